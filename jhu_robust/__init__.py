@@ -1,0 +1,3 @@
+"""Machine translation that survives noisy text."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,3 @@
+from jhu_robust.cli.main import main
+
+main()

@@ -1,0 +1,33 @@
+"""Errors that a user can act on. The command line prints them without a traceback."""
+
+
+class JhuRobustError(Exception):
+    """The root of every error that this package raises on purpose."""
+
+
+class InputError(JhuRobustError):
+    """A file or an argument cannot be used as it is."""
+
+
+class RecipeError(JhuRobustError):
+    """A recipe is malformed or asks for something impossible."""
+
+
+class SubmissionError(JhuRobustError):
+    """A submission would be refused by the task's organisers."""
+
+
+class EngineError(JhuRobustError):
+    """An engine could not be installed, or could not finish a job."""
+
+
+class DivergedError(EngineError):
+    """A training's loss stopped being meaningful."""
+
+
+class OutOfMemoryError(EngineError):
+    """A job did not fit in the memory of its device."""
+
+
+class WorkflowError(JhuRobustError):
+    """A run could not be started or finished."""

@@ -1,0 +1,93 @@
+"""Writing files so that a reader never sees half of one, and reading our own formats back."""
+
+import hashlib
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from jhu_robust.errors import InputError
+
+
+@contextmanager
+def written_aside(path: Path) -> Iterator[Path]:
+    """Yield a temporary name beside `path`; what is put there replaces `path` if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    aside = path.with_name(f".{uuid.uuid4().hex[:12]}.partial")
+    try:
+        yield aside
+        if aside.is_dir():
+            remove(path)
+        aside.replace(path)
+    finally:
+        remove(aside)
+
+
+def remove(path: Path) -> None:
+    """Delete a file, link or folder if it is there."""
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def link_or_copy(source: Path, destination: Path) -> None:
+    """Give an immutable file or folder a second name, without using more disk where that is possible."""
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    if source.is_dir():
+        destination.mkdir(exist_ok=True)
+        for child in source.iterdir():
+            link_or_copy(child, destination / child.name)
+        return
+    try:
+        os.link(source, destination)
+    except OSError:
+        shutil.copyfile(source, destination)
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> int:
+    """Write UTF-8 with LF line ends, and return the number of lines."""
+    count = 0
+    with written_aside(path) as aside, aside.open("w", encoding="utf-8", newline="\n") as stream:
+        for line in lines:
+            stream.write(line + "\n")
+            count += 1
+    return count
+
+
+def stored_lines(path: Path) -> Iterator[str]:
+    """The exact inverse of `write_lines`. Users' files go through `jhu_robust.corpus` instead."""
+    with path.open(encoding="utf-8", newline="\n") as stream:
+        for line in stream:
+            yield line.removesuffix("\n")
+
+
+def write_json(path: Path, content: object) -> None:
+    write_lines(path, [json.dumps(content, indent=1, ensure_ascii=False)])
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
+        raise InputError(f"{path} is damaged: {error}") from error
+
+
+def read_versioned(path: Path, newest: int) -> dict[str, Any]:
+    """Read one of our JSON formats, refusing one that a later release wrote."""
+    content = read_json(path)
+    version = content.get("format") if isinstance(content, dict) else None
+    if not isinstance(version, int):
+        raise InputError(f"{path} was not written by jhu-robust: it has no format number.")
+    if version > newest:
+        raise InputError(f"{path} has format {version}; this release reads up to {newest}. Upgrade jhu-robust.")
+    return dict(content)

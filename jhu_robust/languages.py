@@ -1,0 +1,39 @@
+"""Language codes and pairs."""
+
+import re
+from typing import NamedTuple
+
+from jhu_robust.errors import InputError
+
+_CODE = r"[a-z]{2,3}(?:_[A-Za-z0-9]{2,8})*"
+_WRITTEN_WITHOUT_SPACES = frozenset({"ja", "jpn", "zh", "zho", "yue", "th", "tha", "lo", "km", "my", "bo"})
+
+
+class Pair(NamedTuple):
+    source: str
+    target: str
+
+    @classmethod
+    def parse(cls, text: str) -> "Pair":
+        match = re.fullmatch(f"({_CODE})-({_CODE})", text)
+        if match is None:
+            raise InputError(
+                f"'{text}' is not a language pair. Write two lower-case codes, source first, "
+                "such as fr-en or en-pt_BR."
+            )
+        return cls(*match.groups())
+
+    def reversed(self) -> "Pair":
+        return Pair(self.target, self.source)
+
+    def __str__(self) -> str:
+        return f"{self.source}-{self.target}"
+
+
+def primary_language(code: str) -> str:
+    """The language without region or script: `pt` for `pt_BR` or `PT-br`."""
+    return re.split("[-_]", code)[0].lower()
+
+
+def uses_spaces(code: str) -> bool:
+    return primary_language(code) not in _WRITTEN_WITHOUT_SPACES

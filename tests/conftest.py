@@ -1,0 +1,38 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real corpora."""
+    folder = os.environ.get("JHU_ROBUST_DATA")
+    if not folder:
+        pytest.skip("needs real corpora: set JHU_ROBUST_DATA")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Run the program as a user would. No outcome may show a traceback."""
+
+    def run(*arguments, stdin=None, cwd=None, fails=False):
+        result = subprocess.run(
+            [sys.executable, "-m", "jhu_robust", *map(str, arguments)],
+            input=stdin or "",
+            cwd=cwd,
+            capture_output=True,
+            encoding="utf-8",
+        )
+        assert "Traceback" not in result.stderr, result.stderr
+        assert (result.returncode != 0) == fails, result.stdout + result.stderr
+        return result
+
+    return run
