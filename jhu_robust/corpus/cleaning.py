@@ -1,0 +1,100 @@
+"""Dropping training pairs that would harm a model or flatter its scores."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from pydantic import Field
+
+from jhu_robust.languages import Pair, uses_spaces
+from jhu_robust.settings import Settings
+
+# Scripts written without spaces, and about how many of their characters stand for one English word.
+_CHARACTERS_PER_WORD = {
+    re.compile("[\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff9f\U00020000-\U0003ffff]+"): 2,
+    re.compile("[\u0e00-\u109f\u1780-\u17ff]+"): 5,
+}
+# So that a run of junk without spaces is not one short word.
+_LONGEST_WORD = 25
+# Added to both lengths, so that "Thanks" may be "Je vous remercie beaucoup".
+_RATIO_SMOOTHING = 2
+
+
+class CleaningSettings(Settings):
+    """Lengths are in words. `null` or `false` switches a rule off."""
+
+    drop_empty: bool = True
+    max_length: int | None = Field(default=250, ge=1)
+    max_ratio: float | None = Field(default=3.0, ge=1)
+    drop_duplicates: bool = True
+    drop_overlap: bool = True
+
+
+class Cleaner:
+    """Filters pairs and counts each dropped one under the first rule that it breaks.
+
+    Counts, and the memory of what was seen, carry over from one call of `filter` to the next.
+    """
+
+    def __init__(
+        self, settings: CleaningSettings, pair: Pair, held_out: Iterable[tuple[str, str]] = ()
+    ) -> None:
+        self.counts = dict.fromkeys(("read", "kept", "empty", "too_long", "ratio", "duplicate", "overlap"), 0)
+        self._settings = settings
+        self._spaced = uses_spaces(pair.source), uses_spaces(pair.target)
+        self._seen: set[int] = set()
+        self._held_out: tuple[set[int], set[int]] = set(), set()
+        for sides in held_out if settings.drop_overlap else ():
+            for hashes, text in zip(self._held_out, sides, strict=True):
+                if text.strip():
+                    hashes.add(_hash(_folded(text)))
+
+    def filter(self, pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+        for source, target in pairs:
+            verdict = self._verdict(source, target)
+            self.counts["read"] += 1
+            self.counts[verdict] += 1
+            if verdict == "kept":
+                yield source, target
+
+    def _verdict(self, source: str, target: str) -> str:
+        settings = self._settings
+        shorter, longer = sorted((_words(source, self._spaced[0]), _words(target, self._spaced[1])))
+        if settings.drop_empty and shorter == 0:
+            return "empty"
+        if settings.max_length and longer > settings.max_length:
+            return "too_long"
+        if settings.max_ratio and longer + _RATIO_SMOOTHING > settings.max_ratio * (
+            shorter + _RATIO_SMOOTHING
+        ):
+            return "ratio"
+        for hashes, text in zip(self._held_out, (source, target), strict=True):
+            if hashes and _hash(_folded(text)) in hashes:
+                return "overlap"
+        if settings.drop_duplicates:
+            fingerprint = _hash(f"{source}\n{target}")
+            if fingerprint in self._seen:
+                return "duplicate"
+            self._seen.add(fingerprint)
+        return "kept"
+
+
+def _words(text: str, spaced: bool) -> float:
+    count = 0.0
+    if not spaced:
+        for script, characters_per_word in _CHARACTERS_PER_WORD.items():
+            rest, runs = script.subn(" ", text)
+            count += (len(text) - len(rest) + runs) / characters_per_word
+            text = rest
+    return count + max(len(text.split()), len(text.strip()) // _LONGEST_WORD)
+
+
+def _folded(text: str) -> str:
+    # Case folding can undo a normal form, hence the second pass.
+    return "".join(unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold()).split())
+
+
+def _hash(text: str) -> int:
+    # Not hash(): it changes between runs, and so would the rare pair lost to a collision.
+    return int.from_bytes(hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest())

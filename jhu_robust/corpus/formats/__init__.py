@@ -1,0 +1,1 @@
+"""One reader per file format. `jhu_robust.corpus.reading` chooses among them."""

@@ -1,0 +1,57 @@
+"""Lines of text. Only LF ends one: CR, U+0085, U+2028 and their like are part of the sentence."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from jhu_robust.corpus.decoding import decode_chunks
+from jhu_robust.errors import InputError
+
+MAX_LINE_CHARACTERS = 10_000_000
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """The lines of a plain or compressed text file, without their line ends."""
+    return split_lines(read_chunks(path), str(path))
+
+
+def decode_lines(stream: BinaryIO, name: str) -> Iterator[str]:
+    """As `read_lines`, for an open stream that error messages call `name`."""
+    return split_lines(decode_chunks(stream, name), name)
+
+
+def read_chunks(path: Path) -> Iterator[str]:
+    try:
+        stream = path.open("rb")
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
+    with stream:
+        yield from decode_chunks(stream, str(path))
+
+
+def split_lines(chunks: Iterable[str], name: str) -> Iterator[str]:
+    count, unfinished = 0, ""
+    for chunk in chunks:
+        if "\n" in chunk:
+            *lines, unfinished = (unfinished + chunk).replace("\r\n", "\n").split("\n")
+            count += len(lines)
+            yield from lines
+        else:
+            unfinished += chunk
+        if len(unfinished) > MAX_LINE_CHARACTERS:
+            _refuse_carriage_returns(unfinished, count, name)
+            raise InputError(
+                f"{name}, line {count + 1} is longer than {MAX_LINE_CHARACTERS:,} characters. "
+                "Put one segment on each line."
+            )
+    if unfinished:
+        _refuse_carriage_returns(unfinished, count, name)
+        yield unfinished.removesuffix("\r")
+
+
+def _refuse_carriage_returns(text: str, lines_before: int, name: str) -> None:
+    if lines_before == 0 and "\r" in text.removesuffix("\r"):
+        raise InputError(
+            f"{name}, line 1: lines end in CR alone, as on old Macs. "
+            "Save the file with LF or CRLF line ends, or convert it: tr '\\r' '\\n'."
+        )

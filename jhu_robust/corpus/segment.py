@@ -1,0 +1,53 @@
+"""A segment with what its file says about it."""
+
+import re
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any, Literal, NamedTuple
+
+Side = Literal["source", "target"]
+Role = Literal["source", "reference", "hypothesis"]
+
+
+class Document(NamedTuple):
+    id: str = ""
+    # What a submission copies from its source, such as setid, genre and origlang.
+    attributes: Mapping[str, Any] = MappingProxyType({})
+
+
+class Segment(NamedTuple):
+    """Whatever the format does not record is left empty."""
+
+    text: str
+    line: int
+    document: Document = Document()
+    id: str = ""
+    paragraph: int = 0
+    language: str = ""
+    role: Role | None = None
+    # The translator or the system, which tells apart the translations within one file.
+    author: str = ""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.document.id, self.id
+
+    @property
+    def label(self) -> str:
+        parts = [f"segment {self.id}"] if self.id else []
+        parts += [f"document '{self.document.id}'"] if self.document.id else []
+        return " of ".join(parts) or "a segment without an id"
+
+    def may_match(self, other: "Segment") -> bool:
+        """Whether the ids agree, as far as both formats record them."""
+        ids = zip(self.key, other.key, strict=True)
+        return all(mine == theirs or not mine or not theirs for mine, theirs in ids)
+
+
+def on_one_line(text: str) -> str:
+    return re.sub(r"\r?\n", " ", text) if "\n" in text else text
+
+
+def element_text(text: str) -> str:
+    """The white space around an element's text is layout."""
+    return on_one_line(text.strip(" \t\r\n"))

@@ -1,0 +1,6 @@
+"""BLEU and chrF from sacreBLEU, with confidence intervals and paired significance tests."""
+
+from jhu_robust.metrics.scoring import Score, corpus_bleu, score_systems
+from jhu_robust.metrics.settings import ScoringSettings
+
+__all__ = ["Score", "ScoringSettings", "corpus_bleu", "score_systems"]

@@ -1,0 +1,115 @@
+"""Scoring systems against references. sacreBLEU and numpy load only when a score is asked for."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+from jhu_robust.errors import InputError
+from jhu_robust.metrics.settings import ScoringSettings
+
+
+@dataclass(frozen=True)
+class Score:
+    """Intervals are at 95%. The p-values are against the baseline: None for itself, or without one."""
+
+    bleu: float
+    chrf: float
+    signature: str
+    chrf_signature: str
+    bleu_ci: tuple[float, float]
+    chrf_ci: tuple[float, float]
+    bleu_p: float | None
+    chrf_p: float | None
+    segments: int
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {"bleu_ci": list(self.bleu_ci), "chrf_ci": list(self.chrf_ci)}
+
+
+class _Estimate(NamedTuple):
+    score: float
+    interval: tuple[float, float]
+    p: float | None
+
+
+def corpus_bleu(hypotheses: Sequence[str], references: Sequence[str], settings: ScoringSettings) -> float:
+    _check_lengths({"the system": hypotheses}, references)
+    return float(_bleu([references], settings).corpus_score(list(hypotheses), None).score)
+
+
+def score_systems(
+    hypotheses: Mapping[str, Sequence[str]],
+    references: Sequence[str],
+    settings: ScoringSettings,
+    baseline: str | None = None,
+    *,
+    extra_references: Sequence[Sequence[str | None]] = (),
+) -> dict[str, Score]:
+    """Score each named system. An extra reference has None for the segments that it does not cover."""
+    from sacrebleu.metrics.chrf import CHRF
+
+    if not hypotheses:
+        raise InputError("There is no system to score.")
+    if baseline is not None and baseline not in hypotheses:
+        raise InputError(f"The baseline '{baseline}' is not among the systems: {', '.join(hypotheses)}.")
+    _check_lengths(hypotheses, references)
+    _check_lengths({f"reference {n}": extra for n, extra in enumerate(extra_references, 2)}, references)
+    all_references: list[Any] = [references, *extra_references]
+    metrics = _bleu(all_references, settings), CHRF(references=all_references)
+    bleu, chrf = (_estimate(metric, hypotheses, settings, baseline) for metric in metrics)
+    signature, chrf_signature = (str(metric.get_signature()) for metric in metrics)
+    return {
+        name: Score(
+            bleu=bleu[name].score,
+            chrf=chrf[name].score,
+            signature=signature,
+            chrf_signature=chrf_signature,
+            bleu_ci=bleu[name].interval,
+            chrf_ci=chrf[name].interval,
+            bleu_p=bleu[name].p,
+            chrf_p=chrf[name].p,
+            segments=len(references),
+        )
+        for name in hypotheses
+    }
+
+
+def _bleu(references: Sequence[Sequence[str]], settings: ScoringSettings) -> Any:
+    from sacrebleu.metrics.bleu import BLEU
+
+    # `force` only silences a warning about lines that end in " .", as noisy text often does.
+    return BLEU(tokenize=settings.tokenize, references=references, force=True)
+
+
+def _check_lengths(texts: Mapping[str, Sequence[str | None]], references: Sequence[str]) -> None:
+    # sacreBLEU would stop at the shorter list without a word.
+    if not any(reference.strip() for reference in references):
+        raise InputError("The reference is empty, so there is nothing to score against.")
+    for name, segments in texts.items():
+        if len(segments) != len(references):
+            raise InputError(
+                f"There are {len(segments)} segments for {name}, but {len(references)} in the reference. "
+                "Both need the same number."
+            )
+
+
+def _estimate(
+    metric: Any, hypotheses: Mapping[str, Sequence[str]], settings: ScoringSettings, baseline: str | None
+) -> dict[str, _Estimate]:
+    from jhu_robust.metrics import bootstrap
+
+    # sacreBLEU has no public way to per-segment statistics; its own significance test uses these methods.
+    statistics = {name: metric._extract_corpus_statistics(texts, None) for name, texts in hypotheses.items()}
+    scores = {name: float(metric._aggregate_and_compute(table).score) for name, table in statistics.items()}
+    totals = bootstrap.resampled_totals(list(statistics.values()), settings.resamples, settings.seed)
+    resampled = {
+        name: [float(metric._compute_score_from_stats(row).score) for row in rows.tolist()]
+        for name, rows in zip(statistics, totals, strict=True)
+    }
+    estimates = {}
+    for name, score in scores.items():
+        p = None
+        if baseline is not None and name != baseline:
+            p = bootstrap.p_value(resampled[name], resampled[baseline], score - scores[baseline])
+        estimates[name] = _Estimate(score, bootstrap.confidence_interval(resampled[name]), p)
+    return estimates
