@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from jhu_robust.cli import check, data, score, submit
 from jhu_robust.errors import JhuRobustError
 
 app = typer.Typer(
@@ -13,6 +14,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(score.score)
+app.command()(submit.submit)
+app.command()(check.check)
+app.add_typer(data.app, name="data")
 
 
 def main() -> None:

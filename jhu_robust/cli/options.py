@@ -1,0 +1,38 @@
+"""Options that several commands share."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from jhu_robust.errors import InputError
+
+PairOption = Annotated[
+    str, typer.Option("--pair", metavar="SRC-TGT", help="Source and target language, such as fr-en.")
+]
+SourceOption = Annotated[
+    Path, typer.Option("--source", metavar="FILE", help="The test set that was translated, in any format.")
+]
+FormatOption = Annotated[
+    str | None,
+    typer.Option(
+        "--format",
+        metavar="NAME",
+        help="The corpus format, if it is not recognised: text, tsv, csv, mtnt, mtnt2019, sgml, iwslt-xml, "
+        "train-tags, wmt-xml, jsonl or tmx.",
+    ),
+]
+ColumnsOption = Annotated[
+    str | None,
+    typer.Option("--columns", metavar="S,T", help="A table's source and target columns, counted from 1."),
+]
+
+
+def parse_columns(text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    match = re.fullmatch(r"\s*([0-9]{1,6})\s*,\s*([0-9]{1,6})\s*", text)
+    if match is None:
+        raise InputError(f"--columns takes the source and the target column, such as 2,3, not '{text}'.")
+    return int(match[1]), int(match[2])

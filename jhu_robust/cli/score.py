@@ -1,0 +1,147 @@
+"""`jhu-robust score`: BLEU and chrF for files of translations."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NamedTuple, cast
+
+import typer
+
+from jhu_robust.cli.options import ColumnsOption, FormatOption, PairOption, parse_columns
+from jhu_robust.errors import InputError
+from jhu_robust.languages import Pair, uses_spaces
+
+if TYPE_CHECKING:
+    from jhu_robust.corpus.translations import References
+    from jhu_robust.metrics import Score, ScoringSettings
+
+
+class _System(NamedTuple):
+    file: Path
+    translations: list[str]
+
+
+def score(
+    hypotheses: Annotated[
+        list[Path], typer.Argument(metavar="HYP...", help="Translations: text, SGML, XML or JSONL.")
+    ],
+    ref: Annotated[
+        list[Path], typer.Option("--ref", metavar="FILE", help="References in any format. May be repeated.")
+    ],
+    pair: PairOption,
+    tokenize: Annotated[
+        str, typer.Option(metavar="NAME", help="For BLEU: intl, 13a, char, zh, none, ja-mecab or ko-mecab.")
+    ] = "intl",
+    baseline: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The file or system that the others are tested against."),
+    ] = None,
+    system: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Score only this system. May be repeated.")
+    ] = None,
+    translator: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Use only this translator's references.")
+    ] = None,
+    format: FormatOption = None,
+    columns: ColumnsOption = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a list with an object per system.")] = False,
+) -> None:
+    """Score translations with sacreBLEU's BLEU and chrF, with 95% confidence intervals.
+
+    --format and --columns describe the references.
+    """
+    from jhu_robust.corpus import CorpusFormat
+    from jhu_robust.corpus.translations import read_references
+    from jhu_robust.metrics import score_systems
+
+    languages, settings, chosen = Pair.parse(pair), _settings(tokenize), parse_columns(columns)
+    known_format = cast(CorpusFormat | None, format)
+    references, *others = (
+        read_references(path, languages, format=known_format, columns=chosen, translator=translator)
+        for path in ref
+    )
+    first, further = references.streams()
+    for other in others:
+        further += references.match_references(other)
+    systems = _read_systems(hypotheses, references, languages, system or [])
+    _warn(references, languages, tokenize)
+    translations = {name: found.translations for name, found in systems.items()}
+    scores = score_systems(
+        translations, first, settings, _resolve(baseline, systems), extra_references=further
+    )
+    if as_json:
+        rows = [{"system": name, "file": str(systems[name].file)} | scores[name].to_json() for name in scores]
+        typer.echo(json.dumps(rows, indent=1))
+    else:
+        _print_table(scores, compared=baseline is not None)
+
+
+def _settings(tokenize: str) -> "ScoringSettings":
+    from pydantic import ValidationError
+
+    from jhu_robust.metrics import ScoringSettings
+
+    try:
+        return ScoringSettings(tokenize=tokenize)
+    except ValidationError as error:
+        raise InputError(f"--tokenize: {error.errors()[0]['ctx']['error']}") from error
+
+
+def _read_systems(
+    paths: list[Path], references: "References", pair: Pair, wanted: list[str]
+) -> dict[str, _System]:
+    from jhu_robust.corpus.translations import read_hypotheses
+
+    found = [(path, *system) for path in paths for system in read_hypotheses(path, pair).items()]
+    authors = Counter(author for _, author, _ in found if author)
+    if unknown := [name for name in wanted if name not in authors]:
+        raise InputError(f"No file holds a system '{unknown[0]}'. They name: {', '.join(authors) or 'none'}.")
+    systems: dict[str, _System] = {}
+    for path, author, segments in found:
+        if wanted and author and author not in wanted:
+            continue
+        name = author if authors[author] == 1 else f"{path}:{author}" if author else str(path)
+        if name in systems:
+            name = f"{name} ({len(systems) + 1})"
+        systems[name] = _System(
+            path, references.match(segments, f"{path} ({author})" if author else str(path))
+        )
+    return systems
+
+
+def _resolve(baseline: str | None, systems: dict[str, _System]) -> str | None:
+    if baseline is None or baseline in systems:
+        return baseline
+    in_file = [name for name, system in systems.items() if system.file.resolve() == Path(baseline).resolve()]
+    return in_file[0] if len(in_file) == 1 else baseline
+
+
+def _warn(references: "References", pair: Pair, tokenize: str) -> None:
+    warnings = []
+    if references.unscored:
+        warnings.append(f"{references.unscored} segments have no reference and are not scored.")
+    if all("\t" in texts[0].strip() for texts in references.texts if texts and texts[0].strip()):
+        warnings.append(f"every line of {references.path} has a tab. If it is a table, add --format tsv.")
+    if not uses_spaces(pair.target) and tokenize in ("intl", "13a", "none"):
+        warnings.append(
+            f"{tokenize} does not split {pair.target} into words. Unless the text is already segmented, "
+            "add --tokenize char."
+        )
+    for warning in warnings:
+        typer.echo(f"warning: {warning}", err=True)
+
+
+def _print_table(scores: "dict[str, Score]", compared: bool) -> None:
+    def cells(value: float, interval: tuple[float, float], p: float | None) -> list[str]:
+        test = ["baseline" if p is None else f"{p:.3f}"] if compared else []
+        return [f"{value:.2f}", f"{interval[0]:.2f}-{interval[1]:.2f}", *test]
+
+    titles = ["95% CI", "p"] if compared else ["95% CI"]
+    rows = [["system", "BLEU", *titles, "chrF", *titles]]
+    for name, s in scores.items():
+        rows.append([name, *cells(s.bleu, s.bleu_ci, s.bleu_p), *cells(s.chrf, s.chrf_ci, s.chrf_p)])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for name, *figures in rows:
+        typer.echo("  ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])]))
+    any_score = next(iter(scores.values()))
+    typer.echo(f"\nBLEU: {any_score.signature}\nchrF: {any_score.chrf_signature}")

@@ -1,0 +1,64 @@
+"""Writing a submission and its manifest, or nothing at all."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from jhu_robust.errors import InputError
+from jhu_robust.files import sha256, write_json, write_lines, written_aside
+from jhu_robust.languages import Pair
+from jhu_robust.submission.checking import count_problem, examine, refuse_if_any
+from jhu_robust.submission.formats import format_of_suffix, render
+from jhu_robust.submission.manifest import build_manifest, manifest_path
+from jhu_robust.submission.source import Source, refuse_pipe
+
+
+def write_submission(
+    hypotheses: Sequence[str],
+    source: Path,
+    pair: Pair,
+    system: str,
+    output: Path,
+    recipe: Mapping[str, Any] | None = None,
+    system_checksums: Mapping[str, str] | None = None,
+    versions: Mapping[str, str] | None = None,
+    *,
+    columns: tuple[int, int] | None = None,
+) -> Path:
+    """Package one translation per source segment in the format of `output`'s suffix.
+
+    Returns the path of the manifest. A submission that fails its check changes no file.
+    """
+    format = format_of_suffix(output)
+    if format is None:
+        raise InputError(f"{output} has no known format. End its name in .txt, .sgm, .xml or .jsonl.")
+    if not system.strip() or not system.isprintable():
+        raise InputError(f"{system!r} cannot name a system. Use letters, digits and punctuation.")
+    refuse_to_overwrite(source, output)
+    refuse_pipe(source)
+    test_set = Source.read(source, pair, columns)
+    if len(hypotheses) != len(test_set.segments):
+        refuse_if_any([count_problem(len(hypotheses), test_set)], output)
+    # The submission takes its place first, then the manifest that vouches for it.
+    with written_aside(manifest_path(output)) as new_manifest, written_aside(output) as draft:
+        write_lines(draft, render(format, hypotheses, test_set, system))
+        try:
+            _, problems = examine(draft, format, test_set)
+        except InputError as error:
+            problems = [str(error).replace(str(draft), output.name)]
+        refuse_if_any(problems, output)
+        manifest = build_manifest(
+            output.name, sha256(draft), test_set, system, recipe, system_checksums, versions
+        )
+        write_json(new_manifest, manifest)
+    return manifest_path(output)
+
+
+def refuse_to_overwrite(given: Path, output: Path) -> None:
+    if output.is_dir():
+        raise InputError(f"{output} is a folder. Name a file inside it.")
+    for written in (output, manifest_path(output)):
+        if written.exists() and not written.is_file():
+            raise InputError(f"{written} is not a regular file. Choose another name for the submission.")
+        if written.exists() and given.exists() and written.samefile(given):
+            raise InputError(f"{written} is also an input. Choose another name for the submission.")
