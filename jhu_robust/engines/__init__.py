@@ -1,0 +1,37 @@
+"""Training, decoding and scoring. Each engine does its work in a child process."""
+
+from jhu_robust.engines.engine import Ability, Engine, Listener, TrainingData
+from jhu_robust.engines.history import Checkpoint
+from jhu_robust.engines.jobs import (
+    AverageJob,
+    ExportJob,
+    Hypothesis,
+    ScoreJob,
+    TokenFiles,
+    TrainJob,
+    TrainResult,
+    TranslateJob,
+)
+from jhu_robust.engines.registry import get_engine
+from jhu_robust.engines.settings import DecodingSettings, ModelSettings, StoppingSettings, TrainingSettings
+
+__all__ = [
+    "Ability",
+    "AverageJob",
+    "Checkpoint",
+    "DecodingSettings",
+    "Engine",
+    "ExportJob",
+    "Hypothesis",
+    "Listener",
+    "ModelSettings",
+    "ScoreJob",
+    "StoppingSettings",
+    "TokenFiles",
+    "TrainJob",
+    "TrainResult",
+    "TrainingData",
+    "TrainingSettings",
+    "TranslateJob",
+    "get_engine",
+]

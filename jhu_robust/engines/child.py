@@ -1,0 +1,60 @@
+"""The child process's half of the conversation that `engine.py` describes."""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from jhu_robust.engines.jobs import Job, TokenFiles
+from jhu_robust.errors import EngineError, JhuRobustError, OutOfMemoryError
+
+
+class Parent:
+    """A message to a parent that has died raises an error, so no child is left behind."""
+
+    def __init__(self) -> None:
+        # Libraries print too, so the real standard output is kept for messages alone.
+        self._messages = os.fdopen(os.dup(1), "w", buffering=1)
+        os.dup2(2, 1)
+
+    def send(self, **message: object) -> None:
+        self._messages.write(json.dumps(message) + "\n")
+
+    def report(self, done: int, total: int | None, unit: str, note: str = "") -> None:
+        self.send(progress=[done, total, unit, note])
+
+    def warn(self, message: str) -> None:
+        self.send(warning=message)
+
+    def training_data(self, epoch: int) -> list[TokenFiles]:
+        self.send(epoch=epoch)
+        return [TokenFiles(Path(source), Path(target)) for source, target in json.loads(sys.stdin.readline())]
+
+
+def serve(actions: Mapping[str, tuple[type[Job], Callable[[Any, Parent], BaseModel | None]]]) -> None:
+    parent = Parent()
+    job_type, action = actions[sys.argv[1]]
+    try:
+        result = action(job_type.model_validate_json(Path(sys.argv[2]).read_bytes()), parent)
+        parent.send(result=result and result.model_dump(mode="json"))
+    except Exception as error:
+        known = _as_known_error(error)
+        if known is None:
+            raise
+        parent.send(error=type(known).__name__, message=str(known))
+    # Every file is closed by now, and tearing torch down would take half a second.
+    os._exit(0)
+
+
+def _as_known_error(error: Exception) -> JhuRobustError | None:
+    if isinstance(error, JhuRobustError):
+        return error
+    if isinstance(error, MemoryError) or any(s in str(error) for s in ("out of memory", "allocate memory")):
+        return OutOfMemoryError(
+            "Out of memory. In training, lower batch_tokens and raise accumulate to keep the size of an update."
+        )
+    return EngineError(str(error)) if isinstance(error, OSError) else None

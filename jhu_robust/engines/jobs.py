@@ -1,0 +1,101 @@
+"""The jobs that an engine takes, and what it gives back.
+
+A token file has one sentence a line, with single spaces between tokens.
+"""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from jhu_robust.engines.history import Checkpoint
+from jhu_robust.engines.settings import DecodingSettings, ModelSettings, StoppingSettings, TrainingSettings
+from jhu_robust.files import stored_lines
+from jhu_robust.settings import Settings
+
+
+class TokenFiles(NamedTuple):
+    source: Path
+    target: Path
+
+
+class Job(Settings):
+    threads: int = 1
+
+
+class TrainJob(Job):
+    state: Path
+    """Mutable. A job that finds work here resumes it."""
+    output: Path
+    """Gets the snapshot: `model/` with the best checkpoint, and what averaging needs."""
+    model: ModelSettings
+    training: TrainingSettings
+    stopping: StoppingSettings
+    vocabularies: TokenFiles
+    validation: tuple[TokenFiles, ...]
+    continue_from: Path | None = None
+    """A model folder. Its weights are the start; the optimiser and the schedule are new."""
+
+
+class TrainResult(Settings):
+    checkpoints: tuple[Checkpoint, ...]
+    best: tuple[int, ...]
+    """The updates of the checkpoints that were kept, best first."""
+    initial_perplexity: float
+    stopped_by: str
+    parameters: int
+    target_tokens: int
+    """Trained on, without padding."""
+    pairs: int
+    pairs_left_out: int
+    """For being empty or longer than the model's limit."""
+    validation_pairs: int
+    validation_pairs_left_out: int
+
+
+class AverageJob(Job):
+    snapshot: Path
+    checkpoints: tuple[int, ...]
+    output: Path
+
+
+class ExportJob(Job):
+    """Rewrite a model for CTranslate2."""
+
+    model: Path
+    output: Path
+
+
+class Hypothesis(NamedTuple):
+    tokens: list[str]
+    score: float
+    """The negative log-probability, divided by the length penalty."""
+
+
+class TranslateJob(Job):
+    models: tuple[Path, ...]
+    """More than one make an ensemble."""
+    source: Path
+    output: Path
+    decoding: DecodingSettings = DecodingSettings()
+    nbest: int = 1
+    int8: bool = False
+
+    def results(self) -> Iterator[list[Hypothesis]]:
+        """For each line of the source, best first. An empty line has one empty hypothesis."""
+        for line in stored_lines(self.output):
+            yield [Hypothesis(*hypothesis) for hypothesis in json.loads(line)]
+
+
+class ScoreJob(Job):
+    model: Path
+    pairs: TokenFiles
+    output: Path
+    int8: bool = False
+
+    def results(self) -> Iterator[float | None]:
+        """For each pair, the negative log-probability per target token, end of sentence included.
+
+        None where a side is empty or longer than the model's limit: no number would be true.
+        """
+        return map(json.loads, stored_lines(self.output))

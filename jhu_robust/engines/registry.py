@@ -1,0 +1,14 @@
+"""The engines, by name."""
+
+from jhu_robust.engines.ctranslate2 import CTranslate2Engine
+from jhu_robust.engines.engine import Engine
+from jhu_robust.engines.sockeye import SockeyeEngine
+from jhu_robust.errors import InputError
+
+_ENGINES = {engine.name: engine for engine in (SockeyeEngine(), CTranslate2Engine())}
+
+
+def get_engine(name: str) -> Engine:
+    if name not in _ENGINES:
+        raise InputError(f"There is no engine '{name}'. The engines are: {', '.join(_ENGINES)}.")
+    return _ENGINES[name]

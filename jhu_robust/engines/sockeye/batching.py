@@ -1,0 +1,108 @@
+"""Token files as arrays of ids, cut into batches with next to no padding."""
+
+import tempfile
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from jhu_robust.engines.streaming import BEGIN, END, PAD, RESERVED, UNKNOWN, TokenPair
+
+PAD_ID, UNKNOWN_ID, BEGIN_ID, END_ID = map(RESERVED.index, (PAD, UNKNOWN, BEGIN, END))
+
+Rows = NDArray[np.int64]
+
+# Bounds a batch's memory where sources are far longer than their targets.
+_SOURCE_TOKENS_PER_TARGET_TOKEN = 3
+
+
+class Batch(NamedTuple):
+    source: torch.Tensor
+    target: torch.Tensor
+    """The decoder's input: the labels, one position later."""
+    labels: torch.Tensor
+
+
+class Sentences:
+    """Ids, each sentence with its end token. They live on disk, so a corpus can be larger than memory."""
+
+    def __init__(self, vocabulary: Mapping[str, int], folder: Path | None) -> None:
+        self._vocabulary = vocabulary
+        self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115 (lives as long as its memory map)
+        self._lengths = array("i")
+        self.unknown = 0
+
+    def append(self, tokens: Sequence[str]) -> None:
+        ids = array("i", [self._vocabulary.get(token, UNKNOWN_ID) for token in tokens])
+        ids.append(END_ID)
+        self.unknown += ids.count(UNKNOWN_ID)
+        self._file.write(ids)
+        self._lengths.append(len(ids))
+
+    def close(self) -> None:
+        with self._file:
+            self._file.flush()
+            self.lengths = np.asarray(self._lengths)
+            self._starts = np.cumsum(self.lengths, dtype=np.int64) - self.lengths
+            self._ids = np.memmap(self._file, np.int32, "r") if self._lengths else np.empty(0, np.int32)
+
+    def padded(self, rows: Rows) -> torch.Tensor:
+        lengths = self.lengths[rows, None]
+        positions = np.arange(lengths.max())
+        ids = self._ids[self._starts[rows, None] + np.minimum(positions, lengths - 1)]
+        return torch.from_numpy(np.where(positions < lengths, ids, PAD_ID).astype(np.int64))
+
+
+class Pairs:
+    def __init__(
+        self,
+        pairs: Iterable[TokenPair],
+        vocabularies: Iterable[Mapping[str, int]],
+        max_length: int,
+        folder: Path | None = None,
+    ) -> None:
+        self.source, self.target = (Sentences(vocabulary, folder) for vocabulary in vocabularies)
+        self.left_out = 0
+        for source, target in pairs:
+            if 0 < len(source) <= max_length and 0 < len(target) <= max_length:
+                self.source.append(source)
+                self.target.append(target)
+            else:
+                self.left_out += 1
+        self.source.close()
+        self.target.close()
+
+    def __len__(self) -> int:
+        return len(self.source.lengths)
+
+    def batch(self, rows: Rows, device: torch.device) -> Batch:
+        labels = self.target.padded(rows)
+        target = labels.roll(1, dims=1)
+        target[:, 0] = BEGIN_ID
+        return Batch(self.source.padded(rows).to(device), target.to(device), labels.to(device))
+
+    def plan_batches(self, tokens: int, random: np.random.Generator | None = None) -> list[Rows]:
+        """Every pair once. With `random`, pairs of equal lengths and the batches themselves are shuffled."""
+        order = random.permutation(len(self)) if random else np.arange(len(self))
+        source, target = self.source.lengths[order], self.target.lengths[order]
+        # Source lengths run up and down in turn, so a batch that spans two target lengths stays even.
+        by_length = np.lexsort((np.where(target % 2, source, -source), target))
+        cuts = _cuts(source[by_length].tolist(), target[by_length].tolist(), tokens)
+        batches = np.split(order[by_length], cuts)
+        return [batches[index] for index in random.permutation(len(batches))] if random else batches
+
+
+def _cuts(source_lengths: list[int], target_lengths: list[int], tokens: int) -> list[int]:
+    cuts, start, filled, widest = [], 0, 0, 0
+    for index, (source, target) in enumerate(zip(source_lengths, target_lengths, strict=True)):
+        padded_source = max(widest, source) * (index - start + 1)
+        full = filled + target > tokens or padded_source > _SOURCE_TOKENS_PER_TARGET_TOKEN * tokens
+        if full and index > start:
+            cuts.append(index)
+            start, filled, widest = index, 0, 0
+        filled, widest = filled + target, max(widest, source)
+    return cuts

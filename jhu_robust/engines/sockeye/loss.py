@@ -1,0 +1,67 @@
+"""Label-smoothed cross-entropy over the vocabulary, which for a small model is a third of all work."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from jhu_robust.engines.sockeye.batching import PAD_ID
+
+# A block's logits stay in the processor's cache between the passes over them.
+_BLOCK_ROWS = 256
+
+
+def token_losses(output_layer: Any, states: Tensor, labels: Tensor) -> Tensor:
+    """The true negative log-probability of each label; 0 at padding."""
+    return torch.cat(
+        [
+            functional.cross_entropy(output_layer(rows).float(), wanted, ignore_index=PAD_ID, reduction="none")
+            for rows, wanted in zip(states.split(_BLOCK_ROWS), labels.split(_BLOCK_ROWS), strict=True)
+        ]
+    )
+
+
+def loss_by_autograd(output_layer: Any, states: Tensor, labels: Tensor, smoothing: float) -> tuple[Tensor, Tensor]:
+    """The summed smoothed loss, to differentiate, and the summed true one, to report."""
+    log_probabilities = output_layer(states).float().log_softmax(-1)
+    true = functional.nll_loss(log_probabilities, labels, ignore_index=PAD_ID, reduction="sum")
+    uniform = -(log_probabilities.mean(-1) * (labels != PAD_ID)).sum()
+    return (1 - smoothing) * true + smoothing * uniform, true.detach()
+
+
+def loss_in_blocks(output_layer: Any, states: Tensor, labels: Tensor, smoothing: float) -> tuple[Tensor, Tensor]:
+    """Gives the gradients of `loss_by_autograd` without ever holding all logits. For the CPU."""
+    real = (labels != PAD_ID).nonzero().squeeze(1)
+    if len(real) < len(labels):
+        states, labels = states.index_select(0, real), labels[real]
+    true: Tensor = _BlockLoss.apply(states, output_layer.weight, output_layer.bias, labels, smoothing)
+    return true, true.detach()
+
+
+class _BlockLoss(torch.autograd.Function):
+    """Its value is the true loss and its gradient that of the smoothed one: softmax minus the target."""
+
+    @staticmethod
+    def forward(context: Any, states: Tensor, weight: Tensor, bias: Tensor, labels: Tensor, smoothing: float) -> Tensor:
+        # The uniform part of the target is the same in every row, so it is subtracted once, up front.
+        uniform = smoothing / len(weight)
+        by_states = (weight.sum(0) * -uniform).expand_as(states).contiguous()
+        by_weight = (states.sum(0) * -uniform).expand_as(weight).contiguous()
+        by_bias = torch.full_like(bias, -uniform * len(states))
+        true = states.new_zeros(())
+        for start in range(0, len(states), _BLOCK_ROWS):
+            block = slice(start, start + _BLOCK_ROWS)
+            errors = torch.addmm(bias, states[block], weight.t()).softmax(-1)
+            wanted = errors.gather(1, labels[block, None])
+            true -= wanted.clamp(min=torch.finfo(wanted.dtype).tiny).log().sum()
+            errors.scatter_(1, labels[block, None], wanted - (1 - smoothing))
+            by_states[block].addmm_(errors, weight)
+            by_weight.addmm_(errors.t(), states[block])
+            by_bias += errors.sum(0)
+        context.gradients = (by_states, by_weight, by_bias)
+        return true
+
+    @staticmethod
+    def backward(context: Any, *outer: Tensor) -> tuple[Tensor | None, ...]:
+        return (*(gradient.mul_(outer[0]) for gradient in context.gradients), None, None)

@@ -1,0 +1,149 @@
+"""Sockeye's model, and the folder that stock `sockeye-translate` reads."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from sockeye import constants, data_io, encoder, model, transformer, vocab
+
+from jhu_robust.engines.jobs import TokenFiles
+from jhu_robust.engines.settings import ModelSettings
+from jhu_robust.engines.sockeye.batching import Pairs
+from jhu_robust.engines.streaming import RESERVED
+from jhu_robust.errors import EngineError, InputError
+from jhu_robust.files import stored_lines, written_aside
+
+SockeyeModel = Any
+WEIGHTS: str = constants.PARAMS_BEST_NAME
+
+_TYING = {"none": "none", "target": "trg_softmax", "all": "src_trg_softmax"}
+
+
+class Vocabularies(NamedTuple):
+    source: dict[str, int]
+    target: dict[str, int]
+
+    @classmethod
+    def read(cls, files: TokenFiles) -> "Vocabularies":
+        tokens = (dict.fromkeys([*RESERVED, *stored_lines(file)]) for file in files)
+        return cls(*({token: index for index, token in enumerate(side)} for side in tokens))
+
+
+def new_model(settings: ModelSettings, dropout: float, vocabularies: Vocabularies, data: Pairs) -> SockeyeModel:
+    if settings.tying == "all" and vocabularies.source != vocabularies.target:
+        raise InputError("`tying: all` needs one vocabulary for both languages.")
+    positions = settings.max_length + 1
+
+    def stack(layers: int) -> Any:
+        return transformer.TransformerConfig(
+            model_size=settings.size,
+            attention_heads=settings.heads,
+            feed_forward_num_hidden=settings.feed_forward,
+            act_type=constants.RELU,
+            num_layers=layers,
+            dropout_attention=dropout,
+            dropout_act=dropout,
+            dropout_prepost=dropout,
+            positional_embedding_type=constants.FIXED_POSITIONAL_EMBEDDING,
+            preprocess_sequence="n" if settings.norm == "pre" else "",
+            postprocess_sequence="dr" if settings.norm == "pre" else "drn",
+            max_seq_len_source=positions,
+            max_seq_len_target=positions,
+            depth_key_value=settings.size,
+        )
+
+    config = model.ModelConfig(
+        config_data=data_io.DataConfig(_statistics(data, vocabularies, positions), positions, positions, 1, 1),
+        vocab_source_size=len(vocabularies.source),
+        vocab_target_size=len(vocabularies.target),
+        config_embed_source=encoder.EmbeddingConfig(len(vocabularies.source), settings.size, 0.0),
+        config_embed_target=encoder.EmbeddingConfig(len(vocabularies.target), settings.size, 0.0),
+        config_encoder=stack(settings.encoder_layers),
+        config_decoder=stack(settings.decoder_layers),
+        weight_tying_type=_TYING[settings.tying],
+    )
+    network = model.SockeyeModel(config)
+    network.apply(model.initialize_parameters)
+    # As in Sockeye 1.18. Sockeye 3 draws embeddings from a fixed range, whatever their size.
+    for side in (network.embedding_source, network.embedding_target):
+        torch.nn.init.xavier_uniform_(side.embedding.weight)
+    return network
+
+
+def inherit_weights(network: SockeyeModel, vocabularies: Vocabularies, folder: Path) -> None:
+    """Sockeye would load weights under any vocabulary of the same size, and scramble the embeddings."""
+    parent, parent_vocabularies = load(folder, torch.device("cpu"))
+    if parent_vocabularies != vocabularies:
+        raise InputError(f"Cannot continue from {folder}: it has another vocabulary.")
+    if _architecture(parent) != _architecture(network):
+        raise InputError(f"Cannot continue from {folder}: it has another architecture.")
+    network.load_state_dict(parent.state_dict())
+
+
+def load(folder: Path, device: torch.device, for_search: bool = False) -> tuple[SockeyeModel, Vocabularies]:
+    """Unless it is for beam search, the model is in training mode, with keys and values kept apart."""
+    try:
+        network, sources, targets = model.load_model(
+            str(folder), device=device, inference_only=for_search, set_grad_req_null=for_search
+        )
+    except Exception as error:
+        if isinstance(error, MemoryError | torch.OutOfMemoryError):
+            raise
+        cause = str(error).partition("\n")[0]
+        raise EngineError(f"{folder} is not a whole Sockeye model: {cause}") from error
+    return network, Vocabularies(sources[0], targets[0])
+
+
+def max_length(network: SockeyeModel) -> int:
+    return int(network.max_supported_len_source) - 1
+
+
+def output_ratio(network: SockeyeModel) -> float:
+    """Sockeye's bound on output length over input length."""
+    deviations = constants.DEFAULT_NUM_STD_MAX_OUTPUT_LENGTH
+    return float(network.length_ratio_mean + deviations * network.length_ratio_std)
+
+
+def save_description(network: SockeyeModel, vocabularies: Vocabularies, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    network.save_config(str(folder))
+    network.save_version(str(folder))
+    vocab.save_source_vocabs([vocabularies.source], str(folder))
+    vocab.save_target_vocabs([vocabularies.target], str(folder))
+
+
+def save_weights(network: SockeyeModel, path: Path) -> None:
+    # Given a name, torch writes it into the file, and equal weights would differ in their checksums.
+    with written_aside(path) as aside, aside.open("wb") as stream:
+        network.save_parameters(stream)
+
+
+def checkpoint_name(updates: int) -> str:
+    return f"params.{updates:08d}"
+
+
+def _architecture(network: SockeyeModel) -> object:
+    shapes = {name: weights.shape for name, weights in network.state_dict().items()}
+    return shapes, network.config.config_encoder.attention_heads, network.config.weight_tying_type
+
+
+def _statistics(data: Pairs, vocabularies: Vocabularies, positions: int) -> Any:
+    source, target = data.source.lengths, data.target.lengths
+    ratios = target / source
+    return data_io.DataStatistics(
+        num_sents=len(data),
+        num_discarded=data.left_out,
+        num_tokens_source=int(source.sum()),
+        num_tokens_target=int(target.sum()),
+        num_unks_source=data.source.unknown,
+        num_unks_target=data.target.unknown,
+        max_observed_len_source=int(source.max()),
+        max_observed_len_target=int(target.max()),
+        size_vocab_source=len(vocabularies.source),
+        size_vocab_target=len(vocabularies.target),
+        length_ratio_mean=float(ratios.mean()),
+        length_ratio_std=float(ratios.std()),
+        buckets=[(positions, positions)],
+        num_sents_per_bucket=[len(data)],
+        average_len_target_per_bucket=[float(target.mean())],
+    )

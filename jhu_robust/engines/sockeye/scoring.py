@@ -1,0 +1,45 @@
+"""The probability that a model gives to sentence pairs."""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from jhu_robust.engines.child import Parent
+from jhu_robust.engines.jobs import ScoreJob
+from jhu_robust.engines.sockeye import model_folder
+from jhu_robust.engines.sockeye.batching import Pairs
+from jhu_robust.engines.sockeye.device import choose_device
+from jhu_robust.engines.sockeye.dropout import Dropout
+from jhu_robust.engines.sockeye.forward import decoder_states
+from jhu_robust.engines.sockeye.loss import token_losses
+from jhu_robust.engines.streaming import TokenPair, score_file
+
+_BATCH_TOKENS = 2048
+
+
+def score(job: ScoreJob, parent: Parent) -> None:
+    device = choose_device(job.threads, parent)
+    network, vocabularies = model_folder.load(job.model, device)
+    limit = model_folder.max_length(network)
+
+    def per_token(window: list[TokenPair]) -> list[float]:
+        if not window:
+            return []
+        pairs = Pairs(window, vocabularies, limit)
+        return list((sentence_losses(network, pairs, device, _BATCH_TOKENS) / pairs.target.lengths).tolist())
+
+    score_file(job, limit, per_token, parent)
+
+
+@torch.no_grad()
+def sentence_losses(
+    network: model_folder.SockeyeModel, pairs: Pairs, device: torch.device, batch_tokens: int
+) -> NDArray[np.float64]:
+    """Each target's negative log-probability, without dropout or label smoothing."""
+    losses = np.zeros(len(pairs))
+    for rows in pairs.plan_batches(batch_tokens):
+        batch = pairs.batch(rows, device)
+        states = decoder_states(network, batch, Dropout())
+        by_token = token_losses(network.output_layer, states, batch.labels.flatten())
+        losses[rows] = by_token.view(len(rows), -1).sum(1).cpu().numpy()
+    return losses

@@ -1,0 +1,28 @@
+"""The child process: `python -m jhu_robust.engines.sockeye.worker ACTION JOB`."""
+
+import gc
+
+from jhu_robust.engines.child import serve
+from jhu_robust.engines.jobs import AverageJob, ExportJob, ScoreJob, TrainJob, TranslateJob
+
+
+def main() -> None:
+    # Importing torch makes a million lasting objects, which the collector would visit again and again.
+    gc.disable()
+    from jhu_robust.engines.sockeye import averaging, decoding, export, scoring, training
+
+    gc.freeze()
+    gc.enable()
+    serve(
+        {
+            "train": (TrainJob, training.train),
+            "average": (AverageJob, averaging.average),
+            "export": (ExportJob, export.export),
+            "translate": (TranslateJob, decoding.translate),
+            "score": (ScoreJob, scoring.score),
+        }
+    )
+
+
+if __name__ == "__main__":
+    main()

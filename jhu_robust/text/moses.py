@@ -1,0 +1,51 @@
+"""The Moses pipeline: normalise punctuation, remove non-printing characters, tokenise without escaping."""
+
+import re
+from functools import cached_property
+
+import regex
+from sacremoses import MosesDetokenizer, MosesPunctNormalizer, MosesTokenizer
+
+from jhu_robust.languages import primary_language
+
+_NON_PRINTING = regex.compile(r"\p{C}")
+
+
+class _Tokenizer(MosesTokenizer):  # type: ignore[misc]
+    """sacremoses builds these sets of thousands of characters anew for every full stop."""
+
+    def __init__(self, lang: str) -> None:
+        super().__init__(lang)
+        self._lower = frozenset(self.IsLower)
+        self._alphabetic = frozenset(self.IsAlpha)
+
+    def islower(self, text: str) -> bool:
+        return self._lower.issuperset(text)
+
+    def isanyalpha(self, text: str) -> bool:
+        return not self._alphabetic.isdisjoint(text)
+
+
+class Moses:
+    def __init__(self, language: str) -> None:
+        self._language = primary_language(language)
+        rules = MosesPunctNormalizer(self._language).substitutions
+        self._punctuation_rules = [(re.compile(pattern), replacement) for pattern, replacement in rules]
+
+    @cached_property
+    def _tokenizer(self) -> _Tokenizer:
+        return _Tokenizer(self._language)
+
+    @cached_property
+    def _detokenizer(self) -> MosesDetokenizer:
+        return MosesDetokenizer(self._language)
+
+    def tokenize(self, text: str) -> str:
+        for pattern, replacement in self._punctuation_rules:
+            text = pattern.sub(replacement, text)
+        # A space takes their place, as in Moses's own script: removing a tab must not join two words.
+        text = _NON_PRINTING.sub(" ", text)
+        return " ".join(self._tokenizer.tokenize(text, escape=False))
+
+    def detokenize(self, text: str) -> str:
+        return str(self._detokenizer.detokenize(text.split(), unescape=False))

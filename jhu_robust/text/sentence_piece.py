@@ -1,0 +1,79 @@
+"""SentencePiece's unigram model (Kudo and Richardson 2018), without its normalisation."""
+
+import io
+import math
+import re
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+
+import sentencepiece
+
+from jhu_robust.errors import InputError
+from jhu_robust.text.escaping import escape, unescape
+from jhu_robust.text.settings import SamplingSettings, TextSettings
+from jhu_robust.text.subwords import Corpus, Subwords
+
+# The learned model depends on the number of threads, and a result must not depend on resources.
+_TRAINING_THREADS = 4
+
+
+class SentencePiece(Subwords):
+    suffix = ".spm"
+
+    def __init__(self, model: Path, vocabulary: Sequence[str]) -> None:
+        self._processor = sentencepiece.SentencePieceProcessor(model_proto=model.read_bytes())
+
+    @classmethod
+    def learn(cls, corpus: Corpus, settings: TextSettings, model: Path) -> list[str]:
+        lines = sum(1 for line in corpus() if line)
+        if not lines:
+            raise InputError("There is no training text to learn SentencePiece from.")
+        sample = islice(filter(None, corpus()), 0, None, math.ceil(lines / settings.max_lines))
+        learned = io.BytesIO()
+        try:
+            sentencepiece.SentencePieceTrainer.train(
+                sentence_iterator=map(escape, sample),
+                model_writer=learned,
+                vocab_size=settings.size,
+                hard_vocab_limit=not settings.allow_smaller,
+                character_coverage=settings.character_coverage,
+                byte_fallback=True,
+                normalization_rule_name="identity",
+                remove_extra_whitespaces=False,
+                bos_id=-1,
+                eos_id=-1,
+                num_threads=_TRAINING_THREADS,
+                minloglevel=2,
+            )
+        except (RuntimeError, ValueError) as error:
+            raise InputError(_explain(str(error), settings.size)) from error
+        model.write_bytes(learned.getvalue())
+        processor = cls(model, ())._processor
+        return [processor.id_to_piece(i) for i in range(len(processor)) if not processor.is_unknown(i)]
+
+    def split(self, text: str) -> list[str]:
+        return list(self._processor.encode(escape(text), out_type=str))
+
+    def sample(self, texts: Sequence[str], settings: SamplingSettings, seed: int) -> list[list[str]]:
+        sentencepiece.set_random_generator_seed(seed % 2**31)
+        options = {"enable_sampling": True, "nbest_size": -1, "alpha": settings.alpha, "num_threads": 1}
+        return list(self._processor.encode([escape(text) for text in texts], out_type=str, **options))
+
+    def join(self, tokens: Sequence[str]) -> str:
+        # Bytes that spell no character decode to U+FFFD. A real U+FFFD is still escaped at this point.
+        return unescape(self._processor.decode_pieces(list(tokens)).replace("\ufffd", "")) if tokens else ""
+
+
+def _explain(message: str, size: int) -> str:
+    if most := re.search(r"Vocabulary size too high.*<= (\d+)", message):
+        return (
+            f"The text setting `size` is {size}, but the training text supports at most {most[1]} "
+            "SentencePiece pieces. Lower `size`, or set `allow_smaller: true`."
+        )
+    if least := re.search(r"smaller than required_chars. \d+ vs (\d+)", message):
+        return (
+            f"The text setting `size` is {size}, but the training text's characters and the 256 bytes need "
+            f"{least[1]} SentencePiece pieces. Raise `size`, or lower `character_coverage`."
+        )
+    return f"SentencePiece could not learn from the training text: {message}"

@@ -1,0 +1,34 @@
+"""Settings of text processing."""
+
+from typing import Literal
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from jhu_robust.settings import Settings
+
+TokenizerName = Literal["moses", "none"]
+SubwordMethod = Literal["bpe", "sentencepiece"]
+
+
+class TextSettings(Settings):
+    tokenizer: TokenizerName = "moses"
+    subwords: SubwordMethod = "bpe"
+    size: PositiveInt = 32000
+    """Merge operations for BPE; pieces for SentencePiece."""
+    allow_smaller: bool = False
+    """Accept fewer SentencePiece pieces than `size` when the corpus has no more to give."""
+    shared: bool = True
+    """One subword model and one vocabulary for both languages."""
+    character_coverage: float = Field(0.9995, ge=0.98, le=1.0)
+    """SentencePiece spells rarer characters as bytes."""
+    max_lines: PositiveInt = 10_000_000
+    """SentencePiece learns from an even sample of at most this many lines."""
+
+
+class SamplingSettings(Settings):
+    """Subword regularisation: segmentations drawn afresh for each epoch."""
+
+    alpha: PositiveFloat = 0.1
+    """SentencePiece: smoothing of the distribution over segmentations. Lower is more varied."""
+    dropout: float = Field(0.1, gt=0.0, le=1.0)
+    """BPE: the chance of skipping a merge."""

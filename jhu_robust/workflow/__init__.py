@@ -1,0 +1,25 @@
+"""Cached steps and their scheduler. Knows nothing about translation."""
+
+from jhu_robust.workflow.budget import Budget, Needs
+from jhu_robust.workflow.context import Context, Progress
+from jhu_robust.workflow.scheduler import Observer, Workflow
+from jhu_robust.workflow.status import RunStatus, StepStatus, read_status
+from jhu_robust.workflow.step import Decision, File, Input, Step, Summary, package_versions
+
+__all__ = [
+    "Budget",
+    "Context",
+    "Decision",
+    "File",
+    "Input",
+    "Needs",
+    "Observer",
+    "Progress",
+    "RunStatus",
+    "Step",
+    "StepStatus",
+    "Summary",
+    "Workflow",
+    "package_versions",
+    "read_status",
+]

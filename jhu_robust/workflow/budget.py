@@ -1,0 +1,91 @@
+"""Cores and GPUs: what a run may use, and each step's share."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+from pydantic import NonNegativeInt, PositiveInt
+
+from jhu_robust.errors import WorkflowError
+from jhu_robust.settings import Settings
+
+_Key = TypeVar("_Key")
+
+
+class Budget(Settings):
+    """Never part of a key."""
+
+    cores: PositiveInt | None = None
+    gpus: NonNegativeInt | None = None
+    threads: PositiveInt | None = None
+    """The most cores that one step gets."""
+
+
+class Needs(NamedTuple):
+    cores: int = 1
+    """The most that the step can make use of."""
+    gpu: bool = False
+    """Whether it takes a GPU where the run has one."""
+
+
+@dataclass(frozen=True)
+class Allocation:
+    cores: int
+    gpu: str | None = None
+
+    def environment(self) -> dict[str, str]:
+        # Threads beyond the allocation spin against their neighbours' and slow both severalfold.
+        threads = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+        return dict.fromkeys(threads, str(self.cores)) | {"CUDA_VISIBLE_DEVICES": self.gpu or ""}
+
+
+def available_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def available_gpus() -> list[str]:
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    if visible is not None:
+        return [gpu.strip() for gpu in visible.split(",") if gpu.strip() not in ("", "-1")]
+    if not shutil.which("nvidia-smi"):
+        return []
+    listing = subprocess.run(
+        ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"], capture_output=True, text=True
+    )
+    return listing.stdout.split() if listing.returncode == 0 else []
+
+
+class Allocator:
+    def __init__(self, budget: Budget) -> None:
+        self._cores = budget.cores or available_cores()
+        self._threads = budget.threads or self._cores
+        gpus = [] if budget.gpus == 0 else available_gpus()
+        if budget.gpus and budget.gpus > len(gpus):
+            raise WorkflowError(f"{budget.gpus} GPUs were asked for, but {len(gpus)} are visible.")
+        self._gpus = gpus[: budget.gpus]
+
+    def allocate(
+        self, ready: Mapping[_Key, Needs], running: list[tuple[Needs, Allocation]]
+    ) -> dict[_Key, Allocation]:
+        """Choose which of the ready steps start now, and with what."""
+        free_cores = self._cores - sum(held.cores for _, held in running)
+        free_gpus = [gpu for gpu in self._gpus if all(gpu != held.gpu for _, held in running)]
+        active = [*ready.values(), *(needs for needs, _ in running)]
+        wide = sum(needs.cores > 1 for needs in active)
+        share = min(self._threads, max(1, self._cores // max(1, wide)))
+        granted = {}
+        for key, needs in sorted(ready.items(), key=lambda item: item[1].cores > 1):
+            on_gpu = needs.gpu and bool(self._gpus)
+            cores = min(needs.cores, share, max(1, self._cores // len(self._gpus)) if on_gpu else share)
+            # One-core steps are brief, so a wide step waits for its full share while any is active.
+            if wide == len(active):
+                cores = min(cores, free_cores)
+            if 0 < cores <= free_cores and (free_gpus or not on_gpu):
+                granted[key] = Allocation(cores, free_gpus.pop(0) if on_gpu else None)
+                free_cores -= cores
+        return granted

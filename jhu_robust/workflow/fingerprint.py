@@ -1,0 +1,87 @@
+"""What a step's key is made of, and how two keys differ."""
+
+import hashlib
+import json
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from pydantic import BaseModel
+
+from jhu_robust.workflow.step import Input, Step
+
+_INPUT = "<input>"
+
+
+def digest(content: object) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    version: int
+    settings: dict[str, Any]
+    inputs: dict[str, str]
+    tools: dict[str, str]
+
+    @classmethod
+    def of(cls, step: Step, input_digests: Mapping[str, str]) -> "Fingerprint":
+        return cls(step.version, _settings(step, defaults=True), dict(input_digests), dict(step.tools()))
+
+    def changes_since(self, old: "Fingerprint") -> list[str]:
+        """In words. Inputs whose content is not known yet are passed over."""
+        changes = ["the step's code changed"] if self.version != old.version else []
+        for before, after in ((old.settings, self.settings), (old.tools, self.tools)):
+            changes += [
+                f"{label}: {_shown(before.get(label))} -> {_shown(after.get(label))}"
+                for label in {**before, **after}
+                if before.get(label) != after.get(label) and _INPUT not in (before.get(label), after.get(label))
+            ]
+        changes += [
+            f"input {label} {'changed' if label in old.inputs else 'was added'}"
+            for label, content in self.inputs.items()
+            if old.inputs.get(label) != content
+        ]
+        return changes + [f"input {label} was removed" for label in old.inputs if label not in self.settings]
+
+
+def key(step: Step, input_digests: Mapping[str, str], without: Collection[str] = ()) -> str:
+    """Settings at their defaults are left out, so that a release that adds one reruns nothing."""
+    settings = _settings(step, defaults=False, without=without)
+    parts = (settings, input_digests, step.tools())
+    # Labels are sorted, but the order of a step's inputs can shape its result.
+    content = [step.version, [sorted(part.items()) for part in parts], _order_within_fields(input_digests)]
+    return f"{step.kind}-{digest(content)[:20]}"
+
+
+def _order_within_fields(labels: Collection[str]) -> list[str]:
+    return sorted(labels, key=lambda label: label.split(".")[0])
+
+
+def _settings(step: Step, defaults: bool, without: Collection[str] = ()) -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+
+    def walk(label: str, value: Any) -> None:
+        if isinstance(value, BaseModel):
+            value = value.model_dump(mode="json", exclude_defaults=not defaults)
+        if isinstance(value, Input):
+            flat[label] = _INPUT
+        elif isinstance(value, dict) and value:
+            for name, item in value.items():
+                walk(f"{label}.{name}", item)
+        elif isinstance(value, tuple) and any(isinstance(item, Input | BaseModel) for item in value):
+            for index, item in enumerate(value, 1):
+                walk(f"{label}.{index}", item)
+        else:
+            flat[label] = json.loads(json.dumps(value))
+
+    for field in fields(step):
+        value = getattr(step, field.name)
+        if field.name not in ("name", *without) and (defaults or value != field.default):
+            walk(field.name, value)
+    return flat
+
+
+def _shown(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= 40 else text[:37] + "..."

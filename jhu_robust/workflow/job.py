@@ -1,0 +1,121 @@
+"""One step, ready to run in another process, and the files through which that process answers."""
+
+import pickle
+import time
+import traceback
+import uuid
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from jhu_robust.errors import JhuRobustError, WorkflowError
+from jhu_robust.files import read_json, remove, sha256, write_json
+from jhu_robust.workflow import fingerprint
+from jhu_robust.workflow.budget import Allocation
+from jhu_robust.workflow.context import Context, Progress
+from jhu_robust.workflow.fingerprint import Fingerprint
+from jhu_robust.workflow.step import File, Step
+from jhu_robust.workflow.store import FileRecord, Manifest, Store, files_under
+from jhu_robust.workflow.survey import Content, Node
+
+
+@dataclass(frozen=True)
+class Failure:
+    error: str
+    """The exception's class name."""
+    message: str
+
+
+@dataclass(frozen=True)
+class Job:
+    step: Step
+    """With `Content` in place of each input."""
+    key: str
+    state_key: str
+    fingerprint: Fingerprint
+    user_files: tuple[Content, ...]
+    store: Store
+    allocation: Allocation
+    mailbox: Path
+
+    @classmethod
+    def prepare(cls, node: Node, store: Store, allocation: Allocation) -> "Job":
+        assert node.key
+        step, digests = node.step, node.input_digests
+        job = cls(
+            step.with_inputs(lambda label, _: node.known[label]),
+            node.key,
+            fingerprint.key(step, digests, without=step.budget_fields),
+            Fingerprint.of(step, digests),
+            tuple(node.known[label] for label, source in step.inputs.items() if isinstance(source, File)),
+            store,
+            allocation,
+            store.scratch(f"job-{uuid.uuid4().hex}"),
+        )
+        job.mailbox.mkdir(parents=True)
+        job.file.write_bytes(pickle.dumps(job))
+        return job
+
+    @property
+    def file(self) -> Path:
+        return self.mailbox / "job.pickle"
+
+    def progress(self) -> Progress | None:
+        with suppress(FileNotFoundError):
+            return Progress(**read_json(self.mailbox / "progress.json"))
+        return None
+
+    def failure(self) -> Failure | None:
+        with suppress(FileNotFoundError):
+            return Failure(**read_json(self.mailbox / "failure.json"))
+        return None
+
+    def execute(self) -> bool:
+        """Run in the worker's process. Returns whether the step is done."""
+        try:
+            # Another run in this work folder may be at the same step, or the same training.
+            with FileLock(self.store.lock(self.state_key)):
+                done = self.store.manifest(self.key)
+                if not (done and self.store.is_intact(self.key, done)):
+                    self._run()
+        except Exception as error:
+            traceback.print_exc()
+            kind = type(error).__name__
+            message = str(error) if isinstance(error, JhuRobustError | OSError) else f"{kind}: {error}"
+            write_json(self.mailbox / "failure.json", {"error": kind, "message": message})
+            return False
+        return True
+
+    def _run(self) -> None:
+        # Named by the locked key, so that a later attempt clears what a killed one left.
+        workspace = self.store.scratch(self.state_key)
+        remove(workspace)
+        context = Context(
+            workspace / "output",
+            workspace / "scratch",
+            self.store.state(self.state_key),
+            self.allocation.cores,
+            self.mailbox / "progress.json",
+        )
+        for folder in (context.output, context.scratch, *([context.state] if self.step.budget_fields else [])):
+            folder.mkdir(parents=True, exist_ok=True)
+        started = time.monotonic()
+        try:
+            summary = self.step.run(context)
+            self._check_user_files()
+            files = {name: FileRecord.of(path) for name, path in files_under(context.output)}
+            output = self.store.output(self.key)
+            remove(output)
+            output.parent.mkdir(exist_ok=True)
+            context.output.rename(output)
+        finally:
+            remove(workspace)
+        seconds = round(time.monotonic() - started, 2)
+        self.store.write_manifest(self.key, Manifest(self.fingerprint, files, summary, context.warnings, seconds))
+
+    def _check_user_files(self) -> None:
+        for content in self.user_files:
+            if {name: sha256(path) for name, path in files_under(content.path)} != content.checksums:
+                raise WorkflowError(f"{content.path} was edited during the run. Start the run again.")

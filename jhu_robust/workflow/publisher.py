@@ -1,0 +1,66 @@
+"""Copies results out of the cache to where users look for them."""
+
+import os
+import shutil
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from jhu_robust.errors import InputError
+from jhu_robust.files import read_versioned, write_json, written_aside
+from jhu_robust.workflow.store import FileRecord
+from jhu_robust.workflow.survey import Content
+
+_FORMAT = 1
+
+
+class Publisher:
+    """Copies, never links: editing a result must not damage the cache."""
+
+    def __init__(self, run: Path) -> None:
+        self._run = run
+        self._ledger = run / ".published.json"
+        self._records: dict[str, FileRecord] = {}
+        self._wanted: set[str] = set()
+        with suppress(FileNotFoundError, InputError):
+            stored = read_versioned(self._ledger, _FORMAT)["files"]
+            self._records = {name: FileRecord(*record) for name, record in stored.items()}
+
+    def is_current(self, destination: Path, content: Content) -> bool:
+        return not self._outdated(destination, content)
+
+    def publish(self, destination: Path, content: Content) -> None:
+        outdated = self._outdated(destination, content)
+        # Every file is copied before any is renamed, so a full disk leaves the old result whole.
+        with ExitStack() as renames:
+            for name in outdated:
+                aside = renames.enter_context(written_aside(self._run / destination / name))
+                shutil.copyfile(content.path / name, aside)
+        for name in outdated:
+            record = FileRecord.of(self._run / destination / name, content.checksums[name])
+            self._records[(destination / name).as_posix()] = record
+        self._save()
+
+    def withdraw_the_rest(self) -> None:
+        """Remove what an earlier plan put in the run folder. Files that a user made or edited stay."""
+        stale = [name for name in self._records if name not in self._wanted and not Path(name).is_absolute()]
+        for name in stale:
+            path = self._run / name
+            if self._records.pop(name).matches(path):
+                path.unlink()
+                with suppress(OSError):
+                    os.removedirs(path.parent)
+        if stale:
+            self._save()
+
+    def _outdated(self, destination: Path, content: Content) -> list[str]:
+        outdated = []
+        for name, checksum in content.checksums.items():
+            label = (destination / name).as_posix()
+            self._wanted.add(label)
+            record = self._records.get(label)
+            if not (record and record.sha256 == checksum and record.matches(self._run / label)):
+                outdated.append(name)
+        return outdated
+
+    def _save(self) -> None:
+        write_json(self._ledger, {"format": _FORMAT, "files": self._records})

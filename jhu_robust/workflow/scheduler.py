@@ -1,0 +1,203 @@
+"""The one scheduler: runs what a plan's targets need, side by side, and publishes the results."""
+
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from filelock import Timeout
+
+from jhu_robust.errors import InputError, WorkflowError
+from jhu_robust.files import remove
+from jhu_robust.workflow.budget import Allocator, Budget
+from jhu_robust.workflow.executors import Executor, Handle, LocalExecutor
+from jhu_robust.workflow.job import Failure, Job
+from jhu_robust.workflow.publisher import Publisher
+from jhu_robust.workflow.reasons import reason_to_run
+from jhu_robust.workflow.status import (
+    RunState,
+    RunStatus,
+    StepStatus,
+    as_stopped,
+    driver_lock,
+    read_status,
+    write_status,
+)
+from jhu_robust.workflow.step import Input, Step
+from jhu_robust.workflow.store import Store
+from jhu_robust.workflow.survey import Memory, Node, Survey
+
+Observer = Callable[[RunStatus], None]
+
+_POLL_SECONDS = 0.03
+_REPORT_SECONDS = 0.5
+
+
+class Workflow:
+    """`targets` says where each result belongs: relative to the run folder `work/name`, or absolute."""
+
+    def __init__(self, targets: Mapping[Path, Input], work: Path, name: str) -> None:
+        self.targets = targets
+        self.work = work.absolute()
+        self.folder = self.work / name
+
+    def dry_run(self) -> RunStatus:
+        """What would run and why. Writes nothing."""
+        driver = _Driver(self)
+        driver.survey(publish=False)
+        return driver.status("planned")
+
+    def run(
+        self,
+        budget: Budget | None = None,
+        observer: Observer | None = None,
+        executor: Executor | None = None,
+        on_start: Callable[[], None] | None = None,
+    ) -> RunStatus:
+        """A failed step stops only what depends on it; the error, raised at the end, names each one."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        try:
+            # `status` holds the lock for an instant to see whether a driver is alive.
+            lock = driver_lock(self.folder).acquire(timeout=1)
+        except Timeout:
+            raise WorkflowError(f"Another process is running {self.folder}. Wait for it, or stop it.") from None
+        with lock:
+            if on_start:
+                on_start()
+            status = _Driver(self).drive(budget or Budget(), executor or LocalExecutor(), observer)
+        if status.state == "failed":
+            failures = [
+                f"{step.name} failed: {step.detail}\n  log: {self.work / (step.log or '')}"
+                for step in status.having("failed")
+            ]
+            raise WorkflowError("\n".join([*failures, "Finished steps are kept; run again to go on."]))
+        return status
+
+
+class _Driver:
+    def __init__(self, workflow: Workflow) -> None:
+        self._workflow = workflow
+        self._store = Store(workflow.work)
+        self._memory = Memory(self._store)
+        self._publisher = Publisher(workflow.folder)
+        self._survey = Survey(self._memory)
+        self._published: dict[Path, str] = {}
+        self._running: dict[str, tuple[Job, Handle]] = {}
+        self._finished: set[str] = set()
+        self._failed: dict[str, Failure] = {}
+        self._reasons: dict[Step, str] = {}
+        self._earlier_keys: dict[str, str | None] = {}
+        with suppress(InputError):
+            self._earlier_keys = {step.name: step.key for step in read_status(workflow.folder).steps}
+
+    def drive(self, budget: Budget, executor: Executor, observer: Observer | None) -> RunStatus:
+        def announce(status: RunStatus) -> RunStatus:
+            write_status(self._workflow.folder, status)
+            if observer:
+                observer(status)
+            return status
+
+        allocator = None
+        try:
+            self.survey()
+            self._store.save_input_digests()
+            while (ready := self._ready()) or self._running:
+                allocator = allocator or Allocator(budget)
+                held = [(job.step.needs, job.allocation) for job, _ in self._running.values()]
+                needs = {key: node.step.needs for key, node in ready.items()}
+                for key, allocation in allocator.allocate(needs, held).items():
+                    job = Job.prepare(ready[key], self._store, allocation)
+                    self._running[key] = (job, executor.submit(job))
+                announce(self.status("running"))
+                if self._collect():
+                    self.survey()
+        except BaseException:
+            stopped = as_stopped(self.status("running"))
+            for key in list(self._running):
+                self._release(key)
+            announce(stopped)
+            raise
+        if not self._failed:
+            self._publisher.withdraw_the_rest()
+        return announce(self.status("failed" if self._failed else "finished"))
+
+    def survey(self, publish: bool = True) -> None:
+        survey = Survey(self._memory)
+        for destination, source in self._workflow.targets.items():
+            content = survey.content(source)
+            if content is None or self._published.get(destination) == content.digest:
+                continue
+            if not self._publisher.is_current(destination, content):
+                if survey.require(source) or not publish:
+                    continue
+                self._publisher.publish(destination, content)
+            self._published[destination] = content.digest
+        self._survey = survey
+        self._reasons = {}
+
+    def status(self, state: RunState) -> RunStatus:
+        steps: dict[Step, StepStatus] = {}
+        for step, node in self._survey.nodes.items():
+            steps[step] = self._step_status(node, steps)
+        undecided = {
+            decision.placeholder: StepStatus(decision.placeholder, "undecided", f"after {decision.choice.name}")
+            for decision in self._survey.undecided
+        }
+        return RunStatus(state, [*steps.values(), *undecided.values()], list(map(str, self._published)))
+
+    def _step_status(self, node: Node, upstream: Mapping[Step, StepStatus]) -> StepStatus:
+        name = node.step.name
+        if node.manifest and not node.must_run:
+            done = StepStatus(name, "cached", "", node.key, node.manifest.seconds, None, node.manifest.warnings)
+            return replace(done, state="done") if node.key in self._finished else done
+        earlier_key = self._earlier_keys.get(name)
+        if node.step not in self._reasons:
+            earlier = self._store.manifest(earlier_key) if earlier_key else None
+            self._reasons[node.step] = reason_to_run(node, earlier)
+        status = StepStatus(name, "waiting", self._reasons[node.step], earlier_key)
+        log = node.key and str(self._store.log(node.key).relative_to(self._workflow.work))
+        if node.key in self._failed:
+            return replace(status, state="failed", detail=self._failed[node.key].message, log=log)
+        if node.key in self._running:
+            return replace(status, state="running", progress=self._running[node.key][0].progress(), log=log)
+        for awaited in node.waits_for:
+            if upstream[awaited].state in ("failed", "blocked"):
+                return replace(status, state="blocked", detail=f"needs {awaited.name}")
+        return status
+
+    def _ready(self) -> dict[str, Node]:
+        return {
+            node.key: node
+            for node in self._survey.nodes.values()
+            if node.key and node.must_run and not node.waits_for
+            if node.key not in self._running and node.key not in self._failed
+        }
+
+    def _collect(self) -> bool:
+        """Wait until a job ends or a report is due, and return whether one ended."""
+        deadline = time.monotonic() + _REPORT_SECONDS
+        while time.monotonic() < deadline:
+            codes = {key: handle.exit_code() for key, (_, handle) in self._running.items()}
+            ended = {key: code for key, code in codes.items() if code is not None}
+            for key, code in ended.items():
+                if code == 0:
+                    self._finished.add(key)
+                else:
+                    self._failed[key] = self._running[key][0].failure() or _died(code)
+                self._memory.forget(key)
+                self._release(key)
+            if ended:
+                return True
+            time.sleep(_POLL_SECONDS)
+        return False
+
+    def _release(self, key: str) -> None:
+        job, handle = self._running.pop(key)
+        handle.close()
+        remove(job.mailbox)
+
+
+def _died(exit_code: int) -> Failure:
+    cause = f"was killed by signal {-exit_code}" if exit_code < 0 else f"ended with status {exit_code}"
+    return Failure("WorkerDied", f"its process {cause}")

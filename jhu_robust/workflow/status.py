@@ -1,0 +1,78 @@
+"""Where a run stands, kept in its folder for other processes to read."""
+
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock, Timeout
+
+from jhu_robust.errors import InputError
+from jhu_robust.files import read_versioned, write_json
+from jhu_robust.workflow.context import Progress
+
+_FORMAT = 1
+
+StepState = Literal["cached", "done", "running", "waiting", "undecided", "failed", "blocked"]
+RunState = Literal["planned", "running", "finished", "failed", "stopped"]
+
+
+@dataclass(frozen=True)
+class StepStatus:
+    name: str
+    state: StepState
+    detail: str = ""
+    """Why it has to run, or why it failed."""
+    key: str | None = None
+    """Of its latest result, which for an unfinished step is that of an earlier plan."""
+    seconds: float | None = None
+    progress: Progress | None = None
+    warnings: list[str] = field(default_factory=list)
+    log: str | None = None
+    """Relative to the work folder."""
+
+
+@dataclass(frozen=True)
+class RunStatus:
+    state: RunState
+    steps: list[StepStatus]
+    published: list[str]
+    """The targets that are up to date."""
+
+    def having(self, *states: StepState) -> list[StepStatus]:
+        return [step for step in self.steps if step.state in states]
+
+
+def driver_lock(run: Path) -> FileLock:
+    return FileLock(run / ".driver.lock")
+
+
+def write_status(run: Path, status: RunStatus) -> None:
+    write_json(run / "status.json", {"format": _FORMAT, **asdict(status)})
+
+
+def read_status(run: Path) -> RunStatus:
+    if not (run / "status.json").is_file():
+        raise InputError(f"{run} is not a run folder: it has no status.json. Runs are in work/RECIPE-SCALE.")
+    stored = read_versioned(run / "status.json", _FORMAT)
+    steps = [
+        StepStatus(**step | {"progress": step["progress"] and Progress(**step["progress"])})
+        for step in stored["steps"]
+    ]
+    status = RunStatus(stored["state"], steps, stored["published"])
+    return as_stopped(status) if status.state == "running" and not _has_driver(run) else status
+
+
+def as_stopped(status: RunStatus) -> RunStatus:
+    steps = [
+        replace(step, state="waiting", detail="was interrupted") if step.state == "running" else step
+        for step in status.steps
+    ]
+    return replace(status, state="stopped", steps=steps)
+
+
+def _has_driver(run: Path) -> bool:
+    try:
+        with driver_lock(run).acquire(timeout=0):
+            return False
+    except (Timeout, PermissionError):
+        return True

@@ -1,0 +1,112 @@
+"""The nodes of a plan: steps, the files they read, and decisions."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields, replace
+from functools import cache, cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from jhu_robust.workflow.budget import Needs
+from jhu_robust.workflow.context import Context
+
+Summary = dict[str, Any]
+"""The small JSON result of a step. It counts as content, so it must not hold times or paths."""
+
+
+class Input:
+    """Something that a step reads. `path` and `summary` have values only inside `Step.run`."""
+
+    @property
+    def path(self) -> Path:
+        raise RuntimeError("an input has a path only while its step runs")
+
+    @property
+    def summary(self) -> Summary:
+        raise RuntimeError("an input has a summary only while its step runs")
+
+    def __truediv__(self, name: str) -> "Input":
+        return Part(self, name)
+
+    def summary_only(self) -> "Input":
+        """Depend on the summary alone, so that the files need not exist."""
+        return Part(self, None)
+
+
+@dataclass(frozen=True, eq=False)
+class File(Input):
+    """A user's file or folder, which counts by its content."""
+
+    location: Path
+
+
+@dataclass(frozen=True, eq=False)
+class Part(Input):
+    """One file or subfolder of an input, or with no name its summary. Changes elsewhere rerun nothing."""
+
+    whole: Input
+    name: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Step(Input, ABC):
+    """Work whose result is cached. Subclasses are frozen dataclasses with `eq=False`.
+
+    Fields that hold an `Input`, alone or in tuples and dicts, are inputs. All others but `name`
+    are settings. The key covers both, with `version` and `tools()`.
+    """
+
+    kind: ClassVar[str]
+    version: ClassVar[int] = 1
+    """Bump it when the same settings and inputs give another result."""
+    needs: ClassVar[Needs] = Needs()
+    budget_fields: ClassVar[tuple[str, ...]] = ()
+    """Naming any makes the step a training: steps that differ only in these share `context.state`."""
+
+    name: str
+
+    @abstractmethod
+    def run(self, context: Context) -> Summary:
+        """Write the result into `context.output`."""
+
+    def tools(self) -> Mapping[str, str]:
+        """Versions of whatever else shapes the result."""
+        return {}
+
+    @cached_property
+    def inputs(self) -> dict[str, Input]:
+        found: dict[str, Input] = {}
+        self.with_inputs(found.setdefault)
+        return found
+
+    def with_inputs(self, substitute: Callable[[str, Input], Input]) -> Self:
+        """A copy in which each input is replaced by `substitute(label, input)`."""
+
+        def walk(label: str, value: Any) -> Any:
+            if isinstance(value, Input):
+                return substitute(label, value)
+            if type(value) is tuple:
+                return tuple(walk(f"{label}.{index}", item) for index, item in enumerate(value, 1))
+            if type(value) is dict:
+                return {key: walk(f"{label}.{key}", item) for key, item in value.items()}
+            return value
+
+        return replace(self, **{f.name: walk(f.name, getattr(self, f.name)) for f in fields(self)})
+
+
+@dataclass(frozen=True, eq=False)
+class Decision(Input):
+    """Stands for steps that can be planned only once `choice` has run and stored its summary."""
+
+    choice: Step
+    expand: Callable[[Summary], Input]
+    placeholder: str
+    """What a dry run shows in place of those steps."""
+
+
+_installed_version = cache(version)
+
+
+def package_versions(*names: str) -> dict[str, str]:
+    return {name: _installed_version(name) for name in names}
