@@ -1,6 +1,7 @@
 """`jhu-robust score`: BLEU and chrF for files of translations."""
 
 import json
+import unicodedata
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple, cast
@@ -64,7 +65,7 @@ def score(
     for other in others:
         further += references.match_references(other)
     systems = _read_systems(hypotheses, references, languages, system or [])
-    _warn(references, languages, tokenize)
+    _warn(references, systems, languages, tokenize)
     translations = {name: found.translations for name, found in systems.items()}
     scores = score_systems(
         translations, first, settings, _resolve(baseline, systems), extra_references=further
@@ -116,7 +117,7 @@ def _resolve(baseline: str | None, systems: dict[str, _System]) -> str | None:
     return in_file[0] if len(in_file) == 1 else baseline
 
 
-def _warn(references: "References", pair: Pair, tokenize: str) -> None:
+def _warn(references: "References", systems: dict[str, _System], pair: Pair, tokenize: str) -> None:
     warnings = []
     if references.unscored:
         warnings.append(f"{references.unscored} segments have no reference and are not scored.")
@@ -127,8 +128,21 @@ def _warn(references: "References", pair: Pair, tokenize: str) -> None:
             f"{tokenize} does not split {pair.target} into words. Unless the text is already segmented, "
             "add --tokenize char."
         )
+    # Not normalised here: the scores must stay the ones that sacreBLEU gives for these files.
+    composed = _is_composed(references.streams()[0])
+    for name, system in systems.items():
+        if _is_composed(system.translations) != composed:
+            warnings.append(
+                f"{name if composed else references.path} has text that is not in Unicode NFC, such as "
+                f"decomposed accents, and {references.path if composed else name} has none. "
+                "The two spellings count as different words."
+            )
     for warning in warnings:
         typer.echo(f"warning: {warning}", err=True)
+
+
+def _is_composed(texts: list[str]) -> bool:
+    return all(unicodedata.is_normalized("NFC", text) for text in texts)
 
 
 def _print_table(scores: "dict[str, Score]", compared: bool) -> None:

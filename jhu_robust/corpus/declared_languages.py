@@ -38,6 +38,10 @@ def same_language(one: str, other: str) -> bool:
     return _code(one) == _code(other) and (first <= second or second <= first)
 
 
+def is_language(text: str) -> bool:
+    return text.strip().lower() in _CODES
+
+
 def may_be(declared: str, wanted: str) -> bool:
     """Whether a declaration leaves `wanted` possible. Many say `any`, or name a language unknown here."""
     is_code = re.fullmatch("[a-z]{2,3}", _code(declared)) and _code(declared) not in ("any", "und")

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -58,12 +59,16 @@ def _kept_source_problems(source: Source, kept: list[Segment]) -> Iterator[str]:
         yield f"its <src> has {len(kept)} segments, but {source.path} has {len(source.segments)}"
         return
     for copy, original in zip(kept, source.segments, strict=True):
-        if not copy.may_match(original) or for_xml(copy.text).split() != for_xml(original.text).split():
+        if not copy.may_match(original) or _words(copy) != _words(original):
             yield f"line {copy.line}: <src> differs from {source.path}, line {original.line}"
 
 
+def _words(segment: Segment) -> list[str]:
+    return unicodedata.normalize("NFC", for_xml(segment.text)).split()
+
+
 def _sgml_problems(path: Path, source: Source, found: list[Segment]) -> Iterator[str]:
-    # Line by line, as the organisers' scripts read it: files that they accepted are not all well-formed XML.
+    # Line by line, as the organisers' scripts read it: real submissions are not all well-formed XML.
     if any(segment.role != "hypothesis" for segment in found):
         yield "its segments must be inside <tstset>"
     declared = found[0].document.attributes.get("srclang")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from jhu_robust.corpus.corpus_file import CorpusFile
-from jhu_robust.corpus.declared_languages import reversed_in_name, same_language
+from jhu_robust.corpus.declared_languages import is_language, reversed_in_name, same_language
 from jhu_robust.languages import Pair
 
 Row = tuple[int, list[str]]
@@ -38,6 +38,9 @@ def find_layout(
         return Layout(columns[0] - 1, columns[1] - 1, None, header_line)
     if languages := _language_columns(titles, pair):
         return Layout(*languages, len(titles), header_line)
+    line, first_row = sample[0]
+    if len(first_row) > 1 and len(set(first_row)) == len(first_row) and all(map(is_language, first_row)):
+        raise file.error(line, f"the header names {', '.join(first_row)}, not {pair}. Correct the pair.")
     if roles := _role_columns(titles):
         layout = Layout(*roles, len(titles), header_line)
     elif file.format in _ID_COLUMNS:
