@@ -89,5 +89,7 @@ def read_versioned(path: Path, newest: int) -> dict[str, Any]:
     if not isinstance(version, int):
         raise InputError(f"{path} was not written by jhu-robust: it has no format number.")
     if version > newest:
-        raise InputError(f"{path} has format {version}; this release reads up to {newest}. Upgrade jhu-robust.")
+        raise InputError(
+            f"{path} has format {version}; this release reads up to {newest}. Upgrade jhu-robust."
+        )
     return dict(content)

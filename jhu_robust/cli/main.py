@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from jhu_robust.cli import check, data, score, submit
+from jhu_robust.cli import check, data, engine, init, run, score, status, submit, translate
 from jhu_robust.errors import JhuRobustError
 
 app = typer.Typer(
@@ -14,10 +14,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(run.run)
+app.command()(init.init)
+app.command()(status.status)
+app.command()(translate.translate)
 app.command()(score.score)
 app.command()(submit.submit)
 app.command()(check.check)
 app.add_typer(data.app, name="data")
+app.add_typer(engine.app, name="engine")
 
 
 def main() -> None:

@@ -74,7 +74,9 @@ class Engine(ABC):
         if job.int8:
             self.require("int8")
         if not 1 <= job.nbest <= job.decoding.beam:
-            raise errors.InputError(f"nbest ({job.nbest}) must be between 1 and the beam ({job.decoding.beam}).")
+            raise errors.InputError(
+                f"nbest ({job.nbest}) must be between 1 and the beam ({job.decoding.beam})."
+            )
         self._run("translate", job, listener)
 
     def score(self, job: ScoreJob, listener: Listener | None = None) -> None:

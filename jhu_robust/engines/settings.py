@@ -60,7 +60,9 @@ class TrainingSettings(Settings):
         if self.schedule == "linear" and self.decay_updates is None:
             raise ValueError("the linear schedule needs decay_updates, the update at which it reaches zero")
         if self.schedule == "inverse_sqrt" and not self.warmup:
-            raise ValueError("the inverse_sqrt schedule needs a warmup above 0: its decay is counted from there")
+            raise ValueError(
+                "the inverse_sqrt schedule needs a warmup above 0: its decay is counted from there"
+            )
         return self
 
 

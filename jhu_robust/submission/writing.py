@@ -8,7 +8,7 @@ from jhu_robust.errors import InputError
 from jhu_robust.files import sha256, write_json, write_lines, written_aside
 from jhu_robust.languages import Pair
 from jhu_robust.submission.checking import count_problem, examine, refuse_if_any
-from jhu_robust.submission.formats import format_of_suffix, render
+from jhu_robust.submission.formats import SubmissionFormat, format_of_suffix, render
 from jhu_robust.submission.manifest import build_manifest, manifest_path
 from jhu_robust.submission.source import Source, refuse_pipe
 
@@ -29,13 +29,7 @@ def write_submission(
 
     Returns the path of the manifest. A submission that fails its check changes no file.
     """
-    format = format_of_suffix(output)
-    if format is None:
-        raise InputError(f"{output} has no known format. End its name in .txt, .sgm, .xml or .jsonl.")
-    if not system.strip() or not system.isprintable():
-        raise InputError(f"{system!r} cannot name a system. Use letters, digits and punctuation.")
-    refuse_to_overwrite(source, output)
-    refuse_pipe(source)
+    format = refuse_unusable(source, system, output)
     test_set = Source.read(source, pair, columns)
     if len(hypotheses) != len(test_set.segments):
         refuse_if_any([count_problem(len(hypotheses), test_set)], output)
@@ -52,6 +46,18 @@ def write_submission(
         )
         write_json(new_manifest, manifest)
     return manifest_path(output)
+
+
+def refuse_unusable(source: Path, system: str, output: Path) -> SubmissionFormat:
+    """The checks that need no translation. Returns the format of `output`."""
+    format = format_of_suffix(output)
+    if format is None:
+        raise InputError(f"{output} has no known format. End its name in .txt, .sgm, .xml or .jsonl.")
+    if not system.strip() or not system.isprintable():
+        raise InputError(f"{system!r} cannot name a system. Use letters, digits and punctuation.")
+    refuse_to_overwrite(source, output)
+    refuse_pipe(source)
+    return format
 
 
 def refuse_to_overwrite(given: Path, output: Path) -> None:

@@ -35,9 +35,13 @@ class BytePairEncoding(Subwords):
         codes = io.StringIO()
         if any(len(word) > 1 for word in words):
             with redirect_stderr(io.StringIO()):
-                learn_bpe((f"{word} {count}" for word, count in words.items()), codes, settings.size, is_dict=True)
+                learn_bpe(
+                    (f"{word} {count}" for word, count in words.items()), codes, settings.size, is_dict=True
+                )
         if codes.getvalue().count("\n") < 2:
-            raise InputError("The training text is too small to learn BPE from: no two characters recur together.")
+            raise InputError(
+                "The training text is too small to learn BPE from: no two characters recur together."
+            )
         model.write_bytes(codes.getvalue().encode())
 
         unrestricted = cls(model, ())

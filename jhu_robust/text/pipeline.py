@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
-from jhu_robust.files import read_versioned, stored_lines, write_json, write_lines
+from jhu_robust.files import read_versioned, sha256, stored_lines, write_json, write_lines
 from jhu_robust.languages import Pair
 from jhu_robust.text.settings import TextSettings
 from jhu_robust.text.subwords import Corpus, Subwords, subword_class
@@ -51,6 +51,9 @@ class TextPipeline:
         self.source = Side(self.pair.source, self.settings, folder / source)
         self.target = Side(self.pair.target, self.settings, folder / target)
 
+    def checksums(self) -> dict[str, str]:
+        return {path.name: sha256(path) for path in self.folder.glob("[!.]*")}
+
     @classmethod
     def learn(
         cls, folder: Path, pair: Pair, settings: TextSettings, source: Corpus, target: Corpus
@@ -62,7 +65,13 @@ class TextPipeline:
             corpora = {"shared": lambda: chain(source(), target())}
         method = subword_class(settings.subwords)
         for stem, corpus in corpora.items():
-            write_lines(folder / f"{stem}.vocab", method.learn(corpus, settings, folder / (stem + method.suffix)))
-        stored = {"format": _FORMAT, "pair": str(pair), "settings": settings.model_dump(exclude_defaults=True)}
+            write_lines(
+                folder / f"{stem}.vocab", method.learn(corpus, settings, folder / (stem + method.suffix))
+            )
+        stored = {
+            "format": _FORMAT,
+            "pair": str(pair),
+            "settings": settings.model_dump(exclude_defaults=True),
+        }
         write_json(folder / "text.json", stored)
         return cls(folder)

@@ -18,6 +18,24 @@ class Progress:
     seconds_left: float | None = None
 
 
+class ProgressMeter:
+    def __init__(self) -> None:
+        self._first: tuple[float, int] | None = None
+        self._measured_at = 0.0
+
+    def measure(self, done: int, total: int | None, unit: str, note: str) -> Progress | None:
+        """None if it is too soon for another report."""
+        now = time.monotonic()
+        if now - self._measured_at < _SECONDS_BETWEEN_REPORTS and done != total:
+            return None
+        self._measured_at = now
+        # The rate is taken from the first report on, so start-up and resumed work do not distort it.
+        self._first = self._first or (now, done)
+        since, done_then = self._first
+        left = (total - done) * (now - since) / (done - done_then) if total and done > done_then else None
+        return Progress(done, total, unit, note, left)
+
+
 @dataclass
 class Context:
     output: Path
@@ -29,20 +47,12 @@ class Context:
     cores: int
     progress_file: Path
     warnings: list[str] = field(default_factory=list)
-    _first: tuple[float, int] | None = None
-    _reported_at: float = 0.0
+    _meter: ProgressMeter = field(default_factory=ProgressMeter)
 
     def report(self, done: int, total: int | None = None, unit: str = "lines", note: str = "") -> None:
         """Cheap enough to call for every line."""
-        now = time.monotonic()
-        if now - self._reported_at < _SECONDS_BETWEEN_REPORTS and done != total:
-            return
-        self._reported_at = now
-        # The rate is taken from the first report on, so start-up and resumed work do not distort it.
-        self._first = self._first or (now, done)
-        since, done_then = self._first
-        left = (total - done) * (now - since) / (done - done_then) if total and done > done_then else None
-        write_json(self.progress_file, asdict(Progress(done, total, unit, note, left)))
+        if progress := self._meter.measure(done, total, unit, note):
+            write_json(self.progress_file, asdict(progress))
 
     def warn(self, message: str) -> None:
         self.warnings.append(message)

@@ -35,7 +35,8 @@ class Fingerprint:
             changes += [
                 f"{label}: {_shown(before.get(label))} -> {_shown(after.get(label))}"
                 for label in {**before, **after}
-                if before.get(label) != after.get(label) and _INPUT not in (before.get(label), after.get(label))
+                if before.get(label) != after.get(label)
+                and _INPUT not in (before.get(label), after.get(label))
             ]
         changes += [
             f"input {label} {'changed' if label in old.inputs else 'was added'}"

@@ -99,7 +99,11 @@ class Job:
             self.allocation.cores,
             self.mailbox / "progress.json",
         )
-        for folder in (context.output, context.scratch, *([context.state] if self.step.budget_fields else [])):
+        for folder in (
+            context.output,
+            context.scratch,
+            *([context.state] if self.step.budget_fields else []),
+        ):
             folder.mkdir(parents=True, exist_ok=True)
         started = time.monotonic()
         try:
@@ -113,7 +117,9 @@ class Job:
         finally:
             remove(workspace)
         seconds = round(time.monotonic() - started, 2)
-        self.store.write_manifest(self.key, Manifest(self.fingerprint, files, summary, context.warnings, seconds))
+        self.store.write_manifest(
+            self.key, Manifest(self.fingerprint, files, summary, context.warnings, seconds)
+        )
 
     def _check_user_files(self) -> None:
         for content in self.user_files:

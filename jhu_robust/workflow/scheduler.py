@@ -61,7 +61,9 @@ class Workflow:
             # `status` holds the lock for an instant to see whether a driver is alive.
             lock = driver_lock(self.folder).acquire(timeout=1)
         except Timeout:
-            raise WorkflowError(f"Another process is running {self.folder}. Wait for it, or stop it.") from None
+            raise WorkflowError(
+                f"Another process is running {self.folder}. Wait for it, or stop it."
+            ) from None
         with lock:
             if on_start:
                 on_start()
@@ -141,7 +143,9 @@ class _Driver:
         for step, node in self._survey.nodes.items():
             steps[step] = self._step_status(node, steps)
         undecided = {
-            decision.placeholder: StepStatus(decision.placeholder, "undecided", f"after {decision.choice.name}")
+            decision.placeholder: StepStatus(
+                decision.placeholder, "undecided", f"after {decision.choice.name}"
+            )
             for decision in self._survey.undecided
         }
         return RunStatus(state, [*steps.values(), *undecided.values()], list(map(str, self._published)))
@@ -149,7 +153,9 @@ class _Driver:
     def _step_status(self, node: Node, upstream: Mapping[Step, StepStatus]) -> StepStatus:
         name = node.step.name
         if node.manifest and not node.must_run:
-            done = StepStatus(name, "cached", "", node.key, node.manifest.seconds, None, node.manifest.warnings)
+            done = StepStatus(
+                name, "cached", "", node.key, node.manifest.seconds, None, node.manifest.warnings
+            )
             return replace(done, state="done") if node.key in self._finished else done
         earlier_key = self._earlier_keys.get(name)
         if node.step not in self._reasons:

@@ -145,7 +145,9 @@ class Survey:
         return node
 
     def _require_inputs(self, node: Node) -> None:
-        node.waits_for = [awaited for source in node.step.inputs.values() if (awaited := self.require(source))]
+        node.waits_for = [
+            awaited for source in node.step.inputs.values() if (awaited := self.require(source))
+        ]
 
     def _is_intact(self, node: Node) -> bool:
         assert node.key and node.manifest

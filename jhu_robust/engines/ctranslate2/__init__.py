@@ -20,7 +20,9 @@ class CTranslate2Engine(Engine):
 
 def write_limits(folder: Path, max_length: int, output_ratio: float) -> None:
     """Beside the exported model, whose own format has no place for them."""
-    write_json(folder / "limits.json", {"format": _FORMAT, "max_length": max_length, "output_ratio": output_ratio})
+    write_json(
+        folder / "limits.json", {"format": _FORMAT, "max_length": max_length, "output_ratio": output_ratio}
+    )
 
 
 def read_limits(folder: Path) -> tuple[int, float]:

@@ -18,7 +18,9 @@ _BATCH_TOKENS = {"cpu": 2500, "cuda": 25000}
 
 def translate(job: TranslateJob, parent: Parent) -> None:
     device = choose_device(job.threads, parent)
-    networks, vocabularies = zip(*(model_folder.load(m, device, for_search=True) for m in job.models), strict=True)
+    networks, vocabularies = zip(
+        *(model_folder.load(m, device, for_search=True) for m in job.models), strict=True
+    )
     for folder, own in zip(job.models, vocabularies, strict=True):
         if own != vocabularies[0]:
             raise InputError(f"{job.models[0]} and {folder} cannot be ensembled: their vocabularies differ.")

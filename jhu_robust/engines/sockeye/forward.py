@@ -66,12 +66,16 @@ def _bias(hidden: Tensor) -> Tensor:
 
 def _split_heads(projected: Tensor, sentences: int, block: Any) -> tuple[Tensor, ...]:
     """One tensor of sentences x heads x length x depth for each projection that stands side by side."""
-    parts = projected.view(sentences, -1, projected.shape[1] // block.depth, block.heads, block.depth_per_head)
+    parts = projected.view(
+        sentences, -1, projected.shape[1] // block.depth, block.heads, block.depth_per_head
+    )
     views = parts.unbind(2) if parts.shape[2] > 1 else (parts.squeeze(2),)
     return tuple(view.transpose(1, 2) for view in views)
 
 
-def _attend(block: Any, queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor, dropout: Dropout) -> Tensor:
+def _attend(
+    block: Any, queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor, dropout: Dropout
+) -> Tensor:
     if dropout.applies_own_masks(queries):
         # torch's fused attention has no dropout on the CPU.
         scores = torch.add(bias, queries @ keys.transpose(2, 3), alpha=block.depth_per_head**-0.5)

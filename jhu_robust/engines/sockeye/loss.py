@@ -16,13 +16,17 @@ def token_losses(output_layer: Any, states: Tensor, labels: Tensor) -> Tensor:
     """The true negative log-probability of each label; 0 at padding."""
     return torch.cat(
         [
-            functional.cross_entropy(output_layer(rows).float(), wanted, ignore_index=PAD_ID, reduction="none")
+            functional.cross_entropy(
+                output_layer(rows).float(), wanted, ignore_index=PAD_ID, reduction="none"
+            )
             for rows, wanted in zip(states.split(_BLOCK_ROWS), labels.split(_BLOCK_ROWS), strict=True)
         ]
     )
 
 
-def loss_by_autograd(output_layer: Any, states: Tensor, labels: Tensor, smoothing: float) -> tuple[Tensor, Tensor]:
+def loss_by_autograd(
+    output_layer: Any, states: Tensor, labels: Tensor, smoothing: float
+) -> tuple[Tensor, Tensor]:
     """The summed smoothed loss, to differentiate, and the summed true one, to report."""
     log_probabilities = output_layer(states).float().log_softmax(-1)
     true = functional.nll_loss(log_probabilities, labels, ignore_index=PAD_ID, reduction="sum")
@@ -30,7 +34,9 @@ def loss_by_autograd(output_layer: Any, states: Tensor, labels: Tensor, smoothin
     return (1 - smoothing) * true + smoothing * uniform, true.detach()
 
 
-def loss_in_blocks(output_layer: Any, states: Tensor, labels: Tensor, smoothing: float) -> tuple[Tensor, Tensor]:
+def loss_in_blocks(
+    output_layer: Any, states: Tensor, labels: Tensor, smoothing: float
+) -> tuple[Tensor, Tensor]:
     """Gives the gradients of `loss_by_autograd` without ever holding all logits. For the CPU."""
     real = (labels != PAD_ID).nonzero().squeeze(1)
     if len(real) < len(labels):
@@ -43,7 +49,9 @@ class _BlockLoss(torch.autograd.Function):
     """Its value is the true loss and its gradient that of the smoothed one: softmax minus the target."""
 
     @staticmethod
-    def forward(context: Any, states: Tensor, weight: Tensor, bias: Tensor, labels: Tensor, smoothing: float) -> Tensor:
+    def forward(
+        context: Any, states: Tensor, weight: Tensor, bias: Tensor, labels: Tensor, smoothing: float
+    ) -> Tensor:
         # The uniform part of the target is the same in every row, so it is subtracted once, up front.
         uniform = smoothing / len(weight)
         by_states = (weight.sum(0) * -uniform).expand_as(states).contiguous()

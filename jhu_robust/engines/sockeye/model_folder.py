@@ -29,7 +29,9 @@ class Vocabularies(NamedTuple):
         return cls(*({token: index for index, token in enumerate(side)} for side in tokens))
 
 
-def new_model(settings: ModelSettings, dropout: float, vocabularies: Vocabularies, data: Pairs) -> SockeyeModel:
+def new_model(
+    settings: ModelSettings, dropout: float, vocabularies: Vocabularies, data: Pairs
+) -> SockeyeModel:
     if settings.tying == "all" and vocabularies.source != vocabularies.target:
         raise InputError("`tying: all` needs one vocabulary for both languages.")
     positions = settings.max_length + 1
@@ -53,7 +55,9 @@ def new_model(settings: ModelSettings, dropout: float, vocabularies: Vocabularie
         )
 
     config = model.ModelConfig(
-        config_data=data_io.DataConfig(_statistics(data, vocabularies, positions), positions, positions, 1, 1),
+        config_data=data_io.DataConfig(
+            _statistics(data, vocabularies, positions), positions, positions, 1, 1
+        ),
         vocab_source_size=len(vocabularies.source),
         vocab_target_size=len(vocabularies.target),
         config_embed_source=encoder.EmbeddingConfig(len(vocabularies.source), settings.size, 0.0),

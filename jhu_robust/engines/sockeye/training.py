@@ -51,7 +51,9 @@ class _Training:
         self._batches = self._plan(0)
 
         torch.manual_seed(self._settings.seed)
-        self._network = model_folder.new_model(job.model, self._settings.dropout, self._vocabularies, self._data)
+        self._network = model_folder.new_model(
+            job.model, self._settings.dropout, self._vocabularies, self._data
+        )
         if job.continue_from:
             model_folder.inherit_weights(self._network, self._vocabularies, job.continue_from)
         self._network.to(self._device)
@@ -179,7 +181,9 @@ class _Training:
         return self._data.plan_batches(self._settings.batch_tokens, random)
 
     def _read(self, files: Sequence[TokenFiles], role: str) -> Pairs:
-        lines = ((tokens_of(source), tokens_of(target)) for pair in files for source, target in paired_lines(pair))
+        lines = (
+            (tokens_of(source), tokens_of(target)) for pair in files for source, target in paired_lines(pair)
+        )
         pairs = Pairs(lines, self._vocabularies, self._job.model.max_length, self._folder.path)
         if not len(pairs):
             raise InputError(
@@ -206,5 +210,7 @@ class _Training:
             stopping.max_checkpoints and stopping.max_checkpoints * interval,
         ]
         best = max(1, len(at.checkpoints) - history.checkpoints_since_best(at.checkpoints))
-        expected = min(filter(None, limits), default=stopping.patience and (best + stopping.patience) * interval)
+        expected = min(
+            filter(None, limits), default=stopping.patience and (best + stopping.patience) * interval
+        )
         return expected and max(expected, at.updates)

@@ -42,7 +42,8 @@ class Position(BaseModel):
         if (limit and self.updates > limit) or (epochs and (self.epoch, self.batch) > (epochs, 0)):
             return True
         return any(
-            checkpoint.updates < self.updates and history.stop_at_checkpoint(job.stopping, self.checkpoints[:count])
+            checkpoint.updates < self.updates
+            and history.stop_at_checkpoint(job.stopping, self.checkpoints[:count])
             for count, checkpoint in enumerate(self.checkpoints, 1)
         )
 

@@ -1,0 +1,44 @@
+# The fr-en recipe at small scale on real text that needs no large download. docs/results.md has
+# its figures and the layout of the data folder.
+extends: fr-en
+scale: small
+
+corpora:
+  # Cleaning drops every pair that shares either side with the held-out sample.
+  general: {file: tatoeba/en-fr.tsv.gz, columns: [2, 1], sample: {skip: 1000, size: 80000}}
+  tatoeba-test: {file: tatoeba/en-fr.tsv.gz, columns: [2, 1], sample: {size: 1000}}
+  news: null
+  news2008: {source: news/fr-en/news-test2008.fr.gz, target: news/fr-en/news-test2008.en.gz}
+  news2009: {source: news/fr-en/newstest2009.fr.gz, target: news/fr-en/newstest2009.en.gz}
+  news2010: {source: news/fr-en/newstest2010.fr.gz, target: news/fr-en/newstest2010.en.gz}
+  news2011: {source: news/fr-en/newstest2011.fr.gz, target: news/fr-en/newstest2011.en.gz}
+  news2012: {source: news/fr-en/newstest2012.fr.gz, target: news/fr-en/newstest2012.en.gz}
+  news2013: {source: news/fr-en/newstest2013.fr.gz, target: news/fr-en/newstest2013.en.gz}
+  # The other direction's files, reversed, are the only in-domain training text.
+  noisy: {file: mtnt-fr/valid.en-fr.tsv, columns: [3, 2]}
+  noisy-2: {file: mtnt-fr/test.en-fr.tsv, columns: [3, 2]}
+  noisy-valid: {file: mtnt-fr/valid.fr-en.tsv}
+  noisy-test: null
+  mtnt-test: {file: mtnt-fr/test.fr-en.tsv}
+  general-valid: {source: news/fr-en/newstest2014.fr, target: news/fr-en/newstest2014.en}
+  general-test: null
+  newsdiscusstest2015:
+    source: news/fr-en/newsdiscusstest2015.fr
+    target: news/fr-en/newsdiscusstest2015.en
+
+tests: {in-domain: [mtnt-test], general: [newsdiscusstest2015, tatoeba-test]}
+
+text:
+  learn_from: [general, news2008, news2009, news2010, news2011, news2012, news2013, noisy, noisy-2]
+
+systems:
+  general: &general
+    train: [general, news2008, news2009, news2010, news2011, news2012, news2013]
+  general-2: *general
+  adapted: &adapted
+    train: [noisy, noisy-2]
+  adapted-2: *adapted
+
+submissions:
+  blind: null
+  mtnt-test: {source: mtnt-fr/test.fr-en.tsv, formats: [txt, sgm, xml, jsonl]}

@@ -1,0 +1,1 @@
+"""Moving a trained system to another domain."""

@@ -1,0 +1,27 @@
+"""How times, progress and steps are put into words."""
+
+from jhu_robust.workflow import Progress, StepStatus
+
+
+def duration(seconds: float) -> str:
+    if seconds < 60:
+        return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
+    hours, minutes = divmod(int(seconds) // 60, 60)
+    return f"{hours} h {minutes:02} min" if hours else f"{minutes} min {int(seconds) % 60:02} s"
+
+
+def describe_progress(progress: Progress) -> str:
+    count = f"{progress.done:,}/{progress.total:,}" if progress.total else f"{progress.done:,}"
+    left = "" if progress.seconds_left is None else f"{duration(progress.seconds_left)} left"
+    return ", ".join(filter(None, [f"{count} {progress.unit}", left, progress.note]))
+
+
+def step_table(steps: list[StepStatus], labels: dict[str, str] | None = None) -> str:
+    width = max(len(step.name) for step in steps)
+    lines = []
+    for step in steps:
+        detail = describe_progress(step.progress) if step.progress else step.detail.partition("\n")[0]
+        if step.seconds is not None:
+            detail = duration(step.seconds)
+        lines.append(f"{(labels or {}).get(step.state, step.state):9} {step.name:{width}}  {detail}".rstrip())
+    return "\n".join(lines)

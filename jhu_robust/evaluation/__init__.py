@@ -1,0 +1,1 @@
+"""Translating validation and test sets, scoring them, and choosing a system."""

@@ -1,0 +1,64 @@
+"""Steps that translate and score held-out text."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Literal
+
+from jhu_robust.files import stored_lines, write_lines
+from jhu_robust.metrics import ScoringSettings, score_systems
+from jhu_robust.system import Backend, System
+from jhu_robust.system.training import ENGINE_NEEDS
+from jhu_robust.workflow import Context, Input, Step, Summary, package_versions
+
+Role = Literal["in-domain", "general"]
+
+COPY_SOURCE = "copy-source"
+"""The name under which the untranslated source is scored."""
+
+
+@dataclass(frozen=True, eq=False)
+class Translate(Step):
+    """All sets in one call, so that the model is loaded once. Each output has the name of its set."""
+
+    kind = "translate"
+    needs = ENGINE_NEEDS
+
+    system: Input
+    sources: dict[str, Input]
+    versions: dict[str, str]
+    """Of the decoder and the text tools, which depend on the system."""
+    backend: Backend = "auto"
+    int8: bool = False
+
+    def run(self, context: Context) -> Summary:
+        system = System(self.system.path, self.backend, self.int8, context.cores)
+        lines = chain.from_iterable(stored_lines(source.path) for source in self.sources.values())
+        translations = system.translate(lines, listener=context)
+        for name, source in self.sources.items():
+            write_lines(
+                context.output / name, islice(translations, sum(1 for _ in stored_lines(source.path)))
+            )
+        return {}
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreTest(Step):
+    """Every system on one test set, with the same resamples for all."""
+
+    kind = "score"
+
+    reference: Input
+    hypotheses: dict[str, Input]
+    baseline: str
+    settings: ScoringSettings
+
+    def tools(self) -> Mapping[str, str]:
+        return package_versions("sacrebleu")
+
+    def run(self, context: Context) -> Summary:
+        hypotheses = {name: list(stored_lines(file.path)) for name, file in self.hypotheses.items()}
+        scores = score_systems(
+            hypotheses, list(stored_lines(self.reference.path)), self.settings, self.baseline
+        )
+        return {name: score.to_json() for name, score in scores.items()}

@@ -1,0 +1,7 @@
+"""Recipes: reading them, and turning them into a plan that can be run."""
+
+from jhu_robust.recipe.loading import load_recipe
+from jhu_robust.recipe.run import Run
+from jhu_robust.recipe.schema import Recipe
+
+__all__ = ["Recipe", "Run", "load_recipe"]

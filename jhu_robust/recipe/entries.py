@@ -1,0 +1,127 @@
+"""A recipe as a flat table of values, each remembering where it was written."""
+
+import difflib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+
+from jhu_robust.corpus import read_lines
+from jhu_robust.errors import RecipeError
+
+Key = tuple[str, ...]
+
+# Aliases can make a short file unfold without end.
+_MOST_VALUES = 100_000
+_DEEPEST = 20
+
+
+class Entry(NamedTuple):
+    value: Any
+    """None, a string, a list of them, or {} for a mapping. The schema, not YAML, gives a string its type."""
+    place: str
+    """Such as `fr-en.yaml, line 3`."""
+    written: Key
+    folder: Path
+    """Where a relative path is looked for first."""
+
+
+Entries = dict[Key, Entry]
+
+
+def read_entries(path: Path, prefix: Key = ()) -> Entries:
+    entries = parse_entries("\n".join(read_lines(path)), str(path), path.absolute().parent, prefix)
+    if entries.get(prefix) is None or entries[prefix].value != {}:
+        raise RecipeError(f"{path} must hold `key: value` lines. `jhu-robust init` writes an example.")
+    return entries
+
+
+def parse_entries(text: str, name: str, folder: Path, prefix: Key, numbered: bool = True) -> Entries:
+    entries: Entries = {}
+    seen = 0
+
+    def place(mark: Any) -> str:
+        return f"{name}, line {mark.line + 1}" if numbered and mark else name
+
+    def value(node: yaml.Node, depth: int) -> Any:
+        nonlocal seen
+        seen += 1
+        if seen > _MOST_VALUES or depth > _DEEPEST:
+            raise RecipeError(f"{name} has over {_MOST_VALUES:,} values or over {_DEEPEST} levels.")
+        if isinstance(node, yaml.SequenceNode):
+            return [value(item, depth + 1) for item in node.value]
+        if isinstance(node, yaml.MappingNode):
+            return {}
+        return None if node.tag.endswith(":null") else node.value
+
+    def walk(key: Key, node: yaml.Node, mark: Any) -> None:
+        entries[key] = Entry(value(node, len(key)), place(mark), key, folder)
+        if isinstance(node, yaml.MappingNode):
+            for label, child in _children(node, place):
+                walk((*key, str(label.value)), child, label.start_mark)
+
+    try:
+        root = yaml.compose(text, yaml.SafeLoader)
+        walk(prefix, root or yaml.ScalarNode(":null", ""), None)
+    except yaml.MarkedYAMLError as error:
+        hint = " Indent with spaces, not tabs." if "\\t" in str(error.problem) else ""
+        raise RecipeError(
+            f"{place(error.problem_mark)}: this is not valid YAML: {error.problem}.{hint}"
+        ) from error
+    except (yaml.YAMLError, RecursionError) as error:
+        raise RecipeError(f"{name} is not valid YAML: {str(error).splitlines()[0]}") from error
+    return entries
+
+
+def _children(node: yaml.MappingNode, place: Any) -> Iterable[tuple[yaml.Node, yaml.Node]]:
+    """With `<<` merged in. YAML loaders keep the last of two equal keys without a word."""
+    merged: dict[str, tuple[yaml.Node, yaml.Node]] = {}
+    own: dict[str, tuple[yaml.Node, yaml.Node]] = {}
+    for label, child in node.value:
+        sources = child.value if isinstance(child, yaml.SequenceNode) else [child]
+        if label.tag.endswith(":merge") and all(isinstance(source, yaml.MappingNode) for source in sources):
+            for source in reversed(sources):
+                merged |= {str(item[0].value): item for item in _children(source, place)}
+        elif own.setdefault(str(label.value), (label, child))[0] is not label:
+            raise RecipeError(f"{place(label.start_mark)}: the key '{label.value}' is given twice.")
+    return (merged | own).values()
+
+
+def under(entries: Entries, prefix: Key) -> Entries:
+    return {key: entry for key, entry in entries.items() if key[: len(prefix)] == prefix}
+
+
+def moved(entries: Entries, old: Key, new: Key) -> Entries:
+    return {new + key[len(old) :]: entry for key, entry in under(entries, old).items()}
+
+
+def drop(entries: Entries, prefix: Key) -> None:
+    for key in under(entries, prefix):
+        del entries[key]
+
+
+def overlay(entries: Entries, layer: Entries) -> None:
+    """Mappings merge. Anything else replaces what was there."""
+    for key, entry in layer.items():
+        if entry.value != {} and key in entries and entries[key].value == {}:
+            drop(entries, key)
+        entries[key] = entry
+
+
+def nested(entries: Entries) -> dict[str, Any]:
+    root: dict[str, Any] = {}
+    for key, entry in entries.items():
+        if key:
+            holder = root
+            for name in key[:-1]:
+                holder = holder.setdefault(name, {})
+            holder.setdefault(key[-1], {} if entry.value == {} else entry.value)
+    return root
+
+
+def suggestion(wrong: str, valid: Iterable[str]) -> str:
+    names = sorted(valid)
+    if close := difflib.get_close_matches(wrong.lower(), names, n=1, cutoff=0.6):
+        return f"Did you mean '{close[0]}'?"
+    return f"The choices are: {', '.join(names)}." if names else "None is defined."

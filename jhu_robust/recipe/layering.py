@@ -1,0 +1,118 @@
+"""Lays a recipe over those it extends, then its scale, then overrides, and fills in each system."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from jhu_robust.errors import RecipeError
+from jhu_robust.recipe.entries import (
+    Entries,
+    Entry,
+    Key,
+    drop,
+    moved,
+    overlay,
+    parse_entries,
+    read_entries,
+    suggestion,
+    under,
+)
+from jhu_robust.recipe.library import find_preset, find_recipe
+
+DEFAULT_SCALE = "demo"
+
+_NAMED = ("corpora", "systems", "submissions")
+_WITH_PRESETS = ("text", "model", "training", "decoding")
+_ORIGINS = {"file": "file", "source": "sides", "target": "sides", "generate": "generate", "corpus": "corpus"}
+
+
+def layered(path: Path, scale: str | None, overrides: Sequence[str]) -> tuple[Entries, str]:
+    files = _lineage(path, ())
+    scales = {key[1] for file in files for key in under(file, ("scales",)) if len(key) > 1} or {DEFAULT_SCALE}
+    defaults = [_word(file[("scale",)]) for file in files if ("scale",) in file]
+    scale = scale or (defaults or [DEFAULT_SCALE])[-1]
+    if scale not in scales and not (defaults and scale == defaults[-1] and scales == {DEFAULT_SCALE}):
+        raise RecipeError(f"{path} has no scale '{scale}'. {suggestion(scale, scales)}")
+    entries: Entries = {}
+    for file in files:
+        _apply(
+            entries,
+            {key: e for key, e in file.items() if key[:1] not in [("extends",), ("scale",), ("scales",)]},
+        )
+        _apply(entries, {key: e for key, e in moved(file, ("scales", scale), ()).items() if key})
+    for override in overrides:
+        _apply(entries, _parse_override(override))
+    _fill_systems(entries)
+    return {key: entry for key, entry in entries.items() if not _is_preset(key)}, scale
+
+
+def _lineage(path: Path, descendants: tuple[Path, ...]) -> list[Entries]:
+    if path.resolve() in descendants:
+        raise RecipeError(f"{path} extends itself, by way of {descendants[-1]}.")
+    file = read_entries(path)
+    if ("extends",) not in file:
+        return [file]
+    extends = file[("extends",)]
+    parent = find_recipe(_word(extends), extends.folder, extends.place)
+    return [*_lineage(parent, (*descendants, path.resolve())), file]
+
+
+def _parse_override(override: str) -> Entries:
+    dotted, equals, value = override.partition("=")
+    key, place = tuple(dotted.strip().split(".")), f"--set {override}"
+    if not equals or not all(key):
+        raise RecipeError(f"{place}: write KEY=VALUE, such as training.max_updates=1000.")
+    if key[0] in ("extends", "scale", "scales"):
+        raise RecipeError(f"{place}: `{key[0]}` can stand only in a recipe file. For a scale, use --scale.")
+    parents = {key[:depth]: Entry({}, place, key[:depth], Path.cwd()) for depth in range(1, len(key))}
+    return parents | parse_entries(value, place, Path.cwd(), key, numbered=False)
+
+
+def _apply(entries: Entries, layer: Entries) -> None:
+    """A preset starts its section afresh, and so does another kind of origin for a corpus or submission."""
+    presets: Entries = {}
+    for key, entry in layer.items():
+        if _is_preset(key):
+            drop(entries, key[:-1])
+            presets |= read_entries(find_preset(key[-2], _word(entry), entry.folder, entry.place), key[:-1])
+        elif len(key) == 3 and key[0] in _NAMED and key[2] in _ORIGINS and entry.value is not None:
+            if any(
+                (*key[:2], name) in entries for name, kind in _ORIGINS.items() if kind != _ORIGINS[key[2]]
+            ):
+                # A submission keeps its formats when its source changes.
+                for stale in [key[:2]] if key[0] == "corpora" else [(*key[:2], name) for name in _ORIGINS]:
+                    drop(entries, stale)
+    overlay(entries, presets)
+    overlay(entries, layer)
+    for key, entry in layer.items():
+        if entry.value is None and len(key) <= 2 and key[0] in _NAMED:
+            drop(entries, key)
+
+
+def _fill_systems(entries: Entries) -> None:
+    """The top-level sections are the defaults of each system that can use them."""
+
+    def has(*key: str) -> bool:
+        return key in entries and entries[key].value not in (None, [])
+
+    for system in [key for key, entry in entries.items() if key[:-1] == ("systems",) and entry.value == {}]:
+        inherited = ["decoding"]
+        if has(*system, "train"):
+            inherited += ["training"] if has(*system, "continue_from") else ["training", "text", "model"]
+        for section in inherited:
+            own = (*system, section)
+            if not has(*own, "preset"):
+                filled = moved(entries, (section,), own)
+                overlay(filled, under(entries, own))
+                drop(entries, own)
+                entries.update(filled)
+
+
+def _is_preset(key: Key) -> bool:
+    in_place = len(key) == 2 or (len(key) == 4 and key[0] == "systems")
+    return in_place and key[-1] == "preset" and key[-2] in _WITH_PRESETS
+
+
+def _word(entry: Entry) -> str:
+    if not isinstance(entry.value, str):
+        raise RecipeError(f"{entry.place}: {'.'.join(entry.written)} must be one name.")
+    return entry.value

@@ -1,0 +1,167 @@
+"""What a recipe can say. docs/recipes.md is the reference."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
+
+from jhu_robust.corpus import CleaningSettings
+from jhu_robust.corpus.settings import CorpusSettings
+from jhu_robust.engines import DecodingSettings, ModelSettings, StoppingSettings, TrainingSettings
+from jhu_robust.errors import InputError
+from jhu_robust.evaluation.test_sets import Role
+from jhu_robust.languages import Pair
+from jhu_robust.metrics import ScoringSettings
+from jhu_robust.settings import Settings
+from jhu_robust.submission import SubmissionFormat
+from jhu_robust.system import Backend
+from jhu_robust.text import SamplingSettings, TextSettings
+from jhu_robust.workflow import Budget
+
+_Part = TypeVar("_Part", bound=Settings)
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value or []
+
+
+def _valid_pair(text: str) -> str:
+    try:
+        return str(Pair.parse(text))
+    except InputError as error:
+        raise ValueError(str(error)) from error
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+
+
+def part(section: Settings, wanted: type[_Part]) -> _Part:
+    """The share of a recipe's section that one package owns."""
+    return wanted(**{name: getattr(section, name) for name in wanted.model_fields})
+
+
+class TextSection(TextSettings):
+    learn_from: Names = ()
+    """Corpora. By default those that the system trains on."""
+
+
+class TrainingSection(StoppingSettings, TrainingSettings):
+    sampling: SamplingSettings | None = None
+
+
+class DecodingSection(DecodingSettings):
+    backend: Backend = "auto"
+    int8: bool = False
+
+
+class ScoringSection(ScoringSettings):
+    baseline: str | None = None
+    """By default the first system."""
+    choose_on: Names = ()
+    """Validation sets whose mean BLEU picks the best system. By default the in-domain ones."""
+
+
+class HeldOut(Settings):
+    in_domain: Names = Field((), alias="in-domain")
+    general: Names = ()
+
+    @property
+    def roles(self) -> dict[str, Role]:
+        in_domain: dict[str, Role] = dict.fromkeys(self.in_domain, "in-domain")
+        general: dict[str, Role] = dict.fromkeys(self.general, "general")
+        return in_domain | general
+
+
+class SystemSection(Settings):
+    train: Names = ()
+    continue_from: str | None = None
+    ensemble: Names = ()
+    folder: Path | None = None
+    validate_on: Names = ()
+    """For early stopping. By default every validation set."""
+    average: PositiveInt = 1
+    text: TextSection = TextSection()
+    model: ModelSettings = ModelSettings()
+    training: TrainingSection = TrainingSection()
+    decoding: DecodingSection = DecodingSection()
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        kinds = [kind for kind in ("train", "ensemble", "folder") if getattr(self, kind)]
+        if len(kinds) != 1:
+            raise ValueError("a system needs exactly one of `train`, `ensemble` and `folder`")
+        if not self.train:
+            kind, unused = kinds[0], {"continue_from", "validate_on", "average", "text", "model", "training"}
+        else:
+            kind, unused = "continue_from", {"text", "model"} if self.continue_from else set()
+        if extra := sorted(name for name in unused & self.model_fields_set if getattr(self, name)):
+            raise ValueError(f"`{extra[0]}` cannot go with `{kind}`, which takes it from the system it names")
+        return self
+
+
+class SubmissionSection(Settings):
+    source: Path | None = None
+    corpus: str | None = None
+    system: str = "best"
+    name: str | None = None
+    """What the system is called in the submitted files."""
+    formats: Annotated[tuple[SubmissionFormat, ...], BeforeValidator(_listed), Field(min_length=1)] = ("sgm",)
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if bool(self.source) == bool(self.corpus):
+            raise ValueError("a submission needs either `source`, a file, or `corpus`")
+        return self
+
+
+class RecipeFile(Settings):
+    """A recipe's keys, once `extends`, the scale, presets and overrides have been applied."""
+
+    pair: Annotated[str, AfterValidator(_valid_pair)]
+    engine: Literal["sockeye"] = "sockeye"
+    corpora: dict[str, CorpusSettings]
+    cleaning: CleaningSettings = CleaningSettings()
+    validation: HeldOut
+    tests: HeldOut
+    text: TextSection = TextSection()
+    model: ModelSettings = ModelSettings()
+    training: TrainingSection = TrainingSection()
+    decoding: DecodingSection = DecodingSection()
+    systems: dict[str, SystemSection] = Field(min_length=1)
+    scoring: ScoringSection = ScoringSection()
+    submissions: dict[str, SubmissionSection] = {}
+    resources: Budget = Budget()
+
+
+class Recipe(RecipeFile):
+    name: str
+    scale: str
+
+    @property
+    def languages(self) -> Pair:
+        return Pair.parse(self.pair)
+
+    @property
+    def run_name(self) -> str:
+        return f"{self.name}-{self.scale}"
+
+    @property
+    def uses(self) -> dict[str, str]:
+        """The corpora that something reads, each with its use."""
+        uses = {submission.corpus: "submission" for submission in self.submissions.values()}
+        for system in self.systems.values():
+            uses |= {name: "subwords" for name in system.text.learn_from if uses.get(name) != "training"}
+            uses |= dict.fromkeys(system.train, "training")
+        uses |= dict.fromkeys(self.validation.roles, "validation") | dict.fromkeys(self.tests.roles, "test")
+        return {name: uses[name] for name in self.corpora if name in uses}
+
+    def portable(self) -> dict[str, Any]:
+        """The settings that shape results, as JSON, with each file by its name alone."""
+        inherited = {"resources", "text", "model", "training", "decoding"}
+        content = self.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude=inherited)
+        for section in ("corpora", "systems", "submissions"):
+            for name, settings in getattr(self, section).items():
+                content[section][name] |= {
+                    key: value.name for key, value in settings if isinstance(value, Path)
+                }
+        return content

@@ -1,0 +1,133 @@
+"""The steps from a recipe's corpora to its systems."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from jhu_robust.adaptation.continued_training import ContinuedTraining
+from jhu_robust.corpus.steps import CleanCorpus, corpus_step
+from jhu_robust.engines import DecodingSettings, ModelSettings, StoppingSettings, TrainingSettings, get_engine
+from jhu_robust.recipe.schema import Recipe, SystemSection, part
+from jhu_robust.system import System
+from jhu_robust.system.assembly import Assemble, Average, Export
+from jhu_robust.system.description import TEXT, Description, model_folder
+from jhu_robust.system.training import Train
+from jhu_robust.text import TextSettings
+from jhu_robust.text.settings import TokenizerName
+from jhu_robust.text.steps import LearnSubwords, Segment, Tokenize
+from jhu_robust.workflow import File, Input, Step
+
+
+@dataclass(frozen=True, eq=False)
+class PlannedText:
+    owner: str
+    """The first system to use it, after which its steps are named."""
+    settings: TextSettings
+    folder: Input
+
+
+@dataclass(frozen=True)
+class PlannedModels:
+    text: PlannedText
+    folders: tuple[Input, ...]
+    settings: tuple[ModelSettings, ...]
+    in_words: str
+    training: Step | None = None
+
+
+class SystemPlans:
+    """Each step is made once, however many systems need it."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self._recipe, self._pair = recipe, recipe.languages
+        self.corpora = {name: corpus_step(name, recipe.corpora[name], self._pair) for name in recipe.uses}
+        held_out = [self.corpora[name] for name in sorted(recipe.validation.roles | recipe.tests.roles)]
+        self.cleaned = {
+            name: CleanCorpus(
+                f"clean {name}", self._pair, self.corpora[name], tuple(held_out), recipe.cleaning
+            )
+            for name, use in recipe.uses.items()
+            if use in ("training", "subwords")
+        }
+        self._texts: dict[object, PlannedText] = {}
+        self.models = cache(self._models)
+        self.system = cache(self._system)
+        self._tokenized = cache(self._tokenize)
+        self._segmented = cache(self._segment)
+
+    def is_exported(self, name: str) -> bool:
+        return len(self.models(name).folders) == 1 and "export" in get_engine(self._recipe.engine).abilities
+
+    def _system(self, name: str) -> Step:
+        models, engine = self.models(name), self._recipe.engine
+        decoding = part(self._recipe.systems[name].decoding, DecodingSettings)
+        description = Description(name=name, engine=engine, models=models.settings, decoding=decoding)
+        exported = Export(f"export {name}", engine, models.folders[0]) if self.is_exported(name) else None
+        return Assemble(f"assemble {name}", description, models.text.folder, models.folders, exported)
+
+    def _models(self, name: str) -> PlannedModels:
+        system = self._recipe.systems[name]
+        if system.ensemble:
+            members = [self.models(member) for member in system.ensemble]
+            folders = tuple(folder for member in members for folder in member.folders)
+            settings = tuple(settings for member in members for settings in member.settings)
+            return PlannedModels(
+                members[0].text, folders, settings, f"ensemble of {', '.join(system.ensemble)}"
+            )
+        if system.folder:
+            stored = System(system.folder)
+            text = PlannedText(name, stored.text.settings, File(system.folder / TEXT))
+            settings = stored.description.models
+            files = tuple(File(system.folder / model_folder(index)) for index in range(len(settings)))
+            return PlannedModels(text, files, settings, f"the stored system {stored.name}")
+        return self._trained(name, system)
+
+    def _trained(self, name: str, system: SystemSection) -> PlannedModels:
+        parent = self.models(system.continue_from) if system.continue_from else None
+        text, model = (
+            (parent.text, parent.settings[0]) if parent else (self._text(name, system), system.model)
+        )
+        sampling = system.training.sampling
+        arguments: dict[str, Any] = {
+            "name": f"train {name}",
+            "engine": self._recipe.engine,
+            "text": text.folder,
+            "corpora": tuple(
+                self._tokenized(corpus, text.settings.tokenizer)
+                if sampling
+                else self._segmented(corpus, text)
+                for corpus in system.train
+            ),
+            "validation": tuple(
+                self._segmented(corpus, text)
+                for corpus in system.validate_on or self._recipe.validation.roles
+            ),
+            "model": model,
+            "training": part(system.training, TrainingSettings),
+            "stopping": part(system.training, StoppingSettings),
+            "sampling": sampling,
+        }
+        training = ContinuedTraining(**arguments, parent=parent.folders[0]) if parent else Train(**arguments)
+        origin = f"{system.continue_from}, continued" if parent else "trained"
+        folder, in_words = training / "model", f"{origin} on {', '.join(dict.fromkeys(system.train))}"
+        if system.average > 1:
+            folder = Average(f"average {name}", self._recipe.engine, training, system.average)
+            in_words += f"; mean of {system.average} checkpoints"
+        return PlannedModels(text, (folder,), (model,), in_words, training)
+
+    def _text(self, name: str, system: SystemSection) -> PlannedText:
+        settings = part(system.text, TextSettings)
+        names = tuple(sorted(set(system.text.learn_from or system.train)))
+        if (settings, names) not in self._texts:
+            corpora = tuple(self._tokenized(corpus, settings.tokenizer) for corpus in names)
+            step = LearnSubwords(f"learn subwords for {name}", self._pair, corpora, settings)
+            self._texts[settings, names] = PlannedText(name, settings, step)
+        return self._texts[settings, names]
+
+    def _tokenize(self, corpus: str, tokenizer: TokenizerName) -> Step:
+        source = self.cleaned.get(corpus) or self.corpora[corpus]
+        return Tokenize(f"tokenize {corpus} ({tokenizer})", self._pair, source, tokenizer)
+
+    def _segment(self, corpus: str, text: PlannedText) -> Step:
+        tokenized = self._tokenized(corpus, text.settings.tokenizer)
+        return Segment(f"segment {corpus} for {text.owner}", text.folder, tokenized, text.settings.subwords)

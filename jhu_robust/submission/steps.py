@@ -1,0 +1,62 @@
+"""Steps around a submission's source and its translation."""
+
+import json
+from dataclasses import dataclass
+
+from jhu_robust import __version__
+from jhu_robust.corpus.stored import SOURCE
+from jhu_robust.files import link_or_copy, stored_lines, write_lines
+from jhu_robust.languages import Pair
+from jhu_robust.submission.checking import check_submission
+from jhu_robust.submission.source import source_segments
+from jhu_robust.submission.writing import write_submission
+from jhu_robust.system import System
+from jhu_robust.workflow import Context, Input, Step, Summary
+
+
+@dataclass(frozen=True, eq=False)
+class ReadSource(Step):
+    """Runs before any training, so that a source that cannot be read costs nothing."""
+
+    kind = "source"
+
+    pair: Pair
+    source: Input
+    file_name: str
+
+    def run(self, context: Context) -> Summary:
+        return {
+            "segments": write_lines(context.output / SOURCE, source_segments(self.source.path, self.pair))
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Package(Step):
+    kind = "package"
+
+    system: Input
+    source: Input
+    source_name: str
+    translation: Input
+    file_names: tuple[str, ...]
+    system_name: str | None
+    recipe: str
+    """As JSON, for the manifest."""
+
+    def tools(self) -> dict[str, str]:
+        return {"jhu-robust": __version__}
+
+    def run(self, context: Context) -> Summary:
+        system = System(self.system.path)
+        # A source that declares no name for its set is known by the name of its file.
+        source = context.scratch / self.source_name
+        link_or_copy(self.source.path, source)
+        translations, checksums = list(stored_lines(self.translation.path)), system.checksums()
+        name, recipe = self.system_name or system.name, json.loads(self.recipe)
+        for output in (context.output / file_name for file_name in self.file_names):
+            write_submission(
+                translations, source, system.pair, name, output, recipe, checksums, system.versions()
+            )
+        for warning in check_submission(output, source, system.pair).warnings:
+            context.warn(warning)
+        return {}

@@ -1,0 +1,92 @@
+"""The step that trains a model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from jhu_robust.corpus.stored import SIDES
+from jhu_robust.engines import (
+    ModelSettings,
+    StoppingSettings,
+    TokenFiles,
+    TrainingData,
+    TrainingSettings,
+    TrainJob,
+    get_engine,
+)
+from jhu_robust.files import remove
+from jhu_robust.text import SamplingSettings, TextPipeline
+from jhu_robust.text.steps import write_sampled
+from jhu_robust.workflow import Context, Input, Needs, Step, Summary
+
+ENGINE_NEEDS = Needs(cores=16, gpu=True)
+
+_NOTEWORTHY_SHARE = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Train(Step):
+    """Its output is the engine's snapshot, and its summary a `TrainResult`."""
+
+    kind = "train"
+    needs = ENGINE_NEEDS
+    budget_fields = ("stopping",)
+
+    engine: str
+    text: Input
+    corpora: tuple[Input, ...]
+    """Segmented, or with `sampling` only tokenised."""
+    validation: tuple[Input, ...]
+    model: ModelSettings
+    training: TrainingSettings
+    stopping: StoppingSettings
+    sampling: SamplingSettings | None
+
+    def tools(self) -> Mapping[str, str]:
+        return get_engine(self.engine).tools()
+
+    def initial_model(self) -> Path | None:
+        return None
+
+    def run(self, context: Context) -> Summary:
+        text = TextPipeline(self.text.path)
+        job = TrainJob(
+            state=context.state,
+            output=context.output,
+            model=self.model,
+            training=self.training,
+            stopping=self.stopping,
+            vocabularies=TokenFiles(text.source.vocabulary_file, text.target.vocabulary_file),
+            validation=tuple(_token_files(corpus.path) for corpus in self.validation),
+            continue_from=self.initial_model(),
+            threads=context.cores,
+        )
+        result = get_engine(self.engine).train(job, self._data(text, context), context)
+        for role, used, left_out in (
+            ("training", result.pairs, result.pairs_left_out),
+            ("validation", result.validation_pairs, result.validation_pairs_left_out),
+        ):
+            if left_out > _NOTEWORTHY_SHARE * (used + left_out):
+                context.warn(
+                    f"{left_out} of {used + left_out} {role} pairs are empty or over "
+                    f"model.max_length ({self.model.max_length} tokens) and were left out."
+                )
+        return result.model_dump(mode="json")
+
+    def _data(self, text: TextPipeline, context: Context) -> TrainingData:
+        def epoch_files(epoch: int) -> list[TokenFiles]:
+            if self.sampling is None:
+                return [_token_files(corpus.path) for corpus in self.corpora]
+            remove(context.scratch)
+            files = []
+            for number, corpus in enumerate(self.corpora):
+                name = f"{self.training.seed}-{epoch}-{number}"
+                write_sampled(text, corpus.path, context.scratch / name, self.sampling, name, context.cores)
+                files.append(_token_files(context.scratch / name))
+            return files
+
+        return epoch_files
+
+
+def _token_files(corpus: Path) -> TokenFiles:
+    return TokenFiles(*(corpus / side for side in SIDES))

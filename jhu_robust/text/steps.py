@@ -1,0 +1,114 @@
+"""Steps that take a stored corpus to tokens."""
+
+import zlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+from jhu_robust.corpus.stored import SIDES, SOURCE, TARGET
+from jhu_robust.files import stored_lines, write_lines
+from jhu_robust.languages import Pair
+from jhu_robust.text.parallel import ChunkFunction, map_chunks
+from jhu_robust.text.pipeline import TextPipeline
+from jhu_robust.text.settings import SamplingSettings, SubwordMethod, TextSettings, TokenizerName
+from jhu_robust.text.subwords import Corpus, Subwords, subword_package
+from jhu_robust.text.tokenizers import make_tokenizer, tokenizer_packages
+from jhu_robust.workflow import Context, Input, Needs, Step, Summary, package_versions
+
+_EVERY_CORE = Needs(cores=64)
+
+
+@dataclass(frozen=True, eq=False)
+class Tokenize(Step):
+    kind = "tokenize"
+    needs = _EVERY_CORE
+
+    pair: Pair
+    corpus: Input
+    tokenizer: TokenizerName
+
+    def tools(self) -> Mapping[str, str]:
+        return package_versions(*tokenizer_packages(self.tokenizer))
+
+    def run(self, context: Context) -> Summary:
+        def tokenizing(language: str) -> ChunkFunction:
+            tokenizer = make_tokenizer(self.tokenizer, language)
+            return lambda _, lines: [tokenizer.tokenize(line) for line in lines]
+
+        return _map_sides(list(map(tokenizing, self.pair)), self.corpus, context)
+
+
+@dataclass(frozen=True, eq=False)
+class LearnSubwords(Step):
+    """Its output is a `TextPipeline`."""
+
+    kind = "subwords"
+
+    pair: Pair
+    corpora: tuple[Input, ...]
+    settings: TextSettings
+
+    def tools(self) -> Mapping[str, str]:
+        return package_versions(subword_package(self.settings.subwords))
+
+    def run(self, context: Context) -> Summary:
+        def side(name: str) -> Corpus:
+            return lambda: chain.from_iterable(stored_lines(corpus.path / name) for corpus in self.corpora)
+
+        TextPipeline.learn(context.output, self.pair, self.settings, side(SOURCE), side(TARGET))
+        return {}
+
+
+@dataclass(frozen=True, eq=False)
+class Segment(Step):
+    kind = "segment"
+    needs = _EVERY_CORE
+
+    text: Input
+    corpus: Input
+    method: SubwordMethod
+
+    def tools(self) -> Mapping[str, str]:
+        return package_versions(subword_package(self.method))
+
+    def run(self, context: Context) -> Summary:
+        def segmenting(subwords: Subwords) -> ChunkFunction:
+            return lambda _, lines: [" ".join(subwords.split(line)) for line in lines]
+
+        text = TextPipeline(self.text.path)
+        return _map_sides(
+            [segmenting(side.subwords) for side in (text.source, text.target)], self.corpus, context
+        )
+
+
+def write_sampled(
+    text: TextPipeline, corpus: Path, output: Path, settings: SamplingSettings, seed: str, cores: int
+) -> None:
+    """Segment a tokenised corpus at random. The seed alone decides the result, whatever the cores."""
+
+    def sampling(subwords: Subwords, name: str) -> ChunkFunction:
+        def sample(chunk: int, lines: list[str]) -> list[str]:
+            chunk_seed = zlib.crc32(f"{seed} {name} {chunk}".encode())
+            return [" ".join(tokens) for tokens in subwords.sample(lines, settings, chunk_seed)]
+
+        return sample
+
+    for name, side in zip(SIDES, (text.source, text.target), strict=True):
+        write_lines(
+            output / name, map_chunks(sampling(side.subwords, name), stored_lines(corpus / name), cores)
+        )
+
+
+def _map_sides(functions: list[ChunkFunction], corpus: Input, context: Context) -> Summary:
+    pairs = corpus.summary["pairs"]
+
+    def mapped(side: int) -> Iterator[str]:
+        lines = map_chunks(functions[side], stored_lines(corpus.path / SIDES[side]), context.cores)
+        for count, line in enumerate(lines, side * pairs + 1):
+            context.report(count, 2 * pairs)
+            yield line
+
+    for side, name in enumerate(SIDES):
+        write_lines(context.output / name, mapped(side))
+    return {"pairs": pairs}
