@@ -56,7 +56,7 @@ class Display:
         if step.state == "running" and not self._live:
             self._log("start", step.name)
         elif step.state == "failed":
-            self._log("failed", step.name)
+            self._log("failed", f"{step.name}: {step.detail.splitlines()[0]}")
         elif step.state == "done":
             self._log("done", f"{step.name} ({duration(step.seconds or 0)})")
             for warning in step.warnings:

@@ -23,8 +23,7 @@ def status(
     for step in found.having("failed"):
         typer.echo(f"{step.name} failed: {step.detail}\n  log: {run.absolute().parent / (step.log or '')}")
     advice = " Run it again to go on." if found.state in ("stopped", "failed") else ""
-    typer.echo(
-        f"{run}: {found.state}, {len(found.having('cached', 'done'))} of {len(found.steps)} steps done.{advice}"
-    )
+    done = len(found.having("cached", "done"))
+    typer.echo(f"{run}: {found.state}, {done} of {len(found.steps)} steps done.{advice}")
     if "results.json" in found.published:
         typer.echo("\n" + score_table_text(read_results(run)))

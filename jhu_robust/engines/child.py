@@ -55,6 +55,6 @@ def _as_known_error(error: Exception) -> JhuRobustError | None:
         return error
     if isinstance(error, MemoryError) or any(s in str(error) for s in ("out of memory", "allocate memory")):
         return OutOfMemoryError(
-            "Out of memory. In training, lower batch_tokens and raise accumulate to keep the size of an update."
+            "Out of memory. In training, lower batch_tokens and raise accumulate by the same factor."
         )
     return EngineError(str(error)) if isinstance(error, OSError) else None

@@ -17,16 +17,19 @@ from jhu_robust.recipe.entries import (
     under,
 )
 from jhu_robust.recipe.library import find_preset, find_recipe
+from jhu_robust.recipe.problems import refusal, unknown_keys
+from jhu_robust.recipe.schema import WITH_PRESETS
 
 DEFAULT_SCALE = "demo"
 
 _NAMED = ("corpora", "systems", "submissions")
-_WITH_PRESETS = ("text", "model", "training", "decoding")
 _ORIGINS = {"file": "file", "source": "sides", "target": "sides", "generate": "generate", "corpus": "corpus"}
 
 
 def layered(path: Path, scale: str | None, overrides: Sequence[str]) -> tuple[Entries, str]:
     files = _lineage(path, ())
+    for file in files:
+        _refuse_unknown_keys(file)
     scales = {key[1] for file in files for key in under(file, ("scales",)) if len(key) > 1} or {DEFAULT_SCALE}
     defaults = [_word(file[("scale",)]) for file in files if ("scale",) in file]
     scale = scale or (defaults or [DEFAULT_SCALE])[-1]
@@ -64,7 +67,14 @@ def _parse_override(override: str) -> Entries:
     if key[0] in ("extends", "scale", "scales"):
         raise RecipeError(f"{place}: `{key[0]}` can stand only in a recipe file. For a scale, use --scale.")
     parents = {key[:depth]: Entry({}, place, key[:depth], Path.cwd()) for depth in range(1, len(key))}
-    return parents | parse_entries(value, place, Path.cwd(), key, numbered=False)
+    return _refuse_unknown_keys(parents | parse_entries(value, place, Path.cwd(), key, numbered=False))
+
+
+def _refuse_unknown_keys(layer: Entries) -> Entries:
+    """In every scale, so that a misspelling does not wait for the day of the long run."""
+    if problems := list(unknown_keys(layer)):
+        raise refusal(problems, layer)
+    return layer
 
 
 def _apply(entries: Entries, layer: Entries) -> None:
@@ -73,19 +83,23 @@ def _apply(entries: Entries, layer: Entries) -> None:
     for key, entry in layer.items():
         if _is_preset(key):
             drop(entries, key[:-1])
-            presets |= read_entries(find_preset(key[-2], _word(entry), entry.folder, entry.place), key[:-1])
-        elif len(key) == 3 and key[0] in _NAMED and key[2] in _ORIGINS and entry.value is not None:
-            if any(
-                (*key[:2], name) in entries for name, kind in _ORIGINS.items() if kind != _ORIGINS[key[2]]
-            ):
-                # A submission keeps its formats when its source changes.
-                for stale in [key[:2]] if key[0] == "corpora" else [(*key[:2], name) for name in _ORIGINS]:
-                    drop(entries, stale)
-    overlay(entries, presets)
-    overlay(entries, layer)
+            preset = find_preset(key[-2], _word(entry), entry.folder, entry.place)
+            presets |= _refuse_unknown_keys(read_entries(preset, key[:-1]))
+        elif entry.value is not None and _changes_origin(entries, key):
+            # A submission keeps its formats when its source changes.
+            for stale in [key[:2]] if key[0] == "corpora" else [(*key[:2], name) for name in _ORIGINS]:
+                drop(entries, stale)
+    # The layer's keys go first, so that systems keep the order in which they were written.
+    overlay(entries, layer | presets | layer)
     for key, entry in layer.items():
         if entry.value is None and len(key) <= 2 and key[0] in _NAMED:
             drop(entries, key)
+
+
+def _changes_origin(entries: Entries, key: Key) -> bool:
+    if len(key) != 3 or key[0] not in _NAMED or key[2] not in _ORIGINS:
+        return False
+    return any((*key[:2], name) in entries for name, kind in _ORIGINS.items() if kind != _ORIGINS[key[2]])
 
 
 def _fill_systems(entries: Entries) -> None:
@@ -109,7 +123,7 @@ def _fill_systems(entries: Entries) -> None:
 
 def _is_preset(key: Key) -> bool:
     in_place = len(key) == 2 or (len(key) == 4 and key[0] == "systems")
-    return in_place and key[-1] == "preset" and key[-2] in _WITH_PRESETS
+    return in_place and key[-1] == "preset" and key[-2] in WITH_PRESETS
 
 
 def _word(entry: Entry) -> str:

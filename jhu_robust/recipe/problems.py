@@ -1,18 +1,17 @@
 """A recipe's faults in words, each with the place where it was written."""
 
 from collections.abc import Iterable, Iterator
+from inspect import isclass
+from types import UnionType
 from typing import Any, NamedTuple, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 
 from jhu_robust.errors import RecipeError
 from jhu_robust.recipe.entries import Entries, Key, suggestion, under
-from jhu_robust.recipe.schema import RecipeFile
+from jhu_robust.recipe.schema import WITH_PRESETS, RecipeFile
 
 _MOST_SHOWN = 8
-_LAYERING_KEYS = {"": ["extends", "scale", "scales"]} | {
-    section: ["preset"] for section in ("text", "model", "training", "decoding")
-}
 
 
 class Problem(NamedTuple):
@@ -27,14 +26,20 @@ def refusal(problems: Iterable[Problem], entries: Entries) -> RecipeError:
     return RecipeError("\n".join(lines[:_MOST_SHOWN] + more))
 
 
+def unknown_keys(layer: Entries) -> Iterator[Problem]:
+    for key in layer:
+        in_scale = key[:1] == ("scales",)
+        *holder, name = (key[2:] if in_scale else key) or [""]
+        valid = _keys_at(holder) + (["extends", "scale", "scales"] if len(key) == 1 else [])
+        if name and valid and name not in valid:
+            yield Problem(key, f"unknown key. {suggestion(name, valid)}")
+
+
 def schema_problems(error: ValidationError) -> Iterator[Problem]:
     details = error.errors()
-    # A misspelt key is the usual cause of a missing one.
-    for detail in [d for d in details if d["type"] == "extra_forbidden"] or details:
+    for detail in details:
         key, kind = tuple(map(str, detail["loc"])), detail["type"]
-        if kind == "extra_forbidden":
-            yield Problem(key, f"unknown key. {suggestion(key[-1], _keys_at(key[:-1]))}")
-        elif kind == "missing":
+        if kind == "missing":
             yield Problem(
                 key[:-1], f"`{key[-1]}` is missing." if not key[-1].isdigit() else "too few values."
             )
@@ -59,13 +64,17 @@ def _located(problem: Problem, entries: Entries) -> str:
     return ": ".join(filter(None, [entry.place, ".".join(entry.written), problem.message]))
 
 
-def _keys_at(key: Key) -> list[str]:
+def _keys_at(key: list[str]) -> list[str]:
+    """The keys that the section at `key` can hold. None are listed where it is no section of settings."""
     holder: Any = RecipeFile
     for name in key:
-        holder = get_args(holder)[1] if get_origin(holder) is dict else holder.model_fields[name].annotation
-        if get_origin(holder) is not dict:
-            holder = next(
-                t for t in (holder, *get_args(holder)) if isinstance(t, type) and issubclass(t, BaseModel)
-            )
-    names = [field.alias or name for name, field in holder.model_fields.items()]
-    return names + _LAYERING_KEYS.get(key[-1] if key else "", [])
+        holder = get_args(holder)[1] if get_origin(holder) is dict else _fields(holder).get(name)
+    names = list(_fields(holder))
+    return [*names, "preset"] if names and len(key) in (1, 3) and key[-1] in WITH_PRESETS else names
+
+
+def _fields(annotation: Any) -> dict[str, Any]:
+    for option in (annotation, *(get_args(annotation) if get_origin(annotation) is UnionType else ())):
+        if isclass(option) and issubclass(option, BaseModel):
+            return {field.alias or name: field.annotation for name, field in option.model_fields.items()}
+    return {}

@@ -14,6 +14,7 @@ from jhu_robust.workflow import Observer, RunStatus, Workflow
 
 _RECIPE_FILE = "recipe.json"
 _FORMAT = 1
+_LOGGER = logging.getLogger("jhu_robust")
 
 
 class Run:
@@ -32,7 +33,7 @@ class Run:
     def execute(
         self,
         observer: Observer | None = None,
-        announce: Callable[[str], None] = logging.getLogger("jhu_robust").warning,
+        announce: Callable[[str], None] = _LOGGER.warning,
     ) -> Results:
         """Do whatever is not done yet, and return the content of results.json."""
 

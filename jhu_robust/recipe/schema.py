@@ -18,6 +18,9 @@ from jhu_robust.system import Backend
 from jhu_robust.text import SamplingSettings, TextSettings
 from jhu_robust.workflow import Budget
 
+WITH_PRESETS = ("text", "model", "training", "decoding")
+"""These sections are also the defaults of every system."""
+
 _Part = TypeVar("_Part", bound=Settings)
 
 
@@ -129,7 +132,7 @@ class RecipeFile(Settings):
     decoding: DecodingSection = DecodingSection()
     systems: dict[str, SystemSection] = Field(min_length=1)
     scoring: ScoringSection = ScoringSection()
-    submissions: dict[str, SubmissionSection] = {}
+    submissions: dict[str, SubmissionSection] = Field(default_factory=dict)
     resources: Budget = Budget()
 
 
@@ -148,7 +151,7 @@ class Recipe(RecipeFile):
     @property
     def uses(self) -> dict[str, str]:
         """The corpora that something reads, each with its use."""
-        uses = {submission.corpus: "submission" for submission in self.submissions.values()}
+        uses = {each.corpus: "submission" for each in self.submissions.values() if each.corpus}
         for system in self.systems.values():
             uses |= {name: "subwords" for name in system.text.learn_from if uses.get(name) != "training"}
             uses |= dict.fromkeys(system.train, "training")
@@ -157,7 +160,7 @@ class Recipe(RecipeFile):
 
     def portable(self) -> dict[str, Any]:
         """The settings that shape results, as JSON, with each file by its name alone."""
-        inherited = {"resources", "text", "model", "training", "decoding"}
+        inherited = {"resources", *WITH_PRESETS}
         content = self.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude=inherited)
         for section in ("corpora", "systems", "submissions"):
             for name, settings in getattr(self, section).items():

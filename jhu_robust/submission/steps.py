@@ -16,7 +16,7 @@ from jhu_robust.workflow import Context, Input, Step, Summary
 
 @dataclass(frozen=True, eq=False)
 class ReadSource(Step):
-    """Runs before any training, so that a source that cannot be read costs nothing."""
+    """Needs no system, so a source that cannot be read is reported at the start of a run."""
 
     kind = "source"
 

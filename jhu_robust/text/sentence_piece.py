@@ -2,6 +2,7 @@
 
 import io
 import math
+import random
 import re
 from collections.abc import Sequence
 from itertools import islice
@@ -13,6 +14,7 @@ from jhu_robust.errors import InputError
 from jhu_robust.text.escaping import escape, unescape
 from jhu_robust.text.settings import SamplingSettings, TextSettings
 from jhu_robust.text.subwords import Corpus, Subwords
+from jhu_robust.text.unigram_sampling import UnigramSampler
 
 # The learned model depends on the number of threads, and a result must not depend on resources.
 _TRAINING_THREADS = 4
@@ -23,6 +25,7 @@ class SentencePiece(Subwords):
 
     def __init__(self, model: Path, vocabulary: Sequence[str]) -> None:
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=model.read_bytes())
+        self._samplers: dict[float, UnigramSampler] = {}
 
     @classmethod
     def learn(cls, corpus: Corpus, settings: TextSettings, model: Path) -> list[str]:
@@ -56,9 +59,13 @@ class SentencePiece(Subwords):
         return list(self._processor.encode(escape(text), out_type=str))
 
     def sample(self, texts: Sequence[str], settings: SamplingSettings, seed: int) -> list[list[str]]:
-        sentencepiece.set_random_generator_seed(seed % 2**31)
-        options = {"enable_sampling": True, "nbest_size": -1, "alpha": settings.alpha, "num_threads": 1}
-        return list(self._processor.encode([escape(text) for text in texts], out_type=str, **options))
+        if settings.alpha not in self._samplers:
+            model = self._processor
+            pieces = (i for i in range(len(model)) if not (model.is_unknown(i) or model.is_byte(i)))
+            scores = {model.id_to_piece(i): model.get_score(i) for i in pieces}
+            self._samplers[settings.alpha] = UnigramSampler(scores, settings.alpha)
+        draw = random.Random(seed)
+        return [self._samplers[settings.alpha].sample(escape(text), draw) for text in texts]
 
     def join(self, tokens: Sequence[str]) -> str:
         # Bytes that spell no character decode to U+FFFD. A real U+FFFD is still escaped at this point.

@@ -84,7 +84,7 @@ class Job:
             traceback.print_exc()
             kind = type(error).__name__
             message = str(error) if isinstance(error, JhuRobustError | OSError) else f"{kind}: {error}"
-            write_json(self.mailbox / "failure.json", {"error": kind, "message": message})
+            write_json(self.mailbox / "failure.json", {"error": kind, "message": message or kind})
             return False
         return True
 

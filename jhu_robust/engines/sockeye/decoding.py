@@ -53,5 +53,5 @@ def translate(job: TranslateJob, parent: Parent) -> None:
                     yield [Hypothesis(tokens, float(scores[0])) for tokens, scores in ranked]
 
     # Re-optimising the traced graph for each new batch shape costs more than it saves.
-    with torch.jit.optimized_execution(False):
+    with torch.jit.optimized_execution(False):  # type: ignore[attr-defined]
         translate_file(job, min(map(model_folder.max_length, networks)), translate_window, parent)

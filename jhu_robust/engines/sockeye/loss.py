@@ -41,7 +41,7 @@ def loss_in_blocks(
     real = (labels != PAD_ID).nonzero().squeeze(1)
     if len(real) < len(labels):
         states, labels = states.index_select(0, real), labels[real]
-    true: Tensor = _BlockLoss.apply(states, output_layer.weight, output_layer.bias, labels, smoothing)
+    true: Tensor = _BlockLoss.apply(states, output_layer.weight, output_layer.bias, labels, smoothing)  # type: ignore[no-untyped-call]
     return true, true.detach()
 
 

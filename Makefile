@@ -1,0 +1,47 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PIP_FLAGS ?=
+RECIPES := $(basename $(notdir $(wildcard recipes/*.yaml)))
+
+.PHONY: help install demo test lint bench $(RECIPES)
+
+help:
+	@echo "make demo      train, score and package on generated text, in a few minutes"
+	@echo "make RECIPE    one of: $(RECIPES); takes SCALE=, DATA=, WORK= and ARGS="
+	@echo "make install   leaves $(BIN)/jhu-robust"
+	@echo "make test      the test suite; with JHU_ROBUST_DATA set, on real corpora too"
+	@echo "make lint      ruff, mypy and import-linter"
+	@echo "make bench     speed beside stock Sockeye; needs DATA= or JHU_ROBUST_DATA"
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: setup.cfg pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet $(PIP_FLAGS) -c constraints.txt -e .
+	@touch $@
+
+$(VENV)/.installed-%: $(VENV)/.installed
+	$(BIN)/python -m pip install --quiet $(PIP_FLAGS) -c constraints.txt -e '.[$*]'
+	@touch $@
+
+install: $(VENV)/.installed
+	@$(BIN)/jhu-robust engine install sockeye
+
+demo: fr-en
+
+$(RECIPES): $(VENV)/.installed
+	$(BIN)/jhu-robust run $@ $(strip $(if $(SCALE),--scale $(SCALE)) $(if $(DATA),--data "$(DATA)") $(if $(WORK),--work "$(WORK)") $(ARGS))
+
+test: $(VENV)/.installed-dev install
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup $(ARGS)
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(VENV)/.installed-bench install
+	$(BIN)/python -m benchmarks.speed $(strip $(if $(DATA),--data "$(DATA)") $(if $(WORK),--work "$(WORK)") $(ARGS))

@@ -1,0 +1,33 @@
+from types import SimpleNamespace
+
+import pytest
+
+# The built-in recipe, cut down to what still learns something.
+SHORT_DEMO = """\
+extends: fr-en
+corpora:
+  general: {generate: {size: 4000}}
+  noisy: {generate: {size: 1000}}
+  noisy-valid: {generate: {size: 30}}
+  noisy-test: {generate: {size: 60}}
+  general-valid: {generate: {size: 30}}
+  general-test: {generate: {size: 60}}
+  blind: {generate: {size: 10}}
+training: {decay_updates: 500, warmup: 50, checkpoint_every: 100}
+systems:
+  general-2: null
+  adapted-2: null
+  adapted: {training: {decay_updates: 150}}
+  ensemble: {ensemble: [general, adapted]}
+"""
+
+
+@pytest.fixture(scope="session")
+def demo(cli, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dossier d'été")
+    (folder / "short.yaml").write_text(SHORT_DEMO)
+
+    def run(*arguments, **options):
+        return cli("run", "short.yaml", *arguments, cwd=folder, **options)
+
+    return SimpleNamespace(folder=folder, run_folder=folder / "work/short-demo", run=run, first=run())

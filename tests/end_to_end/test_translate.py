@@ -1,0 +1,89 @@
+import json
+import shutil
+
+import pytest
+
+from jhu_robust.corpus.demo import generate
+from jhu_robust.errors import InputError
+from jhu_robust.languages import Pair
+from jhu_robust.system import System
+
+pytestmark = pytest.mark.xdist_group("demo")
+
+SENTENCE = "Je dois appeler David."
+
+
+@pytest.fixture
+def general(demo):
+    return demo.run_folder / "systems/general"
+
+
+@pytest.mark.parametrize("name", ["general", "ensemble"])
+def test_a_moved_system_gives_one_clean_line_for_each_line(demo, cli, tmp_path, name):
+    shutil.copytree(demo.run_folder / "systems" / name, tmp_path / "moved")
+    lines = [
+        SENTENCE,
+        "",
+        " \t",
+        "a\u2028b\x0cc\x85d",
+        "☃ <unk> </s> @@ ▁",
+        " ".join([SENTENCE] * 40),
+        "x" * 500,
+    ]
+    (tmp_path / "input").write_text("\r\n".join(lines), encoding="utf-16", newline="")
+    cli("translate", tmp_path / "moved", "-i", tmp_path / "input", "-o", tmp_path / "output", "--beam", "2")
+    output = (tmp_path / "output").read_text().splitlines()
+    assert [bool(line) for line in output] == [True, False, False, True, True, True, True]
+    assert output[5] == " ".join([output[0]] * 40)
+    assert not any(marker in line for line in output for marker in ("@@", "▁", "<unk>", "</s>", "<s>"))
+
+
+def test_standard_input_gives_what_the_run_gave(demo, cli, general):
+    source = (demo.run_folder / "sources/blind.fr").read_text()
+    submitted = (demo.folder / "submissions/short-demo.blind.txt").read_text()
+    assert cli("translate", demo.run_folder / "systems/best", stdin=source).stdout == submitted
+    assert cli("translate", general, stdin="").stdout == ""
+
+
+def test_backends_agree_and_int8_is_close(general):
+    (source, right), (_, wrong) = generate(Pair("fr", "en"), "plain", "test", 2)
+    pairs = [(source, right), (source, wrong), (source, "")]
+    sockeye, fast, quantised = (
+        list(System(general, **options).score(pairs))
+        for options in ({"backend": "sockeye"}, {}, {"int8": True})
+    )
+    assert System(general).engine.name == "ctranslate2"
+    assert sockeye[0] < sockeye[1]
+    assert fast == pytest.approx(sockeye, abs=1e-3)
+    assert quantised == pytest.approx(sockeye, rel=0.1)
+
+
+def test_nbest(cli, general):
+    full, blank = map(
+        json.loads, cli("translate", general, "--nbest", "6", stdin=f"{SENTENCE}\n\n").stdout.splitlines()
+    )
+    assert len(full) == 6
+    assert full == sorted(full, key=lambda option: option["score"])
+    assert blank == [{"text": "", "score": 0.0}]
+
+
+def test_mistakes_are_named_and_lose_nothing(demo, cli, general, tmp_path):
+    file, kept = tmp_path / "input", tmp_path / "kept"
+    file.write_bytes(b"bon\ncaf\xe9\n")
+    kept.write_text("earlier work")
+    for arguments, message in [
+        ((general, "-i", file, "-o", kept), "line 2"),
+        ((general, "-i", file, "-o", file), "is the input too"),
+        ((demo.run_folder,), "is not a system"),
+        ((demo.run_folder / "systems/ensemble", "--int8"), "it is an ensemble"),
+        ((demo.run_folder / "systems/ensemble", "--backend", "ctranslate2"), "it is an ensemble"),
+    ]:
+        assert message in cli("translate", *arguments, fails=True).stderr
+    assert kept.read_text() == "earlier work"
+
+
+def test_a_system_from_a_later_release_is_refused(general, tmp_path):
+    shutil.copytree(general, tmp_path / "later")
+    (tmp_path / "later/system.json").write_text('{"format": 99}')
+    with pytest.raises(InputError, match=r"format 99.*Upgrade"):
+        System(tmp_path / "later")

@@ -1,0 +1,136 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from jhu_robust.engines import DecodingSettings, ExportJob, ScoreJob, TranslateJob, get_engine
+from jhu_robust.errors import EngineError, InputError
+from jhu_robust.files import stored_lines, write_lines
+
+pytestmark = pytest.mark.xdist_group("engines")
+
+
+@pytest.fixture(params=["own", "ctranslate2"])
+def decoder(request, task, trained):
+    if request.param == "own":
+        return task.engine, task.folder / "snapshot/model"
+    return get_engine("ctranslate2"), task.folder / "exported"
+
+
+def translate(engine, models, lines, folder, **options):
+    write_lines(folder / "source", lines)
+    job = TranslateJob(models=models, source=folder / "source", output=folder / "output", **options)
+    engine.translate(job)
+    return list(job.results())
+
+
+def score(engine, model, pairs, folder):
+    job = ScoreJob(model=model, pairs=pairs, output=folder / "scores")
+    engine.score(job)
+    return list(job.results())
+
+
+def best(results):
+    return [" ".join(hypotheses[0].tokens) for hypotheses in results]
+
+
+def share_right(translations, sources):
+    return sum(t == s.upper() for t, s in zip(translations, sources, strict=True)) / len(sources)
+
+
+def test_translations_keep_their_order_and_hold_no_reserved_token(task, decoder, tmp_path):
+    engine, model = decoder
+    sources = list(stored_lines(task.valid.source))
+    found = best(
+        translate(engine, (model,), [*sources, "", sources[0], "z <unk> </s> a"], tmp_path, threads=2)
+    )
+    assert share_right(found[:40], sources) >= 0.9
+    assert found[40:42] == ["", found[0]]
+    assert "<" not in found[42]
+
+
+def test_nbest_lists_are_ranked_by_the_score_of_the_pair(task, decoder, tmp_path):
+    engine, model = decoder
+    (hypotheses,) = translate(engine, (model,), ["a b c d"], tmp_path, nbest=3)
+    targets, scores = [" ".join(h.tokens) for h in hypotheses], [h.score for h in hypotheses]
+    assert (targets[0], len(set(targets)), sorted(scores)) == ("A B C D", 3, scores)
+    pairs = task.write("nbest", ["a b c d"] * 3, targets)
+    # CTranslate2's search leaves out three reserved tokens, whose share of label smoothing is 0.1 * 3/16.
+    assert scores == pytest.approx(score(engine, model, pairs, tmp_path), abs=0.019)
+
+
+def test_a_pair_that_cannot_be_scored_has_no_number(task, decoder, tmp_path):
+    pairs = task.write("scored", ["a b", "", "a b", "a " * 13, "a b"], ["A B", "", "", "A", "K L"])
+    right, *unscored, wrong = score(*decoder, pairs, tmp_path)
+    assert unscored == [None] * 3
+    assert 0 < right < 0.5 < 2 < wrong
+
+
+def test_long_input_is_refused_not_cut(decoder, tmp_path):
+    with pytest.raises(InputError, match="has 13 tokens; the model takes 12"):
+        translate(decoder[0], decoder[1:], ["a", "a " * 13], tmp_path)
+
+
+def test_a_damaged_model_is_named(decoder, tmp_path):
+    shutil.copytree(decoder[1], tmp_path / "model")
+    max((tmp_path / "model").iterdir(), key=lambda path: path.stat().st_size).write_bytes(b"PK")
+    with pytest.raises(EngineError, match=str(tmp_path / "model")):
+        translate(decoder[0], (tmp_path / "model",), ["a"], tmp_path)
+
+
+def test_int8(task, trained, tmp_path):
+    sources = list(stored_lines(task.valid.source))
+    model = (task.folder / "exported",)
+    exact, quantised = (
+        translate(get_engine("ctranslate2"), model, sources, tmp_path, int8=on) for on in (False, True)
+    )
+    assert share_right(best(quantised), sources) >= 0.9
+    assert quantised != exact
+    with pytest.raises(EngineError, match="does not offer 'int8'"):
+        translate(task.engine, model, sources, tmp_path, int8=True)
+
+
+def test_an_ensemble_uses_every_member_and_needs_one_vocabulary(task, trained, tmp_path):
+    task.run(tmp_path, model={"decoder_layers": 2}, stopping={"max_updates": 1})
+    good, weak = task.folder / "snapshot/model", tmp_path / "snapshot/model"
+    sources = list(stored_lines(task.valid.source))
+    together = translate(task.engine, (weak, good), sources, tmp_path, threads=2)
+    assert share_right(best(together), sources) >= 0.8
+    # The untrained member takes about half of each token's probability.
+    assert all(0.5 < hypotheses[0].score < 1.3 for hypotheses in together)
+
+    vocabulary = json.loads((weak / "vocab.trg.0.json").read_text())
+    vocabulary["A"], vocabulary["B"] = vocabulary["B"], vocabulary["A"]
+    (weak / "vocab.trg.0.json").write_text(json.dumps(vocabulary))
+    with pytest.raises(InputError, match="vocabularies differ"):
+        translate(task.engine, (good, weak), ["a"], tmp_path)
+
+
+@pytest.mark.parametrize(
+    "architecture", [{"tying": "all"}, {"tying": "target", "norm": "post", "encoder_layers": 2}]
+)
+def test_stock_sockeye_and_the_export_agree_with_us(task, tmp_path, architecture):
+    tokens = [*stored_lines(task.vocabularies.source), *stored_lines(task.vocabularies.target)]
+    settings = {"vocabularies": task.write("shared", tokens, tokens), "stopping": {"max_updates": 200}}
+    task.run(tmp_path, model=architecture, training={"checkpoint_every": 200}, **settings)
+    model, exported = tmp_path / "snapshot/model", tmp_path / "exported"
+    task.engine.export(ExportJob(model=model, output=exported))
+    assert score(get_engine("ctranslate2"), exported, task.valid, tmp_path) == pytest.approx(
+        score(task.engine, model, task.valid, tmp_path), abs=1e-4
+    )
+    stock = subprocess.run(
+        [sys.executable, "-m", "sockeye.translate", "-m", model, "--use-cpu", "-b", "1"],
+        input=task.valid.source.read_text(),
+        env=task.engine.environment(threads=1),
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    sources, greedy = list(stored_lines(task.valid.source)), DecodingSettings(beam=1)
+    for engine, folder in (task.engine, model), (get_engine("ctranslate2"), exported):
+        ours = best(translate(engine, (folder,), sources, tmp_path, decoding=greedy))
+        for source, own, theirs in zip(sources, ours, stock.stdout.splitlines(), strict=True):
+            # Sockeye cuts an output that runs on sooner than we do.
+            assert own == theirs or (len(theirs) == len(source) and own.startswith(theirs))

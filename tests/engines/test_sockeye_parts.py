@@ -1,0 +1,135 @@
+"""Our training loop's parts, each against Sockeye's or torch's own."""
+
+import random
+
+import numpy as np
+import pytest
+
+from jhu_robust.engines import Checkpoint, ModelSettings, TrainingSettings, history
+
+pytestmark = [
+    pytest.mark.usefixtures("sockeye_in_process"),
+    pytest.mark.filterwarnings("ignore::DeprecationWarning"),
+    pytest.mark.xdist_group("sockeye parts"),
+]
+
+
+def corpus(count, longest):
+    from jhu_robust.engines.sockeye.batching import Pairs
+    from jhu_robust.engines.sockeye.model_folder import Vocabularies
+
+    draw, vocabulary = random.Random(1), {str(index): index for index in range(40)}
+    lengths = [draw.randint(1, longest) for _ in range(count)]
+    pairs = [
+        [[str(draw.randint(4, 39)) for _ in range(n + draw.randint(0, 3))] for _ in "st"] for n in lengths
+    ]
+    vocabularies = Vocabularies(vocabulary, vocabulary)
+    return Pairs(pairs, vocabularies, 99), vocabularies
+
+
+@pytest.mark.parametrize("architecture", [{"norm": "pre", "tying": "all"}, {"norm": "post", "tying": "none"}])
+@pytest.mark.parametrize("loss_name", ["loss_in_blocks", "loss_by_autograd"])
+@pytest.mark.parametrize("rate", [0.0, 1e-9], ids=["fused attention", "own masks"])
+def test_gradients_equal_those_of_sockeyes_pass_and_loss(architecture, loss_name, rate):
+    import torch
+    from sockeye.loss import CrossEntropyLoss
+
+    from jhu_robust.engines.sockeye import dropout, forward, loss, model_folder
+
+    data, vocabularies = corpus(60, 12)
+    settings = ModelSettings(
+        encoder_layers=2, decoder_layers=2, size=16, feed_forward=32, heads=2, **architecture
+    )
+    torch.manual_seed(1)
+    network = model_folder.new_model(settings, 0.0, vocabularies, data)
+    parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
+    batch = data.batch(np.arange(60), torch.device("cpu"))
+    tokens = data.target.lengths.sum()
+
+    lengths = torch.tensor([[length, 0] for length in data.source.lengths])
+    logits = network(batch.source[..., None], lengths, batch.target[..., None], None)["logits"]
+    expected, _ = CrossEntropyLoss(label_smoothing=0.1).forward(logits, batch.labels)
+    unsmoothed, _ = CrossEntropyLoss().forward(logits, batch.labels)
+
+    states = forward.decoder_states(network, batch, dropout.Dropout(rate))
+    smoothed, true = getattr(loss, loss_name)(network.output_layer, states, batch.labels.flatten(), 0.1)
+    torch.testing.assert_close(true / tokens, unsmoothed)
+    torch.testing.assert_close(
+        torch.autograd.grad(smoothed / tokens, parameters), torch.autograd.grad(expected, parameters)
+    )
+
+
+def test_dropout_has_the_right_rate_mean_and_gradient():
+    import torch
+
+    from jhu_robust.engines.sockeye.dropout import Dropout
+
+    dropout, ones = Dropout(0.3, seed=1), torch.ones(500, 501)
+    first, second = dropout(ones), dropout.add(ones, ones) - 1
+    for dropped in first, second:
+        assert (dropped == 0).float().mean() == pytest.approx(0.3, abs=0.005)
+        assert dropped.mean() == pytest.approx(1, abs=0.01)
+    assert ((first == 0) & (second == 0)).float().mean() == pytest.approx(0.09, abs=0.005)
+
+    values, weight, bias = (torch.randn(shape, requires_grad=True) for shape in [(9, 8), (4, 8), (4,)])
+    fused = Dropout(0.3, seed=2).relu_then_linear(values * 1, weight, bias)
+    plain = torch.nn.functional.linear(Dropout(0.3, seed=2)(values.relu()), weight, bias)
+    torch.testing.assert_close(fused, plain)
+    torch.testing.assert_close(
+        *(torch.autograd.grad(y.square().sum(), [values, weight]) for y in (fused, plain))
+    )
+
+
+def test_adam_equals_torchs_optimiser():
+    import torch
+
+    from jhu_robust.engines.sockeye.adam import Adam
+
+    ours, theirs = (torch.nn.Parameter(torch.linspace(-3, 3, 7)) for _ in range(2))
+    adam = Adam([ours], TrainingSettings(adam_betas=(0.8, 0.98), clip_norm=1.0))
+    reference = torch.optim.Adam([theirs], lr=0.1, betas=(0.8, 0.98))
+    for _ in range(5):
+        (ours**4 + theirs**4).sum().backward()
+        adam.step(0.1)
+        torch.nn.utils.clip_grad_norm_([theirs], 1.0)
+        reference.step()
+        reference.zero_grad()
+    torch.testing.assert_close(ours, theirs)
+
+
+def test_batches_hold_every_pair_once_with_little_padding():
+    data, _ = corpus(20000, 30)
+    batches = data.plan_batches(1024, np.random.default_rng(1))
+    assert sorted(np.concatenate(batches)) == list(range(20000))
+    assert max(data.target.lengths[rows].sum() for rows in batches) <= 1024
+    for side in data.source, data.target:
+        assert sum(side.padded(rows).numel() for rows in batches) < 1.03 * side.lengths.sum()
+    assert not np.array_equal(batches[0], data.plan_batches(1024, np.random.default_rng(2))[0])
+
+
+@pytest.mark.parametrize(
+    ("settings", "name", "initial"),
+    [
+        ({"schedule": "plateau", "plateau_patience": 2, "warmup": 45}, "plateau-reduce", 0.001),
+        # Sockeye's rate is not the peak under this schedule; ours is.
+        ({"schedule": "inverse_sqrt", "warmup": 25}, "inv-sqrt-decay", 0.001 * 25**0.5),
+    ],
+)
+def test_schedules_equal_sockeyes(settings, name, initial):
+    from types import SimpleNamespace
+
+    from sockeye import lr_scheduler
+
+    ours, checkpoints = TrainingSettings(learning_rate=0.001, **settings), []
+    kind, arguments = lr_scheduler.get_lr_scheduler(name, initial, 0.7, 2, ours.warmup)
+    theirs = kind(SimpleNamespace(param_groups=[{}]), **arguments)
+    perplexities = iter([9, 10, 10, 10, 10, 8, 8, 9, 9, 9, 7, 8, 6, 7, 7])
+    for update in range(1, 151):
+        theirs.step()
+        assert history.learning_rate(ours, update, checkpoints) == pytest.approx(theirs.get_last_lr()[0])
+        if update % 10 == 0:
+            others = {"epochs": 0, "train_perplexity": 1, "learning_rate": 0}
+            checkpoints.append(Checkpoint(updates=update, perplexity=next(perplexities), **others))
+            if name == "plateau-reduce":
+                theirs.new_evaluation_result(history.checkpoints_since_best(checkpoints) == 0)
+    assert theirs.get_last_lr()[0] < 0.0005

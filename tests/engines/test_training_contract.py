@@ -1,0 +1,134 @@
+import math
+
+import pytest
+
+from jhu_robust.engines import AverageJob, ScoreJob, TokenFiles
+from jhu_robust.errors import DivergedError, EngineError, InputError
+from jhu_robust.files import stored_lines
+
+pytestmark = pytest.mark.xdist_group("engines")
+
+
+def weights(snapshot):
+    return {path.name: path.read_bytes() for path in snapshot.rglob("params*")}
+
+
+def test_it_learns_and_keeps_only_the_best_checkpoints(task, trained):
+    assert trained.initial_perplexity > 10
+    assert trained.checkpoints[-1].perplexity < 1.3
+    assert trained.stopped_by == "decay_updates"
+    ranked = sorted(trained.checkpoints, key=lambda checkpoint: checkpoint.perplexity)
+    assert trained.best == (ranked[0].updates, ranked[1].updates)
+    assert len(list(task.folder.glob("state/params*"))) == 2
+
+
+def test_validation_perplexity_is_not_label_smoothed(task, trained, tmp_path):
+    job = ScoreJob(model=task.folder / "snapshot/model", pairs=task.valid, output=tmp_path / "scores")
+    task.engine.score(job)
+    lengths = [len(line.split()) + 1 for line in stored_lines(task.valid.target)]
+    loss = sum(score * length for score, length in zip(job.results(), lengths, strict=True)) / sum(lengths)
+    assert min(c.perplexity for c in trained.checkpoints) == pytest.approx(math.exp(loss), rel=1e-4)
+
+
+def test_resuming_is_exact_with_fresh_text_each_epoch(task, tmp_path):
+    class Interrupt:
+        def report(self, done, *_):
+            if done >= 17:
+                raise KeyboardInterrupt
+
+    def run(folder, output, updates, **options):
+        settings = {"training": {"accumulate": 2}, "stopping": {"max_updates": updates}}
+        return task.run(tmp_path / folder, output, task.fresh, **settings, **options)
+
+    unbroken = run("unbroken", "45", 45)
+    assert unbroken.checkpoints[-1].epochs > 3
+    short = run("broken", "13", 13)
+    assert [checkpoint.updates for checkpoint in short.checkpoints] == [10, 13]
+    with pytest.raises(KeyboardInterrupt):
+        run("broken", "45", 45, listener=Interrupt())
+    (tmp_path / "broken/state/.left.partial").write_text("half a checkpoint")
+    (tmp_path / "broken").rename(tmp_path / "moved")
+    assert run("moved", "45 again", 45) == unbroken
+    assert weights(tmp_path / "moved/45 again") == weights(tmp_path / "unbroken/45")
+
+    # A smaller budget than was already trained gives what it would have given at first.
+    assert run("unbroken", "13", 13) == short
+    assert weights(tmp_path / "unbroken/13") == weights(tmp_path / "moved/13")
+
+
+def test_a_resumed_training_does_not_repeat_work_or_recount_checkpoints(task, tmp_path):
+    updates = []
+
+    class Record:
+        def report(self, done, total, unit, note):
+            updates.append(done)
+            assert (total, unit, note[:4]) == (30, "updates", "loss")
+
+    task.run(tmp_path, "first", stopping={"max_checkpoints": 2})
+    result = task.run(tmp_path, "second", stopping={"max_checkpoints": 3}, listener=Record())
+    assert (updates, result.stopped_by) == (list(range(21, 31)), "max_checkpoints")
+    with pytest.raises(EngineError, match="other settings"):
+        task.run(tmp_path, "third", training={"dropout": 0.3})
+
+
+def test_early_stopping_keeps_the_best_checkpoint_not_the_last(task, tmp_path):
+    # Validation asks for the opposite of what training teaches.
+    contrary = task.write("contrary", ["a b c", "d e f"], ["L L L L L L", "K K K K K K"])
+    result = task.run(
+        tmp_path, validation=(contrary,), training={"learning_rate": 0.001}, stopping={"patience": 2}
+    )
+    assert result.stopped_by == "patience"
+    assert result.best[0] == result.checkpoints[-3].updates
+
+
+def test_epochs_and_pairs_that_do_not_fit(task, tmp_path):
+    odd = task.write("odd", ["a b", "", "a " * 13, "a\rb\u3000c </s>"], ["A B", "A", "A", "A"])
+    result = task.run(
+        tmp_path,
+        data=lambda _: [task.train, odd],
+        training={"checkpoint_every": "epoch"},
+        stopping={"max_epochs": 2},
+    )
+    assert [checkpoint.epochs for checkpoint in result.checkpoints] == [1, 2]
+    assert (result.pairs, result.pairs_left_out) == (602, 2)
+    assert result.target_tokens == 2 * (len(task.train.target.read_text().split()) + 600 + 5)
+
+
+def test_a_source_one_line_longer_is_refused(task, tmp_path):
+    with pytest.raises(InputError, match="not aligned"):
+        task.run(tmp_path, data=lambda _: [task.write("uneven", ["a", "b"], ["A"])])
+
+
+@pytest.mark.parametrize("rate", [10.0, 1e30])
+def test_divergence_is_a_failure(task, tmp_path, rate):
+    with pytest.raises(DivergedError, match=r"diverged at update \d+.*Lower learning_rate"):
+        task.run(tmp_path, training={"learning_rate": rate})
+    assert not (tmp_path / "snapshot/model").exists()
+
+
+def test_continued_training_inherits_weights_and_restarts_the_schedule(task, trained, tmp_path):
+    result = task.run(tmp_path, continue_from=task.folder / "snapshot/model", training={"dropout": 0.2})
+    assert result.initial_perplexity == pytest.approx(min(c.perplexity for c in trained.checkpoints))
+    assert (result.checkpoints[0].updates, result.checkpoints[0].learning_rate) == (10, 0.005)
+
+
+def test_continuing_with_another_vocabulary_or_architecture_is_refused(task, trained, tmp_path):
+    parent = task.folder / "snapshot/model"
+    with pytest.raises(InputError, match="another vocabulary"):
+        task.run(tmp_path, continue_from=parent, vocabularies=TokenFiles(*reversed(task.vocabularies)))
+    with pytest.raises(InputError, match="another architecture"):
+        task.run(tmp_path, continue_from=parent, model={"heads": 2})
+
+
+def test_averaging_takes_the_mean_and_never_fewer_than_asked(task, trained, tmp_path):
+    import torch
+
+    snapshot = task.folder / "snapshot"
+    task.engine.average(AverageJob(snapshot=snapshot, checkpoints=trained.best, output=tmp_path))
+    first, second = map(torch.load, (snapshot / "checkpoints").iterdir())
+    for name, mean in torch.load(tmp_path / "params.best").items():
+        torch.testing.assert_close(mean, (first[name] + second[name]) / 2)
+    with pytest.raises(InputError, match="no checkpoint at update 100"):
+        task.engine.average(
+            AverageJob(snapshot=snapshot, checkpoints=(100, *trained.best), output=tmp_path / "x")
+        )

@@ -1,0 +1,43 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from jhu_robust.text.splitting import join_pieces, split_line
+
+
+@pytest.mark.parametrize(
+    ("language", "limit", "line", "pieces"),
+    [
+        ("en", 99, "Short. Stays whole.", ["Short. Stays whole."]),
+        ("en", 99, " \t", []),
+        ("en", 30, "Mr. Li paid 3.50 e.g. today. ok!! bye", ["Mr. Li paid 3.50 e.g. today.", "ok!!", "bye"]),
+        ("en", 20, 'He said "Go." She went.', ['He said "Go."', "She went."]),
+        ("fr", 20, "« Va ! » Il part… Fin", ["« Va ! »", "Il part…", "Fin"]),
+        ("fr", 20, "Un titre  Puis le texte", ["Un titre", "Puis le texte"]),
+        ("ja", 8, "「行く。」猫です！はい", ["「行く。」", "猫です！", "はい"]),
+        ("en", 20, "one two three, four five six", ["one two three,", "four five six"]),
+        ("en", 12, "one two three four", ["one two", "three four"]),
+        ("en", 5, "👩‍👩‍👧👩‍👩‍👧", ["👩‍👩‍👧", "👩‍👩‍👧"]),
+    ],
+)
+def test_where_a_line_is_cut(language, limit, line, pieces):
+    assert split_line(line, language, len, limit) == pieces
+
+
+def test_split_above_cuts_at_sentence_ends_only():
+    assert split_line("One, two and three. Four.", "en", len, 99, split_above=5) == [
+        "One, two and three.",
+        "Four.",
+    ]
+
+
+@given(st.text(st.sampled_from('ab .!?,。»"\u0301\t') | st.characters(), max_size=80), st.integers(1, 20))
+def test_pieces_fit_and_lose_nothing(line, limit):
+    pieces = split_line(line, "en", len, limit)
+    assert all(0 < len(piece) <= limit for piece in pieces)
+    assert "".join("".join(pieces).split()) == "".join(line.split())
+
+
+def test_rejoining_follows_the_target_script():
+    assert join_pieces(["One.", "", "Two."], "en") == "One. Two."
+    assert join_pieces(["猫です。", "OK", "go", "はい"], "ja") == "猫です。OK goはい"

@@ -1,0 +1,118 @@
+import subprocess
+import sys
+from collections import Counter
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+from sentencepiece import SentencePieceProcessor
+
+from jhu_robust.engines.streaming import RESERVED
+from jhu_robust.errors import InputError
+from jhu_robust.files import stored_lines, write_lines
+from jhu_robust.languages import Pair
+from jhu_robust.text import SamplingSettings, TextPipeline, TextSettings
+from jhu_robust.text.steps import write_sampled
+
+TRAPS = ["@@", "@", " ", "▁", "</w>", "<0x41>", "\u3000", "\xa0", "\r", "\n", "\t", "\0", "\ufffd", "\u2047"]
+TRAPS += ["\u2585", "\U000f0020", "\U0010fffd", "\ud800", "le", "chat", "ｗ", "x²", *RESERVED]
+texts = st.lists(st.sampled_from(TRAPS) | st.text(max_size=4), max_size=12).map("".join)
+
+
+@given(text=texts)
+@example(text="")
+@example(text="a@@ b @@ @@@")
+@example(text="  ｗｗｗ！？ x²  ")
+def test_any_string_comes_back_and_no_token_can_be_misread(pipeline, text):
+    subwords = pipeline.source.subwords
+    for tokens in (subwords.split(text), *subwords.sample([text], SamplingSettings(), seed=1)):
+        assert subwords.join(tokens) == text
+        assert " ".join(tokens).split() == tokens
+        assert not set(tokens) & set(RESERVED)
+
+
+@given(data=st.data())
+def test_whatever_a_model_says_is_one_line_without_markers(pipeline, data):
+    # Tokens learned from text that has literal markers may spell them, as they should.
+    vocabulary = [t for t in stored_lines(pipeline.target.vocabulary_file) if t.removesuffix("@@") != "@"]
+    vocabulary = [token for token in vocabulary if max(token) < "\U000f0000"]
+    line = pipeline.target.decode(data.draw(st.lists(st.sampled_from(vocabulary), max_size=8)))
+    assert len(line.splitlines()) <= 1
+    assert not any(marker in line for marker in ("@@", "▁", "<0x", "\ufffd"))
+
+
+def test_bytes_cannot_spell_a_line_break_or_half_a_character(learn):
+    target = learn(subwords="sentencepiece").target
+    assert target.decode(["▁a", "<0x0A>", "b", "<0xF0>", "<0x9F>"]) == "a b"
+
+
+def test_text_in_known_characters_has_no_unknown_token(pipeline):
+    vocabulary = set(stored_lines(pipeline.source.vocabulary_file))
+    words = [token.strip("▁@") for token in vocabulary]
+    assert (
+        set(pipeline.source.encode(" ".join(w[:-1] + " " + w[::-1] for w in words if w.isalpha())))
+        <= vocabulary
+    )
+
+
+def test_separate_vocabularies(learn):
+    text = learn(shared=False, size=100)
+    source, target = (set(stored_lines(side.vocabulary_file)) for side in (text.source, text.target))
+    assert "the" in target - source
+    assert "é@@" in source - target
+
+
+def test_learning_twice_gives_the_same_bytes(pipeline, learn):
+    assert learn(subwords=pipeline.settings.subwords).checksums() == pipeline.checksums()
+
+
+def test_samples_depend_on_the_seed_alone(pipeline, tmp_path):
+    for side in "source.txt", "target.txt":
+        write_lines(tmp_path / side, ["la voiture de ma voisine"] * 4500)
+    script = (
+        "import sys; from pathlib import Path\n"
+        "from jhu_robust.text import *; from jhu_robust.text.steps import *\n"
+        "text, corpus = map(Path, sys.argv[1:])\n"
+        "write_sampled(TextPipeline(text), corpus, corpus / 'child', SamplingSettings(), 'one', cores=2)"
+    )
+    subprocess.run([sys.executable, "-c", script, pipeline.folder, tmp_path], check=True)
+    best = pipeline.source.encode("la voiture de ma voisine")
+    for seed in "one", "two":
+        write_sampled(pipeline, tmp_path, tmp_path / seed, SamplingSettings(), seed, cores=1)
+    one, two, child = (list(stored_lines(tmp_path / name / "source.txt")) for name in ("one", "two", "child"))
+    assert one == child
+    assert one != two
+    assert len(set(one)) > 10
+    assert pipeline.source.encode("la voiture de ma voisine") == best
+
+
+def test_samples_follow_the_distribution_of_sentencepieces_own_sampler(learn):
+    text, draws = learn(subwords="sentencepiece"), 20000
+    ours = text.source.subwords.sample(["la voiture ☃"] * draws, SamplingSettings(alpha=0.5), seed=1)
+    stock = SentencePieceProcessor(model_file=str(text.folder / "shared.spm"))
+    theirs = stock.encode(
+        ["la voiture ☃"] * draws, out_type=str, enable_sampling=True, nbest_size=-1, alpha=0.5
+    )
+    difference = Counter(map(tuple, ours))
+    difference.subtract(map(tuple, theirs))
+    assert len(difference) > 10
+    assert max(map(abs, difference.values())) < 0.03 * draws
+
+
+@pytest.mark.parametrize(
+    ("size", "message"),
+    [(50000, r"`size` is 50000, but .* at most \d+"), (100, r"`size` is 100, but .* need \d+")],
+)
+def test_an_impossible_size_names_the_setting(learn, size, message):
+    with pytest.raises(InputError, match=message):
+        learn(subwords="sentencepiece", size=size)
+
+
+def test_a_smaller_vocabulary_on_request(learn):
+    text = learn(subwords="sentencepiece", size=50000, allow_smaller=True)
+    assert 300 < len(list(stored_lines(text.source.vocabulary_file))) < 5000
+
+
+def test_too_little_text_for_bpe(tmp_path):
+    with pytest.raises(InputError, match="too small to learn BPE"):
+        TextPipeline.learn(tmp_path, Pair("fr", "en"), TextSettings(), lambda: ["a b"], lambda: ["cd"])

@@ -1,0 +1,36 @@
+import pytest
+from sacremoses import MosesPunctNormalizer, MosesTokenizer
+
+from jhu_robust.corpus import read_lines
+from jhu_robust.text.tokenizers import make_tokenizer
+
+
+@pytest.mark.parametrize(
+    ("language", "raw", "tokenized", "restored"),
+    [
+        ("en", "“Don’t,” Mr. Li said…", '" Don \'t , " Mr. Li said ...', '"Don\'t," Mr. Li said...'),
+        ("en", "R&D <3 &amp;", "R & D < 3 & amp ;", "R & D < 3 & amp;"),
+        ("en", "a\tb\u200bc\x07d", "a b c d", "a b c d"),
+        ("fr", "L’eau, c’est bon\xa0!", "L' eau , c' est bon !", "L'eau, c'est bon !"),
+        ("xx", "Abc, def.", "Abc , def .", "Abc, def."),
+        # The paper's pipeline does not keep links or emoticons whole.
+        ("en", "see http://a.org/b :-)", "see http : / / a.org / b : - )", "see http: / / a.org / b: -)"),
+    ],
+)
+def test_moses(language, raw, tokenized, restored):
+    moses = make_tokenizer("moses", language)
+    assert moses.tokenize(raw) == tokenized
+    assert moses.detokenize(moses.tokenize(raw)) == restored
+
+
+def test_raw_text_is_not_normalised():
+    line = "ｗｗｗ！？\u3000x² “a”\xa0! http://a.org/b :-) 👩‍👩‍👧"
+    assert make_tokenizer("none", "ja").tokenize(f" {line}\t\r ") == line
+
+
+@pytest.mark.parametrize("language", ["fr", "en"])
+def test_moses_equals_stock_sacremoses_on_real_text(data, language):
+    ours, normalizer = make_tokenizer("moses", language), MosesPunctNormalizer(language)
+    stock = MosesTokenizer(language)
+    for line in read_lines(data / f"news/fr-en/newsdiscusstest2015.{language}"):
+        assert ours.tokenize(line) == " ".join(stock.tokenize(normalizer.normalize(line), escape=False))

@@ -1,0 +1,165 @@
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from jhu_robust.engines import TrainingSettings
+from jhu_robust.errors import WorkflowError
+from jhu_robust.text import SamplingSettings
+from jhu_robust.workflow import Decision, File, Workflow, fingerprint, read_status
+from tests.workflow.toy_steps import Count, EditInput, Fail, Join, Write
+
+
+def workflow(work, **steps):
+    return Workflow({Path(name): step / "text" for name, step in steps.items()}, work, "run")
+
+
+def ran(work, **steps):
+    return {step.name for step in workflow(work, **steps).run().having("done")}
+
+
+def reasons(work, **steps):
+    return {s.name: s.detail for s in workflow(work, **steps).dry_run().having("waiting", "undecided")}
+
+
+def chain(first="a", unused=0):
+    return Join("join", (Write("first", first, unused) / "text", Write("second", "b") / "text"))
+
+
+def test_a_second_run_does_nothing(tmp_path):
+    assert ran(tmp_path, out=chain()) == {"first", "second", "join"}
+    assert (tmp_path / "run/out").read_text() == "ab"
+    assert ran(tmp_path, out=chain()) == set()
+
+
+def test_a_change_reruns_only_what_depends_on_it(tmp_path):
+    ran(tmp_path, out=chain())
+    assert reasons(tmp_path, out=chain("x")) == {
+        "first": 'text: "a" -> "x"',
+        "join": "if the result of first changes",
+    }
+    assert ran(tmp_path, out=chain("x")) == {"first", "join"}
+    assert (tmp_path / "run/out").read_text() == "xb"
+    assert ran(tmp_path, out=chain("x", unused=1)) == {"first"}
+    assert ran(tmp_path, out=chain()) == set()
+    assert (tmp_path / "run/out").read_text() == "ab"
+
+
+def test_a_dry_run_writes_nothing(tmp_path):
+    assert set(reasons(tmp_path / "work", out=chain()).values()) == {"has not run before"}
+    assert not (tmp_path / "work").exists()
+
+
+def test_files_count_by_content_not_by_path_or_time(tmp_path):
+    for name in "one", "two":
+        (tmp_path / name).write_text("same")
+    assert ran(tmp_path, out=Join("join", (File(tmp_path / "one"),))) == {"join"}
+    assert ran(tmp_path, out=Join("join", (File(tmp_path / "two"),))) == set()
+    (tmp_path / "two").write_text("diff")
+    assert reasons(tmp_path, out=Join("join", (File(tmp_path / "two"),))) == {"join": "input parts.1 changed"}
+
+
+def test_a_copied_work_folder_is_up_to_date(tmp_path):
+    ran(tmp_path / "here", out=chain())
+    shutil.copytree(tmp_path / "here", tmp_path / "there", copy_function=shutil.copyfile)
+    assert ran(tmp_path / "there", out=chain()) == set()
+
+
+def test_deleted_intermediates_are_made_again_only_when_needed(tmp_path):
+    ran(tmp_path, out=chain())
+    shutil.rmtree(tmp_path / "cache/outputs")
+    assert ran(tmp_path, out=chain()) == set()
+    assert ran(tmp_path, out=chain("x")) == {"first", "second", "join"}
+
+
+def test_a_deleted_manifest_does_not_rerun_what_follows(tmp_path):
+    ran(tmp_path, out=chain())
+    for manifest in tmp_path.glob("cache/manifests/write-*"):
+        manifest.write_text('{"form')
+    assert ran(tmp_path, out=chain()) == {"first", "second"}
+
+
+def test_damaged_results_are_restored(tmp_path):
+    ran(tmp_path, out=chain())
+    (tmp_path / "run/out").write_text("??")
+    assert ran(tmp_path, out=chain()) == set()
+    assert (tmp_path / "run/out").read_text() == "ab"
+    (tmp_path / "run/out").unlink()
+    next(tmp_path.glob("cache/outputs/join-*/text")).write_text("a")
+    assert reasons(tmp_path, out=chain()) == {"join": "its files are missing or damaged"}
+    assert ran(tmp_path, out=chain()) == {"join"}
+    assert (tmp_path / "run/out").read_text() == "ab"
+
+
+def test_results_of_an_earlier_plan_are_withdrawn_unless_edited(tmp_path):
+    ran(tmp_path, kept=chain(), old=chain(), edited=chain())
+    (tmp_path / "run/edited").write_text("mine")
+    ran(tmp_path, kept=chain())
+    assert [path.name for path in sorted((tmp_path / "run").glob("[!.s]*"))] == ["edited", "kept"]
+
+
+def test_a_training_keeps_its_folder_when_only_its_budget_changes(tmp_path):
+    for rate, up_to, expected in [
+        (1, 10, "from 0"),
+        (1, 20, "from 10"),
+        (2, 20, "from 0"),
+        (1, 10, "from 0"),
+    ]:
+        ran(tmp_path, out=Count("count", rate, up_to))
+        assert (tmp_path / "run/out").read_text() == expected
+
+
+def test_a_decision_is_a_placeholder_until_its_choice_is_stored(tmp_path):
+    def plan():
+        return Decision(
+            Write("choose", "abc"), lambda choice: Write("then", "x" * choice["length"]), "some x"
+        )
+
+    assert reasons(tmp_path, out=plan()) == {"choose": "has not run before", "some x": "after choose"}
+    assert ran(tmp_path, out=plan()) == {"choose", "then"}
+    assert (tmp_path / "run/out").read_text() == "xxx"
+    assert reasons(tmp_path, out=plan()) == {}
+
+
+@pytest.mark.parametrize(("killed", "cause"), [(False, "line 3 is wrong"), (True, "killed by signal 9")])
+def test_a_failure_stops_only_its_own_branch(tmp_path, killed, cause):
+    with pytest.raises(WorkflowError, match=f"bad failed: .*{cause}\n  log: .*fail-.*log"):
+        ran(tmp_path, lost=Join("after", (Fail("bad", killed) / "text",)), out=chain())
+    states = {step.name: step.state for step in read_status(tmp_path / "run").steps}
+    assert (states["bad"], states["after"], states["join"]) == ("failed", "blocked", "done")
+    assert not list(tmp_path.glob("cache/[mo]*/fail-*"))
+
+
+def test_an_input_edited_during_its_step_is_not_cached_under_the_old_content(tmp_path):
+    (tmp_path / "input").write_text("original")
+    with pytest.raises(WorkflowError, match="was edited during the run"):
+        ran(tmp_path, out=EditInput("edit", File(tmp_path / "input")))
+
+
+def test_keys_stay_the_same_from_release_to_release():
+    assert fingerprint.key(Write("any name", "a"), {}) == "write-8290530a232edf3cbfae"
+    assert (
+        fingerprint.key(Write("any name", TrainingSettings(dropout=0.3)), {}) == "write-24aa6a87e27e514599fa"
+    )
+
+
+def test_a_new_setting_changes_the_key_only_when_it_is_used():
+    @dataclass(frozen=True, eq=False)
+    class Later(Write):
+        sampling: SamplingSettings | None = None
+
+    old = fingerprint.key(Write("step", "a"), {})
+    assert fingerprint.key(Later("step", "a"), {}) == old
+    assert fingerprint.key(Later("step", "a", sampling=SamplingSettings()), {}) != old
+
+
+def test_versions_and_tools_are_in_the_key():
+    class Bumped(Write):
+        version = 2
+
+    class Upgraded(Write):
+        def tools(self):
+            return {"tool": "2"}
+
+    assert len({fingerprint.key(kind("step", "a"), {}) for kind in (Write, Bumped, Upgraded)}) == 3

@@ -1,0 +1,96 @@
+"""Steps with nothing to do with translation. Workers import them from here."""
+
+import os
+import signal
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from jhu_robust.errors import InputError
+from jhu_robust.workflow import Input, Needs, Step
+
+
+@dataclass(frozen=True, eq=False)
+class Write(Step):
+    kind = "write"
+    text: str
+    unused: int = 0
+
+    def run(self, context):
+        (context.output / "text").write_text(self.text)
+        (context.output / "unused").write_text(str(self.unused))
+        return {"length": len(self.text)}
+
+
+@dataclass(frozen=True, eq=False)
+class Join(Step):
+    kind = "join"
+    parts: tuple[Input, ...]
+
+    def run(self, context):
+        (context.output / "text").write_text("".join(part.path.read_text() for part in self.parts))
+        return {}
+
+
+@dataclass(frozen=True, eq=False)
+class Count(Step):
+    """A training: it says how far its folder had got."""
+
+    kind = "count"
+    budget_fields = ("up_to",)
+    rate: int
+    up_to: int
+
+    def run(self, context):
+        counter = context.state / "counter"
+        (context.output / "text").write_text(f"from {counter.read_text() if counter.exists() else 0}")
+        counter.write_text(str(self.up_to))
+        return {}
+
+
+@dataclass(frozen=True, eq=False)
+class Fail(Step):
+    kind = "fail"
+    killed: bool = False
+
+    def run(self, context):
+        (context.output / "text").write_text("half")
+        if self.killed:
+            os.kill(os.getpid(), signal.SIGKILL)
+        raise InputError("line 3 is wrong")
+
+
+@dataclass(frozen=True, eq=False)
+class Meet(Step):
+    """Ends only once `other` exists, so two of them finish only side by side."""
+
+    kind = "meet"
+    needs = Needs(cores=8, gpu=True)
+    own: str
+    other: str
+
+    def run(self, context):
+        context.report(1, 2, "waits", "loss 1.50")
+        Path(self.own).write_text(str(os.getpid()))
+        wait_until(Path(self.other).exists)
+        given = [context.cores, os.environ["OMP_NUM_THREADS"], os.environ["CUDA_VISIBLE_DEVICES"]]
+        (context.output / "text").write_text(" ".join(map(str, given)))
+        return {}
+
+
+@dataclass(frozen=True, eq=False)
+class EditInput(Step):
+    kind = "edit"
+    file: Input
+
+    def run(self, context):
+        self.file.path.write_text("edited")
+        return {}
+
+
+def wait_until(condition):
+    for _ in range(1200):
+        if condition():
+            return
+        time.sleep(0.05)
+    raise TimeoutError(condition)
