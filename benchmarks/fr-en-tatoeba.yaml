@@ -31,16 +31,16 @@ tests: {in-domain: [mtnt-test], general: [newsdiscusstest2015, tatoeba-test]}
 text:
   learn_from: [general, news2008, news2009, news2010, news2011, news2012, news2013, noisy, noisy-2]
 
-# Both second stages branch from one first stage, which halves the cost.
 systems:
   general:
-    train: [general, news2008, news2009, news2010, news2011, news2012, news2013]
-  general-2: null
+    train: &general [general, news2008, news2009, news2010, news2011, news2012, news2013]
+  general-2:
+    train: *general
+    training: {learning_rate: 0.002}
   adapted:
     train: [noisy, noisy-2]
   adapted-2:
-    continue_from: general
-    train: [noisy, noisy-2, news2013]
+    train: [noisy, noisy-2]
 
 submissions:
   blind: null

@@ -3,10 +3,11 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from jhu_robust.errors import InputError
 @contextmanager
 def written_aside(path: Path) -> Iterator[Path]:
     """Yield a temporary name beside `path`; what is put there replaces `path` if the block succeeds."""
+    path = path.resolve() if path.is_symlink() else path
     path.parent.mkdir(parents=True, exist_ok=True)
     aside = path.with_name(f".{uuid.uuid4().hex[:12]}.partial")
     try:
@@ -57,11 +59,28 @@ def sha256(path: Path) -> str:
 def write_lines(path: Path, lines: Iterable[str]) -> int:
     """Write UTF-8 with LF line ends, and return the number of lines."""
     count = 0
-    with written_aside(path) as aside, aside.open("w", encoding="utf-8", newline="\n") as stream:
+    with (
+        nullcontext(path) if _is_stream(path) else written_aside(path) as file,
+        file.open("a", encoding="utf-8", newline="\n") as stream,
+    ):
         for line in lines:
             stream.write(line + "\n")
             count += 1
     return count
+
+
+def _is_stream(path: Path) -> bool:
+    """A pipe, a device, or a name for an open file: it must be written to, not replaced."""
+    names_an_open_file = re.fullmatch(r"/dev/(stdout|stderr|fd/\d+)|/proc/\w+/fd/\d+", str(path))
+    return bool(names_an_open_file) or (path.exists() and not path.is_file() and not path.is_dir())
+
+
+def with_home(name: str) -> Path:
+    """As in a shell, `~name` stays as it is where there is no such user."""
+    try:
+        return Path(name).expanduser()
+    except RuntimeError:
+        return Path(name)
 
 
 def stored_lines(path: Path) -> Iterator[str]:

@@ -1,6 +1,12 @@
 """The base of every group of settings."""
 
-from pydantic import BaseModel, ConfigDict
+from pathlib import Path
+from typing import ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from jhu_robust.errors import InputError
+from jhu_robust.files import read_versioned, write_json
 
 
 class Settings(BaseModel):
@@ -11,3 +17,28 @@ class Settings(BaseModel):
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class StoredSettings(Settings):
+    """Kept as a JSON file. Defaults are left out, so a new setting changes no file that does not use it."""
+
+    format: ClassVar[int] = 1
+
+    def write_file(self, path: Path) -> None:
+        write_json(path, {"format": self.format, **self.model_dump(mode="json", exclude_defaults=True)})
+
+    @classmethod
+    def read_file(cls, path: Path) -> Self:
+        stored = read_versioned(path, cls.format)
+        del stored["format"]
+        try:
+            return cls.model_validate(stored)
+        except ValidationError as error:
+            first = error.errors()[0]
+            key = ".".join(map(str, first["loc"]))
+            if first["type"] in ("extra_forbidden", "literal_error"):
+                raise InputError(
+                    f"{path} has {key}: {first['input']!r}, which this release does not know. "
+                    "Upgrade jhu-robust."
+                ) from error
+            raise InputError(f"{path} is damaged: {key}: {first['msg']}") from error

@@ -69,7 +69,8 @@ scales:
       general-valid: {generate: {domain: plain, split: valid, size: 200}}
       general-test: {generate: {domain: plain, split: test, size: 300}}
       blind: {generate: {domain: chat, split: blind, size: 100}}
-    text: {size: 800, learn_from: [general, noisy]}
+    # The Moses pipeline would break every link in the chat register.
+    text: {preset: sentencepiece, size: 900, learn_from: [general, noisy]}
     model: {preset: tiny}
     training: {preset: cpu-minutes}
     decoding: {beam: 4}
@@ -89,7 +90,7 @@ scales:
     corpora:
       general: {sample: {size: 30000}}
       news: {sample: {size: 30000}}
-    text: {preset: sentencepiece, size: 4000, learn_from: [general, news, noisy]}
+    text: {preset: sentencepiece, size: 4000}
     model: {preset: small}
     training: {preset: cpu-half-hour}
     decoding: {beam: 5, split_above: 30}

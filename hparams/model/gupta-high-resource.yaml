@@ -7,4 +7,5 @@ heads: 8
 tying: all
 norm: post
 # Assumed:
+embedding_init: normal
 max_length: 250

@@ -7,4 +7,5 @@ heads: 4
 tying: all
 norm: post
 # Assumed:
+embedding_init: normal
 max_length: 250

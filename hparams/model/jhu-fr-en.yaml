@@ -7,4 +7,5 @@ heads: 8
 tying: all
 # Sockeye 1.18's defaults:
 norm: pre
+embedding_init: xavier
 max_length: 99

@@ -7,4 +7,5 @@ heads: 8
 # Sockeye 1.18's defaults:
 tying: none
 norm: pre
+embedding_init: xavier
 max_length: 99

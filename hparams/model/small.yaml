@@ -5,4 +5,5 @@ size: 128
 feed_forward: 512
 heads: 4
 tying: all
+embedding_init: normal
 max_length: 99

@@ -5,4 +5,5 @@ size: 64
 feed_forward: 192
 heads: 4
 tying: all
+embedding_init: normal
 max_length: 64

@@ -1,6 +1,6 @@
 # For the small model.
 batch_tokens: 1024
-learning_rate: 0.004
+learning_rate: 0.003
 schedule: linear
 warmup: 400
 decay_updates: 7000

@@ -1,9 +1,11 @@
 """The `jhu-robust` program."""
 
 import sys
+from typing import Annotated
 
 import typer
 
+from jhu_robust import __version__
 from jhu_robust.cli import check, data, engine, init, run, score, status, submit, translate
 from jhu_robust.errors import JhuRobustError
 
@@ -23,6 +25,21 @@ app.command()(submit.submit)
 app.command()(check.check)
 app.add_typer(data.app, name="data")
 app.add_typer(engine.app, name="engine")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"jhu-robust {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

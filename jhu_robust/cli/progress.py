@@ -27,6 +27,7 @@ class Display:
         self._live = live
         self._states: dict[str, str] = {}
         self._logged_at: dict[str, float] = {}
+        self._warned: set[str] = set()
         self._meter = ProgressMeter()
         self.latest: RunStatus | None = None
 
@@ -49,6 +50,10 @@ class Display:
             if self._states.get(step.name) != step.state:
                 self._states[step.name] = step.state
                 self._log_change(step)
+            for warning in (f"{step.name}: {warning}" for warning in step.warnings if step.state == "done"):
+                if warning not in self._warned:
+                    self._warned.add(warning)
+                    self.warn(warning)
         running = {step.name: step.progress for step in status.having("running")}
         self._show(running, f"{len(status.having('cached', 'done'))} of {len(status.steps)} steps done")
 
@@ -59,8 +64,6 @@ class Display:
             self._log("failed", f"{step.name}: {step.detail.splitlines()[0]}")
         elif step.state == "done":
             self._log("done", f"{step.name} ({duration(step.seconds or 0)})")
-            for warning in step.warnings:
-                self.warn(f"{step.name}: {warning}")
 
     def _show(self, running: dict[str, Progress | None], footer: str) -> None:
         if self._live:

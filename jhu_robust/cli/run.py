@@ -42,14 +42,12 @@ def run(
 
     loaded = load_recipe(recipe, scale, overrides or [], data)
     planned = Run(loaded, work, submissions)
+    for warning in loaded.warnings:
+        typer.echo(f"warning: {warning}", err=True)
     if dry_run:
         _print_plan(planned.dry_run())
         return
     with display() as progress:
-        for role in {"in-domain", "general"} - set(loaded.tests.roles.values()):
-            progress.warn(
-                f"there is no {role} test set, so a gain in one domain can hide a loss in the other."
-            )
         results = planned.execute(progress.observe, progress.say)
         if progress.latest and not progress.latest.having("done"):
             progress.say(f"Nothing to do: all {len(progress.latest.steps)} steps are up to date.")

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -20,12 +21,13 @@ def translate(
     ] = None,
     beam: Annotated[int | None, typer.Option(metavar="N", min=1, help="Default: the system's.")] = None,
     backend: Annotated[
-        Literal["auto", "sockeye", "ctranslate2"],
-        typer.Option(help="auto is CTranslate2 wherever it can serve."),
-    ] = "auto",
+        Literal["auto", "sockeye", "ctranslate2"] | None,
+        typer.Option(help="auto is CTranslate2 wherever it can serve. Default: the system's, usually auto."),
+    ] = None,
     int8: Annotated[
-        bool, typer.Option("--int8", help="Quantise the weights: faster, a little less exact.")
-    ] = False,
+        bool | None,
+        typer.Option("--int8/--no-int8", help="Quantise the weights: faster, a little less exact."),
+    ] = None,
     nbest: Annotated[
         int | None,
         typer.Option(metavar="N", min=1, help="Write a JSON list of N translations for each line."),
@@ -34,7 +36,7 @@ def translate(
 ) -> None:
     """Translate raw text, one line for each line."""
     from jhu_robust.cli.progress import display
-    from jhu_robust.corpus import decode_lines, read_lines
+    from jhu_robust.corpus import decode_lines
     from jhu_robust.files import write_lines
     from jhu_robust.system import System
 
@@ -43,7 +45,7 @@ def translate(
     if output and output.is_dir():
         raise InputError(f"{output} is a folder. Give -o the name of a file.")
     translator = System(system, backend, int8, threads)
-    lines = read_lines(input_file) if input_file else decode_lines(sys.stdin.buffer, "standard input")
+    lines = _plain_lines(input_file) if input_file else decode_lines(sys.stdin.buffer, "standard input")
     with display() as progress:
         translator.engine.ensure_installed(progress.say)
         results = (
@@ -60,3 +62,16 @@ def translate(
     if first is not None:
         sys.stdout.buffer.write(first.encode() + b"\n")
         sys.stdout.buffer.writelines(line.encode() + b"\n" for line in results)
+
+
+def _plain_lines(path: Path) -> Iterator[str]:
+    from jhu_robust.corpus.corpus_file import CorpusFile
+
+    file = CorpusFile(path)
+    if file.format != "text":
+        raise InputError(
+            f"{path} looks like {file.format}, and `translate` would translate its markup or columns too.\n"
+            "Use `jhu-robust submit --run RUN --source FILE -o FILE`, which reads every format.\n"
+            "If it is plain text, give it on standard input."
+        )
+    return file.lines()

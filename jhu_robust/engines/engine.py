@@ -90,7 +90,7 @@ class Engine(ABC):
 
     def environment(self, threads: int) -> dict[str, str]:
         path = [*map(str, self.import_path()), *filter(None, [os.environ.get("PYTHONPATH")])]
-        return os.environ | {
+        ours = {
             "PYTHONPATH": os.pathsep.join(path),
             "PYTHONUTF8": "1",
             "OMP_NUM_THREADS": str(threads),
@@ -100,6 +100,8 @@ class Engine(ABC):
             "MALLOC_MMAP_THRESHOLD_": str(2**30),
             "MALLOC_TRIM_THRESHOLD_": str(2**31 - 1),
         }
+        # A thread that spins while it waits is many times slower as soon as another process wants its core.
+        return {"GOMP_SPINCOUNT": "1000", **os.environ, **ours}
 
     def _run(
         self, action: Ability, job: Job, listener: Listener | None = None, data: TrainingData | None = None

@@ -19,6 +19,8 @@ class ModelSettings(Settings):
     norm: Literal["pre", "post"] = "pre"
     tying: Literal["none", "target", "all"] = "none"
     """`target` shares the target embeddings with the output layer; `all` the source embeddings too."""
+    embedding_init: Literal["xavier", "normal"] = "xavier"
+    """`normal` draws with variance 1 / size, so that words are not drowned by their positions at first."""
     max_length: int = Field(99, ge=8)
     """Tokens in a sentence. Longer pairs are left out of training; longer input is split."""
 

@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock
-from platformdirs import user_data_path
+from platformdirs import user_data_dir
 
 from jhu_robust.errors import EngineError
-from jhu_robust.files import sha256, written_aside
+from jhu_robust.files import sha256, with_home, written_aside
 
 
 def home() -> Path:
-    return Path(os.environ.get("JHU_ROBUST_HOME") or user_data_path("jhu-robust")).expanduser().absolute()
+    return with_home(os.environ.get("JHU_ROBUST_HOME") or user_data_dir("jhu-robust")).absolute()
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Literal
 
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.metrics import ScoringSettings, score_systems
-from jhu_robust.system import Backend, System
+from jhu_robust.system import System
 from jhu_robust.system.training import ENGINE_NEEDS
 from jhu_robust.workflow import Context, Input, Step, Summary, package_versions
 
@@ -28,11 +28,9 @@ class Translate(Step):
     sources: dict[str, Input]
     versions: dict[str, str]
     """Of the decoder and the text tools, which depend on the system."""
-    backend: Backend = "auto"
-    int8: bool = False
 
     def run(self, context: Context) -> Summary:
-        system = System(self.system.path, self.backend, self.int8, context.cores)
+        system = System(self.system.path, threads=context.cores)
         lines = chain.from_iterable(stored_lines(source.path) for source in self.sources.values())
         translations = system.translate(lines, listener=context)
         for name, source in self.sources.items():

@@ -159,7 +159,10 @@ def _training_problems(key: Key, system: SystemSection) -> Iterator[Problem]:
         (made, "its training makes"),
     ):
         if most and system.average > most:
-            yield Problem((*key, "average"), f"is {system.average} checkpoints, but {cause} only {most}.")
+            cost = " Raising that trains the system again." if "keep_best" in cause else ""
+            yield Problem(
+                (*key, "average"), f"is {system.average} checkpoints, but {cause} only {most}.{cost}"
+            )
 
 
 def _size(recipe: Recipe, name: str) -> int:

@@ -1,6 +1,8 @@
 """A recipe as a flat table of values, each remembering where it was written."""
 
 import difflib
+import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +17,8 @@ Key = tuple[str, ...]
 # Aliases can make a short file unfold without end.
 _MOST_VALUES = 100_000
 _DEEPEST = 20
+# Where YAML needs a plain space: in the indentation, and after a colon or comma.
+_ODD_SPACE = re.compile(r"""^(?:[ -]*|[^#"'\n]*[:,] *)([\xa0\u2000-\u200b\u202f\u3000])""", re.MULTILINE)
 
 
 class Entry(NamedTuple):
@@ -25,6 +29,10 @@ class Entry(NamedTuple):
     written: Key
     folder: Path
     """Where a relative path is looked for first."""
+
+    @property
+    def is_override(self) -> bool:
+        return self.place.startswith("--set ")
 
 
 Entries = dict[Key, Entry]
@@ -61,6 +69,12 @@ def parse_entries(text: str, name: str, folder: Path, prefix: Key, numbered: boo
             for label, child in _children(node, place):
                 walk((*key, str(label.value)), child, label.start_mark)
 
+    if odd := _ODD_SPACE.search(text):
+        line = text.count("\n", 0, odd.start()) + 1
+        raise RecipeError(
+            f"{name}, line {line}: U+{ord(odd[1]):04X} {unicodedata.name(odd[1])} stands where YAML "
+            "needs a plain space. It often comes with text copied from a web page."
+        )
     try:
         root = yaml.compose(text, yaml.SafeLoader)
         walk(prefix, root or yaml.ScalarNode(":null", ""), None)

@@ -22,6 +22,7 @@ from jhu_robust.recipe.schema import WITH_PRESETS
 
 DEFAULT_SCALE = "demo"
 
+_LEARN_FROM = "learn_from"
 _NAMED = ("corpora", "systems", "submissions")
 _ORIGINS = {"file": "file", "source": "sides", "target": "sides", "generate": "generate", "corpus": "corpus"}
 
@@ -78,13 +79,19 @@ def _refuse_unknown_keys(layer: Entries) -> Entries:
 
 
 def _apply(entries: Entries, layer: Entries) -> None:
-    """A preset starts its section afresh, and so does another kind of origin for a corpus or submission."""
+    """A preset starts its section afresh, and so does another kind of origin for a corpus or submission.
+
+    A preset spares earlier overrides, and `learn_from`, which names the recipe's own corpora.
+    """
     presets: Entries = {}
     for key, entry in layer.items():
         if _is_preset(key):
+            kept = {
+                k: e for k, e in under(entries, key[:-1]).items() if e.is_override or k[-1] == _LEARN_FROM
+            }
             drop(entries, key[:-1])
             preset = find_preset(key[-2], _word(entry), entry.folder, entry.place)
-            presets |= _refuse_unknown_keys(read_entries(preset, key[:-1]))
+            presets |= _refuse_unknown_keys(read_entries(preset, key[:-1])) | kept
         elif entry.value is not None and _changes_origin(entries, key):
             # A submission keeps its formats when its source changes.
             for stale in [key[:2]] if key[0] == "corpora" else [(*key[:2], name) for name in _ORIGINS]:
@@ -102,23 +109,29 @@ def _changes_origin(entries: Entries, key: Key) -> bool:
     return any((*key[:2], name) in entries for name, kind in _ORIGINS.items() if kind != _ORIGINS[key[2]])
 
 
+def sections_of(entries: Entries, system: str) -> list[str]:
+    """The top-level sections that a system of this kind can use."""
+    if not _has(entries, "systems", system, "train"):
+        return ["decoding"]
+    is_continued = _has(entries, "systems", system, "continue_from")
+    return ["decoding", "training"] if is_continued else ["decoding", "training", "text", "model"]
+
+
 def _fill_systems(entries: Entries) -> None:
-    """The top-level sections are the defaults of each system that can use them."""
-
-    def has(*key: str) -> bool:
-        return key in entries and entries[key].value not in (None, [])
-
+    """The top-level sections are the defaults of each system that has no preset of its own for them."""
     for system in [key for key, entry in entries.items() if key[:-1] == ("systems",) and entry.value == {}]:
-        inherited = ["decoding"]
-        if has(*system, "train"):
-            inherited += ["training"] if has(*system, "continue_from") else ["training", "text", "model"]
-        for section in inherited:
+        for section in sections_of(entries, system[1]):
             own = (*system, section)
-            if not has(*own, "preset"):
-                filled = moved(entries, (section,), own)
-                overlay(filled, under(entries, own))
-                drop(entries, own)
-                entries.update(filled)
+            filled = moved(entries, (section,), own)
+            if _has(entries, *own, "preset"):
+                filled = under(filled, (*own, _LEARN_FROM))
+            overlay(filled, under(entries, own))
+            drop(entries, own)
+            entries.update(filled)
+
+
+def _has(entries: Entries, *key: str) -> bool:
+    return key in entries and entries[key].value not in (None, [])
 
 
 def _is_preset(key: Key) -> bool:

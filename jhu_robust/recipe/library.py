@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from jhu_robust.errors import RecipeError
+from jhu_robust.files import with_home
 from jhu_robust.recipe.entries import suggestion
 
 _PACKAGE = Path(__file__).parents[1]
@@ -26,7 +27,7 @@ def _find(name: str, library: Path, near: Path, place: str, what: str) -> Path:
     built_in = {path.stem: path for path in library.glob("*.yaml")}
     if name in built_in:
         return built_in[name]
-    path = near / Path(name).expanduser()
+    path = near / with_home(name)
     if path.is_file():
         return path
     prefix = f"{place}: " if place else ""

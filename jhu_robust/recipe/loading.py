@@ -7,6 +7,8 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from jhu_robust.errors import RecipeError
+from jhu_robust.files import with_home
+from jhu_robust.recipe.cautions import cautions
 from jhu_robust.recipe.checks import feasibility_problems, structural_problems
 from jhu_robust.recipe.entries import Entries, Key, nested
 from jhu_robust.recipe.layering import layered
@@ -48,14 +50,14 @@ def load_recipe(
         Problem(key, why) for key, why in missing.items() if key[0] != "corpora" or key[1] in loaded.uses
     )
     refuse_any(feasibility_problems(loaded))
-    return loaded
+    return loaded.model_copy(update={"warnings": tuple(cautions(loaded, entries))})
 
 
 def _locate_files(entries: Entries, data: Path | None) -> Iterator[tuple[Key, str]]:
     """Makes each path absolute, and yields those that lead nowhere."""
     for key, entry in entries.items():
         if len(key) == 3 and key[2] in _PATH_KEYS.get(key[0], ()) and isinstance(entry.value, str):
-            written = Path(entry.value).expanduser()
+            written = with_home(entry.value)
             roots = [entry.folder, *([data.absolute()] if data else [])]
             places = list(dict.fromkeys(root / written for root in roots))
             exists = Path.is_dir if key[2] == "folder" else Path.is_file

@@ -42,12 +42,12 @@ class Plan:
         return Decision(self._choice, lambda choice: plan_for(choice["system"]), placeholder)
 
     def _translate(self, system: str, what: str, sources: dict[str, Input]) -> Step:
-        decoding, text = self._recipe.systems[system].decoding, self._plans.models(system).text.settings
+        decoding, text = self._recipe.systems[system].decoding, self._plans.models(system).text.stages
         exported = self._plans.is_exported(system) and decoding.backend != "sockeye"
         versions = get_engine("ctranslate2" if exported else self._recipe.engine).tools()
         versions |= package_versions(*tokenizer_packages(text.tokenizer), subword_package(text.subwords))
         name = f"translate {what} with {system}"
-        return Translate(name, self._plans.system(system), sources, versions, decoding.backend, decoding.int8)
+        return Translate(name, self._plans.system(system), sources, versions)
 
     def _translate_sets(self, system: str, use: str, sets: Iterable[str]) -> Step:
         step = self._translate(

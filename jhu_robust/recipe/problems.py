@@ -59,8 +59,8 @@ def _located(problem: Problem, entries: Entries) -> str:
     entry = entries[key]
     if entry.value == {} and key:
         # A check of a whole section is most likely to have been upset by an override.
-        places = [inner.place for inner in under(entries, key).values()]
-        entry = entry._replace(place=next((p for p in places if p.startswith("--set")), entry.place))
+        overrides = (inner.place for inner in under(entries, key).values() if inner.is_override)
+        entry = entry._replace(place=next(overrides, entry.place))
     return ": ".join(filter(None, [entry.place, ".".join(entry.written), problem.message]))
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from jhu_robust.engines import get_engine
+from jhu_robust.errors import RecipeError
 from jhu_robust.files import read_versioned, write_json
 from jhu_robust.recipe.plan import Plan
 from jhu_robust.recipe.schema import Recipe
@@ -21,10 +22,16 @@ class Run:
     def __init__(
         self, recipe: Recipe, work: Path | str = "work", submissions: Path | str = "submissions"
     ) -> None:
-        plan = Plan(recipe, Path(submissions))
-        self._workflow = Workflow(plan.targets, Path(work), recipe.run_name)
         self.recipe = recipe
         self.folder = Path(work, recipe.run_name)
+        for path in recipe.paths:
+            if path.resolve().is_relative_to(self.folder.resolve()):
+                raise RecipeError(
+                    f"{path} is an input of the run in {self.folder}, which would replace it. "
+                    "Copy it out of that folder, or give the recipe another name."
+                )
+        plan = Plan(recipe, Path(submissions))
+        self._workflow = Workflow(plan.targets, Path(work), recipe.run_name)
         self.submissions = plan.submissions
 
     def dry_run(self) -> RunStatus:

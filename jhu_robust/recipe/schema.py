@@ -139,6 +139,7 @@ class RecipeFile(Settings):
 class Recipe(RecipeFile):
     name: str
     scale: str
+    warnings: tuple[str, ...] = Field((), exclude=True)
 
     @property
     def languages(self) -> Pair:
@@ -157,6 +158,12 @@ class Recipe(RecipeFile):
             uses |= dict.fromkeys(system.train, "training")
         uses |= dict.fromkeys(self.validation.roles, "validation") | dict.fromkeys(self.tests.roles, "test")
         return {name: uses[name] for name in self.corpora if name in uses}
+
+    @property
+    def paths(self) -> list[Path]:
+        """The files and folders that it names."""
+        sections = (*self.corpora.values(), *self.systems.values(), *self.submissions.values())
+        return [value for section in sections for _, value in section if isinstance(value, Path)]
 
     def portable(self) -> dict[str, Any]:
         """The settings that shape results, as JSON, with each file by its name alone."""

@@ -13,7 +13,7 @@ from jhu_robust.system.assembly import Assemble, Average, Export
 from jhu_robust.system.description import TEXT, Description, model_folder
 from jhu_robust.system.training import Train
 from jhu_robust.text import TextSettings
-from jhu_robust.text.settings import TokenizerName
+from jhu_robust.text.settings import TextStages, TokenizerName
 from jhu_robust.text.steps import LearnSubwords, Segment, Tokenize
 from jhu_robust.workflow import File, Input, Step
 
@@ -22,7 +22,7 @@ from jhu_robust.workflow import File, Input, Step
 class PlannedText:
     owner: str
     """The first system to use it, after which its steps are named."""
-    settings: TextSettings
+    stages: TextStages
     folder: Input
 
 
@@ -60,8 +60,16 @@ class SystemPlans:
 
     def _system(self, name: str) -> Step:
         models, engine = self.models(name), self._recipe.engine
-        decoding = part(self._recipe.systems[name].decoding, DecodingSettings)
-        description = Description(name=name, engine=engine, models=models.settings, decoding=decoding)
+        decoding = self._recipe.systems[name].decoding
+        description = Description(
+            name=name,
+            engine=engine,
+            models=models.settings,
+            decoding=part(decoding, DecodingSettings),
+            exported=self.is_exported(name),
+            backend=decoding.backend,
+            int8=decoding.int8,
+        )
         exported = Export(f"export {name}", engine, models.folders[0]) if self.is_exported(name) else None
         return Assemble(f"assemble {name}", description, models.text.folder, models.folders, exported)
 
@@ -76,7 +84,7 @@ class SystemPlans:
             )
         if system.folder:
             stored = System(system.folder)
-            text = PlannedText(name, stored.text.settings, File(system.folder / TEXT))
+            text = PlannedText(name, stored.text.stages, File(system.folder / TEXT))
             settings = stored.description.models
             files = tuple(File(system.folder / model_folder(index)) for index in range(len(settings)))
             return PlannedModels(text, files, settings, f"the stored system {stored.name}")
@@ -93,9 +101,7 @@ class SystemPlans:
             "engine": self._recipe.engine,
             "text": text.folder,
             "corpora": tuple(
-                self._tokenized(corpus, text.settings.tokenizer)
-                if sampling
-                else self._segmented(corpus, text)
+                self._tokenized(corpus, text.stages.tokenizer) if sampling else self._segmented(corpus, text)
                 for corpus in system.train
             ),
             "validation": tuple(
@@ -129,5 +135,5 @@ class SystemPlans:
         return Tokenize(f"tokenize {corpus} ({tokenizer})", self._pair, source, tokenizer)
 
     def _segment(self, corpus: str, text: PlannedText) -> Step:
-        tokenized = self._tokenized(corpus, text.settings.tokenizer)
-        return Segment(f"segment {corpus} for {text.owner}", text.folder, tokenized, text.settings.subwords)
+        tokenized = self._tokenized(corpus, text.stages.tokenizer)
+        return Segment(f"segment {corpus} for {text.owner}", text.folder, tokenized, text.stages.subwords)

@@ -16,6 +16,7 @@ from jhu_robust.submission.source import Source, refuse_pipe
 from jhu_robust.submission.structure import read_strictly
 
 _PROBLEMS_SHOWN = 10
+_BROKEN_LINK = ": / /"
 _FORMAT_OF_CONTENT: dict[str, SubmissionFormat] = {
     "sgml": "sgm",
     "iwslt-xml": "sgm",
@@ -94,6 +95,8 @@ def _warnings(found: list[Segment], source: Source) -> Iterator[str]:
     rows = [(new, old) for new, old in zip(found, source.segments, strict=True) if old.text.strip()]
     if empty := [new.line for new, _ in rows if not new.text.strip()]:
         yield f"{len(empty)} of {len(found)} translations are empty, the first on line {empty[0]}"
+    if broken := [new.line for new, old in rows if _BROKEN_LINK in new.text and _BROKEN_LINK not in old.text]:
+        yield f"tokenisation has broken a link in {len(broken)} translations, the first on line {broken[0]}"
     copied = sum(new.text.strip() == old.text.strip() for new, old in rows)
     if 2 * copied > len(rows):
         yield f"{copied} of {len(found)} translations are copies of their source"

@@ -1,5 +1,6 @@
 """Text processing and models together: a translator in a folder."""
 
-from jhu_robust.system.system import Backend, System, Translation
+from jhu_robust.system.description import Backend
+from jhu_robust.system.system import System, Translation
 
 __all__ = ["Backend", "System", "Translation"]

@@ -1,16 +1,17 @@
 """A system's folder, and `system.json`, which says what is in it."""
 
 from pathlib import Path
+from typing import Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from jhu_robust.engines import DecodingSettings, ModelSettings
 from jhu_robust.errors import InputError
-from jhu_robust.files import read_versioned, write_json
-from jhu_robust.settings import Settings
+from jhu_robust.settings import StoredSettings
 
-_FORMAT = 1
 _FILE = "system.json"
+
+Backend = Literal["auto", "sockeye", "ctranslate2"]
 
 TEXT = "text"
 EXPORTED = "ctranslate2"
@@ -20,14 +21,19 @@ def model_folder(index: int) -> str:
     return f"models/{index + 1}"
 
 
-class Description(Settings):
+class Description(StoredSettings):
     name: str
     engine: str
     models: tuple[ModelSettings, ...] = Field(min_length=1)
     decoding: DecodingSettings
+    exported: bool = False
+    """Whether it has a copy of its model for CTranslate2."""
+    backend: Backend = "auto"
+    int8: bool = False
+    """With `backend`, how it decodes unless it is told otherwise."""
 
     def write(self, folder: Path) -> None:
-        write_json(folder / _FILE, {"format": _FORMAT, **self.model_dump(mode="json")})
+        self.write_file(folder / _FILE)
 
     @classmethod
     def read(cls, folder: Path) -> "Description":
@@ -35,11 +41,4 @@ class Description(Settings):
             inside = [path.parent for path in sorted(folder.glob(f"systems/*/{_FILE}"))]
             hint = f"Try {inside[0]}." if inside else "A run keeps its systems in work/RECIPE-SCALE/systems/."
             raise InputError(f"{folder} is not a system: it has no {_FILE}. {hint}")
-        stored = read_versioned(folder / _FILE, _FORMAT)
-        del stored["format"]
-        try:
-            return cls.model_validate(stored)
-        except ValidationError as error:
-            first = error.errors()[0]
-            key = ".".join(map(str, first["loc"]))
-            raise InputError(f"{folder / _FILE} is damaged: {key}: {first['msg']}") from error
+        return cls.read_file(folder / _FILE)

@@ -2,23 +2,21 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from statistics import fmean
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 from jhu_robust.corpus.stored import SIDES, store_pairs
 from jhu_robust.engines import Engine, Listener, ScoreJob, TokenFiles, TranslateJob, get_engine
 from jhu_robust.errors import InputError
 from jhu_robust.files import sha256, stored_lines, write_lines
-from jhu_robust.system.description import EXPORTED, TEXT, Description, model_folder
+from jhu_robust.system.description import EXPORTED, TEXT, Backend, Description, model_folder
 from jhu_robust.text import TextPipeline
 from jhu_robust.text.splitting import join_pieces, split_line
 from jhu_robust.workflow.budget import available_cores
 from jhu_robust.workflow.store import files_under
-
-Backend = Literal["auto", "sockeye", "ctranslate2"]
 
 
 class Translation(NamedTuple):
@@ -31,17 +29,24 @@ class System:
     """One model or an ensemble, in a folder that can be moved to another machine.
 
     Each call loads the model once, in a child process, and keeps its input on disk, not in memory.
+    `backend` and `int8` default to what the system's recipe said.
     """
 
     def __init__(
-        self, folder: Path | str, backend: Backend = "auto", int8: bool = False, threads: int | None = None
+        self,
+        folder: Path | str,
+        backend: Backend | None = None,
+        int8: bool | None = None,
+        threads: int | None = None,
     ) -> None:
         self.folder = Path(folder)
         self.description = Description.read(self.folder)
         self.text = TextPipeline(self.folder / TEXT)
         self.name, self.pair = self.description.name, self.text.pair
-        self._int8, self._threads = int8, threads or available_cores()
-        self.engine, self._models = self._choose(backend)
+        self._threads = threads or available_cores()
+        # What is asked for now outranks a stored choice that it contradicts.
+        self._int8 = self.description.int8 and backend != "sockeye" if int8 is None else int8
+        self.engine, self._models = self._choose(backend or ("auto" if int8 else self.description.backend))
 
     def translate(
         self, lines: Iterable[str], beam: int | None = None, listener: Listener | None = None
@@ -68,7 +73,7 @@ class System:
                 int8=self._int8,
                 threads=self._threads,
             )
-            write_lines(job.source, self._pieces(lines, Path(scratch, "counts")))
+            write_lines(job.source, self._token_lines(lines, Path(scratch, "counts")))
             self.engine.translate(job, listener)
             results = job.results()
             for count in map(int, stored_lines(Path(scratch, "counts"))):
@@ -103,6 +108,14 @@ class System:
             self.engine.score(job, listener)
             yield from job.results()
 
+    def pieces(self, line: str) -> list[list[str]]:
+        """The token sequences that the model is given for this line."""
+        encode = cache(self.text.source.encode)
+        limit = min(model.max_length for model in self.description.models)
+        split_above = self.description.decoding.split_above
+        pieces = split_line(line, self.pair.source, lambda text: len(encode(text)), limit, split_above)
+        return list(map(encode, pieces))
+
     def checksums(self) -> dict[str, str]:
         return {name: sha256(path) for name, path in files_under(self.folder)}
 
@@ -110,26 +123,20 @@ class System:
         """Of the engines that trained it and that decode with it."""
         return get_engine(self.description.engine).tools() | self.engine.tools()
 
-    def _pieces(self, lines: Iterable[str], counts_file: Path) -> Iterator[str]:
-        encode = lru_cache(1024)(self.text.source.encode)
-        limit = min(model.max_length for model in self.description.models)
-        split_above = self.description.decoding.split_above
+    def _token_lines(self, lines: Iterable[str], counts_file: Path) -> Iterator[str]:
         with counts_file.open("w") as counts:
-            for line in lines:
-                pieces = split_line(
-                    line, self.pair.source, lambda text: len(encode(text)), limit, split_above
-                )
+            for pieces in map(self.pieces, lines):
                 print(len(pieces), file=counts)
-                yield from (" ".join(encode(piece)) for piece in pieces)
+                yield from map(" ".join, pieces)
 
     def _choose(self, backend: Backend) -> tuple[Engine, tuple[Path, ...]]:
         if backend not in get_args(Backend):
             raise InputError(f"There is no backend '{backend}'. Use one of {', '.join(get_args(Backend))}.")
         models = tuple(self.folder / model_folder(index) for index in range(len(self.description.models)))
-        if backend != "sockeye" and (self.folder / EXPORTED).is_dir():
+        if backend != "sockeye" and self.description.exported:
             return get_engine("ctranslate2"), (self.folder / EXPORTED,)
         if backend == "ctranslate2" or self._int8:
-            obstacle = "it is an ensemble" if len(models) > 1 else f"it has no {EXPORTED} folder"
+            obstacle = "it is an ensemble" if len(models) > 1 else "its model was not exported"
             obstacle = "the backend is sockeye" if backend == "sockeye" else obstacle
             wanted = "in int8, which needs CTranslate2" if self._int8 else "on CTranslate2"
             raise InputError(f"{self.folder} cannot run {wanted}: {obstacle}.")

@@ -5,32 +5,39 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
-from jhu_robust.files import read_versioned, sha256, stored_lines, write_json, write_lines
+from jhu_robust.files import sha256, stored_lines, write_lines
 from jhu_robust.languages import Pair
-from jhu_robust.text.settings import TextSettings
+from jhu_robust.settings import StoredSettings
+from jhu_robust.text.settings import TextSettings, TextStages
 from jhu_robust.text.subwords import Corpus, Subwords, subword_class
-from jhu_robust.text.tokenizers import Tokenizer, make_tokenizer
+from jhu_robust.text.tokenizers import Tokenizer, side_tokenizer
 
-_FORMAT = 1
+_FILE = "text.json"
+
+
+class _Description(StoredSettings):
+    pair: str
+    stages: TextStages
 
 
 class Side:
     """Raw text to tokens and back, for one language."""
 
-    def __init__(self, language: str, settings: TextSettings, stem: Path) -> None:
+    def __init__(self, language: str, stages: TextStages, stem: Path, is_source: bool) -> None:
         self.language = language
         self.vocabulary_file = stem.with_suffix(".vocab")
         """One token a line, without the engine's reserved ones."""
-        self._settings = settings
+        self._stages = stages
+        self._is_source = is_source
         self._stem = stem
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
-        return make_tokenizer(self._settings.tokenizer, self.language)
+        return side_tokenizer(self._stages.tokenizer, self.language, self._is_source)
 
     @cached_property
     def subwords(self) -> Subwords:
-        method = subword_class(self._settings.subwords)
+        method = subword_class(self._stages.subwords)
         return method(self._stem.with_suffix(method.suffix), list(stored_lines(self.vocabulary_file)))
 
     def encode(self, text: str) -> list[str]:
@@ -43,13 +50,11 @@ class Side:
 
 class TextPipeline:
     def __init__(self, folder: Path) -> None:
-        stored = read_versioned(folder / "text.json", _FORMAT)
-        self.folder = folder
-        self.pair = Pair.parse(stored["pair"])
-        self.settings = TextSettings.model_validate(stored["settings"])
-        source, target = ("shared", "shared") if self.settings.shared else ("source", "target")
-        self.source = Side(self.pair.source, self.settings, folder / source)
-        self.target = Side(self.pair.target, self.settings, folder / target)
+        stored = _Description.read_file(folder / _FILE)
+        self.folder, self.pair, self.stages = folder, Pair.parse(stored.pair), stored.stages
+        source, target = ("shared", "shared") if self.stages.shared else ("source", "target")
+        self.source = Side(self.pair.source, self.stages, folder / source, is_source=True)
+        self.target = Side(self.pair.target, self.stages, folder / target, is_source=False)
 
     def checksums(self) -> dict[str, str]:
         return {path.name: sha256(path) for path in self.folder.glob("[!.]*")}
@@ -68,10 +73,7 @@ class TextPipeline:
             write_lines(
                 folder / f"{stem}.vocab", method.learn(corpus, settings, folder / (stem + method.suffix))
             )
-        stored = {
-            "format": _FORMAT,
-            "pair": str(pair),
-            "settings": settings.model_dump(exclude_defaults=True),
-        }
-        write_json(folder / "text.json", stored)
+        # How it was learned is left out: settings that give the same subwords must not force retraining.
+        stages = TextStages(**settings.model_dump(include=set(TextStages.model_fields)))
+        _Description(pair=str(pair), stages=stages).write_file(folder / _FILE)
         return cls(folder)

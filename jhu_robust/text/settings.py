@@ -10,15 +10,20 @@ TokenizerName = Literal["moses", "none"]
 SubwordMethod = Literal["bpe", "sentencepiece"]
 
 
-class TextSettings(Settings):
+class TextStages(Settings):
+    """All that a learned pipeline needs in order to be applied."""
+
     tokenizer: TokenizerName = "moses"
     subwords: SubwordMethod = "bpe"
+    shared: bool = True
+    """One subword model and one vocabulary for both languages."""
+
+
+class TextSettings(TextStages):
     size: PositiveInt = 32000
     """Merge operations for BPE; pieces for SentencePiece."""
     allow_smaller: bool = False
     """Accept fewer SentencePiece pieces than `size` when the corpus has no more to give."""
-    shared: bool = True
-    """One subword model and one vocabulary for both languages."""
     character_coverage: float = Field(0.9995, ge=0.98, le=1.0)
     """SentencePiece spells rarer characters as bytes."""
     max_lines: PositiveInt = 10_000_000

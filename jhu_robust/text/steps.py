@@ -13,7 +13,7 @@ from jhu_robust.text.parallel import ChunkFunction, map_chunks
 from jhu_robust.text.pipeline import TextPipeline
 from jhu_robust.text.settings import SamplingSettings, SubwordMethod, TextSettings, TokenizerName
 from jhu_robust.text.subwords import Corpus, Subwords, subword_package
-from jhu_robust.text.tokenizers import make_tokenizer, tokenizer_packages
+from jhu_robust.text.tokenizers import side_tokenizer, tokenizer_packages
 from jhu_robust.workflow import Context, Input, Needs, Step, Summary, package_versions
 
 _EVERY_CORE = Needs(cores=64)
@@ -32,11 +32,11 @@ class Tokenize(Step):
         return package_versions(*tokenizer_packages(self.tokenizer))
 
     def run(self, context: Context) -> Summary:
-        def tokenizing(language: str) -> ChunkFunction:
-            tokenizer = make_tokenizer(self.tokenizer, language)
+        def tokenizing(language: str, is_source: bool) -> ChunkFunction:
+            tokenizer = side_tokenizer(self.tokenizer, language, is_source)
             return lambda _, lines: [tokenizer.tokenize(line) for line in lines]
 
-        return _map_sides(list(map(tokenizing, self.pair)), self.corpus, context)
+        return _map_sides(list(map(tokenizing, self.pair, (True, False))), self.corpus, context)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,11 +6,12 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from jhu_robust.errors import InputError
-from jhu_robust.files import read_versioned, write_json, written_aside
+from jhu_robust.files import read_versioned, sha256, write_json, written_aside
 from jhu_robust.workflow.store import FileRecord
 from jhu_robust.workflow.survey import Content
 
 _FORMAT = 1
+_REPLACED = "replaced"
 
 
 class Publisher:
@@ -21,6 +22,7 @@ class Publisher:
         self._ledger = run / ".published.json"
         self._records: dict[str, FileRecord] = {}
         self._wanted: set[str] = set()
+        self.warnings: list[str] = []
         with suppress(FileNotFoundError, InputError):
             stored = read_versioned(self._ledger, _FORMAT)["files"]
             self._records = {name: FileRecord(*record) for name, record in stored.items()}
@@ -33,24 +35,39 @@ class Publisher:
         # Every file is copied before any is renamed, so a full disk leaves the old result whole.
         with ExitStack() as renames:
             for name in outdated:
+                self._keep_if_edited(destination / name, content.checksums[name])
                 aside = renames.enter_context(written_aside(self._run / destination / name))
                 shutil.copyfile(content.path / name, aside)
         for name in outdated:
             record = FileRecord.of(self._run / destination / name, content.checksums[name])
             self._records[(destination / name).as_posix()] = record
+        earlier = {name for name in self._records if Path(name).is_relative_to(destination)}
+        self._withdraw(earlier - {(destination / name).as_posix() for name in content.checksums})
         self._save()
 
     def withdraw_the_rest(self) -> None:
-        """Remove what an earlier plan put in the run folder. Files that a user made or edited stay."""
-        stale = [name for name in self._records if name not in self._wanted and not Path(name).is_absolute()]
-        for name in stale:
+        """Remove what an earlier plan put in the run folder."""
+        if stale := {n for n in self._records if n not in self._wanted and not Path(n).is_absolute()}:
+            self._withdraw(stale)
+            self._save()
+
+    def _withdraw(self, names: set[str]) -> None:
+        """Files that a user made or edited stay."""
+        for name in names:
             path = self._run / name
             if self._records.pop(name).matches(path):
                 path.unlink()
                 with suppress(OSError):
                     os.removedirs(path.parent)
-        if stale:
-            self._save()
+
+    def _keep_if_edited(self, name: Path, new_checksum: str) -> None:
+        path, record = self._run / name, self._records.get(name.as_posix())
+        if not path.is_file() or (record and record.matches(path)) or sha256(path) == new_checksum:
+            return
+        kept = self._run / _REPLACED / sha256(path)[:12] / path.name
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, kept)
+        self.warnings.append(f"{path} was not as this run had left it. What it held is now in {kept}.")
 
     def _outdated(self, destination: Path, content: Content) -> list[str]:
         outdated = []

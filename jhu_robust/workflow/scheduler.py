@@ -85,6 +85,7 @@ class _Driver:
         self._publisher = Publisher(workflow.folder)
         self._survey = Survey(self._memory)
         self._published: dict[Path, str] = {}
+        self._to_publish: list[Path] = []
         self._running: dict[str, tuple[Job, Handle]] = {}
         self._finished: set[str] = set()
         self._failed: dict[str, Failure] = {}
@@ -131,7 +132,10 @@ class _Driver:
             if content is None or self._published.get(destination) == content.digest:
                 continue
             if not self._publisher.is_current(destination, content):
-                if survey.require(source) or not publish:
+                if survey.require(source):
+                    continue
+                if not publish:
+                    self._to_publish.append(destination)
                     continue
                 self._publisher.publish(destination, content)
             self._published[destination] = content.digest
@@ -148,7 +152,17 @@ class _Driver:
             )
             for decision in self._survey.undecided
         }
-        return RunStatus(state, [*steps.values(), *undecided.values()], list(map(str, self._published)))
+        rows = [*steps.values(), *undecided.values(), *self._publishing()]
+        return RunStatus(state, rows, list(map(str, self._published)))
+
+    def _publishing(self) -> list[StepStatus]:
+        """Shown like a step where it is news: in a dry run, or when it has replaced a user's edit."""
+        if self._to_publish:
+            first, *others = self._to_publish
+            more = f", and {len(others)} more" if others else ""
+            return [StepStatus("publish", "waiting", f"missing or not as in the cache: {first}{more}")]
+        warnings = list(self._publisher.warnings)
+        return [StepStatus("publish", "done", warnings=warnings)] if warnings else []
 
     def _step_status(self, node: Node, upstream: Mapping[Step, StepStatus]) -> StepStatus:
         name = node.step.name

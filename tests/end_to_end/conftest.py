@@ -13,6 +13,7 @@ corpora:
   general-valid: {generate: {size: 30}}
   general-test: {generate: {size: 60}}
   blind: {generate: {size: 10}}
+text: {preset: moses-bpe, size: 800}
 training: {decay_updates: 500, warmup: 50, checkpoint_every: 100}
 systems:
   general-2: null

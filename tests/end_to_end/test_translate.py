@@ -71,9 +71,11 @@ def test_mistakes_are_named_and_lose_nothing(demo, cli, general, tmp_path):
     file, kept = tmp_path / "input", tmp_path / "kept"
     file.write_bytes(b"bon\ncaf\xe9\n")
     kept.write_text("earlier work")
+    markup = demo.folder / "submissions/short-demo.blind.sgm"
     for arguments, message in [
         ((general, "-i", file, "-o", kept), "line 2"),
         ((general, "-i", file, "-o", file), "is the input too"),
+        ((general, "-i", markup, "-o", kept), "looks like sgml"),
         ((demo.run_folder,), "is not a system"),
         ((demo.run_folder / "systems/ensemble", "--int8"), "it is an ensemble"),
         ((demo.run_folder / "systems/ensemble", "--backend", "ctranslate2"), "it is an ensemble"),
@@ -82,8 +84,20 @@ def test_mistakes_are_named_and_lose_nothing(demo, cli, general, tmp_path):
     assert kept.read_text() == "earlier work"
 
 
-def test_a_system_from_a_later_release_is_refused(general, tmp_path):
-    shutil.copytree(general, tmp_path / "later")
-    (tmp_path / "later/system.json").write_text('{"format": 99}')
-    with pytest.raises(InputError, match=r"format 99.*Upgrade"):
-        System(tmp_path / "later")
+@pytest.mark.parametrize("file", ["system.json", "text/text.json"])
+@pytest.mark.parametrize("change", [{"format": 99}, {"new_setting": 1}])
+def test_a_system_from_a_later_release_is_refused(general, tmp_path, file, change):
+    shutil.copytree(general, tmp_path, dirs_exist_ok=True)
+    (tmp_path / file).write_text(json.dumps(json.loads((general / file).read_text()) | change))
+    with pytest.raises(InputError, match=rf"{file} has {next(iter(change))}.*Upgrade"):
+        System(tmp_path)
+
+
+def test_a_system_decodes_as_its_recipe_said_unless_told_otherwise(demo, cli, tmp_path):
+    shutil.copytree(demo.folder, tmp_path, dirs_exist_ok=True)
+    cli("run", "short.yaml", "--set", "decoding.backend=sockeye", cwd=tmp_path)
+    general = tmp_path / "work/short-demo/systems/general"
+    assert System(general).engine.name == "sockeye"
+    assert System(general, "auto").engine.name == System(general, int8=True).engine.name == "ctranslate2"
+    manifest = json.loads((tmp_path / "submissions/short-demo.blind.txt.manifest.json").read_text())
+    assert "ctranslate2" not in manifest["versions"]

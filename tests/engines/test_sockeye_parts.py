@@ -133,3 +133,13 @@ def test_schedules_equal_sockeyes(settings, name, initial):
             if name == "plateau-reduce":
                 theirs.new_evaluation_result(history.checkpoints_since_best(checkpoints) == 0)
     assert theirs.get_last_lr()[0] < 0.0005
+
+
+@pytest.mark.parametrize(("init", "deviation"), [("xavier", (2 / (40 + 256)) ** 0.5), ("normal", 256**-0.5)])
+def test_embeddings_start_at_the_scale_asked_for(init, deviation):
+    from jhu_robust.engines.sockeye import model_folder
+
+    data, vocabularies = corpus(5, 5)
+    settings = ModelSettings(encoder_layers=1, decoder_layers=1, size=256, embedding_init=init)
+    network = model_folder.new_model(settings, 0.0, vocabularies, data)
+    assert network.embedding_target.embedding.weight.std().item() == pytest.approx(deviation, rel=0.05)

@@ -61,6 +61,37 @@ def test_a_preset_starts_its_section_afresh(load):
     assert (training.max_updates, training.checkpoint_every, training.patience) == (None, 5000, 10)
 
 
+def test_a_preset_spares_learn_from_and_earlier_overrides(load):
+    own_preset = "text: {learn_from: [train]}\nsystems: {b: {train: train, text: {preset: moses-bpe}}}"
+    systems = load(own_preset, "text.size=700", "text.preset=sentencepiece").systems
+    assert [(s.text.subwords, s.text.size, s.text.learn_from) for s in systems.values()] == [
+        ("sentencepiece", 700, ("train",)),
+        ("bpe", 32000, ("train",)),
+    ]
+
+
+def test_settings_without_effect_are_warned_about(load):
+    others = (
+        "systems: {a: {train: train, training: {preset: cpu-minutes}},"
+        " b: {train: train, training: {seed: 1}}, e: {ensemble: [a, b]}}"
+    )
+    twin, unreached = load(others, "training.seed=5").warnings
+    assert "no in-domain test set" in twin
+    assert "--set training.seed=5 does not reach" in unreached
+    assert "own: a, b. " in unreached
+    assert load(others, "decoding.beam=2", "model.heads=2").warnings == (twin,)
+    assert (
+        "a ends at training.decay_updates" in load(others, "systems.a.training.max_updates=9999").warnings[1]
+    )
+
+
+def test_a_run_cannot_read_what_it_would_replace(load, tmp_path):
+    (tmp_path / "work/mine-demo").mkdir(parents=True)
+    (tmp_path / "work/mine-demo/own.tsv").touch()
+    with pytest.raises(JhuRobustError, match=r"own\.tsv is an input of the run"):
+        Run(load("corpora: {train: {file: work/mine-demo/own.tsv}}"), tmp_path / "work")
+
+
 def test_null_removes_an_entry_or_clears_a_setting(load):
     recipe = load(
         "systems: {other: {train: [train]}}", "systems.base=null", "training={patience: null, max_epochs: 1}"
@@ -149,6 +180,10 @@ def test_a_recipe_saved_on_windows(load, tmp_path, encoding):
         ("submissions: {s: {corpus: test, formats: [pdf]}}", r"'xml' or 'jsonl', not 'pdf'\.$"),
         ("model: {size: 8}\nmodel: {heads: 2}", "line 3: the key 'model' is given twice"),
         ("model:\n\tsize: 8", "line 3: this is not valid YAML.*spaces, not tabs"),
+        ("model:\n\xa0\xa0size: 8", "line 3: U.00A0 NO-BREAK SPACE"),
+        ("model:\xa0{size: 8}", "line 2: U.00A0 NO-BREAK SPACE"),
+        ("corpora: {train: {file: ~no-such-user/a.tsv}}", "there is no file .*~no-such-user"),
+        ("model: {preset: ~no-such-user/a.yaml}", "there is no model preset file"),
         ("a: &a [*a]", "over 20 levels"),
         ("a: &a {<<: *a}", "not valid YAML"),
         ("pair: !!python/object/apply:os.getcwd []", "pair: should be a valid string"),

@@ -63,7 +63,7 @@ def test_separate_vocabularies(learn):
 
 
 def test_learning_twice_gives_the_same_bytes(pipeline, learn):
-    assert learn(subwords=pipeline.settings.subwords).checksums() == pipeline.checksums()
+    assert learn(subwords=pipeline.stages.subwords).checksums() == pipeline.checksums()
 
 
 def test_samples_depend_on_the_seed_alone(pipeline, tmp_path):
@@ -116,3 +116,7 @@ def test_a_smaller_vocabulary_on_request(learn):
 def test_too_little_text_for_bpe(tmp_path):
     with pytest.raises(InputError, match="too small to learn BPE"):
         TextPipeline.learn(tmp_path, Pair("fr", "en"), TextSettings(), lambda: ["a b"], lambda: ["cd"])
+
+
+def test_settings_that_give_the_same_subwords_give_the_same_folder(learn):
+    assert learn(max_lines=10**5, allow_smaller=True).checksums() == learn().checksums()

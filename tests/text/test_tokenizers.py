@@ -34,3 +34,9 @@ def test_moses_equals_stock_sacremoses_on_real_text(data, language):
     stock = MosesTokenizer(language)
     for line in read_lines(data / f"news/fr-en/newsdiscusstest2015.{language}"):
         assert ours.tokenize(line) == " ".join(stock.tokenize(normalizer.normalize(line), escape=False))
+
+
+def test_only_the_source_has_its_accents_composed(learn):
+    text, composed, decomposed = learn(), "\xe9t\xe9", "e\u0301te\u0301"
+    assert text.source.encode(decomposed) == text.source.encode(composed)
+    assert text.target.decode(text.target.encode(decomposed)) == decomposed

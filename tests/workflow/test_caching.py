@@ -82,7 +82,7 @@ def test_a_deleted_manifest_does_not_rerun_what_follows(tmp_path):
 
 def test_damaged_results_are_restored(tmp_path):
     ran(tmp_path, out=chain())
-    (tmp_path / "run/out").write_text("??")
+    (tmp_path / "run/out").unlink()
     assert ran(tmp_path, out=chain()) == set()
     assert (tmp_path / "run/out").read_text() == "ab"
     (tmp_path / "run/out").unlink()
@@ -90,6 +90,24 @@ def test_damaged_results_are_restored(tmp_path):
     assert reasons(tmp_path, out=chain()) == {"join": "its files are missing or damaged"}
     assert ran(tmp_path, out=chain()) == {"join"}
     assert (tmp_path / "run/out").read_text() == "ab"
+
+
+def test_an_edited_result_is_kept_and_its_replacement_announced(tmp_path):
+    ran(tmp_path, out=chain())
+    (tmp_path / "run/out").write_text("post-edited")
+    assert reasons(tmp_path, out=chain()) == {"publish": "missing or not as in the cache: out"}
+    (publishing,) = workflow(tmp_path, out=chain()).run().having("done")
+    (kept,) = tmp_path.glob("run/replaced/*/out")
+    assert (kept.read_text(), (tmp_path / "run/out").read_text()) == ("post-edited", "ab")
+    assert str(kept) in publishing.warnings[0]
+    assert "publish" not in ran(tmp_path, out=chain("x"))
+
+
+def test_a_published_folder_never_mixes_two_results_even_if_the_run_fails(tmp_path):
+    Workflow({Path("best"): Write("one", "a")}, tmp_path, "run").run()
+    with pytest.raises(WorkflowError):
+        Workflow({Path("best"): chain(), Path("lost"): Fail("bad")}, tmp_path, "run").run()
+    assert [path.name for path in (tmp_path / "run/best").iterdir()] == ["text"]
 
 
 def test_results_of_an_earlier_plan_are_withdrawn_unless_edited(tmp_path):

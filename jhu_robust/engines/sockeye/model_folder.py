@@ -68,9 +68,12 @@ def new_model(
     )
     network = model.SockeyeModel(config)
     network.apply(model.initialize_parameters)
-    # As in Sockeye 1.18. Sockeye 3 draws embeddings from a fixed range, whatever their size.
+    # Sockeye 3 draws embeddings from a fixed range, whatever their size.
     for side in (network.embedding_source, network.embedding_target):
-        torch.nn.init.xavier_uniform_(side.embedding.weight)
+        if settings.embedding_init == "xavier":
+            torch.nn.init.xavier_uniform_(side.embedding.weight)
+        else:
+            torch.nn.init.normal_(side.embedding.weight, std=settings.size**-0.5)
     return network
 
 
