@@ -4,11 +4,12 @@ BIN := $(VENV)/bin
 PIP_FLAGS ?=
 RECIPES := $(basename $(notdir $(wildcard recipes/*.yaml)))
 
-.PHONY: help install demo test lint bench $(RECIPES)
+.PHONY: help install demo dashboard test lint bench $(RECIPES)
 
 help:
 	@echo "make demo      train, score and package on generated text, in a few minutes"
-	@echo "make RECIPE    one of: $(RECIPES); takes SCALE=, DATA=, WORK= and ARGS="
+	@echo "make RECIPE    one of: $(RECIPES); takes SCALE=, SEARCH=1 or 0, DATA=, WORK= and ARGS="
+	@echo "make dashboard the latest search in the browser; takes RUN="
 	@echo "make install   leaves $(BIN)/jhu-robust"
 	@echo "make test      the test suite; with JHU_ROBUST_DATA set, on real corpora too"
 	@echo "make lint      ruff, mypy and import-linter"
@@ -32,7 +33,10 @@ install: $(VENV)/.installed
 demo: fr-en
 
 $(RECIPES): $(VENV)/.installed
-	$(BIN)/jhu-robust run $@ $(strip $(if $(SCALE),--scale $(SCALE)) $(if $(DATA),--data "$(DATA)") $(if $(WORK),--work "$(WORK)") $(ARGS))
+	$(BIN)/jhu-robust run $@ $(strip $(if $(SCALE),--scale $(SCALE)) $(if $(SEARCH),--set search.enabled=$(SEARCH)) $(if $(DATA),--data "$(DATA)") $(if $(WORK),--work "$(WORK)") $(ARGS))
+
+dashboard: $(VENV)/.installed
+	$(BIN)/jhu-robust dashboard "$(or $(RUN),$(WORK),work)" $(ARGS)
 
 test: $(VENV)/.installed-dev install
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup $(ARGS)

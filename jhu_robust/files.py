@@ -11,6 +11,8 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
+from platformdirs import user_data_dir
+
 from jhu_robust.errors import InputError
 
 
@@ -81,6 +83,11 @@ def with_home(name: str) -> Path:
         return Path(name).expanduser()
     except RuntimeError:
         return Path(name)
+
+
+def data_home() -> Path:
+    """Where downloaded engines and models are kept."""
+    return with_home(os.environ.get("JHU_ROBUST_HOME") or user_data_dir("jhu-robust")).absolute()
 
 
 def stored_lines(path: Path) -> Iterator[str]:

@@ -35,5 +35,9 @@ def primary_language(code: str) -> str:
     return re.split("[-_]", code)[0].lower()
 
 
+def is_japanese(code: str) -> bool:
+    return primary_language(code) in ("ja", "jpn")
+
+
 def uses_spaces(code: str) -> bool:
     return primary_language(code) not in _WRITTEN_WITHOUT_SPACES

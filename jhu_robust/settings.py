@@ -1,12 +1,17 @@
 """The base of every group of settings."""
 
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from jhu_robust.errors import InputError
 from jhu_robust.files import read_versioned, write_json
+
+
+def listed(value: Any) -> Any:
+    """Lets one value stand for a list of one."""
+    return [value] if isinstance(value, str) else value or []
 
 
 class Settings(BaseModel):

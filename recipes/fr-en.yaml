@@ -53,6 +53,11 @@ systems:
   ensemble:
     ensemble: [adapted, adapted-2]
 
+# With SEARCH=1 the trials take the place of `general`, `adapted` and `ensemble`. The other two stay, as
+# the baseline that the search has to beat.
+search:
+  space: {preset: jhu}
+
 submissions:
   blind:
     source: MTNT2019/fr-en.final.tsv
@@ -81,6 +86,7 @@ scales:
         training: {preset: cpu-minutes, learning_rate: 0.004, warmup: 30, decay_updates: 500, checkpoint_every: 50}
         average: 2
       adapted-2: *minutes-continued
+    search: {space: {preset: tiny}, trials: 8, batch: 4, rungs: [0.1, 0.3], stage_2_inherits: false}
     submissions:
       blind: {corpus: blind}
     # One thread for each step gives the same figures whatever order the steps start in.
@@ -97,6 +103,7 @@ scales:
     systems:
       adapted: {training: {preset: cpu-continued}}
       adapted-2: {training: {preset: cpu-continued}}
+    search: {space: {preset: small}, trials: 8, batch: 4, rungs: [0.07, 0.2], stage_2_inherits: false}
     resources: {threads: 1}
 
   paper: {}

@@ -6,8 +6,25 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from jhu_robust.corpus.demo.japanese_words import segmented_sentences
+from jhu_robust.text.kytea import KyTea
+from jhu_robust.text.kytea.training import train_model
+
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+# No test may reach for the real download, or find the model of whoever runs it.
+os.environ["JHU_ROBUST_KYTEA_URL"] = "file:///no-download-in-tests"
+os.environ.pop("KYTEA_MODEL", None)
+
+
+@pytest.fixture(scope="session")
+def kytea(tmp_path_factory):
+    """Trained on the demo corpus."""
+    model = tmp_path_factory.mktemp("modèle KyTea") / "demo.kytea"
+    train_model(segmented_sentences("train", 400), model)
+    return KyTea(model)
 
 
 @pytest.fixture(scope="session")

@@ -37,8 +37,9 @@ def test_the_wheel_is_whole_and_plans_the_demo_outside_the_checkout(tmp_path):
 def test_planning_loads_no_heavy_library(tmp_path):
     script = (
         "import sys; import jhu_robust.cli.main; light = set(sys.modules)\n"
-        "from jhu_robust.recipe import Run, load_recipe; Run(load_recipe('fr-en')).dry_run()\n"
-        "print(light & {'pydantic', 'rich', 'yaml'}, "
-        "set(sys.modules) & {'torch', 'sockeye', 'ctranslate2', 'matplotlib', 'sacremoses', 'numpy'})"
+        "from jhu_robust.recipe import Run, load_recipe\n"
+        "for name in 'fr-en', 'en-ja': Run(load_recipe(name)).dry_run()\n"
+        "heavy = {'torch', 'sockeye', 'ctranslate2', 'matplotlib', 'sacremoses', 'numpy', 'optuna'}\n"
+        "print(light & {'pydantic', 'rich', 'yaml'}, set(sys.modules) & heavy)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) == "set() set()\n"

@@ -6,7 +6,20 @@ from typing import Annotated
 import typer
 
 from jhu_robust import __version__
-from jhu_robust.cli import check, data, engine, init, run, score, status, submit, translate
+from jhu_robust.cli import (
+    check,
+    dashboard,
+    data,
+    engine,
+    init,
+    kytea,
+    replay,
+    run,
+    score,
+    status,
+    submit,
+    translate,
+)
 from jhu_robust.errors import JhuRobustError
 
 app = typer.Typer(
@@ -23,8 +36,11 @@ app.command()(translate.translate)
 app.command()(score.score)
 app.command()(submit.submit)
 app.command()(check.check)
+app.command()(replay.replay)
+app.command()(dashboard.dashboard)
 app.add_typer(data.app, name="data")
 app.add_typer(engine.app, name="engine")
+app.add_typer(kytea.app, name="kytea")
 
 
 def _print_version(wanted: bool) -> None:

@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple, cast
 
 import typer
 
+from jhu_robust.cli.kytea import MODEL_HELP, open_model
 from jhu_robust.cli.options import ColumnsOption, FormatOption, PairOption, parse_columns
 from jhu_robust.errors import InputError
-from jhu_robust.languages import Pair, uses_spaces
+from jhu_robust.languages import Pair, is_japanese, uses_spaces
 
 if TYPE_CHECKING:
     from jhu_robust.corpus.translations import References
     from jhu_robust.metrics import Score, ScoringSettings
+    from jhu_robust.text.kytea import KyTea
 
 
 class _System(NamedTuple):
@@ -33,6 +35,12 @@ def score(
     tokenize: Annotated[
         str, typer.Option(metavar="NAME", help="For BLEU: intl, 13a, char, zh, none, ja-mecab or ko-mecab.")
     ] = "intl",
+    kytea: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="PATH", help=f"Segments Japanese before BLEU; `none` if it is already. {MODEL_HELP}"
+        ),
+    ] = None,
     baseline: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="The file or system that the others are tested against."),
@@ -65,10 +73,11 @@ def score(
     for other in others:
         further += references.match_references(other)
     systems = _read_systems(hypotheses, references, languages, system or [])
-    _warn(references, systems, languages, tokenize)
+    segmenter = _segmenter(kytea, settings, languages)
+    _warn(references, systems, languages, tokenize, is_segmented=bool(segmenter or kytea))
     translations = {name: found.translations for name, found in systems.items()}
     scores = score_systems(
-        translations, first, settings, _resolve(baseline, systems), extra_references=further
+        translations, first, settings, _resolve(baseline, systems), extra_references=further, kytea=segmenter
     )
     if as_json:
         rows = [{"system": name, "file": str(systems[name].file)} | scores[name].to_json() for name in scores]
@@ -86,6 +95,18 @@ def _settings(tokenize: str) -> "ScoringSettings":
         return ScoringSettings(tokenize=tokenize)
     except ValidationError as error:
         raise InputError(f"--tokenize: {error.errors()[0]['ctx']['error']}") from error
+
+
+def _segmenter(model: Path | None, settings: "ScoringSettings", pair: Pair) -> "KyTea | None":
+    if str(model) == "none" or not (model or settings.needs_kytea(pair.target)):
+        return None
+    if not is_japanese(pair.target):
+        raise InputError(f"--kytea segments Japanese output, but {pair} translates into {pair.target}.")
+    return open_model(
+        model,
+        "Give --kytea a model or a run that has one, or `--kytea none` for text that is segmented already. "
+        "`--tokenize char` needs no model.",
+    )
 
 
 def _read_systems(
@@ -117,13 +138,15 @@ def _resolve(baseline: str | None, systems: dict[str, _System]) -> str | None:
     return in_file[0] if len(in_file) == 1 else baseline
 
 
-def _warn(references: "References", systems: dict[str, _System], pair: Pair, tokenize: str) -> None:
+def _warn(
+    references: "References", systems: dict[str, _System], pair: Pair, tokenize: str, is_segmented: bool
+) -> None:
     warnings = []
     if references.unscored:
         warnings.append(f"{references.unscored} segments have no reference and are not scored.")
     if all("\t" in texts[0].strip() for texts in references.texts if texts and texts[0].strip()):
         warnings.append(f"every line of {references.path} has a tab. If it is a table, add --format tsv.")
-    if not uses_spaces(pair.target) and tokenize in ("intl", "13a", "none"):
+    if not (is_segmented or uses_spaces(pair.target)) and tokenize in ("intl", "13a", "none"):
         warnings.append(
             f"{tokenize} does not split {pair.target} into words. Unless the text is already segmented, "
             "add --tokenize char."

@@ -33,6 +33,8 @@ class CorpusSettings(Settings):
     format: CorpusFormat | None = None
     columns: tuple[PositiveInt, PositiveInt] | None = None
     sample: SampleSettings | None = None
+    detokenize: bool = False
+    """For a corpus that was published tokenised."""
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:

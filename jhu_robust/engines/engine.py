@@ -1,7 +1,8 @@
 """The contract of an engine, and the parent's half of the conversation with its child process.
 
 The child is given a job as a JSON file. It writes one JSON message a line to its standard output:
-`progress`, `warning`, `epoch` (answered on its standard input with token files), then `result` or `error`.
+`progress`, `warning`, `curve` (a training's validation perplexities so far), `epoch` (answered on its
+standard input with token files), then `result` or `error`.
 """
 
 import json
@@ -31,6 +32,8 @@ Ability = Literal["train", "continue", "average", "export", "translate", "ensemb
 TrainingData = Callable[[int], Sequence[TokenFiles]]
 """From an epoch, counted from 0, to its text. The same epoch must always give the same text."""
 
+CurveWatcher = Callable[[list[float]], None]
+
 _LOG_LINES_SHOWN = 8
 
 
@@ -58,9 +61,15 @@ class Engine(ABC):
         """Where the child finds what `ensure_installed` put there."""
         return []
 
-    def train(self, job: TrainJob, data: TrainingData, listener: Listener | None = None) -> TrainResult:
+    def train(
+        self,
+        job: TrainJob,
+        data: TrainingData,
+        listener: Listener | None = None,
+        on_curve: CurveWatcher | None = None,
+    ) -> TrainResult:
         self.require("continue" if job.continue_from else "train")
-        return TrainResult.model_validate(self._run("train", job, listener, data))
+        return TrainResult.model_validate(self._run("train", job, listener, data, on_curve))
 
     def average(self, job: AverageJob) -> None:
         self._run("average", job)
@@ -104,9 +113,15 @@ class Engine(ABC):
         return {"GOMP_SPINCOUNT": "1000", **os.environ, **ours}
 
     def _run(
-        self, action: Ability, job: Job, listener: Listener | None = None, data: TrainingData | None = None
+        self,
+        action: Ability,
+        job: Job,
+        listener: Listener | None = None,
+        data: TrainingData | None = None,
+        on_curve: CurveWatcher | None = None,
     ) -> Any:
         self.require(action)
+        kills = _out_of_memory_kills()
         with tempfile.TemporaryDirectory(prefix="jhu-robust-") as folder:
             job_file, log_file = Path(folder, "job.json"), Path(folder, "log")
             job_file.write_text(job.model_dump_json(), encoding="utf-8")
@@ -120,7 +135,7 @@ class Engine(ABC):
             ):
                 assert child.stdin and child.stdout
                 try:
-                    last = _converse(child.stdout, child.stdin, listener, data)
+                    last = _converse(child.stdout, child.stdin, listener, data, on_curve)
                 except BaseException:
                     child.kill()
                     raise
@@ -129,13 +144,28 @@ class Engine(ABC):
             if "error" in last:
                 raise getattr(errors, last["error"])(last["message"])
             tail = log_file.read_text(encoding="utf-8", errors="replace").splitlines()[-_LOG_LINES_SHOWN:]
+        if child.returncode == -9 and _out_of_memory_kills() > kills:
+            raise errors.OutOfMemoryError(f"Out of memory: the kernel killed {self.name} during '{action}'.")
         hint = " It was killed, most often for want of memory." if child.returncode == -9 else ""
         lines = [f"{self.name} ended with status {child.returncode} during '{action}'.{hint}", *tail]
         raise errors.EngineError("\n".join(lines))
 
 
+def _out_of_memory_kills() -> int:
+    """On this machine so far, where Linux tells."""
+    try:
+        counters = dict(map(str.split, Path("/proc/vmstat").read_text().splitlines()))
+    except OSError:
+        return 0
+    return int(counters.get("oom_kill", 0))
+
+
 def _converse(
-    from_child: IO[bytes], to_child: IO[bytes], listener: Listener | None, data: TrainingData | None
+    from_child: IO[bytes],
+    to_child: IO[bytes],
+    listener: Listener | None,
+    data: TrainingData | None,
+    on_curve: CurveWatcher | None,
 ) -> dict[str, Any]:
     """Returns the child's final message, or nothing if it died."""
     for line in from_child:
@@ -148,6 +178,8 @@ def _converse(
             to_child.flush()
         elif "progress" in message and listener:
             listener.report(*message["progress"])
+        elif "curve" in message and on_curve:
+            on_curve(message["curve"])
         elif "warning" in message and listener:
             listener.warn(message["warning"])
     return {}

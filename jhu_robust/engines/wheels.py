@@ -1,6 +1,5 @@
 """Puts a pinned pure-Python wheel, without its dependencies, into the user's data folder."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -10,14 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock
-from platformdirs import user_data_dir
 
 from jhu_robust.errors import EngineError
-from jhu_robust.files import sha256, with_home, written_aside
-
-
-def home() -> Path:
-    return with_home(os.environ.get("JHU_ROBUST_HOME") or user_data_dir("jhu-robust")).absolute()
+from jhu_robust.files import data_home, sha256, written_aside
 
 
 @dataclass(frozen=True)
@@ -28,7 +22,7 @@ class PinnedWheel:
 
     @property
     def folder(self) -> Path:
-        return home() / "engines" / f"{self.package}-{self.version}"
+        return data_home() / "engines" / f"{self.package}-{self.version}"
 
     def is_installed(self) -> bool:
         return (self.folder / self.package / "__init__.py").is_file()

@@ -35,6 +35,8 @@ class CollectResults(Step):
     tests: dict[str, Input]
     scores: dict[str, Input]
     translations: dict[str, Input]
+    search: Input | None = None
+    kytea: Input | None = None
 
     def run(self, context: Context) -> Summary:
         results = {
@@ -52,6 +54,9 @@ class CollectResults(Step):
             "trainings": [{"system": name, **training.summary} for name, training in self.trainings.items()],
             "corpora": [self._corpus(name) for name in self.corpora],
             "samples": [sample for test in self.roles for sample in self._samples(test)],
+        }
+        results |= {
+            key: part.summary for key, part in (("search", self.search), ("kytea", self.kytea)) if part
         }
         write_json(context.output / RESULTS_FILE, results)
         return {}

@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import fmean
 
 from jhu_robust.errors import InputError
-from jhu_robust.evaluation.test_sets import Role
+from jhu_robust.evaluation.test_sets import Role, segmenter
 from jhu_robust.files import read_versioned, stored_lines, write_json
 from jhu_robust.metrics import ScoringSettings, corpus_bleu
 from jhu_robust.workflow import Context, Input, Step, Summary, package_versions, read_status
@@ -19,29 +19,35 @@ _FORMAT = 1
 
 @dataclass(frozen=True, eq=False)
 class Validate(Step):
-    """One system's BLEU on each validation set, and its merit: the mean over the sets that choose."""
+    """One system's BLEU on each validation set and on all as one. Its merit is the mean of `choose_on`."""
 
     kind = "validate"
+    version = 2
 
     references: dict[str, Input]
     hypotheses: dict[str, Input]
     roles: dict[str, Role]
     choose_on: tuple[str, ...]
     tokenize: str
+    kytea: Input | None = None
 
     def tools(self) -> Mapping[str, str]:
         return package_versions("sacrebleu")
 
     def run(self, context: Context) -> Summary:
-        settings = ScoringSettings(tokenize=self.tokenize)
-        bleu = {
-            name: corpus_bleu(
-                list(stored_lines(self.hypotheses[name].path)), list(stored_lines(file.path)), settings
+        settings, kytea = ScoringSettings(tokenize=self.tokenize), segmenter(self.kytea)
+
+        def score(*sets: str) -> float:
+            hypotheses, references = (
+                [line for name in sets for line in stored_lines(files[name].path)]
+                for files in (self.hypotheses, self.references)
             )
-            for name, file in self.references.items()
-        }
+            return corpus_bleu(hypotheses, references, settings, kytea=kytea)
+
+        bleu = {name: score(name) for name in self.references}
         summary = {
             "sets": [{"set": name, "role": self.roles[name], "bleu": value} for name, value in bleu.items()],
+            "all": score(*self.references),
             "merit": fmean(bleu[name] for name in self.choose_on),
         }
         write_json(context.output / VALIDATION_FILE, {"format": _FORMAT, **summary})

@@ -9,6 +9,7 @@ from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.metrics import ScoringSettings, score_systems
 from jhu_robust.system import System
 from jhu_robust.system.training import ENGINE_NEEDS
+from jhu_robust.text.kytea import KyTea, model_in
 from jhu_robust.workflow import Context, Input, Step, Summary, package_versions
 
 Role = Literal["in-domain", "general"]
@@ -50,6 +51,7 @@ class ScoreTest(Step):
     hypotheses: dict[str, Input]
     baseline: str
     settings: ScoringSettings
+    kytea: Input | None = None
 
     def tools(self) -> Mapping[str, str]:
         return package_versions("sacrebleu")
@@ -57,6 +59,14 @@ class ScoreTest(Step):
     def run(self, context: Context) -> Summary:
         hypotheses = {name: list(stored_lines(file.path)) for name, file in self.hypotheses.items()}
         scores = score_systems(
-            hypotheses, list(stored_lines(self.reference.path)), self.settings, self.baseline
+            hypotheses,
+            list(stored_lines(self.reference.path)),
+            self.settings,
+            self.baseline,
+            kytea=segmenter(self.kytea),
         )
         return {name: score.to_json() for name, score in scores.items()}
+
+
+def segmenter(folder: Input | None) -> KyTea | None:
+    return KyTea(model_in(folder.path)) if folder else None

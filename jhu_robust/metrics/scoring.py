@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from jhu_robust.errors import InputError
 from jhu_robust.metrics.settings import ScoringSettings
+from jhu_robust.text.kytea import KyTea
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,15 @@ class _Estimate(NamedTuple):
     p: float | None
 
 
-def corpus_bleu(hypotheses: Sequence[str], references: Sequence[str], settings: ScoringSettings) -> float:
+def corpus_bleu(
+    hypotheses: Sequence[str],
+    references: Sequence[str],
+    settings: ScoringSettings,
+    *,
+    kytea: KyTea | None = None,
+) -> float:
     _check_lengths({"the system": hypotheses}, references)
-    return float(_bleu([references], settings).corpus_score(list(hypotheses), None).score)
+    return float(_bleu([references], settings, kytea).corpus_score(list(hypotheses), None).score)
 
 
 def score_systems(
@@ -44,8 +51,12 @@ def score_systems(
     baseline: str | None = None,
     *,
     extra_references: Sequence[Sequence[str | None]] = (),
+    kytea: KyTea | None = None,
 ) -> dict[str, Score]:
-    """Score each named system. An extra reference has None for the segments that it does not cover."""
+    """Score each named system. An extra reference has None for the segments that it does not cover.
+
+    With `kytea`, translations and references are segmented before BLEU. chrF ignores spaces anyway.
+    """
     from sacrebleu.metrics.chrf import CHRF
 
     if not hypotheses:
@@ -55,14 +66,14 @@ def score_systems(
     _check_lengths(hypotheses, references)
     _check_lengths({f"reference {n}": extra for n, extra in enumerate(extra_references, 2)}, references)
     all_references: list[Any] = [references, *extra_references]
-    metrics = _bleu(all_references, settings), CHRF(references=all_references)
+    metrics = _bleu(all_references, settings, kytea), CHRF(references=all_references)
     bleu, chrf = (_estimate(metric, hypotheses, settings, baseline) for metric in metrics)
     signature, chrf_signature = (str(metric.get_signature()) for metric in metrics)
     return {
         name: Score(
             bleu=bleu[name].score,
             chrf=chrf[name].score,
-            signature=signature,
+            signature=f"{signature}|seg:{kytea.name}" if kytea else signature,
             chrf_signature=chrf_signature,
             bleu_ci=bleu[name].interval,
             chrf_ci=chrf[name].interval,
@@ -74,11 +85,15 @@ def score_systems(
     }
 
 
-def _bleu(references: Sequence[Sequence[str]], settings: ScoringSettings) -> Any:
+def _bleu(references: Sequence[Sequence[str]], settings: ScoringSettings, kytea: KyTea | None) -> Any:
     from sacrebleu.metrics.bleu import BLEU
 
+    class SegmentingBLEU(BLEU):
+        def _preprocess_segment(self, sent: str) -> str:
+            return super()._preprocess_segment(kytea.segment(sent) if kytea else sent)
+
     # `force` only silences a warning about lines that end in " .", as noisy text often does.
-    return BLEU(tokenize=settings.tokenize, references=references, force=True)
+    return SegmentingBLEU(tokenize=settings.tokenize, references=references, force=True)
 
 
 def _check_lengths(texts: Mapping[str, Sequence[str | None]], references: Sequence[str]) -> None:

@@ -4,6 +4,7 @@ from importlib.util import find_spec
 
 from pydantic import Field, field_validator
 
+from jhu_robust.languages import is_japanese
 from jhu_robust.settings import Settings
 
 _TOKENIZERS = ("intl", "13a", "char", "zh", "none", "ja-mecab", "ko-mecab")
@@ -16,6 +17,10 @@ class ScoringSettings(Settings):
     resamples: int = Field(default=1000, ge=1, le=1_000_000)
     # sacreBLEU's own default, so that both draw the same resamples.
     seed: int = Field(default=12345, ge=0)
+
+    def needs_kytea(self, language: str) -> bool:
+        """As in the WMT19 robustness task."""
+        return is_japanese(language) and self.tokenize == "intl"
 
     @field_validator("tokenize")
     @classmethod

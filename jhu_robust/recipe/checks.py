@@ -10,9 +10,11 @@ from jhu_robust.engines import Ability, get_engine, history
 from jhu_robust.errors import InputError
 from jhu_robust.evaluation.selection import BEST
 from jhu_robust.evaluation.test_sets import COPY_SOURCE
+from jhu_robust.languages import is_japanese
 from jhu_robust.recipe.entries import Key, suggestion
 from jhu_robust.recipe.problems import Problem
-from jhu_robust.recipe.schema import Recipe, SystemSection
+from jhu_robust.recipe.schema import ENSEMBLE, SPACE, Recipe, SystemSection
+from jhu_robust.recipe.search_checks import search_problems, searched_systems
 from jhu_robust.system import System
 
 # Names become file names, and parts of dotted keys.
@@ -42,23 +44,26 @@ def structural_problems(recipe: Recipe) -> Iterator[Problem]:
         yield from _unknown((*key, "validate_on"), system.validate_on, validation, "validation set")
         yield from _unknown((*key, "ensemble"), system.ensemble, recipe.systems, "system")
         yield from _unknown((*key, "continue_from"), [system.continue_from], recipe.systems, "system")
-    yield from _unknown(
-        ("scoring", "baseline"), [recipe.scoring.baseline], [*recipe.systems, COPY_SOURCE], "system"
-    )
+    for stage in ("stage_1", "stage_2") if recipe.search.enabled else ():
+        yield from _unknown(("search", stage), [getattr(recipe.search, stage)], recipe.systems, "system")
     yield from _unknown(("scoring", "choose_on"), recipe.scoring.choose_on, validation, "validation set")
     for name, submission in recipe.submissions.items():
         yield from _unknown(("submissions", name, "corpus"), [submission.corpus], recipe.corpora, "corpus")
-        yield from _unknown(
-            ("submissions", name, "system"), [submission.system], [*recipe.systems, BEST], "system"
-        )
     try:
-        TopologicalSorter({name: _parents(system) for name, system in recipe.systems.items()}).prepare()
+        TopologicalSorter({name: system.parents for name, system in recipe.systems.items()}).prepare()
     except CycleError as error:
         yield Problem(("systems", error.args[1][0]), f"depends on itself: {' -> '.join(error.args[1])}.")
 
 
 def feasibility_problems(recipe: Recipe) -> Iterator[Problem]:
     yield from _corpus_problems(recipe)
+    yield from _result_problems(recipe)
+    if recipe.search.enabled and (found := list(search_problems(recipe))):
+        yield from found
+    elif recipe.search.enabled:
+        for trial in searched_systems(recipe):
+            yield from _training_problems(SPACE, trial)
+            yield from _text_problems(SPACE, trial, recipe)
     folders = [problem for name in recipe.systems for problem in _folder_problems(recipe, name)]
     yield from folders
     for name, system in recipe.systems.items() if not folders else ():
@@ -66,10 +71,7 @@ def feasibility_problems(recipe: Recipe) -> Iterator[Problem]:
         yield from _ability_problems(recipe, name)
         if system.train:
             yield from _training_problems(key, system)
-        if system.train and system.model.tying == "all" and not system.text.shared:
-            yield Problem(
-                (*key, "model", "tying"), "`all` needs one vocabulary: use `target`, or text.shared: true."
-            )
+            yield from _text_problems(key, system, recipe)
         if system.continue_from and _size(recipe, system.continue_from) > 1:
             yield Problem(
                 (*key, "continue_from"), f"'{system.continue_from}' is an ensemble; name one member."
@@ -91,8 +93,22 @@ def _unknown(key: Key, names: Iterable[str | None], valid: Iterable[str], what: 
             yield Problem(key, f"there is no {what} '{name}'. {suggestion(name, valid)}")
 
 
-def _parents(system: SystemSection) -> list[str]:
-    return [system.continue_from] if system.continue_from else list(system.ensemble)
+def _result_problems(recipe: Recipe) -> Iterator[Problem]:
+    searching = recipe.search.enabled
+    made = recipe.fixed_systems + [ENSEMBLE] * (searching and recipe.search.ensemble > 1)
+    what = "system, beside the search's trials, called" if searching else "system"
+    yield from _unknown(("scoring", "baseline"), [recipe.scoring.baseline], [*made, COPY_SOURCE], what)
+    for name, submission in recipe.submissions.items():
+        yield from _unknown(("submissions", name, "system"), [submission.system], [*made, BEST], what)
+
+
+def _text_problems(key: Key, system: SystemSection, recipe: Recipe) -> Iterator[Problem]:
+    if system.model.tying == "all" and not system.text.shared:
+        yield Problem(
+            (*key, "model", "tying"), "`all` needs one vocabulary: use `target`, or text.shared: true."
+        )
+    if system.text.tokenizer == "kytea" and not any(map(is_japanese, recipe.languages)):
+        yield Problem((*key, "text", "tokenizer"), f"`kytea` is for Japanese, which {recipe.pair} lacks.")
 
 
 def _corpus_problems(recipe: Recipe) -> Iterator[Problem]:
@@ -176,7 +192,7 @@ def _size(recipe: Recipe, name: str) -> int:
 def _vocabulary(recipe: Recipe, name: str) -> object:
     """Equal for two systems exactly if they are sure to have the same text processing."""
     system = recipe.systems[name]
-    if parents := _parents(system):
+    if parents := system.parents:
         return _vocabulary(recipe, parents[0])
     if system.folder:
         return System(system.folder).text.checksums()

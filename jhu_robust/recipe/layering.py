@@ -18,7 +18,7 @@ from jhu_robust.recipe.entries import (
 )
 from jhu_robust.recipe.library import find_preset, find_recipe
 from jhu_robust.recipe.problems import refusal, unknown_keys
-from jhu_robust.recipe.schema import WITH_PRESETS
+from jhu_robust.recipe.schema import SPACE, WITH_PRESETS
 
 DEFAULT_SCALE = "demo"
 
@@ -136,7 +136,7 @@ def _has(entries: Entries, *key: str) -> bool:
 
 def _is_preset(key: Key) -> bool:
     in_place = len(key) == 2 or (len(key) == 4 and key[0] == "systems")
-    return in_place and key[-1] == "preset" and key[-2] in WITH_PRESETS
+    return (in_place and key[-1] == "preset" and key[-2] in WITH_PRESETS) or key == (*SPACE, "preset")
 
 
 def _word(entry: Entry) -> str:

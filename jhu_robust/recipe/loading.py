@@ -16,7 +16,12 @@ from jhu_robust.recipe.library import find_recipe
 from jhu_robust.recipe.problems import Problem, refusal, schema_problems
 from jhu_robust.recipe.schema import Recipe, RecipeFile
 
-_PATH_KEYS = {"corpora": ("source", "target", "file"), "systems": ("folder",), "submissions": ("source",)}
+_PATH_KEYS = {
+    "corpora": ("source", "target", "file"),
+    "systems": ("folder",),
+    "submissions": ("source",),
+    "kytea": ("file", "train_on", "test_on"),
+}
 
 
 def load_recipe(
@@ -33,7 +38,7 @@ def load_recipe(
         data = Path(os.environ["JHU_ROBUST_DATA"])
     path = find_recipe(str(recipe), Path())
     entries, scale = layered(path, scale, overrides)
-    missing = dict(_locate_files(entries, data))
+    missing = list(_locate_files(entries, data))
 
     def refuse_any(problems: Iterable[Problem]) -> None:
         if found := list(problems):
@@ -46,24 +51,33 @@ def load_recipe(
         raise refusal(schema_problems(error), entries) from None
     loaded = Recipe.model_validate(content | {"name": path.stem, "scale": scale})
     refuse_any(structural_problems(loaded))
-    refuse_any(
-        Problem(key, why) for key, why in missing.items() if key[0] != "corpora" or key[1] in loaded.uses
-    )
+    refuse_any(Problem(key, why) for key, file, why in missing if _is_read(loaded, key, file))
     refuse_any(feasibility_problems(loaded))
     return loaded.model_copy(update={"warnings": tuple(cautions(loaded, entries))})
 
 
-def _locate_files(entries: Entries, data: Path | None) -> Iterator[tuple[Key, str]]:
+def _locate_files(entries: Entries, data: Path | None) -> Iterator[tuple[Key, Path, str]]:
     """Makes each path absolute, and yields those that lead nowhere."""
     for key, entry in entries.items():
-        if len(key) == 3 and key[2] in _PATH_KEYS.get(key[0], ()) and isinstance(entry.value, str):
-            written = with_home(entry.value)
-            roots = [entry.folder, *([data.absolute()] if data else [])]
+        names = entry.value if isinstance(entry.value, list) else [entry.value]
+        if not (_holds_paths(key) and all(isinstance(name, str) for name in names)):
+            continue
+        what, exists = ("folder", Path.is_dir) if key[-1] == "folder" else ("file", Path.is_file)
+        roots, located = [entry.folder, *([data.absolute()] if data else [])], []
+        for written in map(with_home, names):
             places = list(dict.fromkeys(root / written for root in roots))
-            exists = Path.is_dir if key[2] == "folder" else Path.is_file
-            found = next(filter(exists, places), None)
-            entries[key] = entry._replace(value=str(found or places[0]))
-            if found is None:
+            located.append(str(next(filter(exists, places), places[0])))
+            if not any(map(exists, places)):
                 hint = "" if data or written.is_absolute() else " If it is in a data folder, give --data."
-                what = "folder" if key[2] == "folder" else "file"
-                yield key, f"there is no {what} {' or '.join(map(str, places))}.{hint}"
+                yield key, places[0], f"there is no {what} {' or '.join(map(str, places))}.{hint}"
+        entries[key] = entry._replace(value=located if isinstance(entry.value, list) else located[0])
+
+
+def _holds_paths(key: Key) -> bool:
+    return len(key) == (2 if key[:1] == ("kytea",) else 3) and key[-1] in _PATH_KEYS.get(key[0], ())
+
+
+def _is_read(recipe: Recipe, key: Key, file: Path) -> bool:
+    if key[0] == "kytea":
+        return recipe.needs_kytea and file in recipe.kytea.paths
+    return key[0] != "corpora" or key[1] in recipe.uses

@@ -1,87 +1,92 @@
 """The whole plan of a recipe: each result, and where it belongs."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Sequence
 from pathlib import Path
 
 from jhu_robust.corpus.stored import SOURCE, TARGET
-from jhu_robust.engines import get_engine
 from jhu_robust.evaluation.results import RESULTS_FILE, CollectResults
-from jhu_robust.evaluation.selection import BEST, VALIDATION_FILE, ChooseBest, Validate
-from jhu_robust.evaluation.test_sets import COPY_SOURCE, ScoreTest, Translate
+from jhu_robust.evaluation.selection import BEST, ChooseBest
+from jhu_robust.evaluation.test_sets import COPY_SOURCE, ScoreTest
 from jhu_robust.metrics import ScoringSettings
+from jhu_robust.recipe.held_out_plans import HeldOutPlans
 from jhu_robust.recipe.schema import Recipe, part
+from jhu_robust.recipe.search_plan import SearchPlan
 from jhu_robust.recipe.system_plans import SystemPlans
 from jhu_robust.report.steps import REPORT_FILE, WriteReport
 from jhu_robust.submission.steps import Package, ReadSource
-from jhu_robust.text.subwords import subword_package
-from jhu_robust.text.tokenizers import tokenizer_packages
-from jhu_robust.workflow import Decision, File, Input, Step, package_versions
+from jhu_robust.workflow import Bundle, Decision, File, Input, Step
 
 
 class Plan:
-    def __init__(self, recipe: Recipe, submissions: Path) -> None:
-        self._recipe = recipe
+    """`search_sizes` are the numbers of trials that the run's search has had, ending with the present one."""
+
+    def __init__(self, recipe: Recipe, submissions: Path, search_sizes: Sequence[int] = ()) -> None:
+        self._recipe, self._submissions_folder = recipe, submissions.absolute()
         self._plans = SystemPlans(recipe)
-        self.targets: dict[Path, Input] = {}
-        self.submissions: list[Path] = []
-        validations, translations = {}, {}
-        for name in recipe.systems:
-            self.targets[Path("systems", name)] = self._plans.system(name)
-            validations[name] = self._validate(name)
-            translations[name] = self._translate_sets(name, "test", recipe.tests.roles)
-        self._choice = ChooseBest("choose the best system", _summaries(validations))
-        self.targets[Path("systems", BEST)] = self._with_best(self._plans.system, "copy the best system")
-        results = self._results(validations, translations) / RESULTS_FILE
-        self.targets[Path(RESULTS_FILE)] = results
-        self.targets[Path(REPORT_FILE)] = WriteReport("write the report", results) / REPORT_FILE
-        for name in recipe.submissions:
-            self._submit(name, submissions)
+        self._held_out = HeldOutPlans(recipe, self._plans)
+        self._sources = {name: self._source(name) for name in recipe.submissions}
+        self.submissions = [
+            self._submissions_folder / f for name in recipe.submissions for f in self._files(name)
+        ]
+        self.targets: dict[Path, Input] = {
+            Path("sources", f"{name}.{recipe.languages.source}"): segments
+            for name, (_, _, segments) in self._sources.items()
+        }
+        if recipe.needs_kytea:
+            self.targets[Path("kytea")] = self._plans.kytea
+        fixed = recipe.fixed_systems
+        self.search = None
+        if recipe.search.enabled:
+            self.search = SearchPlan(
+                recipe,
+                self._plans,
+                self._held_out,
+                search_sizes or [recipe.search.size],
+                lambda found, conclusion: Bundle(self._outcome([*fixed, *found], conclusion)),
+            )
+            # So that a corpus that cannot be read is reported at once, and a dry run lists it.
+            prepared = (*self._plans.corpora.values(), *self._plans.cleaned.values())
+            early = (Decision(step, lambda _: Bundle({}), "") for step in prepared)
+            self.targets |= {Path(): Bundle.of(*early, self.search.root), **self._systems(fixed)}
+        else:
+            self.targets |= self._outcome(fixed, None)
 
-    def _with_best(self, plan_for: Callable[[str], Input], placeholder: str) -> Input:
-        return Decision(self._choice, lambda choice: plan_for(choice["system"]), placeholder)
+    def _systems(self, names: list[str]) -> dict[Path, Input]:
+        targets: dict[Path, Input] = {}
+        for name in names:
+            targets |= self._held_out.validated(name) | self._held_out.tested(name)
+        return targets
 
-    def _translate(self, system: str, what: str, sources: dict[str, Input]) -> Step:
-        decoding, text = self._recipe.systems[system].decoding, self._plans.models(system).text.stages
-        exported = self._plans.is_exported(system) and decoding.backend != "sockeye"
-        versions = get_engine("ctranslate2" if exported else self._recipe.engine).tools()
-        versions |= package_versions(*tokenizer_packages(text.tokenizer), subword_package(text.subwords))
-        name = f"translate {what} with {system}"
-        return Translate(name, self._plans.system(system), sources, versions)
+    def _outcome(self, systems: list[str], search: Step | None) -> dict[Path, Input]:
+        validations = {name: self._held_out.validation(name) for name in systems}
+        choice = ChooseBest("choose the best system", _summaries(validations))
+        results = self._results(validations, choice, search) / RESULTS_FILE
+        targets = self._systems(systems) | {
+            Path("systems", BEST): Decision(
+                choice, lambda best: self._plans.system(best["system"]), "copy the best system"
+            ),
+            Path(RESULTS_FILE): results,
+            Path(REPORT_FILE): WriteReport("write the report", results) / REPORT_FILE,
+        }
+        for name in self._recipe.submissions:
+            targets |= self._submit(name, choice)
+        return targets
 
-    def _translate_sets(self, system: str, use: str, sets: Iterable[str]) -> Step:
-        step = self._translate(
-            system, f"{use} sets", {name: self._plans.corpora[name] / SOURCE for name in sets}
-        )
-        for name in sets:
-            self.targets[Path("outputs", system, f"{name}.{self._recipe.languages.target}")] = step / name
-        return step
-
-    def _validate(self, system: str) -> Step:
-        sets, scoring = self._recipe.validation, self._recipe.scoring
-        translated = self._translate_sets(system, "validation", sets.roles)
-        step = Validate(
-            f"validate {system}",
-            references={name: self._plans.corpora[name] / TARGET for name in sets.roles},
-            hypotheses={name: translated / name for name in sets.roles},
-            roles=sets.roles,
-            choose_on=scoring.choose_on or sets.in_domain or sets.general,
-            tokenize=scoring.tokenize,
-        )
-        self.targets[Path("outputs", system, VALIDATION_FILE)] = step / VALIDATION_FILE
-        return step
-
-    def _results(self, validations: dict[str, Step], translations: dict[str, Step]) -> Step:
+    def _results(self, validations: dict[str, Step], choice: Step, search: Step | None) -> Step:
         recipe, corpora = self._recipe, self._plans.corpora
-        baseline = recipe.scoring.baseline or next(iter(recipe.systems))
+        translations = {name: self._held_out.translation(name, "test") for name in validations}
+        baseline = recipe.scoring.baseline or next(iter(validations))
+        settings = part(recipe.scoring, ScoringSettings)
         scores: dict[str, Step] = {}
         for test in recipe.tests.roles:
             hypotheses = {COPY_SOURCE: corpora[test] / SOURCE} | {
                 n: s / test for n, s in translations.items()
             }
-            settings = part(recipe.scoring, ScoringSettings)
-            scores[test] = ScoreTest(f"score {test}", corpora[test] / TARGET, hypotheses, baseline, settings)
-        models = {name: self._plans.models(name) for name in recipe.systems}
+            scores[test] = ScoreTest(
+                f"score {test}", corpora[test] / TARGET, hypotheses, baseline, settings, self._held_out.kytea
+            )
+        models = {name: self._plans.models(name) for name in validations}
         return CollectResults(
             "collect the results",
             heading={"recipe": recipe.name, "scale": recipe.scale, "pair": recipe.pair, "baseline": baseline},
@@ -95,41 +100,47 @@ class Plan:
                 {name: planned.training for name, planned in models.items() if planned.training}
             ),
             validations=_summaries(validations),
-            choice=self._choice,
+            choice=choice,
             tests={name: corpora[name] for name in recipe.tests.roles},
             scores=_summaries(scores),
             translations=dict(translations),
+            search=search and search.summary_only(),
+            kytea=self._plans.kytea.summary_only() if recipe.needs_kytea else None,
         )
 
-    def _submit(self, name: str, folder: Path) -> None:
-        recipe, settings = self._recipe, self._recipe.submissions[name]
-        if settings.source:
-            source: Input = File(settings.source)
-            source_name = settings.source.name
-            segments = (
-                ReadSource(f"read the source of {name}", recipe.languages, source, source_name) / SOURCE
-            )
-        else:
-            source = segments = self._plans.corpora[settings.corpus or ""] / SOURCE
-            source_name = f"{settings.corpus}.txt"
-        self.targets[Path("sources", f"{name}.{recipe.languages.source}")] = segments
-        files = tuple(f"{recipe.run_name}.{name}.{suffix}" for suffix in dict.fromkeys(settings.formats))
+    def _source(self, name: str) -> tuple[Input, str, Input]:
+        """A submission's source file, that file's name, and its segments as plain text."""
+        settings = self._recipe.submissions[name]
+        if not settings.source:
+            text = self._plans.corpora[settings.corpus or ""] / SOURCE
+            return text, f"{settings.corpus}.txt", text
+        file, file_name = File(settings.source), settings.source.name
+        step = ReadSource(f"read the source of {name}", self._recipe.languages, file, file_name)
+        return file, file_name, step / SOURCE
+
+    def _files(self, name: str) -> tuple[str, ...]:
+        formats = dict.fromkeys(self._recipe.submissions[name].formats)
+        return tuple(f"{self._recipe.run_name}.{name}.{suffix}" for suffix in formats)
+
+    def _submit(self, name: str, choice: Step) -> dict[Path, Input]:
+        settings, files = self._recipe.submissions[name], self._files(name)
+        source, source_name, segments = self._sources[name]
 
         def package(system: str) -> Input:
-            translation = self._translate(system, name, {name: segments}) / name
-            folder, portable = self._plans.system(system), json.dumps(recipe.portable())
+            translation = self._held_out.translate(system, name, {name: segments}) / name
+            folder, portable = self._plans.system(system), json.dumps(self._recipe.portable())
             return Package(
                 f"package {name}", folder, source, source_name, translation, files, settings.name, portable
             )
 
         placeholder = f"translate and package {name} with the best system"
-        packaged = (
-            self._with_best(package, placeholder) if settings.system == BEST else package(settings.system)
-        )
-        for file in files:
-            self.submissions.append(folder.absolute() / file)
-            for published in (file, f"{file}.manifest.json"):
-                self.targets[folder.absolute() / published] = packaged / published
+        with_best = Decision(choice, lambda best: package(best["system"]), placeholder)
+        packaged = with_best if settings.system == BEST else package(settings.system)
+        return {
+            self._submissions_folder / published: packaged / published
+            for file in files
+            for published in (file, f"{file}.manifest.json")
+        }
 
 
 def _summaries(steps: dict[str, Step]) -> dict[str, Input]:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from jhu_robust.errors import RecipeError
 from jhu_robust.recipe.entries import Entries, Key, suggestion, under
-from jhu_robust.recipe.schema import WITH_PRESETS, RecipeFile
+from jhu_robust.recipe.schema import SPACE, WITH_PRESETS, RecipeFile
 
 _MOST_SHOWN = 8
 
@@ -70,7 +70,8 @@ def _keys_at(key: list[str]) -> list[str]:
     for name in key:
         holder = get_args(holder)[1] if get_origin(holder) is dict else _fields(holder).get(name)
     names = list(_fields(holder))
-    return [*names, "preset"] if names and len(key) in (1, 3) and key[-1] in WITH_PRESETS else names
+    has_presets = tuple(key) == SPACE or (names and len(key) in (1, 3) and key[-1] in WITH_PRESETS)
+    return [*names, "preset"] if has_presets else names
 
 
 def _fields(annotation: Any) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,9 @@ from jhu_robust.errors import RecipeError
 from jhu_robust.files import read_versioned, write_json
 from jhu_robust.recipe.plan import Plan
 from jhu_robust.recipe.schema import Recipe
+from jhu_robust.recipe.trial_systems import typed_choices
 from jhu_robust.report import Results, read_results
+from jhu_robust.search.study import Study
 from jhu_robust.workflow import Observer, RunStatus, Workflow
 
 _RECIPE_FILE = "recipe.json"
@@ -30,7 +33,9 @@ class Run:
                     f"{path} is an input of the run in {self.folder}, which would replace it. "
                     "Copy it out of that folder, or give the recipe another name."
                 )
-        plan = Plan(recipe, Path(submissions))
+        self._study = self._open_study() if recipe.search.enabled else None
+        plan = Plan(recipe, Path(submissions), self._study.sizes if self._study else ())
+        self._search = plan.search
         self._workflow = Workflow(plan.targets, Path(work), recipe.run_name)
         self.submissions = plan.submissions
 
@@ -47,9 +52,28 @@ class Run:
         def prepare() -> None:
             get_engine(self.recipe.engine).ensure_installed(announce)
             write_json(self.folder / _RECIPE_FILE, {"format": _FORMAT, "recipe": self.recipe.portable()})
+            if self._study:
+                self._study.start()
 
-        self._workflow.run(self.recipe.resources, observer, on_start=prepare)
+        def observe(status: RunStatus) -> None:
+            if self._study and self._search:
+                self._study.record(self._search.trials_now(status, summary), announce)
+            if observer:
+                observer(status)
+
+        summary = cache(self._workflow.summary)
+        self._workflow.run(self.recipe.resources, observe, on_start=prepare)
         return read_results(self.folder)
+
+    def _open_study(self) -> Study:
+        recipe, search = self.recipe, self.recipe.search
+        identity = [
+            search.model_dump(mode="json", exclude={"trials"}, exclude_defaults=True),
+            recipe.systems[recipe.stages[0]].model_dump(
+                mode="json", exclude={"decoding"}, exclude_defaults=True
+            ),
+        ]
+        return Study(self.folder, identity, search.size, typed_choices(recipe))
 
 
 def recipe_of(run: Path) -> dict[str, Any]:

@@ -12,20 +12,24 @@ from jhu_robust.errors import InputError
 from jhu_robust.evaluation.test_sets import Role
 from jhu_robust.languages import Pair
 from jhu_robust.metrics import ScoringSettings
-from jhu_robust.settings import Settings
+from jhu_robust.search import SearchSettings
+from jhu_robust.settings import Settings, listed
 from jhu_robust.submission import SubmissionFormat
 from jhu_robust.system import Backend
 from jhu_robust.text import SamplingSettings, TextSettings
+from jhu_robust.text.kytea import KyTeaSettings
 from jhu_robust.workflow import Budget
 
 WITH_PRESETS = ("text", "model", "training", "decoding")
 """These sections are also the defaults of every system."""
 
+SPACE = ("search", "space")
+"""It takes a preset too."""
+
+ENSEMBLE = "ensemble"
+"""The name of a search's ensemble."""
+
 _Part = TypeVar("_Part", bound=Settings)
-
-
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value or []
 
 
 def _valid_pair(text: str) -> str:
@@ -35,7 +39,7 @@ def _valid_pair(text: str) -> str:
         raise ValueError(str(error)) from error
 
 
-Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+Names = Annotated[tuple[str, ...], BeforeValidator(listed)]
 
 
 def part(section: Settings, wanted: type[_Part]) -> _Part:
@@ -64,6 +68,20 @@ class ScoringSection(ScoringSettings):
     """Validation sets whose mean BLEU picks the best system. By default the in-domain ones."""
 
 
+class SearchSection(SearchSettings):
+    enabled: bool = False
+    stage_1: str | None = None
+    """The system that each trial varies. By default the first that is trained from the start."""
+    stage_2: str | None = None
+    """How the best trials are continued. By default the first system that continues stage 1."""
+    stage_2_inherits: bool = True
+    """Whether stage 2 takes over a trial's drawn training settings."""
+
+    @property
+    def size(self) -> int:
+        return min(self.trials, self.space.combinations)
+
+
 class HeldOut(Settings):
     in_domain: Names = Field((), alias="in-domain")
     general: Names = ()
@@ -88,6 +106,10 @@ class SystemSection(Settings):
     training: TrainingSection = TrainingSection()
     decoding: DecodingSection = DecodingSection()
 
+    @property
+    def parents(self) -> list[str]:
+        return [self.continue_from] if self.continue_from else list(self.ensemble)
+
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
         kinds = [kind for kind in ("train", "ensemble", "folder") if getattr(self, kind)]
@@ -108,7 +130,7 @@ class SubmissionSection(Settings):
     system: str = "best"
     name: str | None = None
     """What the system is called in the submitted files."""
-    formats: Annotated[tuple[SubmissionFormat, ...], BeforeValidator(_listed), Field(min_length=1)] = ("sgm",)
+    formats: Annotated[tuple[SubmissionFormat, ...], BeforeValidator(listed), Field(min_length=1)] = ("sgm",)
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -131,6 +153,8 @@ class RecipeFile(Settings):
     training: TrainingSection = TrainingSection()
     decoding: DecodingSection = DecodingSection()
     systems: dict[str, SystemSection] = Field(min_length=1)
+    search: SearchSection = SearchSection()
+    kytea: KyTeaSettings = KyTeaSettings()
     scoring: ScoringSection = ScoringSection()
     submissions: dict[str, SubmissionSection] = Field(default_factory=dict)
     resources: Budget = Budget()
@@ -150,6 +174,29 @@ class Recipe(RecipeFile):
         return f"{self.name}-{self.scale}"
 
     @property
+    def stages(self) -> tuple[str, str | None]:
+        """The systems that a search takes as its templates."""
+        fresh = (name for name, system in self.systems.items() if system.train and not system.continue_from)
+        first = self.search.stage_1 or next(fresh, "")
+        continuing = (name for name, system in self.systems.items() if system.continue_from == first)
+        return first, self.search.stage_2 or next(continuing, None)
+
+    @property
+    def fixed_systems(self) -> list[str]:
+        """Those made as they are written. A search takes the place of stage 1 and all that is built on it."""
+
+        def is_replaced(name: str) -> bool:
+            return name == self.stages[0] or any(map(is_replaced, self.systems[name].parents))
+
+        return [name for name in self.systems if not (self.search.enabled and is_replaced(name))]
+
+    @property
+    def needs_kytea(self) -> bool:
+        tokenizers = [system.text.tokenizer for system in self.systems.values()]
+        tokenizers += self.search.space.text.get("tokenizer", ()) if self.search.enabled else ()
+        return "kytea" in tokenizers or self.scoring.needs_kytea(self.languages.target)
+
+    @property
     def uses(self) -> dict[str, str]:
         """The corpora that something reads, each with its use."""
         uses = {each.corpus: "submission" for each in self.submissions.values() if each.corpus}
@@ -163,7 +210,8 @@ class Recipe(RecipeFile):
     def paths(self) -> list[Path]:
         """The files and folders that it names."""
         sections = (*self.corpora.values(), *self.systems.values(), *self.submissions.values())
-        return [value for section in sections for _, value in section if isinstance(value, Path)]
+        named = [value for section in sections for _, value in section if isinstance(value, Path)]
+        return named + self.kytea.paths
 
     def portable(self) -> dict[str, Any]:
         """The settings that shape results, as JSON, with each file by its name alone."""
@@ -174,4 +222,7 @@ class Recipe(RecipeFile):
                 content[section][name] |= {
                     key: value.name for key, value in settings if isinstance(value, Path)
                 }
+        if "kytea" in content:
+            content["kytea"] |= {key: value.name for key, value in self.kytea if isinstance(value, Path)}
+            content["kytea"] |= {"train_on": [path.name for path in self.kytea.train_on]}
         return content

@@ -8,13 +8,15 @@ from jhu_robust.adaptation.continued_training import ContinuedTraining
 from jhu_robust.corpus.steps import CleanCorpus, corpus_step
 from jhu_robust.engines import DecodingSettings, ModelSettings, StoppingSettings, TrainingSettings, get_engine
 from jhu_robust.recipe.schema import Recipe, SystemSection, part
+from jhu_robust.search.steps import TrainTrial
 from jhu_robust.system import System
 from jhu_robust.system.assembly import Assemble, Average, Export
 from jhu_robust.system.description import TEXT, Description, model_folder
 from jhu_robust.system.training import Train
 from jhu_robust.text import TextSettings
+from jhu_robust.text.kytea.steps import kytea_step
 from jhu_robust.text.settings import TextStages, TokenizerName
-from jhu_robust.text.steps import LearnSubwords, Segment, Tokenize
+from jhu_robust.text.steps import Detokenize, LearnSubwords, Segment, Tokenize
 from jhu_robust.workflow import File, Input, Step
 
 
@@ -24,6 +26,7 @@ class PlannedText:
     """The first system to use it, after which its steps are named."""
     stages: TextStages
     folder: Input
+    kytea: Input | None
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,10 @@ class SystemPlans:
 
     def __init__(self, recipe: Recipe) -> None:
         self._recipe, self._pair = recipe, recipe.languages
-        self.corpora = {name: corpus_step(name, recipe.corpora[name], self._pair) for name in recipe.uses}
+        self.corpora = {name: self._corpus(name) for name in recipe.uses}
+        self.sections = dict(recipe.systems)
+        self.kytea = kytea_step(recipe.kytea)
+        self._trials: dict[str, bool] = {}
         held_out = [self.corpora[name] for name in sorted(recipe.validation.roles | recipe.tests.roles)]
         self.cleaned = {
             name: CleanCorpus(
@@ -55,12 +61,28 @@ class SystemPlans:
         self._tokenized = cache(self._tokenize)
         self._segmented = cache(self._segment)
 
+    def add(self, name: str, system: SystemSection) -> None:
+        """A system that a decision has made."""
+        self.sections[name] = system
+
+    def add_trial(self, name: str, system: SystemSection, is_paused: bool) -> Step:
+        """Returns its training."""
+        self.sections[name], self._trials[name] = system, is_paused
+        training = self.models(name).training
+        assert training
+        return training
+
     def is_exported(self, name: str) -> bool:
         return len(self.models(name).folders) == 1 and "export" in get_engine(self._recipe.engine).abilities
 
+    def _corpus(self, name: str) -> Step:
+        settings = self._recipe.corpora[name]
+        step = corpus_step(name, settings, self._pair)
+        return Detokenize(f"detokenize {name}", self._pair, step) if settings.detokenize else step
+
     def _system(self, name: str) -> Step:
         models, engine = self.models(name), self._recipe.engine
-        decoding = self._recipe.systems[name].decoding
+        decoding = self.sections[name].decoding
         description = Description(
             name=name,
             engine=engine,
@@ -74,7 +96,7 @@ class SystemPlans:
         return Assemble(f"assemble {name}", description, models.text.folder, models.folders, exported)
 
     def _models(self, name: str) -> PlannedModels:
-        system = self._recipe.systems[name]
+        system = self.sections[name]
         if system.ensemble:
             members = [self.models(member) for member in system.ensemble]
             folders = tuple(folder for member in members for folder in member.folders)
@@ -84,7 +106,8 @@ class SystemPlans:
             )
         if system.folder:
             stored = System(system.folder)
-            text = PlannedText(name, stored.text.stages, File(system.folder / TEXT))
+            stages, folder = stored.text.stages, File(system.folder / TEXT)
+            text = PlannedText(name, stages, folder, folder if stages.tokenizer == "kytea" else None)
             settings = stored.description.models
             files = tuple(File(system.folder / model_folder(index)) for index in range(len(settings)))
             return PlannedModels(text, files, settings, f"the stored system {stored.name}")
@@ -101,7 +124,9 @@ class SystemPlans:
             "engine": self._recipe.engine,
             "text": text.folder,
             "corpora": tuple(
-                self._tokenized(corpus, text.stages.tokenizer) if sampling else self._segmented(corpus, text)
+                self._tokenized(corpus, text.stages.tokenizer, text.kytea)
+                if sampling
+                else self._segmented(corpus, text)
                 for corpus in system.train
             ),
             "validation": tuple(
@@ -113,7 +138,13 @@ class SystemPlans:
             "stopping": part(system.training, StoppingSettings),
             "sampling": sampling,
         }
-        training = ContinuedTraining(**arguments, parent=parent.folders[0]) if parent else Train(**arguments)
+        training: Step
+        if parent:
+            training = ContinuedTraining(**arguments, parent=parent.folders[0])
+        elif name in self._trials:
+            training = TrainTrial(**arguments, is_paused=self._trials[name])
+        else:
+            training = Train(**arguments)
         origin = f"{system.continue_from}, continued" if parent else "trained"
         folder, in_words = training / "model", f"{origin} on {', '.join(dict.fromkeys(system.train))}"
         if system.average > 1:
@@ -125,15 +156,18 @@ class SystemPlans:
         settings = part(system.text, TextSettings)
         names = tuple(sorted(set(system.text.learn_from or system.train)))
         if (settings, names) not in self._texts:
-            corpora = tuple(self._tokenized(corpus, settings.tokenizer) for corpus in names)
-            step = LearnSubwords(f"learn subwords for {name}", self._pair, corpora, settings)
-            self._texts[settings, names] = PlannedText(name, settings, step)
+            kytea = self.kytea if settings.tokenizer == "kytea" else None
+            corpora = tuple(self._tokenized(corpus, settings.tokenizer, kytea) for corpus in names)
+            owner = name.split()[0]
+            step = LearnSubwords(f"learn subwords for {owner}", self._pair, corpora, settings, kytea)
+            self._texts[settings, names] = PlannedText(owner, settings, step, kytea)
         return self._texts[settings, names]
 
-    def _tokenize(self, corpus: str, tokenizer: TokenizerName) -> Step:
+    def _tokenize(self, corpus: str, tokenizer: TokenizerName, kytea: Input | None) -> Step:
         source = self.cleaned.get(corpus) or self.corpora[corpus]
-        return Tokenize(f"tokenize {corpus} ({tokenizer})", self._pair, source, tokenizer)
+        whose = ", a stored model" if isinstance(kytea, File) else ""
+        return Tokenize(f"tokenize {corpus} ({tokenizer}{whose})", self._pair, source, tokenizer, kytea)
 
     def _segment(self, corpus: str, text: PlannedText) -> Step:
-        tokenized = self._tokenized(corpus, text.stages.tokenizer)
+        tokenized = self._tokenized(corpus, text.stages.tokenizer, text.kytea)
         return Segment(f"segment {corpus} for {text.owner}", text.folder, tokenized, text.stages.subwords)

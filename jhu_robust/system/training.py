@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import ClassVar
 
 from jhu_robust.corpus.stored import SIDES
 from jhu_robust.engines import (
@@ -21,6 +23,9 @@ from jhu_robust.workflow import Context, Input, Needs, Step, Summary
 
 ENGINE_NEEDS = Needs(cores=16, gpu=True)
 
+CURVE = "curve"
+"""The fact under which a running training reports its validation perplexities."""
+
 _NOTEWORTHY_SHARE = 0.05
 
 
@@ -30,7 +35,7 @@ class Train(Step):
 
     kind = "train"
     needs = ENGINE_NEEDS
-    budget_fields = ("stopping",)
+    budget_fields: ClassVar[tuple[str, ...]] = ("stopping",)
 
     engine: str
     text: Input
@@ -61,7 +66,9 @@ class Train(Step):
             continue_from=self.initial_model(),
             threads=context.cores,
         )
-        result = get_engine(self.engine).train(job, self._data(text, context), context)
+        result = get_engine(self.engine).train(
+            job, self._data(text, context), context, partial(context.facts.__setitem__, CURVE)
+        )
         for role, used, left_out in (
             ("training", result.pairs, result.pairs_left_out),
             ("validation", result.validation_pairs, result.validation_pairs_left_out),

@@ -14,8 +14,12 @@ _NON_PRINTING = regex.compile(r"\p{C}")
 class _Tokenizer(MosesTokenizer):  # type: ignore[misc]
     """sacremoses builds these sets of thousands of characters anew for every full stop."""
 
-    def __init__(self, lang: str) -> None:
+    def __init__(self, lang: str, letters: str) -> None:
         super().__init__(lang)
+        if letters:
+            # sacremoses would make a token of each kanji; the Perl script that it ports does not.
+            pattern, padding = self.PAD_NOT_ISALNUM
+            self.PAD_NOT_ISALNUM = regex.compile(f"(?![{letters}]){pattern.pattern}"), padding
         self._lower = frozenset(self.IsLower)
         self._alphabetic = frozenset(self.IsAlpha)
 
@@ -27,14 +31,17 @@ class _Tokenizer(MosesTokenizer):  # type: ignore[misc]
 
 
 class Moses:
-    def __init__(self, language: str) -> None:
+    """`letters` is the inside of a character class: what else belongs to a word."""
+
+    def __init__(self, language: str, letters: str = "") -> None:
+        self._letters = letters
         self._language = primary_language(language)
         rules = MosesPunctNormalizer(self._language).substitutions
         self._punctuation_rules = [(re.compile(pattern), replacement) for pattern, replacement in rules]
 
     @cached_property
     def _tokenizer(self) -> _Tokenizer:
-        return _Tokenizer(self._language)
+        return _Tokenizer(self._language, self._letters)
 
     @cached_property
     def _detokenizer(self) -> MosesDetokenizer:
@@ -49,3 +56,7 @@ class Moses:
 
     def detokenize(self, text: str) -> str:
         return str(self._detokenizer.detokenize(text.split(), unescape=False))
+
+    def detokenize_foreign(self, text: str) -> str:
+        """For text from someone else's Moses, which escapes by default."""
+        return str(self._detokenizer.detokenize(text.split(), unescape=True))

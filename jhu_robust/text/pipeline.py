@@ -1,5 +1,6 @@
 """A language pair's learned text processing, stored as a folder."""
 
+import shutil
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
@@ -8,6 +9,7 @@ from pathlib import Path
 from jhu_robust.files import sha256, stored_lines, write_lines
 from jhu_robust.languages import Pair
 from jhu_robust.settings import StoredSettings
+from jhu_robust.text.kytea.segmenter import SUFFIX, KyTea
 from jhu_robust.text.settings import TextSettings, TextStages
 from jhu_robust.text.subwords import Corpus, Subwords, subword_class
 from jhu_robust.text.tokenizers import Tokenizer, side_tokenizer
@@ -33,7 +35,7 @@ class Side:
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
-        return side_tokenizer(self._stages.tokenizer, self.language, self._is_source)
+        return side_tokenizer(self._stages.tokenizer, self.language, self._is_source, self._stem.parent)
 
     @cached_property
     def subwords(self) -> Subwords:
@@ -61,10 +63,18 @@ class TextPipeline:
 
     @classmethod
     def learn(
-        cls, folder: Path, pair: Pair, settings: TextSettings, source: Corpus, target: Corpus
+        cls,
+        folder: Path,
+        pair: Pair,
+        settings: TextSettings,
+        source: Corpus,
+        target: Corpus,
+        kytea: Path | None = None,
     ) -> "TextPipeline":
-        """`source` and `target` have been through the tokenizer already."""
+        """`source` and `target` have been through the tokenizer already, with the model `kytea` if any."""
         folder.mkdir(parents=True, exist_ok=True)
+        if kytea:
+            shutil.copyfile(kytea, folder / f"{KyTea(kytea).label}{SUFFIX}")
         corpora: dict[str, Corpus] = {"source": source, "target": target}
         if settings.shared:
             corpora = {"shared": lambda: chain(source(), target())}

@@ -6,7 +6,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 
 from jhu_robust.settings import Settings
 
-TokenizerName = Literal["moses", "none"]
+TokenizerName = Literal["moses", "kytea", "none"]
 SubwordMethod = Literal["bpe", "sentencepiece"]
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from jhu_robust.corpus.stored import SIDES, SOURCE, TARGET
 from jhu_robust.files import stored_lines, write_lines
-from jhu_robust.languages import Pair
+from jhu_robust.languages import Pair, is_japanese
+from jhu_robust.text.kytea import model_in
 from jhu_robust.text.parallel import ChunkFunction, map_chunks
 from jhu_robust.text.pipeline import TextPipeline
 from jhu_robust.text.settings import SamplingSettings, SubwordMethod, TextSettings, TokenizerName
@@ -27,16 +28,43 @@ class Tokenize(Step):
     pair: Pair
     corpus: Input
     tokenizer: TokenizerName
+    kytea: Input | None = None
 
     def tools(self) -> Mapping[str, str]:
         return package_versions(*tokenizer_packages(self.tokenizer))
 
     def run(self, context: Context) -> Summary:
         def tokenizing(language: str, is_source: bool) -> ChunkFunction:
-            tokenizer = side_tokenizer(self.tokenizer, language, is_source)
+            tokenizer = side_tokenizer(
+                self.tokenizer, language, is_source, self.kytea.path if self.kytea else None
+            )
             return lambda _, lines: [tokenizer.tokenize(line) for line in lines]
 
         return _map_sides(list(map(tokenizing, self.pair, (True, False))), self.corpus, context)
+
+
+@dataclass(frozen=True, eq=False)
+class Detokenize(Step):
+    """Makes raw text of a corpus that was published tokenised."""
+
+    kind = "detokenize"
+    needs = _EVERY_CORE
+
+    pair: Pair
+    corpus: Input
+
+    def tools(self) -> Mapping[str, str]:
+        return package_versions("sacremoses")
+
+    def run(self, context: Context) -> Summary:
+        from jhu_robust.text.japanese import join_japanese
+        from jhu_robust.text.moses import Moses
+
+        def detokenizing(language: str) -> ChunkFunction:
+            join = join_japanese if is_japanese(language) else Moses(language).detokenize_foreign
+            return lambda _, lines: list(map(join, lines))
+
+        return _map_sides(list(map(detokenizing, self.pair)), self.corpus, context)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +76,7 @@ class LearnSubwords(Step):
     pair: Pair
     corpora: tuple[Input, ...]
     settings: TextSettings
+    kytea: Input | None = None
 
     def tools(self) -> Mapping[str, str]:
         return package_versions(subword_package(self.settings.subwords))
@@ -56,7 +85,8 @@ class LearnSubwords(Step):
         def side(name: str) -> Corpus:
             return lambda: chain.from_iterable(stored_lines(corpus.path / name) for corpus in self.corpora)
 
-        TextPipeline.learn(context.output, self.pair, self.settings, side(SOURCE), side(TARGET))
+        kytea = model_in(self.kytea.path) if self.kytea else None
+        TextPipeline.learn(context.output, self.pair, self.settings, side(SOURCE), side(TARGET), kytea)
         return {}
 
 

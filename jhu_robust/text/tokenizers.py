@@ -2,8 +2,12 @@
 
 import re
 import unicodedata
+from pathlib import Path
 from typing import Protocol
 
+from jhu_robust.errors import InputError
+from jhu_robust.languages import is_japanese
+from jhu_robust.text.kytea import KyTea, model_in
 from jhu_robust.text.settings import TokenizerName
 
 
@@ -36,19 +40,28 @@ class ComposingAccents:
         return self._tokenizer.detokenize(text)
 
 
-def make_tokenizer(name: TokenizerName, language: str) -> Tokenizer:
+def make_tokenizer(name: TokenizerName, language: str, kytea: Path | None = None) -> Tokenizer:
+    """`kytea` is the folder that holds the KyTea model."""
     if name == "none":
         return RawText()
-    from jhu_robust.text.moses import Moses  # slow to import
+    # Both are slow to import.
+    from jhu_robust.text.japanese import Japanese
+    from jhu_robust.text.moses import Moses
 
-    return Moses(language)
+    if name == "moses" or not is_japanese(language):
+        return Moses(language)
+    if kytea is None:
+        raise InputError("The kytea tokenizer needs a KyTea model.")
+    return Japanese(KyTea(model_in(kytea)))
 
 
-def side_tokenizer(name: TokenizerName, language: str, is_source: bool) -> Tokenizer:
+def side_tokenizer(
+    name: TokenizerName, language: str, is_source: bool, kytea: Path | None = None
+) -> Tokenizer:
     """A target is never normalised: a model should write what its references write."""
-    tokenizer = make_tokenizer(name, language)
+    tokenizer = make_tokenizer(name, language, kytea)
     return ComposingAccents(tokenizer) if is_source else tokenizer
 
 
 def tokenizer_packages(name: TokenizerName) -> tuple[str, ...]:
-    return ("sacremoses",) if name == "moses" else ()
+    return {"moses": ("sacremoses",), "kytea": ("kytea", "sacremoses"), "none": ()}[name]

@@ -4,10 +4,11 @@ from jhu_robust.workflow.budget import Budget, Needs
 from jhu_robust.workflow.context import Context, Progress
 from jhu_robust.workflow.scheduler import Observer, Workflow
 from jhu_robust.workflow.status import RunStatus, StepStatus, read_status
-from jhu_robust.workflow.step import Decision, File, Input, Step, Summary, package_versions
+from jhu_robust.workflow.step import Bundle, Decision, File, Input, Step, Summary, package_versions
 
 __all__ = [
     "Budget",
+    "Bundle",
     "Context",
     "Decision",
     "File",

@@ -3,6 +3,7 @@
 import time
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from jhu_robust.files import write_json
 
@@ -16,6 +17,7 @@ class Progress:
     unit: str = "lines"
     note: str = ""
     seconds_left: float | None = None
+    facts: dict[str, Any] = field(default_factory=dict)
 
 
 class ProgressMeter:
@@ -47,12 +49,14 @@ class Context:
     cores: int
     progress_file: Path
     warnings: list[str] = field(default_factory=list)
+    facts: dict[str, Any] = field(default_factory=dict)
+    """What the step has found so far, as JSON. It goes to the driver with the next report."""
     _meter: ProgressMeter = field(default_factory=ProgressMeter)
 
     def report(self, done: int, total: int | None = None, unit: str = "lines", note: str = "") -> None:
         """Cheap enough to call for every line."""
         if progress := self._meter.measure(done, total, unit, note):
-            write_json(self.progress_file, asdict(progress))
+            write_json(self.progress_file, asdict(progress) | {"facts": self.facts})
 
     def warn(self, message: str) -> None:
         self.warnings.append(message)

@@ -24,7 +24,7 @@ from jhu_robust.workflow.status import (
     read_status,
     write_status,
 )
-from jhu_robust.workflow.step import Input, Step
+from jhu_robust.workflow.step import Bundle, Input, Step, Summary
 from jhu_robust.workflow.store import Store
 from jhu_robust.workflow.survey import Memory, Node, Survey
 
@@ -47,6 +47,13 @@ class Workflow:
         driver = _Driver(self)
         driver.survey(publish=False)
         return driver.status("planned")
+
+    def summary(self, key: str) -> Summary:
+        """Of a step that a status shows as done."""
+        manifest = Store(self.work).manifest(key)
+        if manifest is None:
+            raise WorkflowError(f"The cache in {self.work} was deleted during the run. Start it again.")
+        return manifest.summary
 
     def run(
         self,
@@ -127,7 +134,7 @@ class _Driver:
 
     def survey(self, publish: bool = True) -> None:
         survey = Survey(self._memory)
-        for destination, source in self._workflow.targets.items():
+        for destination, source in survey.targets(Bundle(self._workflow.targets)):
             content = survey.content(source)
             if content is None or self._published.get(destination) == content.digest:
                 continue
@@ -151,6 +158,7 @@ class _Driver:
                 decision.placeholder, "undecided", f"after {decision.choice.name}"
             )
             for decision in self._survey.undecided
+            if decision.placeholder
         }
         rows = [*steps.values(), *undecided.values(), *self._publishing()]
         return RunStatus(state, rows, list(map(str, self._published)))

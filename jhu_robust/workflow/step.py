@@ -105,6 +105,19 @@ class Decision(Input):
     """What a dry run shows in place of those steps."""
 
 
+@dataclass(frozen=True, eq=False)
+class Bundle(Input):
+    """Targets, by where each belongs. A target that is a decision can expand into one."""
+
+    targets: Mapping[Path, Input]
+    more: tuple[Input, ...] = ()
+    """Further bundles, or decisions that give one."""
+
+    @classmethod
+    def of(cls, *bundles: Input) -> "Bundle":
+        return cls({}, bundles)
+
+
 _installed_version = cache(version)
 
 

@@ -1,13 +1,13 @@
 """One walk over a plan: what is done, what can start, and what has to wait."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from jhu_robust.errors import WorkflowError
 from jhu_robust.workflow import fingerprint
-from jhu_robust.workflow.step import Decision, File, Input, Part, Step, Summary
+from jhu_robust.workflow.step import Bundle, Decision, File, Input, Part, Step, Summary
 from jhu_robust.workflow.store import Manifest, Store, files_under
 
 
@@ -82,6 +82,17 @@ class Survey:
         self.nodes: dict[Step, Node] = {}
         """Each after the steps it depends on."""
         self.undecided: dict[Decision, None] = {}
+
+    def targets(self, source: Input, destination: Path = Path()) -> Iterator[tuple[Path, Input]]:
+        """Opens bundles, as far as the decisions made so far allow."""
+        source = self._decided(source)
+        if not isinstance(source, Bundle):
+            yield destination, source
+            return
+        for name, inner in source.targets.items():
+            yield from self.targets(inner, destination / name)
+        for inner in source.more:
+            yield from self.targets(inner, destination)
 
     def content(self, source: Input) -> Content | None:
         """What `source` holds, or held before its files were deleted. None if it has yet to be made."""

@@ -1,6 +1,8 @@
+import shutil
 from types import SimpleNamespace
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 # The built-in recipe, cut down to what still learns something.
 SHORT_DEMO = """\
@@ -32,3 +34,16 @@ def demo(cli, tmp_path_factory):
         return cli("run", "short.yaml", *arguments, cwd=folder, **options)
 
     return SimpleNamespace(folder=folder, run_folder=folder / "work/short-demo", run=run, first=run())
+
+
+@pytest.fixture
+def page():
+    """A tab in a real browser, which can resolve no name and so reaches loopback alone."""
+    program = shutil.which("chromium") or shutil.which("google-chrome") or pytest.skip("needs Chromium")
+    options = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=options)
+        tab = browser.new_page()
+        tab.set_default_timeout(90_000)
+        yield tab
+        browser.close()

@@ -1,7 +1,3 @@
-import os
-import shutil
-import subprocess
-
 import lxml.html
 import pytest
 
@@ -11,21 +7,9 @@ from jhu_robust.report.html import render_report
 pytestmark = pytest.mark.xdist_group("demo")
 
 
-def test_a_browser_shows_the_scores_curves_counts_and_samples(demo, tmp_path):
-    browser = shutil.which("chromium") or shutil.which("google-chrome") or pytest.skip("needs Chromium")
-    quiet = [
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--disable-quic",
-    ]
-    options = ["--headless", "--disable-gpu", "--no-first-run", f"--user-data-dir={tmp_path}", *quiet]
-    options += ["--no-sandbox"] if os.geteuid() == 0 else []
-    address = (demo.run_folder / "report.html").as_uri()
-    shown = subprocess.run(
-        [browser, *options, "--dump-dom", address], capture_output=True, check=True, timeout=120
-    )
-    page, results = lxml.html.fromstring(shown.stdout.decode()), read_results(demo.run_folder)
+def test_a_browser_shows_the_scores_curves_counts_and_samples(demo, page):
+    page.goto((demo.run_folder / "report.html").as_uri())
+    page, results = lxml.html.fromstring(page.content()), read_results(demo.run_folder)
     scores = results["copy_source"] + results["scores"]
     assert page.xpath("//*[@id='scores']//td/b/text()") == [
         f"{s[m]:.1f}" for s in scores for m in ("bleu", "chrf")

@@ -224,7 +224,11 @@ def test_unknown_recipes_scales_and_circles(load, tmp_path):
 )
 def test_every_preset_loads_and_changes_its_section(load, preset):
     section = preset.parent.name
-    assert getattr(load(f"{section}: {{preset: {preset.stem}}}").systems["base"], section).model_fields_set
+    if section == "space":
+        assert load(f"search: {{enabled: true, space: {{preset: {preset.stem}}}}}").search.space.choices
+    else:
+        recipe = load(f"pair: ja-en\n{section}: {{preset: {preset.stem}}}")
+        assert getattr(recipe.systems["base"], section).model_fields_set
 
 
 def test_the_paper_scale_has_the_papers_settings_and_every_scale_has_the_same_steps(tmp_path):

@@ -81,6 +81,8 @@ class _Training:
             if due or at.stopped_by(self._job) or time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
                 self._folder.save(at, self._network.state_dict(), self._adam.state)
                 saved_at = time.monotonic()
+            if due:
+                self._parent.send(curve=[checkpoint.perplexity for checkpoint in at.checkpoints])
         return limit
 
     def publish(self, stopped_by: str) -> TrainResult:

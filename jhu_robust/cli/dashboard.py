@@ -1,0 +1,56 @@
+"""`jhu-robust dashboard`: a search in the browser."""
+
+import threading
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from jhu_robust.errors import InputError
+
+_USUAL_PORT = 8080
+
+
+def dashboard(
+    run: Annotated[
+        Path, typer.Argument(metavar="RUN", help="A run with a search, or a work folder for its latest one.")
+    ] = Path("work"),
+    port: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=0, max=65535, help="Default: 8080, or any if that is taken."),
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open a browser window.")] = True,
+) -> None:
+    """Serve optuna-dashboard on loopback. It follows a search while that runs."""
+    import webbrowser
+
+    from jhu_robust.search.dashboard import LOOPBACK, dashboard_server
+
+    journal = _journal(run)
+    try:
+        server = dashboard_server(journal, _USUAL_PORT if port is None else port)
+    except OSError as error:
+        if port is not None:
+            raise InputError(
+                f"Port {port} cannot be used: {error.strerror}. Choose another --port."
+            ) from error
+        server = dashboard_server(journal, 0)
+    address = f"http://{LOOPBACK}:{server.server_port}/dashboard"
+    typer.echo(address)
+    typer.echo(f"Showing {journal.parent}. Ctrl-C ends it.", err=True)
+    if browser:
+        # A text browser does not return until it is closed.
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    with server:
+        server.serve_forever()
+
+
+def _journal(run: Path) -> Path:
+    from jhu_robust.search.study import JOURNAL_FILE
+
+    journals = [*run.glob(JOURNAL_FILE), *run.glob(f"*/{JOURNAL_FILE}")]
+    if not journals:
+        raise InputError(
+            f"There is no search in {run}. Start one with `make ja-en`, or with --set search.enabled=true."
+        )
+    return max(journals, key=lambda journal: journal.stat().st_mtime)

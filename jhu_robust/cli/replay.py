@@ -1,0 +1,37 @@
+"""`jhu-robust replay`: successive halving on recorded learning curves."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def replay(
+    curves: Annotated[
+        Path, typer.Argument(metavar="CURVES", help="JSONL with `bpe`, `perplexity_curve` and `dev_bleu`.")
+    ],
+    trials: Annotated[int, typer.Option(metavar="N", min=1, help="In each search.")] = 40,
+    repeats: Annotated[int, typer.Option(metavar="N", min=1, help="Searches to draw.")] = 200,
+    keep: Annotated[int, typer.Option(metavar="N", min=1, help="Trials to finish in one vocabulary.")] = 1,
+    seed: Annotated[int, typer.Option(metavar="N", min=0)] = 1,
+    expected_checkpoints: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Places the rungs. Default: the median curve's.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one object.")] = False,
+) -> None:
+    """Measure what stopping poor trials early saves, and the BLEU that it loses."""
+    from jhu_robust.search import replay as replaying
+
+    found = replaying.replay(
+        replaying.read_recordings(curves), trials, repeats, keep, seed, expected_checkpoints
+    )
+    if as_json:
+        typer.echo(json.dumps(found._asdict()))
+        return
+    typer.echo(
+        f"saving:   {found.saving:.2f} times fewer checkpoints than training all {trials}\n"
+        f"regret:   {found.regret:.3f} BLEU on average, {found.worst_regret:.2f} at worst\n"
+        f"finished: {found.finished:.1f} trials on average\n"
+        f"rungs:    {', '.join(map(str, found.rungs)) or 'none'}"
+    )

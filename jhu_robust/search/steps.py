@@ -1,0 +1,150 @@
+"""The steps of a search: training a trial, reviewing a round, and the conclusion."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+
+from jhu_robust.errors import DivergedError, EngineError, OutOfMemoryError
+from jhu_robust.files import remove
+from jhu_robust.search.halving import SuccessiveHalving
+from jhu_robust.search.ranking import best_sharing_a_vocabulary, ranked
+from jhu_robust.search.settings import Choices, Sampler
+from jhu_robust.search.trial import Order, Trial
+from jhu_robust.system.training import Train
+from jhu_robust.workflow import Context, Input, Step, Summary
+
+FAILURE = "failure"
+
+
+@dataclass(frozen=True, eq=False)
+class TrainTrial(Train):
+    """To a search, settings that diverge or do not fit in memory are a result like any other."""
+
+    kind = "trial"
+    budget_fields = ("stopping", "is_paused")
+
+    is_paused: bool
+
+    def run(self, context: Context) -> Summary:
+        try:
+            summary = super().run(context)
+        except (DivergedError, OutOfMemoryError) as error:
+            context.warn(f"{error} The trial is recorded as failed.")
+            return {FAILURE: str(error)}
+        if self.is_paused:
+            # Nothing averages a paused trial, and each rung would hold on to checkpoints of its own.
+            remove(context.output / "checkpoints")
+        return summary
+
+
+def trials_in(review: Summary) -> list[Trial]:
+    return [Trial(**trial) for trial in review["trials"]]
+
+
+def orders_in(review: Summary) -> list[Order]:
+    return [Order(*order) for order in review["orders"]]
+
+
+def with_outcome(trial: Trial, order: Order, training: Summary, validation: Summary | None) -> Trial:
+    if FAILURE in training:
+        return trial.failed(training[FAILURE])
+    trial = trial.trained(order, [checkpoint["perplexity"] for checkpoint in training["checkpoints"]])
+    return trial.scored(order, validation["merit"], validation["all"]) if validation else trial
+
+
+@dataclass(frozen=True, eq=False)
+class Review(Step):
+    """Takes in the outcomes of the last round and gives the next its orders. With none, the search is over.
+
+    Optuna's version is not in the key: an upgrade must not draw other trials for a search under way.
+    """
+
+    kind = "review"
+
+    choices: tuple[tuple[str, tuple[object, ...]], ...]
+    sampler: Sampler
+    seed: int
+    batch: int
+    size: int
+    rungs: tuple[int, ...]
+    keep: int
+    at_least: int
+    previous: Input | None
+    trainings: dict[str, Input]
+    validations: dict[str, Input]
+    """Both by trial number. A failed trial has its training in place of a validation."""
+
+    def run(self, context: Context) -> Summary:
+        trials = self._updated(self.previous.summary) if self.previous else []
+        if len(trials) < self.size:
+            from jhu_robust.search.sampling import draw  # Optuna is slow to import
+
+            count = min(self.size - len(trials), self.batch if self.sampler == "tpe" else self.size)
+            trials += draw(dict(self.choices), self.sampler, self.seed, trials, count)
+        orders = self._orders(trials)
+        if not orders:
+            trials = [replace(t, state="pruned") if t.state == "paused" else t for t in trials]
+            if not ranked(trials):
+                raise EngineError(f"All {len(trials)} trials failed. The first: {trials[0].failure}")
+        return {"trials": list(map(asdict, trials)), "orders": orders}
+
+    def _updated(self, review: Summary) -> list[Trial]:
+        trials = trials_in(review)
+        for order in orders_in(review):
+            label = str(order.number)
+            validation = self.validations[label].summary if order.scored else None
+            trials[order.number] = with_outcome(
+                trials[order.number], order, self.trainings[label].summary, validation
+            )
+        return trials
+
+    def _orders(self, trials: list[Trial]) -> list[Order]:
+        if self.sampler == "tpe" and (new := [trial for trial in trials if trial.state == "waiting"]):
+            return [Order(trial.number, self.rungs[0] if self.rungs else None, scored=True) for trial in new]
+        return SuccessiveHalving(self.rungs, self.keep, self.at_least).orders(trials) or [
+            Order(trial.number, len(trial.curve), scored=True)
+            for trial in trials
+            if trial.state == "paused" and trial.bleu is None
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Conclude(Step):
+    """Chooses the ensemble. Its summary is the `search` of results.json."""
+
+    kind = "conclude"
+
+    review: Input
+    choices: tuple[tuple[str, tuple[object, ...]], ...]
+    method: dict[str, object]
+    """For the record."""
+    finalists: dict[str, str]
+    """For each of those trials, the system that stage 2 made of it."""
+    validations: dict[str, Input]
+    ensemble: int
+
+    def run(self, context: Context) -> Summary:
+        from jhu_robust.search.sampling import importances
+
+        trials, choices = trials_in(self.review.summary), Choices(self.choices)
+        continued = [
+            replace(trial, bleu=self.validations[trial.name].summary["merit"])
+            for trial in trials
+            if trial.name in self.finalists
+        ]
+        members = best_sharing_a_vocabulary(continued, self.ensemble)
+        if len(members) < self.ensemble:
+            context.warn(
+                f"only {len(members)} finished trials share a vocabulary, so the ensemble has no more."
+            )
+        return {
+            **self.method,
+            "trials": list(map(_for_results, trials)),
+            "finalists": self.finalists,
+            "ensemble": [self.finalists[trial.name] for trial in members] if self.ensemble > 1 else [],
+            "importances": importances(choices, trials),
+        }
+
+
+def _for_results(trial: Trial) -> Mapping[str, object]:
+    shown = ("number", "settings", "state", "curve", "bleu", "bleu_all", "failure")
+    return {"trial": trial.name} | {key: getattr(trial, key) for key in shown}

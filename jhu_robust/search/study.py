@@ -1,0 +1,64 @@
+"""What a run folder keeps of its search, beside the cache."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from jhu_robust.files import read_versioned, sha256, write_json
+from jhu_robust.search.settings import Choices
+from jhu_robust.search.trial import Trial
+from jhu_robust.workflow.fingerprint import digest
+
+if TYPE_CHECKING:
+    from jhu_robust.search.journal import Journal
+
+JOURNAL_FILE = "study.journal"
+
+_FILE = "study.json"
+_FORMAT = 1
+
+
+class Study:
+    """`identity` holds all that defines the search but its number of trials."""
+
+    def __init__(self, run: Path, identity: object, trials: int, choices: Choices) -> None:
+        self._run, self._choices = run, choices
+        self._journal: Journal | None = None
+        self._stored: dict[str, Any] = {"format": _FORMAT, "sizes": {}, "recorded": None}
+        if (run / _FILE).is_file():
+            self._stored = read_versioned(run / _FILE, _FORMAT)
+        earlier = self._stored["sizes"].get(digest(identity), [])
+        self.sizes = [*(size for size in earlier if size < trials), trials]
+        """The sizes that the search has had. Added trials join a race that is over, so no result is lost."""
+        self._stored["sizes"][digest(identity)] = sorted({*earlier, trials})
+
+    def start(self) -> None:
+        write_json(self._run / _FILE, self._stored)
+
+    def record(self, trials: Sequence[Trial], announce: Callable[[str], None]) -> None:
+        content = digest(list(map(asdict, trials)))
+        if not trials or self._stored["recorded"] == self._stamp(content):
+            return
+        self._journal = self._journal or self._open(announce)
+        self._journal.record(trials)
+        self._stored["recorded"] = self._stamp(content)
+        write_json(self._run / _FILE, self._stored)
+
+    def _stamp(self, content: str) -> list[object]:
+        """Lets a run with nothing to do skip the import of Optuna."""
+        path = self._run / JOURNAL_FILE
+        return [content, path.stat().st_size if path.exists() else None]
+
+    def _open(self, announce: Callable[[str], None]) -> "Journal":
+        from jhu_robust.search.journal import Journal
+
+        path = self._run / JOURNAL_FILE
+        try:
+            return Journal(path, self._run.name, self._choices)
+        except (ValueError, KeyError, TypeError, AssertionError):
+            kept = path.rename(path.with_suffix(f".damaged-{sha256(path)[:8]}"))
+            announce(
+                f"warning: {path} was damaged. It is written anew from the cache; the old one is {kept}."
+            )
+            return Journal(path, self._run.name, self._choices)

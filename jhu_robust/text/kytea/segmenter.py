@@ -1,0 +1,86 @@
+"""Segmenting with a KyTea model."""
+
+import re
+import subprocess
+import sys
+import tempfile
+from contextlib import chdir
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from jhu_robust.errors import InputError
+from jhu_robust.files import sha256
+
+SUFFIX = ".kytea"
+
+_SECONDS_TO_LOAD = 10
+_BYTES_A_SECOND = 10**6
+_LOAD = "import sys, Mykytea; list(Mykytea.Mykytea('-notags -model model').getWS('\\u732b\\u3060'))"
+
+
+class KyTea:
+    def __init__(self, model: Path | str, label: str | None = None) -> None:
+        self.model = Path(model).absolute()
+        self.label = re.sub(r"[^\w.+-]+", "_", label or self.model.stem).lstrip(".")
+
+    @cached_property
+    def name(self) -> str:
+        """For a score's signature: another model gives another BLEU."""
+        return f"kytea-{self.label}-{sha256(self.model)[:8]}"
+
+    def words(self, text: str) -> list[str]:
+        """They join to give `text` again, white space included."""
+        # KyTea reads C strings of valid UTF-8.
+        runs = re.split("([\0\ud800-\udfff]+)", text)
+        return [word for n, run in enumerate(runs) if run for word in ([run] if n % 2 else self._cut(run))]
+
+    def segment(self, text: str) -> str:
+        return " ".join(" ".join(self.words(text)).split())
+
+    def check(self) -> None:
+        """A damaged model makes KyTea hang or crash, so a user's is tried in another process first."""
+        with self.model.open("rb") as stream:
+            header = stream.readline(100)
+        if not re.fullmatch(rb"KyTea \S+ [BT] utf8\s*", header):
+            hint = " Unpack it with gunzip." if header.startswith(b"\x1f\x8b") else ""
+            raise InputError(f"{self.model} is not a KyTea model for UTF-8 text.{hint}")
+        patience = _SECONDS_TO_LOAD + self.model.stat().st_size / _BYTES_A_SECOND
+        with self._linked() as folder:
+            try:
+                command = [sys.executable, "-P", "-c", _LOAD]
+                subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=patience)
+            except subprocess.SubprocessError as error:
+                raise InputError(f"KyTea cannot load {self.model}. Is the file whole?") from error
+
+    def _cut(self, text: str) -> list[str]:
+        try:
+            return list(self._loaded.getWS(text))
+        except RuntimeError:
+            # It numbers each new character that it meets, and runs out of numbers at 65,535.
+            del self._loaded
+            return list(self._loaded.getWS(text))
+
+    @cached_property
+    def _loaded(self) -> Any:
+        import Mykytea
+
+        with self._linked() as folder, chdir(folder):
+            try:
+                return Mykytea.Mykytea("-notags -model model")
+            except RuntimeError as error:
+                raise InputError(f"KyTea cannot load {self.model}: {error}") from error
+
+    def _linked(self) -> "tempfile.TemporaryDirectory[str]":
+        """KyTea cuts a path at its first space, so it is given a link with a plain name."""
+        folder = tempfile.TemporaryDirectory(prefix="jhu-robust-")
+        Path(folder.name, "model").symlink_to(self.model)
+        return folder
+
+
+def model_in(folder: Path) -> Path:
+    """Of a run, of a system, or of a step's output."""
+    for place in (folder, folder / "kytea", folder / "text"):
+        if models := sorted(place.glob(f"[!.]*{SUFFIX}")):
+            return models[0]
+    raise InputError(f"There is no KyTea model (*{SUFFIX}) in {folder}.")

@@ -1,0 +1,102 @@
+# Japanese to English: Post and Duh 2019, section 3. A random search over stage 1, continued training
+# of the top 5, and an ensemble of 4. With SEARCH=0, system a of their Table 5 alone.
+pair: ja-en
+
+# Paths are those inside the official archives, unpacked into the folder given as --data.
+corpora:
+  general:
+    source: kftt-data-1.0/data/orig/kyoto-train.ja
+    target: kftt-data-1.0/data/orig/kyoto-train.en
+  general-valid:
+    source: kftt-data-1.0/data/orig/kyoto-dev.ja
+    target: kftt-data-1.0/data/orig/kyoto-dev.en
+  general-test:
+    source: kftt-data-1.0/data/orig/kyoto-test.ja
+    target: kftt-data-1.0/data/orig/kyoto-test.en
+  ted: {source: en-ja/train.tags.en-ja.ja, target: en-ja/train.tags.en-ja.en}
+  ted-valid: {source: en-ja/IWSLT17.TED.tst2014.en-ja.ja.xml, target: en-ja/IWSLT17.TED.tst2014.en-ja.en.xml}
+  jesc: {file: split/train, format: tsv, columns: [2, 1]}
+  jesc-valid: {file: split/dev, format: tsv, columns: [2, 1]}
+  noisy: {file: MTNT/train/train.ja-en.tsv}
+  noisy-valid: {file: MTNT/valid/valid.ja-en.tsv}
+  noisy-test: {file: MTNT/test/test.ja-en.tsv}
+
+# All four together are the paper's Valid-ALL.
+validation: {in-domain: [noisy-valid], general: [general-valid, ted-valid, jesc-valid]}
+tests: {in-domain: [noisy-test], general: [general-test]}
+
+# Read only if KyTea's default model cannot be had.
+kytea:
+  train_on: [kftt-data-1.0/data/tok/kyoto-train.ja]
+  test_on: kftt-data-1.0/data/tok/kyoto-test.ja
+
+text: {preset: kytea-bpe}
+model: {preset: jhu-ja-en}
+training: {preset: jhu-stage-1}
+decoding: {beam: 5}
+
+systems:
+  general:
+    train: [general, ted, jesc, noisy]
+  adapted:
+    continue_from: general
+    train: [noisy]
+    validate_on: [noisy-valid]
+    training: {preset: jhu-stage-2}
+
+search:
+  enabled: true
+  space: {preset: jhu}
+  sampler: random
+  trials: 40
+  top: 5
+  ensemble: 4
+
+submissions:
+  blind:
+    source: MTNT2019/ja-en.final.tsv
+    formats: [txt, sgm, xml, jsonl]
+
+scales:
+  demo:
+    corpora:
+      general: {generate: {domain: plain, split: train, size: 15000}}
+      general-valid: {generate: {domain: plain, split: valid, size: 150}}
+      general-test: {generate: {domain: plain, split: test, size: 200}}
+      ted: null
+      ted-valid: null
+      jesc: null
+      jesc-valid: null
+      noisy: {generate: {domain: chat, split: train, size: 2000}}
+      noisy-valid: {generate: {domain: chat, split: valid, size: 150}}
+      noisy-test: {generate: {domain: chat, split: test, size: 200}}
+      blind: {generate: {domain: chat, split: blind, size: 100}}
+    validation: {general: [general-valid]}
+    kytea: {model: trained, generate: 1500}
+    text: {size: 900}
+    model: {preset: tiny, tying: target}
+    training: {preset: cpu-minutes, warmup: 100, decay_updates: 1200, checkpoint_every: 100}
+    systems:
+      general: {train: [general, noisy]}
+      adapted:
+        training: {preset: cpu-minutes, learning_rate: 0.003, warmup: 20, decay_updates: 200, checkpoint_every: 50}
+    search: {space: {preset: tiny}, trials: 8, batch: 4, rungs: [0.17, 0.33], stage_2_inherits: false}
+    submissions:
+      blind: {corpus: blind}
+    resources: {threads: 1}
+
+  small:
+    corpora:
+      general: {sample: {size: 25000}}
+      ted: {sample: {size: 20000}}
+      jesc: {sample: {size: 40000}}
+    text: {size: 4000}
+    model: {preset: small, tying: target}
+    training: {preset: cpu-half-hour, warmup: 250, decay_updates: 2500, checkpoint_every: 250}
+    decoding: {split_above: 40}
+    systems:
+      adapted: {training: {preset: cpu-continued}}
+    search: {space: {preset: small}, trials: 8, batch: 4, rungs: [0.1, 0.3], stage_2_inherits: false}
+    resources: {threads: 1}
+
+  paper: {}

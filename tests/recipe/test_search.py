@@ -1,0 +1,119 @@
+import re
+
+import pytest
+
+from jhu_robust.errors import RecipeError
+from jhu_robust.recipe import Run, load_recipe
+from jhu_robust.recipe.layering import layered
+from jhu_robust.recipe.library import find_recipe
+from jhu_robust.recipe.trial_systems import rungs
+
+
+def at_scale(name, scale, folder):
+    """With an empty file in the place of each official one."""
+    entries, _ = layered(find_recipe(name, folder), scale, [])
+    for key, entry in entries.items():
+        if key[-1:] in [("source",), ("target",), ("file",), ("train_on",), ("test_on",)]:
+            for path in entry.value if isinstance(entry.value, list) else [entry.value]:
+                (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                (folder / path).touch()
+    return load_recipe(name, scale, data=folder)
+
+
+@pytest.mark.parametrize("name", ["ja-en", "en-ja"])
+@pytest.mark.parametrize("scale", ["demo", "small", "paper"])
+def test_both_directions_plan_at_every_scale(name, scale, tmp_path):
+    recipe = at_scale(name, scale, tmp_path)
+    assert not recipe.warnings
+    assert "plan round 1 of the search" in [step.name for step in Run(recipe, tmp_path).dry_run().steps]
+    for corpus in recipe.corpora.values():
+        assert not corpus.source or re.search(rf"\.{name[:2]}(\.xml)?$", corpus.source.name)
+
+
+@pytest.mark.parametrize("name", ["ja-en", "en-ja"])
+def test_paper_scale_has_the_papers_settings(name, tmp_path):
+    recipe = at_scale(name, "paper", tmp_path)
+    first, second = (recipe.systems[stage] for stage in recipe.stages)
+    assert (first.text.tokenizer, first.text.shared, first.model.tying) == ("kytea", False, "none")
+    assert (first.training.batch_tokens, first.training.checkpoint_every, first.training.patience) == (
+        4096,
+        2000,
+        16,
+    )
+    assert (second.training.checkpoint_every, second.training.patience, second.training.max_checkpoints) == (
+        50,
+        16,
+        30,
+    )
+    assert "noisy" in first.train
+    assert (first.validate_on, second.train, second.validate_on) == ((), ("noisy",), ("noisy-valid",))
+    assert (recipe.search.size, recipe.search.top, recipe.search.ensemble, second.decoding.beam) == (
+        40,
+        5,
+        4,
+        5,
+    )
+    assert rungs(recipe) == (4, 9, 18, 36)
+    assert str(tmp_path) not in str(recipe.portable())
+
+
+def test_a_search_replaces_its_templates_and_keeps_the_other_systems():
+    recipe = load_recipe("fr-en", overrides=["search.enabled=1"])
+    assert recipe.stages == ("general", "adapted")
+    assert recipe.fixed_systems == ["general-2", "adapted-2"]
+    assert load_recipe("ja-en", overrides=["search.enabled=0"]).fixed_systems == ["general", "adapted"]
+
+
+def test_one_setting_turns_halving_off():
+    assert rungs(load_recipe("ja-en"))
+    assert not rungs(load_recipe("ja-en", overrides=["search.halving=false"]))
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("search.sampler=bayes", "'random', 'grid' or 'tpe'"),
+        ("search.trails=3", "Did you mean 'trials'"),
+        ("search.space.model.head=[2]", "Did you mean 'heads'"),
+        ("search.space.model.heads=[2, 5]", r"size \(48\) must be a multiple of heads \(5\)"),
+        ("search.space.model.heads=[2, many]", "valid integer"),
+        ("search.space.model.heads=[[2]]", "single values"),
+        ("search.space.model.encoder_layers=[1, 2]", "neither can be searched"),
+        ("search.space.model.tying=[none, all]", "needs one vocabulary"),
+        ("search.space.training.learning_rate=[0.001, 1e-3]", "a value twice"),
+        ("search.space.training.checkpoint_every=[1, 2]", "cannot be searched"),
+        ("search.space={text: {size: null}, preset: jhuu}", "Did you mean 'jhu'"),
+        ("search.space={text: {size: null}, preset: [a]}", "one name"),
+        ("search.rungs=[5]", "less than 1"),
+        ("search.stage_1=adapted", "trained from the start"),
+        ("search.stage_2=general", "continue_from: general"),
+        ("search.stage_2=adaptd", "Did you mean 'adapted'"),
+        ("systems.trial-01.train=general", "makes a system of this name"),
+        ("submissions.blind.system=adapted", "beside the search's trials"),
+        ("kytea={generate: null, train_on: [absent.ja]}", "there is no file .*absent.ja"),
+        ("kytea={generate: null, train_on: [], test_on: null}", "needs `train_on`"),
+        ("kytea.file=absent.bin", "there is no file .*absent.bin"),
+    ],
+)
+def test_faults_are_found_before_any_work(override, message):
+    with pytest.raises(RecipeError, match=message):
+        load_recipe("ja-en", overrides=[override])
+
+
+def test_kytea_needs_japanese():
+    with pytest.raises(RecipeError, match="which fr-en lacks"):
+        load_recipe("fr-en", overrides=["text.tokenizer=kytea"])
+
+
+@pytest.mark.parametrize(
+    ("name", "override", "warning"),
+    [
+        ("ja-en", "search.trials=500", "only 96 settings"),
+        ("ja-en", "search.sampler=grid", "lets 8 be tried"),
+        ("ja-en", "model.encoder_layers=3", "does not reach the trials"),
+        ("fr-en", "search.trials=3", "no effect without search.enabled"),
+    ],
+)
+def test_settings_that_do_less_than_they_seem_to(name, override, warning):
+    (given,) = load_recipe(name, overrides=[override]).warnings
+    assert warning in given
