@@ -17,6 +17,10 @@ corpora:
   # The other direction's files, reversed, are the only in-domain training text.
   noisy: {file: mtnt-fr/valid.en-fr.tsv, columns: [3, 2]}
   noisy-2: {file: mtnt-fr/test.en-fr.tsv, columns: [3, 2]}
+  # Their English is mostly typed with curly apostrophes, and that of the validation set is not. Learning
+  # them cost 2 BLEU there.
+  noisy-plain: {file: mtnt-fr/valid.en-fr.tsv, columns: [3, 2], normalize_target: true}
+  noisy-plain-2: {file: mtnt-fr/test.en-fr.tsv, columns: [3, 2], normalize_target: true}
   noisy-valid: {file: mtnt-fr/valid.fr-en.tsv}
   noisy-test: null
   mtnt-test: {file: mtnt-fr/test.fr-en.tsv}
@@ -31,6 +35,8 @@ tests: {in-domain: [mtnt-test], general: [newsdiscusstest2015, tatoeba-test]}
 text:
   learn_from: [general, news2008, news2009, news2010, news2011, news2012, news2013, noisy, noisy-2]
 
+decoding: {length_penalty: 1.4}
+
 systems:
   general:
     train: &general [general, news2008, news2009, news2010, news2011, news2012, news2013]
@@ -38,9 +44,14 @@ systems:
     train: *general
     training: {learning_rate: 0.002}
   adapted:
-    train: [noisy, noisy-2]
+    train: [noisy-plain, noisy-plain-2]
+    training: {max_checkpoints: 8}
+    average: 3
+  # With as much general text as in-domain text, against forgetting.
   adapted-2:
-    train: [noisy, noisy-2]
+    train: [noisy-plain, noisy-plain-2, noisy-plain, noisy-plain-2, news2012]
+    training: {learning_rate: 0.0005, max_checkpoints: 10}
+    average: 3
 
 submissions:
   blind: null

@@ -1,6 +1,6 @@
 # Continued training of the tiny or the small model.
 batch_tokens: 1024
-learning_rate: 0.0005
+learning_rate: 0.0002
 schedule: constant
 warmup: 20
 adam_betas: [0.9, 0.98]

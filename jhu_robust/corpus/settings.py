@@ -35,6 +35,8 @@ class CorpusSettings(Settings):
     sample: SampleSettings | None = None
     detokenize: bool = False
     """For a corpus that was published tokenised."""
+    normalize_target: bool = False
+    """Give its target side Moses's plain punctuation."""
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:

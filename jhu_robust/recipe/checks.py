@@ -125,6 +125,11 @@ def _corpus_problems(recipe: Recipe) -> Iterator[Problem]:
             if first_use != use:
                 twin = "" if first_name == name else f" (as '{first_name}')"
                 yield Problem(("corpora", name), f"is {use} and is also {first_use}{twin}. Keep them apart.")
+    for name in recipe.validation.roles | recipe.tests.roles:
+        if recipe.corpora[name].normalize_target:
+            yield Problem(
+                ("corpora", name, "normalize_target"), "would change a reference; it is for training text."
+            )
     for name in recipe.uses:
         if wanted := recipe.corpora[name].generate:
             try:

@@ -16,7 +16,7 @@ from jhu_robust.system.training import Train
 from jhu_robust.text import TextSettings
 from jhu_robust.text.kytea.steps import kytea_step
 from jhu_robust.text.settings import TextStages, TokenizerName
-from jhu_robust.text.steps import Detokenize, LearnSubwords, Segment, Tokenize
+from jhu_robust.text.steps import Detokenize, LearnSubwords, NormalizeTarget, Segment, Tokenize
 from jhu_robust.workflow import File, Input, Step
 
 
@@ -78,7 +78,9 @@ class SystemPlans:
     def _corpus(self, name: str) -> Step:
         settings = self._recipe.corpora[name]
         step = corpus_step(name, settings, self._pair)
-        return Detokenize(f"detokenize {name}", self._pair, step) if settings.detokenize else step
+        if settings.detokenize:
+            step = Detokenize(f"detokenize {name}", self._pair, step)
+        return NormalizeTarget(f"normalize {name}", self._pair, step) if settings.normalize_target else step
 
     def _system(self, name: str) -> Step:
         models, engine = self.models(name), self._recipe.engine

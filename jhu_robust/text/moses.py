@@ -47,11 +47,14 @@ class Moses:
     def _detokenizer(self) -> MosesDetokenizer:
         return MosesDetokenizer(self._language)
 
-    def tokenize(self, text: str) -> str:
+    def normalize_punctuation(self, text: str) -> str:
         for pattern, replacement in self._punctuation_rules:
             text = pattern.sub(replacement, text)
+        return text
+
+    def tokenize(self, text: str) -> str:
         # A space takes their place, as in Moses's own script: removing a tab must not join two words.
-        text = _NON_PRINTING.sub(" ", text)
+        text = _NON_PRINTING.sub(" ", self.normalize_punctuation(text))
         return " ".join(self._tokenizer.tokenize(text, escape=False))
 
     def detokenize(self, text: str) -> str:

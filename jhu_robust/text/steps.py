@@ -68,6 +68,28 @@ class Detokenize(Step):
 
 
 @dataclass(frozen=True, eq=False)
+class NormalizeTarget(Step):
+    """A model takes on the typography of the text that it saw last, such as curly apostrophes."""
+
+    kind = "normalize"
+    needs = _EVERY_CORE
+
+    pair: Pair
+    corpus: Input
+
+    def tools(self) -> Mapping[str, str]:
+        return package_versions("sacremoses")
+
+    def run(self, context: Context) -> Summary:
+        from jhu_robust.text.moses import Moses
+
+        normalize = Moses(self.pair.target).normalize_punctuation
+        return _map_sides(
+            [lambda _, lines: lines, lambda _, lines: list(map(normalize, lines))], self.corpus, context
+        )
+
+
+@dataclass(frozen=True, eq=False)
 class LearnSubwords(Step):
     """Its output is a `TextPipeline`."""
 

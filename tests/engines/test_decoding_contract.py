@@ -134,3 +134,33 @@ def test_stock_sockeye_and_the_export_agree_with_us(task, tmp_path, architecture
         for source, own, theirs in zip(sources, ours, stock.stdout.splitlines(), strict=True):
             # Sockeye cuts an output that runs on sooner than we do.
             assert own == theirs or (len(theirs) == len(source) and own.startswith(theirs))
+
+
+def test_an_ensembles_beam_is_that_of_stock_sockeye(task, trained, tmp_path):
+    task.run(tmp_path, model={"decoder_layers": 2, "norm": "post"}, stopping={"max_updates": 150})
+    models = (task.folder / "snapshot/model", tmp_path / "snapshot/model")
+    options = ["-b", "3", "--nbest-size", "3", "--length-penalty-alpha", "0.7", "--max-output-length", "99"]
+    stock = subprocess.run(
+        [sys.executable, "-m", "sockeye.translate", "-m", *models, "--use-cpu", "--prevent-unk", *options],
+        input=task.valid.source.read_text(),
+        env=task.engine.environment(threads=1),
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    decoding = DecodingSettings(beam=3, length_penalty=0.7)
+    ours = translate(
+        task.engine, models, stored_lines(task.valid.source), tmp_path, decoding=decoding, nbest=3
+    )
+    for own, theirs in zip(ours, map(json.loads, stock.stdout.splitlines()), strict=True):
+        assert [" ".join(hypothesis.tokens) for hypothesis in own] == theirs["translations"]
+        assert [[hypothesis.score] for hypothesis in own] == [
+            pytest.approx(s, abs=1e-4) for s in theirs["scores"]
+        ]
+
+
+def test_a_beam_wider_than_the_vocabulary(task, trained, tmp_path):
+    wide = DecodingSettings(beam=40)
+    assert best(
+        translate(task.engine, (task.folder / "snapshot/model",), ["a b c"], tmp_path, decoding=wide)
+    ) == ["A B C"]

@@ -52,7 +52,10 @@ def test_the_seed_decides_and_more_trials_extend_the_same_draw(papers_space, sam
 def test_tpe_follows_the_evidence_and_importances_find_it(papers_space):
     trials = scored(draw(papers_space, "random", 1, [], 24))
     good = {
-        sampler: sum(draw(papers_space, sampler, seed, trials, 1)[0].settings["model.size"] == 512 for seed in range(30))
+        sampler: sum(
+            draw(papers_space, sampler, seed, trials, 1)[0].settings["model.size"] == 512
+            for seed in range(30)
+        )
         for sampler in ("tpe", "random")
     }
     assert good["tpe"] > 1.5 * good["random"]

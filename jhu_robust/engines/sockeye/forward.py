@@ -15,40 +15,53 @@ from jhu_robust.engines.sockeye.dropout import Dropout
 from jhu_robust.engines.sockeye.model_folder import SockeyeModel
 
 
+def encoder_states(network: SockeyeModel, source: Tensor, dropout: Dropout) -> Tensor:
+    assert network.training, "in evaluation mode Sockeye interleaves the weights of keys and values"
+    padding = padding_bias(source)
+    states = dropout(_embed(network.embedding_source, network.encoder, source))
+    for layer in network.encoder.layers:
+        change = _self_attention(
+            layer.self_attention, norm(layer.pre_self_attention, states), len(source), padding, dropout
+        )
+        states = feed_forward(layer, norm(layer.post_self_attention, dropout.add(states, change)), dropout)
+    return norm(network.encoder.final_process, states)
+
+
 def decoder_states(network: SockeyeModel, batch: Batch, dropout: Dropout) -> Tensor:
     """What the output layer takes, for each target position in the order of `batch.labels.flatten()`."""
-    assert network.training, "in evaluation mode Sockeye interleaves the weights of keys and values"
     sentences, length = batch.target.shape
-    padding = _bias((batch.source == PAD_ID)[:, None, None, :])
+    memory, padding = encoder_states(network, batch.source, dropout), padding_bias(batch.source)
     future = _bias(torch.ones(length, length, dtype=torch.bool, device=batch.target.device).triu(1))
 
-    def self_attention(block: Any, states: Tensor, bias: Tensor) -> Tensor:
-        queries, keys, values = _split_heads(block.ff_in(states), sentences, block)
-        return _attend(block, queries, keys, values, bias, dropout)
-
-    def cross_attention(block: Any, states: Tensor, memory: Tensor) -> Tensor:
-        (queries,) = _split_heads(block.ff_q(states), sentences, block)
-        keys, values = _split_heads(block.ff_kv(memory), sentences, block)
+    def cross_attention(block: Any, states: Tensor) -> Tensor:
+        (queries,) = split_heads(block.ff_q(states), sentences, block)
+        keys, values = split_heads(block.ff_kv(memory), sentences, block)
         return _attend(block, queries, keys, values, padding, dropout)
-
-    def feed_forward(layer: Any, states: Tensor) -> Tensor:
-        hidden = layer.ff.ff1(_norm(layer.pre_ff, states))
-        change = dropout.relu_then_linear(hidden, layer.ff.ff2.weight, layer.ff.ff2.bias)
-        return _norm(layer.post_ff, dropout.add(states, change))
-
-    states = dropout(_embed(network.embedding_source, network.encoder, batch.source))
-    for layer in network.encoder.layers:
-        change = self_attention(layer.self_attention, _norm(layer.pre_self_attention, states), padding)
-        states = feed_forward(layer, _norm(layer.post_self_attention, dropout.add(states, change)))
-    memory = _norm(network.encoder.final_process, states)
 
     states = dropout(_embed(network.embedding_target, network.decoder, batch.target))
     for layer in network.decoder.layers:
-        change = self_attention(layer.autoregr_layer, _norm(layer.pre_autoregr_layer, states), future)
-        states = _norm(layer.post_autoregr_layer, dropout.add(states, change))
-        change = cross_attention(layer.enc_attention, _norm(layer.pre_enc_attention, states), memory)
-        states = feed_forward(layer, _norm(layer.post_enc_attention, dropout.add(states, change)))
-    return _norm(network.decoder.final_process, states)
+        change = _self_attention(
+            layer.autoregr_layer, norm(layer.pre_autoregr_layer, states), sentences, future, dropout
+        )
+        states = norm(layer.post_autoregr_layer, dropout.add(states, change))
+        change = cross_attention(layer.enc_attention, norm(layer.pre_enc_attention, states))
+        states = feed_forward(layer, norm(layer.post_enc_attention, dropout.add(states, change)), dropout)
+    return norm(network.decoder.final_process, states)
+
+
+def feed_forward(layer: Any, states: Tensor, dropout: Dropout) -> Tensor:
+    hidden = layer.ff.ff1(norm(layer.pre_ff, states))
+    change = dropout.relu_then_linear(hidden, layer.ff.ff2.weight, layer.ff.ff2.bias)
+    return norm(layer.post_ff, dropout.add(states, change))
+
+
+def padding_bias(source: Tensor) -> Tensor:
+    return _bias((source == PAD_ID)[:, None, None, :])
+
+
+def _self_attention(block: Any, states: Tensor, sentences: int, bias: Tensor, dropout: Dropout) -> Tensor:
+    queries, keys, values = split_heads(block.ff_in(states), sentences, block)
+    return _attend(block, queries, keys, values, bias, dropout)
 
 
 def _embed(embedding: Any, stack: Any, ids: Tensor) -> Tensor:
@@ -56,7 +69,7 @@ def _embed(embedding: Any, stack: Any, ids: Tensor) -> Tensor:
     return torch.add(positions, embedding.embedding(ids), alpha=math.sqrt(positions.shape[1])).flatten(0, 1)
 
 
-def _norm(process_block: Any, states: Tensor) -> Tensor:
+def norm(process_block: Any, states: Tensor) -> Tensor:
     return states if process_block.layer_norm is None else process_block.layer_norm(states)
 
 
@@ -64,7 +77,7 @@ def _bias(hidden: Tensor) -> Tensor:
     return torch.zeros(hidden.shape, device=hidden.device).masked_fill_(hidden, -math.inf)
 
 
-def _split_heads(projected: Tensor, sentences: int, block: Any) -> tuple[Tensor, ...]:
+def split_heads(projected: Tensor, sentences: int, block: Any) -> tuple[Tensor, ...]:
     """One tensor of sentences x heads x length x depth for each projection that stands side by side."""
     parts = projected.view(
         sentences, -1, projected.shape[1] // block.depth, block.heads, block.depth_per_head

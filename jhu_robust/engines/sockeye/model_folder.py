@@ -87,11 +87,11 @@ def inherit_weights(network: SockeyeModel, vocabularies: Vocabularies, folder: P
     network.load_state_dict(parent.state_dict())
 
 
-def load(folder: Path, device: torch.device, for_search: bool = False) -> tuple[SockeyeModel, Vocabularies]:
-    """Unless it is for beam search, the model is in training mode, with keys and values kept apart."""
+def load(folder: Path, device: torch.device) -> tuple[SockeyeModel, Vocabularies]:
+    """The model is in training mode, with keys and values kept apart."""
     try:
         network, sources, targets = model.load_model(
-            str(folder), device=device, inference_only=for_search, set_grad_req_null=for_search
+            str(folder), device=device, inference_only=False, set_grad_req_null=False
         )
     except Exception as error:
         if isinstance(error, MemoryError | torch.OutOfMemoryError):
