@@ -1,6 +1,7 @@
 """The steps that apply Moses and BPE, against `sacremoses | subword-nmt apply-bpe`."""
 
 import shlex
+import sys
 import time
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -50,8 +51,7 @@ def moses_and_bpe(bench: Bench) -> Iterator[Row]:
         return shlex.join(map(str, words))
 
     def pipeline(language: str, side: str) -> str:
-        # Its -x switches escaping off.
-        moses = quoted(PROGRAMS / "sacremoses", "-q", "-j", 1, "-l", language, "normalize", "tokenize", "-x")
+        moses = quoted(sys.executable, "-P", Path(__file__).with_name("stock_moses.py"), language)
         bpe = quoted(PROGRAMS / "subword-nmt", "apply-bpe", "-c", text / "shared.bpe")
         return f"{moses} < {quoted(folder / side)} | {bpe} > {quoted(folder / language)}"
 

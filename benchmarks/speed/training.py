@@ -112,8 +112,8 @@ def _compare(
 ) -> Iterator[Row]:
     job, data = prepare(bench, model, pairs)
     job = job.model_copy(update={"stopping": StoppingSettings(max_epochs=epochs)})
-    ours = _ours(job, data)
-    stock, marian = _stock(bench, job, data), _marian(bench, job, data, marian_updates)
+    start, ours = _initial_weights(job, data), _ours(job, data)
+    stock, marian = _stock(bench, job, data, start), _marian(bench, job, data, marian_updates)
     quality = ""
     if model == SMALL:
         perplexities = " / ".join(f"{_perplexity(job, outcome.model):.2f}" for outcome in (stock, ours))
@@ -128,6 +128,15 @@ def _compare(
     yield Row("the same, against Marian", shown(marian), shown(ours.rate), ours.rate / marian)
 
 
+def _initial_weights(job: TrainJob, data: TokenFiles) -> Path:
+    """Ours, after one update of next to nothing. Sockeye's own learn more slowly, which would flatter us."""
+    still = job.training.model_copy(update={"learning_rate": 1e-12})
+    folders = {"state": job.state.with_name("start-state"), "output": job.output.with_name("start")}
+    job = job.model_copy(update={"training": still, "stopping": StoppingSettings(max_updates=1), **folders})
+    get_engine("sockeye").train(job, lambda _: [data])
+    return job.output / "model/params.best"
+
+
 def _ours(job: TrainJob, data: TokenFiles) -> Outcome:
     clock = Clock()
     result = get_engine("sockeye").train(job, lambda _: [data], clock)
@@ -136,43 +145,20 @@ def _ours(job: TrainJob, data: TokenFiles) -> Outcome:
     return Outcome(rate, result.target_tokens, job.output / "model")
 
 
-def _stock(bench: Bench, job: TrainJob, data: TokenFiles) -> Outcome:
+def _stock(bench: Bench, job: TrainJob, data: TokenFiles, start: Path) -> Outcome:
     model, training, output = job.model, job.training, job.output.with_name("stock")
-    vocabulary = job.output / "model/vocab.src.0.json"
+    vocabulary, validation = job.output / "model/vocab.src.0.json", job.validation[0]
     _, log = run(
-        *(
-            sys.executable,
-            "-P",
-            Path(__file__).with_name("stock_training.py"),
-            "--use-cpu",
-            "--quiet",
-            "-o",
-            output,
-        ),
-        *(
-            "-s",
-            data.source,
-            "-t",
-            data.target,
-            "-vs",
-            job.validation[0].source,
-            "-vt",
-            job.validation[0].target,
-        ),
+        *(sys.executable, "-P", Path(__file__).with_name("stock_training.py"), "--use-cpu", "--quiet"),
+        *("-s", data.source, "-t", data.target, "-vs", validation.source, "-vt", validation.target),
         *("--source-vocab", vocabulary, "--target-vocab", vocabulary, "--shared-vocab"),
+        *("--params", start, "-o", output, "--decode-and-evaluate", 0),
         *("--max-seq-len", model.max_length, "--num-layers", model.encoder_layers),
         *("--transformer-model-size", model.size, "--transformer-attention-heads", model.heads),
         *("--transformer-feed-forward-num-hidden", model.feed_forward, "--batch-size", training.batch_tokens),
         *("--learning-rate-scheduler-type", "inv-sqrt-decay", "--learning-rate-warmup", training.warmup),
         *("--initial-learning-rate", training.learning_rate * math.sqrt(training.warmup)),
-        *(
-            "--max-num-epochs",
-            job.stopping.max_epochs,
-            "--checkpoint-interval",
-            10**6,
-            "--decode-and-evaluate",
-            0,
-        ),
+        *("--max-num-epochs", job.stopping.max_epochs, "--checkpoint-interval", 10**6),
         environment=bench.stock_environment(),
     )
     updates = [
@@ -195,14 +181,8 @@ def _marian(bench: Bench, job: TrainJob, data: TokenFiles, updates: int) -> floa
         *("-t", *data, "-v", vocabulary, vocabulary, "--cpu-threads", bench.cores, "--tied-embeddings-all"),
         *("--enc-depth", model.encoder_layers, "--dec-depth", model.decoder_layers, "--dim-emb", model.size),
         *("--transformer-heads", model.heads, "--transformer-dim-ffn", model.feed_forward),
-        *(
-            "--transformer-ffn-activation",
-            "relu",
-            "--transformer-preprocess",
-            "n",
-            "--transformer-postprocess",
-            "da",
-        ),
+        *("--transformer-preprocess", "n", "--transformer-postprocess", "da"),
+        *("--transformer-ffn-activation", "relu"),
         *("--transformer-postprocess-top", "n", "--transformer-dropout", dropout),
         *("--transformer-dropout-attention", dropout, "--transformer-dropout-ffn", dropout),
         *("--label-smoothing", job.training.label_smoothing, "--max-length", model.max_length + 1),

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sacremoses import MosesPunctNormalizer, MosesTokenizer
 
 from jhu_robust.corpus import read_lines
@@ -12,6 +14,7 @@ from jhu_robust.text.tokenizers import make_tokenizer
         ("en", "R&D <3 &amp;", "R & D < 3 & amp ;", "R & D < 3 & amp;"),
         ("en", "a\tb\u200bc\x07d", "a b c d", "a b c d"),
         ("fr", "L’eau, c’est bon\xa0!", "L' eau , c' est bon !", "L'eau, c'est bon !"),
+        ("fr", 'Il dit "non."', 'Il dit " non " .', 'Il dit "non".'),
         ("xx", "Abc, def.", "Abc , def .", "Abc, def."),
         # The paper's pipeline does not keep links or emoticons whole.
         ("en", "see http://a.org/b :-)", "see http : / / a.org / b : - )", "see http: / / a.org / b: -)"),
@@ -33,7 +36,23 @@ def test_moses_equals_stock_sacremoses_on_real_text(data, language):
     ours, normalizer = make_tokenizer("moses", language), MosesPunctNormalizer(language)
     stock = MosesTokenizer(language)
     for line in read_lines(data / f"news/fr-en/newsdiscusstest2015.{language}"):
-        assert ours.tokenize(line) == " ".join(stock.tokenize(normalizer.normalize(line), escape=False))
+        assert ours.tokenize(line) == " ".join(
+            stock.tokenize(normalizer.normalize(line + "\n"), escape=False)
+        )
+
+
+@pytest.mark.parametrize("language", ["fr", "en", "de"])
+def test_moses_equals_stock_sacremoses_on_any_punctuation(language):
+    ours, normalizer = make_tokenizer("moses", language), MosesPunctNormalizer(language)
+    stock = MosesTokenizer(language)
+
+    @given(st.text("as1 .,'\"’‘«»`´()%:;?!\xa0…—<", min_size=5))
+    def check(line):
+        assert ours.tokenize(line) == " ".join(
+            stock.tokenize(normalizer.normalize(line + "\n"), escape=False)
+        )
+
+    check()
 
 
 def test_only_the_source_has_its_accents_composed(learn):
