@@ -92,7 +92,7 @@ scales:
       jesc: {sample: {size: 40000}}
     text: {size: 4000}
     model: {preset: small, tying: target}
-    training: {preset: cpu-half-hour, warmup: 250, decay_updates: 2500, checkpoint_every: 250}
+    training: {preset: cpu-half-hour, warmup: 200, decay_updates: 2000, checkpoint_every: 200}
     decoding: {split_above: 40}
     systems:
       adapted: {training: {preset: cpu-continued}}

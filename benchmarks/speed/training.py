@@ -61,6 +61,7 @@ class Clock:
 class Outcome(NamedTuple):
     rate: float
     tokens: int
+    updates: int
     model: Path
 
 
@@ -69,7 +70,7 @@ def small(bench: Bench) -> Iterator[Row]:
 
 
 def base(bench: Bench) -> Iterator[Row]:
-    return _compare(bench, "Transformer-base", BASE, pairs=1800, epochs=1, marian_updates=20)
+    return _compare(bench, "Transformer-base", BASE, pairs=1800, epochs=1, marian_updates=15)
 
 
 def prepare(bench: Bench, model: ModelSettings, pairs: int) -> tuple[TrainJob, TokenFiles]:
@@ -112,10 +113,12 @@ def _compare(
 ) -> Iterator[Row]:
     job, data = prepare(bench, model, pairs)
     job = job.model_copy(update={"stopping": StoppingSettings(max_epochs=epochs)})
-    start, ours = _initial_weights(job, data), _ours(job, data)
+    start = _initial_weights(job, data)
+    ours = _ours(job, data)
     stock, marian = _stock(bench, job, data, start), _marian(bench, job, data, marian_updates)
     quality = ""
     if model == SMALL:
+        ours = _caught_up(ours, stock.tokens, job, data)
         perplexities = " / ".join(f"{_perplexity(job, outcome.model):.2f}" for outcome in (stock, ours))
         quality = f"perplexity {perplexities} after {stock.tokens:,} / {ours.tokens:,} tokens"
     peak = float(run(sys.executable, "-c", _MATRIX_RATE, environment=bench.stock_environment())[1])
@@ -142,7 +145,15 @@ def _ours(job: TrainJob, data: TokenFiles) -> Outcome:
     result = get_engine("sockeye").train(job, lambda _: [data], clock)
     times = clock.times[_WARM_UP_UPDATES - 1 :]
     rate = result.target_tokens / len(clock.times) * (len(times) - 1) / (times[-1] - times[0])
-    return Outcome(rate, result.target_tokens, job.output / "model")
+    return Outcome(rate, result.target_tokens, len(clock.times), job.output / "model")
+
+
+def _caught_up(ours: Outcome, tokens: int, job: TrainJob, data: TokenFiles) -> Outcome:
+    """Sockeye fills its last batches with repeats, so its epochs are longer. We go on, but not as far."""
+    updates = ours.updates + max(0, tokens - ours.tokens) // job.training.batch_tokens
+    further = {"stopping": StoppingSettings(max_updates=updates), "output": job.output.with_name("further")}
+    result = get_engine("sockeye").train(job.model_copy(update=further), lambda _: [data])
+    return Outcome(ours.rate, result.target_tokens, updates, job.output.with_name("further") / "model")
 
 
 def _stock(bench: Bench, job: TrainJob, data: TokenFiles, start: Path) -> Outcome:
@@ -166,7 +177,7 @@ def _stock(bench: Bench, job: TrainJob, data: TokenFiles, start: Path) -> Outcom
     ]
     seconds = updates[-1][0] - updates[_WARM_UP_UPDATES - 1][0]
     counts = [tokens for _, tokens in updates]
-    return Outcome(sum(counts[_WARM_UP_UPDATES:]) / seconds, sum(counts), output)
+    return Outcome(sum(counts[_WARM_UP_UPDATES:]) / seconds, sum(counts), len(counts), output)
 
 
 def _marian(bench: Bench, job: TrainJob, data: TokenFiles, updates: int) -> float:

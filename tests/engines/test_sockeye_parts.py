@@ -52,7 +52,8 @@ def test_gradients_equal_those_of_sockeyes_pass_and_loss(architecture, loss_name
     unsmoothed, _ = CrossEntropyLoss().forward(logits, batch.labels)
 
     states = forward.decoder_states(network, batch, dropout.Dropout(rate))
-    smoothed, true = getattr(loss, loss_name)(network.output_layer, states, batch.labels.flatten(), 0.1)
+    smoothed, true = getattr(loss, loss_name)(network.output_layer, states, batch.real_labels, 0.1)
+    assert len(states) == tokens < batch.labels.numel()
     torch.testing.assert_close(true / tokens, unsmoothed)
     torch.testing.assert_close(
         torch.autograd.grad(smoothed / tokens, parameters), torch.autograd.grad(expected, parameters)
@@ -97,13 +98,14 @@ def test_adam_equals_torchs_optimiser():
     torch.testing.assert_close(ours, theirs)
 
 
-def test_batches_hold_every_pair_once_with_little_padding():
+def test_batches_hold_every_pair_once_and_mix_nearby_lengths():
     data, _ = corpus(20000, 30)
     batches = data.plan_batches(1024, np.random.default_rng(1))
     assert sorted(np.concatenate(batches)) == list(range(20000))
     assert max(data.target.lengths[rows].sum() for rows in batches) <= 1024
     for side in data.source, data.target:
-        assert sum(side.padded(rows).numel() for rows in batches) < 1.03 * side.lengths.sum()
+        assert sum(side.padded(rows).numel() for rows in batches) < 2 * side.lengths.sum()
+    assert np.median([len(set(data.target.lengths[rows])) for rows in batches]) > 8
     assert not np.array_equal(batches[0], data.plan_batches(1024, np.random.default_rng(2))[0])
 
 

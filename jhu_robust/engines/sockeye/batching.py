@@ -1,4 +1,4 @@
-"""Token files as arrays of ids, cut into batches with next to no padding."""
+"""Token files as arrays of ids, cut into batches of similar length."""
 
 import tempfile
 from array import array
@@ -17,7 +17,10 @@ PAD_ID, UNKNOWN_ID, BEGIN_ID, END_ID = map(RESERVED.index, (PAD, UNKNOWN, BEGIN,
 Rows = NDArray[np.int64]
 
 # Bounds a batch's memory where sources are far longer than their targets.
-_SOURCE_TOKENS_PER_TARGET_TOKEN = 3
+_PADDED_TOKENS_PER_TARGET_TOKEN = 3
+# Lengths are sorted as if each were off by up to this much, as a logarithm. Batches of one length
+# each gave a tenth more perplexity after the same tokens, and padding costs only inside attention.
+_LENGTH_BLUR = 0.5
 
 
 class Batch(NamedTuple):
@@ -25,6 +28,10 @@ class Batch(NamedTuple):
     target: torch.Tensor
     """The decoder's input: the labels, one position later."""
     labels: torch.Tensor
+
+    @property
+    def real_labels(self) -> torch.Tensor:
+        return self.labels[self.labels != PAD_ID]
 
 
 class Sentences:
@@ -83,26 +90,24 @@ class Pairs:
         labels = self.target.padded(rows)
         target = labels.roll(1, dims=1)
         target[:, 0] = BEGIN_ID
+        target[labels == PAD_ID] = PAD_ID
         return Batch(self.source.padded(rows).to(device), target.to(device), labels.to(device))
 
     def plan_batches(self, tokens: int, random: np.random.Generator | None = None) -> list[Rows]:
-        """Every pair once. With `random`, pairs of equal lengths and the batches themselves are shuffled."""
-        order = random.permutation(len(self)) if random else np.arange(len(self))
-        source, target = self.source.lengths[order], self.target.lengths[order]
-        # Source lengths run up and down in turn, so a batch that spans two target lengths stays even.
-        by_length = np.lexsort((np.where(target % 2, source, -source), target))
-        cuts = _cuts(source[by_length].tolist(), target[by_length].tolist(), tokens)
-        batches = np.split(order[by_length], cuts)
+        """Every pair once. With `random`, a batch has a range of lengths, and the batches are shuffled."""
+        longer = np.maximum(self.source.lengths, self.target.lengths)
+        blur = random.uniform(-_LENGTH_BLUR, _LENGTH_BLUR, len(self)) if random else 0
+        order = np.argsort(np.log(longer) + blur, kind="stable")
+        batches = np.split(order, _cuts(longer[order].tolist(), self.target.lengths[order].tolist(), tokens))
         return [batches[index] for index in random.permutation(len(batches))] if random else batches
 
 
-def _cuts(source_lengths: list[int], target_lengths: list[int], tokens: int) -> list[int]:
+def _cuts(longer_sides: list[int], target_lengths: list[int], tokens: int) -> list[int]:
     cuts, start, filled, widest = [], 0, 0, 0
-    for index, (source, target) in enumerate(zip(source_lengths, target_lengths, strict=True)):
-        padded_source = max(widest, source) * (index - start + 1)
-        full = filled + target > tokens or padded_source > _SOURCE_TOKENS_PER_TARGET_TOKEN * tokens
-        if full and index > start:
+    for index, (longer, target) in enumerate(zip(longer_sides, target_lengths, strict=True)):
+        padded = max(widest, longer) * (index - start + 1)
+        if index > start and (filled + target > tokens or padded > _PADDED_TOKENS_PER_TARGET_TOKEN * tokens):
             cuts.append(index)
             start, filled, widest = index, 0, 0
-        filled, widest = filled + target, max(widest, source)
+        filled, widest = filled + target, max(widest, longer)
     return cuts

@@ -7,10 +7,11 @@ from torch import Tensor
 from torch.nn import functional
 
 from jhu_robust.engines.sockeye.dropout import Dropout
-from jhu_robust.engines.sockeye.forward import encoder_states, feed_forward, norm, padding_bias, split_heads
+from jhu_robust.engines.sockeye.forward import encoder_states, feed_forward, norm
+from jhu_robust.engines.sockeye.layout import Layout
 from jhu_robust.engines.sockeye.model_folder import SockeyeModel
 
-_NO_DROPOUT = Dropout(0.0, 0)
+_NO_DROPOUT = Dropout()
 
 
 class IncrementalDecoder:
@@ -18,10 +19,11 @@ class IncrementalDecoder:
 
     def __init__(self, network: SockeyeModel, source: Tensor, beam: int) -> None:
         self._network, self._sentences, self._beam = network, len(source), beam
-        self._padding = padding_bias(source)
-        memory = encoder_states(network, source, _NO_DROPOUT)
+        layout = Layout(source)
+        self._padding = layout.padding_bias
+        memory = encoder_states(network, layout, _NO_DROPOUT)
         blocks = [layer.enc_attention for layer in network.decoder.layers]
-        self._memory = [split_heads(block.ff_kv(memory), len(source), block) for block in blocks]
+        self._memory = [layout.to_heads(block.ff_kv(memory), block) for block in blocks]
         self._past = [
             memory.new_empty(0, len(source), 2, block.heads, block.depth_per_head) for block in blocks
         ]
@@ -55,7 +57,8 @@ class IncrementalDecoder:
     def _attend_to_source(self, index: int, states: Tensor, slots: Tensor) -> Tensor:
         block = self._network.decoder.layers[index].enc_attention
         grid = states.new_zeros(self._sentences * self._beam, block.depth)
-        (queries,) = split_heads(grid.index_copy_(0, slots, block.ff_q(states)), self._sentences, block)
+        grid.index_copy_(0, slots, block.ff_q(states))
+        queries = grid.view(self._sentences, self._beam, block.heads, -1).transpose(1, 2)
         keys, values = self._memory[index]
         context = functional.scaled_dot_product_attention(queries, keys, values, self._padding)
         return functional.linear(context.transpose(1, 2).reshape(-1, block.depth)[slots], block.ff_out.weight)

@@ -6,19 +6,15 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from jhu_robust.engines.sockeye.batching import PAD_ID
-
 # A block's logits stay in the processor's cache between the passes over them.
 _BLOCK_ROWS = 256
 
 
 def token_losses(output_layer: Any, states: Tensor, labels: Tensor) -> Tensor:
-    """The true negative log-probability of each label; 0 at padding."""
+    """The true negative log-probability of each label."""
     return torch.cat(
         [
-            functional.cross_entropy(
-                output_layer(rows).float(), wanted, ignore_index=PAD_ID, reduction="none"
-            )
+            functional.cross_entropy(output_layer(rows).float(), wanted, reduction="none")
             for rows, wanted in zip(states.split(_BLOCK_ROWS), labels.split(_BLOCK_ROWS), strict=True)
         ]
     )
@@ -29,8 +25,8 @@ def loss_by_autograd(
 ) -> tuple[Tensor, Tensor]:
     """The summed smoothed loss, to differentiate, and the summed true one, to report."""
     log_probabilities = output_layer(states).float().log_softmax(-1)
-    true = functional.nll_loss(log_probabilities, labels, ignore_index=PAD_ID, reduction="sum")
-    uniform = -(log_probabilities.mean(-1) * (labels != PAD_ID)).sum()
+    true = functional.nll_loss(log_probabilities, labels, reduction="sum")
+    uniform = -log_probabilities.mean(-1).sum()
     return (1 - smoothing) * true + smoothing * uniform, true.detach()
 
 
@@ -38,9 +34,6 @@ def loss_in_blocks(
     output_layer: Any, states: Tensor, labels: Tensor, smoothing: float
 ) -> tuple[Tensor, Tensor]:
     """Gives the gradients of `loss_by_autograd` without ever holding all logits. For the CPU."""
-    real = (labels != PAD_ID).nonzero().squeeze(1)
-    if len(real) < len(labels):
-        states, labels = states.index_select(0, real), labels[real]
     true: Tensor = _BlockLoss.apply(states, output_layer.weight, output_layer.bias, labels, smoothing)  # type: ignore[no-untyped-call]
     return true, true.detach()
 

@@ -40,6 +40,7 @@ def sentence_losses(
     for rows in pairs.plan_batches(batch_tokens):
         batch = pairs.batch(rows, device)
         states = decoder_states(network, batch, Dropout())
-        by_token = token_losses(network.output_layer, states, batch.labels.flatten())
-        losses[rows] = by_token.view(len(rows), -1).sum(1).cpu().numpy()
+        by_token = token_losses(network.output_layer, states, batch.real_labels).cpu().numpy()
+        lengths = pairs.target.lengths[rows]
+        losses[rows] = np.add.reduceat(by_token, lengths.cumsum() - lengths, dtype=np.float64)
     return losses

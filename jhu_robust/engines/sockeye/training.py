@@ -126,7 +126,7 @@ class _Training:
             with mixed_precision(self._device):
                 states = decoder_states(self._network, batch, dropout)
                 smoothed, true = loss_function(
-                    self._network.output_layer, states, batch.labels.flatten(), self._settings.label_smoothing
+                    self._network.output_layer, states, batch.real_labels, self._settings.label_smoothing
                 )
             (smoothed / tokens).backward()
             total += true
