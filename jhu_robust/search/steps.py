@@ -84,7 +84,7 @@ class Review(Step):
         if not orders:
             trials = [replace(t, state="pruned") if t.state == "paused" else t for t in trials]
             if not ranked(trials):
-                raise EngineError(f"All {len(trials)} trials failed. The first: {trials[0].failure}")
+                raise EngineError(f"Every trial failed. The first of {len(trials)}: {trials[0].failure}")
         return {"trials": list(map(asdict, trials)), "orders": orders}
 
     def _updated(self, review: Summary) -> list[Trial]:

@@ -36,7 +36,7 @@ class _Tokenizer(MosesTokenizer):  # type: ignore[misc]
         super().__init__(lang)
         if letters:
             # sacremoses would make a token of each kanji; the Perl script that it ports does not.
-            pattern, padding = self.PAD_NOT_ISALNUM
+            pattern, padding = MosesTokenizer.PAD_NOT_ISALNUM
             self.PAD_NOT_ISALNUM = regex.compile(f"(?![{letters}]){pattern.pattern}"), padding
         for name in ("COMMA_SEPARATE_1", "COMMA_SEPARATE_2", "COMMA_SEPARATE_3", "TRAILING_DOT_APOSTROPHE"):
             pattern, replacement = getattr(self, name)

@@ -174,7 +174,7 @@ def test_a_search_in_which_nothing_fits_in_memory_says_so(search, cli, tmp_path)
     shutil.copytree(search.folder, tmp_path, dirs_exist_ok=True)
     too_large = ["--set", f"model.feed_forward={10**13}", "--set", "search={trials: 1, sampler: tpe}"]
     assert (
-        "All 1 trials failed. The first: Out of memory"
+        "Every trial failed. The first of 1: Out of memory"
         in cli("run", "short.yaml", *too_large, cwd=tmp_path, fails=True).stderr
     )
     assert studies(tmp_path / "work/short-demo")[-1].trials[0].state.name == "FAIL"
@@ -187,10 +187,10 @@ def test_a_browser_shows_the_dashboards_curves_and_bleu(search, page):
     trials = search.results["search"]["trials"]
     drawn = page.evaluate("document.querySelector('#graph-intermediate-values').data.map(line => line.y)")
     assert [curve for curve in drawn if curve] == [trial["curve"] for trial in trials if trial["curve"]]
-    page.goto(f"{search.address}/studies/0/trialTable")
+    page.get_by_text("Trials (List)").click()
     for trial in trials:
-        if trial["bleu"]:
-            page.get_by_text(str(trial["bleu"])).first.wait_for()
+        page.get_by_text(f"Trial {trial['number']}", exact=True).click()
+        page.get_by_text(str(trial["bleu"] or trial["failure"])).first.wait_for()
 
 
 def test_the_dashboard_is_on_loopback_and_cannot_write(search):

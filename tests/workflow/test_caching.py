@@ -7,7 +7,7 @@ import pytest
 from jhu_robust.engines import TrainingSettings
 from jhu_robust.errors import WorkflowError
 from jhu_robust.text import SamplingSettings
-from jhu_robust.workflow import Decision, File, Workflow, fingerprint, read_status
+from jhu_robust.workflow import Bundle, Decision, File, Workflow, fingerprint, read_status
 from tests.workflow.toy_steps import Count, EditInput, Fail, Join, Write
 
 
@@ -181,3 +181,14 @@ def test_versions_and_tools_are_in_the_key():
             return {"tool": "2"}
 
     assert len({fingerprint.key(kind("step", "a"), {}) for kind in (Write, Bumped, Upgraded)}) == 3
+
+
+def test_a_decision_can_add_targets(tmp_path):
+    def one_for_each(summary):
+        return Bundle({Path(str(n)): Write(f"write {n}", str(n)) / "text" for n in range(summary["length"])})
+
+    targets = {Path("made"): Bundle.of(Decision(Write("count", "ab"), one_for_each, "the rest"))}
+    workflow = Workflow(targets, tmp_path, "run")
+    assert [step.state for step in workflow.dry_run().steps] == ["waiting", "undecided"]
+    workflow.run()
+    assert {path.name: path.read_text() for path in workflow.folder.glob("made/*")} == {"0": "0", "1": "1"}

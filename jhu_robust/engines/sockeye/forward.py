@@ -1,6 +1,6 @@
 """The teacher-forced pass through a Sockeye model: its weights and its result, with less work.
 
-Activations have one row for each real token. They take a batch's shape, with its padding, only inside attention.
+Activations have one row for each real token. They are padded only inside attention.
 """
 
 import math

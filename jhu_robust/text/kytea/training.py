@@ -1,6 +1,7 @@
 """Training a KyTea model from segmented text, and measuring it."""
 
 import ctypes
+import os
 import re
 import tempfile
 from collections.abc import Iterable
@@ -29,7 +30,7 @@ def train_model(segmented: Iterable[str], model: Path) -> int:
         corpus = Path(scratch, "corpus")
         write_lines(corpus, (re.sub(r"[\\/&]", r"\\\g<0>", " ".join(words)) for words in sentences))
         options = ["-full", corpus, "-model", aside, "-notags", "-solver", _L1_LOGISTIC_REGRESSION]
-        arguments = [bytes(Path(argument)) for argument in ("train-kytea", *options, "-debug", "0")]
+        arguments = [os.fsencode(str(argument)) for argument in ("train-kytea", *options, "-debug", "0")]
         trainer = Mykytea.Kytea()
         parse = getattr(ctypes.CDLL(Mykytea._Mykytea.__file__), _PARSE_ARGUMENTS)
         configuration = ctypes.c_void_p(int(trainer.getConfig()))
