@@ -2,6 +2,7 @@ import gzip
 import hashlib
 import shutil
 import threading
+import unicodedata
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
@@ -60,7 +61,8 @@ def test_word_f1_counts_whole_words(kytea):
 
 def test_training_takes_the_characters_that_kytea_reserves_and_repeats_exactly(tmp_path):
     lines = [*segmented_sentences("train", 50), *[r"猫 a/b & \ 犬", "", "猫\t犬 　 だ"] * 5]
-    assert train_model(lines, tmp_path / "one") == train_model(lines, tmp_path / "two") == 60
+    retyped = [unicodedata.normalize("NFD", line).replace(" ", "\xa0") for line in lines]
+    assert train_model(lines, tmp_path / "one") == train_model(retyped, tmp_path / "two") == 60
     assert sha256(tmp_path / "one") == sha256(tmp_path / "two")
     assert KyTea(tmp_path / "one").segment(r"猫a/b&\犬") == r"猫 a/b & \ 犬"
 

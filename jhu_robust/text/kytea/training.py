@@ -4,6 +4,7 @@ import ctypes
 import os
 import re
 import tempfile
+import unicodedata
 from collections.abc import Iterable
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -54,7 +55,7 @@ def word_f1(kytea: KyTea, segmented: Iterable[str]) -> float:
 
 def _words(line: str) -> list[str]:
     """An ideographic space is a word to KyTea."""
-    return re.findall(r"[^ \x00-\x1f]+", line)
+    return re.findall(r"[^ \xa0\x00-\x1f]+", unicodedata.normalize("NFC", line))
 
 
 def _spans(words: list[str]) -> set[tuple[int, int]]:
