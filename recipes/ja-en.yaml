@@ -25,7 +25,7 @@ corpora:
 validation: {in-domain: [noisy-valid], general: [general-valid, ted-valid, jesc-valid]}
 tests: {in-domain: [noisy-test], general: [general-test]}
 
-# Read only if KyTea's default model cannot be had.
+# To train a KyTea model from, if its default one cannot be had.
 kytea:
   train_on: [kftt-data-1.0/data/tok/kyoto-train.ja]
   test_on: kftt-data-1.0/data/tok/kyoto-test.ja

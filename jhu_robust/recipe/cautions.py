@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from jhu_robust.recipe.entries import Entries
 from jhu_robust.recipe.layering import sections_of
 from jhu_robust.recipe.schema import WITH_PRESETS, Recipe
-from jhu_robust.recipe.trial_systems import settings_keys
+from jhu_robust.recipe.trial_systems import rungs, settings_keys
 
 
 def cautions(recipe: Recipe, entries: Entries) -> Iterator[str]:
@@ -27,6 +27,8 @@ def _search_cautions(recipe: Recipe) -> Iterator[str]:
     search, combinations = recipe.search, recipe.search.space.combinations
     if search.trials > combinations:
         yield f"the search space has only {combinations} settings, so there are no more trials than that."
+    if search.halving and not rungs(recipe):
+        yield "a training has too few checkpoints for halving, so every trial is finished."
     if search.sampler == "grid" and search.trials < combinations:
         yield f"the grid has {combinations} settings, of which search.trials lets {search.trials} be tried."
 

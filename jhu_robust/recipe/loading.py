@@ -69,6 +69,8 @@ def _locate_files(entries: Entries, data: Path | None) -> Iterator[tuple[Key, Pa
             located.append(str(next(filter(exists, places), places[0])))
             if not any(map(exists, places)):
                 hint = "" if data or written.is_absolute() else " If it is in a data folder, give --data."
+                if key[0] == "kytea" and key[1] != "file":
+                    hint += " With kytea.model=default it is not needed."
                 yield key, places[0], f"there is no {what} {' or '.join(map(str, places))}.{hint}"
         entries[key] = entry._replace(value=located if isinstance(entry.value, list) else located[0])
 

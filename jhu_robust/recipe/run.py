@@ -68,7 +68,11 @@ class Run:
     def _open_study(self) -> Study:
         recipe, search = self.recipe, self.recipe.search
         identity = [
-            search.model_dump(mode="json", exclude={"trials"}, exclude_defaults=True),
+            search.model_dump(
+                mode="json",
+                include={"space", "sampler", "seed", "batch", "halving", "rungs", "expected_checkpoints"},
+                exclude_defaults=True,
+            ),
             recipe.systems[recipe.stages[0]].model_dump(
                 mode="json", exclude={"decoding"}, exclude_defaults=True
             ),

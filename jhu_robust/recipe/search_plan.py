@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import NamedTuple
 
+from jhu_robust.errors import RecipeError
 from jhu_robust.recipe.held_out_plans import HeldOutPlans
 from jhu_robust.recipe.schema import ENSEMBLE, Recipe, SystemSection
 from jhu_robust.recipe.system_plans import SystemPlans
-from jhu_robust.recipe.trial_systems import rungs, typed_choices, with_settings
+from jhu_robust.recipe.trial_systems import inherited, rungs, typed_choices, with_settings
 from jhu_robust.search import Order, Trial
 from jhu_robust.search.ranking import finalists, ranked
 from jhu_robust.search.steps import FAILURE, Conclude, Review, orders_in, trials_in, with_outcome
@@ -81,9 +81,7 @@ class SearchPlan:
             previous=previous and previous.summary_only(),
             trainings={str(each.order.number): each.training.summary_only() for each in assignments},
             validations={
-                str(each.order.number): _unless_failed(
-                    each.training, each.validation, each.training
-                ).summary_only()
+                str(each.order.number): self._validation(each.system)
                 for each in assignments
                 if each.order.scored
             },
@@ -103,7 +101,7 @@ class SearchPlan:
             )
         # A finished trial is published at once, so that a submission can be made while the search goes on.
         finished = [
-            _unless_failed(each.training, Bundle(self._held_out.validated(each.system)), Bundle({}))
+            self._unless_failed(each.system, Bundle(self._held_out.validated(each.system)), Bundle({}))
             for each in assignments
             if each.order.checkpoints is None
         ]
@@ -121,7 +119,7 @@ class SearchPlan:
         return _Assignment(order, name, training, self._held_out.validation(name))
 
     def _second_stage(self, review: Step, trials: list[Trial]) -> Input:
-        search = self._search
+        search, held_out = self._search, self._held_out
         continued = {t.name: self._continue(t) for t in finalists(trials, search.top, search.ensemble)}
         conclusion = Conclude(
             "choose the ensemble",
@@ -129,34 +127,54 @@ class SearchPlan:
             self._choices,
             {"sampler": search.sampler, "seed": search.seed, "rungs": list(self._rungs)},
             continued,
-            {trial: self._held_out.validation(name).summary_only() for trial, name in continued.items()},
+            {trial: self._validation(name) for trial, name in continued.items()},
             search.ensemble,
         )
-        names = list(dict.fromkeys([*(trial.name for trial in ranked(trials)), *continued.values()]))
+        finished = [trial.name for trial in ranked(trials)]
 
         def conclude(summary: Summary) -> Input:
-            if not summary["ensemble"]:
-                return self._then(names, conclusion)
-            decoding = self._systems.sections[summary["ensemble"][0]].decoding
-            by_sockeye = decoding.model_copy(update={"backend": "auto", "int8": False})
-            self._systems.add(ENSEMBLE, SystemSection(ensemble=summary["ensemble"], decoding=by_sockeye))
-            return self._then([*names, ENSEMBLE], conclusion)
+            names = list(dict.fromkeys([*finished, *summary["finalists"].values()]))
+            return self._then(names + self._ensemble(summary["ensemble"]), conclusion)
 
-        targets: dict[Path, Input] = {}
-        for name in names:
-            targets |= self._held_out.validated(name) | self._held_out.tested(name)
-        return Bundle.of(Bundle(targets), Decision(conclusion, conclude, "the ensemble and the results"))
+        results = (
+            self._unless_failed(name, Bundle(held_out.validated(name) | held_out.tested(name)), Bundle({}))
+            for name in [*finished, *continued.values()]
+        )
+        return Bundle.of(*results, Decision(conclusion, conclude, "the ensemble and the results"))
 
     def _continue(self, trial: Trial) -> str:
         template = self._recipe.stages[1]
         if template is None:
             return trial.name
-        drawn = {key: value for key, value in trial.settings.items() if key.startswith("training.")}
-        system = with_settings(self._recipe.systems[template], drawn if self._search.stage_2_inherits else {})
+        system = with_settings(self._recipe.systems[template], inherited(trial.settings, self._search))
         name = f"{trial.name}-adapted"
-        self._systems.add(name, system.model_copy(update={"continue_from": trial.name}))
+        self._systems.add_trial(
+            name, system.model_copy(update={"continue_from": trial.name}), is_paused=False
+        )
         return name
 
+    def _ensemble(self, members: list[str]) -> list[str]:
+        """Its name, if there is one."""
+        if members:
+            decoding = self._systems.sections[members[0]].decoding
+            by_sockeye = decoding.model_copy(update={"backend": "auto", "int8": False})
+            self._systems.add(ENSEMBLE, SystemSection(ensemble=tuple(members), decoding=by_sockeye))
+            return [ENSEMBLE]
+        if ENSEMBLE in (
+            self._recipe.scoring.baseline,
+            *(s.system for s in self._recipe.submissions.values()),
+        ):
+            raise RecipeError(
+                "The recipe names the ensemble, but no two finished trials share a vocabulary. Add trials."
+            )
+        return []
 
-def _unless_failed(training: Step, planned: Input, otherwise: Input) -> Input:
-    return Decision(training, lambda result: otherwise if FAILURE in result else planned, "score the trials")
+    def _validation(self, system: str) -> Input:
+        """Or the training, if that failed."""
+        return self._unless_failed(system, self._held_out.validation(system), None).summary_only()
+
+    def _unless_failed(self, system: str, planned: Input, otherwise: Input | None) -> Input:
+        training = self._systems.models(system).training
+        assert training
+        failed = otherwise or training
+        return Decision(training, lambda result: failed if FAILURE in result else planned, "score the trials")

@@ -1,14 +1,14 @@
 """The steps from a recipe's corpora to its systems."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from jhu_robust.adaptation.continued_training import ContinuedTraining
 from jhu_robust.corpus.steps import CleanCorpus, corpus_step
 from jhu_robust.engines import DecodingSettings, ModelSettings, StoppingSettings, TrainingSettings, get_engine
 from jhu_robust.recipe.schema import Recipe, SystemSection, part
-from jhu_robust.search.steps import TrainTrial
+from jhu_robust.search.steps import ContinueTrial, TrainTrial
 from jhu_robust.system import System
 from jhu_robust.system.assembly import Assemble, Average, Export
 from jhu_robust.system.description import TEXT, Description, model_folder
@@ -45,7 +45,6 @@ class SystemPlans:
         self._recipe, self._pair = recipe, recipe.languages
         self.corpora = {name: self._corpus(name) for name in recipe.uses}
         self.sections = dict(recipe.systems)
-        self.kytea = kytea_step(recipe.kytea)
         self._trials: dict[str, bool] = {}
         held_out = [self.corpora[name] for name in sorted(recipe.validation.roles | recipe.tests.roles)]
         self.cleaned = {
@@ -61,12 +60,16 @@ class SystemPlans:
         self._tokenized = cache(self._tokenize)
         self._segmented = cache(self._segment)
 
+    @cached_property
+    def kytea(self) -> Input:
+        return kytea_step(self._recipe.kytea)
+
     def add(self, name: str, system: SystemSection) -> None:
         """A system that a decision has made."""
         self.sections[name] = system
 
     def add_trial(self, name: str, system: SystemSection, is_paused: bool) -> Step:
-        """Returns its training."""
+        """Returns its training, which reports divergence as its result."""
         self.sections[name], self._trials[name] = system, is_paused
         training = self.models(name).training
         assert training
@@ -140,13 +143,10 @@ class SystemPlans:
             "stopping": part(system.training, StoppingSettings),
             "sampling": sampling,
         }
-        training: Step
-        if parent:
-            training = ContinuedTraining(**arguments, parent=parent.folders[0])
-        elif name in self._trials:
-            training = TrainTrial(**arguments, is_paused=self._trials[name])
-        else:
-            training = Train(**arguments)
+        if name in self._trials:
+            arguments["is_paused"] = self._trials[name]
+        fresh, continued = (TrainTrial, ContinueTrial) if name in self._trials else (Train, ContinuedTraining)
+        training = continued(**arguments, parent=parent.folders[0]) if parent else fresh(**arguments)
         origin = f"{system.continue_from}, continued" if parent else "trained"
         folder, in_words = training / "model", f"{origin} on {', '.join(dict.fromkeys(system.train))}"
         if system.average > 1:

@@ -3,13 +3,14 @@
 import math
 from typing import Any
 
-from jhu_robust.engines import history
-from jhu_robust.recipe.schema import Recipe, SystemSection
+from jhu_robust.engines import StoppingSettings, history
+from jhu_robust.recipe.schema import Recipe, SearchSection, SystemSection
 from jhu_robust.search.halving import rungs_for
 from jhu_robust.search.settings import Choices
 
 # In the trainings recorded by Zhang and Duh (2020) the median one ran for about seven times its patience.
 _PATIENCES_IN_A_TRAINING = 7
+_OWN_TO_A_STAGE = {*StoppingSettings.model_fields, "schedule", "warmup", "decay_updates", "keep_best"}
 
 
 def settings_keys(dotted: str) -> tuple[str, tuple[str, ...]]:
@@ -25,6 +26,16 @@ def with_settings(system: SystemSection, settings: dict[str, Any]) -> SystemSect
         section, keys = settings_keys(dotted)
         content.setdefault(section, {}).update(dict.fromkeys(keys, value))
     return SystemSection.model_validate(content)
+
+
+def inherited(settings: dict[str, Any], search: SearchSection) -> dict[str, Any]:
+    """The drawn settings that stage 2 takes over: never its length or its schedule."""
+    parts = ((*key.split(".", 1), value) for key, value in settings.items() if search.stage_2_inherits)
+    return {
+        f"{section}.{key}": value
+        for section, key, value in parts
+        if section == "training" and key not in _OWN_TO_A_STAGE
+    }
 
 
 def typed_value(system: SystemSection, dotted: str) -> Any:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 
+from jhu_robust.adaptation.continued_training import ContinuedTraining
 from jhu_robust.errors import DivergedError, EngineError, OutOfMemoryError
 from jhu_robust.files import remove
 from jhu_robust.search.halving import SuccessiveHalving
@@ -34,6 +35,11 @@ class TrainTrial(Train):
             # Nothing averages a paused trial, and each rung would hold on to checkpoints of its own.
             remove(context.output / "checkpoints")
         return summary
+
+
+@dataclass(frozen=True, eq=False)
+class ContinueTrial(TrainTrial, ContinuedTraining):
+    kind = "continue-trial"
 
 
 def trials_in(review: Summary) -> list[Trial]:
@@ -120,27 +126,30 @@ class Conclude(Step):
     finalists: dict[str, str]
     """For each of those trials, the system that stage 2 made of it."""
     validations: dict[str, Input]
+    """Of those systems, or the training of one that failed."""
     ensemble: int
 
     def run(self, context: Context) -> Summary:
         from jhu_robust.search.sampling import importances
 
         trials, choices = trials_in(self.review.summary), Choices(self.choices)
-        continued = [
-            replace(trial, bleu=self.validations[trial.name].summary["merit"])
-            for trial in trials
-            if trial.name in self.finalists
-        ]
+        outcomes = {name: validation.summary for name, validation in self.validations.items()}
+        failures = {name: outcome[FAILURE] for name, outcome in outcomes.items() if FAILURE in outcome}
+        finalists = {name: system for name, system in self.finalists.items() if name not in failures}
+        if not finalists:
+            raise EngineError(f"Stage 2 failed for every trial. The first: {next(iter(failures.values()))}")
+        continued = [replace(t, bleu=outcomes[t.name]["merit"]) for t in trials if t.name in finalists]
         members = best_sharing_a_vocabulary(continued, self.ensemble)
         if len(members) < self.ensemble:
             context.warn(
-                f"only {len(members)} finished trials share a vocabulary, so the ensemble has no more."
+                f"the ensemble wants {self.ensemble} trials with one vocabulary, and has {len(members)}."
             )
         return {
             **self.method,
             "trials": list(map(_for_results, trials)),
-            "finalists": self.finalists,
-            "ensemble": [self.finalists[trial.name] for trial in members] if self.ensemble > 1 else [],
+            "finalists": finalists,
+            "stage_2_failures": failures,
+            "ensemble": [self.finalists[trial.name] for trial in members] if len(members) > 1 else [],
             "importances": importances(choices, trials),
         }
 

@@ -20,18 +20,22 @@ _FORMAT = 1
 
 
 class Study:
-    """`identity` holds all that defines the search but its number of trials."""
+    """`identity` holds what decides the trials and their race, but not their number."""
 
     def __init__(self, run: Path, identity: object, trials: int, choices: Choices) -> None:
         self._run, self._choices = run, choices
         self._journal: Journal | None = None
-        self._stored: dict[str, Any] = {"format": _FORMAT, "sizes": {}, "recorded": None}
+        self._stored: dict[str, Any] = {"format": _FORMAT, "chains": {}, "recorded": None}
         if (run / _FILE).is_file():
             self._stored = read_versioned(run / _FILE, _FORMAT)
-        earlier = self._stored["sizes"].get(digest(identity), [])
-        self.sizes = [*(size for size in earlier if size < trials), trials]
-        """The sizes that the search has had. Added trials join a race that is over, so no result is lost."""
-        self._stored["sizes"][digest(identity)] = sorted({*earlier, trials})
+        chains: list[list[int]] = self._stored["chains"].setdefault(digest(identity), [])
+        before = max(
+            (chain for chain in chains if chain[-1] <= trials), key=lambda chain: chain[-1], default=[]
+        )
+        self.sizes = before if trials in before else [*before, trials]
+        """The sizes by which the search grew. Added trials join a race that is over, so no result is lost."""
+        if self.sizes not in chains:
+            chains.append(self.sizes)
 
     def start(self) -> None:
         write_json(self._run / _FILE, self._stored)

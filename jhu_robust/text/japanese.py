@@ -12,10 +12,9 @@ _LETTERS = r"\p{Han}\p{Hiragana}\p{Katakana}ー〆ｰﾞﾟ\u3099\u309a"
 # Full-width letters and digits count as Latin: the spaces between them are the writer's.
 _PUNCTUATION = r"\u3001-\u303f・！-／：-＠［-｀｛-･￠-￦"
 _JAPANESE = rf"[{_LETTERS}{_PUNCTUATION}]"
-_UNSPACED = rf"(?:{_JAPANESE}|(?![©®™])[\p{{Extended_Pictographic}}\p{{Emoji_Modifier}}\ufe0f])"
 
 _IS_JAPANESE = regex.compile(_JAPANESE)
-_NEEDLESS_SPACE = regex.compile(rf"(?<={_UNSPACED}) +| +(?={_UNSPACED})")
+_BETWEEN_LATIN_WORDS = regex.compile(rf"(?:{_JAPANESE}|[^\p{{L}}\p{{N}}])+")
 
 
 class Japanese:
@@ -39,5 +38,7 @@ class Japanese:
 
 
 def join_japanese(text: str) -> str:
-    """Only the spaces inside Latin text stay."""
-    return _NEEDLESS_SPACE.sub("", text)
+    """Only the spaces inside Latin text stay. Symbols and emoji belong to the Japanese that they touch."""
+    return _BETWEEN_LATIN_WORDS.sub(
+        lambda run: run[0].replace(" ", "") if _IS_JAPANESE.search(run[0]) else run[0], text
+    )

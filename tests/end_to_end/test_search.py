@@ -180,6 +180,14 @@ def test_a_search_in_which_nothing_fits_in_memory_says_so(search, cli, tmp_path)
     assert studies(tmp_path / "work/short-demo")[-1].trials[0].state.name == "FAIL"
 
 
+def test_a_second_stage_that_diverges_is_a_result_too(search, cli, tmp_path):
+    shutil.copytree(search.folder, tmp_path, dirs_exist_ok=True)
+    too_fast = ["--set", "systems.adapted.training.learning_rate=900"]
+    log = cli("run", "short.yaml", *too_fast, cwd=tmp_path, fails=True).stderr
+    assert log.count("recorded as failed") == 2
+    assert "Stage 2 failed for every trial. The first: Training diverged" in log
+
+
 def test_a_browser_shows_the_dashboards_curves_and_bleu(search, page):
     page.goto(search.address)
     page.get_by_text("short-demo").click()

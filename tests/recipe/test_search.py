@@ -6,7 +6,8 @@ from jhu_robust.errors import RecipeError
 from jhu_robust.recipe import Run, load_recipe
 from jhu_robust.recipe.layering import layered
 from jhu_robust.recipe.library import find_recipe
-from jhu_robust.recipe.trial_systems import rungs
+from jhu_robust.recipe.schema import SearchSection
+from jhu_robust.recipe.trial_systems import inherited, rungs
 
 
 def at_scale(name, scale, folder):
@@ -111,9 +112,21 @@ def test_kytea_needs_japanese():
         ("ja-en", "search.trials=500", "only 96 settings"),
         ("ja-en", "search.sampler=grid", "lets 8 be tried"),
         ("ja-en", "model.encoder_layers=3", "does not reach the trials"),
+        ("ja-en", "systems.general.training.checkpoint_every=1200", "too few checkpoints for halving"),
         ("fr-en", "search.trials=3", "no effect without search.enabled"),
     ],
 )
 def test_settings_that_do_less_than_they_seem_to(name, override, warning):
     (given,) = load_recipe(name, overrides=[override]).warnings
     assert warning in given
+
+
+def test_stage_two_takes_a_trials_rate_but_keeps_its_own_length():
+    drawn = {
+        "training.learning_rate": 1,
+        "training.max_checkpoints": 99,
+        "training.warmup": 9,
+        "model.size": 8,
+    }
+    assert inherited(drawn, SearchSection()) == {"training.learning_rate": 1}
+    assert inherited(drawn, SearchSection(stage_2_inherits=False)) == {}

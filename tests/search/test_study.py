@@ -71,6 +71,8 @@ def test_a_search_remembers_its_earlier_sizes(run):
     for size in 8, 12:
         Study(run, "one", size, CHOICES).start()
     assert [Study(run, "one", size, CHOICES).sizes for size in (8, 12, 20)] == [[8], [8, 12], [8, 12, 20]]
+    Study(run, "one", 4, CHOICES).start()
+    assert Study(run, "one", 12, CHOICES).sizes == [8, 12]
     assert Study(run, "another", 20, CHOICES).sizes == [20]
     (run / "study.json").write_text('{"format": 2}')
     with pytest.raises(InputError, match="Upgrade"):

@@ -93,6 +93,10 @@ def test_more_distinct_characters_than_kytea_can_number(kytea):
         "「iPhone 15 Pro」が欲しいｗｗｗ",
         "人々はコーヒー・紅茶を飲む（笑）😂👍🏽",
         "I don't know, but 3.14 is fine.",
+        "I love 😀 you so much",
+        "○○さん(笑)www",
+        "**猫は良い**",
+        "C++は良い",
         "ＮＥＷ ＹＯＲＫに行った",
     ],
 )
@@ -158,6 +162,10 @@ def test_auto_says_that_it_trains_and_never_changes_its_mind(kytea, tmp_path, mo
     assert label == "trained"
     assert "A model is trained in its place" in warning
 
-    monkeypatch.setenv("KYTEA_MODEL", shutil.copy(kytea.model, str(tmp_path / "theirs.bin")))
+    (tmp_path / "home/kytea").mkdir(parents=True)
+    shutil.copy(kytea.model, tmp_path / "home/kytea/default.kytea")
     assert obtain("first") == ("trained", [warning])
-    assert obtain("first", model="default") == obtain("second") == ("theirs", [])
+    assert obtain("first", model="default") == obtain("second") == ("default", [])
+
+    monkeypatch.setenv("KYTEA_MODEL", shutil.copy(kytea.model, str(tmp_path / "theirs.bin")))
+    assert obtain("first") == ("theirs", [])

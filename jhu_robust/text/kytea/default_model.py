@@ -23,11 +23,17 @@ class NoDefaultModelError(InputError):
     """It is not installed and could not be downloaded."""
 
 
+def named_model() -> Path | None:
+    """The one that KyTea's own variable names."""
+    named = os.environ.get("KYTEA_MODEL")
+    if named and not with_home(named).is_file():
+        raise InputError(f"KYTEA_MODEL is {named}, which is not a file.")
+    return with_home(named) if named else None
+
+
 def default_model(announce: Callable[[str], None]) -> KyTea:
-    if named := os.environ.get("KYTEA_MODEL"):
-        if not with_home(named).is_file():
-            raise InputError(f"KYTEA_MODEL is {named}, which is not a file.")
-        kytea = KyTea(with_home(named))
+    if named := named_model():
+        kytea = KyTea(named)
     else:
         own = data_home() / "kytea" / f"{_LABEL}{SUFFIX}"
         places = [own, *(Path(prefix, "share/kytea/model.bin") for prefix in _PREFIXES)]

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from jhu_robust.corpus import read_lines
 from jhu_robust.corpus.demo.japanese_words import segmented_sentences
 from jhu_robust.errors import InputError
-from jhu_robust.text.kytea.default_model import NoDefaultModelError, default_model
+from jhu_robust.text.kytea.default_model import NoDefaultModelError, default_model, named_model
 from jhu_robust.text.kytea.segmenter import SUFFIX, KyTea
 from jhu_robust.text.kytea.settings import KyTeaSettings
 from jhu_robust.text.kytea.training import train_model, word_f1
@@ -18,8 +18,8 @@ _GENERATED_TEST_LINES = 300
 
 
 def kytea_step(settings: KyTeaSettings) -> Input:
-    if settings.file:
-        return AdoptKyTea("read the KyTea model", File(settings.file), KyTea(settings.file).label)
+    if file := settings.file or (named_model() if settings.model != "trained" else None):
+        return AdoptKyTea("read the KyTea model", File(file), KyTea(file).label)
     name = "train a KyTea model"
     if settings.generate:
         trained = TrainKyTea(name, (), None, settings.generate)
