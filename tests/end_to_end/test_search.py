@@ -195,7 +195,7 @@ def test_a_browser_shows_the_dashboards_curves_and_bleu(search, page):
     trials = search.results["search"]["trials"]
     drawn = page.evaluate("document.querySelector('#graph-intermediate-values').data.map(line => line.y)")
     assert [curve for curve in drawn if curve] == [trial["curve"] for trial in trials if trial["curve"]]
-    page.get_by_text("Trials (List)").click()
+    page.locator("a[href$='/trials']").click()
     for trial in trials:
         page.get_by_text(f"Trial {trial['number']}", exact=True).click()
         page.get_by_text(str(trial["bleu"] or trial["failure"])).first.wait_for()

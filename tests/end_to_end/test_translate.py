@@ -54,8 +54,9 @@ def test_backends_agree_and_int8_is_close(general):
     )
     assert System(general).engine.name == "ctranslate2"
     assert sockeye[0] < sockeye[1]
-    assert fast == pytest.approx(sockeye, abs=1e-3)
-    assert quantised == pytest.approx(sockeye, rel=0.1)
+    assert sockeye[2] is fast[2] is quantised[2] is None
+    assert fast[:2] == pytest.approx(sockeye[:2], abs=1e-3)
+    assert quantised[:2] == pytest.approx(sockeye[:2], rel=0.1)
 
 
 def test_nbest(cli, general):
