@@ -46,6 +46,12 @@ def update_limit(settings: TrainingSettings, stopping: StoppingSettings) -> int 
     return min(filter(None, limits), default=None)
 
 
+def scheduled_checkpoints(settings: TrainingSettings, stopping: StoppingSettings) -> int | None:
+    """How many fit within the limit on epochs or updates, whichever the checkpoints are counted in."""
+    every, updates = settings.checkpoint_every, update_limit(settings, stopping)
+    return stopping.max_epochs if every == "epoch" else updates and math.ceil(updates / every)
+
+
 def stop_at_checkpoint(stopping: StoppingSettings, history: Sequence[Checkpoint]) -> str | None:
     """The limit, if any, that ends the training at the last of these checkpoints."""
     if stopping.patience and checkpoints_since_best(history) >= stopping.patience:

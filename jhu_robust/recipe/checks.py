@@ -1,6 +1,5 @@
 """What must hold across a recipe's sections before any work starts."""
 
-import math
 import re
 from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
@@ -172,12 +171,10 @@ def _training_problems(key: Key, system: SystemSection) -> Iterator[Problem]:
     updates = history.update_limit(training, training)
     if not (updates or training.patience or training.max_epochs or training.max_checkpoints):
         yield Problem((*key, "training"), "would never end: set patience, max_updates or max_epochs.")
-    every = training.checkpoint_every
-    made = training.max_epochs if every == "epoch" else updates and math.ceil(updates / every)
     for most, cause in (
         (training.keep_best, "training.keep_best keeps"),
         (training.max_checkpoints, "training.max_checkpoints allows"),
-        (made, "its training makes"),
+        (history.scheduled_checkpoints(training, training), "its training makes"),
     ):
         if most and system.average > most:
             cost = " Raising that trains the system again." if "keep_best" in cause else ""

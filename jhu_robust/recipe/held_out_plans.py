@@ -32,7 +32,8 @@ class HeldOutPlans:
         }
 
     def tested(self, system: str) -> dict[Path, Input]:
-        return self._outputs(system, "test")
+        """The same, and its translations of the test sets."""
+        return self.validated(system) | self._outputs(system, "test")
 
     def translate(self, system: str, what: str, sources: dict[str, Input]) -> Step:
         decoding, text = self._systems.sections[system].decoding, self._systems.models(system).text.stages

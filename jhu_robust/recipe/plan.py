@@ -55,7 +55,7 @@ class Plan:
     def _systems(self, names: list[str]) -> dict[Path, Input]:
         targets: dict[Path, Input] = {}
         for name in names:
-            targets |= self._held_out.validated(name) | self._held_out.tested(name)
+            targets |= self._held_out.tested(name)
         return targets
 
     def _outcome(self, systems: list[str], search: Step | None) -> dict[Path, Input]:

@@ -137,7 +137,7 @@ class SearchPlan:
             return self._then(names + self._ensemble(summary["ensemble"]), conclusion)
 
         results = (
-            self._unless_failed(name, Bundle(held_out.validated(name) | held_out.tested(name)), Bundle({}))
+            self._unless_failed(name, Bundle(held_out.tested(name)), Bundle({}))
             for name in [*finished, *continued.values()]
         )
         return Bundle.of(*results, Decision(conclusion, conclude, "the ensemble and the results"))

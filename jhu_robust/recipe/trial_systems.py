@@ -1,6 +1,5 @@
 """How a search's templates and drawn settings make systems."""
 
-import math
 from typing import Any
 
 from jhu_robust.engines import StoppingSettings, history
@@ -8,7 +7,7 @@ from jhu_robust.recipe.schema import Recipe, SearchSection, SystemSection
 from jhu_robust.search.halving import rungs_for
 from jhu_robust.search.settings import Choices
 
-# In the trainings recorded by Zhang and Duh (2020) the median one ran for about seven times its patience.
+# An assumption, for a training that only patience ends. `expected_checkpoints` overrides it.
 _PATIENCES_IN_A_TRAINING = 7
 _OWN_TO_A_STAGE = {*StoppingSettings.model_fields, "schedule", "warmup", "decay_updates", "keep_best"}
 
@@ -55,10 +54,9 @@ def typed_choices(recipe: Recipe) -> Choices:
 
 def expected_checkpoints(recipe: Recipe) -> int | None:
     training = recipe.systems[recipe.stages[0]].training
-    every, updates = training.checkpoint_every, history.update_limit(training, training)
     limits = [
         training.max_checkpoints,
-        training.max_epochs if every == "epoch" else updates and math.ceil(updates / every),
+        history.scheduled_checkpoints(training, training),
         training.patience and _PATIENCES_IN_A_TRAINING * training.patience,
     ]
     return recipe.search.expected_checkpoints or min(filter(None, limits), default=None)

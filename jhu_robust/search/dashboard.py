@@ -10,7 +10,7 @@ from optuna.storages import JournalStorage
 from optuna.storages.journal import JournalFileBackend
 
 from jhu_robust.errors import InputError
-from jhu_robust.search.journal import NoLock
+from jhu_robust.search.journal import SIGNS_OF_DAMAGE, NoLock
 
 LOOPBACK = "127.0.0.1"
 
@@ -36,6 +36,6 @@ def dashboard_server(journal: Path, port: int) -> WSGIServer:
     lock: Any = NoLock()
     try:
         storage = JournalStorage(_ReadOnly(str(journal), lock))
-    except (ValueError, KeyError, TypeError, AssertionError) as error:
+    except SIGNS_OF_DAMAGE as error:
         raise InputError(f"{journal} is damaged. Run its recipe again, which writes it anew.") from error
     return make_server(LOOPBACK, port, optuna_dashboard.wsgi(storage), _Server, _QuietHandler)

@@ -14,6 +14,9 @@ from jhu_robust.search.sampling import distributions
 from jhu_robust.search.settings import Choices
 from jhu_robust.search.trial import Trial
 
+SIGNS_OF_DAMAGE = (ValueError, KeyError, TypeError, AssertionError)
+"""What Optuna raises on reading a damaged journal."""
+
 _STATES = {
     "waiting": TrialState.WAITING,
     "paused": TrialState.RUNNING,

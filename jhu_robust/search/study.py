@@ -55,12 +55,12 @@ class Study:
         return [content, path.stat().st_size if path.exists() else None]
 
     def _open(self, announce: Callable[[str], None]) -> "Journal":
-        from jhu_robust.search.journal import Journal
+        from jhu_robust.search.journal import SIGNS_OF_DAMAGE, Journal
 
         path = self._run / JOURNAL_FILE
         try:
             return Journal(path, self._run.name, self._choices)
-        except (ValueError, KeyError, TypeError, AssertionError):
+        except SIGNS_OF_DAMAGE:
             kept = path.rename(path.with_suffix(f".damaged-{sha256(path)[:8]}"))
             announce(
                 f"warning: {path} was damaged. It is written anew from the cache; the old one is {kept}."

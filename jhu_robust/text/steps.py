@@ -44,10 +44,9 @@ class Tokenize(Step):
 
 
 @dataclass(frozen=True, eq=False)
-class Detokenize(Step):
-    """Makes raw text of a corpus that was published tokenised."""
+class _Rewrite(Step):
+    """Raw text to raw text, by Moses's rules."""
 
-    kind = "detokenize"
     needs = _EVERY_CORE
 
     pair: Pair
@@ -55,6 +54,13 @@ class Detokenize(Step):
 
     def tools(self) -> Mapping[str, str]:
         return package_versions("sacremoses")
+
+
+@dataclass(frozen=True, eq=False)
+class Detokenize(_Rewrite):
+    """Makes raw text of a corpus that was published tokenised."""
+
+    kind = "detokenize"
 
     def run(self, context: Context) -> Summary:
         from jhu_robust.text.japanese import join_japanese
@@ -68,17 +74,10 @@ class Detokenize(Step):
 
 
 @dataclass(frozen=True, eq=False)
-class NormalizeTarget(Step):
+class NormalizeTarget(_Rewrite):
     """A model takes on the typography of the text that it saw last, such as curly apostrophes."""
 
     kind = "normalize"
-    needs = _EVERY_CORE
-
-    pair: Pair
-    corpus: Input
-
-    def tools(self) -> Mapping[str, str]:
-        return package_versions("sacremoses")
 
     def run(self, context: Context) -> Summary:
         from jhu_robust.text.moses import Moses
