@@ -7,7 +7,6 @@ corpora:
   # Cleaning drops every pair that shares either side with the held-out sample.
   general: {file: tatoeba/en-fr.tsv.gz, columns: [2, 1], sample: {skip: 1000, size: 80000}}
   tatoeba-test: {file: tatoeba/en-fr.tsv.gz, columns: [2, 1], sample: {size: 1000}}
-  news: null
   news2008: {source: news/fr-en/news-test2008.fr.gz, target: news/fr-en/news-test2008.en.gz}
   news2009: {source: news/fr-en/newstest2009.fr.gz, target: news/fr-en/newstest2009.en.gz}
   news2010: {source: news/fr-en/newstest2010.fr.gz, target: news/fr-en/newstest2010.en.gz}

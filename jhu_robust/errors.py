@@ -1,5 +1,8 @@
 """Errors that a user can act on. The command line prints them without a traceback."""
 
+import difflib
+from collections.abc import Iterable
+
 
 class JhuRobustError(Exception):
     """The root of every error that this package raises on purpose."""
@@ -7,6 +10,10 @@ class JhuRobustError(Exception):
 
 class InputError(JhuRobustError):
     """A file or an argument cannot be used as it is."""
+
+
+class DownloadError(JhuRobustError):
+    """A corpus could not be had from its address."""
 
 
 class RecipeError(JhuRobustError):
@@ -31,3 +38,10 @@ class OutOfMemoryError(EngineError):
 
 class WorkflowError(JhuRobustError):
     """A run could not be started or finished."""
+
+
+def suggestion(wrong: str, valid: Iterable[str]) -> str:
+    names = sorted(valid)
+    if close := difflib.get_close_matches(wrong.lower(), names, n=1, cutoff=0.6):
+        return f"Did you mean '{close[0]}'?"
+    return f"The choices are: {', '.join(names)}." if names else "None is defined."

@@ -13,7 +13,7 @@ from typing import Any
 
 from platformdirs import user_data_dir
 
-from jhu_robust.errors import InputError
+from jhu_robust.errors import InputError, RecipeError
 
 
 @contextmanager
@@ -88,6 +88,14 @@ def with_home(name: str) -> Path:
 def data_home() -> Path:
     """Where downloaded engines and models are kept."""
     return with_home(os.environ.get("JHU_ROBUST_HOME") or user_data_dir("jhu-robust")).absolute()
+
+
+def data_folder(given: Path | None) -> Path | None:
+    """Where the user keeps corpora: as given, or else JHU_ROBUST_DATA."""
+    if given and not given.is_dir():
+        raise RecipeError(f"The data folder {given} does not exist.")
+    folder = given or os.environ.get("JHU_ROBUST_DATA")
+    return Path(folder).absolute() if folder else None
 
 
 def stored_lines(path: Path) -> Iterator[str]:

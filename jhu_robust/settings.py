@@ -1,17 +1,29 @@
 """The base of every group of settings."""
 
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from jhu_robust.errors import InputError
 from jhu_robust.files import read_versioned, write_json
+from jhu_robust.languages import Pair
 
 
 def listed(value: Any) -> Any:
     """Lets one value stand for a list of one."""
     return [value] if isinstance(value, str) else value or []
+
+
+def _valid_pair(text: str) -> str:
+    try:
+        return str(Pair.parse(text))
+    except InputError as error:
+        raise ValueError(str(error)) from error
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(listed)]
+PairText = Annotated[str, AfterValidator(_valid_pair)]
 
 
 class Settings(BaseModel):

@@ -1,31 +1,27 @@
-# French to English: two general systems, each continued on in-domain text, and their ensemble.
-# The general system at paper scale is the "6 layers (BPE)" row of Post and Duh 2019, Table 2.
-# Continued training and the ensemble follow their Japanese systems; for French they are our addition.
+# French to English: Post and Duh 2019, section 2. A system for every row of Tables 2 and 3, and as our
+# additions, continued training and an ensemble. ONLY=all makes every row, and ONLY=sp24k+both one.
 pair: fr-en
 
-# Paths are those inside the official archives, unpacked into the folder given as --data.
 corpora:
-  general:
-    source: training/europarl-v7.fr-en.fr
-    target: training/europarl-v7.fr-en.en
-  news:
-    source: news-commentary-v10.fr-en.fr
-    target: news-commentary-v10.fr-en.en
-  noisy: {file: MTNT/train/train.fr-en.tsv}
-  noisy-valid: {file: MTNT/valid/valid.fr-en.tsv}
-  noisy-test: {file: MTNT/test/test.fr-en.tsv}
-  general-valid:
-    source: dev/newsdiscussdev2015-fren-src.fr.sgm
-    target: dev/newsdiscussdev2015-fren-ref.en.sgm
-  general-test:
-    source: test/newsdiscusstest2015-fren-src.fr.sgm
-    target: test/newsdiscusstest2015-fren-ref.en.sgm
+  general: {catalogue: europarl-v7}
+  news: {catalogue: news-commentary-v10}
+  crawl: {catalogue: commoncrawl, filter: true}
+  giga: {catalogue: giga-fren, filter: true}
+  un: {catalogue: un, filter: true}
+  noisy: {catalogue: mtnt-train}
+  noisy-reversed: {catalogue: mtnt-train-reversed}
+  noisy-valid: {catalogue: mtnt-valid}
+  noisy-test: {catalogue: mtnt-test}
+  general-valid: {catalogue: newsdiscussdev2015}
+  general-test: {catalogue: newsdiscusstest2015}
 
 validation: {in-domain: [noisy-valid], general: [general-valid]}
 tests: {in-domain: [noisy-test], general: [general-test]}
 
+filtering: {scorer: 4-layers, threshold: 0.1, sample: 1000000}
+
 text:
-  preset: moses-bpe
+  preset: sentencepiece
   # The in-domain text too, or continued training could never produce its emoji.
   learn_from: [general, news, noisy]
 model: {preset: jhu-fr-en}
@@ -33,24 +29,56 @@ training: {preset: jhu-fr-en}
 decoding: {beam: 12}
 
 systems:
+  # Table 2. Each row learns its subwords from its own training text.
+  4-layers:
+    <<: &bpe-row
+      optional: true
+      text: {preset: moses-bpe, learn_from: []}
+    label: 4 layers (BPE)
+    train: &clean [general, news]
+    model: {encoder_layers: 4, decoder_layers: 4}
+  6-layers: {<<: *bpe-row, label: 6 layers (BPE), train: *clean, against: 4-layers}
+  bpe+mtnt: {<<: *bpe-row, label: + MTNT, train: [general, news, noisy, noisy-reversed], against: 6-layers}
+  bpe+filter: {<<: *bpe-row, label: + filter, train: &filter [general, news, crawl, giga, un], against: 6-layers}
+  bpe+both:
+    <<: *bpe-row
+    label: + both
+    train: &both [general, news, crawl, giga, un, noisy, noisy-reversed]
+    against: bpe+filter
+
+  # Table 3, with subword regularisation. The 24k systems are also the last two rows of Table 2.
+  sp8k+filter:
+    <<: &sampled {optional: true, training: {sampling: {alpha: 0.5}}}
+    train: *filter
+    text: &8k {size: 8000, learn_from: []}
+    against: bpe+filter
+  sp8k+both: {<<: *sampled, train: *both, text: *8k, against: sp8k+filter}
+  sp16k+filter: {<<: *sampled, train: *filter, text: &16k {size: 16000, learn_from: []}, against: bpe+filter}
+  sp16k+both: {<<: *sampled, train: *both, text: *16k, against: sp16k+filter}
+  sp24k+filter: {<<: *sampled, train: *filter, text: &24k {size: 24000, learn_from: []}, against: bpe+filter}
+  sp24k+both: {<<: *sampled, train: *both, text: *24k, against: sp24k+filter}
+  sp32k+filter: {<<: *sampled, train: *filter, text: &32k {size: 32000, learn_from: []}, against: bpe+filter}
+  sp32k+both: {<<: *sampled, train: *both, text: *32k, against: sp32k+filter}
+
+  # Ours, after the paper's Japanese systems.
   general:
-    train: [general, news]
+    label: stage 1 (our addition)
+    train: *filter
     validate_on: [general-valid]
   general-2:
-    train: [general, news]
+    label: another seed (our addition)
+    train: *filter
     validate_on: [general-valid]
     training: {seed: 14}
-  adapted:
+  adapted: &adapted
+    label: continued training (our addition)
     continue_from: general
     train: [noisy]
     validate_on: [noisy-valid]
     training: {preset: jhu-stage-2, learning_rate: 0.0002}
-  adapted-2:
-    continue_from: general-2
-    train: [noisy]
-    validate_on: [noisy-valid]
-    training: {preset: jhu-stage-2, learning_rate: 0.0002}
+  adapted-2: {<<: *adapted, continue_from: general-2}
   ensemble:
+    label: ensemble (our addition)
     ensemble: [adapted, adapted-2]
 
 # With SEARCH=1 the trials take the place of `general`, `adapted` and `ensemble`. The other two stay, as
@@ -60,50 +88,101 @@ search:
 
 submissions:
   blind:
-    source: MTNT2019/fr-en.final.tsv
+    catalogue: mtnt2019
     formats: [txt, sgm, xml, jsonl]
 
 scales:
   demo:
     corpora:
-      general: {generate: {domain: plain, split: train, size: 20000}}
-      news: null
+      general: {generate: {domain: plain, split: train, size: 12000}}
+      news: {generate: {domain: plain, split: train, size: 2000, seed: 2}}
+      crawl: {generate: {domain: plain, split: train, size: 4000, seed: 3}, pollute: {share: 0.3}, filter: true}
+      giga: {generate: {domain: plain, split: train, size: 4000, seed: 4}, pollute: {share: 0.4}, filter: true}
+      un: {generate: {domain: plain, split: train, size: 4000, seed: 5}, pollute: {share: 0.5}, filter: true}
       noisy: {generate: {domain: chat, split: train, size: 3000}}
+      noisy-reversed: {generate: {domain: chat, split: train, size: 1000, seed: 2}}
       noisy-valid: {generate: {domain: chat, split: valid, size: 200}}
       noisy-test: {generate: {domain: chat, split: test, size: 300}}
       general-valid: {generate: {domain: plain, split: valid, size: 200}}
       general-test: {generate: {domain: plain, split: test, size: 300}}
       blind: {generate: {domain: chat, split: blind, size: 100}}
-    # The Moses pipeline would break every link in the chat register.
-    text: {preset: sentencepiece, size: 900, learn_from: [general, noisy]}
+    filtering: {keep: 0.5}
+    text: {size: 900}
     model: {preset: tiny}
-    training: {preset: cpu-minutes}
+    training: {preset: cpu-minutes, decay_updates: 1600}
     decoding: {beam: 4}
     systems:
-      general: {train: [general]}
-      general-2: {train: [general]}
+      4-layers:
+        text: &demo-bpe {size: 700}
+        model: &shallow {encoder_layers: 1, decoder_layers: 1}
+        training: {decay_updates: 1000}
+      6-layers: {text: *demo-bpe}
+      bpe+mtnt: {text: *demo-bpe}
+      bpe+filter: {text: *demo-bpe}
+      bpe+both: {text: *demo-bpe}
+      sp8k+filter: &600 {text: {size: 600}}
+      sp8k+both: *600
+      sp16k+filter: &700 {text: {size: 700}}
+      sp16k+both: *700
+      sp24k+filter: &800 {text: {size: 800}}
+      sp24k+both: *800
+      sp32k+filter: &900 {text: {size: 900}}
+      sp32k+both: *900
       adapted: &minutes-continued
-        training: {preset: cpu-minutes, learning_rate: 0.004, warmup: 30, decay_updates: 500, checkpoint_every: 50}
+        training: {preset: cpu-minutes, learning_rate: 0.004, warmup: 30, decay_updates: 400, checkpoint_every: 50}
         average: 2
       adapted-2: *minutes-continued
-    search: {space: {preset: tiny}, trials: 8, batch: 4, rungs: [0.1, 0.3], stage_2_inherits: false}
+    search: {space: {preset: tiny}, trials: 8, batch: 4, rungs: [0.125, 0.375], stage_2_inherits: false}
     submissions:
       blind: {corpus: blind}
     # One thread for each step gives the same figures whatever order the steps start in.
     resources: {threads: 1}
 
+  # Tatoeba stands in for Europarl, and Common Crawl is the one filtered corpus: a sixth of the download.
   small:
     corpora:
-      general: {sample: {size: 30000}}
-      news: {sample: {size: 30000}}
-    text: {preset: sentencepiece, size: 4000}
+      general: {catalogue: tatoeba-fr, sample: {size: 60000}}
+      news: {sample: {size: 20000}}
+      crawl: {sample: {size: 40000}}
+    filtering: {keep: 0.5}
+    text: {size: 4000}
     model: {preset: small}
     training: {preset: cpu-half-hour}
     decoding: {beam: 5, split_above: 30}
     systems:
+      4-layers: {text: &small-bpe {size: 4000}, model: *shallow, training: {decay_updates: 5000}}
+      6-layers: {text: *small-bpe}
+      bpe+mtnt: {text: *small-bpe}
+      bpe+filter: {text: *small-bpe, train: &small-filter [general, news, crawl]}
+      bpe+both: {text: *small-bpe, train: &small-both [general, news, crawl, noisy, noisy-reversed]}
+      sp8k+filter: {text: {size: 1000}, train: *small-filter}
+      sp8k+both: {text: {size: 1000}, train: *small-both}
+      sp16k+filter: {text: {size: 2000}, train: *small-filter}
+      sp16k+both: {text: {size: 2000}, train: *small-both}
+      sp24k+filter: {text: {size: 3000}, train: *small-filter}
+      sp24k+both: {text: {size: 3000}, train: *small-both}
+      sp32k+filter: {text: {size: 4000}, train: *small-filter}
+      sp32k+both: {text: {size: 4000}, train: *small-both}
+      general: {train: *small-filter}
+      general-2: {train: *small-filter}
       adapted: {training: {preset: cpu-continued}}
       adapted-2: {training: {preset: cpu-continued}}
     search: {space: {preset: small}, trials: 8, batch: 4, rungs: [0.07, 0.2], stage_2_inherits: false}
     resources: {threads: 1}
 
-  paper: {}
+  paper:
+    only: all
+    published:
+      source: Post and Duh 2019, Tables 2 and 3
+      bleu:
+        4-layers: {general-test: 31.6, noisy-test: 27.9}
+        6-layers: {general-test: 32.7, noisy-test: 27.9}
+        bpe+mtnt: {general-test: 32.6, noisy-test: 32.9}
+        bpe+filter: {general-test: 36.4, noisy-test: 33.7}
+        bpe+both: {general-test: 37.2, noisy-test: 39.9}
+        sp8k+filter: {general-test: 36.0, noisy-test: 33.9}
+        sp8k+both: {general-test: 36.5, noisy-test: 38.7}
+        sp16k+filter: {general-test: 36.2, noisy-test: 33.9}
+        sp16k+both: {general-test: 36.9, noisy-test: 39.7}
+        sp24k+filter: {general-test: 36.5, noisy-test: 34.5}
+        sp24k+both: {general-test: 37.2, noisy-test: 40.0}

@@ -2,33 +2,24 @@
 # of the top 5, and an ensemble of 4. With SEARCH=0, system a of their Table 5 alone.
 pair: ja-en
 
-# Paths are those inside the official archives, unpacked into the folder given as --data.
 corpora:
-  general:
-    source: kftt-data-1.0/data/orig/kyoto-train.ja
-    target: kftt-data-1.0/data/orig/kyoto-train.en
-  general-valid:
-    source: kftt-data-1.0/data/orig/kyoto-dev.ja
-    target: kftt-data-1.0/data/orig/kyoto-dev.en
-  general-test:
-    source: kftt-data-1.0/data/orig/kyoto-test.ja
-    target: kftt-data-1.0/data/orig/kyoto-test.en
-  ted: {source: en-ja/train.tags.en-ja.ja, target: en-ja/train.tags.en-ja.en}
-  ted-valid: {source: en-ja/IWSLT17.TED.tst2014.en-ja.ja.xml, target: en-ja/IWSLT17.TED.tst2014.en-ja.en.xml}
-  jesc: {file: split/train, format: tsv, columns: [2, 1]}
-  jesc-valid: {file: split/dev, format: tsv, columns: [2, 1]}
-  noisy: {file: MTNT/train/train.ja-en.tsv}
-  noisy-valid: {file: MTNT/valid/valid.ja-en.tsv}
-  noisy-test: {file: MTNT/test/test.ja-en.tsv}
+  general: {catalogue: kftt-train}
+  general-valid: {catalogue: kftt-dev}
+  general-test: {catalogue: kftt-test}
+  ted: {catalogue: ted-train}
+  ted-valid: {catalogue: ted-tst2014}
+  jesc: {catalogue: jesc-train}
+  jesc-valid: {catalogue: jesc-dev}
+  noisy: {catalogue: mtnt-train}
+  noisy-valid: {catalogue: mtnt-valid}
+  noisy-test: {catalogue: mtnt-test}
 
 # All four together are the paper's Valid-ALL.
 validation: {in-domain: [noisy-valid], general: [general-valid, ted-valid, jesc-valid]}
 tests: {in-domain: [noisy-test], general: [general-test]}
 
 # To train a KyTea model from, if its default one cannot be had.
-kytea:
-  train_on: [kftt-data-1.0/data/tok/kyoto-train.ja]
-  test_on: kftt-data-1.0/data/tok/kyoto-test.ja
+kytea: {catalogue: kftt-segmented}
 
 text: {preset: kytea-bpe}
 model: {preset: jhu-ja-en}
@@ -54,7 +45,7 @@ search:
 
 submissions:
   blind:
-    source: MTNT2019/ja-en.final.tsv
+    catalogue: mtnt2019
     formats: [txt, sgm, xml, jsonl]
 
 scales:
@@ -88,13 +79,18 @@ scales:
   small:
     corpora:
       general: {sample: {size: 25000}}
-      ted: {sample: {size: 20000}}
+      # In place of TED, whose address may be dead.
+      tatoeba: {catalogue: tatoeba-ja, sample: {size: 20000}}
+      ted: null
+      ted-valid: null
       jesc: {sample: {size: 40000}}
+    validation: {general: [general-valid, jesc-valid]}
     text: {size: 4000}
     model: {preset: small, tying: target}
     training: {preset: cpu-half-hour, warmup: 200, decay_updates: 2000, checkpoint_every: 200}
     decoding: {split_above: 40}
     systems:
+      general: {train: [general, tatoeba, jesc, noisy]}
       adapted: {training: {preset: cpu-continued}}
     search: {space: {preset: small}, trials: 8, batch: 4, rungs: [0.1, 0.3], stage_2_inherits: false}
     resources: {threads: 1}

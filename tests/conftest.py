@@ -7,8 +7,10 @@ import pytest
 from hypothesis import settings
 
 from jhu_robust.corpus.demo.japanese_words import segmented_sentences
+from jhu_robust.files import data_home
 from jhu_robust.text.kytea import KyTea
 from jhu_robust.text.kytea.training import train_model
+from tests.catalogue.official_layout import serving
 
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -16,7 +18,9 @@ settings.load_profile("seeded")
 
 # No test may reach for the real download, or find the model of whoever runs it.
 os.environ["JHU_ROBUST_KYTEA_URL"] = "file:///no-download-in-tests"
+os.environ["JHU_ROBUST_MIRROR"] = "file:///no-download-in-tests"
 os.environ.pop("KYTEA_MODEL", None)
+os.environ.pop("JHU_ROBUST_CATALOGUE", None)
 
 
 @pytest.fixture(scope="session")
@@ -53,3 +57,19 @@ def cli():
         return result
 
     return run
+
+
+@pytest.fixture
+def mirror(tmp_path, monkeypatch):
+    """A local server in place of every address of the catalogue, and a home with no download in it."""
+    home = tmp_path / "home"
+    home.mkdir()
+    for installed in data_home().glob("engines"):
+        (home / installed.name).symlink_to(installed)
+    monkeypatch.setenv("JHU_ROBUST_HOME", str(home))
+    monkeypatch.delenv("JHU_ROBUST_DATA", raising=False)
+    monkeypatch.setattr("jhu_robust.corpus.catalogue.download.PAUSES", (0, 0))
+    with serving(tmp_path / "catalogue.yaml") as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        yield server

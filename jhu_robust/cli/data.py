@@ -1,4 +1,4 @@
-"""`jhu-robust data`: looking at corpora."""
+"""`jhu-robust data`: finding, fetching and looking at corpora."""
 
 import os
 import sys
@@ -7,9 +7,49 @@ from typing import Annotated, cast
 
 import typer
 
-from jhu_robust.cli.options import ColumnsOption, FormatOption, PairOption, parse_columns
+from jhu_robust.cli.options import ColumnsOption, DataOption, FormatOption, PairOption, parse_columns
 
-app = typer.Typer(help="Look at corpora.", no_args_is_help=True, rich_markup_mode=None)
+app = typer.Typer(help="List, fetch and look at corpora.", no_args_is_help=True, rich_markup_mode=None)
+
+
+@app.command("list")
+def list_corpora(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[NAME]...", help="Show the address, files, licence and citation of these."),
+    ] = None,
+    data: DataOption = None,
+) -> None:
+    """List the catalogue's corpora, and say which are on this machine."""
+    from jhu_robust.cli.catalogue import details, overview
+    from jhu_robust.files import data_folder
+
+    folder = data_folder(data)
+    typer.echo("\n\n".join(details(name, folder) for name in names) if names else overview(folder))
+
+
+@app.command()
+def fetch(
+    names: Annotated[list[str], typer.Argument(metavar="NAME...", help="As `data list` gives them.")],
+    pair: Annotated[
+        str | None, typer.Option(metavar="SRC-TGT", help="Unpack this pair alone. Default: every pair.")
+    ] = None,
+    data: DataOption = None,
+) -> None:
+    """Download, verify and unpack corpora, and print their files."""
+    from jhu_robust.cli.progress import display
+    from jhu_robust.corpus import catalogue
+    from jhu_robust.files import data_folder
+    from jhu_robust.languages import Pair
+
+    known, folder, listings = catalogue.load_catalogue(), data_folder(data), []
+    for name in names:
+        is_narrowed = pair and known.entry(name).pairs
+        listings += [known.listing(name, Pair.parse(pair or ""))] if is_narrowed else known.listings(name)
+    for listing in listings:
+        with display(f"fetch {listing.name}") as progress:
+            files = catalogue.fetch(listing, folder, progress.report)
+        typer.echo("\n".join(map(str, files)))
 
 
 @app.command()

@@ -11,6 +11,7 @@ from jhu_robust.cli import (
     dashboard,
     data,
     engine,
+    filter,
     init,
     kytea,
     replay,
@@ -36,6 +37,7 @@ app.command()(translate.translate)
 app.command()(score.score)
 app.command()(submit.submit)
 app.command()(check.check)
+app.command()(filter.filter)
 app.command()(replay.replay)
 app.command()(dashboard.dashboard)
 app.add_typer(data.app, name="data")

@@ -14,6 +14,18 @@ PairOption = Annotated[
 SourceOption = Annotated[
     Path, typer.Option("--source", metavar="FILE", help="The test set that was translated, in any format.")
 ]
+DataOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--data", metavar="DIR", help="Where corpora are looked for first. Default: JHU_ROBUST_DATA."
+    ),
+]
+OverridesOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="KEY=VALUE", help="A recipe's key, such as training.seed=2 or resources.cores=8."
+    ),
+]
 FormatOption = Annotated[
     str | None,
     typer.Option(

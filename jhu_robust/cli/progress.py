@@ -21,10 +21,10 @@ _BAR_WIDTH = 16
 
 
 class Display:
-    """A run's observer, and the listener of a single translation."""
+    """A run's observer, and the listener of a single task."""
 
-    def __init__(self, live: Live | None) -> None:
-        self._live = live
+    def __init__(self, live: Live | None, task: str) -> None:
+        self._live, self._task = live, task
         self._states: dict[str, str] = {}
         self._logged_at: dict[str, float] = {}
         self._warned: set[str] = set()
@@ -42,7 +42,7 @@ class Display:
 
     def report(self, done: int, total: int | None, unit: str, note: str) -> None:
         if progress := self._meter.measure(done, total, unit, note):
-            self._show({"translate": progress}, "")
+            self._show({self._task: progress}, "")
 
     def observe(self, status: RunStatus) -> None:
         self.latest = status
@@ -90,10 +90,10 @@ def _bar(name: str, progress: Progress | None) -> Table:
 
 
 @contextmanager
-def display() -> Iterator[Display]:
+def display(task: str = "translate") -> Iterator[Display]:
     console = Console(stderr=True)
     if not sys.stderr.isatty() or console.is_dumb_terminal:
-        yield Display(None)
+        yield Display(None, task)
         return
     with Live(console=console, auto_refresh=False, transient=True, redirect_stdout=False) as live:
-        yield Display(live)
+        yield Display(live, task)

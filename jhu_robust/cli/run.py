@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from jhu_robust.cli.options import DataOption, OverridesOption
+
 if TYPE_CHECKING:
-    from jhu_robust.workflow import RunStatus
+    from jhu_robust.recipe import Run
 
 
 def run(
@@ -19,19 +21,16 @@ def run(
     work: Annotated[Path, typer.Option(metavar="DIR", help="Holds the runs and their shared cache.")] = Path(
         "work"
     ),
-    data: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Where corpora are looked for. Default: JHU_ROBUST_DATA."),
-    ] = None,
+    data: DataOption = None,
     submissions: Annotated[Path, typer.Option(metavar="DIR", help="Gets the packaged files.")] = Path(
         "submissions"
     ),
-    overrides: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Such as decoding.beam=4 or resources.cores=8."),
-    ] = None,
+    overrides: OverridesOption = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Say what would run and why; change nothing.")
+    ] = False,
+    probe: Annotated[
+        bool, typer.Option("--probe", help="A dry run that times a few updates, to estimate training hours.")
     ] = False,
     executor: Annotated[Literal["local"], typer.Option(help="Where steps run.")] = "local",
 ) -> None:
@@ -44,8 +43,8 @@ def run(
     planned = Run(loaded, work, submissions)
     for warning in loaded.warnings:
         typer.echo(f"warning: {warning}", err=True)
-    if dry_run:
-        _print_plan(planned.dry_run())
+    if dry_run or probe:
+        _print_plan(planned, probe)
         return
     with display() as progress:
         results = planned.execute(progress.observe, progress.say)
@@ -59,12 +58,18 @@ def run(
         typer.echo(f"submission: {submissions / file.name} (checked)")
 
 
-def _print_plan(plan: "RunStatus") -> None:
+def _print_plan(planned: "Run", probe: bool) -> None:
+    from jhu_robust.cli.estimates import hours_text, sizes_text
     from jhu_robust.cli.wording import step_table
 
+    plan = planned.dry_run()
     pending, cached = plan.having("waiting", "undecided"), len(plan.having("cached"))
-    if pending:
-        typer.echo(step_table(pending, {"waiting": "would run", "undecided": "then"}))
-        typer.echo(f"{len(pending)} to run, {cached} up to date.")
-    else:
+    if not pending:
         typer.echo(f"Nothing to do: all {cached} steps are up to date.")
+        return
+    typer.echo(step_table(pending, {"waiting": "would run", "undecided": "then"}))
+    typer.echo(f"{len(pending)} to run, {cached} up to date.\n")
+    if planned.recipe.left_out:
+        typer.echo(f"Left out, unless `only` names them or is `all`: {', '.join(planned.recipe.left_out)}.")
+    typer.echo(sizes_text(planned.recipe, plan))
+    typer.echo(hours_text(planned.recipe, plan) if probe else "--probe estimates the hours of training.")

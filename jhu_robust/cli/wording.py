@@ -25,3 +25,12 @@ def step_table(steps: list[StepStatus], labels: dict[str, str] | None = None) ->
             detail = duration(step.seconds)
         lines.append(f"{(labels or {}).get(step.state, step.state):9} {step.name:{width}}  {detail}".rstrip())
     return "\n".join(lines)
+
+
+def size(megabytes: float) -> str:
+    return f"{megabytes / 1000:,.1f} GB" if megabytes >= 1000 else f"{max(megabytes, 1):.0f} MB"
+
+
+def aligned(rows: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

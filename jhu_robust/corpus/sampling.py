@@ -1,16 +1,17 @@
-"""Seeded samples that do not depend on a corpus's order, in memory that grows with the sample alone."""
+"""Parts of a corpus: by line, or seeded samples that do not depend on its order."""
 
 import hashlib
 import heapq
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 
-from jhu_robust.corpus.settings import SampleSettings
+from jhu_robust.corpus.settings import LineSettings, SampleSettings
 
 
 def sample(
     read: Callable[[], Iterable[tuple[str, str]]], settings: SampleSettings
 ) -> Iterator[tuple[str, str]]:
-    """The pairs with the lowest hashes, in the corpus's order. Reads the corpus twice."""
+    """The pairs with the lowest hashes, in the corpus's order. Reads it twice, and holds only the sample."""
 
     def rank(pair: tuple[str, str]) -> int:
         text = "\n".join([str(settings.seed), *pair])
@@ -29,3 +30,7 @@ def sample(
         if (value := rank(pair)) in chosen:
             chosen.remove(value)
             yield pair
+
+
+def chosen_lines(pairs: Iterable[tuple[str, str]], settings: LineSettings) -> Iterable[tuple[str, str]]:
+    return (pair for line, pair in enumerate(islice(pairs, settings.first), 1) if settings.keeps(line))

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Self
 
-from pydantic import NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from jhu_robust.corpus.corpus_file import CorpusFormat
 from jhu_robust.corpus.demo import Register, Split
@@ -25,14 +25,37 @@ class SampleSettings(Settings):
     seed: NonNegativeInt = 1
 
 
+class LineSettings(Settings):
+    """Pairs by their place in the corpus, counted from 1."""
+
+    first: PositiveInt | None = None
+    every: PositiveInt | None = None
+    except_every: PositiveInt | None = None
+
+    def keeps(self, line: int) -> bool:
+        return line % (self.every or 1) == 0 and not (self.except_every and line % self.except_every == 0)
+
+
+class PollutionSettings(Settings):
+    """Spoils pairs on purpose, to see what a filter is worth."""
+
+    share: float = Field(0.5, gt=0.0, le=1.0)
+    foreign: str | None = None
+    """A corpus in other languages. Without one, a pair in the wrong languages has its sides swapped."""
+    seed: NonNegativeInt = 1
+
+
 class CorpusSettings(Settings):
     source: Path | None = None
     target: Path | None = None
     file: Path | None = None
+    catalogue: str | None = None
     generate: GeneratedSettings | None = None
     format: CorpusFormat | None = None
     columns: tuple[PositiveInt, PositiveInt] | None = None
+    lines: LineSettings | None = None
     sample: SampleSettings | None = None
+    pollute: PollutionSettings | None = None
     detokenize: bool = False
     """For a corpus that was published tokenised."""
     normalize_target: bool = False
@@ -40,13 +63,15 @@ class CorpusSettings(Settings):
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
-        origins = [self.source or self.target, self.file, self.generate]
+        origins = [self.source or self.target, self.file, self.catalogue, self.generate]
         if sum(origin is not None for origin in origins) != 1 or bool(self.source) != bool(self.target):
-            raise ValueError("a corpus needs either `source` and `target`, or `file`, or `generate`")
+            raise ValueError(
+                "a corpus needs either `source` and `target`, or `file`, `catalogue` or `generate`"
+            )
         if self.columns and not self.file:
             raise ValueError("`columns` chooses from a table, so it goes with `file`")
-        if self.generate and (self.sample or self.format):
-            raise ValueError("a generated corpus takes neither `sample` nor `format`; set generate.size")
+        if self.generate and (self.sample or self.lines or self.format):
+            raise ValueError("a generated corpus takes no `sample`, `lines` or `format`; set generate.size")
         return self
 
     @property

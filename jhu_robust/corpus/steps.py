@@ -2,25 +2,47 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from itertools import chain
+from pathlib import Path
 
+from jhu_robust.corpus.catalogue import load_catalogue
+from jhu_robust.corpus.catalogue.steps import member_files
 from jhu_robust.corpus.cleaning import Cleaner, CleaningSettings
 from jhu_robust.corpus.corpus_file import CorpusFormat
 from jhu_robust.corpus.demo import generate
+from jhu_robust.corpus.pollution import pollute
 from jhu_robust.corpus.reading import read_pairs
-from jhu_robust.corpus.sampling import sample
-from jhu_robust.corpus.settings import CorpusSettings, GeneratedSettings, SampleSettings
-from jhu_robust.corpus.stored import store_pairs, stored_pairs
+from jhu_robust.corpus.sampling import chosen_lines, sample
+from jhu_robust.corpus.settings import (
+    CorpusSettings,
+    GeneratedSettings,
+    LineSettings,
+    PollutionSettings,
+    SampleSettings,
+)
+from jhu_robust.corpus.stored import SIDES, store_pairs, stored_pairs
 from jhu_robust.errors import InputError
+from jhu_robust.files import link_or_copy
 from jhu_robust.languages import Pair
 from jhu_robust.workflow import Context, File, Input, Step, Summary
 
 
-def corpus_step(name: str, settings: CorpusSettings, pair: Pair) -> Step:
+def corpus_step(name: str, settings: CorpusSettings, pair: Pair, data: Path | None = None) -> Step:
+    """`data` is where a corpus of the catalogue is looked for first."""
     if settings.generate:
         return GenerateCorpus(f"generate {name}", pair, settings.generate)
-    files, names = tuple(map(File, settings.paths)), tuple(path.name for path in settings.paths)
-    return ReadCorpus(f"read {name}", pair, files, names, settings.format, settings.columns, settings.sample)
+    if settings.catalogue:
+        listing = load_catalogue().listing(settings.catalogue, pair)
+        members, found = [member for part in listing.parts for member in part], member_files(listing, data)
+        files, names = tuple(found[member] for member in members), tuple(Path(m).name for m in members)
+        format, columns = settings.format or listing.format, listing.columns
+        lines, sets = (listing.lines, settings.lines), len(listing.parts)
+    else:
+        files, names = tuple(map(File, settings.paths)), tuple(path.name for path in settings.paths)
+        format, columns, lines, sets = settings.format, settings.columns, (None, settings.lines), 1
+    chosen = tuple(filter(None, lines))
+    return ReadCorpus(f"read {name}", pair, files, names, format, columns, settings.sample, chosen, sets)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,17 +56,28 @@ class ReadCorpus(Step):
     format: CorpusFormat | None = None
     columns: tuple[int, int] | None = None
     sample: SampleSettings | None = None
+    lines: tuple[LineSettings, ...] = ()
+    """Each chooses from what the one before has left."""
+    sets: int = 1
+    """How many corpora the files make, which are read one after another."""
 
     def run(self, context: Context) -> Summary:
         paths = [file.path for file in self.files]
+        per_set = len(paths) // self.sets
 
         def read() -> Iterator[tuple[str, str]]:
-            return _reported(read_pairs(paths, self.pair, format=self.format, columns=self.columns), context)
+            pairs: Iterable[tuple[str, str]] = chain.from_iterable(
+                read_pairs(
+                    paths[start : start + per_set], self.pair, format=self.format, columns=self.columns
+                )
+                for start in range(0, len(paths), per_set)
+            )
+            return _reported(reduce(chosen_lines, self.lines, pairs), context)
 
         count = store_pairs(context.output, sample(read, self.sample) if self.sample else read())
         if not count:
             skipped = f" after the {self.sample.skip} that `sample` skips" if self.sample else ""
-            raise InputError(f"{paths[0]} has no sentence pairs{skipped}.")
+            raise InputError(f"{paths[0]} has no sentence pairs{skipped}{' in `lines`' * bool(self.lines)}.")
         return {"pairs": count}
 
 
@@ -59,6 +92,32 @@ class GenerateCorpus(Step):
         wanted = self.settings
         pairs = generate(self.pair, wanted.domain, wanted.split, wanted.size, wanted.seed)
         return {"pairs": store_pairs(context.output, _reported(pairs, context, wanted.size))}
+
+
+@dataclass(frozen=True, eq=False)
+class PolluteCorpus(Step):
+    kind = "pollute"
+
+    corpus: Input
+    settings: PollutionSettings
+    foreign: Input | None
+
+    def run(self, context: Context) -> Summary:
+        foreign = stored_pairs(self.foreign.path) if self.foreign else ()
+        polluted = pollute(stored_pairs(self.corpus.path), self.settings, foreign)
+        return {"pairs": store_pairs(context.output, (pair for _, pair in polluted))}
+
+
+@dataclass(frozen=True, eq=False)
+class ReverseCorpus(Step):
+    kind = "reverse"
+
+    corpus: Input
+
+    def run(self, context: Context) -> Summary:
+        for side, other in zip(SIDES, reversed(SIDES), strict=True):
+            link_or_copy(self.corpus.path / side, context.output / other)
+        return {"pairs": self.corpus.summary["pairs"]}
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,10 +1,11 @@
 """Gathers all that a run found into results.json."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from jhu_robust.corpus.stored import stored_pairs
 from jhu_robust.evaluation.test_sets import COPY_SOURCE, Role
+from jhu_robust.evaluation.trade_offs import trade_offs
 from jhu_robust.files import stored_lines, write_json
 from jhu_robust.workflow import Context, Input, Step, Summary
 
@@ -17,6 +18,7 @@ _SAMPLES = 5
 @dataclass(frozen=True, eq=False)
 class CollectResults(Step):
     kind = "results"
+    version = 2
 
     heading: dict[str, str]
     """The recipe, scale, pair and baseline."""
@@ -37,15 +39,27 @@ class CollectResults(Step):
     translations: dict[str, Input]
     search: Input | None = None
     kytea: Input | None = None
+    filters: dict[str, dict[str, Input]] = field(default_factory=dict)
+    """For each filtered corpus, its `scores` and its `selection`."""
+    labels: dict[str, str] = field(default_factory=dict)
+    against: dict[str, str] = field(default_factory=dict)
+    published: dict[str, Any] | None = None
 
     def run(self, context: Context) -> Summary:
+        scores = [self._score(system, test) for system in self.systems for test in self.roles]
+        copied = [self._score(COPY_SOURCE, test) for test in self.roles]
         results = {
             "format": RESULTS_FORMAT,
             **self.heading,
             "best": self.choice.summary["system"],
-            "systems": [{"system": name, "description": text} for name, text in self.systems.items()],
-            "scores": [self._score(system, test) for system in self.systems for test in self.roles],
-            "copy_source": [self._score(COPY_SOURCE, test) for test in self.roles],
+            "systems": [
+                {"system": name, "label": self.labels.get(name), "description": text}
+                for name, text in self.systems.items()
+            ],
+            "scores": scores,
+            "copy_source": copied,
+            "trade_offs": trade_offs(scores + copied, self.against),
+            "published": self._published(),
             "validation": [
                 {"system": system, **row}
                 for system, validation in self.validations.items()
@@ -53,6 +67,10 @@ class CollectResults(Step):
             ],
             "trainings": [{"system": name, **training.summary} for name, training in self.trainings.items()],
             "corpora": [self._corpus(name) for name in self.corpora],
+            "filters": [
+                {"corpus": name, **parts["selection"].summary, **parts["scores"].summary}
+                for name, parts in self.filters.items()
+            ],
             "samples": [sample for test in self.roles for sample in self._samples(test)],
         }
         results |= {
@@ -70,11 +88,25 @@ class CollectResults(Step):
         }
         return {**labels, **self.scores[test].summary[system]}
 
+    def _published(self) -> list[dict[str, Any]]:
+        """Apart from `scores`, which holds only what was measured."""
+        published = self.published or {"bleu": {}}
+        return [
+            {"system": system, "test": test, "bleu": bleu, "source": published["source"]}
+            for system, tests in published["bleu"].items()
+            for test, bleu in tests.items()
+            if system in self.systems and test in self.roles
+        ]
+
     def _corpus(self, name: str) -> dict[str, Any]:
         read = self.corpora[name].summary["pairs"]
         cleaned = self.cleaned[name].summary if name in self.cleaned else {"pairs": read, "dropped": {}}
         labels = {"corpus": name, "use": self.uses[name], "generated": name in self.generated}
-        return {**labels, "read": read, "kept": cleaned["pairs"], "dropped": cleaned["dropped"]}
+        kept, dropped = cleaned["pairs"], cleaned["dropped"]
+        if name in self.filters:
+            selected = self.filters[name]["selection"].summary["pairs"]
+            kept, dropped = selected, dropped | {"filter": kept - selected}
+        return {**labels, "read": read, "kept": kept, "dropped": dropped}
 
     def _samples(self, test: str) -> list[dict[str, Any]]:
         """Evenly spaced, so that they are no better than the rest."""

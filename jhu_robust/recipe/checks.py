@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 
-from jhu_robust.corpus.demo import generate
 from jhu_robust.engines import Ability, get_engine, history
 from jhu_robust.errors import InputError
 from jhu_robust.evaluation.selection import BEST
 from jhu_robust.evaluation.test_sets import COPY_SOURCE
 from jhu_robust.languages import is_japanese
-from jhu_robust.recipe.entries import Key, suggestion
-from jhu_robust.recipe.problems import Problem
-from jhu_robust.recipe.schema import ENSEMBLE, SPACE, Recipe, SystemSection
+from jhu_robust.recipe.corpus_checks import corpus_problems
+from jhu_robust.recipe.entries import Key
+from jhu_robust.recipe.problems import Problem, unknown_names
+from jhu_robust.recipe.schema import ALL, ENSEMBLE, SPACE, Recipe, SystemSection
 from jhu_robust.recipe.search_checks import search_problems, searched_systems
 from jhu_robust.system import System
 
@@ -20,42 +20,59 @@ from jhu_robust.system import System
 _NAME = re.compile(r"\w[\w+-]*")
 
 
-def structural_problems(recipe: Recipe) -> Iterator[Problem]:
+def structural_problems(recipe: Recipe, needs_tests: bool = True) -> Iterator[Problem]:
     """Names that are malformed, unknown or circular. Later checks rely on there being none."""
     for section in ("corpora", "systems", "submissions"):
         for name in getattr(recipe, section):
             if not _NAME.fullmatch(name):
                 yield Problem((section, name), "a name may hold only letters, digits, '-', '+' and '_'.")
-    for name in {BEST, COPY_SOURCE} & set(recipe.systems):
+    for name in {ALL, BEST, COPY_SOURCE} & set(recipe.systems):
         yield Problem(("systems", name), f"'{name}' is reserved; choose another name.")
     for section, held_out in (("validation", recipe.validation), ("tests", recipe.tests)):
-        yield from _unknown((section, "in-domain"), held_out.in_domain, recipe.corpora, "corpus")
-        yield from _unknown((section, "general"), held_out.general, recipe.corpora, "corpus")
-        if not held_out.roles:
+        if not held_out.roles and (needs_tests or section == "validation"):
             yield Problem((section,), "name at least one corpus under `in-domain` or `general`.")
         if len(held_out.roles) < len(held_out.in_domain + held_out.general):
             yield Problem((section,), "a corpus is named twice.")
-    validation = recipe.validation.roles
-    for name, system in recipe.systems.items():
-        key = ("systems", name)
-        yield from _unknown((*key, "train"), system.train, recipe.corpora, "corpus")
-        yield from _unknown((*key, "text", "learn_from"), system.text.learn_from, recipe.corpora, "corpus")
-        yield from _unknown((*key, "validate_on"), system.validate_on, validation, "validation set")
-        yield from _unknown((*key, "ensemble"), system.ensemble, recipe.systems, "system")
-        yield from _unknown((*key, "continue_from"), [system.continue_from], recipe.systems, "system")
-    for stage in ("stage_1", "stage_2") if recipe.search.enabled else ():
-        yield from _unknown(("search", stage), [getattr(recipe.search, stage)], recipe.systems, "system")
-    yield from _unknown(("scoring", "choose_on"), recipe.scoring.choose_on, validation, "validation set")
-    for name, submission in recipe.submissions.items():
-        yield from _unknown(("submissions", name, "corpus"), [submission.corpus], recipe.corpora, "corpus")
+    valid = {
+        "corpus": list(recipe.corpora),
+        "unpolluted corpus": [name for name, corpus in recipe.corpora.items() if not corpus.pollute],
+        "validation set": list(recipe.validation.roles),
+        "system": list(dict.fromkeys([*recipe.systems, *recipe.left_out])),
+    }
+    for key, names, what in _references(recipe):
+        yield from unknown_names(key, names, valid[what], what)
     try:
         TopologicalSorter({name: system.parents for name, system in recipe.systems.items()}).prepare()
     except CycleError as error:
         yield Problem(("systems", error.args[1][0]), f"depends on itself: {' -> '.join(error.args[1])}.")
 
 
+def _references(recipe: Recipe) -> Iterator[tuple[Key, Iterable[str | None], str]]:
+    """Each place where the recipe names something, with what that must be."""
+    for section, held_out in (("validation", recipe.validation), ("tests", recipe.tests)):
+        yield (section, "in-domain"), held_out.in_domain, "corpus"
+        yield (section, "general"), held_out.general, "corpus"
+    for name, corpus in recipe.corpora.items():
+        if corpus.pollute:
+            yield ("corpora", name, "pollute", "foreign"), [corpus.pollute.foreign], "unpolluted corpus"
+    for name, system in recipe.systems.items():
+        key = ("systems", name)
+        yield (*key, "train"), system.train, "corpus"
+        yield (*key, "text", "learn_from"), system.text.learn_from, "corpus"
+        yield (*key, "validate_on"), system.validate_on, "validation set"
+        yield (*key, "ensemble"), system.ensemble, "system"
+        yield (*key, "continue_from"), [system.continue_from], "system"
+        yield (*key, "against"), [system.against], "system"
+    for stage in ("stage_1", "stage_2") if recipe.search.enabled else ():
+        yield ("search", stage), [getattr(recipe.search, stage)], "system"
+    yield ("filtering", "scorer"), [recipe.filtering.scorer], "system"
+    yield ("scoring", "choose_on"), recipe.scoring.choose_on, "validation set"
+    for name, submission in recipe.submissions.items():
+        yield ("submissions", name, "corpus"), [submission.corpus], "corpus"
+
+
 def feasibility_problems(recipe: Recipe) -> Iterator[Problem]:
-    yield from _corpus_problems(recipe)
+    yield from corpus_problems(recipe)
     yield from _result_problems(recipe)
     if recipe.search.enabled and (found := list(search_problems(recipe))):
         yield from found
@@ -86,19 +103,13 @@ def feasibility_problems(recipe: Recipe) -> Iterator[Problem]:
                 )
 
 
-def _unknown(key: Key, names: Iterable[str | None], valid: Iterable[str], what: str) -> Iterator[Problem]:
-    for name in names:
-        if name is not None and name not in valid:
-            yield Problem(key, f"there is no {what} '{name}'. {suggestion(name, valid)}")
-
-
 def _result_problems(recipe: Recipe) -> Iterator[Problem]:
     searching = recipe.search.enabled
     made = recipe.fixed_systems + [ENSEMBLE] * (searching and recipe.search.ensemble > 1)
     what = "system, beside the search's trials, called" if searching else "system"
-    yield from _unknown(("scoring", "baseline"), [recipe.scoring.baseline], [*made, COPY_SOURCE], what)
+    yield from unknown_names(("scoring", "baseline"), [recipe.scoring.baseline], [*made, COPY_SOURCE], what)
     for name, submission in recipe.submissions.items():
-        yield from _unknown(("submissions", name, "system"), [submission.system], [*made, BEST], what)
+        yield from unknown_names(("submissions", name, "system"), [submission.system], [*made, BEST], what)
 
 
 def _text_problems(key: Key, system: SystemSection, recipe: Recipe) -> Iterator[Problem]:
@@ -108,34 +119,6 @@ def _text_problems(key: Key, system: SystemSection, recipe: Recipe) -> Iterator[
         )
     if system.text.tokenizer == "kytea" and not any(map(is_japanese, recipe.languages)):
         yield Problem((*key, "text", "tokenizer"), f"`kytea` is for Japanese, which {recipe.pair} lacks.")
-
-
-def _corpus_problems(recipe: Recipe) -> Iterator[Problem]:
-    learned = {name for system in recipe.systems.values() for name in system.train + system.text.learn_from}
-    uses = {
-        "learned from": learned,
-        "a validation set": recipe.validation.roles,
-        "a test set": recipe.tests.roles,
-    }
-    seen: dict[object, tuple[str, str]] = {}
-    for use, names in uses.items():
-        for name in sorted(names):
-            first_name, first_use = seen.setdefault(recipe.corpora[name], (name, use))
-            if first_use != use:
-                twin = "" if first_name == name else f" (as '{first_name}')"
-                yield Problem(("corpora", name), f"is {use} and is also {first_use}{twin}. Keep them apart.")
-    for name in recipe.validation.roles | recipe.tests.roles:
-        if recipe.corpora[name].normalize_target:
-            yield Problem(
-                ("corpora", name, "normalize_target"), "would change a reference; it is for training text."
-            )
-    for name in recipe.uses:
-        if wanted := recipe.corpora[name].generate:
-            try:
-                generate(recipe.languages, wanted.domain, wanted.split, wanted.size, wanted.seed)
-            except InputError as error:
-                yield Problem(("corpora", name, "generate"), str(error))
-                return
 
 
 def _folder_problems(recipe: Recipe, name: str) -> Iterator[Problem]:

@@ -1,6 +1,5 @@
 """A recipe as a flat table of values, each remembering where it was written."""
 
-import difflib
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -132,10 +131,3 @@ def nested(entries: Entries) -> dict[str, Any]:
                 holder = holder.setdefault(name, {})
             holder.setdefault(key[-1], {} if entry.value == {} else entry.value)
     return root
-
-
-def suggestion(wrong: str, valid: Iterable[str]) -> str:
-    names = sorted(valid)
-    if close := difflib.get_close_matches(wrong.lower(), names, n=1, cutoff=0.6):
-        return f"Did you mean '{close[0]}'?"
-    return f"The choices are: {', '.join(names)}." if names else "None is defined."

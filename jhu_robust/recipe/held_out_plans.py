@@ -47,7 +47,7 @@ class HeldOutPlans:
         return {Path("outputs", system, f"{name}.{language}"): step / name for name in self._sets[use]}
 
     def _sides(self, sets: Iterable[str], side: str) -> dict[str, Input]:
-        return {name: self._systems.corpora[name] / side for name in sets}
+        return {name: self._systems.corpora.read[name] / side for name in sets}
 
     def _translate_sets(self, system: str, use: str) -> Step:
         return self.translate(system, f"{use} sets", self._sides(self._sets[use], SOURCE))

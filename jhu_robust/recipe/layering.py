@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from jhu_robust.errors import RecipeError
+from jhu_robust.errors import RecipeError, suggestion
 from jhu_robust.recipe.entries import (
     Entries,
     Entry,
@@ -13,7 +13,6 @@ from jhu_robust.recipe.entries import (
     overlay,
     parse_entries,
     read_entries,
-    suggestion,
     under,
 )
 from jhu_robust.recipe.library import find_preset, find_recipe
@@ -24,7 +23,10 @@ DEFAULT_SCALE = "demo"
 
 _LEARN_FROM = "learn_from"
 _NAMED = ("corpora", "systems", "submissions")
-_ORIGINS = {"file": "file", "source": "sides", "target": "sides", "generate": "generate", "corpus": "corpus"}
+_ORIGINS = {"source": "sides", "target": "sides"} | {
+    k: k for k in ("file", "catalogue", "generate", "corpus")
+}
+_RIVALS = {"keep": "threshold", "threshold": "keep"}
 
 
 def layered(path: Path, scale: str | None, overrides: Sequence[str]) -> tuple[Entries, str]:
@@ -82,6 +84,7 @@ def _apply(entries: Entries, layer: Entries) -> None:
     """A preset starts its section afresh, and so does another kind of origin for a corpus or submission.
 
     A preset spares earlier overrides, and `learn_from`, which names the recipe's own corpora.
+    A filter's `keep` and `threshold` displace each other.
     """
     presets: Entries = {}
     for key, entry in layer.items():
@@ -96,6 +99,8 @@ def _apply(entries: Entries, layer: Entries) -> None:
             # A submission keeps its formats when its source changes.
             for stale in [key[:2]] if key[0] == "corpora" else [(*key[:2], name) for name in _ORIGINS]:
                 drop(entries, stale)
+        elif entry.value is not None and key[-2:-1] in [("filtering",), ("filter",)] and key[-1] in _RIVALS:
+            drop(entries, (*key[:-1], _RIVALS[key[-1]]))
     # The layer's keys go first, so that systems keep the order in which they were written.
     overlay(entries, layer | presets | layer)
     for key, entry in layer.items():

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from jhu_robust.errors import RecipeError
+from jhu_robust.errors import RecipeError, suggestion
 from jhu_robust.files import with_home
-from jhu_robust.recipe.entries import suggestion
 
 _PACKAGE = Path(__file__).parents[1]
 

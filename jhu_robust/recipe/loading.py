@@ -1,15 +1,14 @@
 """From a recipe's name or file to a checked `Recipe`."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from pydantic import ValidationError
 
-from jhu_robust.errors import RecipeError
-from jhu_robust.files import with_home
+from jhu_robust.files import data_folder, with_home
 from jhu_robust.recipe.cautions import cautions
 from jhu_robust.recipe.checks import feasibility_problems, structural_problems
+from jhu_robust.recipe.choosing import choice_problems, with_chosen_systems
 from jhu_robust.recipe.entries import Entries, Key, nested
 from jhu_robust.recipe.layering import layered
 from jhu_robust.recipe.library import find_recipe
@@ -20,22 +19,25 @@ _PATH_KEYS = {
     "corpora": ("source", "target", "file"),
     "systems": ("folder",),
     "submissions": ("source",),
+    "filtering": ("reverse_scorer",),
     "kytea": ("file", "train_on", "test_on"),
 }
 
 
 def load_recipe(
-    recipe: str | Path, scale: str | None = None, overrides: Sequence[str] = (), data: Path | None = None
+    recipe: str | Path,
+    scale: str | None = None,
+    overrides: Sequence[str] = (),
+    data: Path | None = None,
+    *,
+    needs_tests: bool = True,
 ) -> Recipe:
     """Every fault that can be found without reading the corpora is reported here.
 
     `overrides` are KEY=VALUE. A relative path is looked for beside the file that names it, then in
     `data`, which defaults to JHU_ROBUST_DATA.
     """
-    if data and not data.is_dir():
-        raise RecipeError(f"The data folder {data} does not exist.")
-    if data is None and os.environ.get("JHU_ROBUST_DATA"):
-        data = Path(os.environ["JHU_ROBUST_DATA"])
+    data = data_folder(data)
     path = find_recipe(str(recipe), Path())
     entries, scale = layered(path, scale, overrides)
     missing = list(_locate_files(entries, data))
@@ -49,8 +51,10 @@ def load_recipe(
         RecipeFile.model_validate(content)
     except ValidationError as error:
         raise refusal(schema_problems(error), entries) from None
-    loaded = Recipe.model_validate(content | {"name": path.stem, "scale": scale})
-    refuse_any(structural_problems(loaded))
+    loaded = Recipe.model_validate(content | {"name": path.stem, "scale": scale, "data": data})
+    refuse_any(choice_problems(loaded))
+    loaded = with_chosen_systems(loaded)
+    refuse_any(structural_problems(loaded, needs_tests))
     refuse_any(Problem(key, why) for key, file, why in missing if _is_read(loaded, key, file))
     refuse_any(feasibility_problems(loaded))
     return loaded.model_copy(update={"warnings": tuple(cautions(loaded, entries))})
@@ -62,8 +66,10 @@ def _locate_files(entries: Entries, data: Path | None) -> Iterator[tuple[Key, Pa
         names = entry.value if isinstance(entry.value, list) else [entry.value]
         if not (_holds_paths(key) and all(isinstance(name, str) for name in names)):
             continue
-        what, exists = ("folder", Path.is_dir) if key[-1] == "folder" else ("file", Path.is_file)
-        roots, located = [entry.folder, *([data.absolute()] if data else [])], []
+        what, exists = (
+            ("folder", Path.is_dir) if key[-1] in ("folder", "reverse_scorer") else ("file", Path.is_file)
+        )
+        roots, located = [entry.folder, *([data] if data else [])], []
         for written in map(with_home, names):
             places = list(dict.fromkeys(root / written for root in roots))
             located.append(str(next(filter(exists, places), places[0])))
@@ -76,10 +82,16 @@ def _locate_files(entries: Entries, data: Path | None) -> Iterator[tuple[Key, Pa
 
 
 def _holds_paths(key: Key) -> bool:
-    return len(key) == (2 if key[:1] == ("kytea",) else 3) and key[-1] in _PATH_KEYS.get(key[0], ())
+    return len(key) == (2 if key[:1] in [("kytea",), ("filtering",)] else 3) and key[-1] in _PATH_KEYS.get(
+        key[0], ()
+    )
 
 
 def _is_read(recipe: Recipe, key: Key, file: Path) -> bool:
     if key[0] == "kytea":
         return recipe.needs_kytea and file in recipe.kytea.paths
+    if key[0] == "filtering":
+        return bool(recipe.filtered)
+    if key[0] == "systems":
+        return key[1] in recipe.systems
     return key[0] != "corpora" or key[1] in recipe.uses

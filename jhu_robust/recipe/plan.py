@@ -4,6 +4,8 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from jhu_robust.corpus.catalogue import load_catalogue
+from jhu_robust.corpus.catalogue.steps import member_files
 from jhu_robust.corpus.stored import SOURCE, TARGET
 from jhu_robust.evaluation.results import RESULTS_FILE, CollectResults
 from jhu_robust.evaluation.selection import BEST, ChooseBest
@@ -45,12 +47,16 @@ class Plan:
                 search_sizes or [recipe.search.size],
                 lambda found, conclusion: Bundle(self._outcome([*fixed, *found], conclusion)),
             )
-            # So that a corpus that cannot be read is reported at once, and a dry run lists it.
-            prepared = (*self._plans.corpora.values(), *self._plans.cleaned.values())
-            early = (Decision(step, lambda _: Bundle({}), "") for step in prepared)
-            self.targets |= {Path(): Bundle.of(*early, self.search.root), **self._systems(fixed)}
+            self.targets |= {Path(): Bundle.of(self._early(), self.search.root), **self._systems(fixed)}
         else:
-            self.targets |= self._outcome(fixed, None)
+            self.targets |= {Path(): self._early(), **self._outcome(fixed, None)}
+
+    def _early(self) -> Bundle:
+        """What lies behind a decision, yet can start at once and belongs in a dry run."""
+        corpora, filtered = self._plans.corpora, self._recipe.filtered
+        scorers = [step for step in self._plans.scorers if isinstance(step, Step)] if filtered else []
+        selections = map(corpora.selection, filtered)
+        return Bundle.requiring(*corpora.read.values(), *corpora.cleaned.values(), *scorers, *selections)
 
     def _systems(self, names: list[str]) -> dict[Path, Input]:
         targets: dict[Path, Input] = {}
@@ -74,7 +80,7 @@ class Plan:
         return targets
 
     def _results(self, validations: dict[str, Step], choice: Step, search: Step | None) -> Step:
-        recipe, corpora = self._recipe, self._plans.corpora
+        recipe, corpora = self._recipe, self._plans.corpora.read
         translations = {name: self._held_out.translation(name, "test") for name in validations}
         baseline = recipe.scoring.baseline or next(iter(validations))
         settings = part(recipe.scoring, ScoringSettings)
@@ -87,6 +93,7 @@ class Plan:
                 f"score {test}", corpora[test] / TARGET, hypotheses, baseline, settings, self._held_out.kytea
             )
         models = {name: self._plans.models(name) for name in validations}
+        scores_of, selection = self._plans.corpora.scores, self._plans.corpora.selection
         return CollectResults(
             "collect the results",
             heading={"recipe": recipe.name, "scale": recipe.scale, "pair": recipe.pair, "baseline": baseline},
@@ -95,7 +102,7 @@ class Plan:
             generated=tuple(name for name in corpora if recipe.corpora[name].generate),
             roles=recipe.tests.roles,
             corpora=_summaries(corpora),
-            cleaned=_summaries(dict(self._plans.cleaned)),
+            cleaned=_summaries(self._plans.corpora.cleaned),
             trainings=_summaries(
                 {name: planned.training for name, planned in models.items() if planned.training}
             ),
@@ -106,15 +113,35 @@ class Plan:
             translations=dict(translations),
             search=search and search.summary_only(),
             kytea=self._plans.kytea.summary_only() if recipe.needs_kytea else None,
+            filters={
+                name: {"scores": scores_of(name).summary_only(), "selection": selection(name).summary_only()}
+                for name in recipe.filtered
+            },
+            labels={name: label for name in validations if (label := self._plans.sections[name].label)},
+            against={name: self._against(name, list(validations)) or baseline for name in validations},
+            published=recipe.published.model_dump() if recipe.published else None,
+        )
+
+    def _against(self, name: str, scored: list[str]) -> str | None:
+        system = self._plans.sections[name]
+        inherited = self._against(system.ensemble[0], scored) if system.ensemble else None
+        return next(
+            (other for other in (system.against, system.continue_from, inherited) if other in scored), None
         )
 
     def _source(self, name: str) -> tuple[Input, str, Input]:
         """A submission's source file, that file's name, and its segments as plain text."""
         settings = self._recipe.submissions[name]
-        if not settings.source:
-            text = self._plans.corpora[settings.corpus or ""] / SOURCE
+        if settings.corpus:
+            text = self._plans.corpora.read[settings.corpus] / SOURCE
             return text, f"{settings.corpus}.txt", text
-        file, file_name = File(settings.source), settings.source.name
+        file: Input
+        if settings.source:
+            file, file_name = File(settings.source), settings.source.name
+        else:
+            listing = load_catalogue().listing(settings.catalogue or "", self._recipe.languages)
+            member = listing.members[0]
+            file, file_name = member_files(listing, self._recipe.data)[member], Path(member).name
         step = ReadSource(f"read the source of {name}", self._recipe.languages, file, file_name)
         return file, file_name, step / SOURCE
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 
-from jhu_robust.errors import RecipeError
-from jhu_robust.recipe.entries import Entries, Key, suggestion, under
+from jhu_robust.errors import RecipeError, suggestion
+from jhu_robust.recipe.entries import Entries, Key, under
 from jhu_robust.recipe.schema import SPACE, WITH_PRESETS, RecipeFile
 
 _MOST_SHOWN = 8
@@ -33,6 +33,14 @@ def unknown_keys(layer: Entries) -> Iterator[Problem]:
         valid = _keys_at(holder) + (["extends", "scale", "scales"] if len(key) == 1 else [])
         if name and valid and name not in valid:
             yield Problem(key, f"unknown key. {suggestion(name, valid)}")
+
+
+def unknown_names(
+    key: Key, names: Iterable[str | None], valid: Iterable[str], what: str
+) -> Iterator[Problem]:
+    for name in names:
+        if name is not None and name not in valid:
+            yield Problem(key, f"there is no {what} '{name}'. {suggestion(name, valid)}")
 
 
 def schema_problems(error: ValidationError) -> Iterator[Problem]:

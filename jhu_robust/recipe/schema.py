@@ -3,17 +3,18 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
+from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
 from jhu_robust.corpus import CleaningSettings
 from jhu_robust.corpus.settings import CorpusSettings
 from jhu_robust.engines import DecodingSettings, ModelSettings, StoppingSettings, TrainingSettings
-from jhu_robust.errors import InputError
 from jhu_robust.evaluation.test_sets import Role
+from jhu_robust.filtering import PassSettings, SelectionSettings
+from jhu_robust.filtering.steps import SHARD_PAIRS
 from jhu_robust.languages import Pair
 from jhu_robust.metrics import ScoringSettings
 from jhu_robust.search import SearchSettings
-from jhu_robust.settings import Settings, listed
+from jhu_robust.settings import Names, PairText, Settings, listed
 from jhu_robust.submission import SubmissionFormat
 from jhu_robust.system import Backend
 from jhu_robust.text import SamplingSettings, TextSettings
@@ -29,22 +30,39 @@ SPACE = ("search", "space")
 ENSEMBLE = "ensemble"
 """The name of a search's ensemble."""
 
+ALL = "all"
+"""In `only`, every system."""
+
 _Part = TypeVar("_Part", bound=Settings)
-
-
-def _valid_pair(text: str) -> str:
-    try:
-        return str(Pair.parse(text))
-    except InputError as error:
-        raise ValueError(str(error)) from error
-
-
-Names = Annotated[tuple[str, ...], BeforeValidator(listed)]
 
 
 def part(section: Settings, wanted: type[_Part]) -> _Part:
     """The share of a recipe's section that one package owns."""
     return wanted(**{name: getattr(section, name) for name in wanted.model_fields})
+
+
+def _switch(value: Any) -> Any:
+    """Lets `true` stand for a section with its defaults."""
+    return {"true": {}, "false": None}.get(str(value).lower(), value)
+
+
+class CorpusSection(CorpusSettings):
+    filter: Annotated[SelectionSettings | None, BeforeValidator(_switch)] = None
+    """What it sets overrides the recipe's `filtering`."""
+
+
+class FilteringSection(PassSettings, SelectionSettings):
+    scorer: str | None = None
+    """A system. Its twin in the other direction is trained with the same settings."""
+    reverse_scorer: Path | None = None
+    """A stored system, in place of that twin."""
+    shard_pairs: PositiveInt = SHARD_PAIRS
+
+
+class PublishedSection(Settings):
+    source: str
+    bleu: dict[str, dict[str, float]]
+    """By system and test set."""
 
 
 class TextSection(TextSettings):
@@ -94,6 +112,12 @@ class HeldOut(Settings):
 
 
 class SystemSection(Settings):
+    label: str | None = None
+    """What the report calls it, beside its name."""
+    optional: bool = False
+    """Made only where `only` names it, or another system needs it."""
+    against: str | None = None
+    """The system that it should improve on. By default the one it continues, else the baseline."""
     train: Names = ()
     continue_from: str | None = None
     ensemble: Names = ()
@@ -126,6 +150,7 @@ class SystemSection(Settings):
 
 class SubmissionSection(Settings):
     source: Path | None = None
+    catalogue: str | None = None
     corpus: str | None = None
     system: str = "best"
     name: str | None = None
@@ -134,18 +159,19 @@ class SubmissionSection(Settings):
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
-        if bool(self.source) == bool(self.corpus):
-            raise ValueError("a submission needs either `source`, a file, or `corpus`")
+        if sum(map(bool, (self.source, self.catalogue, self.corpus))) != 1:
+            raise ValueError("a submission needs either `source`, a file, or `catalogue` or `corpus`")
         return self
 
 
 class RecipeFile(Settings):
     """A recipe's keys, once `extends`, the scale, presets and overrides have been applied."""
 
-    pair: Annotated[str, AfterValidator(_valid_pair)]
+    pair: PairText
     engine: Literal["sockeye"] = "sockeye"
-    corpora: dict[str, CorpusSettings]
+    corpora: dict[str, CorpusSection]
     cleaning: CleaningSettings = CleaningSettings()
+    filtering: FilteringSection = FilteringSection()
     validation: HeldOut
     tests: HeldOut
     text: TextSection = TextSection()
@@ -153,9 +179,12 @@ class RecipeFile(Settings):
     training: TrainingSection = TrainingSection()
     decoding: DecodingSection = DecodingSection()
     systems: dict[str, SystemSection] = Field(min_length=1)
+    only: Names = ()
+    """The systems to make. By default those that are not optional."""
     search: SearchSection = SearchSection()
     kytea: KyTeaSettings = KyTeaSettings()
     scoring: ScoringSection = ScoringSection()
+    published: PublishedSection | None = None
     submissions: dict[str, SubmissionSection] = Field(default_factory=dict)
     resources: Budget = Budget()
 
@@ -164,6 +193,10 @@ class Recipe(RecipeFile):
     name: str
     scale: str
     warnings: tuple[str, ...] = Field((), exclude=True)
+    data: Path | None = Field(None, exclude=True)
+    """Where the catalogue's corpora are looked for first."""
+    left_out: tuple[str, ...] = Field((), exclude=True)
+    """The systems that are not scored. Of these, `systems` has only those that filtering needs."""
 
     @property
     def languages(self) -> Pair:
@@ -176,9 +209,10 @@ class Recipe(RecipeFile):
     @property
     def stages(self) -> tuple[str, str | None]:
         """The systems that a search takes as its templates."""
-        fresh = (name for name, system in self.systems.items() if system.train and not system.continue_from)
+        usual = dict(sorted(self.systems.items(), key=lambda item: item[1].optional))
+        fresh = (name for name, system in usual.items() if system.train and not system.continue_from)
         first = self.search.stage_1 or next(fresh, "")
-        continuing = (name for name, system in self.systems.items() if system.continue_from == first)
+        continuing = (name for name, system in usual.items() if system.continue_from == first)
         return first, self.search.stage_2 or next(continuing, None)
 
     @property
@@ -188,7 +222,8 @@ class Recipe(RecipeFile):
         def is_replaced(name: str) -> bool:
             return name == self.stages[0] or any(map(is_replaced, self.systems[name].parents))
 
-        return [name for name in self.systems if not (self.search.enabled and is_replaced(name))]
+        made = (name for name in self.systems if name not in self.left_out)
+        return [name for name in made if not (self.search.enabled and is_replaced(name))]
 
     @property
     def needs_kytea(self) -> bool:
@@ -204,12 +239,33 @@ class Recipe(RecipeFile):
             uses |= {name: "subwords" for name in system.text.learn_from if uses.get(name) != "training"}
             uses |= dict.fromkeys(system.train, "training")
         uses |= dict.fromkeys(self.validation.roles, "validation") | dict.fromkeys(self.tests.roles, "test")
+        for pollution in [self.corpora[name].pollute for name in uses]:
+            if pollution and pollution.foreign:
+                uses.setdefault(pollution.foreign, "pollution")
         return {name: uses[name] for name in self.corpora if name in uses}
+
+    @property
+    def filtered(self) -> list[str]:
+        return [
+            n for n, use in self.uses.items() if use in ("training", "subwords") and self.corpora[n].filter
+        ]
+
+    def selection(self, corpus: str) -> SelectionSettings:
+        own = (self.corpora[corpus].filter or SelectionSettings()).model_dump(exclude_unset=True)
+        shared = part(self.filtering, SelectionSettings).model_dump()
+        if own.get("keep") or own.get("threshold") is not None:
+            shared |= {"keep": None, "threshold": None}
+        return SelectionSettings(**shared | own)
 
     @property
     def paths(self) -> list[Path]:
         """The files and folders that it names."""
-        sections = (*self.corpora.values(), *self.systems.values(), *self.submissions.values())
+        sections = (
+            *self.corpora.values(),
+            *self.systems.values(),
+            *self.submissions.values(),
+            self.filtering,
+        )
         named = [value for section in sections for _, value in section if isinstance(value, Path)]
         return named + self.kytea.paths
 
@@ -222,6 +278,8 @@ class Recipe(RecipeFile):
                 content[section][name] |= {
                     key: value.name for key, value in settings if isinstance(value, Path)
                 }
+        if self.filtering.reverse_scorer:
+            content["filtering"]["reverse_scorer"] = self.filtering.reverse_scorer.name
         if "kytea" in content:
             content["kytea"] |= {key: value.name for key, value in self.kytea if isinstance(value, Path)}
             content["kytea"] |= {"train_on": [path.name for path in self.kytea.train_on]}

@@ -6,7 +6,7 @@ from itertools import product
 
 from pydantic import ValidationError
 
-from jhu_robust.recipe.entries import suggestion
+from jhu_robust.errors import suggestion
 from jhu_robust.recipe.problems import Problem, schema_problems
 from jhu_robust.recipe.schema import ENSEMBLE, SPACE, Recipe, SystemSection
 from jhu_robust.recipe.trial_systems import expected_checkpoints, settings_keys, typed_choices, with_settings

@@ -5,8 +5,9 @@ from functools import cache, cached_property
 from typing import Any
 
 from jhu_robust.adaptation.continued_training import ContinuedTraining
-from jhu_robust.corpus.steps import CleanCorpus, corpus_step
+from jhu_robust.corpus.steps import ReverseCorpus
 from jhu_robust.engines import DecodingSettings, ModelSettings, StoppingSettings, TrainingSettings, get_engine
+from jhu_robust.recipe.corpus_plans import CorpusPlans
 from jhu_robust.recipe.schema import Recipe, SystemSection, part
 from jhu_robust.search.steps import ContinueTrial, TrainTrial
 from jhu_robust.system import System
@@ -16,7 +17,7 @@ from jhu_robust.system.training import Train
 from jhu_robust.text import TextSettings
 from jhu_robust.text.kytea.steps import kytea_step
 from jhu_robust.text.settings import TextStages, TokenizerName
-from jhu_robust.text.steps import Detokenize, LearnSubwords, NormalizeTarget, Segment, Tokenize
+from jhu_robust.text.steps import LearnSubwords, Segment, Tokenize
 from jhu_robust.workflow import File, Input, Step
 
 
@@ -43,17 +44,9 @@ class SystemPlans:
 
     def __init__(self, recipe: Recipe) -> None:
         self._recipe, self._pair = recipe, recipe.languages
-        self.corpora = {name: self._corpus(name) for name in recipe.uses}
+        self.corpora = CorpusPlans(recipe, lambda: self.scorers)
         self.sections = dict(recipe.systems)
         self._trials: dict[str, bool] = {}
-        held_out = [self.corpora[name] for name in sorted(recipe.validation.roles | recipe.tests.roles)]
-        self.cleaned = {
-            name: CleanCorpus(
-                f"clean {name}", self._pair, self.corpora[name], tuple(held_out), recipe.cleaning
-            )
-            for name, use in recipe.uses.items()
-            if use in ("training", "subwords")
-        }
         self._texts: dict[object, PlannedText] = {}
         self.models = cache(self._models)
         self.system = cache(self._system)
@@ -62,7 +55,13 @@ class SystemPlans:
 
     @cached_property
     def kytea(self) -> Input:
-        return kytea_step(self._recipe.kytea)
+        return kytea_step(self._recipe.kytea, self._recipe.data)
+
+    @cached_property
+    def scorers(self) -> tuple[Input, Input]:
+        """The forward and the reverse system of the filter."""
+        name, stored = self._recipe.filtering.scorer or "", self._recipe.filtering.reverse_scorer
+        return self.system(name), File(stored) if stored else _ReversePlans(self._recipe, self).system(name)
 
     def add(self, name: str, system: SystemSection) -> None:
         """A system that a decision has made."""
@@ -79,11 +78,11 @@ class SystemPlans:
         return len(self.models(name).folders) == 1 and "export" in get_engine(self._recipe.engine).abilities
 
     def _corpus(self, name: str) -> Step:
-        settings = self._recipe.corpora[name]
-        step = corpus_step(name, settings, self._pair)
-        if settings.detokenize:
-            step = Detokenize(f"detokenize {name}", self._pair, step)
-        return NormalizeTarget(f"normalize {name}", self._pair, step) if settings.normalize_target else step
+        return self.corpora.ready(name)
+
+    def _called(self, name: str) -> str:
+        """In the names of steps."""
+        return name
 
     def _system(self, name: str) -> Step:
         models, engine = self.models(name), self._recipe.engine
@@ -97,8 +96,14 @@ class SystemPlans:
             backend=decoding.backend,
             int8=decoding.int8,
         )
-        exported = Export(f"export {name}", engine, models.folders[0]) if self.is_exported(name) else None
-        return Assemble(f"assemble {name}", description, models.text.folder, models.folders, exported)
+        exported = (
+            Export(f"export {self._called(name)}", engine, models.folders[0])
+            if self.is_exported(name)
+            else None
+        )
+        return Assemble(
+            f"assemble {self._called(name)}", description, models.text.folder, models.folders, exported
+        )
 
     def _models(self, name: str) -> PlannedModels:
         system = self.sections[name]
@@ -125,7 +130,7 @@ class SystemPlans:
         )
         sampling = system.training.sampling
         arguments: dict[str, Any] = {
-            "name": f"train {name}",
+            "name": f"train {self._called(name)}",
             "engine": self._recipe.engine,
             "text": text.folder,
             "corpora": tuple(
@@ -150,7 +155,7 @@ class SystemPlans:
         origin = f"{system.continue_from}, continued" if parent else "trained"
         folder, in_words = training / "model", f"{origin} on {', '.join(dict.fromkeys(system.train))}"
         if system.average > 1:
-            folder = Average(f"average {name}", self._recipe.engine, training, system.average)
+            folder = Average(f"average {self._called(name)}", self._recipe.engine, training, system.average)
             in_words += f"; mean of {system.average} checkpoints"
         return PlannedModels(text, (folder,), (model,), in_words, training)
 
@@ -160,16 +165,33 @@ class SystemPlans:
         if (settings, names) not in self._texts:
             kytea = self.kytea if settings.tokenizer == "kytea" else None
             corpora = tuple(self._tokenized(corpus, settings.tokenizer, kytea) for corpus in names)
-            owner = name.split()[0]
+            owner = self._called(name.split()[0])
             step = LearnSubwords(f"learn subwords for {owner}", self._pair, corpora, settings, kytea)
             self._texts[settings, names] = PlannedText(owner, settings, step, kytea)
         return self._texts[settings, names]
 
     def _tokenize(self, corpus: str, tokenizer: TokenizerName, kytea: Input | None) -> Step:
-        source = self.cleaned.get(corpus) or self.corpora[corpus]
         whose = ", a stored model" if isinstance(kytea, File) else ""
-        return Tokenize(f"tokenize {corpus} ({tokenizer}{whose})", self._pair, source, tokenizer, kytea)
+        name = f"tokenize {self._called(corpus)} ({tokenizer}{whose})"
+        return Tokenize(name, self._pair, self._corpus(corpus), tokenizer, kytea)
 
     def _segment(self, corpus: str, text: PlannedText) -> Step:
         tokenized = self._tokenized(corpus, text.stages.tokenizer, text.kytea)
         return Segment(f"segment {corpus} for {text.owner}", text.folder, tokenized, text.stages.subwords)
+
+
+class _ReversePlans(SystemPlans):
+    """The same systems in the other direction."""
+
+    def __init__(self, recipe: Recipe, forward: SystemPlans) -> None:
+        super().__init__(recipe)
+        self._pair = recipe.languages.reversed()
+        self._reversed = cache(lambda name: ReverseCorpus(f"reverse {name}", forward.corpora.ready(name)))
+        if recipe.needs_kytea:
+            self.kytea = forward.kytea
+
+    def _corpus(self, name: str) -> Step:
+        return self._reversed(name)
+
+    def _called(self, name: str) -> str:
+        return f"{name}-reverse"

@@ -8,7 +8,7 @@ from jhu_robust.search.halving import rungs_for
 from jhu_robust.search.settings import Choices
 
 # An assumption, for a training that only patience ends. `expected_checkpoints` overrides it.
-_PATIENCES_IN_A_TRAINING = 7
+PATIENCES_IN_A_TRAINING = 7
 _OWN_TO_A_STAGE = {*StoppingSettings.model_fields, "schedule", "warmup", "decay_updates", "keep_best"}
 
 
@@ -57,7 +57,7 @@ def expected_checkpoints(recipe: Recipe) -> int | None:
     limits = [
         training.max_checkpoints,
         history.scheduled_checkpoints(training, training),
-        training.patience and _PATIENCES_IN_A_TRAINING * training.patience,
+        training.patience and PATIENCES_IN_A_TRAINING * training.patience,
     ]
     return recipe.search.expected_checkpoints or min(filter(None, limits), default=None)
 

@@ -1,11 +1,11 @@
 """Learning curves, as SVG."""
 
-import io
 from typing import Any
 
-import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+
+from jhu_robust.report.svg import as_svg
 
 
 def learning_curve(training: dict[str, Any]) -> str:
@@ -25,10 +25,5 @@ def learning_curve(training: dict[str, Any]) -> str:
         axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
         axes.yaxis.set_minor_formatter(NullFormatter())
-    axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False)
-    svg = io.StringIO()
-    # A fixed salt and no date make the same results give the same bytes.
-    with matplotlib.rc_context({"svg.hashsalt": training["system"], "svg.fonttype": "none"}):
-        figure.savefig(svg, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
-    return svg.getvalue()[svg.getvalue().index("<svg") :]
+    return as_svg(figure, training["system"])

@@ -1,14 +1,25 @@
 """report.html: one file, with no script and nothing to fetch."""
 
+from typing import Any
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from jhu_robust.report.curves import learning_curve
+from jhu_robust.report.histogram import score_histogram
 from jhu_robust.report.results import Results
 from jhu_robust.report.search_tables import stage_1_table, stage_2_table
 from jhu_robust.report.tables import SIGNIFICANT, score_table
 
 
 def render_report(results: Results) -> str:
+    return _render("report.html.jinja", results=results, table=score_table(results), significant=SIGNIFICANT)
+
+
+def render_filter_report(filter: dict[str, Any]) -> str:
+    return _render("filter-report.html.jinja", filter=filter)
+
+
+def _render(template: str, **values: Any) -> str:
     environment = Environment(
         loader=PackageLoader("jhu_robust.report", "."),
         autoescape=True,
@@ -17,7 +28,6 @@ def render_report(results: Results) -> str:
         lstrip_blocks=True,
     )
     environment.filters["count"] = "{:,}".format
-    environment.globals |= {"stage_1_table": stage_1_table, "stage_2_table": stage_2_table}
-    return environment.get_template("report.html.jinja").render(
-        results=results, table=score_table(results), learning_curve=learning_curve, significant=SIGNIFICANT
-    )
+    helpers = (learning_curve, score_histogram, stage_1_table, stage_2_table)
+    environment.globals |= {helper.__name__: helper for helper in helpers}
+    return environment.get_template(template).render(**values)

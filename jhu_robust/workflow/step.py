@@ -117,6 +117,11 @@ class Bundle(Input):
     def of(cls, *bundles: Input) -> "Bundle":
         return cls({}, bundles)
 
+    @classmethod
+    def requiring(cls, *steps: Step) -> "Bundle":
+        """Publishes nothing, but has these steps run, and listed, before any reader of theirs is planned."""
+        return cls.of(*(Decision(step, lambda _: cls({}), "") for step in steps))
+
 
 _installed_version = cache(version)
 

@@ -15,9 +15,10 @@ corpora:
   general-valid: {generate: {size: 30}}
   general-test: {generate: {size: 60}}
   blind: {generate: {size: 10}}
-text: {preset: moses-bpe, size: 800}
+text: {preset: moses-bpe, size: 800, learn_from: [general, noisy]}
 training: {decay_updates: 500, warmup: 50, checkpoint_every: 100}
 systems:
+  general: {train: [general]}
   general-2: null
   adapted-2: null
   adapted: {training: {decay_updates: 150}}

@@ -29,6 +29,8 @@ def test_the_scores_show_learning_and_adaptation(demo):
     validation = {row["system"]: row["bleu"] for row in results["validation"] if row["role"] == "in-domain"}
     assert results["best"] == max(validation, key=validation.get)
     assert f"{results['best']} (best)" in demo.first.stdout
+    flagged = bleu["adapted", "general"] < bleu["general", "general"] - 0.1
+    assert ("! Against general, adapted gains BLEU" in demo.first.stdout) == flagged
     assert "(in-domain, generated)" in demo.first.stdout
     assert "done   train general" in demo.first.stderr
     assert "\x1b" not in demo.first.stderr
@@ -169,3 +171,10 @@ def test_a_broken_corpus_fails_before_any_training(cli, tmp_path):
     )
     assert re.search(r"read general-test failed: .*a\.fr", failed.stderr)
     assert "train general" not in failed.stderr
+
+
+def test_a_probe_estimates_the_hours_and_writes_nothing(cli, tmp_path):
+    plan = cli("run", "fr-en", "--probe", "--set", "only=6-layers", cwd=tmp_path).stdout
+    assert re.search(r"on (1 CPU thread|one GPU): about [\d.]+ hours.\n +6-layers +1,600 updates +\d", plan)
+    assert float(re.search(r"An update of 6-layers took (\S+) s", plan)[1]) > 0
+    assert not list(tmp_path.iterdir())

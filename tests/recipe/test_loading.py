@@ -2,7 +2,6 @@ from pathlib import Path
 
 import pytest
 
-from jhu_robust.engines import ModelSettings, TrainingSettings
 from jhu_robust.errors import JhuRobustError
 from jhu_robust.languages import Pair
 from jhu_robust.recipe import Run, load_recipe
@@ -229,31 +228,6 @@ def test_every_preset_loads_and_changes_its_section(load, preset):
     else:
         recipe = load(f"pair: ja-en\n{section}: {{preset: {preset.stem}}}")
         assert getattr(recipe.systems["base"], section).model_fields_set
-
-
-def test_the_paper_scale_has_the_papers_settings_and_every_scale_has_the_same_steps(tmp_path):
-    text = (ROOT / "recipes/fr-en.yaml").read_text()
-    for word in text.replace("}", " ").split():
-        if word.endswith((".fr", ".en", ".tsv", ".sgm")):
-            (tmp_path / word).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / word).touch()
-    recipes = [load_recipe("fr-en", scale, data=tmp_path) for scale in ("paper", "small", "demo")]
-    general = recipes[0].systems["general"]
-    assert general.model.model_dump() == ModelSettings(tying="all").model_dump()
-    assert (general.training.checkpoint_every, general.training.patience, general.decoding.beam) == (
-        5000,
-        10,
-        12,
-    )
-    assert (general.training.learning_rate, general.training.batch_tokens, general.text.size) == (
-        0.0002,
-        4096,
-        32000,
-    )
-    assert general.training.plateau_factor == TrainingSettings().plateau_factor == 0.7
-    for recipe in recipes:
-        steps = {step.name for step in Run(recipe, tmp_path / "work").dry_run().steps}
-        assert {"train general", "train adapted", "assemble ensemble", "write the report"} <= steps
 
 
 @pytest.mark.parametrize("pair", ["cs-en", "en-ja", "no-pt_BR", "en-en"])

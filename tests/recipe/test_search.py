@@ -92,7 +92,7 @@ def test_one_setting_turns_halving_off():
         ("systems.trial-01.train=general", "makes a system of this name"),
         ("submissions.blind.system=adapted", "beside the search's trials"),
         ("kytea={generate: null, train_on: [absent.ja]}", "there is no file .*absent.ja"),
-        ("kytea={generate: null, train_on: [], test_on: null}", "needs `train_on`"),
+        ("kytea={generate: null, catalogue: null}", "needs `train_on`"),
         ("kytea.file=absent.bin", "there is no file .*absent.bin"),
     ],
 )

@@ -16,13 +16,15 @@ class KyTeaSettings(Settings):
     train_on: Annotated[tuple[Path, ...], BeforeValidator(listed)] = ()
     """Japanese with spaces between its words."""
     test_on: Path | None = None
+    catalogue: str | None = None
+    """A corpus whose two members serve as `train_on` and `test_on`, where `train_on` is not given."""
     max_lines: PositiveInt = 20_000
     generate: PositiveInt | None = None
     """Train on this many sentences of the demo corpus, in place of `train_on`."""
 
     @property
     def can_train(self) -> bool:
-        return bool(self.train_on or self.generate)
+        return bool(self.train_on or self.catalogue or self.generate)
 
     @property
     def paths(self) -> list[Path]:

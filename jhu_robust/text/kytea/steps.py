@@ -4,8 +4,11 @@ import shutil
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
+from pathlib import Path
 
 from jhu_robust.corpus import read_lines
+from jhu_robust.corpus.catalogue import load_catalogue
+from jhu_robust.corpus.catalogue.steps import member_files
 from jhu_robust.corpus.demo.japanese_words import segmented_sentences
 from jhu_robust.errors import InputError
 from jhu_robust.text.kytea.default_model import NoDefaultModelError, default_model, named_model
@@ -17,12 +20,15 @@ from jhu_robust.workflow import Context, Decision, File, Input, Step, Summary, p
 _GENERATED_TEST_LINES = 300
 
 
-def kytea_step(settings: KyTeaSettings) -> Input:
+def kytea_step(settings: KyTeaSettings, data: Path | None = None) -> Input:
     if file := settings.file or (named_model() if settings.model != "trained" else None):
         return AdoptKyTea("read the KyTea model", File(file), KyTea(file).label)
     name = "train a KyTea model"
     if settings.generate:
         trained = TrainKyTea(name, (), None, settings.generate)
+    elif settings.catalogue and not settings.train_on:
+        text, *held_out = member_files(load_catalogue().listing(settings.catalogue), data).values()
+        trained = TrainKyTea(name, (text,), next(iter(held_out), None), settings.max_lines)
     else:
         test = File(settings.test_on) if settings.test_on else None
         trained = TrainKyTea(name, tuple(map(File, settings.train_on)), test, settings.max_lines)

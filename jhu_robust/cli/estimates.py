@@ -1,0 +1,63 @@
+"""A dry run's sizes and hours, in words."""
+
+import typer
+
+from jhu_robust.cli.wording import aligned, duration, size
+from jhu_robust.corpus.catalogue import Archive
+from jhu_robust.engines import get_engine
+from jhu_robust.recipe import Recipe, estimates
+from jhu_robust.system.probe import seconds_per_update
+from jhu_robust.workflow import RunStatus
+from jhu_robust.workflow.budget import available_cores, available_gpus
+
+
+def sizes_text(recipe: Recipe, plan: RunStatus) -> str:
+    is_fetching = any(step.name.startswith("fetch ") for step in plan.having("waiting"))
+    archives, disk = estimates.archives_to_get(recipe) if is_fetching else [], estimates.disk_needed(recipe)
+    downloads = sum(archive.megabytes or 0 for archive in archives)
+    lines = ["Download: nothing."]
+    if archives:
+        unknown = sum(archive.megabytes is None for archive in archives)
+        parts = [size(downloads)] * bool(downloads) + [f"{unknown} of unlisted size"] * bool(unknown)
+        lines = [f"Download: {', and '.join(parts)}.", aligned(list(map(_row, archives)))]
+    return "\n".join(
+        [
+            *lines,
+            f"Disk, roughly: {size(downloads + sum(disk))} for the whole run, "
+            f"of which corpora {size(disk.corpora)} and models {size(disk.models)}.",
+        ]
+    )
+
+
+def hours_text(recipe: Recipe, plan: RunStatus) -> str:
+    done = {step.name for step in plan.having("cached")}
+    trainings = [each for each in estimates.trainings(recipe) if f"train {each.name}" not in done]
+    if not trainings:
+        return "Training: nothing is left."
+    engine, budget = get_engine(recipe.engine), recipe.resources
+    engine.ensure_installed(lambda line: typer.echo(line, err=True))
+    threads = budget.threads or budget.cores or available_cores()
+    timed = sorted(trainings, key=lambda each: each.shape.work)[len(trainings) // 2]
+    typer.echo(f"Timing a few updates of {timed.name}...", err=True)
+    pace = seconds_per_update(engine, timed.shape, threads)
+    seconds = [each.times * each.updates * pace * each.shape.work / timed.shape.work for each in trainings]
+    rows = [
+        ["", each.name, f"{each.updates:,} updates{'?' * each.is_guess}", duration(taken)]
+        for each, taken in zip(trainings, seconds, strict=True)
+    ]
+    device = "one GPU" if available_gpus() else f"{threads} CPU thread{'s' * (threads > 1)}"
+    notes = ["? is a guess: only patience ends the training."] * any(each.is_guess for each in trainings)
+    return "\n".join(
+        [
+            f"Training, one after another on {device}: about {sum(seconds) / 3600:,.1f} hours.",
+            aligned(rows),
+            f"An update of {timed.name} took {pace:.3g} s; the others are scaled by their arithmetic. "
+            "Scoring and decoding come on top.",
+            *notes,
+        ]
+    )
+
+
+def _row(archive: Archive) -> list[str]:
+    weight = size(archive.megabytes) if archive.megabytes else "?"
+    return ["", archive.name, weight, archive.url or f"no address: see `jhu-robust data list {archive.name}`"]

@@ -1,0 +1,78 @@
+"""A corpus's scores on disk: one fixed-size record for each pair, read and written block by block."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jhu_robust.filtering.dual_cross_entropy import PairScore
+from jhu_robust.filtering.first_passes import Rejection
+
+VERDICTS: tuple[str, ...] = ("scored", *get_args(Rejection), "duplicate")
+SCORED, DUPLICATE = 0, len(VERDICTS) - 1
+
+Records = NDArray[np.void]
+
+_RECORD = np.dtype(
+    [("score", "<f4"), ("forward", "<f4"), ("reverse", "<f4"), ("verdict", "u1"), ("identity", "<u8")]
+)
+_BLOCK_PAIRS = 1 << 18
+_PAIRS_IN_A_PASS = 1 << 21
+
+
+def write_scores(file: Path, pairs: Iterable[tuple[str, str]], scores: Iterable[PairScore]) -> None:
+    def record(pair: tuple[str, str], scored: PairScore) -> tuple[Any, ...]:
+        identity = int.from_bytes(hashlib.blake2b("\n".join(pair).encode(), digest_size=8).digest())
+        verdict = VERDICTS.index(scored.rejection) if scored.rejection else SCORED
+        # However poor, a scored pair ranks above a rejected one.
+        score = max(scored.score, float(np.finfo(np.float32).tiny)) if verdict == SCORED else 0.0
+        return score, scored.forward or 0.0, scored.reverse or 0.0, verdict, identity
+
+    np.array([record(*each) for each in zip(pairs, scores, strict=True)], _RECORD).tofile(file)
+
+
+def blocks(file: Path) -> Iterator[tuple[int, Records]]:
+    """Each with the index of its first pair."""
+    with file.open("rb") as stream:
+        start = 0
+        while len(block := np.fromfile(stream, _RECORD, _BLOCK_PAIRS)):
+            yield start, block
+            start += len(block)
+
+
+def mark_duplicates(file: Path) -> None:
+    """Every repeat of a pair but the first. Each pass takes a share of the hashes, which bounds memory."""
+    passes = -(-file.stat().st_size // (_RECORD.itemsize * _PAIRS_IN_A_PASS))
+    for share in range(passes):
+        places, identities = [], []
+        for start, block in blocks(file):
+            (own,) = np.nonzero(block["identity"] % passes == share)
+            places.append(own + start)
+            identities.append(block["identity"][own])
+        _, firsts = np.unique(np.concatenate(identities), return_index=True)
+        repeats = np.delete(np.concatenate(places), firsts)
+        with file.open("r+b") as stream:
+            for start, block in blocks(file):
+                low, high = np.searchsorted(repeats, [start, start + len(block)])
+                if high > low:
+                    block["verdict"][repeats[low:high] - start] = DUPLICATE
+                    stream.seek(start * _RECORD.itemsize)
+                    stream.write(block.tobytes())
+
+
+def ranks(block: Records, seed: int) -> NDArray[np.uint64]:
+    """A seeded random order that depends on the pairs alone, not on where they stand (SplitMix64)."""
+    mixed: NDArray[np.uint64] = block["identity"] + np.uint64((seed + 1) * 0x9E3779B97F4A7C15 % 2**64)
+    for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
+        mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
+    return mixed ^ (mixed >> np.uint64(31))
+
+
+def as_lines(file: Path) -> Iterator[str]:
+    for _, block in blocks(file):
+        for score, forward, reverse, verdict, _ in block.tolist():
+            losses = f"{forward:.4f}\t{reverse:.4f}" if score else "\t"
+            yield f"{score:.6g}\t{losses}\t{VERDICTS[verdict]}"

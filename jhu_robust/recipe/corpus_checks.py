@@ -1,0 +1,95 @@
+"""What must hold of a recipe's corpora, and of the filter, before any work starts."""
+
+from collections.abc import Iterator
+
+from jhu_robust.corpus.catalogue import load_catalogue
+from jhu_robust.corpus.demo import generate
+from jhu_robust.errors import InputError
+from jhu_robust.languages import Pair
+from jhu_robust.recipe.entries import Key
+from jhu_robust.recipe.problems import Problem
+from jhu_robust.recipe.schema import Recipe
+from jhu_robust.system import System
+
+
+def corpus_problems(recipe: Recipe) -> Iterator[Problem]:
+    yield from _use_problems(recipe)
+    yield from _origin_problems(recipe)
+    if recipe.filtered:
+        yield from _scorer_problems(recipe)
+
+
+def _use_problems(recipe: Recipe) -> Iterator[Problem]:
+    learned = {name for system in recipe.systems.values() for name in system.train + system.text.learn_from}
+    uses = {
+        "learned from": learned,
+        "a validation set": recipe.validation.roles,
+        "a test set": recipe.tests.roles,
+    }
+    seen: dict[object, tuple[str, str]] = {}
+    for use, names in uses.items():
+        for name in sorted(names):
+            first_name, first_use = seen.setdefault(recipe.corpora[name], (name, use))
+            if first_use != use:
+                twin = "" if first_name == name else f" (as '{first_name}')"
+                yield Problem(("corpora", name), f"is {use} and is also {first_use}{twin}. Keep them apart.")
+    for name in recipe.validation.roles | recipe.tests.roles:
+        for key in ("normalize_target", "pollute", "filter"):
+            if getattr(recipe.corpora[name], key):
+                yield Problem(("corpora", name, key), "would change a reference; it is for training text.")
+
+
+def _origin_problems(recipe: Recipe) -> Iterator[Problem]:
+    for name in recipe.uses:
+        yield from _unlisted(("corpora", name), recipe.corpora[name].catalogue, recipe.languages)
+    for name, submission in recipe.submissions.items():
+        yield from _unlisted(("submissions", name), submission.catalogue, recipe.languages)
+    if recipe.needs_kytea:
+        yield from _unlisted(("kytea",), recipe.kytea.catalogue, None)
+    for name in recipe.uses:
+        if wanted := recipe.corpora[name].generate:
+            try:
+                generate(recipe.languages, wanted.domain, wanted.split, wanted.size, wanted.seed)
+            except InputError as error:
+                yield Problem(("corpora", name, "generate"), str(error))
+                return
+
+
+def _unlisted(key: Key, name: str | None, pair: Pair | None) -> Iterator[Problem]:
+    if name is None:
+        return
+    catalogue = load_catalogue()
+    try:
+        listing = catalogue.listing(name, pair)
+    except InputError as error:
+        yield Problem((*key, "catalogue"), str(error))
+        return
+    if not listing.members:
+        yield Problem((*key, "catalogue"), f"the catalogue does not know the files of '{name}'.")
+    elif key[0] == "submissions" and (len(listing.parts) > 1 or listing.lines or listing.columns):
+        yield Problem((*key, "catalogue"), f"'{name}' is not one test file. Make it a corpus, and name that.")
+
+
+def _scorer_problems(recipe: Recipe) -> Iterator[Problem]:
+    filtering, key = recipe.filtering, ("filtering", "scorer")
+    if not filtering.scorer:
+        corpus = ("corpora", recipe.filtered[0], "filter")
+        yield Problem(corpus, "needs filtering.scorer: a system that is trained on clean corpora.")
+        return
+    lineage = [recipe.systems[filtering.scorer]]
+    while lineage[-1].continue_from:
+        lineage.append(recipe.systems[lineage[-1].continue_from or ""])
+    if lineage[-1].ensemble:
+        yield Problem(key, "must be a single model, not an ensemble.")
+    if lineage[-1].folder and not filtering.reverse_scorer:
+        yield Problem(key, "is a stored system, so give the other direction's as `reverse_scorer`.")
+    learned = {name for system in lineage for name in system.train + system.text.learn_from}
+    for name in sorted(learned & set(recipe.filtered)):
+        yield Problem(key, f"'{filtering.scorer}' learns from '{name}', which it is to filter.")
+    if filtering.reverse_scorer:
+        key, wanted = ("filtering", "reverse_scorer"), recipe.languages.reversed()
+        try:
+            if (pair := System(filtering.reverse_scorer).pair) != wanted:
+                yield Problem(key, f"{filtering.reverse_scorer} translates {pair}, not {wanted}.")
+        except InputError as error:
+            yield Problem(key, str(error))

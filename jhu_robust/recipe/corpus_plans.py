@@ -1,0 +1,63 @@
+"""The steps that read, clean and filter a recipe's corpora."""
+
+from collections.abc import Callable
+from functools import cache
+
+from jhu_robust.corpus.steps import CleanCorpus, PolluteCorpus, corpus_step
+from jhu_robust.filtering import PassSettings
+from jhu_robust.filtering.steps import SelectPairs, scores_of
+from jhu_robust.recipe.schema import Recipe, part
+from jhu_robust.text.steps import Detokenize, NormalizeTarget
+from jhu_robust.workflow import Input, Step
+
+Scorers = Callable[[], tuple[Input, Input]]
+"""Plans the forward and the reverse system."""
+
+
+class CorpusPlans:
+    def __init__(self, recipe: Recipe, scorers: Scorers) -> None:
+        self._recipe, self._pair, self._scorers = recipe, recipe.languages, scorers
+        self._read = cache(self._reading)
+        self.read = {name: self._read(name) for name in recipe.uses}
+        self._held_out = tuple(self.read[n] for n in sorted(recipe.validation.roles | recipe.tests.roles))
+        self.cleaned = {
+            name: self._cleaning(name) for name, use in recipe.uses.items() if use in ("training", "subwords")
+        }
+        self.scores = cache(self._scoring)
+        self.selection = cache(self._selecting)
+
+    def ready(self, name: str) -> Step:
+        """The corpus as systems get it."""
+        return (
+            self.selection(name)
+            if name in self._recipe.filtered
+            else self.cleaned.get(name) or self.read[name]
+        )
+
+    def _reading(self, name: str) -> Step:
+        settings = self._recipe.corpora[name]
+        step = corpus_step(name, settings, self._pair, self._recipe.data)
+        if settings.detokenize:
+            step = Detokenize(f"detokenize {name}", self._pair, step)
+        if settings.normalize_target:
+            step = NormalizeTarget(f"normalize {name}", self._pair, step)
+        if pollution := settings.pollute:
+            foreign = self._read(pollution.foreign) if pollution.foreign else None
+            step = PolluteCorpus(f"pollute {name}", step, pollution, foreign)
+        return step
+
+    def _cleaning(self, name: str) -> Step:
+        settings = self._recipe.cleaning
+        if name in self._recipe.filtered:
+            # Filtering drops them, and without holding a hash of every pair in memory.
+            settings = settings.model_copy(update={"drop_duplicates": False})
+        return CleanCorpus(f"clean {name}", self._pair, self.read[name], self._held_out, settings)
+
+    def _scoring(self, name: str) -> Input:
+        filtering = self._recipe.filtering
+        passes = part(filtering, PassSettings)
+        return scores_of(name, self.cleaned[name], *self._scorers(), passes, filtering.shard_pairs)
+
+    def _selecting(self, name: str) -> Step:
+        settings = self._recipe.selection(name)
+        return SelectPairs(f"select from {name}", self.cleaned[name], self.scores(name), settings)

@@ -1,0 +1,148 @@
+"""What a run will download, store and train, worked out before any corpus is read."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from jhu_robust.corpus.catalogue import Archive, Listing, load_catalogue
+from jhu_robust.corpus.catalogue.fetching import downloaded_archive, own_archive, unpacked_members
+from jhu_robust.engines import history
+from jhu_robust.recipe.schema import Recipe, SystemSection
+from jhu_robust.recipe.trial_systems import PATIENCES_IN_A_TRAINING, rungs
+from jhu_robust.system.probe import Shape
+
+# For a corpus of which only the lines or only the bytes are known.
+_BYTES_IN_A_PAIR = 250
+_PACKING = {".gz": 3, ".bz2": 4, ".xz": 4}
+_BYTES_IN_A_TOKEN = 4
+_GROWTH_BY_SEGMENTING = 1.3
+# Beside the kept checkpoints: the last weights and Adam's two moments, the export, and both published.
+_FURTHER_COPIES_OF_A_MODEL = 6
+
+
+class Text(NamedTuple):
+    pairs: float
+    megabytes: float
+
+    def at_most(self, pairs: float | None) -> "Text":
+        share = min(1.0, pairs / self.pairs) if pairs and self.pairs else 1.0
+        return Text(self.pairs * share, self.megabytes * share)
+
+
+class Training(NamedTuple):
+    name: str
+    shape: Shape
+    updates: int
+    is_guess: bool
+    """Whether only patience will end it."""
+    times: float = 1
+    """Several trainings, or parts of them, that one stands for."""
+
+
+class Disk(NamedTuple):
+    """In megabytes."""
+
+    corpora: float
+    models: float
+
+
+def archives_to_get(recipe: Recipe) -> list[Archive]:
+    archives = {
+        listing.archive.name: listing.archive
+        for listing in _listings(recipe)
+        if not (unpacked_members(listing, recipe.data) or own_archive(listing.archive, recipe.data))
+    }
+    return [archive for archive in archives.values() if not downloaded_archive(archive).is_file()]
+
+
+def disk_needed(recipe: Recipe) -> Disk:
+    """Of the work folder, once the whole run is in it."""
+    # As unpacked, as read and as cleaned.
+    corpora = sum(_whole(recipe, name).megabytes + 2 * _read(recipe, name).megabytes for name in recipe.uses)
+    copies = {(name, "filtered") for name in recipe.filtered}
+    for system in recipe.systems.values():
+        text = _first_stage(recipe, system).text
+        copies |= {(name, text.tokenizer) for name in system.train}
+        copies |= {(name, f"{text} {system.train}") for name in system.train if not system.training.sampling}
+    corpora += sum(_GROWTH_BY_SEGMENTING * _trained_on(recipe, name).megabytes for name, _ in copies)
+    models = sum(
+        math.ceil(each.times)
+        * each.shape.megabytes
+        * (each.shape.training.keep_best + _FURTHER_COPIES_OF_A_MODEL)
+        for each in trainings(recipe)
+    )
+    return Disk(corpora, models)
+
+
+def trainings(recipe: Recipe) -> Iterator[Training]:
+    """A search's trials are taken to be the size of their template."""
+    scorer = recipe.filtering.scorer if recipe.filtered else None
+    search, (first, second) = recipe.search, recipe.stages
+    for name, system in recipe.systems.items():
+        if not system.train:
+            continue
+        training = _training(recipe, name, system)
+        if name in recipe.fixed_systems or name in recipe.left_out:
+            yield training
+        elif name == first:
+            every, stops = system.training.checkpoint_every, rungs(recipe)
+            share = stops[0] * every / training.updates if stops and every != "epoch" else 1
+            finished = min(search.top, search.size)
+            yield training._replace(
+                name="the trials", times=finished + (search.size - finished) * min(1, 2 * share)
+            )
+        elif name == second:
+            yield training._replace(name="their second stage", times=min(search.top, search.size))
+        if name == scorer and not recipe.filtering.reverse_scorer:
+            yield training._replace(name=f"{name}-reverse")
+
+
+def _training(recipe: Recipe, name: str, system: SystemSection) -> Training:
+    first, settings = _first_stage(recipe, system), system.training
+    target_bytes = sum(_trained_on(recipe, corpus).megabytes for corpus in system.train) * 10**6 / 2
+    per_epoch = math.ceil(target_bytes / _BYTES_IN_A_TOKEN / (settings.batch_tokens * settings.accumulate))
+    interval = per_epoch if settings.checkpoint_every == "epoch" else settings.checkpoint_every
+    limits = [
+        history.update_limit(settings, settings),
+        settings.max_epochs and settings.max_epochs * per_epoch,
+        settings.max_checkpoints and settings.max_checkpoints * interval,
+    ]
+    limit = min(filter(None, limits), default=None)
+    updates = limit or PATIENCES_IN_A_TRAINING * (settings.patience or 1) * interval
+    return Training(name, Shape(first.model, settings, first.text.size), max(1, updates), limit is None)
+
+
+def _first_stage(recipe: Recipe, system: SystemSection) -> SystemSection:
+    return _first_stage(recipe, recipe.systems[system.continue_from]) if system.continue_from else system
+
+
+def _listings(recipe: Recipe) -> Iterator[Listing]:
+    named = [recipe.corpora[name].catalogue for name in recipe.uses]
+    for name in filter(None, named + [submission.catalogue for submission in recipe.submissions.values()]):
+        yield load_catalogue().listing(name, recipe.languages)
+
+
+def _whole(recipe: Recipe, name: str) -> Text:
+    corpus = recipe.corpora[name]
+    lines, megabytes = corpus.generate and corpus.generate.size, None
+    if corpus.catalogue:
+        extent = load_catalogue().listing(corpus.catalogue, recipe.languages).extent
+        lines, megabytes = extent.lines, extent.megabytes
+    elif corpus.paths:
+        megabytes = sum(path.stat().st_size * _PACKING.get(path.suffix, 1) for path in corpus.paths) / 10**6
+    megabytes = megabytes or (lines or 0) * _BYTES_IN_A_PAIR / 10**6
+    return Text(lines or megabytes * 10**6 / _BYTES_IN_A_PAIR, megabytes)
+
+
+def _read(recipe: Recipe, name: str) -> Text:
+    corpus = recipe.corpora[name]
+    text = _whole(recipe, name).at_most(corpus.lines.first if corpus.lines else None)
+    return text.at_most(corpus.sample.size if corpus.sample else None)
+
+
+def _trained_on(recipe: Recipe, name: str) -> Text:
+    text = _read(recipe, name)
+    if name not in recipe.filtered:
+        return text
+    selection = recipe.selection(name)
+    return text.at_most(text.pairs * (selection.keep or 1)).at_most(selection.sample)

@@ -1,0 +1,139 @@
+"""Filtering one bitext outside any recipe."""
+
+import json
+import logging
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from jhu_robust.corpus import CorpusFormat
+from jhu_robust.corpus.corpus_file import CorpusFile
+from jhu_robust.corpus.settings import CorpusSettings
+from jhu_robust.corpus.steps import corpus_step
+from jhu_robust.corpus.stored import SIDES
+from jhu_robust.engines import get_engine
+from jhu_robust.errors import InputError, WorkflowError
+from jhu_robust.filtering import PassSettings, SelectionSettings
+from jhu_robust.filtering.dual_cross_entropy import check_scorers
+from jhu_robust.filtering.steps import SCORES_TEXT, SHARD_PAIRS, ListScores, SelectPairs, scores_of
+from jhu_robust.languages import Pair
+from jhu_robust.recipe.loading import load_recipe
+from jhu_robust.recipe.system_plans import SystemPlans
+from jhu_robust.report.steps import REPORT_FILE, WriteFilterReport
+from jhu_robust.system import System
+from jhu_robust.workflow import Budget, Bundle, File, Input, Observer, Summary, Workflow
+
+_RECIPE = Path(__file__).with_name("scorers.yaml")
+_LOGGER = logging.getLogger("jhu_robust")
+
+
+class Scorers(NamedTuple):
+    forward: Input
+    reverse: Input
+    budget: Budget = Budget()
+    engine: str | None = None
+    """What trains them, if they are not stored systems."""
+
+    @classmethod
+    def stored(cls, pair: Pair, forward: Path, reverse: Path) -> "Scorers":
+        check_scorers(pair, System(forward), System(reverse))
+        return cls(File(forward), File(reverse))
+
+    @classmethod
+    def trained(
+        cls, pair: Pair, clean: CorpusSettings, scale: str | None = None, overrides: Sequence[str] = ()
+    ) -> "Scorers":
+        """`scale` and `overrides` apply to scorers.yaml."""
+        files = clean.model_dump(mode="json", exclude_defaults=True)
+        files |= {key: str(path.absolute()) for key, path in clean if isinstance(path, Path)}
+        given = [f"corpora.{name}={json.dumps(files, ensure_ascii=False)}" for name in ("clean", "valid")]
+        recipe = load_recipe(_RECIPE, scale, [f"pair={pair}", *given, *overrides], needs_tests=False)
+        return cls(*SystemPlans(recipe).scorers, recipe.resources, recipe.engine)
+
+
+def bitext(
+    files: Sequence[Path], format: CorpusFormat | None = None, columns: tuple[int, int] | None = None
+) -> CorpusSettings:
+    if len(files) not in (1, 2):
+        raise InputError(f"A bitext is one file, or a source and a target file; {len(files)} were given.")
+    for file in files:
+        if not file.is_file():
+            raise InputError(
+                f"{file} is not a file. A bitext is read more than once, so it cannot be a pipe."
+            )
+    CorpusFile(files[0], format)  # refuses a format that does not exist
+    if len(files) == 1:
+        return CorpusSettings(file=files[0], format=format, columns=columns)
+    if columns:
+        raise InputError(f"Columns are for a single table, but {files[0]} and {files[1]} were both given.")
+    return CorpusSettings(source=files[0], target=files[1], format=format)
+
+
+@dataclass(frozen=True)
+class FilterRun:
+    """`output` gets the kept pairs, every pair's score, a report, and any scorers that were trained."""
+
+    corpus: CorpusSettings
+    pair: Pair
+    scorers: Scorers
+    output: Path
+    selection: SelectionSettings = field(default_factory=SelectionSettings)
+    passes: PassSettings = field(default_factory=PassSettings)
+    work: Path = Path("work")
+    shard_pairs: int = SHARD_PAIRS
+
+    @property
+    def kept_files(self) -> list[Path]:
+        sides = self.pair if self.pair.source != self.pair.target else ("source", "target")
+        return [self.output / f"kept.{side}" for side in sides]
+
+    def execute(
+        self, observer: Observer | None = None, announce: Callable[[str], None] = _LOGGER.warning
+    ) -> Summary:
+        """Returns the counts. If nothing is selected, the scores and the report are written all the same."""
+        self._refuse_overwriting()
+        name = self.corpus.paths[0].name if self.corpus.paths else self.corpus.catalogue or "the bitext"
+        corpus, output = corpus_step(name, self.corpus, self.pair), self.output.absolute()
+        forward, reverse, budget, engine = self.scorers
+        scores = scores_of(name, corpus, forward, reverse, self.passes, self.shard_pairs)
+        selection = SelectPairs(f"select from {name}", corpus, scores, self.selection)
+
+        def report(selected: Input | None) -> dict[Path, Input]:
+            summaries = scores.summary_only(), selected and selected.summary_only()
+            return {
+                output / REPORT_FILE: WriteFilterReport("write the report", name, *summaries) / REPORT_FILE
+            }
+
+        def run(targets: dict[Path, Input]) -> Workflow:
+            workflow = Workflow(targets, self.work, f"filter-{output.name}")
+            workflow.run(budget, observer)
+            return workflow
+
+        # So that a bitext that cannot be read is reported before any training.
+        run({Path(): Bundle.requiring(corpus)})
+        scored: dict[Path, Input] = {
+            output / SCORES_TEXT: ListScores("list the scores", scores) / SCORES_TEXT
+        }
+        if engine:
+            get_engine(engine).ensure_installed(announce)
+            scored |= {output / "forward": forward, output / "reverse": reverse}
+        run(scored)
+        kept = {file.absolute(): selection / side for file, side in zip(self.kept_files, SIDES, strict=True)}
+        try:
+            workflow = run(kept | report(selection))
+        except WorkflowError:
+            with suppress(WorkflowError):
+                run(report(None))
+            raise
+        (key,) = (step.key for step in workflow.dry_run().steps if step.name == selection.name)
+        return workflow.summary(key or "")
+
+    def _refuse_overwriting(self) -> None:
+        if self.output.exists() and not self.output.is_dir():
+            raise InputError(f"{self.output} is a file. The output is a folder.")
+        written = {file.resolve() for file in (*self.kept_files, self.output / SCORES_TEXT)}
+        for file in self.corpus.paths:
+            if file.resolve() in written:
+                raise InputError(f"{file} is the input, and would be replaced. Choose another output folder.")
