@@ -8,7 +8,7 @@ RECIPES := $(basename $(notdir $(wildcard recipes/*.yaml)))
 
 help:
 	@echo "make demo      train, score and package on generated text, in a few minutes"
-	@echo "make RECIPE    one of: $(RECIPES); takes SCALE=, SEARCH=1 or 0, ONLY=all or names, DATA=, WORK= and ARGS="
+	@echo "make RECIPE    one of: $(RECIPES); takes SCALE=, SEARCH=1 or 0, ONLY=all or names, STUDY=, DATA=, WORK= and ARGS="
 	@echo "make dashboard the latest search in the browser; takes RUN="
 	@echo "make install   leaves $(BIN)/jhu-robust"
 	@echo "make test      the test suite; with JHU_ROBUST_DATA set, on real corpora too"
@@ -33,7 +33,7 @@ install: $(VENV)/.installed
 demo: fr-en
 
 $(RECIPES): $(VENV)/.installed
-	$(BIN)/jhu-robust run $@ $(strip $(if $(SCALE),--scale $(SCALE)) $(if $(SEARCH),--set search.enabled=$(SEARCH)) $(if $(ONLY),--set "only=[$(ONLY)]") $(if $(DATA),--data "$(DATA)") $(if $(WORK),--work "$(WORK)") $(ARGS))
+	$(BIN)/jhu-robust run $@ $(strip $(if $(SCALE),--scale $(SCALE)) $(if $(SEARCH),--set search.enabled=$(SEARCH)) $(if $(STUDY),--set "only_studies=[$(STUDY)]") $(if $(ONLY),--set "only=[$(ONLY)]") $(if $(DATA),--data "$(DATA)") $(if $(WORK),--work "$(WORK)") $(ARGS))
 
 dashboard: $(VENV)/.installed
 	$(BIN)/jhu-robust dashboard "$(or $(RUN),$(WORK),work)" $(ARGS)

@@ -1,13 +1,12 @@
 """`jhu-robust data`: finding, fetching and looking at corpora."""
 
-import os
-import sys
 from pathlib import Path
 from typing import Annotated, cast
 
 import typer
 
 from jhu_robust.cli.options import ColumnsOption, DataOption, FormatOption, PairOption, parse_columns
+from jhu_robust.cli.output import print_lines
 
 app = typer.Typer(help="List, fetch and look at corpora.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -68,13 +67,7 @@ def cat(
     pairs = read_pairs(
         files, Pair.parse(pair), format=cast(CorpusFormat | None, format), columns=parse_columns(columns)
     )
-    try:
-        for source, target in pairs:
-            sys.stdout.buffer.write(f"{_cell(source)}\t{_cell(target)}\n".encode())
-        sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        # The reader has seen enough. Without this, Python's own last flush would complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    print_lines(f"{_cell(source)}\t{_cell(target)}" for source, target in pairs)
 
 
 def _cell(text: str) -> str:

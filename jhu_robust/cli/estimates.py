@@ -42,7 +42,12 @@ def hours_text(recipe: Recipe, plan: RunStatus) -> str:
     pace = seconds_per_update(engine, timed.shape, threads)
     seconds = [each.times * each.updates * pace * each.shape.work / timed.shape.work for each in trainings]
     rows = [
-        ["", each.name, f"{each.updates:,} updates{'?' * each.is_guess}", duration(taken)]
+        [
+            "",
+            each.name,
+            f"{each.updates:,} updates{'?' * each.is_guess}" + f", {each.times:.0f} times" * (each.times > 1),
+            duration(taken),
+        ]
         for each, taken in zip(trainings, seconds, strict=True)
     ]
     device = "one GPU" if available_gpus() else f"{threads} CPU thread{'s' * (threads > 1)}"

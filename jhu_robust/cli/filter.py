@@ -39,6 +39,7 @@ def filter(
     ] = False,
     language_id: Annotated[bool, typer.Option(help="Reject pairs in other languages first.")] = True,
     copy_detection: Annotated[bool, typer.Option(help="Reject untranslated pairs first.")] = True,
+    encoding_check: Annotated[bool, typer.Option(help="Reject text such as `Ã©` for `é` first.")] = True,
     format: FormatOption = None,
     columns: ColumnsOption = None,
     clean_columns: Annotated[str | None, typer.Option(metavar="S,T", help="The same, of --clean.")] = None,
@@ -66,7 +67,9 @@ def filter(
         scorers = Scorers.stored(languages, forward, reverse)
     else:
         raise InputError("Give either --clean, with any --scale and --set, or both --forward and --reverse.")
-    passes = PassSettings(language_id=language_id, copy_detection=copy_detection)
+    passes = PassSettings(
+        language_id=language_id, copy_detection=copy_detection, encoding_check=encoding_check
+    )
     run = FilterRun(corpus, languages, scorers, output, selection, passes, work, shard_pairs)
     with display() as progress:
         counts = run.execute(progress.observe, progress.say)

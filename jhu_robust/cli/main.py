@@ -14,6 +14,8 @@ from jhu_robust.cli import (
     filter,
     init,
     kytea,
+    measure,
+    noise,
     replay,
     run,
     score,
@@ -38,9 +40,11 @@ app.command()(score.score)
 app.command()(submit.submit)
 app.command()(check.check)
 app.command()(filter.filter)
+app.command()(noise.noise)
 app.command()(replay.replay)
 app.command()(dashboard.dashboard)
 app.add_typer(data.app, name="data")
+app.add_typer(measure.app, name="measure")
 app.add_typer(engine.app, name="engine")
 app.add_typer(kytea.app, name="kytea")
 

@@ -15,6 +15,8 @@ class GeneratedSettings(Settings):
     split: Split
     size: PositiveInt
     seed: NonNegativeInt = 1
+    max_words: int | None = Field(None, ge=5)
+    """Of the English side, before any chat is added."""
 
 
 class SampleSettings(Settings):

@@ -90,7 +90,7 @@ class GenerateCorpus(Step):
 
     def run(self, context: Context) -> Summary:
         wanted = self.settings
-        pairs = generate(self.pair, wanted.domain, wanted.split, wanted.size, wanted.seed)
+        pairs = generate(self.pair, wanted.domain, wanted.split, wanted.size, wanted.seed, wanted.max_words)
         return {"pairs": store_pairs(context.output, _reported(pairs, context, wanted.size))}
 
 

@@ -27,7 +27,17 @@ from jhu_robust.engines.jobs import (
     TranslateJob,
 )
 
-Ability = Literal["train", "continue", "average", "export", "translate", "ensemble", "score", "int8"]
+Ability = Literal[
+    "train",
+    "continue",
+    "average",
+    "export",
+    "translate",
+    "ensemble",
+    "score",
+    "int8",
+    "transparent attention",
+]
 
 TrainingData = Callable[[int], Sequence[TokenFiles]]
 """From an epoch, counted from 0, to its text. The same epoch must always give the same text."""

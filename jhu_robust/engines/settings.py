@@ -17,6 +17,8 @@ class ModelSettings(Settings):
     feed_forward: PositiveInt = 2048
     heads: PositiveInt = 8
     norm: Literal["pre", "post"] = "pre"
+    transparent_attention: bool = False
+    """Each decoder layer attends to its own mixture of the embeddings and all encoder layers."""
     tying: Literal["none", "target", "all"] = "none"
     """`target` shares the target embeddings with the output layer; `all` the source embeddings too."""
     embedding_init: Literal["xavier", "normal"] = "xavier"

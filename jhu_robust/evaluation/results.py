@@ -44,6 +44,7 @@ class CollectResults(Step):
     labels: dict[str, str] = field(default_factory=dict)
     against: dict[str, str] = field(default_factory=dict)
     published: dict[str, Any] | None = None
+    studies: Input | None = None
 
     def run(self, context: Context) -> Summary:
         scores = [self._score(system, test) for system in self.systems for test in self.roles]
@@ -76,6 +77,7 @@ class CollectResults(Step):
         results |= {
             key: part.summary for key, part in (("search", self.search), ("kytea", self.kytea)) if part
         }
+        results |= self.studies.summary if self.studies else {}
         write_json(context.output / RESULTS_FILE, results)
         return {}
 

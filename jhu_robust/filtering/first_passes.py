@@ -1,4 +1,4 @@
-"""Cheap tests for the two faults that translation models score well: wrong languages and copies."""
+"""Cheap tests for faults that translation models may score well: copies, mojibake, wrong languages."""
 
 from collections import Counter
 from functools import cache
@@ -10,7 +10,7 @@ from jhu_robust.corpus.declared_languages import same_language
 from jhu_robust.filtering.settings import PassSettings
 from jhu_robust.languages import Pair, primary_language
 
-Rejection = Literal["empty", "copy", "wrong-language", "too-long"]
+Rejection = Literal["empty", "copy", "mojibake", "wrong-language", "too-long"]
 
 # How much likelier, as a logarithm, another language must be. At 10, under 0.1% of Tatoeba's short
 # sentences are rejected wrongly, and 99% of those in another language rightly.
@@ -18,6 +18,16 @@ _LANGUAGE_MARGIN = 10.0
 _COPIED_SHARE = 0.7
 # Digits and punctuation are rightly the same on both sides. Without spaces, each character is a word.
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\p{L}\p{M}]+")
+# UTF-8 that was read as Windows-1252: `Ã©` for é, `â€™` for ’, or three such signs for a Japanese character.
+_SECOND_BYTE = r"[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
+_MOJIBAKE = regex.compile(
+    rf"""
+      [ÂÃ] {_SECOND_BYTE} (?<! \p{{Lu}} [ÂÃ] [\xa0»”’…] )  # but not the Portuguese «AMANHÃ»
+    | â€
+    | (?: [ÐÑ] {_SECOND_BYTE} | [ã-é] {_SECOND_BYTE}{{2}} ){{2}}
+    """,
+    regex.VERBOSE,
+)
 
 
 class FirstPasses:
@@ -37,6 +47,8 @@ class FirstPasses:
             return "empty"
         if self._settings.copy_detection and is_copy(source, target):
             return "copy"
+        if self._settings.encoding_check and _MOJIBAKE.search(f"{source}\n{target}"):
+            return "mojibake"
         sides = zip((source, target), self._labels, strict=True)
         return "wrong-language" if any(label and _is_other(text, label) for text, label in sides) else None
 

@@ -78,7 +78,7 @@ def _why_empty(scores: Path, settings: SelectionSettings, distinct: int) -> str:
     best = max(float(block["score"].max()) for _, block in blocks(scores))
     if not best:
         return (
-            f"No pair is left: all {distinct:,} are empty, too long, copies or in the wrong language. "
+            f"No pair is left: all {distinct:,} are too long, or fail a first pass. "
             "Check the pair and the order of the columns."
         )
     if settings.keep:

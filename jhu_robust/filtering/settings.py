@@ -14,6 +14,7 @@ class PassSettings(Settings):
 
     language_id: bool = True
     copy_detection: bool = True
+    encoding_check: bool = True
 
 
 class SelectionSettings(Settings):

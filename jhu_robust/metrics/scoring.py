@@ -1,6 +1,6 @@
 """Scoring systems against references. sacreBLEU and numpy load only when a score is asked for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
@@ -25,6 +25,11 @@ class Score:
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"bleu_ci": list(self.bleu_ci), "chrf_ci": list(self.chrf_ci)}
+
+
+class Resampled(NamedTuple):
+    score: float
+    resamples: list[float]
 
 
 class _Estimate(NamedTuple):
@@ -85,6 +90,23 @@ def score_systems(
     }
 
 
+def resampled_bleu(
+    hypotheses: Iterable[Sequence[str]],
+    references: Sequence[str],
+    settings: ScoringSettings,
+    *,
+    kytea: KyTea | None = None,
+) -> list[Resampled]:
+    """For several translations of one test set, all under the same resamples."""
+
+    def checked(texts: Sequence[str]) -> Sequence[str]:
+        _check_lengths({"the system": texts}, references)
+        return texts
+
+    _check_lengths({}, references)
+    return _resample(_bleu([references], settings, kytea), map(checked, hypotheses), settings)
+
+
 def _bleu(references: Sequence[Sequence[str]], settings: ScoringSettings, kytea: KyTea | None) -> Any:
     from sacrebleu.metrics.bleu import BLEU
 
@@ -108,23 +130,31 @@ def _check_lengths(texts: Mapping[str, Sequence[str | None]], references: Sequen
             )
 
 
+def _resample(metric: Any, hypotheses: Iterable[Sequence[str]], settings: ScoringSettings) -> list[Resampled]:
+    from jhu_robust.metrics import bootstrap
+
+    # sacreBLEU has no public way to per-segment statistics; its own significance test uses these methods.
+    statistics = [metric._extract_corpus_statistics(texts, None) for texts in hypotheses]
+    totals = bootstrap.resampled_totals(statistics, settings.resamples, settings.seed)
+    return [
+        Resampled(
+            float(metric._aggregate_and_compute(table).score),
+            [float(metric._compute_score_from_stats(row).score) for row in rows.tolist()],
+        )
+        for table, rows in zip(statistics, totals, strict=True)
+    ]
+
+
 def _estimate(
     metric: Any, hypotheses: Mapping[str, Sequence[str]], settings: ScoringSettings, baseline: str | None
 ) -> dict[str, _Estimate]:
     from jhu_robust.metrics import bootstrap
 
-    # sacreBLEU has no public way to per-segment statistics; its own significance test uses these methods.
-    statistics = {name: metric._extract_corpus_statistics(texts, None) for name, texts in hypotheses.items()}
-    scores = {name: float(metric._aggregate_and_compute(table).score) for name, table in statistics.items()}
-    totals = bootstrap.resampled_totals(list(statistics.values()), settings.resamples, settings.seed)
-    resampled = {
-        name: [float(metric._compute_score_from_stats(row).score) for row in rows.tolist()]
-        for name, rows in zip(statistics, totals, strict=True)
-    }
+    scored = dict(zip(hypotheses, _resample(metric, hypotheses.values(), settings), strict=True))
     estimates = {}
-    for name, score in scores.items():
+    for name, (score, resamples) in scored.items():
         p = None
         if baseline is not None and name != baseline:
-            p = bootstrap.p_value(resampled[name], resampled[baseline], score - scores[baseline])
-        estimates[name] = _Estimate(score, bootstrap.confidence_interval(resampled[name]), p)
+            p = bootstrap.p_value(resamples, scored[baseline].resamples, score - scored[baseline].score)
+        estimates[name] = _Estimate(score, bootstrap.confidence_interval(resamples), p)
     return estimates

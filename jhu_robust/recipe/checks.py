@@ -14,6 +14,8 @@ from jhu_robust.recipe.entries import Key
 from jhu_robust.recipe.problems import Problem, unknown_names
 from jhu_robust.recipe.schema import ALL, ENSEMBLE, SPACE, Recipe, SystemSection
 from jhu_robust.recipe.search_checks import search_problems, searched_systems
+from jhu_robust.recipe.study_checks import study_problems
+from jhu_robust.recipe.study_systems import StudySystems, measuring_studies, studied_systems
 from jhu_robust.system import System
 
 # Names become file names, and parts of dotted keys.
@@ -37,6 +39,7 @@ def structural_problems(recipe: Recipe, needs_tests: bool = True) -> Iterator[Pr
         "corpus": list(recipe.corpora),
         "unpolluted corpus": [name for name, corpus in recipe.corpora.items() if not corpus.pollute],
         "validation set": list(recipe.validation.roles),
+        "test set": list(recipe.tests.roles),
         "system": list(dict.fromkeys([*recipe.systems, *recipe.left_out])),
     }
     for key, names, what in _references(recipe):
@@ -65,6 +68,9 @@ def _references(recipe: Recipe) -> Iterator[tuple[Key, Iterable[str | None], str
         yield (*key, "against"), [system.against], "system"
     for stage in ("stage_1", "stage_2") if recipe.search.enabled else ():
         yield ("search", stage), [getattr(recipe.search, stage)], "system"
+    for name, study in recipe.studies.items():
+        yield ("studies", name, "test"), [study.test], "test set"
+        yield ("studies", name, "domains", "train"), study.domains.train if study.domains else (), "corpus"
     yield ("filtering", "scorer"), [recipe.filtering.scorer], "system"
     yield ("scoring", "choose_on"), recipe.scoring.choose_on, "validation set"
     for name, submission in recipe.submissions.items():
@@ -73,13 +79,18 @@ def _references(recipe: Recipe) -> Iterator[tuple[Key, Iterable[str | None], str
 
 def feasibility_problems(recipe: Recipe) -> Iterator[Problem]:
     yield from corpus_problems(recipe)
-    yield from _result_problems(recipe)
     if recipe.search.enabled and (found := list(search_problems(recipe))):
         yield from found
     elif recipe.search.enabled:
         for trial in searched_systems(recipe):
             yield from _training_problems(SPACE, trial)
             yield from _text_problems(SPACE, trial, recipe)
+    for template in recipe.studies:
+        yield from (found := list(study_problems(recipe, template)))
+        for _, system in studied_systems(recipe, template) if not found else ():
+            yield from _training_problems(("systems", template), system)
+            yield from _text_problems(("systems", template), system, recipe)
+    yield from _result_problems(recipe)
     folders = [problem for name in recipe.systems for problem in _folder_problems(recipe, name)]
     yield from folders
     for name, system in recipe.systems.items() if not folders else ():
@@ -106,6 +117,12 @@ def feasibility_problems(recipe: Recipe) -> Iterator[Problem]:
 def _result_problems(recipe: Recipe) -> Iterator[Problem]:
     searching = recipe.search.enabled
     made = recipe.fixed_systems + [ENSEMBLE] * (searching and recipe.search.ensemble > 1)
+    made += [
+        StudySystems(recipe, name).name(vocabulary)
+        for name, settings in recipe.studies.items()
+        for study in measuring_studies(settings)
+        for vocabulary in study.vocabularies
+    ]
     what = "system, beside the search's trials, called" if searching else "system"
     yield from unknown_names(("scoring", "baseline"), [recipe.scoring.baseline], [*made, COPY_SOURCE], what)
     for name, submission in recipe.submissions.items():
@@ -117,6 +134,14 @@ def _text_problems(key: Key, system: SystemSection, recipe: Recipe) -> Iterator[
         yield Problem(
             (*key, "model", "tying"), "`all` needs one vocabulary: use `target`, or text.shared: true."
         )
+    if system.text.subwords == "characters" and system.training.sampling:
+        yield Problem(
+            (*key, "training", "sampling"), "has nothing to draw: characters have one segmentation."
+        )
+    if system.model.transparent_attention and (
+        system.decoding.backend == "ctranslate2" or system.decoding.int8
+    ):
+        yield Problem((*key, "decoding"), "needs CTranslate2, which has no transparent attention.")
     if system.text.tokenizer == "kytea" and not any(map(is_japanese, recipe.languages)):
         yield Problem((*key, "text", "tokenizer"), f"`kytea` is for Japanese, which {recipe.pair} lacks.")
 
@@ -137,6 +162,7 @@ def _ability_problems(recipe: Recipe, name: str) -> Iterator[Problem]:
         "continue": system.continue_from,
         "average": system.average > 1,
         "ensemble": several,
+        "transparent attention": system.model.transparent_attention,
     }
     for ability in (ability for ability, is_needed in needed.items() if is_needed):
         if ability not in get_engine(recipe.engine).abilities:

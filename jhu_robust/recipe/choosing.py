@@ -1,24 +1,44 @@
-"""Which of a recipe's systems a run makes."""
+"""Which of a recipe's systems and studies a run makes."""
 
 from collections.abc import Iterable, Iterator
 
 from jhu_robust.recipe.problems import Problem, unknown_names
 from jhu_robust.recipe.schema import ALL, Recipe
+from jhu_robust.recipe.study_systems import measuring_studies
+from jhu_robust.studies.settings import STUDY_NAMES
 
 
 def choice_problems(recipe: Recipe) -> Iterator[Problem]:
     yield from unknown_names(("only",), recipe.only, [*recipe.systems, ALL], "system")
-    if not _wanted(recipe):
+    for name in recipe.studies:
+        yield from unknown_names(("studies", name), [name], recipe.systems, "system")
+    for study in recipe.only_studies:
+        if not any(getattr(settings, study) for settings in recipe.studies.values()):
+            yield Problem(("only_studies",), f"this recipe has no {study} study.")
+    if not (recipe.only or recipe.studies or not all(s.optional for s in recipe.systems.values())):
         yield Problem(("systems",), "every system is optional. Name some in `only`.")
 
 
+def with_chosen_studies(recipe: Recipe) -> Recipe:
+    if not recipe.only_studies:
+        return recipe
+    others: dict[str, None] = dict.fromkeys(set(STUDY_NAMES) - set(recipe.only_studies))
+    studies = {
+        name: settings.model_copy(update=others)
+        for name, settings in recipe.studies.items()
+        if any(getattr(settings, study) for study in recipe.only_studies)
+    }
+    return recipe.model_copy(update={"studies": studies})
+
+
 def with_chosen_systems(recipe: Recipe) -> Recipe:
-    """Drops the others, so that their corpora need not even be defined. A scorer stays as an aid."""
+    """Drops the others, whose corpora so need not be defined. Scorers and templates stay as aids."""
     chosen = _with_parents(recipe, _wanted(recipe))
-    sections = [recipe.systems[name] for name in chosen]
+    templates = _with_parents(recipe, recipe.studies)
+    sections = [recipe.systems[name] for name in chosen | templates]
     corpora = {corpus for system in sections for corpus in system.train + system.text.learn_from}
     is_filtering = any(settings.filter for name, settings in recipe.corpora.items() if name in corpora)
-    aids = _with_parents(recipe, [recipe.filtering.scorer] if is_filtering else []) - chosen
+    aids = _with_parents(recipe, [recipe.filtering.scorer] if is_filtering else []) | templates
     systems = {name: system for name, system in recipe.systems.items() if name in chosen | aids}
     left_out = tuple(name for name in recipe.systems if name not in chosen)
     return recipe.model_copy(update={"systems": systems, "left_out": left_out})
@@ -29,7 +49,12 @@ def _wanted(recipe: Recipe) -> list[str | None]:
         return list(recipe.systems)
     wanted: list[str | None] = list(recipe.only) or [n for n, s in recipe.systems.items() if not s.optional]
     named = [recipe.scoring.baseline, *(submission.system for submission in recipe.submissions.values())]
-    return wanted and wanted + named + list(recipe.stages if recipe.search.enabled else ())
+    named += [
+        name
+        for name, studies in recipe.studies.items()
+        if not all(s.vocabularies for s in measuring_studies(studies))
+    ]
+    return wanted + named + list(recipe.stages if recipe.search.enabled else ())
 
 
 def _with_parents(recipe: Recipe, names: Iterable[str | None]) -> set[str]:

@@ -21,6 +21,7 @@ def corpus_problems(recipe: Recipe) -> Iterator[Problem]:
 
 def _use_problems(recipe: Recipe) -> Iterator[Problem]:
     learned = {name for system in recipe.systems.values() for name in system.train + system.text.learn_from}
+    learned |= {name for study in recipe.studies.values() if study.domains for name in study.domains.train}
     uses = {
         "learned from": learned,
         "a validation set": recipe.validation.roles,
@@ -49,7 +50,9 @@ def _origin_problems(recipe: Recipe) -> Iterator[Problem]:
     for name in recipe.uses:
         if wanted := recipe.corpora[name].generate:
             try:
-                generate(recipe.languages, wanted.domain, wanted.split, wanted.size, wanted.seed)
+                generate(
+                    recipe.languages, wanted.domain, wanted.split, wanted.size, wanted.seed, wanted.max_words
+                )
             except InputError as error:
                 yield Problem(("corpora", name, "generate"), str(error))
                 return

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from jhu_robust.corpus.catalogue import Archive, Listing, load_catalogue
 from jhu_robust.corpus.catalogue.fetching import downloaded_archive, own_archive, unpacked_members
 from jhu_robust.engines import history
 from jhu_robust.recipe.schema import Recipe, SystemSection
+from jhu_robust.recipe.study_systems import studied_systems
 from jhu_robust.recipe.trial_systems import PATIENCES_IN_A_TRAINING, rungs
 from jhu_robust.system.probe import Shape
 
@@ -15,6 +17,7 @@ from jhu_robust.system.probe import Shape
 _BYTES_IN_A_PAIR = 250
 _PACKING = {".gz": 3, ".bz2": 4, ".xz": 4}
 _BYTES_IN_A_TOKEN = 4
+_CHARACTERS_AND_BYTES = 400
 _GROWTH_BY_SEGMENTING = 1.3
 # Beside the kept checkpoints: the last weights and Adam's two moments, the export, and both published.
 _FURTHER_COPIES_OF_A_MODEL = 6
@@ -60,10 +63,15 @@ def disk_needed(recipe: Recipe) -> Disk:
     # As unpacked, as read and as cleaned.
     corpora = sum(_whole(recipe, name).megabytes + 2 * _read(recipe, name).megabytes for name in recipe.uses)
     copies = {(name, "filtered") for name in recipe.filtered}
-    for system in recipe.systems.values():
+    studied = (system for template in recipe.studies for _, system in studied_systems(recipe, template))
+    for system in (*recipe.systems.values(), *studied):
         text = _first_stage(recipe, system).text
         copies |= {(name, text.tokenizer) for name in system.train}
-        copies |= {(name, f"{text} {system.train}") for name in system.train if not system.training.sampling}
+        copies |= {
+            (name, f"{text} {system.train} {system.training.noise}")
+            for name in system.train
+            if not system.training.sampling
+        }
     corpora += sum(_GROWTH_BY_SEGMENTING * _trained_on(recipe, name).megabytes for name, _ in copies)
     models = sum(
         math.ceil(each.times)
@@ -82,25 +90,33 @@ def trainings(recipe: Recipe) -> Iterator[Training]:
         if not system.train:
             continue
         training = _training(recipe, name, system)
-        if name in recipe.fixed_systems or name in recipe.left_out:
+        if name in recipe.fixed_systems or name == scorer:
             yield training
-        elif name == first:
+        elif name == first and search.enabled:
             every, stops = system.training.checkpoint_every, rungs(recipe)
             share = stops[0] * every / training.updates if stops and every != "epoch" else 1
             finished = min(search.top, search.size)
             yield training._replace(
                 name="the trials", times=finished + (search.size - finished) * min(1, 2 * share)
             )
-        elif name == second:
+        elif name == second and search.enabled:
             yield training._replace(name="their second stage", times=min(search.top, search.size))
         if name == scorer and not recipe.filtering.reverse_scorer:
             yield training._replace(name=f"{name}-reverse")
+    for template in recipe.studies:
+        for name, systems in groupby(studied_systems(recipe, template), lambda named: named[0]):
+            candidates = [system for _, system in systems]
+            yield _training(recipe, name, candidates[0])._replace(times=len(candidates))
 
 
 def _training(recipe: Recipe, name: str, system: SystemSection) -> Training:
     first, settings = _first_stage(recipe, system), system.training
     target_bytes = sum(_trained_on(recipe, corpus).megabytes for corpus in system.train) * 10**6 / 2
-    per_epoch = math.ceil(target_bytes / _BYTES_IN_A_TOKEN / (settings.batch_tokens * settings.accumulate))
+    is_spelled = first.text.subwords == "characters"
+    token_bytes, vocabulary = (
+        (1, _CHARACTERS_AND_BYTES) if is_spelled else (_BYTES_IN_A_TOKEN, first.text.size)
+    )
+    per_epoch = math.ceil(target_bytes / token_bytes / (settings.batch_tokens * settings.accumulate))
     interval = per_epoch if settings.checkpoint_every == "epoch" else settings.checkpoint_every
     limits = [
         history.update_limit(settings, settings),
@@ -109,7 +125,7 @@ def _training(recipe: Recipe, name: str, system: SystemSection) -> Training:
     ]
     limit = min(filter(None, limits), default=None)
     updates = limit or PATIENCES_IN_A_TRAINING * (settings.patience or 1) * interval
-    return Training(name, Shape(first.model, settings, first.text.size), max(1, updates), limit is None)
+    return Training(name, Shape(first.model, settings, vocabulary), max(1, updates), limit is None)
 
 
 def _first_stage(recipe: Recipe, system: SystemSection) -> SystemSection:

@@ -22,7 +22,7 @@ from jhu_robust.recipe.schema import SPACE, WITH_PRESETS
 DEFAULT_SCALE = "demo"
 
 _LEARN_FROM = "learn_from"
-_NAMED = ("corpora", "systems", "submissions")
+_NAMED = ("corpora", "systems", "submissions", "studies")
 _ORIGINS = {"source": "sides", "target": "sides"} | {
     k: k for k in ("file", "catalogue", "generate", "corpus")
 }

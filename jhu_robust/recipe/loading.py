@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from jhu_robust.files import data_folder, with_home
 from jhu_robust.recipe.cautions import cautions
 from jhu_robust.recipe.checks import feasibility_problems, structural_problems
-from jhu_robust.recipe.choosing import choice_problems, with_chosen_systems
+from jhu_robust.recipe.choosing import choice_problems, with_chosen_studies, with_chosen_systems
 from jhu_robust.recipe.entries import Entries, Key, nested
 from jhu_robust.recipe.layering import layered
 from jhu_robust.recipe.library import find_recipe
@@ -53,7 +53,7 @@ def load_recipe(
         raise refusal(schema_problems(error), entries) from None
     loaded = Recipe.model_validate(content | {"name": path.stem, "scale": scale, "data": data})
     refuse_any(choice_problems(loaded))
-    loaded = with_chosen_systems(loaded)
+    loaded = with_chosen_systems(with_chosen_studies(loaded))
     refuse_any(structural_problems(loaded, needs_tests))
     refuse_any(Problem(key, why) for key, file, why in missing if _is_read(loaded, key, file))
     refuse_any(feasibility_problems(loaded))
@@ -82,6 +82,8 @@ def _locate_files(entries: Entries, data: Path | None) -> Iterator[tuple[Key, Pa
 
 
 def _holds_paths(key: Key) -> bool:
+    if key[:1] == ("studies",):
+        return key[2:] == ("noise", "natural")
     return len(key) == (2 if key[:1] in [("kytea",), ("filtering",)] else 3) and key[-1] in _PATH_KEYS.get(
         key[0], ()
     )
@@ -92,6 +94,8 @@ def _is_read(recipe: Recipe, key: Key, file: Path) -> bool:
         return recipe.needs_kytea and file in recipe.kytea.paths
     if key[0] == "filtering":
         return bool(recipe.filtered)
+    if key[0] == "studies":
+        return file in recipe.paths
     if key[0] == "systems":
         return key[1] in recipe.systems
     return key[0] != "corpora" or key[1] in recipe.uses

@@ -14,8 +14,9 @@ from jhu_robust.metrics import ScoringSettings
 from jhu_robust.recipe.held_out_plans import HeldOutPlans
 from jhu_robust.recipe.schema import Recipe, part
 from jhu_robust.recipe.search_plan import SearchPlan
+from jhu_robust.recipe.study_plan import StudiesPlan
 from jhu_robust.recipe.system_plans import SystemPlans
-from jhu_robust.report.steps import REPORT_FILE, WriteReport
+from jhu_robust.report.steps import EXHIBITS, REPORT_FILE, WriteReport
 from jhu_robust.submission.steps import Package, ReadSource
 from jhu_robust.workflow import Bundle, Decision, File, Input, Step
 
@@ -38,6 +39,7 @@ class Plan:
         if recipe.needs_kytea:
             self.targets[Path("kytea")] = self._plans.kytea
         fixed = recipe.fixed_systems
+        self._studies = StudiesPlan(recipe, self._plans, self._held_out) if recipe.studies else None
         self.search = None
         if recipe.search.enabled:
             self.search = SearchPlan(
@@ -45,18 +47,23 @@ class Plan:
                 self._plans,
                 self._held_out,
                 search_sizes or [recipe.search.size],
-                lambda found, conclusion: Bundle(self._outcome([*fixed, *found], conclusion)),
+                lambda found, conclusion: self._rest([*fixed, *found], conclusion),
             )
-            self.targets |= {Path(): Bundle.of(self._early(), self.search.root), **self._systems(fixed)}
-        else:
-            self.targets |= {Path(): self._early(), **self._outcome(fixed, None)}
+        rest = self.search.root if self.search else self._rest(fixed, None)
+        self.targets |= {Path(): Bundle.of(self._early(), Bundle(self._systems(fixed)), rest)}
+
+    def _rest(self, systems: list[str], search: Step | None) -> Input:
+        if self._studies:
+            return self._studies.then(lambda made, found: self._outcome([*systems, *made], search, found))
+        return self._outcome(systems, search, None)
 
     def _early(self) -> Bundle:
         """What lies behind a decision, yet can start at once and belongs in a dry run."""
         corpora, filtered = self._plans.corpora, self._recipe.filtered
         scorers = [step for step in self._plans.scorers if isinstance(step, Step)] if filtered else []
         selections = map(corpora.selection, filtered)
-        return Bundle.requiring(*corpora.read.values(), *corpora.cleaned.values(), *scorers, *selections)
+        steps = Bundle.requiring(*corpora.read.values(), *corpora.cleaned.values(), *scorers, *selections)
+        return Bundle.of(steps, self._studies.early()) if self._studies else steps
 
     def _systems(self, names: list[str]) -> dict[Path, Input]:
         targets: dict[Path, Input] = {}
@@ -64,22 +71,26 @@ class Plan:
             targets |= self._held_out.tested(name)
         return targets
 
-    def _outcome(self, systems: list[str], search: Step | None) -> dict[Path, Input]:
+    def _outcome(self, systems: list[str], search: Step | None, studies: Step | None) -> Bundle:
         validations = {name: self._held_out.validation(name) for name in systems}
         choice = ChooseBest("choose the best system", _summaries(validations))
-        results = self._results(validations, choice, search) / RESULTS_FILE
+        results = self._results(validations, choice, search, studies) / RESULTS_FILE
+        report = WriteReport("write the report", results)
         targets = self._systems(systems) | {
             Path("systems", BEST): Decision(
                 choice, lambda best: self._plans.system(best["system"]), "copy the best system"
             ),
             Path(RESULTS_FILE): results,
-            Path(REPORT_FILE): WriteReport("write the report", results) / REPORT_FILE,
+            Path(REPORT_FILE): report / REPORT_FILE,
+            Path(EXHIBITS): report / EXHIBITS,
         }
         for name in self._recipe.submissions:
             targets |= self._submit(name, choice)
-        return targets
+        return Bundle(targets)
 
-    def _results(self, validations: dict[str, Step], choice: Step, search: Step | None) -> Step:
+    def _results(
+        self, validations: dict[str, Step], choice: Step, search: Step | None, studies: Step | None
+    ) -> Step:
         recipe, corpora = self._recipe, self._plans.corpora.read
         translations = {name: self._held_out.translation(name, "test") for name in validations}
         baseline = recipe.scoring.baseline or next(iter(validations))
@@ -113,6 +124,7 @@ class Plan:
             translations=dict(translations),
             search=search and search.summary_only(),
             kytea=self._plans.kytea.summary_only() if recipe.needs_kytea else None,
+            studies=studies and studies.summary_only(),
             filters={
                 name: {"scores": scores_of(name).summary_only(), "selection": selection(name).summary_only()}
                 for name in recipe.filtered

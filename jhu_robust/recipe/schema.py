@@ -11,14 +11,17 @@ from jhu_robust.engines import DecodingSettings, ModelSettings, StoppingSettings
 from jhu_robust.evaluation.test_sets import Role
 from jhu_robust.filtering import PassSettings, SelectionSettings
 from jhu_robust.filtering.steps import SHARD_PAIRS
-from jhu_robust.languages import Pair
+from jhu_robust.languages import Pair, is_japanese
 from jhu_robust.metrics import ScoringSettings
 from jhu_robust.search import SearchSettings
 from jhu_robust.settings import Names, PairText, Settings, listed
+from jhu_robust.studies.settings import DomainStudy, StudyName, StudySettings
 from jhu_robust.submission import SubmissionFormat
 from jhu_robust.system import Backend
 from jhu_robust.text import SamplingSettings, TextSettings
 from jhu_robust.text.kytea import KyTeaSettings
+from jhu_robust.text.noise import NoiseSettings, SyntheticKind
+from jhu_robust.text.settings import TokenizerName
 from jhu_robust.workflow import Budget
 
 WITH_PRESETS = ("text", "model", "training", "decoding")
@@ -70,8 +73,15 @@ class TextSection(TextSettings):
     """Corpora. By default those that the system trains on."""
 
 
+class TrainingNoise(NoiseSettings):
+    """Added to the sources once."""
+
+    kind: SyntheticKind = "all"
+
+
 class TrainingSection(StoppingSettings, TrainingSettings):
     sampling: SamplingSettings | None = None
+    noise: TrainingNoise | None = None
 
 
 class DecodingSection(DecodingSettings):
@@ -182,6 +192,9 @@ class RecipeFile(Settings):
     only: Names = ()
     """The systems to make. By default those that are not optional."""
     search: SearchSection = SearchSection()
+    studies: dict[str, StudySettings] = Field(default_factory=dict)
+    """By the system that is studied."""
+    only_studies: Annotated[tuple[StudyName, ...], BeforeValidator(listed)] = ()
     kytea: KyTeaSettings = KyTeaSettings()
     scoring: ScoringSection = ScoringSection()
     published: PublishedSection | None = None
@@ -196,7 +209,7 @@ class Recipe(RecipeFile):
     data: Path | None = Field(None, exclude=True)
     """Where the catalogue's corpora are looked for first."""
     left_out: tuple[str, ...] = Field((), exclude=True)
-    """The systems that are not scored. Of these, `systems` has only those that filtering needs."""
+    """The systems that are not scored. Of these, `systems` has only what filtering and the studies need."""
 
     @property
     def languages(self) -> Pair:
@@ -229,12 +242,24 @@ class Recipe(RecipeFile):
     def needs_kytea(self) -> bool:
         tokenizers = [system.text.tokenizer for system in self.systems.values()]
         tokenizers += self.search.space.text.get("tokenizer", ()) if self.search.enabled else ()
+        tokenizers += [self.word_tokenizer(each.domains) for each in self.studies.values() if each.domains]
         return "kytea" in tokenizers or self.scoring.needs_kytea(self.languages.target)
+
+    def word_tokenizer(self, study: DomainStudy) -> TokenizerName:
+        return study.tokenizer or ("kytea" if is_japanese(self.languages.source) else "moses")
+
+    def trained_on(self, name: str) -> tuple[str, ...]:
+        """Every corpus that a system or its ancestors train on."""
+        system = self.systems[name]
+        earlier = (corpus for parent in system.parents for corpus in self.trained_on(parent))
+        return tuple(dict.fromkeys([*earlier, *system.train]))
 
     @property
     def uses(self) -> dict[str, str]:
         """The corpora that something reads, each with its use."""
         uses = {each.corpus: "submission" for each in self.submissions.values() if each.corpus}
+        for study in self.studies.values():
+            uses |= dict.fromkeys(study.domains.train if study.domains else (), "training")
         for system in self.systems.values():
             uses |= {name: "subwords" for name in system.text.learn_from if uses.get(name) != "training"}
             uses |= dict.fromkeys(system.train, "training")
@@ -267,7 +292,8 @@ class Recipe(RecipeFile):
             self.filtering,
         )
         named = [value for section in sections for _, value in section if isinstance(value, Path)]
-        return named + self.kytea.paths
+        lists = [each.noise.natural for each in self.studies.values() if each.noise and each.noise.natural]
+        return named + lists + self.kytea.paths
 
     def portable(self) -> dict[str, Any]:
         """The settings that shape results, as JSON, with each file by its name alone."""
@@ -278,6 +304,9 @@ class Recipe(RecipeFile):
                 content[section][name] |= {
                     key: value.name for key, value in settings if isinstance(value, Path)
                 }
+        for name, study in self.studies.items():
+            if study.noise and study.noise.natural:
+                content["studies"][name]["noise"]["natural"] = study.noise.natural.name
         if self.filtering.reverse_scorer:
             content["filtering"]["reverse_scorer"] = self.filtering.reverse_scorer.name
         if "kytea" in content:

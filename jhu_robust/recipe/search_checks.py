@@ -7,13 +7,16 @@ from itertools import product
 from pydantic import ValidationError
 
 from jhu_robust.errors import suggestion
+from jhu_robust.recipe.entries import Key
 from jhu_robust.recipe.problems import Problem, schema_problems
 from jhu_robust.recipe.schema import ENSEMBLE, SPACE, Recipe, SystemSection
 from jhu_robust.recipe.trial_systems import expected_checkpoints, settings_keys, typed_choices, with_settings
+from jhu_robust.search.settings import Space
 
 _FIXED = {
     "text.learn_from": "a choice must be a single value",
     "training.sampling": "a choice must be a single value",
+    "training.noise": "a choice must be a single value",
     "training.adam_betas": "a choice must be a single value",
     "training.checkpoint_every": "trials are compared checkpoint by checkpoint",
 }
@@ -48,13 +51,17 @@ def _stage_problems(recipe: Recipe) -> Iterator[Problem]:
 
 
 def _key_problems(recipe: Recipe) -> Iterator[Problem]:
-    choices = recipe.search.space.choices
-    if not choices:
+    if not recipe.search.space.choices:
         yield Problem(("search",), "there is nothing to search. Give `space` some lists, or `preset: jhu`.")
+    yield from space_problems(recipe, recipe.search.space, SPACE)
+
+
+def space_problems(recipe: Recipe, space: Space, place: Key) -> Iterator[Problem]:
+    choices = space.choices
     for dotted, values in choices.items():
         section, keys = settings_keys(dotted)
         valid = list(type(getattr(recipe, section)).model_fields)
-        key = (*SPACE, *dotted.split(".", 1))
+        key = (*place, *dotted.split(".", 1))
         if keys[0] not in valid:
             yield Problem(
                 key, f"unknown key. {suggestion(keys[0], [*valid, *['layers'] * (section == 'model')])}"

@@ -11,7 +11,7 @@ from jhu_robust.recipe.system_plans import SystemPlans
 from jhu_robust.recipe.trial_systems import inherited, rungs, typed_choices, with_settings
 from jhu_robust.search import Order, Trial
 from jhu_robust.search.ranking import finalists, ranked
-from jhu_robust.search.steps import FAILURE, Conclude, Review, orders_in, trials_in, with_outcome
+from jhu_robust.search.steps import Conclude, Review, orders_in, trials_in, with_outcome
 from jhu_robust.system.training import CURVE
 from jhu_robust.workflow import Bundle, Decision, Input, RunStatus, Step, Summary
 
@@ -81,7 +81,7 @@ class SearchPlan:
             previous=previous and previous.summary_only(),
             trainings={str(each.order.number): each.training.summary_only() for each in assignments},
             validations={
-                str(each.order.number): self._validation(each.system)
+                str(each.order.number): self._held_out.validation_or_failure(each.system)
                 for each in assignments
                 if each.order.scored
             },
@@ -101,7 +101,9 @@ class SearchPlan:
             )
         # A finished trial is published at once, so that a submission can be made while the search goes on.
         finished = [
-            self._unless_failed(each.system, Bundle(self._held_out.validated(each.system)), Bundle({}))
+            self._held_out.unless_failed(
+                each.system, Bundle(self._held_out.validated(each.system)), Bundle({})
+            )
             for each in assignments
             if each.order.checkpoints is None
         ]
@@ -127,7 +129,7 @@ class SearchPlan:
             self._choices,
             {"sampler": search.sampler, "seed": search.seed, "rungs": list(self._rungs)},
             continued,
-            {trial: self._validation(name) for trial, name in continued.items()},
+            {trial: self._held_out.validation_or_failure(name) for trial, name in continued.items()},
             search.ensemble,
         )
         finished = [trial.name for trial in ranked(trials)]
@@ -137,7 +139,7 @@ class SearchPlan:
             return self._then(names + self._ensemble(summary["ensemble"]), conclusion)
 
         results = (
-            self._unless_failed(name, Bundle(held_out.tested(name)), Bundle({}))
+            self._held_out.unless_failed(name, Bundle(held_out.tested(name)), Bundle({}))
             for name in [*finished, *continued.values()]
         )
         return Bundle.of(*results, Decision(conclusion, conclude, "the ensemble and the results"))
@@ -168,13 +170,3 @@ class SearchPlan:
                 "The recipe names the ensemble, but no two finished trials share a vocabulary. Add trials."
             )
         return []
-
-    def _validation(self, system: str) -> Input:
-        """Or the training, if that failed."""
-        return self._unless_failed(system, self._held_out.validation(system), None).summary_only()
-
-    def _unless_failed(self, system: str, planned: Input, otherwise: Input | None) -> Input:
-        training = self._systems.models(system).training
-        assert training
-        failed = otherwise or training
-        return Decision(training, lambda result: failed if FAILURE in result else planned, "score the trials")

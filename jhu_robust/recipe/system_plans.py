@@ -16,8 +16,9 @@ from jhu_robust.system.description import TEXT, Description, model_folder
 from jhu_robust.system.training import Train
 from jhu_robust.text import TextSettings
 from jhu_robust.text.kytea.steps import kytea_step
+from jhu_robust.text.noise import NoiseSettings
 from jhu_robust.text.settings import TextStages, TokenizerName
-from jhu_robust.text.steps import LearnSubwords, Segment, Tokenize
+from jhu_robust.text.steps import LearnSubwords, NoiseSource, Segment, Tokenize
 from jhu_robust.workflow import File, Input, Step
 
 
@@ -50,8 +51,9 @@ class SystemPlans:
         self._texts: dict[object, PlannedText] = {}
         self.models = cache(self._models)
         self.system = cache(self._system)
-        self._tokenized = cache(self._tokenize)
+        self.tokenized = cache(self._tokenize)
         self._segmented = cache(self._segment)
+        self._noised = cache(self._noise)
 
     @cached_property
     def kytea(self) -> Input:
@@ -75,7 +77,9 @@ class SystemPlans:
         return training
 
     def is_exported(self, name: str) -> bool:
-        return len(self.models(name).folders) == 1 and "export" in get_engine(self._recipe.engine).abilities
+        first, *others = self.models(name).settings
+        can_export = "export" in get_engine(self._recipe.engine).abilities
+        return can_export and not others and not first.transparent_attention
 
     def _corpus(self, name: str) -> Step:
         return self.corpora.ready(name)
@@ -128,19 +132,19 @@ class SystemPlans:
         text, model = (
             (parent.text, parent.settings[0]) if parent else (self._text(name, system), system.model)
         )
-        sampling = system.training.sampling
+        sampling, noise = system.training.sampling, system.training.noise
         arguments: dict[str, Any] = {
             "name": f"train {self._called(name)}",
             "engine": self._recipe.engine,
             "text": text.folder,
             "corpora": tuple(
-                self._tokenized(corpus, text.stages.tokenizer, text.kytea)
+                self.tokenized(corpus, text.stages.tokenizer, text.kytea, noise)
                 if sampling
-                else self._segmented(corpus, text)
+                else self._segmented(corpus, text, noise)
                 for corpus in system.train
             ),
             "validation": tuple(
-                self._segmented(corpus, text)
+                self._segmented(corpus, text, None)
                 for corpus in system.validate_on or self._recipe.validation.roles
             ),
             "model": model,
@@ -154,6 +158,7 @@ class SystemPlans:
         training = continued(**arguments, parent=parent.folders[0]) if parent else fresh(**arguments)
         origin = f"{system.continue_from}, continued" if parent else "trained"
         folder, in_words = training / "model", f"{origin} on {', '.join(dict.fromkeys(system.train))}"
+        in_words += _with(noise)
         if system.average > 1:
             folder = Average(f"average {self._called(name)}", self._recipe.engine, training, system.average)
             in_words += f"; mean of {system.average} checkpoints"
@@ -164,20 +169,31 @@ class SystemPlans:
         names = tuple(sorted(set(system.text.learn_from or system.train)))
         if (settings, names) not in self._texts:
             kytea = self.kytea if settings.tokenizer == "kytea" else None
-            corpora = tuple(self._tokenized(corpus, settings.tokenizer, kytea) for corpus in names)
+            corpora = tuple(self.tokenized(corpus, settings.tokenizer, kytea, None) for corpus in names)
             owner = self._called(name.split()[0])
             step = LearnSubwords(f"learn subwords for {owner}", self._pair, corpora, settings, kytea)
             self._texts[settings, names] = PlannedText(owner, settings, step, kytea)
         return self._texts[settings, names]
 
-    def _tokenize(self, corpus: str, tokenizer: TokenizerName, kytea: Input | None) -> Step:
+    def _tokenize(
+        self, corpus: str, tokenizer: TokenizerName, kytea: Input | None, noise: NoiseSettings | None
+    ) -> Step:
         whose = ", a stored model" if isinstance(kytea, File) else ""
-        name = f"tokenize {self._called(corpus)} ({tokenizer}{whose})"
-        return Tokenize(name, self._pair, self._corpus(corpus), tokenizer, kytea)
+        name = f"tokenize {self._called(corpus)}{_with(noise)} ({tokenizer}{whose})"
+        return Tokenize(name, self._pair, self._noised(corpus, noise), tokenizer, kytea)
 
-    def _segment(self, corpus: str, text: PlannedText) -> Step:
-        tokenized = self._tokenized(corpus, text.stages.tokenizer, text.kytea)
-        return Segment(f"segment {corpus} for {text.owner}", text.folder, tokenized, text.stages.subwords)
+    def _segment(self, corpus: str, text: PlannedText, noise: NoiseSettings | None) -> Step:
+        tokenized = self.tokenized(corpus, text.stages.tokenizer, text.kytea, noise)
+        name = f"segment {corpus}{_with(noise)} for {text.owner}"
+        return Segment(name, text.folder, tokenized, text.stages.subwords)
+
+    def _noise(self, corpus: str, noise: NoiseSettings | None) -> Step:
+        clean = self._corpus(corpus)
+        return NoiseSource(f"write {self._called(corpus)}{_with(noise)}", clean, noise) if noise else clean
+
+
+def _with(noise: NoiseSettings | None) -> str:
+    return f" with {100 * noise.prob:g}% {noise.kind} noise" if noise else ""
 
 
 class _ReversePlans(SystemPlans):

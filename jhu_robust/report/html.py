@@ -5,14 +5,23 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from jhu_robust.report.curves import learning_curve
+from jhu_robust.report.exhibits import Exhibit
 from jhu_robust.report.histogram import score_histogram
 from jhu_robust.report.results import Results
 from jhu_robust.report.search_tables import stage_1_table, stage_2_table
+from jhu_robust.report.sections import study_sections
 from jhu_robust.report.tables import SIGNIFICANT, score_table
 
 
-def render_report(results: Results) -> str:
-    return _render("report.html.jinja", results=results, table=score_table(results), significant=SIGNIFICANT)
+def render_report(results: Results, sections: dict[str, list[Exhibit]] | None = None) -> str:
+    """`sections` spares drawing the studies' figures a second time."""
+    return _render(
+        "report.html.jinja",
+        results=results,
+        table=score_table(results),
+        significant=SIGNIFICANT,
+        sections=sections or study_sections(results),
+    )
 
 
 def render_filter_report(filter: dict[str, Any]) -> str:

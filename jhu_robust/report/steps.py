@@ -1,12 +1,14 @@
 """The steps that write reports."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 from jhu_robust.files import write_lines
 from jhu_robust.report.results import read_results
 from jhu_robust.workflow import Context, Input, Step, Summary
 
 REPORT_FILE = "report.html"
+EXHIBITS = "exhibits"
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,8 +20,13 @@ class WriteReport(Step):
 
     def run(self, context: Context) -> Summary:
         from jhu_robust.report.html import render_report  # matplotlib is too slow to import for planning
+        from jhu_robust.report.sections import score_exhibit, study_sections
 
-        write_lines(context.output / REPORT_FILE, [render_report(read_results(self.results.path))])
+        results = read_results(self.results.path)
+        sections = study_sections(results)
+        write_lines(context.output / REPORT_FILE, [render_report(results, sections)])
+        for exhibit in chain([score_exhibit(results)], *sections.values()):
+            exhibit.write(context.output / EXHIBITS)
         return {}
 
 

@@ -137,6 +137,8 @@ class System:
             return get_engine("ctranslate2"), (self.folder / EXPORTED,)
         if backend == "ctranslate2" or self._int8:
             obstacle = "it is an ensemble" if len(models) > 1 else "its model was not exported"
+            if self.description.models[0].transparent_attention:
+                obstacle = "it has transparent attention"
             obstacle = "the backend is sockeye" if backend == "sockeye" else obstacle
             wanted = "in int8, which needs CTranslate2" if self._int8 else "on CTranslate2"
             raise InputError(f"{self.folder} cannot run {wanted}: {obstacle}.")

@@ -7,7 +7,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from jhu_robust.settings import Settings
 
 TokenizerName = Literal["moses", "kytea", "none"]
-SubwordMethod = Literal["bpe", "sentencepiece"]
+SubwordMethod = Literal["bpe", "sentencepiece", "characters"]
 
 
 class TextStages(Settings):
@@ -25,7 +25,7 @@ class TextSettings(TextStages):
     allow_smaller: bool = False
     """Accept fewer SentencePiece pieces than `size` when the corpus has no more to give."""
     character_coverage: float = Field(0.9995, ge=0.98, le=1.0)
-    """SentencePiece spells rarer characters as bytes."""
+    """SentencePiece and character models spell rarer characters as bytes."""
     max_lines: PositiveInt = 10_000_000
     """SentencePiece learns from an even sample of at most this many lines."""
 

@@ -10,10 +10,11 @@ from jhu_robust.corpus.stored import SIDES, SOURCE, TARGET
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.languages import Pair, is_japanese
 from jhu_robust.text.kytea import model_in
-from jhu_robust.text.parallel import ChunkFunction, map_chunks
+from jhu_robust.text.noise import NoiseSettings, add_noise
+from jhu_robust.text.parallel import CHUNK_LINES, ChunkFunction, map_chunks
 from jhu_robust.text.pipeline import TextPipeline
 from jhu_robust.text.settings import SamplingSettings, SubwordMethod, TextSettings, TokenizerName
-from jhu_robust.text.subwords import Corpus, Subwords, subword_package
+from jhu_robust.text.subwords import Corpus, Subwords, subword_packages
 from jhu_robust.text.tokenizers import side_tokenizer, tokenizer_packages
 from jhu_robust.workflow import Context, Input, Needs, Step, Summary, package_versions
 
@@ -89,6 +90,21 @@ class NormalizeTarget(_Rewrite):
 
 
 @dataclass(frozen=True, eq=False)
+class NoiseSource(Step):
+    kind = "noise"
+    needs = _EVERY_CORE
+
+    corpus: Input
+    settings: NoiseSettings
+
+    def run(self, context: Context) -> Summary:
+        def noising(chunk: int, lines: list[str]) -> list[str]:
+            return list(add_noise(lines, self.settings, start=chunk * CHUNK_LINES))
+
+        return _map_sides([noising, lambda _, lines: lines], self.corpus, context)
+
+
+@dataclass(frozen=True, eq=False)
 class LearnSubwords(Step):
     """Its output is a `TextPipeline`."""
 
@@ -100,7 +116,7 @@ class LearnSubwords(Step):
     kytea: Input | None = None
 
     def tools(self) -> Mapping[str, str]:
-        return package_versions(subword_package(self.settings.subwords))
+        return package_versions(*subword_packages(self.settings.subwords))
 
     def run(self, context: Context) -> Summary:
         def side(name: str) -> Corpus:
@@ -121,7 +137,7 @@ class Segment(Step):
     method: SubwordMethod
 
     def tools(self) -> Mapping[str, str]:
-        return package_versions(subword_package(self.method))
+        return package_versions(*subword_packages(self.method))
 
     def run(self, context: Context) -> Summary:
         def segmenting(subwords: Subwords) -> ChunkFunction:

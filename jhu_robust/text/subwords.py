@@ -42,10 +42,14 @@ def subword_class(method: SubwordMethod) -> type[Subwords]:
         from jhu_robust.text.bpe import BytePairEncoding
 
         return BytePairEncoding
+    if method == "characters":
+        from jhu_robust.text.characters import Characters
+
+        return Characters
     from jhu_robust.text.sentence_piece import SentencePiece
 
     return SentencePiece
 
 
-def subword_package(method: SubwordMethod) -> str:
-    return "subword-nmt" if method == "bpe" else "sentencepiece"
+def subword_packages(method: SubwordMethod) -> tuple[str, ...]:
+    return {"bpe": ("subword-nmt",), "sentencepiece": ("sentencepiece",), "characters": ()}[method]

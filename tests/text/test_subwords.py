@@ -120,3 +120,21 @@ def test_too_little_text_for_bpe(tmp_path):
 
 def test_settings_that_give_the_same_subwords_give_the_same_folder(learn):
     assert learn(max_lines=10**5, allow_smaller=True).checksums() == learn().checksums()
+
+
+@pytest.fixture(scope="module")
+def characters(learn):
+    return learn(subwords="characters").source
+
+
+@given(text=texts)
+def test_characters_lose_nothing_and_have_no_unknown_token(characters, text):
+    tokens = characters.subwords.split(text)
+    assert characters.subwords.join(tokens) == text
+    assert " ".join(tokens).split() == tokens
+    assert set(tokens) <= set(stored_lines(characters.vocabulary_file)) - set(RESERVED)
+
+
+def test_a_character_is_a_token_and_an_unseen_one_its_bytes(characters):
+    assert characters.encode("Le thé Ж") == [*"Le▁thé▁", "<0xD0>", "<0x96>"]
+    assert characters.decode(["a", "<0xD0>", "▁", "<0x0A>", "b"]) == "a  b"

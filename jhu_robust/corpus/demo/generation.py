@@ -21,6 +21,7 @@ Register = Literal["plain", "chat"]
 
 # Every split holds vastly more sentences than this, so drawing distinct ones always ends.
 MAX_SIZE = 1_000_000
+_MAX_SIZE_WHEN_SHORT = 10_000
 # Chat leaves room for an interjection and an emoji.
 _MAX_ENGLISH_WORDS = {"plain": 25, "chat": 20}
 
@@ -37,7 +38,7 @@ REALISERS: dict[str, Callable[[bool], Realiser]] = {"en": English, "fr": French,
 
 
 def generate(
-    pair: Pair, register: Register, split: Split, size: int, seed: int = 1
+    pair: Pair, register: Register, split: Split, size: int, seed: int = 1, max_words: int | None = None
 ) -> Iterator[tuple[str, str]]:
     """`size` (source, target) pairs with distinct sources. A smaller size gives a prefix of a larger one."""
     if pair not in _PAIRS:
@@ -47,11 +48,14 @@ def generate(
             raise InputError(f"The demo corpus has no {name} '{value}'. Choose one of {', '.join(known)}.")
     if not 0 <= size <= MAX_SIZE:
         raise InputError(f"The demo corpus gives from 0 to {MAX_SIZE:,} pairs at a time, not {size:,}.")
-    return _distinct_pairs(pair, register, split, size, Dice(f"{pair} {register} {split} {seed}"))
+    if max_words and size > _MAX_SIZE_WHEN_SHORT:
+        raise InputError(f"With max_words, the demo corpus gives at most {_MAX_SIZE_WHEN_SHORT:,} pairs.")
+    dice = Dice(f"{pair} {register} {split} {seed}")
+    return _distinct_pairs(pair, register, split, size, max_words or _MAX_ENGLISH_WORDS[register], dice)
 
 
 def _distinct_pairs(
-    pair: Pair, register: Register, split: Split, size: int, dice: Dice
+    pair: Pair, register: Register, split: Split, size: int, max_words: int, dice: Dice
 ) -> Iterator[tuple[str, str]]:
     sampler, casual = SentenceSampler(dice), register == "chat"
     source_realiser, target_realiser = (REALISERS[code](casual) for code in pair)
@@ -61,7 +65,7 @@ def _distinct_pairs(
         if split_of(sentence) != split:
             continue
         source, target = source_realiser.realise(sentence), target_realiser.realise(sentence)
-        if (source if pair.source == "en" else target).count(" ") >= _MAX_ENGLISH_WORDS[register]:
+        if (source if pair.source == "en" else target).count(" ") >= max_words:
             continue
         if casual:
             source, target = dress(source, target, pair, sentence.question is not None, dice)

@@ -6,6 +6,7 @@ from sockeye.average import average as average_weights
 from jhu_robust.engines.child import Parent
 from jhu_robust.engines.jobs import AverageJob
 from jhu_robust.engines.sockeye.model_folder import WEIGHTS, checkpoint_name
+from jhu_robust.engines.sockeye.transparent_attention import describe_mixtures
 from jhu_robust.errors import InputError
 from jhu_robust.files import link_or_copy
 
@@ -20,3 +21,4 @@ def average(job: AverageJob, parent: Parent) -> None:
             link_or_copy(path, job.output / path.name)
     with (job.output / WEIGHTS).open("wb") as stream:
         torch.save(average_weights(list(map(str, paths))), stream)
+    describe_mixtures(job.output / WEIGHTS)

@@ -8,13 +8,17 @@ from jhu_robust.engines.child import Parent
 from jhu_robust.engines.ctranslate2 import write_limits
 from jhu_robust.engines.jobs import ExportJob
 from jhu_robust.engines.sockeye import model_folder
+from jhu_robust.engines.sockeye.transparent_attention import is_transparent
 from jhu_robust.engines.streaming import output_limit
+from jhu_robust.errors import InputError
 
 
 def export(job: ExportJob, parent: Parent) -> None:
     from ctranslate2.specs import TransformerSpec  # only this action needs it
 
     network, vocabularies = model_folder.load(job.model, torch.device("cpu"))
+    if is_transparent(network):
+        raise InputError(f"{job.model} has transparent attention, which CTranslate2 cannot run.")
     encoder, decoder = network.config.config_encoder, network.config.config_decoder
     spec = TransformerSpec.from_config(
         (encoder.num_layers, decoder.num_layers),

@@ -14,25 +14,32 @@ from jhu_robust.engines.sockeye.batching import Batch
 from jhu_robust.engines.sockeye.dropout import Dropout
 from jhu_robust.engines.sockeye.layout import Layout
 from jhu_robust.engines.sockeye.model_folder import SockeyeModel
+from jhu_robust.engines.sockeye.transparent_attention import is_transparent, mix
 
 
-def encoder_states(network: SockeyeModel, source: Layout, dropout: Dropout) -> Tensor:
+def encoder_states(network: SockeyeModel, source: Layout, dropout: Dropout) -> list[Tensor]:
+    """What each decoder layer attends to."""
     assert network.training, "in evaluation mode Sockeye interleaves the weights of keys and values"
     states = dropout(_embed(network.embedding_source, network.encoder, source))
+    outputs = [states]
     for layer in network.encoder.layers:
         block = layer.self_attention
         heads = source.to_heads(block.ff_in(norm(layer.pre_self_attention, states)), block)
         change = _attend(block, source, heads, source.padding_bias, dropout)
         states = feed_forward(layer, norm(layer.post_self_attention, dropout.add(states, change)), dropout)
-    return norm(network.encoder.final_process, states)
+        outputs = [*outputs, states] if is_transparent(network) else []
+    if is_transparent(network):
+        # Under pre-norm no layer's output is normalised, so the final normalisation comes after the mixing.
+        return [norm(network.encoder.final_process, mixed) for mixed in mix(network, outputs, dropout)]
+    return [norm(network.encoder.final_process, states)] * len(network.decoder.layers)
 
 
 def decoder_states(network: SockeyeModel, batch: Batch, dropout: Dropout) -> Tensor:
     """What the output layer takes, for each of `batch.real_labels`."""
     source, target = Layout(batch.source), Layout(batch.target)
-    memory = encoder_states(network, source, dropout)
+    memories = encoder_states(network, source, dropout)
     states = dropout(_embed(network.embedding_target, network.decoder, target))
-    for layer in network.decoder.layers:
+    for layer, memory in zip(network.decoder.layers, memories, strict=True):
         block = layer.autoregr_layer
         heads = target.to_heads(block.ff_in(norm(layer.pre_autoregr_layer, states)), block)
         change = _attend(block, target, heads, target.future_bias, dropout)

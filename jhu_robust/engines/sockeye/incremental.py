@@ -21,11 +21,14 @@ class IncrementalDecoder:
         self._network, self._sentences, self._beam = network, len(source), beam
         layout = Layout(source)
         self._padding = layout.padding_bias
-        memory = encoder_states(network, layout, _NO_DROPOUT)
+        memories = encoder_states(network, layout, _NO_DROPOUT)
         blocks = [layer.enc_attention for layer in network.decoder.layers]
-        self._memory = [layout.to_heads(block.ff_kv(memory), block) for block in blocks]
+        self._memory = [
+            layout.to_heads(block.ff_kv(memory), block)
+            for block, memory in zip(blocks, memories, strict=True)
+        ]
         self._past = [
-            memory.new_empty(0, len(source), 2, block.heads, block.depth_per_head) for block in blocks
+            memories[0].new_empty(0, len(source), 2, block.heads, block.depth_per_head) for block in blocks
         ]
         """For each layer: position x hypothesis x key and value x heads x depth."""
 

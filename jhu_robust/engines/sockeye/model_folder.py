@@ -4,11 +4,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
-from sockeye import constants, data_io, encoder, model, transformer, vocab
+from sockeye import constants, data_io, encoder, model, transformer, utils, vocab
 
 from jhu_robust.engines.jobs import TokenFiles
+from jhu_robust.engines.mixtures import MIXTURES_FILE
 from jhu_robust.engines.settings import ModelSettings
 from jhu_robust.engines.sockeye.batching import Pairs
+from jhu_robust.engines.sockeye.transparent_attention import add_transparent_attention
 from jhu_robust.engines.streaming import RESERVED
 from jhu_robust.errors import EngineError, InputError
 from jhu_robust.files import stored_lines, written_aside
@@ -74,6 +76,8 @@ def new_model(
             torch.nn.init.xavier_uniform_(side.embedding.weight)
         else:
             torch.nn.init.normal_(side.embedding.weight, std=settings.size**-0.5)
+    if settings.transparent_attention:
+        add_transparent_attention(network)
     return network
 
 
@@ -90,9 +94,13 @@ def inherit_weights(network: SockeyeModel, vocabularies: Vocabularies, folder: P
 def load(folder: Path, device: torch.device) -> tuple[SockeyeModel, Vocabularies]:
     """The model is in training mode, with keys and values kept apart."""
     try:
-        network, sources, targets = model.load_model(
-            str(folder), device=device, inference_only=False, set_grad_req_null=False
-        )
+        sources, targets = vocab.load_source_vocabs(str(folder)), vocab.load_target_vocabs(str(folder))
+        utils.check_version(utils.load_version(str(folder / constants.VERSION_NAME)))
+        network = model.SockeyeModel(model.SockeyeModel.load_config(str(folder / constants.CONFIG_NAME)))
+        if (folder / MIXTURES_FILE).is_file():
+            add_transparent_attention(network)
+        network.load_parameters(str(folder / WEIGHTS), device)
+        network.to(device)
     except Exception as error:
         if isinstance(error, MemoryError | torch.OutOfMemoryError):
             raise

@@ -21,6 +21,7 @@ from jhu_robust.engines.sockeye.loss import loss_by_autograd, loss_in_blocks
 from jhu_robust.engines.sockeye.model_folder import Vocabularies
 from jhu_robust.engines.sockeye.scoring import sentence_losses
 from jhu_robust.engines.sockeye.training_state import Position, StateFolder
+from jhu_robust.engines.sockeye.transparent_attention import describe_mixtures
 from jhu_robust.engines.streaming import paired_lines, tokens_of
 from jhu_robust.errors import DivergedError, InputError
 from jhu_robust.files import link_or_copy
@@ -98,6 +99,7 @@ class _Training:
                 link_or_copy(self._folder.checkpoint(checkpoint.updates), path)
         model_folder.save_description(self._network, self._vocabularies, output / "model")
         link_or_copy(kept[0], output / "model" / model_folder.WEIGHTS)
+        describe_mixtures(output / "model" / model_folder.WEIGHTS)
         return TrainResult(
             checkpoints=tuple(at.checkpoints + extra),
             best=tuple(checkpoint.updates for checkpoint in best),

@@ -1,0 +1,33 @@
+"""`jhu-robust noise`: misspells its input."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from jhu_robust.cli.output import print_lines
+from jhu_robust.errors import InputError
+
+
+def noise(
+    kind: Annotated[Literal["delete", "insert", "replace", "switch", "all", "natural"], typer.Option()],
+    prob: Annotated[
+        float, typer.Option(metavar="P", help="For each character, or each listed word: 0.05 is 5%.")
+    ],
+    seed: Annotated[int, typer.Option(metavar="N", min=0)] = 1,
+    natural: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Lines of a word and its misspellings.")
+    ] = None,
+) -> None:
+    """Add noise to standard input, line for line."""
+    from jhu_robust.corpus import decode_lines
+    from jhu_robust.text.noise import NATURAL, NoiseSettings, add_noise, read_word_list
+
+    if not 0 <= prob <= 1:
+        raise InputError(f"--prob must be between 0 and 1, not {prob:g}. For 5%, write 0.05.")
+    if (kind == NATURAL) != bool(natural):
+        raise InputError("--kind natural and --natural FILE, its word list, go together.")
+    words = read_word_list(natural) if natural else None
+    lines = decode_lines(sys.stdin.buffer, "standard input")
+    print_lines(add_noise(lines, NoiseSettings(kind=kind, prob=prob, seed=seed), words))

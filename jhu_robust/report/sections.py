@@ -1,0 +1,40 @@
+"""A run's exhibits, by the section of the report that shows them."""
+
+from jhu_robust.report.exhibits import Exhibit
+from jhu_robust.report.results import Results
+from jhu_robust.report.studies.depth import depth_exhibits
+from jhu_robust.report.studies.domains import domain_exhibits
+from jhu_robust.report.studies.drawing import StudyResults
+from jhu_robust.report.studies.noise import noise_exhibits, noised_training_exhibits
+from jhu_robust.report.studies.vocabulary import tuning_exhibits, vocabulary_exhibits
+from jhu_robust.report.tables import score_table
+
+_SECTIONS = {
+    "Vocabulary size": vocabulary_exhibits,
+    "Noise": noise_exhibits,
+    "Training on noise": noised_training_exhibits,
+    "Domain shift": domain_exhibits,
+    "Depth": depth_exhibits,
+    "Tuning": tuning_exhibits,
+}
+
+
+def study_sections(results: Results) -> dict[str, list[Exhibit]]:
+    studies = [StudyResults(results, study) for study in results.get("studies", [])]
+    sections = {
+        title: [each for study in studies for each in make(study)] for title, make in _SECTIONS.items()
+    }
+    return {title: exhibits for title, exhibits in sections.items() if exhibits}
+
+
+def score_exhibit(results: Results) -> Exhibit:
+    """The report has a fuller form of it."""
+    scores = score_table(results)
+    table = [["system", *(column.test for column in scores.columns)]]
+    table += [
+        [name, *(f"{s['bleu']:.1f} / {s['chrf']:.1f}" for s in row)] for name, row in scores.rows.items()
+    ]
+    keys = ("system", "test", "role", "generated", "bleu", "chrf", "signature")
+    records = [{key: score[key] for key in keys} for row in scores.rows.values() for score in row]
+    generated = " Some of the text is generated." * any(record["generated"] for record in records)
+    return Exhibit("scores", f"BLEU / chrF for {results['pair']}.{generated}", records, table)

@@ -1,0 +1,1 @@
+"""The tables and figures of Gupta et al. 2019, for a run's studies."""

@@ -1,0 +1,96 @@
+"""The steps that tune a study's systems, and that sum up what they scored."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from statistics import fmean, stdev
+from typing import Any
+
+from jhu_robust.engines.mixtures import read_mixtures
+from jhu_robust.evaluation.test_sets import segmenter
+from jhu_robust.files import stored_lines
+from jhu_robust.metrics import ScoringSettings, corpus_bleu
+from jhu_robust.search.steps import FAILURE
+from jhu_robust.system.description import model_folder
+from jhu_robust.workflow import Context, Input, Step, Summary, package_versions
+
+
+@dataclass(frozen=True, eq=False)
+class Tune(Step):
+    """Chooses among one system's candidate settings, by BLEU on validation sets."""
+
+    kind = "tune"
+
+    candidates: tuple[dict[str, Any], ...]
+    validations: tuple[Input, ...]
+    """Or the training of a candidate that failed."""
+    sets: tuple[str, ...]
+
+    def run(self, context: Context) -> Summary:
+        tried: list[Summary] = [
+            {"settings": settings, FAILURE: outcome.get(FAILURE), "bleu": self._merit(outcome)}
+            for settings, outcome in zip(
+                self.candidates, (each.summary for each in self.validations), strict=True
+            )
+        ]
+        finished = [index for index, each in enumerate(tried) if not each[FAILURE]]
+        return {"tried": tried, "chosen": max(finished, key=lambda index: tried[index]["bleu"], default=None)}
+
+    def _merit(self, outcome: Summary) -> float | None:
+        return (
+            None if FAILURE in outcome else fmean(s["bleu"] for s in outcome["sets"] if s["set"] in self.sets)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreSeeds(Step):
+    kind = "seeds"
+
+    reference: Input
+    hypotheses: tuple[Input, ...]
+    settings: ScoringSettings
+    kytea: Input | None
+
+    def tools(self) -> Mapping[str, str]:
+        return package_versions("sacrebleu")
+
+    def run(self, context: Context) -> Summary:
+        references, kytea = list(stored_lines(self.reference.path)), segmenter(self.kytea)
+        scores = [
+            corpus_bleu(list(stored_lines(file.path)), references, self.settings, kytea=kytea)
+            for file in self.hypotheses
+        ]
+        return {"bleu": scores, "mean": fmean(scores), "sd": stdev(scores) if len(scores) > 1 else None}
+
+
+@dataclass(frozen=True, eq=False)
+class ReadMixtures(Step):
+    kind = "mixtures"
+
+    system: Input
+
+    def run(self, context: Context) -> Summary:
+        return {"mixtures": read_mixtures(self.system.path / model_folder(0))}
+
+
+@dataclass(frozen=True, eq=False)
+class Gather(Step):
+    """Its summary is `content`, with each input replaced by its own. One under `**` is merged in."""
+
+    kind = "gather"
+
+    content: dict[str, Any]
+
+    def run(self, context: Context) -> Summary:
+        return dict(_filled(self.content))
+
+
+def _filled(value: Any) -> Any:
+    if isinstance(value, Input):
+        return value.summary
+    if isinstance(value, tuple):
+        return list(map(_filled, value))
+    if isinstance(value, dict):
+        filled = {key: _filled(item) for key, item in value.items()}
+        merged = filled.pop("**", {})
+        return filled | merged
+    return value

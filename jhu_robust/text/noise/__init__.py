@@ -1,0 +1,16 @@
+"""The lexicographical noise of Gupta et al. 2019, section 3.2."""
+
+from jhu_robust.text.noise.natural import WordList, read_word_list
+from jhu_robust.text.noise.noising import add_noise
+from jhu_robust.text.noise.settings import NATURAL, SYNTHETIC, NoiseKind, NoiseSettings, SyntheticKind
+
+__all__ = [
+    "NATURAL",
+    "SYNTHETIC",
+    "NoiseKind",
+    "NoiseSettings",
+    "SyntheticKind",
+    "WordList",
+    "add_noise",
+    "read_word_list",
+]

@@ -1,0 +1,26 @@
+"""Noise over lines of text."""
+
+import random
+from collections.abc import Iterable, Iterator
+
+from jhu_robust.errors import InputError
+from jhu_robust.text.noise.natural import WordList, natural_noise
+from jhu_robust.text.noise.settings import NoiseSettings
+from jhu_robust.text.noise.synthetic import synthetic_noise
+
+
+def add_noise(
+    lines: Iterable[str], settings: NoiseSettings, words: WordList | None = None, start: int = 0
+) -> Iterator[str]:
+    """A line's noise depends on the settings and its number alone, which counts from `start`."""
+    kind, prob = settings.kind, settings.prob
+    if kind == "natural" and not words:
+        raise InputError("Natural noise needs a list of words and their misspellings.")
+
+    def noised(number: int, line: str) -> str:
+        draw = random.Random(f"{settings.seed} {kind} {prob} {number}")
+        if kind == "natural":
+            return natural_noise(line, words or {}, prob, draw)
+        return synthetic_noise(line, kind, prob, draw)
+
+    return (noised(number, line) for number, line in enumerate(lines, start))
