@@ -70,7 +70,7 @@ def _settings(step: Step, defaults: bool, without: Collection[str] = ()) -> dict
         elif isinstance(value, dict) and value:
             for name, item in value.items():
                 walk(f"{label}.{name}", item)
-        elif isinstance(value, tuple) and any(isinstance(item, Input | BaseModel) for item in value):
+        elif isinstance(value, tuple) and not _is_plain(value):
             for index, item in enumerate(value, 1):
                 walk(f"{label}.{index}", item)
         else:
@@ -81,6 +81,12 @@ def _settings(step: Step, defaults: bool, without: Collection[str] = ()) -> dict
         if field.name not in ("name", *without) and (defaults or value != field.default):
             walk(field.name, value)
     return flat
+
+
+def _is_plain(value: Any) -> bool:
+    if isinstance(value, tuple | dict):
+        return all(map(_is_plain, value.values() if isinstance(value, dict) else value))
+    return not isinstance(value, Input | BaseModel)
 
 
 def _shown(value: Any) -> str:

@@ -35,7 +35,11 @@ studies:
     vocabulary: {vocabularies: [500]}
     noise: {vocabularies: [500], kinds: [insert, replace], training: {vocabularies: [500]}}
     domains: {vocabularies: [500]}
-    depth: {vocabularies: [characters], layers: [2], architectures: [transparent], tune: {training: {max_epochs: [1]}}}
+    depth:
+      vocabularies: [characters]
+      layers: [2]
+      architectures: [transparent]
+      tune: {training: {max_epochs: [1]}}
 submissions: {blind: {formats: [sgm]}}
 """
 

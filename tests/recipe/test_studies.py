@@ -101,7 +101,7 @@ def test_studies_go_with_a_search_and_with_any_recipe(tmp_path):
         ("studies.low.noise.natural=gone.txt", "there is no file .*gone.txt"),
         ("studies.low.test=low-valid", "there is no test set 'low-valid'"),
         ("studies.low.domains.train=[chat]", "is a test set and is also learned from"),
-        ("studies.high={}", "names no study"),
+        ("studies.low=null; studies.low={}", "names no study"),
         ("studies.low.depth=null; only_studies=depth", "has no depth study"),
         ("systems.low-200.train=low-train", "a study makes a system of this name"),
         ("text.preset=characters", "Give it the subwords"),
