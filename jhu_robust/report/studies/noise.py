@@ -84,13 +84,15 @@ def noised_training_exhibits(study: StudyResults) -> Iterator[Exhibit]:
         label: {r["trained_on"]: _by_test(r) for r in group} for label, group in groupby(rows, study.label)
     }
     figure, axes = panels(len(by_system), most_across=1, height=1.9, sharey=True)
-    colours = {"trained on clean text": ORANGE, "trained on the test's noise": BLUE}
     for panel, (label, trained) in zip(axes, by_system.items(), strict=True):
         clean = trained["clean"]
-        matched = [trained[test][test] if test in trained else math.nan for test in clean]
-        grouped_bars(
-            panel, list(clean), dict(zip(colours, (list(clean.values()), matched), strict=True)), colours
-        )
+        if "all" in trained and len(trained) < len(clean):
+            second, scores = "trained on all kinds mixed", list(trained["all"].values())
+        else:
+            second = "trained on the test's noise"
+            scores = [trained[test][test] if test in trained else math.nan for test in clean]
+        series = {"trained on clean text": list(clean.values()), second: scores}
+        grouped_bars(panel, list(clean), series, dict(zip(series, (ORANGE, BLUE), strict=True)))
         panel.set(title=label, ylabel="BLEU")
     axes[-1].set_xlabel("noise in the test set")
     legend_below(figure)
