@@ -11,9 +11,11 @@ corpora:
   newstest2015: {catalogue: newstest2015}
   newstest2016: {catalogue: newstest2016}
   wmt-it: {catalogue: wmt16-it}
-  wmt-biomedical: {catalogue: wmt18-biomedical}
-  europarl-3k: {catalogue: europarl-v7, lines: {first: 3000}}
-  commoncrawl-3k: {catalogue: commoncrawl, lines: {first: 3000}}
+  # You must supply it: see `jhu-robust data list wmt18-biomedical`. Training does not wait for it.
+  wmt-biomedical: {catalogue: wmt18-biomedical, allow_overlap: true}
+  # As in the paper, `high` trains on these two, so its scores on them say nothing about unseen text.
+  europarl-3k: {catalogue: europarl-v7, lines: {first: 3000}, allow_overlap: true}
+  commoncrawl-3k: {catalogue: commoncrawl, lines: {first: 3000}, allow_overlap: true}
 
 validation: {in-domain: [low-valid], general: [newstest2015]}
 tests:
@@ -129,6 +131,8 @@ scales:
     resources: {threads: 1}
 
   paper:
+    # The submission is news.
+    scoring: {choose_on: [newstest2015]}
     published:
       source: Gupta et al. 2019, Table 1
       bleu:

@@ -96,9 +96,9 @@ scales:
     corpora:
       general: {generate: {domain: plain, split: train, size: 12000}}
       news: {generate: {domain: plain, split: train, size: 2000, seed: 2}}
-      crawl: {generate: {domain: plain, split: train, size: 4000, seed: 3}, pollute: {share: 0.3}, filter: true}
-      giga: {generate: {domain: plain, split: train, size: 4000, seed: 4}, pollute: {share: 0.4}, filter: true}
-      un: {generate: {domain: plain, split: train, size: 4000, seed: 5}, pollute: {share: 0.5}, filter: true}
+      crawl: {generate: {domain: plain, split: train, size: 4000, seed: 3}, pollute: {share: 0.3}}
+      giga: {generate: {domain: plain, split: train, size: 4000, seed: 4}, pollute: {share: 0.4}}
+      un: {generate: {domain: plain, split: train, size: 4000, seed: 5}, pollute: {share: 0.5}}
       noisy: {generate: {domain: chat, split: train, size: 3000}}
       noisy-reversed: {generate: {domain: chat, split: train, size: 1000, seed: 2}}
       noisy-valid: {generate: {domain: chat, split: valid, size: 200}}

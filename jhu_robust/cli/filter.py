@@ -76,6 +76,8 @@ def filter(
     typer.echo(
         f"Kept {counts['pairs']:,} of {counts['distinct']:,} distinct pairs; the cut is at {counts['cut']:g}."
     )
+    if counts["pairs"] < counts["passed"]:
+        typer.echo(f"They are a sample of the {counts['passed']:,} that pass. --sample 0 keeps them all.")
     typer.echo(f"pairs:  {' '.join(map(str, run.kept_files))}")
     typer.echo(f"scores: {output / 'scores.tsv'}\nreport: {output / 'report.html'}")
 

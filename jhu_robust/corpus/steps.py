@@ -76,7 +76,7 @@ class ReadCorpus(Step):
 
         count = store_pairs(context.output, sample(read, self.sample) if self.sample else read())
         if not count:
-            skipped = f" after the {self.sample.skip} that `sample` skips" if self.sample else ""
+            skipped = f" after the {self.sample.skip} that are held out (sample.skip)" if self.sample else ""
             raise InputError(f"{paths[0]} has no sentence pairs{skipped}{' in `lines`' * bool(self.lines)}.")
         return {"pairs": count}
 

@@ -1,20 +1,16 @@
 """Cheap tests for faults that translation models may score well: copies, mojibake, wrong languages."""
 
 from collections import Counter
-from functools import cache
-from typing import Any, Literal
+from typing import Literal
 
 import regex
 
-from jhu_robust.corpus.declared_languages import same_language
+from jhu_robust.filtering.language_id import is_in_another_language, label_of
 from jhu_robust.filtering.settings import PassSettings
-from jhu_robust.languages import Pair, primary_language
+from jhu_robust.languages import Pair
 
 Rejection = Literal["empty", "copy", "mojibake", "wrong-language", "too-long"]
 
-# How much likelier, as a logarithm, another language must be. At 10, under 0.1% of Tatoeba's short
-# sentences are rejected wrongly, and 99% of those in another language rightly.
-_LANGUAGE_MARGIN = 10.0
 _COPIED_SHARE = 0.7
 # Digits and punctuation are rightly the same on both sides. Without spaces, each character is a word.
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\p{L}\p{M}]+")
@@ -33,7 +29,7 @@ _MOJIBAKE = regex.compile(
 class FirstPasses:
     def __init__(self, pair: Pair, settings: PassSettings) -> None:
         self._settings = settings
-        labels = [_label(language) if settings.language_id else None for language in pair]
+        labels = [label_of(language) if settings.language_id else None for language in pair]
         self._labels = labels
         self.unknown_languages = [
             language
@@ -49,28 +45,13 @@ class FirstPasses:
             return "copy"
         if self._settings.encoding_check and _MOJIBAKE.search(f"{source}\n{target}"):
             return "mojibake"
-        sides = zip((source, target), self._labels, strict=True)
-        return "wrong-language" if any(label and _is_other(text, label) for text, label in sides) else None
+        for text, label, other in zip((source, target), self._labels, reversed(self._labels), strict=True):
+            if label and is_in_another_language(text, label, other):
+                return "wrong-language"
+        return None
 
 
 def is_copy(source: str, target: str) -> bool:
     """Whether most words of the longer side stand in the other too. So it is with no words at all."""
     one, other = (Counter(_WORD.findall(text.casefold())) for text in (source, target))
     return (one & other).total() >= _COPIED_SHARE * max(one.total(), other.total())
-
-
-def _is_other(text: str, label: str) -> bool:
-    ranked = _identifier().rank(text)
-    return bool(ranked[0][0] != label and ranked[0][1] - dict(ranked)[label] > _LANGUAGE_MARGIN)
-
-
-def _label(language: str) -> str | None:
-    code = primary_language(language)
-    return next((label for label in _identifier().labels if same_language(label, code)), None)
-
-
-@cache
-def _identifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier  # slow to load
-
-    return LanguageIdentifier.from_model_file(MODEL_FILE)

@@ -2,16 +2,24 @@
 
 from collections.abc import Iterator
 
+from jhu_robust.evaluation.domain_distance import choose_estimator
 from jhu_robust.recipe.entries import Entries
+from jhu_robust.recipe.estimates import training_text
 from jhu_robust.recipe.layering import sections_of
 from jhu_robust.recipe.schema import WITH_PRESETS, Recipe
+from jhu_robust.recipe.study_systems import StudySystems
 from jhu_robust.recipe.trial_systems import rungs, settings_keys
+
+# The built-in estimator takes 110 bytes for a source word, and a word of each side is 12 bytes of text.
+_MEMORY_FOR_TEXT = 9
+_NOTEWORTHY_GIGABYTES = 2
 
 
 def cautions(recipe: Recipe, entries: Entries) -> Iterator[str]:
     for role in sorted({"in-domain", "general"} - set(recipe.tests.roles.values())):
         yield f"there is no {role} test set, so a gain in one domain can hide a loss in the other."
     yield from _overrides_without_effect(recipe, entries)
+    yield from _study_cautions(recipe, entries)
     if recipe.search.enabled:
         yield from _search_cautions(recipe)
     for name, system in recipe.systems.items():
@@ -31,6 +39,24 @@ def _search_cautions(recipe: Recipe) -> Iterator[str]:
         yield "a training has too few checkpoints for halving, so every trial is finished."
     if search.sampler == "grid" and search.trials < combinations:
         yield f"the grid has {combinations} settings, of which search.trials lets {search.trials} be tried."
+
+
+def _study_cautions(recipe: Recipe, entries: Entries) -> Iterator[str]:
+    for template, settings in recipe.studies.items():
+        made = StudySystems(recipe, template)
+        variants = [*made.bases(), *made.depths()]
+        varied = {key for variant in variants for key in variant.space.choices}
+        varied |= {"text.size" for variant in variants if variant.vocabulary}
+        varied |= {"model.encoder_layers", "model.norm"} if settings.depth else set()
+        for key, entry in entries.items():
+            own = key[2:] if key[:2] == ("systems", template) else key
+            if entry.is_override and key != own and ".".join(own) in varied:
+                yield f"{entry.place} does not reach the systems for which studies.{template} varies it."
+        if settings.domains and choose_estimator(settings.domains.estimator) == "built-in":
+            corpora = settings.domains.train or recipe.trained_on(template)
+            megabytes = sum(training_text(recipe, name).megabytes for name in corpora)
+            if (needed := megabytes * _MEMORY_FOR_TEXT / 1000) > _NOTEWORTHY_GIGABYTES:
+                yield f"the perplexities of {template} need about {needed:.0f} GB of memory without KenLM."
 
 
 def _overrides_without_effect(recipe: Recipe, entries: Entries) -> Iterator[str]:

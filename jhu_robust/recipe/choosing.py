@@ -9,7 +9,9 @@ from jhu_robust.studies.settings import STUDY_NAMES
 
 
 def choice_problems(recipe: Recipe) -> Iterator[Problem]:
-    yield from unknown_names(("only",), recipe.only, [*recipe.systems, ALL], "system")
+    hint = " The systems of a study follow from its `vocabularies`." * bool(recipe.studies)
+    for key, message in unknown_names(("only",), recipe.only, [*recipe.systems, ALL], "system"):
+        yield Problem(key, message + hint)
     for name in recipe.studies:
         yield from unknown_names(("studies", name), [name], recipe.systems, "system")
     for study in recipe.only_studies:

@@ -19,7 +19,8 @@ class CorpusPlans:
         self._recipe, self._pair, self._scorers = recipe, recipe.languages, scorers
         self._read = cache(self._reading)
         self.read = {name: self._read(name) for name in recipe.uses}
-        self._held_out = tuple(self.read[n] for n in sorted(recipe.validation.roles | recipe.tests.roles))
+        held_out = sorted(recipe.validation.roles | recipe.tests.roles)
+        self._held_out = tuple(self.read[n] for n in held_out if not recipe.corpora[n].allow_overlap)
         self.cleaned = {
             name: self._cleaning(name) for name, use in recipe.uses.items() if use in ("training", "subwords")
         }

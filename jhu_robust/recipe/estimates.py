@@ -72,7 +72,7 @@ def disk_needed(recipe: Recipe) -> Disk:
             for name in system.train
             if not system.training.sampling
         }
-    corpora += sum(_GROWTH_BY_SEGMENTING * _trained_on(recipe, name).megabytes for name, _ in copies)
+    corpora += sum(_GROWTH_BY_SEGMENTING * training_text(recipe, name).megabytes for name, _ in copies)
     models = sum(
         math.ceil(each.times)
         * each.shape.megabytes
@@ -111,7 +111,7 @@ def trainings(recipe: Recipe) -> Iterator[Training]:
 
 def _training(recipe: Recipe, name: str, system: SystemSection) -> Training:
     first, settings = _first_stage(recipe, system), system.training
-    target_bytes = sum(_trained_on(recipe, corpus).megabytes for corpus in system.train) * 10**6 / 2
+    target_bytes = sum(training_text(recipe, corpus).megabytes for corpus in system.train) * 10**6 / 2
     is_spelled = first.text.subwords == "characters"
     token_bytes, vocabulary = (
         (1, _CHARACTERS_AND_BYTES) if is_spelled else (_BYTES_IN_A_TOKEN, first.text.size)
@@ -156,7 +156,7 @@ def _read(recipe: Recipe, name: str) -> Text:
     return text.at_most(corpus.sample.size if corpus.sample else None)
 
 
-def _trained_on(recipe: Recipe, name: str) -> Text:
+def training_text(recipe: Recipe, name: str) -> Text:
     text = _read(recipe, name)
     if name not in recipe.filtered:
         return text

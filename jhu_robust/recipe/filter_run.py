@@ -123,9 +123,11 @@ class FilterRun:
         kept = {file.absolute(): selection / side for file, side in zip(self.kept_files, SIDES, strict=True)}
         try:
             workflow = run(kept | report(selection))
-        except WorkflowError:
+        except WorkflowError as error:
             with suppress(WorkflowError):
                 run(report(None))
+            if stale := " and ".join(str(file) for file in self.kept_files if file.exists()):
+                raise WorkflowError(f"{error}\n{stale} are still those of an earlier run.") from error
             raise
         (key,) = (step.key for step in workflow.dry_run().steps if step.name == selection.name)
         return workflow.summary(key or "")

@@ -96,9 +96,10 @@ def _apply(entries: Entries, layer: Entries) -> None:
             preset = find_preset(key[-2], _word(entry), entry.folder, entry.place)
             presets |= _refuse_unknown_keys(read_entries(preset, key[:-1])) | kept
         elif entry.value is not None and _changes_origin(entries, key):
-            # A submission keeps its formats when its source changes.
-            for stale in [key[:2]] if key[0] == "corpora" else [(*key[:2], name) for name in _ORIGINS]:
-                drop(entries, stale)
+            # A corpus keeps its filter, and a submission its formats: they do not describe the old origin.
+            own = [k for k in under(entries, key[:2]) if k[2:3] != ("filter",)]
+            for stale in own if key[0] == "corpora" else [(*key[:2], name) for name in _ORIGINS]:
+                entries.pop(stale, None)
         elif entry.value is not None and key[-2:-1] in [("filtering",), ("filter",)] and key[-1] in _RIVALS:
             drop(entries, (*key[:-1], _RIVALS[key[-1]]))
     # The layer's keys go first, so that systems keep the order in which they were written.

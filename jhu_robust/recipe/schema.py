@@ -52,6 +52,8 @@ def _switch(value: Any) -> Any:
 class CorpusSection(CorpusSettings):
     filter: Annotated[SelectionSettings | None, BeforeValidator(_switch)] = None
     """What it sets overrides the recipe's `filtering`."""
+    allow_overlap: bool = False
+    """For a validation or test set: cleaning leaves its pairs in the training text."""
 
 
 class FilteringSection(PassSettings, SelectionSettings):

@@ -49,9 +49,15 @@ class StudySystems:
         wanted = {
             vocabulary for study in measuring_studies(self.settings) for vocabulary in study.vocabularies
         }
+        ordered = sorted(wanted, key=lambda each: 0 if each == CHARACTERS else int(each))
         return [
-            Variant(self.name(vocabulary), self._with_vocabulary(vocabulary), self.settings.tune, vocabulary)
-            for vocabulary in sorted(wanted, key=lambda each: 0 if each == CHARACTERS else int(each))
+            Variant(
+                self.name(vocabulary),
+                self._with_vocabulary(vocabulary).model_copy(update={"against": self.name(ordered[0])}),
+                self.settings.tune,
+                vocabulary,
+            )
+            for vocabulary in ordered
         ]
 
     def depths(self) -> Iterator[Variant]:

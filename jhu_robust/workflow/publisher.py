@@ -49,6 +49,10 @@ class Publisher:
         """Remove what an earlier plan put in the run folder."""
         if stale := {n for n in self._records if n not in self._wanted and not Path(n).is_absolute()}:
             self._withdraw(stale)
+            self.warnings.append(
+                f"{len(stale)} files of an earlier plan, such as {min(stale)}, have left {self._run}. "
+                "They are cached: running that plan again brings them back."
+            )
             self._save()
 
     def _withdraw(self, names: set[str]) -> None:

@@ -164,7 +164,7 @@ class _Driver:
         return RunStatus(state, rows, list(map(str, self._published)))
 
     def _publishing(self) -> list[StepStatus]:
-        """Shown like a step where it is news: in a dry run, or when it has replaced a user's edit."""
+        """Shown like a step where it is news: in a dry run, or when it has replaced or removed a file."""
         if self._to_publish:
             first, *others = self._to_publish
             more = f", and {len(others)} more" if others else ""

@@ -198,3 +198,11 @@ def test_list_and_fetch_on_the_command_line(europarl, cli):
     assert row.split()[:6] == ["europarl-v7", "fr-en", "de-en", "658", "MB", "downloaded"]
     assert "Did you mean 'europarl-v7'" in cli("data", "fetch", "europarl", fails=True).stderr
     assert "has no ja-en. It has fr-en" in cli("data", "fetch", "un", "--pair", "ja-en", fails=True).stderr
+
+
+def test_another_archive_of_the_same_name_is_not_recorded(mirror, tmp_path):
+    (tmp_path / "fra-eng.zip").write_bytes(packed("fra-eng.zip", {"other.txt": b"x"}))
+    with pytest.raises(InputError, match=r"has no file fra\.txt"):
+        get("tatoeba-fr", tmp_path)
+    mirror.offer({"tatoeba-fr": {"fra.txt": b"yes\toui\n"}})
+    assert get("tatoeba-fr") == [b"yes\toui\n"]

@@ -86,6 +86,8 @@ def test_another_threshold_scores_nothing_again(filtered):
     log = filtered(*filtered.trained, "--threshold", "0.001", "--sample", "20", output="other").stderr
     assert re.findall(r"done +(\w+)", log) == ["select", "write"]
     assert len(list(stored_lines(filtered.folder / "other/kept.en"))) == 20
+    failed = filtered(*filtered.trained, "--threshold", "0.9999", output="other", fails=True)
+    assert "other/kept.en are still those of an earlier run" in failed.stderr
 
 
 def test_a_stopped_scoring_goes_on_with_the_missing_shard(filtered):

@@ -32,6 +32,13 @@ GERMAN = "Die Katze schläft seit heute Morgen in der Küche."
         ("fr-en", ENGLISH, FRENCH, "wrong-language"),
         ("fra-en_GB", GERMAN, ENGLISH, "wrong-language"),
         ("ja-en", "猫は今朝から台所で寝ています。", ENGLISH, None),
+        ("ja-en", "東京都立中央図書館", "Tokyo Metropolitan Central Library", None),
+        (
+            "ja-en",
+            "这只猫从今天早上开始就一直在厨房里睡觉，我们谁也不想把它叫醒，因为它看起来很累。",
+            ENGLISH,
+            "wrong-language",
+        ),
         ("ja-en", "猫は今朝から台所で寝ています。", "猫は今朝から台所で寝ている。", "copy"),
     ],
 )
@@ -72,3 +79,10 @@ def test_real_short_sentences_pass_and_their_faults_do_not(data):
         + seen["wrong-language", None]
         <= 3
     )
+
+
+def test_headings_in_kanji_and_romanised_names_are_not_other_languages(data):
+    pair = Pair("ja", "en")
+    pairs = list(read_pairs([data / f"kftt/kyoto-dev.{code}" for code in pair], pair))
+    passes = FirstPasses(pair, PassSettings())
+    assert sum(passes.rejection(*each) is not None for each in pairs) < 0.06 * len(pairs)

@@ -139,3 +139,9 @@ def test_the_estimated_size_of_a_model_is_that_of_transformer_base():
     (training,) = estimates.trainings(load_recipe("fr-en", "paper", ["only=6-layers"]))
     assert training.shape.megabytes == pytest.approx(4 * (44.1 + 16.4), rel=0.01)
     assert (training.updates, training.is_guess) == (350_000, True)
+
+
+def test_a_corpus_of_ones_own_is_still_filtered(tmp_path):
+    (tmp_path / "mine.tsv").touch()
+    recipe = load_recipe("fr-en", "small", [f"corpora.crawl.file={tmp_path / 'mine.tsv'}"])
+    assert (recipe.filtered, recipe.corpora["crawl"].catalogue) == (["crawl"], None)

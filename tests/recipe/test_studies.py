@@ -5,6 +5,7 @@ import pytest
 from jhu_robust.errors import RecipeError
 from jhu_robust.recipe import Run, load_recipe
 from jhu_robust.recipe.study_systems import StudySystems, studied_systems
+from jhu_robust.recipe.system_plans import SystemPlans
 
 
 @pytest.fixture(autouse=True)
@@ -112,3 +113,19 @@ def test_studies_go_with_a_search_and_with_any_recipe(tmp_path):
 def test_faults(overrides, message):
     with pytest.raises(RecipeError, match=message):
         load_recipe("de-en", overrides=overrides.split("; "))
+
+
+def test_an_override_of_what_a_study_varies_is_warned_about():
+    (warning,) = load_recipe("de-en", overrides=["training.dropout=0.2", "training.warmup=9"]).warnings
+    assert warning.startswith("--set training.dropout=0.2 does not reach the systems for which studies.low")
+
+
+def test_the_built_in_estimator_warns_of_its_memory_at_paper_scale():
+    (warning,) = load_recipe("de-en", "paper", ["studies.high.domains.estimator=built-in"]).warnings
+    assert "perplexities of high need about 12 GB" in warning
+
+
+def test_training_neither_waits_for_nor_drops_the_sets_that_may_overlap():
+    corpora = SystemPlans(load_recipe("de-en", "paper")).corpora
+    held_out = {step.name.removeprefix("read ") for step in corpora.cleaned["europarl"].held_out}
+    assert held_out == {"low-valid", "low-test", "newstest2015", "newstest2016", "wmt-it"}

@@ -57,9 +57,20 @@ def fetch_members(
 ) -> None:
     if not (archive.url or own):
         names = " and ".join(f"{archive.name}/{member}" for member in members)
-        raise DownloadError(f"Put {names} into the folder that you give as --data. {archive.note}".strip())
+        raise DownloadError(
+            f"Put {names} into the folder that you give as --data, "
+            f"or leave the corpus out of the recipe. {archive.note}".strip()
+        )
+    is_new = not _expected(archive)
     file = verified_archive(archive, own, report)
-    unpack(file, archive.file_name, members, folder, lambda name: report(0, None, "MB", f"unpacking {name}"))
+    try:
+        unpack(
+            file, archive.file_name, members, folder, lambda name: report(0, None, "MB", f"unpacking {name}")
+        )
+    except InputError:
+        if is_new:  # another archive of the same name must not become the norm
+            _first_seen(archive).unlink(missing_ok=True)
+        raise
 
 
 def verified_archive(archive: Archive, own: Path | None, report: Report) -> Path:
