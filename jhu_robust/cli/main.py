@@ -7,6 +7,7 @@ import typer
 
 from jhu_robust import __version__
 from jhu_robust.cli import (
+    card,
     check,
     dashboard,
     data,
@@ -41,6 +42,7 @@ app.command()(submit.submit)
 app.command()(check.check)
 app.command()(filter.filter)
 app.command()(noise.noise)
+app.command()(card.card)
 app.command()(replay.replay)
 app.command()(dashboard.dashboard)
 app.add_typer(data.app, name="data")

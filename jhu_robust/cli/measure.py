@@ -20,21 +20,23 @@ app = typer.Typer(
     help="Measure a system under noise or domain shift.", no_args_is_help=True, rich_markup_mode=None
 )
 
-_System = Annotated[Path, typer.Argument(metavar="SYSTEM", help="Such as work/de-en-demo/systems/best.")]
-_Json = Annotated[bool, typer.Option("--json", help="Print every figure, unrounded.")]
-_BITEXT = "One file with both sides, or SOURCE,TARGET."
+SystemArgument = Annotated[
+    Path, typer.Argument(metavar="SYSTEM", help="Such as work/de-en-demo/systems/best.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print every figure, unrounded.")]
+BITEXT = "One file with both sides, or SOURCE,TARGET."
 
 
 @app.command()
 def noise(
-    system: _System,
-    test: Annotated[str, typer.Option(metavar="BITEXT", help=_BITEXT)],
+    system: SystemArgument,
+    test: Annotated[str, typer.Option(metavar="BITEXT", help=BITEXT)],
     natural: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A word list, for natural noise.")
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", min=0)] = 1,
     columns: ColumnsOption = None,
-    as_json: _Json = False,
+    as_json: JsonOption = False,
 ) -> None:
     """BLEU at ten levels of each noise, and the fitted sensitivity."""
     from jhu_robust.cli.progress import display
@@ -45,8 +47,8 @@ def noise(
     from jhu_robust.text.noise import read_word_list
 
     translator, words = System(system), read_word_list(natural) if natural else None
-    pairs = list(read_pairs(_files(test), translator.pair, columns=parse_columns(columns)))
-    levels, (scoring, kytea) = NoiseStudy().levels_by_kind(bool(words)), _scoring(translator)
+    pairs = list(read_pairs(bitext_files(test), translator.pair, columns=parse_columns(columns)))
+    levels, (scoring, kytea) = NoiseStudy().levels_by_kind(bool(words)), scoring_for(translator)
     with display() as progress:
         translator.engine.ensure_installed(progress.say)
         found = noise_sensitivity(
@@ -67,12 +69,12 @@ def noise(
 
 @app.command()
 def domains(
-    system: _System,
-    train: Annotated[list[str], typer.Option(metavar="BITEXT", help=f"What it learned from. {_BITEXT}")],
+    system: SystemArgument,
+    train: Annotated[list[str], typer.Option(metavar="BITEXT", help=f"What it learned from. {BITEXT}")],
     test: Annotated[list[str], typer.Option(metavar="BITEXT", help="Once for each domain.")],
     estimator: Annotated[Literal["auto", "kenlm", "built-in"], typer.Option()] = "auto",
     columns: ColumnsOption = None,
-    as_json: _Json = False,
+    as_json: JsonOption = False,
 ) -> None:
     """BLEU in each test domain, with the share of unseen words and the perplexity of its source."""
     from jhu_robust.cli.progress import display
@@ -83,12 +85,12 @@ def domains(
     from jhu_robust.text.tokenizers import side_tokenizer
 
     translator = System(system)
-    pair, (scoring, kytea) = translator.pair, _scoring(translator)
+    pair, (scoring, kytea) = translator.pair, scoring_for(translator)
     name: Literal["kytea", "moses"] = "kytea" if translator.text.stages.tokenizer == "kytea" else "moses"
     tokenize = side_tokenizer(name, pair.source, True, translator.text.folder).tokenize
 
     def read(bitext: str) -> Iterator[tuple[str, str]]:
-        files = _files(bitext)
+        files = bitext_files(bitext)
         return read_pairs(files, pair, columns=parse_columns(columns) if len(files) == 1 else None)
 
     tests = {bitext: list(read(bitext)) for bitext in test}
@@ -110,11 +112,11 @@ def domains(
     typer.echo(json.dumps(found, indent=1) if as_json else aligned(rows))
 
 
-def _files(bitext: str) -> list[Path]:
+def bitext_files(bitext: str) -> list[Path]:
     return [Path(bitext)] if Path(bitext).exists() else list(map(with_home, bitext.split(",")))
 
 
-def _scoring(system: "System") -> tuple["ScoringSettings", "KyTea | None"]:
+def scoring_for(system: "System") -> tuple["ScoringSettings", "KyTea | None"]:
     """Japanese is segmented by the system's own KyTea model, or else into characters."""
     from jhu_robust.metrics import ScoringSettings
     from jhu_robust.text.kytea import KyTea, model_in

@@ -51,10 +51,14 @@ class CorpusSettings(Settings):
     source: Path | None = None
     target: Path | None = None
     file: Path | None = None
+    monolingual: Path | None = None
+    """Text in the target language. It stands on both sides until it is back-translated."""
     catalogue: str | None = None
     generate: GeneratedSettings | None = None
     format: CorpusFormat | None = None
     columns: tuple[PositiveInt, PositiveInt] | None = None
+    column: PositiveInt | None = None
+    """Of a monolingual table."""
     lines: LineSettings | None = None
     sample: SampleSettings | None = None
     pollute: PollutionSettings | None = None
@@ -65,17 +69,20 @@ class CorpusSettings(Settings):
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
-        origins = [self.source or self.target, self.file, self.catalogue, self.generate]
+        origins = [self.source or self.target, self.file, self.monolingual, self.catalogue, self.generate]
         if sum(origin is not None for origin in origins) != 1 or bool(self.source) != bool(self.target):
             raise ValueError(
-                "a corpus needs either `source` and `target`, or `file`, `catalogue` or `generate`"
+                "a corpus needs either `source` and `target`, or `file`, `catalogue` or `generate`, "
+                "or `monolingual` for back-translation"
             )
         if self.columns and not self.file:
             raise ValueError("`columns` chooses from a table, so it goes with `file`")
+        if self.column and not self.monolingual:
+            raise ValueError("`column` goes with `monolingual`. For the two sides of a `file`, use `columns`")
         if self.generate and (self.sample or self.lines or self.format):
             raise ValueError("a generated corpus takes no `sample`, `lines` or `format`; set generate.size")
         return self
 
     @property
     def paths(self) -> list[Path]:
-        return [path for path in (self.source, self.target, self.file) if path]
+        return [path for path in (self.source, self.target, self.file, self.monolingual) if path]

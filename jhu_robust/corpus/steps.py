@@ -12,7 +12,7 @@ from jhu_robust.corpus.cleaning import Cleaner, CleaningSettings
 from jhu_robust.corpus.corpus_file import CorpusFormat
 from jhu_robust.corpus.demo import generate
 from jhu_robust.corpus.pollution import pollute
-from jhu_robust.corpus.reading import read_pairs
+from jhu_robust.corpus.reading import read_pairs, read_segments
 from jhu_robust.corpus.sampling import chosen_lines, sample
 from jhu_robust.corpus.settings import (
     CorpusSettings,
@@ -32,6 +32,8 @@ def corpus_step(name: str, settings: CorpusSettings, pair: Pair, data: Path | No
     """`data` is where a corpus of the catalogue is looked for first."""
     if settings.generate:
         return GenerateCorpus(f"generate {name}", pair, settings.generate)
+    if settings.monolingual or (settings.catalogue and load_catalogue().entry(settings.catalogue).language):
+        return _monolingual_step(name, settings, pair, data)
     if settings.catalogue:
         listing = load_catalogue().listing(settings.catalogue, pair)
         members, found = [member for part in listing.parts for member in part], member_files(listing, data)
@@ -43,6 +45,25 @@ def corpus_step(name: str, settings: CorpusSettings, pair: Pair, data: Path | No
         format, columns, lines, sets = settings.format, settings.columns, (None, settings.lines), 1
     chosen = tuple(filter(None, lines))
     return ReadCorpus(f"read {name}", pair, files, names, format, columns, settings.sample, chosen, sets)
+
+
+def _monolingual_step(name: str, settings: CorpusSettings, pair: Pair, data: Path | None) -> Step:
+    files: dict[str, Input] = {path.name: File(path) for path in settings.paths}
+    if settings.catalogue:
+        files = member_files(load_catalogue().listing(settings.catalogue), data)
+    found, names = tuple(files.values()), tuple(Path(file).name for file in files)
+    lines = (settings.lines,) if settings.lines else ()
+    return ReadMonolingual(
+        f"read {name}",
+        pair,
+        found,
+        names,
+        settings.format,
+        None,
+        settings.sample,
+        lines,
+        column=settings.column,
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,22 +84,36 @@ class ReadCorpus(Step):
 
     def run(self, context: Context) -> Summary:
         paths = [file.path for file in self.files]
-        per_set = len(paths) // self.sets
 
         def read() -> Iterator[tuple[str, str]]:
-            pairs: Iterable[tuple[str, str]] = chain.from_iterable(
-                read_pairs(
-                    paths[start : start + per_set], self.pair, format=self.format, columns=self.columns
-                )
-                for start in range(0, len(paths), per_set)
-            )
-            return _reported(reduce(chosen_lines, self.lines, pairs), context)
+            return _reported(reduce(chosen_lines, self.lines, self._pairs(paths)), context)
 
         count = store_pairs(context.output, sample(read, self.sample) if self.sample else read())
         if not count:
             skipped = f" after the {self.sample.skip} that are held out (sample.skip)" if self.sample else ""
             raise InputError(f"{paths[0]} has no sentence pairs{skipped}{' in `lines`' * bool(self.lines)}.")
         return {"pairs": count}
+
+    def _pairs(self, paths: list[Path]) -> Iterable[tuple[str, str]]:
+        per_set = len(paths) // self.sets
+        return chain.from_iterable(
+            read_pairs(paths[start : start + per_set], self.pair, format=self.format, columns=self.columns)
+            for start in range(0, len(paths), per_set)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class ReadMonolingual(ReadCorpus):
+    kind = "read-monolingual"
+
+    column: int | None = None
+
+    def _pairs(self, paths: list[Path]) -> Iterable[tuple[str, str]]:
+        # Any other column will do for the source, which is not read.
+        columns = (1 + (self.column == 1), self.column) if self.column else None
+        for path in paths:
+            texts = read_segments(path, self.pair, "target", format=self.format, columns=columns)
+            yield from ((text, text) for text in texts if text.strip())
 
 
 @dataclass(frozen=True, eq=False)

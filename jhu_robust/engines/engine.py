@@ -19,6 +19,7 @@ from jhu_robust import errors
 from jhu_robust.engines.jobs import (
     AverageJob,
     ExportJob,
+    InterpolateJob,
     Job,
     ScoreJob,
     TokenFiles,
@@ -31,6 +32,7 @@ Ability = Literal[
     "train",
     "continue",
     "average",
+    "interpolate",
     "export",
     "translate",
     "ensemble",
@@ -83,6 +85,9 @@ class Engine(ABC):
 
     def average(self, job: AverageJob) -> None:
         self._run("average", job)
+
+    def interpolate(self, job: InterpolateJob) -> None:
+        self._run("interpolate", job)
 
     def export(self, job: ExportJob) -> None:
         self._run("export", job)

@@ -59,6 +59,15 @@ class AverageJob(Job):
     output: Path
 
 
+class InterpolateJob(Job):
+    """Each weight becomes start + share * (end - start)."""
+
+    start: Path
+    end: Path
+    share: float
+    output: Path
+
+
 class ExportJob(Job):
     """Rewrite a model for CTranslate2."""
 

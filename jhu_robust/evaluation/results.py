@@ -45,6 +45,8 @@ class CollectResults(Step):
     against: dict[str, str] = field(default_factory=dict)
     published: dict[str, Any] | None = None
     studies: Input | None = None
+    interpolations: dict[str, Input] | None = None
+    cards: Input | None = None
 
     def run(self, context: Context) -> Summary:
         scores = [self._score(system, test) for system in self.systems for test in self.roles]
@@ -78,6 +80,11 @@ class CollectResults(Step):
             key: part.summary for key, part in (("search", self.search), ("kytea", self.kytea)) if part
         }
         results |= self.studies.summary if self.studies else {}
+        if self.interpolations:
+            results["interpolations"] = [
+                {"system": n, **each.summary} for n, each in self.interpolations.items()
+            ]
+        results |= {"card": self.cards.summary} if self.cards else {}
         write_json(context.output / RESULTS_FILE, results)
         return {}
 

@@ -59,9 +59,24 @@ class ChooseBest(Step):
     kind = "choose"
 
     validations: dict[str, Input]
+    unadapted: dict[str, Input] | None = None
+    """For each system, the validation of its first stage."""
+    max_general_loss: float = 0.0
 
     def run(self, context: Context) -> Summary:
-        return {"system": max(self.validations, key=lambda name: self.validations[name].summary["merit"])}
+        summaries = {name: validation.summary for name, validation in self.validations.items()}
+        too_costly = [
+            name
+            for name, first in (self.unadapted or {}).items()
+            if general_loss(summaries[name], first.summary) > self.max_general_loss
+        ]
+        return {"system": max(summaries, key=lambda name: (name not in too_costly, summaries[name]["merit"]))}
+
+
+def general_loss(validation: Summary, unadapted: Summary) -> float:
+    """In BLEU, on the general validation set where it is largest."""
+    sets = zip(unadapted["sets"], validation["sets"], strict=True)
+    return max((old["bleu"] - new["bleu"] for old, new in sets if old["role"] == "general"), default=0.0)
 
 
 def best_finished_system(run: Path) -> Path:

@@ -49,6 +49,21 @@ def corpus_bleu(
     return float(_bleu([references], settings, kytea).corpus_score(list(hypotheses), None).score)
 
 
+def corpus_chrf(hypotheses: Sequence[str], references: Sequence[str]) -> float:
+    from sacrebleu.metrics.chrf import CHRF
+
+    _check_lengths({"the system": hypotheses}, references)
+    return float(CHRF().corpus_score(list(hypotheses), [references]).score)
+
+
+def sentence_chrf(hypotheses: Sequence[str], references: Sequence[str]) -> list[float]:
+    from sacrebleu.metrics.chrf import CHRF
+
+    _check_lengths({"the system": hypotheses}, references)
+    score = CHRF().sentence_score
+    return [score(text, [reference]).score for text, reference in zip(hypotheses, references, strict=True)]
+
+
 def score_systems(
     hypotheses: Mapping[str, Sequence[str]],
     references: Sequence[str],

@@ -12,6 +12,7 @@ from jhu_robust.languages import is_japanese
 from jhu_robust.recipe.corpus_checks import corpus_problems
 from jhu_robust.recipe.entries import Key
 from jhu_robust.recipe.problems import Problem, unknown_names
+from jhu_robust.recipe.robustness_checks import robustness_problems
 from jhu_robust.recipe.schema import ALL, ENSEMBLE, SPACE, Recipe, SystemSection
 from jhu_robust.recipe.search_checks import search_problems, searched_systems
 from jhu_robust.recipe.study_checks import study_problems
@@ -56,6 +57,8 @@ def _references(recipe: Recipe) -> Iterator[tuple[Key, Iterable[str | None], str
         yield (section, "in-domain"), held_out.in_domain, "corpus"
         yield (section, "general"), held_out.general, "corpus"
     for name, corpus in recipe.corpora.items():
+        if corpus.back_translate:
+            yield ("corpora", name, "back_translate"), [corpus.back_translate], "system"
         if corpus.pollute:
             yield ("corpora", name, "pollute", "foreign"), [corpus.pollute.foreign], "unpolluted corpus"
     for name, system in recipe.systems.items():
@@ -64,6 +67,7 @@ def _references(recipe: Recipe) -> Iterator[tuple[Key, Iterable[str | None], str
         yield (*key, "text", "learn_from"), system.text.learn_from, "corpus"
         yield (*key, "validate_on"), system.validate_on, "validation set"
         yield (*key, "ensemble"), system.ensemble, "system"
+        yield (*key, "combine"), system.combine, "system"
         yield (*key, "continue_from"), [system.continue_from], "system"
         yield (*key, "against"), [system.against], "system"
     for stage in ("stage_1", "stage_2") if recipe.search.enabled else ():
@@ -71,6 +75,8 @@ def _references(recipe: Recipe) -> Iterator[tuple[Key, Iterable[str | None], str
     for name, study in recipe.studies.items():
         yield ("studies", name, "test"), [study.test], "test set"
         yield ("studies", name, "domains", "train"), study.domains.train if study.domains else (), "corpus"
+    for setting in ("test", "raw", "normalized") if recipe.card else ():
+        yield ("card", setting), [getattr(recipe.card, setting)], "test set"
     yield ("filtering", "scorer"), [recipe.filtering.scorer], "system"
     yield ("scoring", "choose_on"), recipe.scoring.choose_on, "validation set"
     for name, submission in recipe.submissions.items():
@@ -92,7 +98,7 @@ def feasibility_problems(recipe: Recipe) -> Iterator[Problem]:
             yield from _text_problems(("systems", template), system, recipe)
     yield from _result_problems(recipe)
     folders = [problem for name in recipe.systems for problem in _folder_problems(recipe, name)]
-    yield from folders
+    yield from folders or robustness_problems(recipe)
     for name, system in recipe.systems.items() if not folders else ():
         key = ("systems", name)
         yield from _ability_problems(recipe, name)
@@ -125,6 +131,10 @@ def _result_problems(recipe: Recipe) -> Iterator[Problem]:
     ]
     what = "system, beside the search's trials, called" if searching else "system"
     yield from unknown_names(("scoring", "baseline"), [recipe.scoring.baseline], [*made, COPY_SOURCE], what)
+    carded = recipe.card.systems if recipe.card else ()
+    yield from unknown_names(
+        ("card", "systems"), carded, [*made, *recipe.systems, *recipe.left_out, BEST], what
+    )
     for name, submission in recipe.submissions.items():
         yield from unknown_names(("submissions", name, "system"), [submission.system], [*made, BEST], what)
 
@@ -149,8 +159,13 @@ def _text_problems(key: Key, system: SystemSection, recipe: Recipe) -> Iterator[
 def _folder_problems(recipe: Recipe, name: str) -> Iterator[Problem]:
     if folder := recipe.systems[name].folder:
         try:
-            if (pair := System(folder).pair) != recipe.languages:
+            if (pair := (stored := System(folder)).pair) != recipe.languages:
                 yield Problem(("systems", name, "folder"), f"{folder} translates {pair}, not {recipe.pair}.")
+            elif stored.description.combination:
+                yield Problem(
+                    ("systems", name, "folder"),
+                    f"{folder} is a combination. Make each of its `members` a system, and `combine` those.",
+                )
         except InputError as error:
             yield Problem(("systems", name, "folder"), str(error))
 
@@ -161,6 +176,7 @@ def _ability_problems(recipe: Recipe, name: str) -> Iterator[Problem]:
         "train": system.train,
         "continue": system.continue_from,
         "average": system.average > 1,
+        "interpolate": system.interpolate,
         "ensemble": several,
         "transparent attention": system.model.transparent_attention,
     }

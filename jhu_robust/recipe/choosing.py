@@ -34,13 +34,10 @@ def with_chosen_studies(recipe: Recipe) -> Recipe:
 
 
 def with_chosen_systems(recipe: Recipe) -> Recipe:
-    """Drops the others, whose corpora so need not be defined. Scorers and templates stay as aids."""
+    """Drops the others, whose corpora so need not be defined. What the chosen ones need stays."""
     chosen = _with_parents(recipe, _wanted(recipe))
     templates = _with_parents(recipe, recipe.studies)
-    sections = [recipe.systems[name] for name in chosen | templates]
-    corpora = {corpus for system in sections for corpus in system.train + system.text.learn_from}
-    is_filtering = any(settings.filter for name, settings in recipe.corpora.items() if name in corpora)
-    aids = _with_parents(recipe, [recipe.filtering.scorer] if is_filtering else []) | templates
+    aids = _with_aids(recipe, chosen | templates) - chosen
     systems = {name: system for name, system in recipe.systems.items() if name in chosen | aids}
     left_out = tuple(name for name in recipe.systems if name not in chosen)
     return recipe.model_copy(update={"systems": systems, "left_out": left_out})
@@ -51,12 +48,22 @@ def _wanted(recipe: Recipe) -> list[str | None]:
         return list(recipe.systems)
     wanted: list[str | None] = list(recipe.only) or [n for n, s in recipe.systems.items() if not s.optional]
     named = [recipe.scoring.baseline, *(submission.system for submission in recipe.submissions.values())]
+    named += recipe.card.systems if recipe.card and not recipe.only else ()
     named += [
         name
         for name, studies in recipe.studies.items()
         if not all(s.vocabularies for s in measuring_studies(studies))
     ]
     return wanted + named + list(recipe.stages if recipe.search.enabled else ())
+
+
+def _with_aids(recipe: Recipe, names: set[str]) -> set[str]:
+    """And the systems that filter or back-translate what these learn from."""
+    learned = {c for name in names for c in recipe.systems[name].train + recipe.systems[name].text.learn_from}
+    corpora = [settings for name, settings in recipe.corpora.items() if name in learned]
+    aids = [recipe.filtering.scorer for corpus in corpora if corpus.filter]
+    more = _with_parents(recipe, aids + [corpus.back_translate for corpus in corpora]) - names
+    return _with_aids(recipe, names | more) if more else names
 
 
 def _with_parents(recipe: Recipe, names: Iterable[str | None]) -> set[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from jhu_robust.corpus.catalogue import load_catalogue
 from jhu_robust.corpus.demo import generate
 from jhu_robust.errors import InputError
-from jhu_robust.languages import Pair
+from jhu_robust.languages import Pair, primary_language
 from jhu_robust.recipe.entries import Key
 from jhu_robust.recipe.problems import Problem
 from jhu_robust.recipe.schema import Recipe
@@ -35,14 +35,25 @@ def _use_problems(recipe: Recipe) -> Iterator[Problem]:
                 twin = "" if first_name == name else f" (as '{first_name}')"
                 yield Problem(("corpora", name), f"is {use} and is also {first_use}{twin}. Keep them apart.")
     for name in recipe.validation.roles | recipe.tests.roles:
-        for key in ("normalize_target", "pollute", "filter"):
+        for key in ("normalize_target", "pollute", "filter", "back_translate"):
             if getattr(recipe.corpora[name], key):
                 yield Problem(("corpora", name, key), "would change a reference; it is for training text.")
 
 
 def _origin_problems(recipe: Recipe) -> Iterator[Problem]:
     for name in recipe.uses:
-        yield from _unlisted(("corpora", name), recipe.corpora[name].catalogue, recipe.languages)
+        corpus, key = recipe.corpora[name], ("corpora", name)
+        entry = load_catalogue().corpora.get(corpus.catalogue or "")
+        language = entry.language if entry else None
+        yield from _unlisted(key, corpus.catalogue, None if language else recipe.languages)
+        if language and primary_language(language) != primary_language(recipe.languages.target):
+            yield Problem(
+                (*key, "catalogue"), f"is in {language}, not the target, {recipe.languages.target}."
+            )
+        if (language or corpus.monolingual) and not corpus.back_translate:
+            yield Problem(key, "has no sources. Name the system that writes them as `back_translate`.")
+    if recipe.misspellings and recipe.reads_misspellings:
+        yield from _unlisted(("misspellings",), recipe.misspellings.catalogue, None)
     for name, submission in recipe.submissions.items():
         yield from _unlisted(("submissions", name), submission.catalogue, recipe.languages)
     if recipe.needs_kytea:
@@ -82,8 +93,8 @@ def _scorer_problems(recipe: Recipe) -> Iterator[Problem]:
     lineage = [recipe.systems[filtering.scorer]]
     while lineage[-1].continue_from:
         lineage.append(recipe.systems[lineage[-1].continue_from or ""])
-    if lineage[-1].ensemble:
-        yield Problem(key, "must be a single model, not an ensemble.")
+    if lineage[-1].parents:
+        yield Problem(key, "must be a single model, not an ensemble or a combination.")
     if lineage[-1].folder and not filtering.reverse_scorer:
         yield Problem(key, "is a stored system, so give the other direction's as `reverse_scorer`.")
     learned = {name for system in lineage for name in system.train + system.text.learn_from}

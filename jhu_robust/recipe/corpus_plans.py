@@ -1,7 +1,7 @@
 """The steps that read, clean and filter a recipe's corpora."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 
 from jhu_robust.corpus.steps import CleanCorpus, PolluteCorpus, corpus_step
 from jhu_robust.filtering import PassSettings
@@ -13,27 +13,32 @@ from jhu_robust.workflow import Input, Step
 Scorers = Callable[[], tuple[Input, Input]]
 """Plans the forward and the reverse system."""
 
+BackTranslation = Callable[[str, Input], Step]
+"""Plans new sources for the corpus of that name."""
+
 
 class CorpusPlans:
-    def __init__(self, recipe: Recipe, scorers: Scorers) -> None:
+    def __init__(self, recipe: Recipe, scorers: Scorers, back_translation: BackTranslation) -> None:
+        self._back_translation = back_translation
         self._recipe, self._pair, self._scorers = recipe, recipe.languages, scorers
         self._read = cache(self._reading)
         self.read = {name: self._read(name) for name in recipe.uses}
         held_out = sorted(recipe.validation.roles | recipe.tests.roles)
         self._held_out = tuple(self.read[n] for n in held_out if not recipe.corpora[n].allow_overlap)
-        self.cleaned = {
-            name: self._cleaning(name) for name, use in recipe.uses.items() if use in ("training", "subwords")
-        }
+        self._learned = [name for name, use in recipe.uses.items() if use in ("training", "subwords")]
+        self._cleaned = cache(self._cleaning)
         self.scores = cache(self._scoring)
         self.selection = cache(self._selecting)
 
+    @cached_property
+    def cleaned(self) -> dict[str, Step]:
+        return {name: self._cleaned(name) for name in self._learned}
+
     def ready(self, name: str) -> Step:
         """The corpus as systems get it."""
-        return (
-            self.selection(name)
-            if name in self._recipe.filtered
-            else self.cleaned.get(name) or self.read[name]
-        )
+        if name in self._recipe.filtered:
+            return self.selection(name)
+        return self._cleaned(name) if name in self._learned else self.read[name]
 
     def _reading(self, name: str) -> Step:
         settings = self._recipe.corpora[name]
@@ -52,13 +57,16 @@ class CorpusPlans:
         if name in self._recipe.filtered:
             # Filtering drops them, and without holding a hash of every pair in memory.
             settings = settings.model_copy(update={"drop_duplicates": False})
-        return CleanCorpus(f"clean {name}", self._pair, self.read[name], self._held_out, settings)
+        corpus = self.read[name]
+        if self._recipe.corpora[name].back_translate:
+            corpus = self._back_translation(name, corpus)
+        return CleanCorpus(f"clean {name}", self._pair, corpus, self._held_out, settings)
 
     def _scoring(self, name: str) -> Input:
         filtering = self._recipe.filtering
         passes = part(filtering, PassSettings)
-        return scores_of(name, self.cleaned[name], *self._scorers(), passes, filtering.shard_pairs)
+        return scores_of(name, self._cleaned(name), *self._scorers(), passes, filtering.shard_pairs)
 
     def _selecting(self, name: str) -> Step:
         settings = self._recipe.selection(name)
-        return SelectPairs(f"select from {name}", self.cleaned[name], self.scores(name), settings)
+        return SelectPairs(f"select from {name}", self._cleaned(name), self.scores(name), settings)

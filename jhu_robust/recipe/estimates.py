@@ -86,6 +86,7 @@ def trainings(recipe: Recipe) -> Iterator[Training]:
     """A search's trials are taken to be the size of their template."""
     scorer = recipe.filtering.scorer if recipe.filtered else None
     search, (first, second) = recipe.search, recipe.stages
+    back_translators = {recipe.corpora[name].back_translate for name in recipe.uses}
     for name, system in recipe.systems.items():
         if not system.train:
             continue
@@ -101,7 +102,7 @@ def trainings(recipe: Recipe) -> Iterator[Training]:
             )
         elif name == second and search.enabled:
             yield training._replace(name="their second stage", times=min(search.top, search.size))
-        if name == scorer and not recipe.filtering.reverse_scorer:
+        if (name == scorer and not recipe.filtering.reverse_scorer) or name in back_translators:
             yield training._replace(name=f"{name}-reverse")
     for template in recipe.studies:
         for name, systems in groupby(studied_systems(recipe, template), lambda named: named[0]):
@@ -111,7 +112,10 @@ def trainings(recipe: Recipe) -> Iterator[Training]:
 
 def _training(recipe: Recipe, name: str, system: SystemSection) -> Training:
     first, settings = _first_stage(recipe, system), system.training
-    target_bytes = sum(training_text(recipe, corpus).megabytes for corpus in system.train) * 10**6 / 2
+    megabytes = sum(
+        system.weight(corpus) * training_text(recipe, corpus).megabytes for corpus in system.train
+    )
+    target_bytes = (1 + system.mix) * megabytes * 10**6 / 2
     is_spelled = first.text.subwords == "characters"
     token_bytes, vocabulary = (
         (1, _CHARACTERS_AND_BYTES) if is_spelled else (_BYTES_IN_A_TOKEN, first.text.size)
@@ -134,15 +138,21 @@ def _first_stage(recipe: Recipe, system: SystemSection) -> SystemSection:
 
 def _listings(recipe: Recipe) -> Iterator[Listing]:
     named = [recipe.corpora[name].catalogue for name in recipe.uses]
+    named += [recipe.misspellings.catalogue] if recipe.misspellings and recipe.reads_misspellings else []
     for name in filter(None, named + [submission.catalogue for submission in recipe.submissions.values()]):
-        yield load_catalogue().listing(name, recipe.languages)
+        yield _listing(recipe, name)
+
+
+def _listing(recipe: Recipe, name: str) -> Listing:
+    catalogue = load_catalogue()
+    return catalogue.listing(name, recipe.languages if catalogue.entry(name).pairs else None)
 
 
 def _whole(recipe: Recipe, name: str) -> Text:
     corpus = recipe.corpora[name]
     lines, megabytes = corpus.generate and corpus.generate.size, None
     if corpus.catalogue:
-        extent = load_catalogue().listing(corpus.catalogue, recipe.languages).extent
+        extent = _listing(recipe, corpus.catalogue).extent
         lines, megabytes = extent.lines, extent.megabytes
     elif corpus.paths:
         megabytes = sum(path.stat().st_size * _PACKING.get(path.suffix, 1) for path in corpus.paths) / 10**6

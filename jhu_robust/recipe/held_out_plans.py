@@ -5,15 +5,12 @@ from functools import cache
 from pathlib import Path
 
 from jhu_robust.corpus.stored import SOURCE, TARGET
-from jhu_robust.engines import get_engine
 from jhu_robust.evaluation.selection import VALIDATION_FILE, Validate
 from jhu_robust.evaluation.test_sets import Translate
 from jhu_robust.recipe.schema import Recipe
 from jhu_robust.recipe.system_plans import SystemPlans
 from jhu_robust.search.steps import FAILURE
-from jhu_robust.text.subwords import subword_packages
-from jhu_robust.text.tokenizers import tokenizer_packages
-from jhu_robust.workflow import Decision, Input, Step, package_versions
+from jhu_robust.workflow import Decision, Input, Step
 
 
 class HeldOutPlans:
@@ -37,16 +34,8 @@ class HeldOutPlans:
         return self.validated(system) | self._outputs(system, "test")
 
     def translate(self, system: str, what: str, sources: dict[str, Input]) -> Step:
-        folder, versions = self._systems.system(system), self.decoder_versions(system)
+        folder, versions = self._systems.system(system), self._systems.decoder_versions(system)
         return Translate(f"translate {what} with {system}", folder, sources, versions)
-
-    def decoder_versions(self, system: str) -> dict[str, str]:
-        decoding, text = self._systems.sections[system].decoding, self._systems.models(system).text.stages
-        exported = self._systems.is_exported(system) and decoding.backend != "sockeye"
-        versions = get_engine("ctranslate2" if exported else self._recipe.engine).tools()
-        return versions | package_versions(
-            *tokenizer_packages(text.tokenizer), *subword_packages(text.subwords)
-        )
 
     def validation_or_failure(self, trial: str) -> Input:
         """Its validation's summary, or its training's if that failed."""

@@ -24,9 +24,18 @@ DEFAULT_SCALE = "demo"
 _LEARN_FROM = "learn_from"
 _NAMED = ("corpora", "systems", "submissions", "studies")
 _ORIGINS = {"source": "sides", "target": "sides"} | {
-    k: k for k in ("file", "catalogue", "generate", "corpus")
+    k: k for k in ("file", "monolingual", "catalogue", "generate", "corpus")
 }
-_RIVALS = {"keep": "threshold", "threshold": "keep"}
+_USES = {"filter", "tag", "back_translate"}
+_RIVALS: dict[Key, str] = {
+    (section, key): rival
+    for section, keys in {
+        "filtering": ("keep", "threshold"),
+        "filter": ("keep", "threshold"),
+        "misspellings": ("file", "catalogue"),
+    }.items()
+    for key, rival in (keys, keys[::-1])
+}
 
 
 def layered(path: Path, scale: str | None, overrides: Sequence[str]) -> tuple[Entries, str]:
@@ -84,7 +93,7 @@ def _apply(entries: Entries, layer: Entries) -> None:
     """A preset starts its section afresh, and so does another kind of origin for a corpus or submission.
 
     A preset spares earlier overrides, and `learn_from`, which names the recipe's own corpora.
-    A filter's `keep` and `threshold` displace each other.
+    Keys that are two ways to say one thing, such as a filter's `keep` and `threshold`, displace each other.
     """
     presets: Entries = {}
     for key, entry in layer.items():
@@ -96,12 +105,12 @@ def _apply(entries: Entries, layer: Entries) -> None:
             preset = find_preset(key[-2], _word(entry), entry.folder, entry.place)
             presets |= _refuse_unknown_keys(read_entries(preset, key[:-1])) | kept
         elif entry.value is not None and _changes_origin(entries, key):
-            # A corpus keeps its filter, and a submission its formats: they do not describe the old origin.
-            own = [k for k in under(entries, key[:2]) if k[2:3] != ("filter",)]
+            # A corpus keeps its uses, and a submission its formats: they do not describe the old origin.
+            own = [k for k in under(entries, key[:2]) if not _USES.intersection(k[2:3])]
             for stale in own if key[0] == "corpora" else [(*key[:2], name) for name in _ORIGINS]:
                 entries.pop(stale, None)
-        elif entry.value is not None and key[-2:-1] in [("filtering",), ("filter",)] and key[-1] in _RIVALS:
-            drop(entries, (*key[:-1], _RIVALS[key[-1]]))
+        elif entry.value is not None and (rival := _RIVALS.get(key[-2:])):
+            drop(entries, (*key[:-1], rival))
     # The layer's keys go first, so that systems keep the order in which they were written.
     overlay(entries, layer | presets | layer)
     for key, entry in layer.items():

@@ -16,10 +16,11 @@ from jhu_robust.recipe.problems import Problem, refusal, schema_problems
 from jhu_robust.recipe.schema import Recipe, RecipeFile
 
 _PATH_KEYS = {
-    "corpora": ("source", "target", "file"),
+    "corpora": ("source", "target", "file", "monolingual"),
     "systems": ("folder",),
     "submissions": ("source",),
     "filtering": ("reverse_scorer",),
+    "misspellings": ("file",),
     "kytea": ("file", "train_on", "test_on"),
 }
 
@@ -84,9 +85,8 @@ def _locate_files(entries: Entries, data: Path | None) -> Iterator[tuple[Key, Pa
 def _holds_paths(key: Key) -> bool:
     if key[:1] == ("studies",):
         return key[2:] == ("noise", "natural")
-    return len(key) == (2 if key[:1] in [("kytea",), ("filtering",)] else 3) and key[-1] in _PATH_KEYS.get(
-        key[0], ()
-    )
+    depth = 3 if key[:1] in [("corpora",), ("systems",), ("submissions",)] else 2
+    return len(key) == depth and key[-1] in _PATH_KEYS.get(key[0], ())
 
 
 def _is_read(recipe: Recipe, key: Key, file: Path) -> bool:
@@ -94,6 +94,8 @@ def _is_read(recipe: Recipe, key: Key, file: Path) -> bool:
         return recipe.needs_kytea and file in recipe.kytea.paths
     if key[0] == "filtering":
         return bool(recipe.filtered)
+    if key[0] == "misspellings":
+        return recipe.reads_misspellings
     if key[0] == "studies":
         return file in recipe.paths
     if key[0] == "systems":

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from jhu_robust.corpus.catalogue import load_catalogue
@@ -11,6 +12,7 @@ from jhu_robust.evaluation.results import RESULTS_FILE, CollectResults
 from jhu_robust.evaluation.selection import BEST, ChooseBest
 from jhu_robust.evaluation.test_sets import COPY_SOURCE, ScoreTest
 from jhu_robust.metrics import ScoringSettings
+from jhu_robust.recipe.card_plan import card_plan
 from jhu_robust.recipe.held_out_plans import HeldOutPlans
 from jhu_robust.recipe.schema import Recipe, part
 from jhu_robust.recipe.search_plan import SearchPlan
@@ -26,8 +28,8 @@ class Plan:
 
     def __init__(self, recipe: Recipe, submissions: Path, search_sizes: Sequence[int] = ()) -> None:
         self._recipe, self._submissions_folder = recipe, submissions.absolute()
-        self._plans = SystemPlans(recipe)
-        self._held_out = HeldOutPlans(recipe, self._plans)
+        self._plans = SystemPlans(recipe, lambda name: self._held_out.validation(name))
+        self._held_out: HeldOutPlans = HeldOutPlans(recipe, self._plans)
         self._sources = {name: self._source(name) for name in recipe.submissions}
         self.submissions = [
             self._submissions_folder / f for name in recipe.submissions for f in self._files(name)
@@ -74,6 +76,10 @@ class Plan:
     def _outcome(self, systems: list[str], search: Step | None, studies: Step | None) -> Bundle:
         validations = {name: self._held_out.validation(name) for name in systems}
         choice = ChooseBest("choose the best system", _summaries(validations))
+        if self._recipe.limits_general_loss:
+            unadapted = {name: self._held_out.validation(self._plans.unadapted(name)) for name in systems}
+            limit = self._recipe.scoring.max_general_loss
+            choice = replace(choice, unadapted=_summaries(unadapted), max_general_loss=limit)
         results = self._results(validations, choice, search, studies) / RESULTS_FILE
         report = WriteReport("write the report", results)
         targets = self._systems(systems) | {
@@ -132,11 +138,15 @@ class Plan:
             labels={name: label for name in validations if (label := self._plans.sections[name].label)},
             against={name: self._against(name, list(validations)) or baseline for name in validations},
             published=recipe.published.model_dump() if recipe.published else None,
+            interpolations=_summaries({n: m.interpolation for n, m in models.items() if m.interpolation})
+            or None,
+            cards=card_plan(recipe, self._plans, self._held_out, list(validations), choice),
         )
 
     def _against(self, name: str, scored: list[str]) -> str | None:
         system = self._plans.sections[name]
-        inherited = self._against(system.ensemble[0], scored) if system.ensemble else None
+        members = system.ensemble or system.combine
+        inherited = self._against(members[0], scored) if members else None
         return next(
             (other for other in (system.against, system.continue_from, inherited) if other in scored), None
         )

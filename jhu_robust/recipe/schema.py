@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BeforeValidator, Field, PositiveInt, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
 from jhu_robust.corpus import CleaningSettings
 from jhu_robust.corpus.settings import CorpusSettings
@@ -18,9 +18,12 @@ from jhu_robust.settings import Names, PairText, Settings, listed
 from jhu_robust.studies.settings import DomainStudy, StudyName, StudySettings
 from jhu_robust.submission import SubmissionFormat
 from jhu_robust.system import Backend
+from jhu_robust.system.description import CombinationSettings
 from jhu_robust.text import SamplingSettings, TextSettings
+from jhu_robust.text.casing import LineCase
 from jhu_robust.text.kytea import KyTeaSettings
-from jhu_robust.text.noise import NoiseSettings, SyntheticKind
+from jhu_robust.text.noise import NoiseSettings, RealisticNoise, SyntheticKind
+from jhu_robust.text.noise.settings import Probability
 from jhu_robust.text.settings import TokenizerName
 from jhu_robust.workflow import Budget
 
@@ -36,6 +39,13 @@ ENSEMBLE = "ensemble"
 ALL = "all"
 """In `only`, every system."""
 
+_NEEDS = {
+    "weights": "train",
+    "mix": "continue_from",
+    "interpolate": "continue_from",
+    "method": "combine",
+    "candidates": "combine",
+}
 _Part = TypeVar("_Part", bound=Settings)
 
 
@@ -49,11 +59,48 @@ def _switch(value: Any) -> Any:
     return {"true": {}, "false": None}.get(str(value).lower(), value)
 
 
+def _shares(value: Any) -> Any:
+    return {"true": (0.25, 0.5, 0.75, 1.0), "false": ()}.get(str(value).lower(), listed(value))
+
+
 class CorpusSection(CorpusSettings):
     filter: Annotated[SelectionSettings | None, BeforeValidator(_switch)] = None
     """What it sets overrides the recipe's `filtering`."""
     allow_overlap: bool = False
     """For a validation or test set: cleaning leaves its pairs in the training text."""
+    tag: str | None = None
+    """It goes before each source, for the systems whose `text.tags` lists it."""
+    back_translate: str | None = None
+    """A system. Its twin in the other direction writes this corpus's sources."""
+
+
+class MisspellingsSection(Settings):
+    """A list of source words and their misspellings."""
+
+    file: Path | None = None
+    catalogue: str | None = None
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if bool(self.file) == bool(self.catalogue):
+            raise ValueError("give either `file` or `catalogue`")
+        return self
+
+
+class CardSection(Settings):
+    systems: Names = Field(min_length=1)
+    """The first is the subject, whose worst segments are set beside the second's."""
+    test: str | None = None
+    """By default the first test set."""
+    raw: str | None = None
+    """With `normalized`, two test sets: real noisy text, and the same after someone has mended it."""
+    normalized: str | None = None
+
+    @model_validator(mode="after")
+    def _has_both_forms(self) -> Self:
+        if bool(self.raw) != bool(self.normalized):
+            raise ValueError("`raw` and `normalized` go together")
+        return self
 
 
 class FilteringSection(PassSettings, SelectionSettings):
@@ -82,13 +129,18 @@ class TrainingNoise(NoiseSettings):
 
 
 class TrainingSection(StoppingSettings, TrainingSettings):
-    sampling: SamplingSettings | None = None
+    sampling: Annotated[SamplingSettings | None, BeforeValidator(_switch)] = None
     noise: TrainingNoise | None = None
+    fresh_noise: Annotated[RealisticNoise | None, BeforeValidator(_switch)] = None
+    placeholders: Probability = 0.05
+    """Under `text.protect`, the share of pairs that are given one to learn from."""
 
 
 class DecodingSection(DecodingSettings):
     backend: Backend = "auto"
     int8: bool = False
+    tag: str | None = None
+    keep_case: Annotated[tuple[LineCase, ...], BeforeValidator(listed)] = ("upper", "lower")
 
 
 class ScoringSection(ScoringSettings):
@@ -96,6 +148,8 @@ class ScoringSection(ScoringSettings):
     """By default the first system."""
     choose_on: Names = ()
     """Validation sets whose mean BLEU picks the best system. By default the in-domain ones."""
+    max_general_loss: NonNegativeFloat = 0.5
+    """The BLEU that a second stage may cost on a general validation set."""
 
 
 class SearchSection(SearchSettings):
@@ -123,7 +177,7 @@ class HeldOut(Settings):
         return in_domain | general
 
 
-class SystemSection(Settings):
+class SystemSection(CombinationSettings):
     label: str | None = None
     """What the report calls it, beside its name."""
     optional: bool = False
@@ -131,8 +185,15 @@ class SystemSection(Settings):
     against: str | None = None
     """The system that it should improve on. By default the one it continues, else the baseline."""
     train: Names = ()
+    weights: dict[str, PositiveFloat] = Field(default_factory=dict)
+    """How often an epoch holds each pair of a corpus."""
     continue_from: str | None = None
+    mix: NonNegativeFloat = 0.0
+    """Pairs from the earlier stages' corpora for each of its own, drawn afresh for each epoch."""
+    interpolate: Annotated[tuple[Probability, ...], BeforeValidator(_shares)] = ()
+    """The shares of its own weights to try, against those that it started from."""
     ensemble: Names = ()
+    combine: Names = ()
     folder: Path | None = None
     validate_on: Names = ()
     """For early stopping. By default every validation set."""
@@ -144,18 +205,25 @@ class SystemSection(Settings):
 
     @property
     def parents(self) -> list[str]:
-        return [self.continue_from] if self.continue_from else list(self.ensemble)
+        return [self.continue_from] if self.continue_from else [*self.ensemble, *self.combine]
+
+    def weight(self, corpus: str) -> float:
+        return self.weights.get(corpus, 1.0)
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
-        kinds = [kind for kind in ("train", "ensemble", "folder") if getattr(self, kind)]
+        kinds = [kind for kind in ("train", "ensemble", "combine", "folder") if getattr(self, kind)]
         if len(kinds) != 1:
-            raise ValueError("a system needs exactly one of `train`, `ensemble` and `folder`")
+            raise ValueError("a system needs exactly one of `train`, `ensemble`, `combine` and `folder`")
+        given = {name for name in self.model_fields_set if getattr(self, name)}
+        for key, needed in _NEEDS.items():
+            if key in given and needed not in given:
+                raise ValueError(f"`{key}` goes with `{needed}`")
         if not self.train:
             kind, unused = kinds[0], {"continue_from", "validate_on", "average", "text", "model", "training"}
         else:
             kind, unused = "continue_from", {"text", "model"} if self.continue_from else set()
-        if extra := sorted(name for name in unused & self.model_fields_set if getattr(self, name)):
+        if extra := sorted(unused & given):
             raise ValueError(f"`{extra[0]}` cannot go with `{kind}`, which takes it from the system it names")
         return self
 
@@ -198,6 +266,8 @@ class RecipeFile(Settings):
     """By the system that is studied."""
     only_studies: Annotated[tuple[StudyName, ...], BeforeValidator(listed)] = ()
     kytea: KyTeaSettings = KyTeaSettings()
+    misspellings: MisspellingsSection | None = None
+    card: CardSection | None = None
     scoring: ScoringSection = ScoringSection()
     published: PublishedSection | None = None
     submissions: dict[str, SubmissionSection] = Field(default_factory=dict)
@@ -211,7 +281,7 @@ class Recipe(RecipeFile):
     data: Path | None = Field(None, exclude=True)
     """Where the catalogue's corpora are looked for first."""
     left_out: tuple[str, ...] = Field((), exclude=True)
-    """The systems that are not scored. Of these, `systems` has only what filtering and the studies need."""
+    """The systems that are not scored. Of these, `systems` has only those that others need."""
 
     @property
     def languages(self) -> Pair:
@@ -246,6 +316,16 @@ class Recipe(RecipeFile):
         tokenizers += self.search.space.text.get("tokenizer", ()) if self.search.enabled else ()
         tokenizers += [self.word_tokenizer(each.domains) for each in self.studies.values() if each.domains]
         return "kytea" in tokenizers or self.scoring.needs_kytea(self.languages.target)
+
+    @property
+    def limits_general_loss(self) -> bool:
+        """Whether `best` must keep within it. The papers' own recipes choose without."""
+        is_stated = "max_general_loss" in self.scoring.model_fields_set
+        return is_stated or any(system.interpolate for system in self.systems.values())
+
+    @property
+    def reads_misspellings(self) -> bool:
+        return bool(self.card) or any(system.training.fresh_noise for system in self.systems.values())
 
     def word_tokenizer(self, study: DomainStudy) -> TokenizerName:
         return study.tokenizer or ("kytea" if is_japanese(self.languages.source) else "moses")
@@ -292,6 +372,7 @@ class Recipe(RecipeFile):
             *self.systems.values(),
             *self.submissions.values(),
             self.filtering,
+            *filter(None, [self.misspellings]),
         )
         named = [value for section in sections for _, value in section if isinstance(value, Path)]
         lists = [each.noise.natural for each in self.studies.values() if each.noise and each.noise.natural]
@@ -309,6 +390,8 @@ class Recipe(RecipeFile):
         for name, study in self.studies.items():
             if study.noise and study.noise.natural:
                 content["studies"][name]["noise"]["natural"] = study.noise.natural.name
+        if self.misspellings and self.misspellings.file:
+            content["misspellings"]["file"] = self.misspellings.file.name
         if self.filtering.reverse_scorer:
             content["filtering"]["reverse_scorer"] = self.filtering.reverse_scorer.name
         if "kytea" in content:

@@ -16,6 +16,8 @@ from jhu_robust.search.settings import Space
 _FIXED = {
     "text.learn_from": "a choice must be a single value",
     "training.sampling": "a choice must be a single value",
+    "text.tags": "a choice must be a single value",
+    "training.fresh_noise": "a choice must be a single value",
     "training.noise": "a choice must be a single value",
     "training.adam_betas": "a choice must be a single value",
     "training.checkpoint_every": "trials are compared checkpoint by checkpoint",

@@ -167,7 +167,7 @@ class _StudyPlan:
             self._words if NATURAL in levels else None,
             self._scoring,
             self._held_out.kytea,
-            self._held_out.decoder_versions(system),
+            self._systems.decoder_versions(system),
         ).summary_only()
 
     def _domains(self, study: DomainStudy) -> dict[str, Any]:

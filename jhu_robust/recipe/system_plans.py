@@ -1,34 +1,31 @@
-"""The steps from a recipe's corpora to its systems."""
+"""The steps that train a recipe's systems and put them together."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
 
+from jhu_robust.adaptation.back_translation import BackTranslate
 from jhu_robust.adaptation.continued_training import ContinuedTraining
+from jhu_robust.adaptation.interpolation import ChooseShare, Interpolate
 from jhu_robust.corpus.steps import ReverseCorpus
+from jhu_robust.corpus.stored import TARGET
 from jhu_robust.engines import DecodingSettings, ModelSettings, StoppingSettings, TrainingSettings, get_engine
+from jhu_robust.languages import Pair
 from jhu_robust.recipe.corpus_plans import CorpusPlans
 from jhu_robust.recipe.schema import Recipe, SystemSection, part
+from jhu_robust.recipe.text_plans import PlannedText, TextPlans, with_noise
 from jhu_robust.search.steps import ContinueTrial, TrainTrial
 from jhu_robust.system import System
-from jhu_robust.system.assembly import Assemble, Average, Export
-from jhu_robust.system.description import TEXT, Description, model_folder
+from jhu_robust.system.assembly import Assemble, Average, Combine, Export
+from jhu_robust.system.description import TEXT, CombinationSettings, Description, model_folder
 from jhu_robust.system.training import Train
-from jhu_robust.text import TextSettings
 from jhu_robust.text.kytea.steps import kytea_step
-from jhu_robust.text.noise import NoiseSettings
-from jhu_robust.text.settings import TextStages, TokenizerName
-from jhu_robust.text.steps import LearnSubwords, NoiseSource, Segment, Tokenize
-from jhu_robust.workflow import File, Input, Step
+from jhu_robust.text.subwords import subword_packages
+from jhu_robust.text.tokenizers import tokenizer_packages
+from jhu_robust.workflow import Decision, File, Input, Step, package_versions
 
-
-@dataclass(frozen=True, eq=False)
-class PlannedText:
-    owner: str
-    """The first system to use it, after which its steps are named."""
-    stages: TextStages
-    folder: Input
-    kytea: Input | None
+_METHODS = {"mbr": "minimum Bayes risk", "rescore": "rescoring"}
 
 
 @dataclass(frozen=True)
@@ -38,22 +35,23 @@ class PlannedModels:
     settings: tuple[ModelSettings, ...]
     in_words: str
     training: Step | None = None
+    interpolation: Step | None = None
+    """The step that chooses its share of stage 2."""
 
 
 class SystemPlans:
-    """Each step is made once, however many systems need it."""
+    """Each step is made once, however many systems need it. `validation` plans a system's validation."""
 
-    def __init__(self, recipe: Recipe) -> None:
-        self._recipe, self._pair = recipe, recipe.languages
-        self.corpora = CorpusPlans(recipe, lambda: self.scorers)
+    def __init__(self, recipe: Recipe, validation: Callable[[str], Step] | None = None) -> None:
+        self._recipe, self._validation = recipe, validation
+        self.corpora = CorpusPlans(recipe, lambda: self.scorers, self._back_translated)
+        self.texts = TextPlans(recipe, self._pair, self._corpus, lambda: self.kytea, self._called)
+        self.tokenized = self.texts.tokenized
         self.sections = dict(recipe.systems)
         self._trials: dict[str, bool] = {}
-        self._texts: dict[object, PlannedText] = {}
+        self._interpolated: dict[str, PlannedModels] = {}
         self.models = cache(self._models)
         self.system = cache(self._system)
-        self.tokenized = cache(self._tokenize)
-        self._segmented = cache(self._segment)
-        self._noised = cache(self._noise)
 
     @cached_property
     def kytea(self) -> Input:
@@ -63,7 +61,7 @@ class SystemPlans:
     def scorers(self) -> tuple[Input, Input]:
         """The forward and the reverse system of the filter."""
         name, stored = self._recipe.filtering.scorer or "", self._recipe.filtering.reverse_scorer
-        return self.system(name), File(stored) if stored else _ReversePlans(self._recipe, self).system(name)
+        return self.system(name), File(stored) if stored else self._reverse.system(name)
 
     def add(self, name: str, system: SystemSection) -> None:
         """A system that a decision has made."""
@@ -79,7 +77,33 @@ class SystemPlans:
     def is_exported(self, name: str) -> bool:
         first, *others = self.models(name).settings
         can_export = "export" in get_engine(self._recipe.engine).abilities
-        return can_export and not others and not first.transparent_attention
+        return can_export and not (others or first.transparent_attention or self.sections[name].combine)
+
+    def decoder_versions(self, name: str) -> dict[str, str]:
+        """Of all that shapes a system's translations."""
+        system = self.sections[name]
+        if system.combine:
+            versions = package_versions(*["fastchrf"] * (system.method == "mbr"))
+            for member in system.combine:
+                versions |= self.decoder_versions(member)
+            return versions
+        text, exported = self.models(name).text.stages, self.is_exported(name)
+        engine = "ctranslate2" if exported and system.decoding.backend != "sockeye" else self._recipe.engine
+        packages = *tokenizer_packages(text.tokenizer), *subword_packages(text.subwords)
+        return get_engine(engine).tools() | package_versions(*packages)
+
+    def unadapted(self, name: str) -> str:
+        """The system behind this one that never saw a second stage; of several, the first."""
+        parents = self.sections[name].parents
+        return self.unadapted(parents[0]) if parents else name
+
+    @property
+    def _pair(self) -> Pair:
+        return self._recipe.languages
+
+    @cached_property
+    def _reverse(self) -> "SystemPlans":
+        return _ReversePlans(self._recipe, self)
 
     def _corpus(self, name: str) -> Step:
         return self.corpora.ready(name)
@@ -88,9 +112,14 @@ class SystemPlans:
         """In the names of steps."""
         return name
 
+    def _back_translated(self, name: str, corpus: Input) -> Step:
+        system = self._recipe.corpora[name].back_translate or ""
+        reverse, versions = self._reverse.system(system), self._reverse.decoder_versions(system)
+        return BackTranslate(f"back-translate {name}", reverse, corpus / TARGET, versions)
+
     def _system(self, name: str) -> Step:
-        models, engine = self.models(name), self._recipe.engine
-        decoding = self.sections[name].decoding
+        system, models, engine = self.sections[name], self.models(name), self._recipe.engine
+        decoding, called = system.decoding, self._called(name)
         description = Description(
             name=name,
             engine=engine,
@@ -99,25 +128,26 @@ class SystemPlans:
             exported=self.is_exported(name),
             backend=decoding.backend,
             int8=decoding.int8,
+            tag=None if system.combine else models.text.known(decoding.tag),
+            keep_case=decoding.keep_case,
+            combination=part(system, CombinationSettings) if system.combine else None,
+            members=len(system.combine),
         )
-        exported = (
-            Export(f"export {self._called(name)}", engine, models.folders[0])
-            if self.is_exported(name)
-            else None
-        )
-        return Assemble(
-            f"assemble {self._called(name)}", description, models.text.folder, models.folders, exported
-        )
+        if system.combine:
+            return Combine(f"assemble {called}", description, tuple(map(self.system, system.combine)))
+        exported = Export(f"export {called}", engine, models.folders[0]) if description.exported else None
+        return Assemble(f"assemble {called}", description, models.text.folder, models.folders, exported)
 
     def _models(self, name: str) -> PlannedModels:
+        if name in self._interpolated:
+            return self._interpolated[name]
         system = self.sections[name]
-        if system.ensemble:
-            members = [self.models(member) for member in system.ensemble]
+        if names := system.ensemble or system.combine:
+            members = [self.models(member) for member in names]
             folders = tuple(folder for member in members for folder in member.folders)
             settings = tuple(settings for member in members for settings in member.settings)
-            return PlannedModels(
-                members[0].text, folders, settings, f"ensemble of {', '.join(system.ensemble)}"
-            )
+            kind = f"{_METHODS[system.method]} over" if system.combine else "ensemble of"
+            return PlannedModels(members[0].text, folders, settings, f"{kind} {', '.join(names)}")
         if system.folder:
             stored = System(system.folder)
             stages, folder = stored.text.stages, File(system.folder / TEXT)
@@ -125,32 +155,22 @@ class SystemPlans:
             settings = stored.description.models
             files = tuple(File(system.folder / model_folder(index)) for index in range(len(settings)))
             return PlannedModels(text, files, settings, f"the stored system {stored.name}")
-        return self._trained(name, system)
+        trained = self._trained(name, system)
+        return self._interpolate(name, system, trained) if system.interpolate else trained
 
     def _trained(self, name: str, system: SystemSection) -> PlannedModels:
         parent = self.models(system.continue_from) if system.continue_from else None
         text, model = (
-            (parent.text, parent.settings[0]) if parent else (self._text(name, system), system.model)
+            (parent.text, parent.settings[0]) if parent else (self.texts.learned(name, system), system.model)
         )
-        sampling, noise = system.training.sampling, system.training.noise
         arguments: dict[str, Any] = {
             "name": f"train {self._called(name)}",
             "engine": self._recipe.engine,
             "text": text.folder,
-            "corpora": tuple(
-                self.tokenized(corpus, text.stages.tokenizer, text.kytea, noise)
-                if sampling
-                else self._segmented(corpus, text, noise)
-                for corpus in system.train
-            ),
-            "validation": tuple(
-                self._segmented(corpus, text, None)
-                for corpus in system.validate_on or self._recipe.validation.roles
-            ),
             "model": model,
             "training": part(system.training, TrainingSettings),
             "stopping": part(system.training, StoppingSettings),
-            "sampling": sampling,
+            **self.texts.training_data(system, text, self._earlier_stages(system)),
         }
         if name in self._trials:
             arguments["is_paused"] = self._trials[name]
@@ -158,42 +178,40 @@ class SystemPlans:
         training = continued(**arguments, parent=parent.folders[0]) if parent else fresh(**arguments)
         origin = f"{system.continue_from}, continued" if parent else "trained"
         folder, in_words = training / "model", f"{origin} on {', '.join(dict.fromkeys(system.train))}"
-        in_words += _with(noise)
+        in_words += " and general text" * bool(system.mix) + with_noise(system.training.noise)
+        in_words += " with fresh noise" * bool(system.training.fresh_noise)
         if system.average > 1:
             folder = Average(f"average {self._called(name)}", self._recipe.engine, training, system.average)
             in_words += f"; mean of {system.average} checkpoints"
         return PlannedModels(text, (folder,), (model,), in_words, training)
 
-    def _text(self, name: str, system: SystemSection) -> PlannedText:
-        settings = part(system.text, TextSettings)
-        names = tuple(sorted(set(system.text.learn_from or system.train)))
-        if (settings, names) not in self._texts:
-            kytea = self.kytea if settings.tokenizer == "kytea" else None
-            corpora = tuple(self.tokenized(corpus, settings.tokenizer, kytea, None) for corpus in names)
-            owner = self._called(name.split()[0])
-            step = LearnSubwords(f"learn subwords for {owner}", self._pair, corpora, settings, kytea)
-            self._texts[settings, names] = PlannedText(owner, settings, step, kytea)
-        return self._texts[settings, names]
+    def _earlier_stages(self, system: SystemSection) -> list[SystemSection]:
+        parent = self.sections.get(system.continue_from or "")
+        return [parent, *self._earlier_stages(parent)] if parent else []
 
-    def _tokenize(
-        self, corpus: str, tokenizer: TokenizerName, kytea: Input | None, noise: NoiseSettings | None
-    ) -> Step:
-        whose = ", a stored model" if isinstance(kytea, File) else ""
-        name = f"tokenize {self._called(corpus)}{_with(noise)} ({tokenizer}{whose})"
-        return Tokenize(name, self._pair, self._noised(corpus, noise), tokenizer, kytea)
-
-    def _segment(self, corpus: str, text: PlannedText, noise: NoiseSettings | None) -> Step:
-        tokenized = self.tokenized(corpus, text.stages.tokenizer, text.kytea, noise)
-        name = f"segment {corpus}{_with(noise)} for {text.owner}"
-        return Segment(name, text.folder, tokenized, text.stages.subwords)
-
-    def _noise(self, corpus: str, noise: NoiseSettings | None) -> Step:
-        clean = self._corpus(corpus)
-        return NoiseSource(f"write {self._called(corpus)}{_with(noise)}", clean, noise) if noise else clean
-
-
-def _with(noise: NoiseSettings | None) -> str:
-    return f" with {100 * noise.prob:g}% {noise.kind} noise" if noise else ""
+    def _interpolate(self, name: str, system: SystemSection, trained: PlannedModels) -> PlannedModels:
+        assert self._validation and system.continue_from
+        start, end = self.models(system.continue_from).folders[0], trained.folders[0]
+        shares, folders, validations = sorted({0.0, *system.interpolate}), {0.0: start, 1.0: end}, []
+        for share in shares:
+            point = f"{name} at {100 * share:g}%"
+            folders.setdefault(
+                share, Interpolate(f"interpolate {point}", self._recipe.engine, start, end, share)
+            )
+            self.sections[point], self._interpolated[point] = (
+                system,
+                replace(trained, folders=(folders[share],)),
+            )
+            validations.append(self._validation(point).summary_only())
+        unadapted = self._validation(self.unadapted(name)).summary_only()
+        limit = self._recipe.scoring.max_general_loss
+        choice = ChooseShare(
+            f"choose a share for {name}", tuple(shares), tuple(validations), unadapted, limit
+        )
+        chosen = Decision(choice, lambda found: folders[found["share"]], f"assemble and score {name}")
+        return replace(
+            trained, folders=(chosen,), in_words=f"{trained.in_words}; interpolated", interpolation=choice
+        )
 
 
 class _ReversePlans(SystemPlans):
@@ -201,10 +219,13 @@ class _ReversePlans(SystemPlans):
 
     def __init__(self, recipe: Recipe, forward: SystemPlans) -> None:
         super().__init__(recipe)
-        self._pair = recipe.languages.reversed()
         self._reversed = cache(lambda name: ReverseCorpus(f"reverse {name}", forward.corpora.ready(name)))
         if recipe.needs_kytea:
             self.kytea = forward.kytea
+
+    @property
+    def _pair(self) -> Pair:
+        return self._recipe.languages.reversed()
 
     def _corpus(self, name: str) -> Step:
         return self._reversed(name)

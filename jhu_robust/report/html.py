@@ -4,6 +4,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from jhu_robust.report.card import CAPTIONS, card_tables
 from jhu_robust.report.curves import learning_curve
 from jhu_robust.report.exhibits import Exhibit
 from jhu_robust.report.histogram import score_histogram
@@ -28,6 +29,10 @@ def render_filter_report(filter: dict[str, Any]) -> str:
     return _render("filter-report.html.jinja", filter=filter)
 
 
+def render_card(card: dict[str, Any]) -> str:
+    return _render("card-report.html.jinja", card=card)
+
+
 def _render(template: str, **values: Any) -> str:
     environment = Environment(
         loader=PackageLoader("jhu_robust.report", "."),
@@ -37,6 +42,6 @@ def _render(template: str, **values: Any) -> str:
         lstrip_blocks=True,
     )
     environment.filters["count"] = "{:,}".format
-    helpers = (learning_curve, score_histogram, stage_1_table, stage_2_table)
-    environment.globals |= {helper.__name__: helper for helper in helpers}
+    helpers = (card_tables, learning_curve, score_histogram, stage_1_table, stage_2_table)
+    environment.globals |= {helper.__name__: helper for helper in helpers} | {"card_captions": CAPTIONS}
     return environment.get_template(template).render(**values)

@@ -1,5 +1,7 @@
 """A run's exhibits, by the section of the report that shows them."""
 
+from jhu_robust.report.adaptation import trade_off_exhibits
+from jhu_robust.report.card import CAPTIONS, card_records, card_tables
 from jhu_robust.report.exhibits import Exhibit
 from jhu_robust.report.results import Results
 from jhu_robust.report.studies.depth import depth_exhibits
@@ -24,6 +26,7 @@ def study_sections(results: Results) -> dict[str, list[Exhibit]]:
     sections = {
         title: [each for study in studies for each in make(study)] for title, make in _SECTIONS.items()
     }
+    sections["Adaptation without forgetting"] = list(trade_off_exhibits(results))
     return {title: exhibits for title, exhibits in sections.items() if exhibits}
 
 
@@ -38,3 +41,11 @@ def score_exhibit(results: Results) -> Exhibit:
     records = [{key: score[key] for key in keys} for row in scores.rows.values() for score in row]
     generated = " Some of the text is generated." * any(record["generated"] for record in records)
     return Exhibit("scores", f"BLEU / chrF for {results['pair']}.{generated}", records, table)
+
+
+def card_exhibits(results: Results) -> list[Exhibit]:
+    card = results.get("card")
+    return [
+        Exhibit(f"card-{name}", CAPTIONS[name], card_records(results["card"], name), table)
+        for name, table in (card_tables(card) if card else {}).items()
+    ]

@@ -20,12 +20,12 @@ class WriteReport(Step):
 
     def run(self, context: Context) -> Summary:
         from jhu_robust.report.html import render_report  # matplotlib is too slow to import for planning
-        from jhu_robust.report.sections import score_exhibit, study_sections
+        from jhu_robust.report.sections import card_exhibits, score_exhibit, study_sections
 
         results = read_results(self.results.path)
         sections = study_sections(results)
         write_lines(context.output / REPORT_FILE, [render_report(results, sections)])
-        for exhibit in chain([score_exhibit(results)], *sections.values()):
+        for exhibit in chain([score_exhibit(results)], card_exhibits(results), *sections.values()):
             exhibit.write(context.output / EXHIBITS)
         return {}
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from jhu_robust.engines import AverageJob, ExportJob, get_engine
 from jhu_robust.errors import InputError
 from jhu_robust.files import link_or_copy
-from jhu_robust.system.description import EXPORTED, TEXT, Description, model_folder
+from jhu_robust.system.description import EXPORTED, TEXT, Description, member_folder, model_folder
 from jhu_robust.workflow import Context, Input, Step, Summary
 
 
@@ -64,5 +64,19 @@ class Assemble(Step):
         parts |= {TEXT: self.text} | ({EXPORTED: self.exported} if self.exported else {})
         for name, part in parts.items():
             link_or_copy(part.path, context.output / name)
+        self.description.write(context.output)
+        return {}
+
+
+@dataclass(frozen=True, eq=False)
+class Combine(Step):
+    kind = "combination"
+
+    description: Description
+    members: tuple[Input, ...]
+
+    def run(self, context: Context) -> Summary:
+        for index, member in enumerate(self.members):
+            link_or_copy(member.path, context.output / member_folder(index))
         self.description.write(context.output)
         return {}

@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from jhu_robust.engines import DecodingSettings, ModelSettings
 from jhu_robust.errors import InputError
-from jhu_robust.settings import StoredSettings
+from jhu_robust.settings import Settings, StoredSettings
+from jhu_robust.text.casing import LineCase
 
 _FILE = "system.json"
 
@@ -21,6 +22,16 @@ def model_folder(index: int) -> str:
     return f"models/{index + 1}"
 
 
+def member_folder(index: int) -> str:
+    return f"members/{index + 1}"
+
+
+class CombinationSettings(Settings):
+    method: Literal["mbr", "rescore"] = "mbr"
+    candidates: PositiveInt | None = None
+    """From each member. By default its whole beam."""
+
+
 class Description(StoredSettings):
     name: str
     engine: str
@@ -31,6 +42,13 @@ class Description(StoredSettings):
     backend: Backend = "auto"
     int8: bool = False
     """With `backend`, how it decodes unless it is told otherwise."""
+    tag: str | None = None
+    """It goes before every source."""
+    keep_case: tuple[LineCase, ...] = ("upper", "lower")
+    """Under inline casing, a line that is all in one of these is translated into it."""
+    combination: CombinationSettings | None = None
+    members: NonNegativeInt = 0
+    """Of a combination. Each is a system, and `models` lists the models of them all."""
 
     def write(self, folder: Path) -> None:
         self.write_file(folder / _FILE)

@@ -1,32 +1,27 @@
 """Raw text in, raw text out."""
 
+import json
 import tempfile
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple, get_args
 
-from jhu_robust.corpus.stored import SIDES, store_pairs
-from jhu_robust.engines import Engine, Listener, ScoreJob, TokenFiles, TranslateJob, get_engine
+from jhu_robust.engines import Listener, get_engine
 from jhu_robust.errors import InputError
-from jhu_robust.files import sha256, stored_lines, write_lines
-from jhu_robust.system.description import EXPORTED, TEXT, Backend, Description, model_folder
-from jhu_robust.text import TextPipeline
-from jhu_robust.text.splitting import join_pieces, split_line
+from jhu_robust.files import sha256, stored_lines
+from jhu_robust.system.combination import Combination
+from jhu_robust.system.description import Backend, Description, member_folder
+from jhu_robust.system.lines import CutLine, LineHandling
+from jhu_robust.system.models import Models, Translation
+from jhu_robust.text.splitting import split_line
 from jhu_robust.workflow.budget import available_cores
 from jhu_robust.workflow.store import files_under
 
 
-class Translation(NamedTuple):
-    text: str
-    score: float
-    """The negative log-probability per token under the default length penalty. Lower is better."""
-
-
 class System:
-    """One model or an ensemble, in a folder that can be moved to another machine.
+    """One model, an ensemble or a combination, in a folder that can be moved to another machine.
 
     Each call loads the model once, in a child process, and keeps its input on disk, not in memory.
     `backend` and `int8` default to what the system's recipe said.
@@ -41,12 +36,30 @@ class System:
     ) -> None:
         self.folder = Path(folder)
         self.description = Description.read(self.folder)
-        self.text = TextPipeline(self.folder / TEXT)
+        combined, decoding = self.description.combination, self.description.decoding
+        folders = [self.folder / member_folder(n) for n in range(self.description.members)] or [self.folder]
+        self._members = [Models(each, backend, int8, threads or available_cores()) for each in folders]
+        self._decoder = (
+            Combination(self._members, combined, decoding.length_penalty) if combined else self._members[0]
+        )
+        self.text = self._members[0].text
+        """In a combination, the first member's."""
+        # Of several, one that may have to be installed.
+        self.engine = min((each.engine for each in self._members), key=lambda e: e.name == "ctranslate2")
         self.name, self.pair = self.description.name, self.text.pair
-        self._threads = threads or available_cores()
-        # What is asked for now outranks a stored choice that it contradicts.
-        self._int8 = self.description.int8 and backend != "sockeye" if int8 is None else int8
-        self.engine, self._models = self._choose(backend or ("auto" if int8 else self.description.backend))
+        self._lines = LineHandling(
+            self.pair,
+            partial(
+                split_line,
+                language=self.pair.source,
+                length=self._decoder.length,
+                limit=self._decoder.limit,
+                split_above=decoding.split_above,
+            ),
+            protects=any(each.text.stages.protect for each in self._members),
+            evens_case=any(each.text.stages.inline_casing for each in self._members),
+            kept_cases=self.description.keep_case,
+        )
 
     def translate(
         self, lines: Iterable[str], beam: int | None = None, listener: Listener | None = None
@@ -62,84 +75,44 @@ class System:
             raise InputError("Give a list of lines to translate, not one string.")
         if beam is not None and beam < 1:
             raise InputError(f"The beam must be 1 or more, not {beam}.")
-        decoding = self.description.decoding
         with tempfile.TemporaryDirectory(prefix="jhu-robust-") as scratch:
-            job = TranslateJob(
-                models=self._models,
-                source=Path(scratch, "source"),
-                output=Path(scratch, "output"),
-                decoding=decoding.model_copy(update={"beam": beam or max(size, decoding.beam)}),
-                nbest=size,
-                int8=self._int8,
-                threads=self._threads,
-            )
-            write_lines(job.source, self._token_lines(lines, Path(scratch, "counts")))
-            self.engine.translate(job, listener)
-            results = job.results()
-            for count in map(int, stored_lines(Path(scratch, "counts"))):
+            cuts = Path(scratch, "cuts")
+            results = self._decoder.candidates(self._cut(lines, cuts), size, beam, Path(scratch), listener)
+            for line in (CutLine(*json.loads(stored)) for stored in stored_lines(cuts)):
                 yield [
                     Translation(
-                        join_pieces(
-                            [self.text.target.decode(piece.tokens) for piece in pieces], self.pair.target
-                        ),
+                        self._lines.join(line, [piece.text for piece in pieces]),
                         fmean(piece.score for piece in pieces),
                     )
-                    for pieces in zip(*islice(results, count), strict=False)
-                ] or [Translation("", 0.0)]
+                    for pieces in zip(*islice(results, len(line.pieces)), strict=False)
+                ] or [Translation(self._lines.join(line, []), 0.0)]
 
     def score(
         self, pairs: Iterable[tuple[str, str]], listener: Listener | None = None
     ) -> Iterator[float | None]:
         """Each target's negative log-probability per token; None if a side is empty or too long."""
-        if len(self._models) > 1:
-            raise InputError(f"{self.name} is an ensemble. Sentence pairs are scored by a single model.")
-        encode_source, encode_target = self.text.source.encode, self.text.target.encode
+        if len(self.description.models) > 1:
+            kind = "a combination" if self.description.combination else "an ensemble"
+            raise InputError(f"{self.name} is {kind}. Sentence pairs are scored by a single model.")
+        hidden = ((self.text.source.hidden(s), self.text.target.hidden(t)) for s, t in pairs)
         with tempfile.TemporaryDirectory(prefix="jhu-robust-") as scratch:
-            store_pairs(
-                Path(scratch), ((" ".join(encode_source(s)), " ".join(encode_target(t))) for s, t in pairs)
-            )
-            job = ScoreJob(
-                model=self._models[0],
-                pairs=TokenFiles(*(Path(scratch, side) for side in SIDES)),
-                output=Path(scratch, "output"),
-                int8=self._int8,
-                threads=self._threads,
-            )
-            self.engine.score(job, listener)
-            yield from job.results()
+            for loss in self._members[0].losses(hidden, Path(scratch), listener):
+                yield loss.per_token if loss else None
 
     def pieces(self, line: str) -> list[list[str]]:
-        """The token sequences that the model is given for this line."""
-        encode = cache(self.text.source.encode)
-        limit = min(model.max_length for model in self.description.models)
-        split_above = self.description.decoding.split_above
-        pieces = split_line(line, self.pair.source, lambda text: len(encode(text)), limit, split_above)
-        return list(map(encode, pieces))
+        """The token sequences that the model is given for this line; in a combination, the first member."""
+        return list(map(self._members[0].tokens, self._lines.cut(line).pieces))
 
     def checksums(self) -> dict[str, str]:
         return {name: sha256(path) for name, path in files_under(self.folder)}
 
     def versions(self) -> dict[str, str]:
         """Of the engines that trained it and that decode with it."""
-        return get_engine(self.description.engine).tools() | self.engine.tools()
+        engines = [get_engine(self.description.engine), *(each.engine for each in self._members)]
+        return {name: version for engine in engines for name, version in engine.tools().items()}
 
-    def _token_lines(self, lines: Iterable[str], counts_file: Path) -> Iterator[str]:
-        with counts_file.open("w") as counts:
-            for pieces in map(self.pieces, lines):
-                print(len(pieces), file=counts)
-                yield from map(" ".join, pieces)
-
-    def _choose(self, backend: Backend) -> tuple[Engine, tuple[Path, ...]]:
-        if backend not in get_args(Backend):
-            raise InputError(f"There is no backend '{backend}'. Use one of {', '.join(get_args(Backend))}.")
-        models = tuple(self.folder / model_folder(index) for index in range(len(self.description.models)))
-        if backend != "sockeye" and self.description.exported:
-            return get_engine("ctranslate2"), (self.folder / EXPORTED,)
-        if backend == "ctranslate2" or self._int8:
-            obstacle = "it is an ensemble" if len(models) > 1 else "its model was not exported"
-            if self.description.models[0].transparent_attention:
-                obstacle = "it has transparent attention"
-            obstacle = "the backend is sockeye" if backend == "sockeye" else obstacle
-            wanted = "in int8, which needs CTranslate2" if self._int8 else "on CTranslate2"
-            raise InputError(f"{self.folder} cannot run {wanted}: {obstacle}.")
-        return get_engine(self.description.engine), models
+    def _cut(self, lines: Iterable[str], cuts_file: Path) -> Iterator[str]:
+        with cuts_file.open("w") as cuts:
+            for line in map(self._lines.cut, lines):
+                print(json.dumps(line), file=cuts)
+                yield from line.pieces

@@ -1,7 +1,7 @@
 """The step that trains a model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
@@ -18,6 +18,8 @@ from jhu_robust.engines import (
 )
 from jhu_robust.files import remove
 from jhu_robust.text import SamplingSettings, TextPipeline
+from jhu_robust.text.epochs import EpochSettings, EpochWriter
+from jhu_robust.text.noise import read_word_list
 from jhu_robust.text.steps import write_sampled
 from jhu_robust.workflow import Context, Input, Needs, Step, Summary
 
@@ -40,12 +42,14 @@ class Train(Step):
     engine: str
     text: Input
     corpora: tuple[Input, ...]
-    """Segmented, or with `sampling` only tokenised."""
+    """Segmented; with `sampling` only tokenised; with `epochs` raw."""
     validation: tuple[Input, ...]
     model: ModelSettings
     training: TrainingSettings
     stopping: StoppingSettings
     sampling: SamplingSettings | None
+    epochs: EpochSettings | None = field(default=None, kw_only=True)
+    misspellings: Input | None = field(default=None, kw_only=True)
 
     def tools(self) -> Mapping[str, str]:
         return get_engine(self.engine).tools()
@@ -81,16 +85,27 @@ class Train(Step):
         return result.model_dump(mode="json")
 
     def _data(self, text: TextPipeline, context: Context) -> TrainingData:
+        words = read_word_list(self.misspellings.path) if self.misspellings else {}
+
+        def write(number: int, output: Path) -> None:
+            corpus = self.corpora[number].path
+            if self.epochs:
+                weight = self.epochs.weights(each.summary["pairs"] for each in self.corpora)[number]
+                writer = EpochWriter(text, self.epochs, self.sampling, words, context.cores)
+                writer.write(corpus, weight, self.epochs.corpora[number].tag, output, output.name)
+            elif self.sampling:
+                write_sampled(text, corpus, output, self.sampling, output.name, context.cores)
+
         def epoch_files(epoch: int) -> list[TokenFiles]:
-            if self.sampling is None:
+            if not (self.sampling or self.epochs):
                 return [_token_files(corpus.path) for corpus in self.corpora]
             remove(context.scratch)
-            files = []
-            for number, corpus in enumerate(self.corpora):
-                name = f"{self.training.seed}-{epoch}-{number}"
-                write_sampled(text, corpus.path, context.scratch / name, self.sampling, name, context.cores)
-                files.append(_token_files(context.scratch / name))
-            return files
+            folders = [
+                context.scratch / f"{self.training.seed}-{epoch}-{n}" for n in range(len(self.corpora))
+            ]
+            for number, folder in enumerate(folders):
+                write(number, folder)
+            return list(map(_token_files, folders))
 
         return epoch_files
 

@@ -49,7 +49,7 @@ class BytePairEncoding(Subwords):
         for word, count in words.items():
             for token in unrestricted._segment_word(word):
                 tokens[token] += count
-        for character in set("".join(words)):
+        for character in {*"".join(words), *settings.markers}:
             tokens.update({character: 0, character + _CONTINUES: 0})
         return sorted(tokens, key=lambda token: (-tokens[token], token))
 

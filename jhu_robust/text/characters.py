@@ -35,7 +35,7 @@ class Characters(Subwords):
             if uncovered > spare or character.isascii():
                 vocabulary.append(character)
             uncovered -= counts[character]
-        return vocabulary + _BYTES
+        return list(dict.fromkeys(vocabulary + settings.markers)) + _BYTES
 
     def split(self, text: str) -> list[str]:
         return [

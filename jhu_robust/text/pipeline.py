@@ -9,9 +9,12 @@ from pathlib import Path
 from jhu_robust.files import sha256, stored_lines, write_lines
 from jhu_robust.languages import Pair
 from jhu_robust.settings import StoredSettings
+from jhu_robust.text.casing import InlineCasing, mark_case
 from jhu_robust.text.kytea.segmenter import SUFFIX, KyTea
+from jhu_robust.text.markers import TAG_SIGN
+from jhu_robust.text.placeholders import hide
 from jhu_robust.text.settings import TextSettings, TextStages
-from jhu_robust.text.subwords import Corpus, Subwords, subword_class
+from jhu_robust.text.subwords import Corpus, Segmenter, subword_class
 from jhu_robust.text.tokenizers import Tokenizer, side_tokenizer
 
 _FILE = "text.json"
@@ -35,17 +38,30 @@ class Side:
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
-        return side_tokenizer(self._stages.tokenizer, self.language, self._is_source, self._stem.parent)
+        stages = self._stages
+        return side_tokenizer(
+            stages.tokenizer, self.language, self._is_source, self._stem.parent, stages.protect
+        )
 
     @cached_property
-    def subwords(self) -> Subwords:
+    def subwords(self) -> Segmenter:
         method = subword_class(self._stages.subwords)
-        return method(self._stem.with_suffix(method.suffix), list(stored_lines(self.vocabulary_file)))
+        model = method(self._stem.with_suffix(method.suffix), list(stored_lines(self.vocabulary_file)))
+        return InlineCasing(model, self._stages.marker_gap) if self._stages.inline_casing else model
+
+    def hidden(self, text: str) -> str:
+        """With placeholders for its spans, if this pipeline protects them."""
+        return hide(text).text if self._stages.protect else text
 
     def encode(self, text: str) -> list[str]:
+        return self.encode_hidden(self.hidden(text))
+
+    def encode_hidden(self, text: str) -> list[str]:
         return self.subwords.split(self.tokenizer.tokenize(text))
 
     def decode(self, tokens: Sequence[str]) -> str:
+        """Placeholders stay, for `placeholders.restore`."""
+        tokens = [token for token in tokens if not token.startswith(TAG_SIGN)]
         # A model can spell a line break in bytes, which would shift every later line.
         return " ".join(self.tokenizer.detokenize(self.subwords.join(tokens)).splitlines()).strip()
 
@@ -80,10 +96,21 @@ class TextPipeline:
             corpora = {"shared": lambda: chain(source(), target())}
         method = subword_class(settings.subwords)
         for stem, corpus in corpora.items():
-            write_lines(
-                folder / f"{stem}.vocab", method.learn(corpus, settings, folder / (stem + method.suffix))
-            )
+            vocabulary = method.learn(_as_marked(corpus, settings), settings, folder / (stem + method.suffix))
+            tags = [TAG_SIGN + tag for tag in dict.fromkeys(settings.tags) if stem != "target"]
+            write_lines(folder / f"{stem}.vocab", vocabulary + tags)
         # How it was learned is left out: settings that give the same subwords must not force retraining.
         stages = TextStages(**settings.model_dump(include=set(TextStages.model_fields)))
         _Description(pair=str(pair), stages=stages).write_file(folder / _FILE)
         return cls(folder)
+
+
+def tag_tokens(tag: str | None) -> list[str]:
+    """What goes before a source sentence."""
+    return [TAG_SIGN + tag] if tag else []
+
+
+def _as_marked(corpus: Corpus, stages: TextStages) -> Corpus:
+    if not stages.inline_casing:
+        return corpus
+    return lambda: (mark_case(line, stages.marker_gap) for line in corpus())

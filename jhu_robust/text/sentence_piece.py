@@ -48,6 +48,7 @@ class SentencePiece(Subwords):
                 eos_id=-1,
                 num_threads=_TRAINING_THREADS,
                 minloglevel=2,
+                user_defined_symbols=settings.markers,
             )
         except (RuntimeError, ValueError) as error:
             raise InputError(_explain(str(error), settings.size)) from error

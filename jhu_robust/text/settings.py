@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from jhu_robust.settings import Settings
+from jhu_robust.settings import Names, Settings
+from jhu_robust.text.markers import CASING_MARKERS, PLACEHOLDER
 
 TokenizerName = Literal["moses", "kytea", "none"]
 SubwordMethod = Literal["bpe", "sentencepiece", "characters"]
@@ -17,6 +18,21 @@ class TextStages(Settings):
     subwords: SubwordMethod = "bpe"
     shared: bool = True
     """One subword model and one vocabulary for both languages."""
+    protect: bool = False
+    """Links, names, emoji and the like pass through as placeholders."""
+    inline_casing: bool = False
+    tags: Names = ()
+    """The tags that it knows. A corpus with another one goes untagged."""
+
+    @property
+    def markers(self) -> list[str]:
+        """The characters that must each be a token."""
+        return list(PLACEHOLDER * self.protect + CASING_MARKERS * self.inline_casing)
+
+    @property
+    def marker_gap(self) -> str:
+        """Only a space keeps BPE from merging a casing marker into its word."""
+        return " " * (self.subwords == "bpe")
 
 
 class TextSettings(TextStages):

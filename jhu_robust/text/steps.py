@@ -12,9 +12,10 @@ from jhu_robust.languages import Pair, is_japanese
 from jhu_robust.text.kytea import model_in
 from jhu_robust.text.noise import NoiseSettings, add_noise
 from jhu_robust.text.parallel import CHUNK_LINES, ChunkFunction, map_chunks
-from jhu_robust.text.pipeline import TextPipeline
+from jhu_robust.text.pipeline import TextPipeline, tag_tokens
+from jhu_robust.text.placeholders import hide
 from jhu_robust.text.settings import SamplingSettings, SubwordMethod, TextSettings, TokenizerName
-from jhu_robust.text.subwords import Corpus, Subwords, subword_packages
+from jhu_robust.text.subwords import Corpus, Segmenter, subword_packages
 from jhu_robust.text.tokenizers import side_tokenizer, tokenizer_packages
 from jhu_robust.workflow import Context, Input, Needs, Step, Summary, package_versions
 
@@ -30,16 +31,16 @@ class Tokenize(Step):
     corpus: Input
     tokenizer: TokenizerName
     kytea: Input | None = None
+    protect: bool = False
 
     def tools(self) -> Mapping[str, str]:
         return package_versions(*tokenizer_packages(self.tokenizer))
 
     def run(self, context: Context) -> Summary:
         def tokenizing(language: str, is_source: bool) -> ChunkFunction:
-            tokenizer = side_tokenizer(
-                self.tokenizer, language, is_source, self.kytea.path if self.kytea else None
-            )
-            return lambda _, lines: [tokenizer.tokenize(line) for line in lines]
+            kytea = self.kytea.path if self.kytea else None
+            tokenize = side_tokenizer(self.tokenizer, language, is_source, kytea, self.protect).tokenize
+            return lambda _, lines: [tokenize(hide(line).text if self.protect else line) for line in lines]
 
         return _map_sides(list(map(tokenizing, self.pair, (True, False))), self.corpus, context)
 
@@ -135,18 +136,18 @@ class Segment(Step):
     text: Input
     corpus: Input
     method: SubwordMethod
+    tag: str | None = None
 
     def tools(self) -> Mapping[str, str]:
         return package_versions(*subword_packages(self.method))
 
     def run(self, context: Context) -> Summary:
-        def segmenting(subwords: Subwords) -> ChunkFunction:
-            return lambda _, lines: [" ".join(subwords.split(line)) for line in lines]
+        def segmenting(subwords: Segmenter, start: list[str]) -> ChunkFunction:
+            return lambda _, lines: [" ".join(start + subwords.split(line)) if line else "" for line in lines]
 
         text = TextPipeline(self.text.path)
-        return _map_sides(
-            [segmenting(side.subwords) for side in (text.source, text.target)], self.corpus, context
-        )
+        sides = [segmenting(text.source.subwords, tag_tokens(self.tag)), segmenting(text.target.subwords, [])]
+        return _map_sides(sides, self.corpus, context)
 
 
 def write_sampled(
@@ -154,7 +155,7 @@ def write_sampled(
 ) -> None:
     """Segment a tokenised corpus at random. The seed alone decides the result, whatever the cores."""
 
-    def sampling(subwords: Subwords, name: str) -> ChunkFunction:
+    def sampling(subwords: Segmenter, name: str) -> ChunkFunction:
         def sample(chunk: int, lines: list[str]) -> list[str]:
             chunk_seed = zlib.crc32(f"{seed} {name} {chunk}".encode())
             return [" ".join(tokens) for tokens in subwords.sample(lines, settings, chunk_seed)]

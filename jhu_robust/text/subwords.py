@@ -11,19 +11,8 @@ Corpus = Callable[[], Iterable[str]]
 """Gives the lines to learn from, as often as it is called."""
 
 
-class Subwords(ABC):
+class Segmenter(ABC):
     """`join(split(text)) == text` for any string, and no token holds white space or is reserved."""
-
-    suffix: ClassVar[str]
-    """Of the model's file."""
-
-    @abstractmethod
-    def __init__(self, model: Path, vocabulary: Sequence[str]) -> None: ...
-
-    @classmethod
-    @abstractmethod
-    def learn(cls, corpus: Corpus, settings: TextSettings, model: Path) -> list[str]:
-        """Write the model and return the vocabulary."""
 
     @abstractmethod
     def split(self, text: str) -> list[str]: ...
@@ -35,6 +24,21 @@ class Subwords(ABC):
     @abstractmethod
     def join(self, tokens: Sequence[str]) -> str:
         """Takes any sequence from the vocabulary, and leaves no marker."""
+
+
+class Subwords(Segmenter):
+    """One that is learned, and kept in a file."""
+
+    suffix: ClassVar[str]
+    """Of the model's file."""
+
+    @abstractmethod
+    def __init__(self, model: Path, vocabulary: Sequence[str]) -> None: ...
+
+    @classmethod
+    @abstractmethod
+    def learn(cls, corpus: Corpus, settings: TextSettings, model: Path) -> list[str]:
+        """Write the model and return the vocabulary."""
 
 
 def subword_class(method: SubwordMethod) -> type[Subwords]:

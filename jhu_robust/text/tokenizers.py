@@ -8,6 +8,7 @@ from typing import Protocol
 from jhu_robust.errors import InputError
 from jhu_robust.languages import is_japanese
 from jhu_robust.text.kytea import KyTea, model_in
+from jhu_robust.text.markers import PLACEHOLDER
 from jhu_robust.text.settings import TokenizerName
 
 
@@ -40,6 +41,21 @@ class ComposingAccents:
         return self._tokenizer.detokenize(text)
 
 
+class KeepingPlaceholders:
+    """Moses would remove them as non-printing characters."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = tokenizer
+
+    def tokenize(self, text: str) -> str:
+        return " ".join(
+            f" {PLACEHOLDER} ".join(map(self._tokenizer.tokenize, text.split(PLACEHOLDER))).split()
+        )
+
+    def detokenize(self, text: str) -> str:
+        return self._tokenizer.detokenize(text)
+
+
 def make_tokenizer(name: TokenizerName, language: str, kytea: Path | None = None) -> Tokenizer:
     """`kytea` is the folder that holds the KyTea model."""
     if name == "none":
@@ -56,10 +72,12 @@ def make_tokenizer(name: TokenizerName, language: str, kytea: Path | None = None
 
 
 def side_tokenizer(
-    name: TokenizerName, language: str, is_source: bool, kytea: Path | None = None
+    name: TokenizerName, language: str, is_source: bool, kytea: Path | None = None, protect: bool = False
 ) -> Tokenizer:
     """A target is never normalised: a model should write what its references write."""
     tokenizer = make_tokenizer(name, language, kytea)
+    if protect and name != "none":
+        tokenizer = KeepingPlaceholders(tokenizer)
     return ComposingAccents(tokenizer) if is_source else tokenizer
 
 

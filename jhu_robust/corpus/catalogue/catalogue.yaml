@@ -96,7 +96,11 @@ archives:
   natural-noise:
     url: https://raw.githubusercontent.com/ybisk/charNMT-noise/master/noise/de.natural
     licence: Those of RWSE and MERLIN
-    citation: Belinkov and Bisk 2018, Synthetic and Natural Noise Both Break Neural Machine Translation
+    citation: &belinkov Belinkov and Bisk 2018, Synthetic and Natural Noise Both Break Neural Machine Translation
+  natural-noise-fr:
+    url: https://raw.githubusercontent.com/ybisk/charNMT-noise/master/noise/fr.natural
+    licence: That of WiCoPaCo
+    citation: *belinkov
 
 corpora:
   europarl-v7:
@@ -159,6 +163,9 @@ corpora:
     archive: mtnt
     members: ["MTNT/test/test.{pair}.tsv"]
     pairs: {fr-en: {lines: 1022}, en-fr: {lines: 1020}, ja-en: {lines: 1001}, en-ja: {lines: 1002}}
+  mtnt-monolingual-en: {archive: mtnt, members: [MTNT/monolingual/train.en], language: en}
+  mtnt-monolingual-fr: {archive: mtnt, members: [MTNT/monolingual/train.fr], language: fr}
+  mtnt-monolingual-ja: {archive: mtnt, members: [MTNT/monolingual/train.ja], language: ja}
   mtnt2019:
     archive: mtnt2019
     members: ["MTNT2019/{pair}.final.tsv"]
@@ -223,3 +230,4 @@ corpora:
   tatoeba-de: {<<: *sentences, archive: tatoeba-de, members: [deu.txt], pairs: {en-de: {lines: 250000, megabytes: 19}}}
   tatoeba-ja: {<<: *sentences, archive: tatoeba-ja, members: [jpn.txt], pairs: {en-ja: {lines: 100000, megabytes: 9}}}
   natural-noise-de: {archive: natural-noise, members: [de.natural]}
+  natural-noise-fr: {archive: natural-noise-fr, members: [fr.natural]}

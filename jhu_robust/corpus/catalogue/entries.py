@@ -65,6 +65,8 @@ class Entry(Settings):
     """The corpus is the members once for each, in turn."""
     pairs: dict[PairText, Extent] = Field(default_factory=dict)
     """The directions in which it is published. It is no bitext without any."""
+    language: str | None = None
+    """Of monolingual text."""
     other_direction: bool = False
     format: CorpusFormat | None = None
     columns: tuple[PositiveInt, PositiveInt] | None = None

@@ -14,7 +14,17 @@ WHEEL = PinnedWheel("sockeye", "3.1.34", "0bc9eeabb8d5ff2af8246299e701d7675a2b6c
 class SockeyeEngine(Engine):
     name = "sockeye"
     abilities = frozenset(
-        {"train", "continue", "average", "export", "translate", "ensemble", "score", "transparent attention"}
+        {
+            "train",
+            "continue",
+            "average",
+            "interpolate",
+            "export",
+            "translate",
+            "ensemble",
+            "score",
+            "transparent attention",
+        }
     )
     worker = "jhu_robust.engines.sockeye.worker"
 

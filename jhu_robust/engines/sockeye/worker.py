@@ -3,7 +3,7 @@
 import gc
 
 from jhu_robust.engines.child import serve
-from jhu_robust.engines.jobs import AverageJob, ExportJob, ScoreJob, TrainJob, TranslateJob
+from jhu_robust.engines.jobs import AverageJob, ExportJob, InterpolateJob, ScoreJob, TrainJob, TranslateJob
 
 
 def main() -> None:
@@ -17,6 +17,7 @@ def main() -> None:
         {
             "train": (TrainJob, training.train),
             "average": (AverageJob, averaging.average),
+            "interpolate": (InterpolateJob, averaging.interpolate),
             "export": (ExportJob, export.export),
             "translate": (TranslateJob, decoding.translate),
             "score": (ScoreJob, scoring.score),

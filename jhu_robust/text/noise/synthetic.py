@@ -2,19 +2,23 @@
 
 import random
 import unicodedata
+from collections.abc import Callable
 
 from jhu_robust.text.noise.settings import SyntheticKind
 from jhu_robust.text.noise.words import CHARACTER, WORD, alphabet_of
 
-_EDITS = ("delete", "insert", "replace", "switch")
+EDITS = ("delete", "insert", "replace", "switch")
 
 
 def synthetic_noise(line: str, kind: SyntheticKind, prob: float, draw: random.Random) -> str:
-    rates: dict[str, float] = dict.fromkeys(_EDITS, prob / len(_EDITS)) if kind == "all" else {kind: prob}
-    return WORD.sub(lambda match: _noised(match[0], rates, draw) if match["word"] else match[0], line)
+    rates: dict[str, float] = dict.fromkeys(EDITS, prob / len(EDITS)) if kind == "all" else {kind: prob}
+    return WORD.sub(lambda match: noised_word(match[0], rates, draw) if match["word"] else match[0], line)
 
 
-def _noised(word: str, rates: dict[str, float], draw: random.Random) -> str:
+def noised_word(
+    word: str, rates: dict[str, float], draw: random.Random, wrong: Callable[[str], str] = alphabet_of
+) -> str:
+    """`wrong` gives the letters that may be typed beside a letter or in its place."""
     characters = list(word) if word.isascii() else CHARACTER.findall(word)
     written, is_taken, chance_of_being_taken = [], False, 0.0
     for index, character in enumerate(characters):
@@ -25,10 +29,10 @@ def _noised(word: str, rates: dict[str, float], draw: random.Random) -> str:
         if edit == "switch" and can_switch:
             written += [characters[index + 1], character]
         elif edit == "insert":
-            written += [character, draw.choice(alphabet_of(_plain(character)[0]))]
+            written += [character, draw.choice(wrong(_plain(character)[0]))]
         elif edit == "replace":
             letter = _plain(character)[0]
-            written.append(draw.choice(alphabet_of(letter).replace(letter, "")))
+            written.append(draw.choice(wrong(letter).replace(letter, "")))
         elif edit != "delete" and not is_taken:
             written.append(character)
         is_taken = edit == "switch" and can_switch

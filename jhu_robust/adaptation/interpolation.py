@@ -1,0 +1,59 @@
+"""Adaptation without forgetting: weights between those of stage 1 and stage 2 (Wortsman et al. 2022)."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from jhu_robust.engines import InterpolateJob, get_engine
+from jhu_robust.evaluation.selection import general_loss
+from jhu_robust.workflow import Context, Input, Step, Summary
+
+
+@dataclass(frozen=True, eq=False)
+class Interpolate(Step):
+    kind = "interpolate"
+
+    engine: str
+    start: Input
+    end: Input
+    share: float
+
+    def tools(self) -> Mapping[str, str]:
+        return get_engine(self.engine).tools()
+
+    def run(self, context: Context) -> Summary:
+        job = InterpolateJob(
+            start=self.start.path, end=self.end.path, share=self.share, output=context.output
+        )
+        get_engine(self.engine).interpolate(job)
+        return {}
+
+
+@dataclass(frozen=True, eq=False)
+class ChooseShare(Step):
+    """The share of stage 2 that is best on validation data, among those that lose little enough."""
+
+    kind = "choose-share"
+
+    shares: tuple[float, ...]
+    validations: tuple[Input, ...]
+    unadapted: Input
+    """The validation of the system that never saw a second stage."""
+    max_general_loss: float
+
+    def run(self, context: Context) -> Summary:
+        points = [
+            {
+                "share": share,
+                "merit": validation.summary["merit"],
+                "general_loss": general_loss(validation.summary, self.unadapted.summary),
+            }
+            for share, validation in zip(self.shares, self.validations, strict=True)
+        ]
+        limit = max(self.max_general_loss, min(point["general_loss"] for point in points))
+        chosen = max((p for p in points if p["general_loss"] <= limit), key=lambda point: point["merit"])
+        if not chosen["share"]:
+            context.warn(
+                "no share of stage 2 gains on validation data within scoring.max_general_loss "
+                f"({self.max_general_loss:g} BLEU), so the system keeps the weights that it started from."
+            )
+        return {"share": chosen["share"], "max_general_loss": self.max_general_loss, "points": points}

@@ -1,0 +1,42 @@
+"""Outputs that are broken, whatever their score."""
+
+from collections.abc import Sequence
+
+import regex
+
+from jhu_robust.text.placeholders import hide
+
+# Words, and in scripts without spaces, characters.
+_UNIT = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|[^\W\d_\p{Han}\p{Hiragana}\p{Katakana}]+")
+_LONGEST_LOOP = 10
+_FEWEST_UNITS_TO_JUDGE = 4
+_COPIED_SHARE = 0.8
+
+
+def count_faults(sources: Sequence[str], references: Sequence[str], outputs: Sequence[str]) -> dict[str, int]:
+    """What the source or the reference does too is no fault."""
+    counts = dict.fromkeys(("empty", "looping", "untranslated"), 0)
+    for texts in zip(sources, references, outputs, strict=True):
+        source, reference, output = (_UNIT.findall(hide(text).text.casefold()) for text in texts)
+        counts["empty"] += bool(source and reference and not output)
+        counts["looping"] += _loops(output) and not (_loops(source) or _loops(reference))
+        counts["untranslated"] += _is_copy(output, source) and not _is_copy(reference, source)
+    return counts
+
+
+def _loops(units: list[str]) -> bool:
+    """One unit four times in a row, or a phrase three times."""
+    for length in range(1, _LONGEST_LOOP + 1):
+        run = 0
+        for earlier, later in zip(units, units[length:], strict=False):
+            run = run + 1 if earlier == later else 0
+            if run >= max(3, 2 * length):
+                return True
+    return False
+
+
+def _is_copy(units: list[str], source: list[str]) -> bool:
+    known = set(source)
+    return len(units) >= _FEWEST_UNITS_TO_JUDGE and sum(u in known for u in units) >= _COPIED_SHARE * len(
+        units
+    )

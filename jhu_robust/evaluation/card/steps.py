@@ -1,0 +1,62 @@
+"""The card as steps of a run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from jhu_robust.corpus.stored import stored_pairs
+from jhu_robust.evaluation.card.comparison import compare_cards
+from jhu_robust.evaluation.card.measuring import measure_card
+from jhu_robust.evaluation.test_sets import segmenter
+from jhu_robust.files import read_versioned, write_json
+from jhu_robust.metrics import ScoringSettings
+from jhu_robust.system import System
+from jhu_robust.system.training import ENGINE_NEEDS
+from jhu_robust.text.noise import read_word_list
+from jhu_robust.workflow import Context, Input, Step, Summary, package_versions
+
+_FILE, _FORMAT = "card.json", 1
+
+
+@dataclass(frozen=True, eq=False)
+class MeasureCard(Step):
+    kind = "card"
+    needs = ENGINE_NEEDS
+
+    system: Input
+    test: Input
+    real: tuple[Input, ...]
+    """The raw and the normalised corpus, or none."""
+    misspellings: Input | None
+    scoring: ScoringSettings
+    kytea: Input | None
+    versions: dict[str, str]
+
+    def tools(self) -> Mapping[str, str]:
+        return package_versions("sacrebleu")
+
+    def run(self, context: Context) -> Summary:
+        real = [list(stored_pairs(corpus.path)) for corpus in self.real]
+        card = measure_card(
+            System(self.system.path, threads=context.cores),
+            list(stored_pairs(self.test.path)),
+            self.scoring,
+            real=(real[0], real[1]) if real else None,
+            words=read_word_list(self.misspellings.path) if self.misspellings else None,
+            kytea=segmenter(self.kytea),
+            listener=context,
+        )
+        write_json(context.output / _FILE, {"format": _FORMAT, **card})
+        return {}
+
+
+@dataclass(frozen=True, eq=False)
+class CompareCards(Step):
+    kind = "cards"
+
+    test_name: str
+    test: Input
+    cards: dict[str, Input]
+
+    def run(self, context: Context) -> Summary:
+        cards = {name: read_versioned(card.path / _FILE, _FORMAT) for name, card in self.cards.items()}
+        return compare_cards(cards, self.test_name, list(stored_pairs(self.test.path)))

@@ -1,0 +1,151 @@
+"""The steps from a recipe's corpora to the text that a training reads."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
+
+from jhu_robust.corpus.catalogue import load_catalogue
+from jhu_robust.corpus.catalogue.steps import member_files
+from jhu_robust.languages import Pair
+from jhu_robust.recipe.schema import Recipe, SystemSection, part
+from jhu_robust.text import TextSettings
+from jhu_robust.text.epochs import CorpusUse, EpochSettings
+from jhu_robust.text.noise import NoiseSettings
+from jhu_robust.text.settings import TextStages, TokenizerName
+from jhu_robust.text.steps import LearnSubwords, NoiseSource, Segment, Tokenize
+from jhu_robust.workflow import File, Input, Step
+
+
+@dataclass(frozen=True, eq=False)
+class PlannedText:
+    owner: str
+    """The first system to use it, after which its steps are named."""
+    stages: TextStages
+    folder: Input
+    kytea: Input | None
+
+    def known(self, tag: str | None) -> str | None:
+        return tag if tag in self.stages.tags else None
+
+
+class TextPlans:
+    """`corpus` plans a corpus's raw text, and `called` gives a name as it stands in the names of steps."""
+
+    def __init__(
+        self,
+        recipe: Recipe,
+        pair: Pair,
+        corpus: Callable[[str], Step],
+        kytea: Callable[[], Input],
+        called: Callable[[str], str],
+    ) -> None:
+        self._recipe, self._pair, self._corpus, self._kytea, self._called = (
+            recipe,
+            pair,
+            corpus,
+            kytea,
+            called,
+        )
+        self._texts: dict[object, PlannedText] = {}
+        self._tokenized = cache(self._tokenize)
+        self._segmented = cache(self._segment)
+        self._noised = cache(self._noise)
+
+    @cached_property
+    def misspellings(self) -> Input | None:
+        """They are of the recipe's source language, and so none of a reverse system's."""
+        listed = self._recipe.misspellings
+        if not listed or self._pair != self._recipe.languages:
+            return None
+        if listed.file:
+            return File(listed.file)
+        listing = load_catalogue().listing(listed.catalogue or "")
+        return member_files(listing, self._recipe.data)[listing.members[0]]
+
+    def learned(self, name: str, system: SystemSection) -> PlannedText:
+        settings = part(system.text, TextSettings)
+        names = tuple(sorted(set(system.text.learn_from or system.train)))
+        if (settings, names) not in self._texts:
+            kytea = self._kytea() if settings.tokenizer == "kytea" else None
+            corpora = tuple(
+                self.tokenized(n, settings.tokenizer, kytea, None, settings.protect) for n in names
+            )
+            owner = self._called(name.split()[0])
+            step = LearnSubwords(f"learn subwords for {owner}", self._pair, corpora, settings, kytea)
+            self._texts[settings, names] = PlannedText(owner, settings, step, kytea)
+        return self._texts[settings, names]
+
+    def training_data(
+        self, system: SystemSection, text: PlannedText, earlier: list[SystemSection]
+    ) -> dict[str, Any]:
+        """The arguments of a training that say what it reads. `earlier` are the stages that it continues."""
+        training, tag = system.training, text.known(system.decoding.tag)
+        general = {name: stage.weight(name) for stage in reversed(earlier) for name in stage.train}
+        mixed_in = {name: w for name, w in general.items() if system.mix and name not in system.train}
+        uses = [(name, system.weight(name), False) for name in system.train]
+        uses += [(name, weight, True) for name, weight in mixed_in.items()]
+        epochs = EpochSettings(
+            corpora=tuple(
+                CorpusUse(weight=weight, tag=text.known(self._recipe.corpora[name].tag), is_mixed_in=is_mixed)
+                for name, weight, is_mixed in uses
+            ),
+            mix=system.mix,
+            noise=training.fresh_noise,
+            placeholders=training.placeholders * text.stages.protect,
+        )
+        validation_sets = system.validate_on or self._recipe.validation.roles
+        arguments: dict[str, Any] = {
+            "validation": tuple(self._segmented(corpus, text, None, tag) for corpus in validation_sets),
+            "sampling": training.sampling,
+        }
+        if epochs != EpochSettings(corpora=(CorpusUse(),) * len(uses)):
+            words = self.misspellings if epochs.noise and epochs.noise.natural else None
+            corpora = tuple(self._noised(name, training.noise) for name, _, _ in uses)
+            return arguments | {"corpora": corpora, "epochs": epochs, "misspellings": words}
+        corpora = tuple(
+            self._tokenized_for(corpus, text, training.noise)
+            if training.sampling
+            else self._segmented(corpus, text, training.noise, None)
+            for corpus in system.train
+        )
+        return arguments | {"corpora": corpora}
+
+    def tokenized(
+        self,
+        corpus: str,
+        tokenizer: TokenizerName,
+        kytea: Input | None,
+        noise: NoiseSettings | None,
+        protect: bool = False,
+    ) -> Step:
+        return self._tokenized(corpus, tokenizer, kytea, noise, protect)
+
+    def _tokenized_for(self, corpus: str, text: PlannedText, noise: NoiseSettings | None) -> Step:
+        return self.tokenized(corpus, text.stages.tokenizer, text.kytea, noise, text.stages.protect)
+
+    def _tokenize(
+        self,
+        corpus: str,
+        tokenizer: TokenizerName,
+        kytea: Input | None,
+        noise: NoiseSettings | None,
+        protect: bool,
+    ) -> Step:
+        how = tokenizer + ", a stored model" * isinstance(kytea, File) + ", protected" * protect
+        name = f"tokenize {self._called(corpus)}{with_noise(noise)} ({how})"
+        return Tokenize(name, self._pair, self._noised(corpus, noise), tokenizer, kytea, protect)
+
+    def _segment(self, corpus: str, text: PlannedText, noise: NoiseSettings | None, tag: str | None) -> Step:
+        name = f"segment {corpus}{with_noise(noise)} for {text.owner}" + f", tagged {tag}" * bool(tag)
+        return Segment(name, text.folder, self._tokenized_for(corpus, text, noise), text.stages.subwords, tag)
+
+    def _noise(self, corpus: str, noise: NoiseSettings | None) -> Step:
+        clean = self._corpus(corpus)
+        return (
+            NoiseSource(f"write {self._called(corpus)}{with_noise(noise)}", clean, noise) if noise else clean
+        )
+
+
+def with_noise(noise: NoiseSettings | None) -> str:
+    return f" with {100 * noise.prob:g}% {noise.kind} noise" if noise else ""

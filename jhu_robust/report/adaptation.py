@@ -1,0 +1,37 @@
+"""What each share of stage 2 gains in its domain and loses elsewhere."""
+
+from collections.abc import Iterator
+
+from jhu_robust.report.exhibits import Exhibit
+from jhu_robust.report.results import Results
+from jhu_robust.report.studies.drawing import BLUE, ORANGE, legend_below, panels
+
+
+def trade_off_exhibits(results: Results) -> Iterator[Exhibit]:
+    if not (found := results.get("interpolations")):
+        return
+    figure, grid = panels(len(found), most_across=2, height=3.2)
+    for panel, system in zip(grid, found, strict=True):
+        points = system["points"]
+        losses, merits = ([point[key] for point in points] for key in ("general_loss", "merit"))
+        panel.plot(losses, merits, "o-", color=BLUE, label="share of stage 2")
+        panel.axvline(system["max_general_loss"], color="#5c6470", linestyle="--", label="accepted loss")
+        for point, place in zip(points, zip(losses, merits, strict=True), strict=True):
+            panel.annotate(
+                f"{point['share']:.0%}", place, xytext=(7, -11), textcoords="offset points", fontsize=8
+            )
+            if point["share"] == system["share"]:
+                panel.plot(*place, "o", color=ORANGE, markersize=13, fillstyle="none", mew=2, label="chosen")
+        panel.set(title=system["system"], xlabel="BLEU lost on general text", ylabel="in-domain BLEU")
+        panel.margins(0.15)
+    legend_below(figure)
+    records = [
+        {"system": system["system"], **point, "chosen": int(point["share"] == system["share"])}
+        for system in found
+        for point in system["points"]
+    ]
+    caption = (
+        "From the weights of stage 1 (0%) to those of stage 2 (100%), on validation data. "
+        "The loss is that of the general set which loses most."
+    )
+    yield Exhibit("trade-off", caption, records, figure=figure)

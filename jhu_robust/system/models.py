@@ -1,0 +1,107 @@
+"""The models of a system that share one vocabulary: a single one, or an ensemble."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple, get_args
+
+from jhu_robust.corpus.stored import SIDES, store_pairs
+from jhu_robust.engines import Engine, Listener, ScoreJob, TokenFiles, TranslateJob, get_engine
+from jhu_robust.errors import InputError
+from jhu_robust.files import stored_lines, write_lines
+from jhu_robust.system.description import EXPORTED, TEXT, Backend, Description, model_folder
+from jhu_robust.text import TextPipeline
+from jhu_robust.text.pipeline import tag_tokens
+
+_CACHED_PIECES = 256
+
+
+class Translation(NamedTuple):
+    text: str
+    score: float
+    """The negative log-probability per token under the default length penalty. Lower is better.
+
+    In a combination it is the risk, or the negative log-probability per character.
+    """
+
+
+class Loss(NamedTuple):
+    per_token: float
+    tokens: int
+
+
+class Models:
+    """Its text has placeholders already, and fits `limit`. `scratch` is an empty folder for each call."""
+
+    def __init__(self, folder: Path, backend: Backend | None, int8: bool | None, threads: int) -> None:
+        self._folder, self._threads = folder, threads
+        self.description = Description.read(folder)
+        self.text = TextPipeline(folder / TEXT)
+        self._tag = tag_tokens(self.description.tag)
+        self.limit = min(model.max_length for model in self.description.models) - len(self._tag)
+        # Splitting a line has just encoded its pieces.
+        self._encode = lru_cache(_CACHED_PIECES)(self.text.source.encode_hidden)
+        # What is asked for now outranks a stored choice that it contradicts.
+        self._int8 = self.description.int8 and backend != "sockeye" if int8 is None else int8
+        self.engine, self._models = self._choose(backend or ("auto" if int8 else self.description.backend))
+
+    def length(self, piece: str) -> int:
+        return len(self._encode(piece))
+
+    def tokens(self, piece: str) -> list[str]:
+        return self._encode(piece) and self._tag + self._encode(piece)
+
+    def candidates(
+        self, pieces: Iterable[str], size: int, beam: int | None, scratch: Path, listener: Listener | None
+    ) -> Iterator[list[Translation]]:
+        """Best first. The work is done before this returns."""
+        decoding = self.description.decoding
+        job = TranslateJob(
+            models=self._models,
+            source=scratch / "source",
+            output=scratch / "output",
+            decoding=decoding.model_copy(update={"beam": beam or max(size, decoding.beam)}),
+            nbest=size,
+            int8=self._int8,
+            threads=self._threads,
+        )
+        write_lines(job.source, (" ".join(self.tokens(piece)) for piece in pieces))
+        self.engine.translate(job, listener)
+        decode = self.text.target.decode
+        return ([Translation(decode(each.tokens), each.score) for each in ranked] for ranked in job.results())
+
+    def losses(
+        self, pairs: Iterable[tuple[str, str]], scratch: Path, listener: Listener | None
+    ) -> Iterator[Loss | None]:
+        """An ensemble's is the mean of its models'. None where a side is empty or too long."""
+        encode_target = self.text.target.encode_hidden
+        store_pairs(scratch, ((" ".join(self.tokens(s)), " ".join(encode_target(t))) for s, t in pairs))
+        files = TokenFiles(*(scratch / side for side in SIDES))
+        jobs = [
+            ScoreJob(
+                model=model, pairs=files, output=scratch / str(n), int8=self._int8, threads=self._threads
+            )
+            for n, model in enumerate(self._models)
+        ]
+        for job in jobs:
+            self.engine.score(job, listener)
+        by_pair = zip(*(job.results() for job in jobs), strict=True)
+        for target, losses in zip(stored_lines(files.target), by_pair, strict=True):
+            known = [loss for loss in losses if loss is not None]
+            yield Loss(fmean(known), target.count(" ") + 2) if len(known) == len(losses) else None
+
+    def _choose(self, backend: Backend) -> tuple[Engine, tuple[Path, ...]]:
+        if backend not in get_args(Backend):
+            raise InputError(f"There is no backend '{backend}'. Use one of {', '.join(get_args(Backend))}.")
+        models = tuple(self._folder / model_folder(index) for index in range(len(self.description.models)))
+        if backend != "sockeye" and self.description.exported:
+            return get_engine("ctranslate2"), (self._folder / EXPORTED,)
+        if backend == "ctranslate2" or self._int8:
+            obstacle = "it is an ensemble" if len(models) > 1 else "its model was not exported"
+            if self.description.models[0].transparent_attention:
+                obstacle = "it has transparent attention"
+            obstacle = "the backend is sockeye" if backend == "sockeye" else obstacle
+            wanted = "in int8, which needs CTranslate2" if self._int8 else "on CTranslate2"
+            raise InputError(f"{self._folder} cannot run {wanted}: {obstacle}.")
+        return get_engine(self.description.engine), models

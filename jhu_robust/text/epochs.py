@@ -1,0 +1,93 @@
+"""Training text that is drawn afresh for each epoch: by weight, with noise, placeholders and tags."""
+
+import random
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import PositiveFloat
+
+from jhu_robust.corpus.stored import store_pairs, stored_pairs
+from jhu_robust.settings import Settings
+from jhu_robust.text.noise import RealisticNoise, WordList
+from jhu_robust.text.noise.realistic import realistic_noise
+from jhu_robust.text.parallel import map_chunks
+from jhu_robust.text.pipeline import Side, TextPipeline, tag_tokens
+from jhu_robust.text.placeholders import plant
+from jhu_robust.text.settings import SamplingSettings
+
+
+class CorpusUse(Settings):
+    weight: PositiveFloat = 1.0
+    """How often an epoch holds each pair, on average."""
+    tag: str | None = None
+    is_mixed_in: bool = False
+
+
+class EpochSettings(Settings):
+    corpora: tuple[CorpusUse, ...]
+    mix: float = 0.0
+    """Pairs from the corpora that are mixed in, for each pair from the others."""
+    noise: RealisticNoise | None = None
+    placeholders: float = 0.0
+    """The share of pairs that get one."""
+
+    def weights(self, sizes: Iterable[int]) -> list[float]:
+        """`sizes` are the pairs of each corpus."""
+        pairs = {False: 0.0, True: 0.0}
+        for use, size in zip(self.corpora, sizes, strict=True):
+            pairs[use.is_mixed_in] += use.weight * size
+        scale = self.mix * pairs[False] / (pairs[True] or 1)
+        return [use.weight * (scale if use.is_mixed_in else 1) for use in self.corpora]
+
+
+@dataclass(frozen=True)
+class EpochWriter:
+    text: TextPipeline
+    settings: EpochSettings
+    sampling: SamplingSettings | None
+    misspellings: WordList
+    cores: int
+
+    def write(self, corpus: Path, weight: float, tag: str | None, output: Path, seed: str) -> None:
+        """From raw text to tokens. The seed alone decides the result, whatever the cores."""
+
+        def encode(chunk: int, joined: list[str]) -> list[str]:
+            draw = random.Random(f"{seed} {chunk}")
+            sources, targets = zip(*(self._varied(*_parted(pair), draw) for pair in joined), strict=True)
+            return [
+                " ".join(source and tag_tokens(tag) + source) + "\n" + " ".join(target)
+                for source, target in zip(
+                    self._tokens(self.text.source, sources, draw),
+                    self._tokens(self.text.target, targets, draw),
+                    strict=True,
+                )
+            ]
+
+        drawn = _by_weight(map("\n".join, stored_pairs(corpus)), weight, random.Random(seed))
+        output.mkdir(parents=True)
+        store_pairs(output, map(_parted, map_chunks(encode, drawn, self.cores)))
+
+    def _varied(self, source: str, target: str, draw: random.Random) -> tuple[str, str]:
+        source, target = self.text.source.hidden(source), self.text.target.hidden(target)
+        if draw.random() < self.settings.placeholders:
+            source, target = plant(source, target, draw)
+        if noise := self.settings.noise:
+            return realistic_noise(source, target, self.text.pair.source, noise, self.misspellings, draw)
+        return source, target
+
+    def _tokens(self, side: Side, lines: Iterable[str], draw: random.Random) -> list[list[str]]:
+        tokenized = list(map(side.tokenizer.tokenize, lines))
+        if self.sampling:
+            return side.subwords.sample(tokenized, self.sampling, draw.getrandbits(32))
+        return list(map(side.subwords.split, tokenized))
+
+
+def _by_weight(pairs: Iterable[str], weight: float, draw: random.Random) -> Iterator[str]:
+    for pair in pairs:
+        yield from [pair] * int(weight + draw.random())
+
+
+def _parted(joined: str) -> tuple[str, str]:
+    source, _, target = joined.partition("\n")
+    return source, target

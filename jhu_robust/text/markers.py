@@ -1,0 +1,14 @@
+"""The characters and tokens that stand for something other than text."""
+
+# Private-use plane 16, which `escaping` leaves free. One character each, so none can be half written.
+PLACEHOLDER = "\U00100000"
+TITLE = "\U00100001"
+UPPER = "\U00100002"
+LOWER = "\U00100003"
+LITERAL = "\U00100004"
+"""Goes before a digit that names one of the casing markers, where the text itself held it."""
+
+CASING_MARKERS = TITLE + UPPER + LOWER
+
+TAG_SIGN = "\u2585"
+"""Starts a tag. `escaping` hides it wherever it is text, so no text can pass for a tag."""

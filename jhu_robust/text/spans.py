@@ -1,0 +1,63 @@
+"""Finds what must pass through a translation untouched."""
+
+from typing import NamedTuple
+
+import regex
+
+from jhu_robust.text.markers import PLACEHOLDER
+
+# Japanese and Chinese go on after an address without a space, so their scripts end one.
+_LETTER = r"[\p{Latin}\p{Cyrillic}\p{Greek}\p{M}0-9]"
+_IN_URL = rf"(?:{_LETTER}|[-._~:/?#@!$&*+,;=%|']|\((?:{_LETTER}|[-._%,']){{0,80}}+\))"
+_DOMAINS = "com|org|net|edu|gov|info|io|co|tv|eu|fr|de|jp|uk|ca|ch|be"
+_ADDRESS = rf"""
+    (?: (?i:https?|ftp):// | (?<![A-Za-z0-9.-]) (?i:www)\. ) {_IN_URL}+ (?<![.,;:!?'*])
+  | (?<!{_LETTER}|[._%+-]) (?:{_LETTER}|[._%+-]){{1,64}}+ @
+    (?:[A-Za-z0-9-]{{1,63}}+\.){{1,8}} [A-Za-z]{{2,24}}+
+  | (?<!{_LETTER}|[.@-]) (?:[a-z0-9-]{{2,63}}+\.){{1,4}} (?:{_DOMAINS})
+    (?: / {_IN_URL}* (?<![.,;:!?'*]) | (?<!\.(?:de|ca|be|eu)) (?!{_LETTER}|[-']) )
+"""
+_NAME = rf"""
+    (?<!{_LETTER}|[@_]) @ (?:{_LETTER}|_){{2,}}+ (?:[.-](?:{_LETTER}|_)++)*+
+  | (?<!{_LETTER}|/) /?[urUR]/ [A-Za-z0-9_] [A-Za-z0-9_-]++
+"""
+_EMOJI = r"(?![©®™](?!\ufe0f)) (?=\p{Extended_Pictographic}|\p{Regional_Indicator}|[0-9\#*]\ufe0f?\u20e3) \X"
+_EMOTICON = rf"""
+    (?<![0-9:;=]) >?[:;=]['’]?[-^]? (?:\)++|\(++) (?!{_LETTER})
+  | (?<![^\s.,!?…。！？])
+    (?: [:;=]['’]?-?(?:D++|[PpOoSs3/\\|*$]) | [xX](?:D++|d|'?\)) | </?3++ | \\o/ | T[_.]T | [oO0]_[oO0] )
+    (?![^\s.,!?…。！？)])
+  | (?<![-^_]) (?: \^[-_.o]?+_*+\^++['";]? | -_++-['";]? | >[_.]< | ;_; )
+"""
+_FACE_PART = r"[ω∀ДдΦ▽∇◇□△ﾟ゜°´｀`＾^･_＿≧≦◕‿๑•ᴗ╯ツʖε＞＜；☆＊ಠ益皿艸꒳˘˙ᵕ◡]"
+_IN_FACE = r"""
+    (?: [ツシノつっへロ益皿艸人ーﾉ・]
+      | (?![A-Za-z0-9]{2}|\p{Latin}{2}) [^()（）\p{Han}\p{Hiragana}\p{Katakana}] )
+"""
+_KAOMOJI = rf"""
+    (?:¯\\*_|[ヽヾ\\＼٩╰Σ⊂]|(?<!{_LETTER})m(?=\(_))?
+    [(（] (?={_IN_FACE}{{0,15}}{_FACE_PART}) (?![\s0-9A-Za-z°.,-]*+[)）]) {_IN_FACE}{{2,16}}+ [)）]
+    (?:_/¯|[ﾉ/／۶ゞ⊃]|ノ(?!\p{{Katakana}})|╯(?:︵\s?┻━+┻)?|(?<=_\))m(?!{_LETTER}))?
+"""
+_QUOTE_MARKER = r"^\s*+\K(?:(?:>|&gt;|＞)\x20?)*(?:>|&gt;|＞)"
+
+_SPAN = regex.compile(
+    rf"(?P<word>{_ADDRESS}|{_NAME}|{PLACEHOLDER})|{_KAOMOJI}|{_EMOTICON}|{_EMOJI}|{_QUOTE_MARKER}",
+    regex.VERBOSE,
+)
+# Every span holds one of these, and most lines none, which is far quicker to see.
+_SIGN = regex.compile(r"[:;=@/\\^_<>(（＞]|\.\w|[xX][Dd')]|\u20e3|[^\p{L}\p{N}\p{P}\p{Z}]")
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    is_word: bool
+    """An address or a name can be part of the sentence. The others only decorate it."""
+
+
+def find_spans(line: str) -> list[Span]:
+    """Text that imitates the placeholder is a span too, and so comes back as it was."""
+    if not _SIGN.search(line):
+        return []
+    return [Span(match.start(), match.end(), bool(match["word"])) for match in _SPAN.finditer(line)]
