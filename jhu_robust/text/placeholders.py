@@ -15,6 +15,7 @@ from jhu_robust.text.spans import find_spans
 _REPEATED = regex.compile(rf"{PLACEHOLDER}(?:\s*{PLACEHOLDER})+")
 _SPACED_PLACEHOLDER = regex.compile(rf" ?{PLACEHOLDER}")
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}、。]"
+_SPACED_WORD = regex.compile(rf"(?!{_UNSPACED})[\p{{L}}\p{{N}}]")
 _WORD_END = regex.compile(rf"^|(?<=\S)(?=\s)|(?<={_UNSPACED})(?!\p{{M}})|$")
 _SENTENCE_END = regex.compile(r"[.!?…。！？][\s\"”»)]*$", regex.REVERSE)
 _COPIED_WORD = regex.compile(r"(?<![\p{Latin}0-9'’-])[\p{Lu}0-9][\p{Latin}0-9]++(?![-'’])")
@@ -71,7 +72,7 @@ def restore(translation: str, source: Hidden) -> str:
         translation = _REPEATED.sub(PLACEHOLDER, translation)
         for surplus in reversed(list(_SPACED_PLACEHOLDER.finditer(translation))[wanted:]):
             before, after = translation[: surplus.start()], translation[surplus.end() :]
-            translation = before + surplus[0][:-1] * after[:1].isalnum() + after
+            translation = before + " " * bool(_SPACED_WORD.match(after)) + after
     places = [match.start() / len(source.text) for match in regex.finditer(PLACEHOLDER, source.text)]
     for share in places[translation.count(PLACEHOLDER) :]:
         translation = insert_at(translation, PLACEHOLDER, share, translation.rfind(PLACEHOLDER) + 1)
@@ -117,5 +118,7 @@ def plant(source: str, target: str, draw: random.Random) -> tuple[str, str]:
 
 
 def _stays_whole(before: str, span: str, after: str) -> bool:
+    if _SPACED_WORD.match(before) and _SPACED_WORD.match(span):
+        return False
     alone = [(each.start + len(before), each.end + len(before)) for each in find_spans(span)]
     return set(alone) <= {(each.start, each.end) for each in find_spans(before + span + after)}

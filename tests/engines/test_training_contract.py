@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from jhu_robust.engines import AverageJob, ScoreJob, TokenFiles
+from jhu_robust.engines import AverageJob, InterpolateJob, ScoreJob, TokenFiles
 from jhu_robust.errors import DivergedError, EngineError, InputError
 from jhu_robust.files import stored_lines
 
@@ -118,6 +118,17 @@ def test_continuing_with_another_vocabulary_or_architecture_is_refused(task, tra
         task.run(tmp_path, continue_from=parent, vocabularies=TokenFiles(*reversed(task.vocabularies)))
     with pytest.raises(InputError, match="another architecture"):
         task.run(tmp_path, continue_from=parent, model={"heads": 2})
+
+
+def test_interpolation_goes_a_share_of_the_way(task, trained, tmp_path):
+    import torch
+
+    start, snapshot = task.folder / "snapshot/model", task.folder / "snapshot"
+    task.engine.average(AverageJob(snapshot=snapshot, checkpoints=trained.best[1:], output=tmp_path / "end"))
+    task.engine.interpolate(InterpolateJob(start=start, end=tmp_path / "end", share=0.25, output=tmp_path))
+    first, second = (torch.load(model / "params.best") for model in (start, tmp_path / "end"))
+    for name, between in torch.load(tmp_path / "params.best").items():
+        torch.testing.assert_close(between, 0.75 * first[name] + 0.25 * second[name])
 
 
 def test_averaging_takes_the_mean_and_never_fewer_than_asked(task, trained, tmp_path):

@@ -1,0 +1,131 @@
+"""Every option of the robust recipe in one short run."""
+
+import json
+import shutil
+from types import SimpleNamespace
+
+import pytest
+
+from jhu_robust.errors import InputError
+from jhu_robust.system import System
+
+pytestmark = pytest.mark.xdist_group("robust")
+
+RECIPE = """\
+extends: fr-en-robust
+only: [robust, combined, rescored]
+corpora:
+  general: {generate: {size: 2500, max_words: 6}}
+  noisy: {generate: {size: 500, max_words: 6}}
+  reddit: {monolingual: reddit.en}
+  noisy-valid: {generate: {size: 30, max_words: 6}}
+  noisy-test: {generate: {size: 30, max_words: 6}}
+  general-valid: {generate: {size: 30, max_words: 6}}
+  general-test: {generate: {size: 30, max_words: 6}}
+  blind: {generate: {size: 5}}
+misspellings: {file: slips.txt}
+training: {decay_updates: 400, warmup: 50, checkpoint_every: 200}
+decoding: {beam: 2}
+scoring: {baseline: robust-1, max_general_loss: 2}
+systems:
+  reverse: {train: [general], text: {size: 600, learn_from: []}, training: {decay_updates: 100}}
+  robust-1: {train: [general, noisy], text: {size: 700, learn_from: []}}
+  robust: {training: {decay_updates: 60}}
+  chars:
+    train: [noisy]
+    text: {preset: characters, learn_from: []}
+    model: {max_length: 150}
+    training: {decay_updates: 60}
+  combined: {combine: [robust, robust-1, chars]}
+  rescored: {combine: [chars, robust], method: rescore}
+card: {systems: [robust, chars]}
+"""
+
+
+@pytest.fixture(scope="module")
+def run(cli, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("robust")
+    (folder / "short.yaml").write_text(RECIPE)
+    (folder / "slips.txt").write_text("chat chta\n")
+    (folder / "reddit.en").write_text("The cat sleeps lol\n\nI love the garden 😂\n")
+    cli("run", "short.yaml", cwd=folder)
+    published = folder / "work/short-demo"
+    results = json.loads((published / "results.json").read_text())
+    return SimpleNamespace(folder=folder, published=published, systems=published / "systems", results=results)
+
+
+def test_monolingual_text_is_trained_on_with_sources_from_the_reverse_system(run):
+    (reddit,) = [each for each in run.results["corpora"] if each["corpus"] == "reddit"]
+    (written,) = run.folder.glob("work/cache/**/back-translate-*/**/source.txt")
+    assert reddit["read"] == 2 == len(written.read_text().splitlines())
+    assert "cat sleeps" not in written.read_text()
+    (stage_2,) = [each for each in run.results["trainings"] if each["system"] == "robust"]
+    assert stage_2["pairs"] == pytest.approx(1000, rel=0.1), "one general pair for each of its own 500"
+
+
+def test_the_share_is_the_best_within_the_accepted_loss(run):
+    (found,) = run.results["interpolations"]
+    allowed = {point["share"]: point["merit"] for point in found["points"] if point["general_loss"] <= 2}
+    assert [point["share"] for point in found["points"]] == [0, 0.5, 1]
+    assert found["share"] == max(allowed, key=allowed.get)
+    bleu = {(row["system"], row["set"]): row["bleu"] for row in run.results["validation"]}
+    assert bleu["robust", "noisy-valid"] == allowed[found["share"]]
+    assert bleu["robust-1", "noisy-valid"] == allowed[0]
+
+
+@pytest.mark.parametrize("name", ["robust", "combined", "rescored"])
+def test_spans_and_case_pass_through_a_system_that_has_been_moved(run, name, tmp_path):
+    system = System(shutil.copytree(run.systems / name, tmp_path / "moved"))
+    lines = [
+        "Le chat dort.",
+        "LE CHAT DORT.",
+        "le chat dort.",
+        "",
+        "> 😂",
+        "> Le @Bob_1 voit http://a.fr/B ici 🇫🇷",
+    ]
+    plain, upper, lower, blank, only_spans, spans = system.translate(lines)
+    assert plain[0].isupper() and (upper, lower) == (plain.upper(), plain.lower())
+    assert (blank, only_spans) == ("", "> 😂")
+    assert (
+        spans.startswith("> ")
+        and spans.endswith(" 🇫🇷")
+        and 0 < spans.index("@Bob_1") < spans.index("http://a.fr/B")
+    )
+
+
+def test_a_combination_chooses_among_its_members_translations(run):
+    outputs = {
+        name: (run.published / f"outputs/{name}/general-test.en").read_text().splitlines()
+        for name in ("robust", "chars", "rescored")
+    }
+    assert outputs["rescored"] != outputs["chars"]
+    lines = ["Le chat dort.", "Elle aime le jardin."]
+    pools = [list(System(run.systems / name).nbest(lines, 2)) for name in ("chars", "robust")]
+    for ranked, *offers in zip(System(run.systems / "rescored").nbest(lines, 4), *pools, strict=True):
+        assert {each.text for each in ranked} == {each.text for offer in offers for each in offer}
+        assert [each.score for each in ranked] == sorted(each.score for each in ranked)
+    with pytest.raises(InputError, match="is a combination"):
+        list(System(run.systems / "combined").score([("a", "b")]))
+
+
+def test_the_card_shows_what_protection_is_worth(run, page):
+    robust, chars = run.results["card"]["systems"]
+    assert robust["spans"]["planted"] == robust["spans"]["in_order"] == 500 > chars["spans"]["kept"]
+    (upper,) = [row for row in robust["conditions"] if row["condition"] == "upper case"]
+    assert upper["case_kept"] == upper["segments"] == 30
+    page.goto((run.published / "report.html").as_uri())
+    assert "all 5%" in page.inner_text("#card-scores")
+    assert page.locator(".worst").count() == 10 and "accepted loss" in page.text_content("#trade-off")
+    assert (run.published / "exhibits/card-spans.csv").read_text().startswith("system,sentences,planted")
+
+
+def test_the_card_command(run, cli, tmp_path):
+    (tmp_path / "test.tsv").write_text("Le chat <b>dort</b>.\tThe cat sleeps all day.\n")
+    (tmp_path / "raw.tsv").write_text("le cha dor\tThe cat sleeps.\n")
+    (tmp_path / "mended.tsv").write_text("Le chat dort.\tThe cat sleeps.\n")
+    arguments = ["card", run.systems / "robust", "--test", "test.tsv", "--raw", "raw.tsv"]
+    assert "go together" in cli(*arguments, cwd=tmp_path, fails=True).stderr
+    printed = cli(*arguments, "--normalized", "mended.tsv", "-o", "card.html", cwd=tmp_path).stdout
+    assert "raw real text" in printed and "no accents" not in printed
+    assert "&lt;b&gt;dort" in (tmp_path / "card.html").read_text()

@@ -1,0 +1,72 @@
+import pytest
+
+from jhu_robust.errors import RecipeError
+from jhu_robust.recipe import Run, load_recipe
+
+PAIRS = ["fr-en", "en-fr", "ja-en", "en-ja", "de-en", "en-de"]
+
+
+@pytest.mark.parametrize("scale", ["demo", "small", "paper"])
+@pytest.mark.parametrize("pair", PAIRS)
+def test_each_variant_keeps_the_papers_system_and_its_size(pair, scale):
+    robust, published = load_recipe(f"{pair}-robust", scale), load_recipe(pair, scale)
+    name = "low" if "de" in pair else "general"
+    ours, theirs = robust.systems[robust.stages[0]], published.systems[name]
+    kept = robust.systems[name]
+    assert (kept.text, kept.model, kept.training, kept.train) == (
+        theirs.text,
+        theirs.model,
+        theirs.training,
+        theirs.train,
+    )
+    assert ours.model == theirs.model and ours.text.protect and ours.text.inline_casing
+    assert ours.training.model_copy(update={"fresh_noise": None}) == theirs.training
+    assert robust.pair == pair and not robust.warnings
+
+
+def test_a_dry_run_plans_the_reverse_system_and_each_share(cli, tmp_path):
+    plan = cli("run", "en-fr-robust", "--scale", "paper", "--dry-run", "--work", tmp_path).stdout
+    for step in (
+        "fetch mtnt-monolingual-fr",
+        "train reverse-reverse",
+        "back-translate reddit",
+        "robust at 75%",
+    ):
+        assert step in plan
+    assert "train reverse " not in plan
+
+
+def test_a_search_can_vary_the_robust_system(tmp_path):
+    recipe = load_recipe("ja-en-robust", overrides=["search.enabled=true"])
+    assert recipe.stages == ("robust-1", "robust") and "adapted" in recipe.fixed_systems
+    Run(recipe, work=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("corpora.reddit.back_translate=nobody", "there is no system 'nobody'"),
+        ("corpora.noisy-test.back_translate=reverse", "would change a reference"),
+        ("corpora.reddit.back_translate=null", "has no sources"),
+        ("corpora.reddit.catalogue=mtnt-monolingual-ja", "is in ja, not the target, en"),
+        ("systems.reverse.train=[general, reddit]", "'reverse' needs 'reddit', which it is to write"),
+        ("corpora.reddit.column=2", "`column` goes with `monolingual`"),
+        ("systems.robust-1.text.tags=[redit]", "no corpus with the tag 'redit'"),
+        ("decoding.tag=news", "no tag in text.tags called 'news'"),
+        ("systems.robust.weights.news=2", "no corpus in its `train` called 'news'"),
+        ("systems.robust.weights.noisy=0", "greater than 0"),
+        ("systems.robust-1.mix=1", "`mix` goes with `continue_from`"),
+        ("systems.robust.interpolate=[50]", "less than or equal to 1"),
+        ("validation.general=[]", "validation set"),
+        ("systems.robust.method=rescore", "`method` goes with `combine`"),
+        ("systems.combined.combine=[robust, combined]", "depends on itself"),
+        ("systems.adapted.continue_from=combined", "a combination"),
+        ("misspellings.file=none.txt", "there is no file"),
+        ("card.raw=noisy-test", "`raw` and `normalized` go together"),
+        ("card.systems=[robustt]", "there is no system 'robustt'"),
+        ("card.test=noisy-valid", "there is no test set"),
+    ],
+)
+def test_what_cannot_work_is_refused_with_its_cause(override, message):
+    with pytest.raises(RecipeError, match=message):
+        load_recipe("fr-en-robust", "paper", [override])
