@@ -14,9 +14,10 @@ from jhu_robust.workflow import Decision, Input, Step
 def card_plan(
     recipe: Recipe, systems: SystemPlans, held_out: HeldOutPlans, made: list[str], choice: Step
 ) -> Input | None:
-    """A system that this run does not make is passed over."""
+    """The best system stands in for one that a search has replaced. One that is left out is passed over."""
     card, corpora = recipe.card, systems.corpora.read
-    if not card or not (named := [name for name in card.systems if name in (*made, BEST)]):
+    named = [n if n in made else BEST for n in (card.systems if card else ()) if n not in recipe.left_out]
+    if not (card and named):
         return None
     test = card.test or next(iter(recipe.tests.roles))
 

@@ -20,6 +20,7 @@ def cautions(recipe: Recipe, entries: Entries) -> Iterator[str]:
         yield f"there is no {role} test set, so a gain in one domain can hide a loss in the other."
     yield from _overrides_without_effect(recipe, entries)
     yield from _study_cautions(recipe, entries)
+    yield from _robustness_cautions(recipe)
     if recipe.search.enabled:
         yield from _search_cautions(recipe)
     for name, system in recipe.systems.items():
@@ -31,8 +32,28 @@ def cautions(recipe: Recipe, entries: Entries) -> Iterator[str]:
             )
 
 
+def _robustness_cautions(recipe: Recipe) -> Iterator[str]:
+    for name in recipe.card.systems if recipe.card else ():
+        if name in recipe.left_out:
+            yield f"the card goes without {name}, which this run does not make."
+    if recipe.limits_general_loss and not recipe.validation.general:
+        yield "scoring.max_general_loss has no effect without a general validation set."
+    if any(system.folder for system in recipe.systems.values()):
+        return  # a stored system has tags and training text of its own
+    known = {tag for system in recipe.systems.values() for tag in system.text.tags}
+    if recipe.decoding.tag and not (known or recipe.only):
+        yield f"decoding.tag has no effect: no system lists '{recipe.decoding.tag}' in text.tags."
+    for name, system in recipe.systems.items():
+        seen = {recipe.corpora[corpus].tag for corpus in system.train}
+        if (tag := system.decoding.tag) in system.text.tags and tag not in seen:
+            yield f"{name} translates with the tag '{tag}', which none of its training corpora has."
+
+
 def _search_cautions(recipe: Recipe) -> Iterator[str]:
     search, combinations = recipe.search, recipe.search.space.combinations
+    for name, system in recipe.systems.items():
+        if system.combine and name not in (*recipe.fixed_systems, *recipe.left_out):
+            yield f"{name} is not made, since the search replaces one of its members."
     if search.trials > combinations:
         yield f"the search space has only {combinations} settings, so there are no more trials than that."
     if search.halving and not rungs(recipe):

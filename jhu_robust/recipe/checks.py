@@ -209,10 +209,12 @@ def _training_problems(key: Key, system: SystemSection) -> Iterator[Problem]:
 
 
 def _size(recipe: Recipe, name: str) -> int:
-    """How many models a system has."""
+    """How many models a system decodes with at once."""
     system = recipe.systems[name]
     if system.folder:
         return len(System(system.folder).description.models)
+    if system.combine:
+        return max(_size(recipe, member) for member in system.combine)
     return sum(_size(recipe, member) for member in system.ensemble) or 1
 
 

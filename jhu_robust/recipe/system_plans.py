@@ -13,7 +13,7 @@ from jhu_robust.corpus.stored import TARGET
 from jhu_robust.engines import DecodingSettings, ModelSettings, StoppingSettings, TrainingSettings, get_engine
 from jhu_robust.languages import Pair
 from jhu_robust.recipe.corpus_plans import CorpusPlans
-from jhu_robust.recipe.schema import Recipe, SystemSection, part
+from jhu_robust.recipe.schema import DecodingSection, Recipe, SystemSection, part
 from jhu_robust.recipe.text_plans import PlannedText, TextPlans, with_noise
 from jhu_robust.search.steps import ContinueTrial, TrainTrial
 from jhu_robust.system import System
@@ -86,6 +86,9 @@ class SystemPlans:
             versions = package_versions(*["fastchrf"] * (system.method == "mbr"))
             for member in system.combine:
                 versions |= self.decoder_versions(member)
+            versions |= (
+                get_engine(self._recipe.engine).tools() if system.decoding.backend == "sockeye" else {}
+            )
             return versions
         text, exported = self.models(name).text.stages, self.is_exported(name)
         engine = "ctranslate2" if exported and system.decoding.backend != "sockeye" else self._recipe.engine
@@ -117,9 +120,20 @@ class SystemPlans:
         reverse, versions = self._reverse.system(system), self._reverse.decoder_versions(system)
         return BackTranslate(f"back-translate {name}", reverse, corpus / TARGET, versions)
 
+    def _decoding(self, name: str) -> DecodingSection:
+        """Unless the recipe says otherwise, a system goes on with the tag and the cases of its origin."""
+        system = self.sections[name]
+        origin: DecodingSection | Description = system.decoding
+        if system.folder:
+            origin = Description.read(system.folder)
+        elif system.parents:
+            origin = self._decoding(system.parents[0])
+        unsaid = {"tag", "keep_case"} - system.decoding.model_fields_set
+        return system.decoding.model_copy(update={key: getattr(origin, key) for key in unsaid})
+
     def _system(self, name: str) -> Step:
         system, models, engine = self.sections[name], self.models(name), self._recipe.engine
-        decoding, called = system.decoding, self._called(name)
+        decoding, called = self._decoding(name), self._called(name)
         description = Description(
             name=name,
             engine=engine,
@@ -170,7 +184,7 @@ class SystemPlans:
             "model": model,
             "training": part(system.training, TrainingSettings),
             "stopping": part(system.training, StoppingSettings),
-            **self.texts.training_data(system, text, self._earlier_stages(system)),
+            **self.texts.training_data(system, text, self._decoding(name).tag, self._earlier_stages(system)),
         }
         if name in self._trials:
             arguments["is_paused"] = self._trials[name]

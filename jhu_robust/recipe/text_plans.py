@@ -77,10 +77,10 @@ class TextPlans:
         return self._texts[settings, names]
 
     def training_data(
-        self, system: SystemSection, text: PlannedText, earlier: list[SystemSection]
+        self, system: SystemSection, text: PlannedText, tag: str | None, earlier: list[SystemSection]
     ) -> dict[str, Any]:
         """The arguments of a training that say what it reads. `earlier` are the stages that it continues."""
-        training, tag = system.training, text.known(system.decoding.tag)
+        training, tag = system.training, text.known(tag)
         general = {name: stage.weight(name) for stage in reversed(earlier) for name in stage.train}
         mixed_in = {name: w for name, w in general.items() if system.mix and name not in system.train}
         uses = [(name, system.weight(name), False) for name in system.train]

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from statistics import fmean
 
-from jhu_robust.engines import Listener
+from jhu_robust.engines import DecodingSettings, Listener
 from jhu_robust.system.description import CombinationSettings
 from jhu_robust.system.models import Loss, Models, Translation
 from jhu_robust.system.spool import Spool
@@ -31,9 +31,9 @@ def rescored(text: str, losses: Iterable[Loss | None], length_penalty: float) ->
 
 class Combination:
     def __init__(
-        self, members: Sequence[Models], settings: CombinationSettings, length_penalty: float
+        self, members: Sequence[Models], settings: CombinationSettings, decoding: DecodingSettings
     ) -> None:
-        self._members, self._settings, self._length_penalty = members, settings, length_penalty
+        self._members, self._settings, self._decoding = members, settings, decoding
         self.limit = members[0].limit
 
     def length(self, piece: str) -> int:
@@ -45,8 +45,10 @@ class Combination:
         self, pieces: Iterable[str], size: int, beam: int | None, scratch: Path, listener: Listener | None
     ) -> Iterator[list[Translation]]:
         sources = Spool(scratch / "pieces", pieces)
+        beam = beam or self._decoding.beam
+        offered = self._settings.candidates or beam
         offers = [
-            member.candidates(sources, self._offered(member, beam), beam, _new_folder(scratch), listener)
+            member.candidates(sources, offered, max(beam, offered), _new_folder(scratch), listener)
             for member in self._members
         ]
         pools = (
@@ -58,9 +60,6 @@ class Combination:
         distinct = Spool(scratch / "pools", (list(dict.fromkeys(pool)) for pool in pools))
         return (ranked[:size] for ranked in self._rescore(sources, distinct, scratch, listener))
 
-    def _offered(self, member: Models, beam: int | None) -> int:
-        return beam or self._settings.candidates or member.description.decoding.beam
-
     def _rescore(
         self, sources: Spool[str], pools: Spool[list[str]], scratch: Path, listener: Listener | None
     ) -> Iterator[list[Translation]]:
@@ -71,7 +70,9 @@ class Combination:
         by_candidate = zip(*by_member, strict=True)
         for pool in pools:
             losses = zip(pool, islice(by_candidate, len(pool)), strict=True)
-            ranked = sorted((rescored(*each, self._length_penalty) for each in losses), key=lambda t: t.score)
+            ranked = sorted(
+                (rescored(*each, self._decoding.length_penalty) for each in losses), key=lambda t: t.score
+            )
             yield [each for each in ranked if each.score < math.inf] or [Translation(pool[0], 0.0)]
 
 

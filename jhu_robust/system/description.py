@@ -29,7 +29,7 @@ def member_folder(index: int) -> str:
 class CombinationSettings(Settings):
     method: Literal["mbr", "rescore"] = "mbr"
     candidates: PositiveInt | None = None
-    """From each member. By default its whole beam."""
+    """From each member. By default the whole beam."""
 
 
 class Description(StoredSettings):

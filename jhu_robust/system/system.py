@@ -38,10 +38,10 @@ class System:
         self.description = Description.read(self.folder)
         combined, decoding = self.description.combination, self.description.decoding
         folders = [self.folder / member_folder(n) for n in range(self.description.members)] or [self.folder]
+        if combined and backend is None and int8 is None:
+            backend, int8 = self.description.backend, self.description.int8
         self._members = [Models(each, backend, int8, threads or available_cores()) for each in folders]
-        self._decoder = (
-            Combination(self._members, combined, decoding.length_penalty) if combined else self._members[0]
-        )
+        self._decoder = Combination(self._members, combined, decoding) if combined else self._members[0]
         self.text = self._members[0].text
         """In a combination, the first member's."""
         # Of several, one that may have to be installed.

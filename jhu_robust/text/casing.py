@@ -16,6 +16,7 @@ LineCase = Literal["upper", "lower"]
 
 _WORD = regex.compile(r"[\p{Lu}\p{Ll}\p{Lt}][\p{Lu}\p{Ll}\p{Lt}\p{M}]*")
 _BEFORE_FIRST_WORD = regex.compile(rf"[^\p{{L}}\p{{N}}{PLACEHOLDER}]*")
+_SENTENCE_START = regex.compile(rf"(?:^|(?<=[.!?] ))[^\p{{L}}\p{{N}}{PLACEHOLDER}]{{0,8}}+\p{{L}}")
 _OWN = CASING_MARKERS + LITERAL
 _ESCAPES = {ord(character): f"{LITERAL}{index}{LITERAL}" for index, character in enumerate(_OWN)}
 _ESCAPED = regex.compile(f"{LITERAL}([0-3]){LITERAL}|{LITERAL}")
@@ -71,9 +72,7 @@ def line_case(line: str) -> LineCase | None:
 
 
 def sentence_case(line: str) -> str:
-    lower = line.lower()
-    first = _first_word(lower)
-    return lower[:first] + _capitalised(lower[first:])
+    return _SENTENCE_START.sub(lambda match: match[0].upper(), line.lower())
 
 
 class InlineCasing(Segmenter):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import regex
 
 from jhu_robust.text.markers import PLACEHOLDER
-from jhu_robust.text.spans import find_spans
+from jhu_robust.text.spans import Span, find_spans
 
 _REPEATED = regex.compile(rf"{PLACEHOLDER}(?:\s*{PLACEHOLDER})+")
 _SPACED_PLACEHOLDER = regex.compile(rf" ?{PLACEHOLDER}")
@@ -18,6 +18,10 @@ _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}、。]"
 _SPACED_WORD = regex.compile(rf"(?!{_UNSPACED})[\p{{L}}\p{{N}}]")
 _WORD_END = regex.compile(rf"^|(?<=\S)(?=\s)|(?<={_UNSPACED})(?!\p{{M}})|$")
 _SENTENCE_END = regex.compile(r"[.!?…。！？][\s\"”»)]*$", regex.REVERSE)
+_NEEDS_SPACE = regex.compile(rf"(?:{_SPACED_WORD.pattern}|[.,!?])(?:{_SPACED_WORD.pattern}|@)")
+_NEW_SENTENCE = regex.compile(r"\s*$|\s+[\p{Lu}\p{Lo}]")
+_MARKDOWN_LINK = f"]({PLACEHOLDER})"
+_LOOSE_MARKDOWN_LINK = regex.compile(rf"\] ?\( ?{PLACEHOLDER} ?\)")
 _COPIED_WORD = regex.compile(r"(?<![\p{Latin}0-9'’-])[\p{Lu}0-9][\p{Latin}0-9]++(?![-'’])")
 
 
@@ -44,11 +48,7 @@ def hide(line: str) -> Hidden:
 def peel(line: str) -> tuple[str, str, str]:
     """The spans before the sentence, the sentence, and the spans after it. Models need only the middle."""
     spans = find_spans(line)
-    start, end = 0, len(line)
-    for span in spans:
-        if line[start : span.start].strip() or (span.is_word and line[span.end :].lstrip()[:1].islower()):
-            break
-        start = span.end
+    start, end = _sentence_start(line, spans), len(line)
     run: list[tuple[int, bool]] = []
     for span in reversed(spans):
         if span.start < start or line[span.end : run[-1][0] if run else end].strip():
@@ -67,15 +67,21 @@ def peel(line: str) -> tuple[str, str, str]:
 
 def restore(translation: str, source: Hidden) -> str:
     """A placeholder too many is removed. A span whose placeholder is missing goes where the source had it."""
-    wanted = len(source.spans)
-    if translation.count(PLACEHOLDER) > wanted:
+    if translation.count(PLACEHOLDER) > len(source.spans):
         translation = _REPEATED.sub(PLACEHOLDER, translation)
-        for surplus in reversed(list(_SPACED_PLACEHOLDER.finditer(translation))[wanted:]):
+    wanted, written = _places(source.text), _places(translation)
+    if len(written) > len(wanted):
+        kept, found = _nearest(wanted, written), list(_SPACED_PLACEHOLDER.finditer(translation))
+        for surplus in (found[index] for index in reversed(range(len(found))) if index not in kept):
             before, after = translation[: surplus.start()], translation[surplus.end() :]
             translation = before + " " * bool(_SPACED_WORD.match(after)) + after
-    places = [match.start() / len(source.text) for match in regex.finditer(PLACEHOLDER, source.text)]
-    for share in places[translation.count(PLACEHOLDER) :]:
-        translation = insert_at(translation, PLACEHOLDER, share, translation.rfind(PLACEHOLDER) + 1)
+    else:
+        for index in sorted(set(range(len(wanted))) - _nearest(written, wanted)):
+            bounds = [-1, *(match.start() for match in regex.finditer(PLACEHOLDER, translation)), None]
+            earliest, latest = (bounds[index] or 0) + 1, bounds[index + 1]
+            translation = insert_at(translation, PLACEHOLDER, wanted[index], earliest, latest)
+    if _MARKDOWN_LINK in source.text:
+        translation = _LOOSE_MARKDOWN_LINK.sub(_MARKDOWN_LINK, translation)
     first, *others = translation.strip().split(PLACEHOLDER)
     return kept_apart([first, *(part for pair in zip(source.spans, others, strict=True) for part in pair)])
 
@@ -92,10 +98,11 @@ def kept_apart(parts: Sequence[str]) -> str:
     return joined
 
 
-def insert_at(text: str, span: str, share: float, earliest: int = 0) -> str:
+def insert_at(text: str, span: str, share: float, earliest: int = 0, latest: int | None = None) -> str:
     """Between two words, as near as can be to that share of the text's length."""
-    places = [match.start() for match in _WORD_END.finditer(text) if match.start() >= earliest]
-    place = min(places, key=lambda each: abs(each - share * len(text)))
+    ends = (match.start() for match in _WORD_END.finditer(text))
+    places = (end for end in ends if earliest <= end and (latest is None or end <= latest))
+    place = min(places, key=lambda each: abs(each - share * len(text)), default=earliest)
     before, after = text[:place].rstrip(), text[place:].lstrip()
     space = " " * (not regex.match(_UNSPACED, before[-1:] or after))
     return space.join(filter(None, [before, span, after]))
@@ -117,8 +124,34 @@ def plant(source: str, target: str, draw: random.Random) -> tuple[str, str]:
     return insert_at(source, PLACEHOLDER, share), insert_at(target, PLACEHOLDER, share)
 
 
+def _sentence_start(line: str, spans: list[Span]) -> int:
+    """A name before it is left in, unless a new sentence plainly begins: it may be the subject."""
+    start, before_words = 0, None
+    for span in spans:
+        if line[start : span.start].strip():
+            break
+        if span.is_word and before_words is None:
+            before_words = start
+        start = span.end
+    begins = _NEW_SENTENCE.match(line, start) and not line[start:].isupper()
+    return start if before_words is None or begins else before_words
+
+
+def _places(text: str) -> list[float]:
+    return [match.start() / len(text) for match in regex.finditer(PLACEHOLDER, text)]
+
+
+def _nearest(few: list[float], many: list[float]) -> set[int]:
+    """For each of the few in turn, the nearest of the many that leaves enough for the rest."""
+    chosen = [-1]
+    for number, place in enumerate(few):
+        free = range(chosen[-1] + 1, len(many) - len(few) + number + 1)
+        chosen.append(min((abs(many[index] - place), index) for index in free)[1])
+    return set(chosen[1:])
+
+
 def _stays_whole(before: str, span: str, after: str) -> bool:
-    if _SPACED_WORD.match(before) and _SPACED_WORD.match(span):
+    if _NEEDS_SPACE.match(before + span[:1]):
         return False
     alone = [(each.start + len(before), each.end + len(before)) for each in find_spans(span)]
     return set(alone) <= {(each.start, each.end) for each in find_spans(before + span + after)}

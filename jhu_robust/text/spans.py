@@ -6,20 +6,25 @@ import regex
 
 from jhu_robust.text.markers import PLACEHOLDER
 
-# Japanese and Chinese go on after an address without a space, so their scripts end one.
-_LETTER = r"[\p{Latin}\p{Cyrillic}\p{Greek}\p{M}0-9]"
-_IN_URL = rf"(?:{_LETTER}|[-._~:/?#@!$&*+,;=%|']|\((?:{_LETTER}|[-._%,']){{0,80}}+\))"
-_DOMAINS = "com|org|net|edu|gov|info|io|co|tv|eu|fr|de|jp|uk|ca|ch|be"
+# Scripts without spaces go on straight after an address, so they end one.
+_LETTER = r"(?:(?![\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー\ufe0f\u20e3])[\p{L}\p{M}0-9])"
+_IN_URL = rf"""
+    (?: {_LETTER} | [-._~:/?\#@!$&*+,;=%|'] | \((?:{_LETTER}|[-._%,']){{0,80}}+\) | \[\w{{0,20}}+\] )
+"""
+_PATH = rf"{_IN_URL}* (?<![.,;:!?'*])"
+_HOST = r"(?:[A-Za-z0-9-]{1,63}+\.){1,8}"
+# Without a path, only a well-known ending tells an address from two words and a forgotten space.
+_DOMAINS = "com|org|net|edu|gov|info|io|tv|fr|jp|uk|ch"
 _ADDRESS = rf"""
-    (?: (?i:https?|ftp):// | (?<![A-Za-z0-9.-]) (?i:www)\. ) {_IN_URL}+ (?<![.,;:!?'*])
-  | (?<!{_LETTER}|[._%+-]) (?:{_LETTER}|[._%+-]){{1,64}}+ @
-    (?:[A-Za-z0-9-]{{1,63}}+\.){{1,8}} [A-Za-z]{{2,24}}+
-  | (?<!{_LETTER}|[.@-]) (?:[a-z0-9-]{{2,63}}+\.){{1,4}} (?:{_DOMAINS})
-    (?: / {_IN_URL}* (?<![.,;:!?'*]) | (?<!\.(?:de|ca|be|eu)) (?!{_LETTER}|[-']) )
+    (?: (?i:https?|ftp):// | (?<![A-Za-z0-9.-]) (?i:www)\. ) {_IN_URL} {_PATH}
+  | (?<!{_LETTER}|[._%+-]) (?:[OoDd]')?@?(?:{_LETTER}|[._%+-]){{1,64}}+ @ {_HOST} [A-Za-z]{{2,24}}+
+  | (?<!{_LETTER}|[.@-]) {_HOST}
+    (?: (?:{_DOMAINS}|[a-z]{{2}}) (?::[0-9]{{2,5}})? (?:/|\?(?=\w++=)) {_PATH}
+      | (?:{_DOMAINS}) (?!{_LETTER}|[-']) )
 """
 _NAME = rf"""
-    (?<!{_LETTER}|[@_]) @ (?:{_LETTER}|_){{2,}}+ (?:[.-](?:{_LETTER}|_)++)*+
-  | (?<!{_LETTER}|/) /?[urUR]/ [A-Za-z0-9_] [A-Za-z0-9_-]++
+    (?<!{_LETTER}|[@_]) [@＠] (?:{_LETTER}|_){{2,}}+ (?:[.-](?:{_LETTER}|_)++)*+
+  | (?<!{_LETTER}|/) /?[urUR]/ [A-Za-z0-9_] [A-Za-z0-9_-]++ (?:/{_PATH})?
 """
 _EMOJI = r"(?![©®™](?!\ufe0f)) (?=\p{Extended_Pictographic}|\p{Regional_Indicator}|[0-9\#*]\ufe0f?\u20e3) \X"
 _EMOTICON = rf"""
@@ -27,7 +32,7 @@ _EMOTICON = rf"""
   | (?<![^\s.,!?…。！？])
     (?: [:;=]['’]?-?(?:D++|[PpOoSs3/\\|*$]) | [xX](?:D++|d|'?\)) | </?3++ | \\o/ | T[_.]T | [oO0]_[oO0] )
     (?![^\s.,!?…。！？)])
-  | (?<![-^_]) (?: \^[-_.o]?+_*+\^++['";]? | -_++-['";]? | >[_.]< | ;_; )
+  | (?<![-^_]) (?: \^[-_.o]?+_*+\^++['";]? | -_++-['";]? | >[_.]< | ;_; | ಠ_+ಠ | \((?:;\ ?;|T[oOдД]T)\) )
   | ¯\\{{0,3}}+_?\(ツ\)_?/¯
 """
 _FACE_PART = r"[ω∀ДдΦ▽∇◇□△ﾟ゜°´｀`＾^･_＿≧≦◕‿๑•ᴗ╯ツʖε＞＜；☆＊ಠ益皿艸꒳˘˙ᵕ◡]"
@@ -47,7 +52,7 @@ _SPAN = regex.compile(
     regex.VERBOSE,
 )
 # Every span holds one of these, and most lines none, which is far quicker to see.
-_SIGN = regex.compile(r"[:;=@/\\^_<>(（＞]|\.\w|[xX][Dd')]|\u20e3|[^\p{L}\p{N}\p{P}\p{Z}]")
+_SIGN = regex.compile(r"[:;=@/\\^_<>(（＞＠]|\.\w|[xX][Dd')]|\u20e3|[^\p{L}\p{N}\p{P}\p{Z}]")
 
 
 class Span(NamedTuple):

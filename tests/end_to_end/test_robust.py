@@ -7,6 +7,8 @@ from types import SimpleNamespace
 import pytest
 
 from jhu_robust.errors import InputError
+from jhu_robust.recipe import load_recipe
+from jhu_robust.recipe.system_plans import SystemPlans
 from jhu_robust.system import System
 
 pytestmark = pytest.mark.xdist_group("robust")
@@ -120,12 +122,20 @@ def test_the_card_shows_what_protection_is_worth(run, page):
     assert (run.published / "exhibits/card-spans.csv").read_text().startswith("system,sentences,planted")
 
 
+def test_a_stored_system_keeps_its_tag_in_another_recipe_and_in_what_is_built_on_it(run):
+    systems = f"systems={{old: {{folder: '{run.systems / 'robust'}'}}, twice: {{ensemble: [old, old]}}}}"
+    plans = SystemPlans(load_recipe("fr-en", overrides=[systems, "only=[twice]"]))
+    assert plans.system("old").description.tag == plans.system("twice").description.tag == "reddit"
+
+
 def test_the_card_command(run, cli, tmp_path):
     (tmp_path / "test.tsv").write_text("Le chat <b>dort</b>.\tThe cat sleeps all day.\n")
     (tmp_path / "raw.tsv").write_text("le cha dor\tThe cat sleeps.\n")
     (tmp_path / "mended.tsv").write_text("Le chat dort.\tThe cat sleeps.\n")
     arguments = ["card", run.systems / "robust", "--test", "test.tsv", "--raw", "raw.tsv"]
     assert "go together" in cli(*arguments, cwd=tmp_path, fails=True).stderr
+    (tmp_path / "two.tsv").write_text("Un.\tOne.\nDeux.\tTwo.\n")
+    assert "same sentences" in cli(*arguments, "--normalized", "two.tsv", cwd=tmp_path, fails=True).stderr
     printed = cli(*arguments, "--normalized", "mended.tsv", "-o", "card.html", cwd=tmp_path).stdout
     assert "raw real text" in printed and "no accents" not in printed
     assert "&lt;b&gt;dort" in (tmp_path / "card.html").read_text()

@@ -1,6 +1,9 @@
 import pytest
 
+from jhu_robust.corpus.settings import CorpusSettings
+from jhu_robust.corpus.steps import corpus_step
 from jhu_robust.errors import RecipeError
+from jhu_robust.languages import Pair
 from jhu_robust.recipe import Run, load_recipe
 
 PAIRS = ["fr-en", "en-fr", "ja-en", "en-ja", "de-en", "en-de"]
@@ -70,3 +73,24 @@ def test_a_search_can_vary_the_robust_system(tmp_path):
 def test_what_cannot_work_is_refused_with_its_cause(override, message):
     with pytest.raises(RecipeError, match=message):
         load_recipe("fr-en-robust", "paper", [override])
+
+
+@pytest.mark.parametrize(
+    ("overrides", "warning"),
+    [
+        (["only=[adapted]"], "the card goes without robust"),
+        (["search.enabled=true"], "combined is not made"),
+        (["systems.robust-1.decoding.tag=synthetic"], "none of its training corpora has"),
+    ],
+)
+def test_what_would_pass_unnoticed_gets_a_warning(overrides, warning):
+    assert warning in " ".join(load_recipe("fr-en-robust", overrides=overrides).warnings)
+
+
+@pytest.mark.parametrize(("content", "column"), [("One.\n\nTwo.\n", None), ("One.\t1\nTwo.\t2\n", 1)])
+def test_a_monolingual_table_may_have_any_number_of_columns(content, column, tmp_path):
+    (tmp_path / "posts.tsv").write_text(content)
+    step = corpus_step(
+        "posts", CorpusSettings(monolingual=tmp_path / "posts.tsv", column=column), Pair("fr", "en")
+    )
+    assert [target for _, target in step._pairs([tmp_path / "posts.tsv"])] == ["One.", "Two."]

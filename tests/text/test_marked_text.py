@@ -11,7 +11,7 @@ from jhu_robust.corpus.stored import store_pairs, stored_pairs
 from jhu_robust.files import stored_lines
 from jhu_robust.languages import Pair
 from jhu_robust.text import SamplingSettings, TextPipeline, TextSettings
-from jhu_robust.text.casing import apply_case, line_case, mark_case
+from jhu_robust.text.casing import apply_case, line_case, mark_case, sentence_case
 from jhu_robust.text.epochs import CorpusUse, EpochSettings, EpochWriter
 from jhu_robust.text.markers import CASING_MARKERS, LITERAL, LOWER, PLACEHOLDER, TITLE, UPPER
 from jhu_robust.text.noise import RealisticNoise
@@ -63,6 +63,10 @@ def test_no_output_keeps_a_stray_marker(output, gap):
 )
 def test_the_case_of_a_whole_line(line, case):
     assert line_case(line) == case
+
+
+def test_each_sentence_of_a_shouted_line_keeps_its_capital():
+    assert sentence_case("JE SUIS LÀ. « TU VIENS ? »") == "Je suis là. « Tu viens ? »"
 
 
 def test_a_shouted_word_has_the_subwords_of_the_plain_one(text):

@@ -11,6 +11,18 @@ SPANS = [
     "https://fr.wikipedia.org/wiki/Élysée_(palais)?a=1&b=2#c",
     "www.example.org/x",
     "example.com",
+    "Amazon.fr",
+    "redd.it/abc",
+    "example.com:8080/a",
+    "example.com?x=1",
+    "https://x.com/a[1]=2",
+    "https://ko.wikipedia.org/wiki/서울",
+    "/r/france/comments/abc/titre_x/",
+    "o'brien@example.org",
+    "@tom@example.social",
+    "＠taro",
+    "ಠ_ಠ",
+    "(; ;)",
     "jean.dupont+tag@example.co.uk",
     "@some_user",
     "/u/Some-One",
@@ -78,6 +90,9 @@ def test_neighbouring_spans_share_a_placeholder():
         ("&gt;Oui", ("&gt;", "Oui", "")),
         ("@bob Tu viens ? http://a.fr/b", ("@bob ", "Tu viens ?", " http://a.fr/b")),
         ("@bob vient sur r/france :)", ("", "@bob vient sur r/france", " :)")),
+        ("u/taroが言った", ("", "u/taroが言った", "")),
+        ("> @tom's idea", ("> ", "@tom's idea", "")),
+        ("u/tom A RAISON", ("", "u/tom A RAISON", "")),
         ("😂 http://a.fr/b", ("😂 http://a.fr/b", "", "")),
     ],
 )
@@ -92,11 +107,19 @@ def test_what_is_no_part_of_the_sentence_is_peeled_off(line, parts):
         ("tell § § about § today §", "tell @bob about http://a.fr/b today"),
         ("tell § about it today", "tell @bob about http://a.fr/b it today"),
         ("tell§about§today", "tell @bob about http://a.fr/b today"),
+        ("tell him about § today", "tell him @bob about http://a.fr/b today"),
+        ("§ tell § about § today", "tell @bob about http://a.fr/b today"),
         ("", "@bob http://a.fr/b"),
     ],
 )
 def test_spans_come_back_when_the_model_drops_doubles_or_glues_them(translation, restored):
     assert restore(marked(translation), hide("parle à @bob de http://a.fr/b demain")) == restored
+
+
+def test_a_markdown_link_survives_detokenising():
+    assert (
+        restore(marked("[this site] (§)"), hide("[ce site](http://a.fr/b)")) == "[this site](http://a.fr/b)"
+    )
 
 
 def test_an_invented_placeholder_leaves_no_trace():

@@ -38,6 +38,11 @@ def measure_card(
     sources, references = [source for source, _ in pairs], [reference for _, reference in pairs]
     if not any(map(str.strip, sources)):
         raise InputError("The test set has no source text.")
+    if real and len(real[0]) != len(real[1]):
+        raise InputError(
+            f"The raw text has {len(real[0])} segments and the normalised text {len(real[1])}. "
+            "They must be two forms of the same sentences."
+        )
     sets = {name: (texts, references) for name, texts in _conditions(sources, words, seed).items()}
     for name, both in zip((NORMALIZED, RAW), real[::-1], strict=True) if real else ():
         sets[name] = [source for source, _ in both], [reference for _, reference in both]
