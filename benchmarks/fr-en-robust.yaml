@@ -32,11 +32,29 @@ training: {warmup: 300, decay_updates: 3000}
 decoding: {length_penalty: 1.4}
 
 systems:
-  general: {train: *text}
-  adapted: {train: [noisy, noisy-2], training: &short {checkpoint_every: 50, max_checkpoints: 6}}
+  general: &general {train: *text, validate_on: [general-valid]}
+  adapted: &adapted
+    train: [noisy, noisy-2]
+    training: &short {checkpoint_every: 50, max_checkpoints: 6}
   reverse: {train: *text, training: {decay_updates: 1500}}
-  robust-1: {train: *text, validate_on: [general-valid], text: {learn_from: *text}}
-  robust: {train: [noisy, noisy-2, reddit], validate_on: [noisy-valid], training: *short}
+  robust-1:
+    <<: *general
+    text: &marked {protect: true, inline_casing: true, rare_below: 5, tags: [reddit, synthetic], learn_from: *text}
+    training: {fresh_noise: false}
+  robust: &robust
+    continue_from: robust-1
+    train: [noisy, noisy-2, reddit]
+    validate_on: [noisy-valid]
+    weights: {reddit: 0.25}
+    mix: 1
+    interpolate: [0.5, 1]
+    training: {<<: *short, preset: cpu-continued}
+
+  # The second seed.
+  general-2: *general
+  adapted-2: *adapted
+  robust-1-2: {<<: *general, text: *marked, training: {seed: 14}}
+  robust-2: {<<: *robust, continue_from: robust-1-2}
 
 card: null
 submissions: null

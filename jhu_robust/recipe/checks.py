@@ -144,6 +144,10 @@ def _text_problems(key: Key, system: SystemSection, recipe: Recipe) -> Iterator[
         yield Problem(
             (*key, "model", "tying"), "`all` needs one vocabulary: use `target`, or text.shared: true."
         )
+    if system.text.rare_below and not system.text.protect:
+        yield Problem(
+            (*key, "text", "rare_below"), "needs `protect: true`, whose placeholders carry rare words."
+        )
     if system.text.subwords == "characters" and system.training.sampling:
         yield Problem(
             (*key, "training", "sampling"), "has nothing to draw: characters have one segmentation."

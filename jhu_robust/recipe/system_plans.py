@@ -121,14 +121,14 @@ class SystemPlans:
         return BackTranslate(f"back-translate {name}", reverse, corpus / TARGET, versions)
 
     def _decoding(self, name: str) -> DecodingSection:
-        """Unless the recipe says otherwise, a system goes on with the tag and the cases of its origin."""
+        """Unless the recipe says otherwise, a system treats its input as its origin does."""
         system = self.sections[name]
         origin: DecodingSection | Description = system.decoding
         if system.folder:
             origin = Description.read(system.folder)
         elif system.parents:
             origin = self._decoding(system.parents[0])
-        unsaid = {"tag", "keep_case"} - system.decoding.model_fields_set
+        unsaid = {"tag", "keep_case", "rare_words"} - system.decoding.model_fields_set
         return system.decoding.model_copy(update={key: getattr(origin, key) for key in unsaid})
 
     def _system(self, name: str) -> Step:
@@ -144,6 +144,7 @@ class SystemPlans:
             int8=decoding.int8,
             tag=None if system.combine else models.text.known(decoding.tag),
             keep_case=decoding.keep_case,
+            rare_words=decoding.rare_words,
             combination=part(system, CombinationSettings) if system.combine else None,
             members=len(system.combine),
         )

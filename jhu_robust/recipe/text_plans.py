@@ -99,7 +99,7 @@ class TextPlans:
             "validation": tuple(self._segmented(corpus, text, None, tag) for corpus in validation_sets),
             "sampling": training.sampling,
         }
-        if epochs != EpochSettings(corpora=(CorpusUse(),) * len(uses)):
+        if text.stages.rare_below or epochs != EpochSettings(corpora=(CorpusUse(),) * len(uses)):
             words = self.misspellings if epochs.noise and epochs.noise.natural else None
             corpora = tuple(self._noised(name, training.noise) for name, _, _ in uses)
             return arguments | {"corpora": corpora, "epochs": epochs, "misspellings": words}

@@ -9,6 +9,7 @@ from jhu_robust.engines import DecodingSettings, ModelSettings
 from jhu_robust.errors import InputError
 from jhu_robust.settings import Settings, StoredSettings
 from jhu_robust.text.casing import LineCase
+from jhu_robust.text.settings import RareWordCure
 
 _FILE = "system.json"
 
@@ -46,6 +47,8 @@ class Description(StoredSettings):
     """It goes before every source."""
     keep_case: tuple[LineCase, ...] = ("upper", "lower")
     """Under inline casing, a line that is all in one of these is translated into it."""
+    rare_words: tuple[RareWordCure, ...] = ("mend", "copy")
+    """What it does with them, if it has a lexicon."""
     combination: CombinationSettings | None = None
     members: NonNegativeInt = 0
     """Of a combination. Each is a system, and `models` lists the models of them all."""

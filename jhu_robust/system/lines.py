@@ -1,48 +1,89 @@
 """From a line of input to the pieces that models translate, and from their translations back to a line."""
 
+import json
 from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from jhu_robust.languages import Pair
-from jhu_robust.text.casing import LineCase, line_case, sentence_case
+from jhu_robust.text.casing import LineCase, capitalised_start, line_case, sentence_case
 from jhu_robust.text.markers import PLACEHOLDER
 from jhu_robust.text.placeholders import Hidden, hide, kept_apart, peel, restore
-from jhu_robust.text.splitting import join_pieces
+from jhu_robust.text.splitting import join_pieces, split_line
+
+# Out of its line, a piece can have a span or a casing marker more than when it was measured.
+_TOKENS_TO_SPARE = 4
+_RECASING: dict[LineCase | None, Callable[[str], str]] = {"upper": str.upper, "lower": str.lower, None: str}
 
 
-class CutLine(NamedTuple):
-    pieces: list[str]
+class Piece(NamedTuple):
+    text: str
+    """All that a model sees of it. It is empty if there are only spans."""
     spans: list[str]
     before: str
     after: str
+
+
+class CutLine(NamedTuple):
+    pieces: list[Piece]
     case: LineCase | None
+
+    @property
+    def texts(self) -> list[str]:
+        return [piece.text for piece in self.pieces if piece.text]
+
+    @classmethod
+    def from_json(cls, text: str) -> "CutLine":
+        pieces, case = json.loads(text)
+        return cls([Piece(*piece) for piece in pieces], case)
 
 
 class LineHandling(NamedTuple):
     pair: Pair
-    split: Callable[[str], list[str]]
+    length: Callable[[str], int]
+    limit: int
+    split_above: int | None
     protects: bool
     evens_case: bool
     """Whether a line that is all in one case is translated as a normal one."""
     kept_cases: tuple[LineCase, ...]
     """Those that its translation is then put into."""
+    mend: Callable[[str], str] | None
+    is_copied: Callable[[str], bool] | None
 
     def cut(self, line: str) -> CutLine:
-        before, middle, after = peel(line) if self.protects else ("", line, "")
-        text, spans = hide(middle) if self.protects else (middle, [])
+        text, spans = hide(line) if self.protects else (line, [])
         case = line_case(text) if self.evens_case else None
-        pieces = self.split(sentence_case(text) if case else text)
-        return CutLine(pieces, spans, before, after, case if case in self.kept_cases else None)
+        text = sentence_case(text) if case else text
+        text = self.mend(text) if self.mend else text
+        limit = self.limit - _TOKENS_TO_SPARE * self.protects
+        left = iter(spans)
+        pieces = [
+            self._peeled(Hidden(piece, list(islice(left, piece.count(PLACEHOLDER)))), case)
+            if self.protects
+            else Piece(piece, [], "", "")
+            for piece in split_line(text, self.pair.source, self._length, limit, self.split_above)
+        ]
+        return CutLine(pieces, case if case in self.kept_cases else None)
 
     def join(self, line: CutLine, translations: Sequence[str]) -> str:
-        if line.case:
-            translations = [text.upper() if line.case == "upper" else text.lower() for text in translations]
+        """`translations` are those of `line.texts`."""
+        recase = _RECASING[line.case]
+        left = map(recase, translations)
         if not self.protects:
-            return join_pieces(list(translations), self.pair.target)
-        spans = iter(line.spans)
-        restored = [
-            restore(translation, Hidden(piece, list(islice(spans, piece.count(PLACEHOLDER)))))
-            for piece, translation in zip(line.pieces, translations, strict=True)
-        ]
-        return kept_apart(["", line.before, join_pieces(restored, self.pair.target), line.after, ""]).strip()
+            return join_pieces(list(left), self.pair.target)
+        whole = []
+        for text, spans, before, after in line.pieces:
+            # Copied words take the line's case, and true spans keep their own.
+            recased = [Hidden(recase(each.text), each.spans).shown() for each in map(hide, spans)]
+            restored = restore(next(left), Hidden(text, recased)) if text else ""
+            whole.append(kept_apart(["", before, restored, after, ""]).strip())
+        return join_pieces(whole, self.pair.target)
+
+    def _length(self, piece: str) -> int:
+        return self.length(hide(piece, self.is_copied).text if self.is_copied else piece)
+
+    def _peeled(self, piece: Hidden, case: LineCase | None) -> Piece:
+        before, middle, after = peel(piece.shown())
+        text, spans = hide(middle, self.is_copied)
+        return Piece(capitalised_start(text) if case else text, spans, before, after)

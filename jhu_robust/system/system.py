@@ -3,7 +3,7 @@
 import json
 import tempfile
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from statistics import fmean
@@ -15,7 +15,6 @@ from jhu_robust.system.combination import Combination
 from jhu_robust.system.description import Backend, Description, member_folder
 from jhu_robust.system.lines import CutLine, LineHandling
 from jhu_robust.system.models import Models, Translation
-from jhu_robust.text.splitting import split_line
 from jhu_robust.workflow.budget import available_cores
 from jhu_robust.workflow.store import files_under
 
@@ -47,18 +46,21 @@ class System:
         # Of several, one that may have to be installed.
         self.engine = min((each.engine for each in self._members), key=lambda e: e.name == "ctranslate2")
         self.name, self.pair = self.description.name, self.text.pair
-        self._lines = LineHandling(
+
+    @cached_property
+    def _lines(self) -> LineHandling:
+        texts, cures = [each.text for each in self._members], self.description.rare_words
+        lexicon = next(filter(None, (text.lexicon for text in texts)), None)
+        return LineHandling(
             self.pair,
-            partial(
-                split_line,
-                language=self.pair.source,
-                length=self._decoder.length,
-                limit=self._decoder.limit,
-                split_above=decoding.split_above,
-            ),
-            protects=any(each.text.stages.protect for each in self._members),
-            evens_case=any(each.text.stages.inline_casing for each in self._members),
+            self._decoder.length,
+            self._decoder.limit,
+            self.description.decoding.split_above,
+            protects=any(text.stages.protect for text in texts),
+            evens_case=any(text.stages.inline_casing for text in texts),
             kept_cases=self.description.keep_case,
+            mend=lexicon.mended if lexicon and "mend" in cures else None,
+            is_copied=lexicon.is_rare if lexicon and "copy" in cures else None,
         )
 
     def translate(
@@ -78,13 +80,13 @@ class System:
         with tempfile.TemporaryDirectory(prefix="jhu-robust-") as scratch:
             cuts = Path(scratch, "cuts")
             results = self._decoder.candidates(self._cut(lines, cuts), size, beam, Path(scratch), listener)
-            for line in (CutLine(*json.loads(stored)) for stored in stored_lines(cuts)):
+            for line in map(CutLine.from_json, stored_lines(cuts)):
                 yield [
                     Translation(
                         self._lines.join(line, [piece.text for piece in pieces]),
                         fmean(piece.score for piece in pieces),
                     )
-                    for pieces in zip(*islice(results, len(line.pieces)), strict=False)
+                    for pieces in zip(*islice(results, len(line.texts)), strict=False)
                 ] or [Translation(self._lines.join(line, []), 0.0)]
 
     def score(
@@ -101,7 +103,7 @@ class System:
 
     def pieces(self, line: str) -> list[list[str]]:
         """The token sequences that the model is given for this line; in a combination, the first member."""
-        return list(map(self._members[0].tokens, self._lines.cut(line).pieces))
+        return list(map(self._members[0].tokens, self._lines.cut(line).texts))
 
     def checksums(self) -> dict[str, str]:
         return {name: sha256(path) for name, path in files_under(self.folder)}
@@ -115,4 +117,4 @@ class System:
         with cuts_file.open("w") as cuts:
             for line in map(self._lines.cut, lines):
                 print(json.dumps(line), file=cuts)
-                yield from line.pieces
+                yield from line.texts

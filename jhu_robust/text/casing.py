@@ -72,7 +72,12 @@ def line_case(line: str) -> LineCase | None:
 
 
 def sentence_case(line: str) -> str:
-    return _SENTENCE_START.sub(lambda match: match[0].upper(), line.lower())
+    return capitalised_start(line.lower())
+
+
+def capitalised_start(text: str) -> str:
+    """Of each sentence."""
+    return _SENTENCE_START.sub(lambda match: match[0].upper(), text)
 
 
 class InlineCasing(Segmenter):

@@ -69,7 +69,7 @@ class EpochWriter:
         store_pairs(output, map(_parted, map_chunks(encode, drawn, self.cores)))
 
     def _varied(self, source: str, target: str, draw: random.Random) -> tuple[str, str]:
-        source, target = self.text.source.hidden(source), self.text.target.hidden(target)
+        source, target = self.text.hidden_pair(source, target)
         if draw.random() < self.settings.placeholders:
             source, target = plant(source, target, draw)
         if noise := self.settings.noise:

@@ -11,6 +11,7 @@ from jhu_robust.languages import Pair
 from jhu_robust.settings import StoredSettings
 from jhu_robust.text.casing import InlineCasing, mark_case
 from jhu_robust.text.kytea.segmenter import SUFFIX, KyTea
+from jhu_robust.text.lexicon import Lexicon, read_lexicon, write_lexicon
 from jhu_robust.text.markers import TAG_SIGN
 from jhu_robust.text.placeholders import hide
 from jhu_robust.text.settings import TextSettings, TextStages
@@ -18,6 +19,7 @@ from jhu_robust.text.subwords import Corpus, Segmenter, subword_class
 from jhu_robust.text.tokenizers import Tokenizer, side_tokenizer
 
 _FILE = "text.json"
+_LEXICON = "source.words"
 
 
 class _Description(StoredSettings):
@@ -74,6 +76,17 @@ class TextPipeline:
         self.source = Side(self.pair.source, self.stages, folder / source, is_source=True)
         self.target = Side(self.pair.target, self.stages, folder / target, is_source=False)
 
+    @cached_property
+    def lexicon(self) -> Lexicon | None:
+        rare_below = self.stages.rare_below
+        return read_lexicon(self.folder / _LEXICON, rare_below) if rare_below else None
+
+    def hidden_pair(self, source: str, target: str) -> tuple[str, str]:
+        """A training pair with its placeholders."""
+        if self.lexicon:
+            return self.lexicon.hidden_pair(source, target)
+        return self.source.hidden(source), self.target.hidden(target)
+
     def checksums(self) -> dict[str, str]:
         return {path.name: sha256(path) for path in self.folder.glob("[!.]*")}
 
@@ -99,6 +112,8 @@ class TextPipeline:
             vocabulary = method.learn(_as_marked(corpus, settings), settings, folder / (stem + method.suffix))
             tags = [TAG_SIGN + tag for tag in dict.fromkeys(settings.tags) if stem != "target"]
             write_lines(folder / f"{stem}.vocab", vocabulary + tags)
+        if settings.rare_below:
+            write_lexicon(folder / _LEXICON, source())
         # How it was learned is left out: settings that give the same subwords must not force retraining.
         stages = TextStages(**settings.model_dump(include=set(TextStages.model_fields)))
         _Description(pair=str(pair), stages=stages).write_file(folder / _FILE)

@@ -4,7 +4,7 @@ All placeholders are alike, so the model has one token to learn, and spans come 
 """
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import regex
@@ -29,13 +29,21 @@ class Hidden(NamedTuple):
     text: str
     spans: list[str]
 
+    def parts(self) -> list[str]:
+        """Text and spans in turn."""
+        first, *others = self.text.split(PLACEHOLDER)
+        return [first, *(part for pair in zip(self.spans, others, strict=True) for part in pair)]
 
-def hide(line: str) -> Hidden:
+    def shown(self) -> str:
+        return "".join(self.parts())
+
+
+def hide(line: str, is_copied: Callable[[str], bool] | None = None) -> Hidden:
     """Spans with only white space between them count as one."""
     parts: list[str] = []
     spans: list[str] = []
     done = 0
-    for start, end, _ in find_spans(line):
+    for start, end, _ in find_spans(line, is_copied):
         if spans and not line[done:start].strip():
             spans[-1] += line[done:end]
         else:
@@ -82,8 +90,7 @@ def restore(translation: str, source: Hidden) -> str:
             translation = insert_at(translation, PLACEHOLDER, wanted[index], earliest, latest)
     if _MARKDOWN_LINK in source.text:
         translation = _LOOSE_MARKDOWN_LINK.sub(_MARKDOWN_LINK, translation)
-    first, *others = translation.strip().split(PLACEHOLDER)
-    return kept_apart([first, *(part for pair in zip(source.spans, others, strict=True) for part in pair)])
+    return kept_apart(Hidden(translation.strip(), source.spans).parts())
 
 
 def kept_apart(parts: Sequence[str]) -> str:

@@ -2,13 +2,15 @@
 
 from typing import Literal
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from jhu_robust.settings import Names, Settings
 from jhu_robust.text.markers import CASING_MARKERS, PLACEHOLDER
 
 TokenizerName = Literal["moses", "kytea", "none"]
 SubwordMethod = Literal["bpe", "sentencepiece", "characters"]
+
+RareWordCure = Literal["mend", "copy"]
 
 
 class TextStages(Settings):
@@ -21,6 +23,8 @@ class TextStages(Settings):
     protect: bool = False
     """Links, names, emoji and the like pass through as placeholders."""
     inline_casing: bool = False
+    rare_below: NonNegativeInt = 0
+    """Above 0 it keeps a lexicon, in which a source word seen fewer times than this is rare."""
     tags: Names = ()
     """The tags that it knows. A corpus with another one goes untagged."""
 

@@ -1,5 +1,6 @@
 """Finds what must pass through a translation untouched."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import regex
@@ -45,14 +46,20 @@ _KAOMOJI = rf"""
     [(（] (?={_IN_FACE}{{0,15}}{_FACE_PART}) (?![\s0-9A-Za-z°.,-]*+[)）]) {_IN_FACE}{{2,16}}+ [)）]
     (?:[ﾉ/／۶ゞ⊃]|ノ(?!\p{{Katakana}})|╯(?:︵\s?┻━+┻)?|(?<=_\))m(?!{_LETTER}))?
 """
-_QUOTE_MARKER = r"^\s*+\K(?:(?:>|&gt;|＞)\x20?)*(?:>|&gt;|＞)"
+# Corpora join a comment's lines with two spaces, so a marker can follow those, or the end of a sentence.
+_QUOTE_MARKER = r"""
+    (?<=^\s?|\s\s|[.!?]\s) (?: (?:(?:>|&gt;|＞)\x20?)* (?:>|&gt;|＞) | (?:\#{1,6}|\*)(?=\s) )
+"""
 
 _SPAN = regex.compile(
     rf"(?P<word>{_ADDRESS}|{_NAME}|{PLACEHOLDER})|{_KAOMOJI}|{_EMOTICON}|{_EMOJI}|{_QUOTE_MARKER}",
     regex.VERBOSE,
 )
 # Every span holds one of these, and most lines none, which is far quicker to see.
-_SIGN = regex.compile(r"[:;=@/\\^_<>(（＞＠]|\.\w|[xX][Dd')]|\u20e3|[^\p{L}\p{N}\p{P}\p{Z}]")
+_SIGN = regex.compile(r"[:;=@/\\^_<>(（＞＠#*]|\.\w|[xX][Dd')]|\u20e3|[^\p{L}\p{N}\p{P}\p{Z}]")
+
+WORD = regex.compile(f"{_LETTER}+")
+"""In the scripts that have spaces between words."""
 
 
 class Span(NamedTuple):
@@ -62,8 +69,12 @@ class Span(NamedTuple):
     """An address or a name can be part of the sentence. The others only decorate it."""
 
 
-def find_spans(line: str) -> list[Span]:
-    """Text that imitates the placeholder is a span too, and so comes back as it was."""
-    if not _SIGN.search(line):
-        return []
-    return [Span(match.start(), match.end(), bool(match["word"])) for match in _SPAN.finditer(line)]
+def find_spans(line: str, is_copied: Callable[[str], bool] | None = None) -> list[Span]:
+    """`is_copied` adds words. Text that imitates the placeholder is a span, and so comes back as it was."""
+    found = _SPAN.finditer(line) if _SIGN.search(line) else ()
+    spans = [Span(match.start(), match.end(), bool(match["word"])) for match in found]
+    if not is_copied:
+        return spans
+    gaps = zip([0, *(span.end for span in spans)], [*(span.start for span in spans), len(line)], strict=True)
+    words = (word for start, end in gaps for word in WORD.finditer(line, start, end))
+    return sorted([*spans, *(Span(word.start(), word.end(), True) for word in words if is_copied(word[0]))])

@@ -1,0 +1,50 @@
+import pytest
+
+from jhu_robust.languages import Pair
+from jhu_robust.system.lines import LineHandling
+from jhu_robust.text.lexicon import read_lexicon, write_lexicon
+from jhu_robust.text.markers import PLACEHOLDER
+
+
+@pytest.fixture(scope="module")
+def lexicon(tmp_path_factory):
+    file = tmp_path_factory.mktemp("lexicon") / "words"
+    write_lexicon(file, ["Tom voit la maison"] * 60 + ["Un été marron, la raison"] * 3 + ["saison 猫が"])
+    return read_lexicon(file, rare_below=2)
+
+
+def marked(text):
+    return text.replace("§", PLACEHOLDER)
+
+
+@pytest.mark.parametrize(
+    ("typed", "mended"),
+    [
+        ("la masion, la maisn, la maiison, la xaison", "la maison, la maison, la maison, la maison"),
+        ("un ete marrrrron", "un été marron"),
+        ("Tpm voit Macron", "Tom voit Macron"),
+        ("la saison", "la saison"),
+        ("TPM 2011 zzzzzz 犬が", "TPM 2011 zzzzzz 犬が"),
+    ],
+)
+def test_only_unseen_words_near_a_common_one_are_mended(lexicon, typed, mended):
+    assert lexicon.mended(typed) == mended
+
+
+def test_training_hides_the_rare_words_that_the_target_has_too(lexicon):
+    pair = "Tom voit Tariq Ramadan, la toxicité, un boulet :)", "Tom sees Tariq Ramadan, the toxicity, a dimwit :)"
+    assert lexicon.hidden_pair(*pair) == (marked("Tom voit §, la §, un boulet §"), marked("Tom sees §, the §, a dimwit §"))
+
+
+@pytest.mark.parametrize(
+    ("line", "given", "translation"),
+    [
+        ("Tom voit Fillon.  > La masion :)", ["Tom voit §.", "La maison"], "Tom sees Fillon. > The house :)"),
+        ("TOM VOIT FILLON http://a.fr/b.  ## LA MAISON", ["Tom voit §.", "La maison"], "TOM SEES FILLON http://a.fr/b. ## THE HOUSE"),
+    ],
+)
+def test_a_line_on_its_way_to_a_model_and_back(lexicon, line, given, translation):
+    lines = LineHandling(Pair("fr", "en"), len, 99, 10, True, True, ("upper",), lexicon.mended, lexicon.is_rare)
+    cut = lines.cut(line)
+    assert cut.texts == list(map(marked, given))
+    assert lines.join(cut, [marked("Tom sees §."), "The house"]) == translation
