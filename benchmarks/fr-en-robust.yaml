@@ -2,7 +2,7 @@
 # its figures, and docs/results.md the layout of the data folder.
 extends: fr-en-robust
 scale: small
-only: [adapted, robust]
+only: [adapted, robust, adapted-2, robust-2]
 
 corpora:
   general: {file: tatoeba/en-fr.tsv.gz, columns: [2, 1], sample: {skip: 1500, size: 60000}}
@@ -40,7 +40,6 @@ systems:
   robust-1:
     <<: *general
     text: &marked {protect: true, inline_casing: true, rare_below: 5, tags: [reddit, synthetic], learn_from: *text}
-    training: {fresh_noise: false}
   robust: &robust
     continue_from: robust-1
     train: [noisy, noisy-2, reddit]

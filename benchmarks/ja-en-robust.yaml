@@ -2,7 +2,7 @@
 # its figures, and docs/results.md the layout of the data folder.
 extends: ja-en-robust
 scale: small
-only: [adapted, robust]
+only: [adapted, robust, adapted-2, robust-2]
 
 corpora:
   general: {source: kftt/train30k.tok.ja.gz, target: kftt/train30k.tok.en.gz, detokenize: true, sample: {size: 15000}}
@@ -27,11 +27,27 @@ text: {size: 2000}
 training: {checkpoint_every: 500}
 
 systems:
-  general: {train: &text [general, tatoeba, noisy]}
-  adapted: {training: &short {checkpoint_every: 50, max_checkpoints: 6}}
-  reverse: {train: *text, training: {decay_updates: 1000}}
-  robust-1: {train: *text}
-  robust: {weights: {reddit: 1}, training: *short}
+  general: &general {train: [general, tatoeba, noisy]}
+  adapted: &adapted
+    train: [noisy]
+    validate_on: [noisy-valid]
+    training: &short {preset: cpu-continued, checkpoint_every: 50, max_checkpoints: 6}
+  reverse: {<<: *general, training: {decay_updates: 1000}}
+  robust-1:
+    <<: *general
+    text: &marked {protect: true, inline_casing: true, rare_below: 5, tags: [reddit, synthetic]}
+  robust: &robust
+    <<: *adapted
+    train: [noisy, reddit]
+    weights: {reddit: 1}
+    mix: 1
+    interpolate: [0.5, 1]
+
+  # The second seed.
+  general-2: {<<: *general, training: {seed: 14}}
+  adapted-2: {<<: *adapted, continue_from: general-2}
+  robust-1-2: {<<: *general, text: *marked, training: {seed: 14}}
+  robust-2: {<<: *robust, continue_from: robust-1-2}
 
 card: null
 submissions: null

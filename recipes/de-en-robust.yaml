@@ -13,7 +13,6 @@ systems:
     validate_on: [low-valid]
     average: 3
     text: &marked {protect: true, inline_casing: true}
-    training: {fresh_noise: true}
   robust-chars:
     <<: *robust
     text: {<<: *marked, preset: characters}

@@ -15,7 +15,6 @@ systems:
   robust-1: &stage-1
     train: &text [general, news, crawl, giga, un, noisy, noisy-reversed]
     text: &marked {protect: true, inline_casing: true, tags: [reddit, synthetic], learn_from: [general, news, noisy]}
-    training: {fresh_noise: true}
     against: general
   robust: &stage-2
     continue_from: robust-1
@@ -23,7 +22,7 @@ systems:
     weights: {reddit: 0.25}
     mix: 1
     interpolate: true
-    training: {preset: jhu-stage-2, learning_rate: 0.0002, fresh_noise: true}
+    training: {preset: jhu-stage-2, learning_rate: 0.0002}
   robust-bpe-1:
     <<: *stage-1
     text: {<<: *marked, preset: moses-bpe}
@@ -44,7 +43,7 @@ scales:
         weights: {reddit: 1}
         interpolate: [0.5, 1]
         training:
-          {preset: cpu-minutes, learning_rate: 0.004, warmup: 30, decay_updates: 400, checkpoint_every: 100, fresh_noise: true}
+          {preset: cpu-minutes, learning_rate: 0.004, warmup: 30, decay_updates: 400, checkpoint_every: 100}
       robust-bpe-1: {text: {size: 700}}
       robust-bpe: *minutes
 
@@ -53,7 +52,7 @@ scales:
       reddit: {sample: {size: 20000}}
     systems:
       robust-1: &small {train: [general, news, crawl, noisy, noisy-reversed]}
-      robust: &continued {training: {preset: cpu-continued, fresh_noise: true}}
+      robust: &continued {training: {preset: cpu-continued}}
       robust-bpe-1: {<<: *small, text: {size: 4000}}
       robust-bpe: *continued
 

@@ -15,7 +15,6 @@ systems:
   robust-1: &stage-1
     train: *text
     text: &marked {protect: true, inline_casing: true, tags: [reddit, synthetic]}
-    training: {fresh_noise: true}
     against: general
   robust: &stage-2
     continue_from: robust-1
@@ -24,7 +23,7 @@ systems:
     weights: {reddit: 0.1}
     mix: 1
     interpolate: true
-    training: {preset: jhu-stage-2, fresh_noise: true}
+    training: {preset: jhu-stage-2}
   robust-sp-1:
     <<: *stage-1
     text: {<<: *marked, preset: sentencepiece}
@@ -44,7 +43,7 @@ scales:
       robust: &minutes
         weights: {reddit: 1}
         interpolate: [0.5, 1]
-        training: {preset: cpu-minutes, learning_rate: 0.003, warmup: 20, decay_updates: 200, checkpoint_every: 50, fresh_noise: true}
+        training: {preset: cpu-minutes, learning_rate: 0.003, warmup: 20, decay_updates: 200, checkpoint_every: 50}
       robust-sp-1: {train: *demo, text: {size: 1200}}
       robust-sp: *minutes
 
@@ -54,7 +53,7 @@ scales:
     systems:
       reverse: &small {train: [general, tatoeba, jesc, noisy]}
       robust-1: *small
-      robust: &continued {weights: {reddit: 0.25}, training: {preset: cpu-continued, fresh_noise: true}}
+      robust: &continued {weights: {reddit: 0.25}, training: {preset: cpu-continued}}
       robust-sp-1: {<<: *small, text: {size: 8000}}
       robust-sp: *continued
 
