@@ -51,9 +51,12 @@ scales:
     corpora:
       reddit: {sample: {size: 20000}}
     systems:
-      robust-1: &small {train: [general, news, crawl, noisy, noisy-reversed]}
+      robust-1:
+        train: &small [general, news, crawl, noisy, noisy-reversed]
+        # A model this small does better to copy a rare word than to guess at it.
+        text: &rare {rare_below: 5, learn_from: []}
       robust: &continued {training: {preset: cpu-continued}}
-      robust-bpe-1: {<<: *small, text: {size: 4000}}
+      robust-bpe-1: {train: *small, text: {<<: *rare, size: 4000}}
       robust-bpe: *continued
 
   paper: {}

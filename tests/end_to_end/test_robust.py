@@ -31,7 +31,10 @@ decoding: {beam: 2}
 scoring: {baseline: robust-1, max_general_loss: 2}
 systems:
   reverse: {train: [general], text: {size: 600, learn_from: []}, training: {decay_updates: 100}}
-  robust-1: {train: [general, noisy], text: {size: 700, learn_from: []}}
+  robust-1:
+    train: [general, noisy]
+    text: {size: 700, learn_from: [], rare_below: 2}
+    training: {fresh_noise: true}
   robust: {training: {decay_updates: 60}}
   chars:
     train: [noisy]

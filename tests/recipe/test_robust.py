@@ -23,7 +23,7 @@ def test_each_variant_keeps_the_papers_system_and_its_size(pair, scale):
         theirs.train,
     )
     assert ours.model == theirs.model and ours.text.protect and ours.text.inline_casing
-    assert ours.training.model_copy(update={"fresh_noise": None}) == theirs.training
+    assert ours.training == theirs.training
     assert robust.pair == pair and not robust.warnings
 
 
