@@ -21,5 +21,9 @@ tests: {general: [tatoeba, iwslt14, newstest2016, commentary, europarl-3k, medli
 
 training: {max_epochs: 10}
 
+studies:
+  low:
+    depth: {layers: [12], post_layers: [2, 12]}
+
 submissions:
   blind: {source: news/de-en/newstest2016.de}

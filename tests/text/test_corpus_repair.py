@@ -23,7 +23,7 @@ from jhu_robust.workflow import Workflow
 def test_a_corpus_is_put_right_as_it_is_read(option, published, read, tmp_path):
     (tmp_path / "pairs.tsv").write_text("\t".join(published))
     recipe = load_recipe("ja-en", overrides=[f"corpora.noisy={{file: {tmp_path}/pairs.tsv, {option}: true}}"])
-    Workflow({Path("corpus"): SystemPlans(recipe).corpora["noisy"]}, tmp_path, "run").run()
+    Workflow({Path("corpus"): SystemPlans(recipe).corpora.ready("noisy")}, tmp_path, "run").run()
     assert list(stored_pairs(tmp_path / "run/corpus")) == [read]
 
 
