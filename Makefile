@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 PIP_FLAGS ?=
 RECIPES := $(basename $(notdir $(wildcard recipes/*.yaml)))
 
-.PHONY: help install demo dashboard test lint bench $(RECIPES)
+.PHONY: help install demo dashboard test test-faults test-slurm lint bench $(RECIPES)
 
 help:
 	@echo "make demo      train, score and package on generated text, in a few minutes"
@@ -12,6 +12,8 @@ help:
 	@echo "make dashboard the latest search in the browser; takes RUN="
 	@echo "make install   leaves $(BIN)/jhu-robust"
 	@echo "make test      the test suite; with JHU_ROBUST_DATA set, on real corpora too"
+	@echo "make test-faults   kills and other mishaps; takes KILLS="
+	@echo "make test-slurm    starts a private one-node Slurm; needs root and its packages"
 	@echo "make lint      ruff, mypy and import-linter"
 	@echo "make bench     speed beside stock Sockeye; needs DATA= or JHU_ROBUST_DATA"
 
@@ -39,7 +41,13 @@ dashboard: $(VENV)/.installed
 	$(BIN)/jhu-robust dashboard "$(or $(RUN),$(WORK),work)" $(ARGS)
 
 test: $(VENV)/.installed-dev install
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup --ignore tests/faults --ignore tests/slurm $(ARGS)
+
+test-faults: $(VENV)/.installed-dev install
+	KILLS=$(or $(KILLS),20) $(BIN)/python -m pytest --numprocesses 2 tests/faults $(ARGS)
+
+test-slurm: $(VENV)/.installed-dev install
+	$(BIN)/python -m pytest tests/slurm $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from jhu_robust.engines import InterpolateJob, get_engine
 from jhu_robust.evaluation.selection import general_loss
-from jhu_robust.workflow import Context, Input, Step, Summary
+from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +33,7 @@ class ChooseShare(Step):
     """The share of stage 2 that is best on validation data, among those that lose little enough."""
 
     kind = "choose-share"
+    needs = BESIDE_DRIVER
 
     shares: tuple[float, ...]
     validations: tuple[Input, ...]

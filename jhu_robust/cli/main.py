@@ -9,8 +9,10 @@ from jhu_robust import __version__
 from jhu_robust.cli import (
     card,
     check,
+    clean,
     dashboard,
     data,
+    doctor,
     engine,
     filter,
     init,
@@ -45,6 +47,8 @@ app.command()(noise.noise)
 app.command()(card.card)
 app.command()(replay.replay)
 app.command()(dashboard.dashboard)
+app.command()(doctor.doctor)
+app.command()(clean.clean)
 app.add_typer(data.app, name="data")
 app.add_typer(measure.app, name="measure")
 app.add_typer(engine.app, name="engine")

@@ -12,7 +12,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from jhu_robust.cli.wording import describe_progress, duration
+from jhu_robust.cli.wording import describe_progress, duration, left_running
 from jhu_robust.workflow import Progress, RunStatus, StepStatus
 from jhu_robust.workflow.context import ProgressMeter
 
@@ -54,11 +54,15 @@ class Display:
                 if warning not in self._warned:
                     self._warned.add(warning)
                     self.warn(warning)
+        if status.state == "stopped":
+            self.say(left_running(status))
         running = {step.name: step.progress for step in status.having("running")}
         self._show(running, f"{len(status.having('cached', 'done'))} of {len(status.steps)} steps done")
 
     def _log_change(self, step: StepStatus) -> None:
-        if step.state == "running" and not self._live:
+        if step.state == "running" and step.cluster_job:
+            self._log("start", f"{step.name}: {step.detail}")
+        elif step.state == "running" and not self._live:
             self._log("start", step.name)
         elif step.state == "failed":
             self._log("failed", f"{step.name}: {step.detail.splitlines()[0]}")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from jhu_robust.cli.options import DataOption, OverridesOption
+from jhu_robust.errors import InputError
 
 if TYPE_CHECKING:
     from jhu_robust.recipe import Run
@@ -32,13 +33,20 @@ def run(
     probe: Annotated[
         bool, typer.Option("--probe", help="A dry run that times a few updates, to estimate training hours.")
     ] = False,
-    executor: Annotated[Literal["local"], typer.Option(help="Where steps run.")] = "local",
+    executor: Annotated[Literal["local", "slurm"], typer.Option(help="Where steps run.")] = "local",
+    site: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="What steps ask of Slurm. Default: JHU_ROBUST_SITE."),
+    ] = None,
 ) -> None:
     """Run a recipe, or whatever is left of it."""
     from jhu_robust.cli.progress import display
-    from jhu_robust.recipe import Run, load_recipe
+    from jhu_robust.recipe import Run, load_recipe, load_site
     from jhu_robust.report import score_table_text
 
+    if site and executor != "slurm":
+        raise InputError("--site describes a cluster: add --executor slurm.")
+    slurm = load_site(site) if executor == "slurm" else None
     loaded = load_recipe(recipe, scale, overrides or [], data)
     planned = Run(loaded, work, submissions)
     for warning in loaded.warnings:
@@ -47,7 +55,7 @@ def run(
         _print_plan(planned, probe)
         return
     with display() as progress:
-        results = planned.execute(progress.observe, progress.say)
+        results = planned.execute(progress.observe, progress.say, slurm)
         if progress.latest and not progress.latest.having("done"):
             progress.say(f"Nothing to do: all {len(progress.latest.steps)} steps are up to date.")
     typer.echo(f"{score_table_text(results)}\n")

@@ -1,6 +1,11 @@
 """How times, progress and steps are put into words."""
 
-from jhu_robust.workflow import Progress, StepStatus
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from jhu_robust.workflow import Progress, RunStatus, StepStatus
 
 
 def duration(seconds: float) -> str:
@@ -21,10 +26,21 @@ def step_table(steps: list[StepStatus], labels: dict[str, str] | None = None) ->
     lines = []
     for step in steps:
         detail = describe_progress(step.progress) if step.progress else step.detail.partition("\n")[0]
+        if step.cluster_job and step.progress:
+            detail = f"{step.detail}: {detail}"
         if step.seconds is not None:
             detail = duration(step.seconds)
         lines.append(f"{(labels or {}).get(step.state, step.state):9} {step.name:{width}}  {detail}".rstrip())
     return "\n".join(lines)
+
+
+def left_running(stopped: RunStatus) -> str:
+    jobs = {step.cluster_job: step.name for step in stopped.steps if step.cluster_job}
+    if not jobs:
+        return "Stopped. Nothing is left running, and finished steps are kept: run again to go on."
+    listed = "".join(f"  {job}  {name}\n" for job, name in jobs.items())
+    advice = f"Run again to reattach, or end them: scancel {' '.join(jobs)}"
+    return f"Stopped. Left running on Slurm:\n{listed}{advice}"
 
 
 def size(megabytes: float) -> str:

@@ -6,6 +6,7 @@ from functools import reduce
 from itertools import chain
 from pathlib import Path
 
+from jhu_robust.corpus.accents import composed_pairs, is_decomposed
 from jhu_robust.corpus.catalogue import load_catalogue
 from jhu_robust.corpus.catalogue.steps import member_files
 from jhu_robust.corpus.cleaning import Cleaner, CleaningSettings
@@ -69,6 +70,7 @@ def _monolingual_step(name: str, settings: CorpusSettings, pair: Pair, data: Pat
 @dataclass(frozen=True, eq=False)
 class ReadCorpus(Step):
     kind = "read"
+    disposable = True
 
     pair: Pair
     files: tuple[Input, ...]
@@ -92,6 +94,11 @@ class ReadCorpus(Step):
         if not count:
             skipped = f" after the {self.sample.skip} that are held out (sample.skip)" if self.sample else ""
             raise InputError(f"{paths[0]} has no sentence pairs{skipped}{' in `lines`' * bool(self.lines)}.")
+        if is_decomposed(target for _, target in stored_pairs(context.output)):
+            context.warn(
+                "the target side has decomposed accents. Training composes them, but in a reference they "
+                "count as other words: save a validation or test set in Unicode NFC."
+            )
         return {"pairs": count}
 
     def _pairs(self, paths: list[Path]) -> Iterable[tuple[str, str]]:
@@ -105,6 +112,7 @@ class ReadCorpus(Step):
 @dataclass(frozen=True, eq=False)
 class ReadMonolingual(ReadCorpus):
     kind = "read-monolingual"
+    disposable = True
 
     column: int | None = None
 
@@ -119,6 +127,7 @@ class ReadMonolingual(ReadCorpus):
 @dataclass(frozen=True, eq=False)
 class GenerateCorpus(Step):
     kind = "generate"
+    disposable = True
 
     pair: Pair
     settings: GeneratedSettings
@@ -132,6 +141,7 @@ class GenerateCorpus(Step):
 @dataclass(frozen=True, eq=False)
 class PolluteCorpus(Step):
     kind = "pollute"
+    disposable = True
 
     corpus: Input
     settings: PollutionSettings
@@ -146,6 +156,7 @@ class PolluteCorpus(Step):
 @dataclass(frozen=True, eq=False)
 class ReverseCorpus(Step):
     kind = "reverse"
+    disposable = True
 
     corpus: Input
 
@@ -158,6 +169,7 @@ class ReverseCorpus(Step):
 @dataclass(frozen=True, eq=False)
 class CleanCorpus(Step):
     kind = "clean"
+    disposable = True
 
     pair: Pair
     corpus: Input
@@ -167,7 +179,7 @@ class CleanCorpus(Step):
     def run(self, context: Context) -> Summary:
         held_out = chain.from_iterable(stored_pairs(corpus.path) for corpus in self.held_out)
         cleaner = Cleaner(self.settings, self.pair, held_out)
-        pairs = _reported(stored_pairs(self.corpus.path), context, self.corpus.summary["pairs"])
+        pairs = _reported(composed_pairs(self.corpus.path), context, self.corpus.summary["pairs"])
         kept = store_pairs(context.output, cleaner.filter(pairs))
         dropped = {rule: count for rule, count in cleaner.counts.items() if rule not in ("read", "kept")}
         causes = ", ".join(f"{count} {rule}" for rule, count in dropped.items() if count)

@@ -2,7 +2,9 @@
 
 import json
 import os
+import select
 import sys
+import threading
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -14,15 +16,24 @@ from jhu_robust.errors import EngineError, JhuRobustError, OutOfMemoryError
 
 
 class Parent:
-    """A message to a parent that has died raises an error, so no child is left behind."""
-
     def __init__(self) -> None:
         # Libraries print too, so the real standard output is kept for messages alone.
         self._messages = os.fdopen(os.dup(1), "w", buffering=1)
         os.dup2(2, 1)
+        self.hears_only_errors = False
+        """Set where another process of the same job does the talking."""
+        threading.Thread(target=self._end_with_the_parent, daemon=True).start()
+
+    def _end_with_the_parent(self) -> None:
+        """torchrun gives each process a session of its own, which a kill of the worker's group misses."""
+        closed = select.poll()
+        closed.register(self._messages, 0)
+        closed.poll()
+        os._exit(1)
 
     def send(self, **message: object) -> None:
-        self._messages.write(json.dumps(message) + "\n")
+        if "error" in message or not self.hears_only_errors:
+            self._messages.write(json.dumps(message) + "\n")
 
     def report(self, done: int, total: int | None, unit: str, note: str = "") -> None:
         self.send(progress=[done, total, unit, note])

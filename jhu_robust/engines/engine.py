@@ -5,6 +5,7 @@ The child is given a job as a JSON file. It writes one JSON message a line to it
 standard input with token files), then `result` or `error`.
 """
 
+import copy
 import json
 import os
 import subprocess
@@ -13,7 +14,7 @@ import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import IO, Any, ClassVar, Literal, Protocol
+from typing import IO, Any, ClassVar, Literal, Protocol, Self
 
 from jhu_robust import errors
 from jhu_robust.engines.jobs import (
@@ -39,6 +40,7 @@ Ability = Literal[
     "score",
     "int8",
     "transparent attention",
+    "several devices",
 ]
 
 TrainingData = Callable[[int], Sequence[TokenFiles]]
@@ -60,6 +62,13 @@ class Engine(ABC):
     abilities: ClassVar[frozenset[Ability]]
     worker: ClassVar[str]
     """The module that the child process runs."""
+    _visible_gpus: str | None = None
+
+    def seeing(self, gpus: str) -> Self:
+        """The same engine, with a CUDA_VISIBLE_DEVICES of its own."""
+        restricted = copy.copy(self)
+        restricted._visible_gpus = gpus
+        return restricted
 
     @abstractmethod
     def tools(self) -> dict[str, str]:
@@ -73,6 +82,10 @@ class Engine(ABC):
         """Where the child finds what `ensure_installed` put there."""
         return []
 
+    def launcher(self, job: Job) -> list[str]:
+        """The command that runs a module."""
+        return [sys.executable, "-P", "-m"]
+
     def train(
         self,
         job: TrainJob,
@@ -81,6 +94,8 @@ class Engine(ABC):
         on_curve: CurveWatcher | None = None,
     ) -> TrainResult:
         self.require("continue" if job.continue_from else "train")
+        if job.devices > 1:
+            self.require("several devices")
         return TrainResult.model_validate(self._run("train", job, listener, data, on_curve))
 
     def average(self, job: AverageJob) -> None:
@@ -117,6 +132,9 @@ class Engine(ABC):
         ours = {
             "PYTHONPATH": os.pathsep.join(path),
             "PYTHONUTF8": "1",
+            # Weights may come from anyone, and a full unpickling can run code.
+            "TORCH_FORCE_WEIGHTS_ONLY_LOAD": "1",
+            "TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD": "0",
             "OMP_NUM_THREADS": str(threads),
             "MKL_NUM_THREADS": str(threads),
             "OPENBLAS_NUM_THREADS": "1",
@@ -124,6 +142,8 @@ class Engine(ABC):
             "MALLOC_MMAP_THRESHOLD_": str(2**30),
             "MALLOC_TRIM_THRESHOLD_": str(2**31 - 1),
         }
+        if self._visible_gpus is not None:
+            ours["CUDA_VISIBLE_DEVICES"] = self._visible_gpus
         # A thread that spins while it waits is many times slower as soon as another process wants its core.
         return {"GOMP_SPINCOUNT": "1000", **os.environ, **ours}
 
@@ -140,7 +160,7 @@ class Engine(ABC):
         with tempfile.TemporaryDirectory(prefix="jhu-robust-") as folder:
             job_file, log_file = Path(folder, "job.json"), Path(folder, "log")
             job_file.write_text(job.model_dump_json(), encoding="utf-8")
-            command = [sys.executable, "-P", "-m", self.worker, action, str(job_file)]
+            command = [*self.launcher(job), self.worker, action, str(job_file)]
             environment = self.environment(job.threads)
             with (
                 log_file.open("wb") as log,
@@ -154,6 +174,9 @@ class Engine(ABC):
                 except BaseException:
                     child.kill()
                     raise
+                if "error" in last:
+                    # Its other processes may wait for ever on the one that failed.
+                    child.kill()
             if "result" in last:
                 return last["result"]
             if "error" in last:

@@ -35,6 +35,8 @@ class TrainJob(Job):
     validation: tuple[TokenFiles, ...]
     continue_from: Path | None = None
     """A model folder. Its weights are the start; the optimiser and the schedule are new."""
+    devices: int = 1
+    """Processes that share each update, with `threads` each. The effective batch stays the same."""
 
 
 class TrainResult(Settings):

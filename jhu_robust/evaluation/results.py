@@ -7,7 +7,7 @@ from jhu_robust.corpus.stored import stored_pairs
 from jhu_robust.evaluation.test_sets import COPY_SOURCE, Role
 from jhu_robust.evaluation.trade_offs import trade_offs
 from jhu_robust.files import stored_lines, write_json
-from jhu_robust.workflow import Context, Input, Step, Summary
+from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
 
 RESULTS_FILE = "results.json"
 RESULTS_FORMAT = 1
@@ -18,6 +18,7 @@ _SAMPLES = 5
 @dataclass(frozen=True, eq=False)
 class CollectResults(Step):
     kind = "results"
+    needs = BESIDE_DRIVER
     version = 2
 
     heading: dict[str, str]

@@ -9,7 +9,7 @@ from jhu_robust.errors import InputError
 from jhu_robust.evaluation.test_sets import Role, segmenter
 from jhu_robust.files import read_versioned, stored_lines, write_json
 from jhu_robust.metrics import ScoringSettings, corpus_bleu
-from jhu_robust.workflow import Context, Input, Step, Summary, package_versions, read_status
+from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary, package_versions, read_status
 
 BEST = "best"
 VALIDATION_FILE = "validation.json"
@@ -57,6 +57,7 @@ class Validate(Step):
 @dataclass(frozen=True, eq=False)
 class ChooseBest(Step):
     kind = "choose"
+    needs = BESIDE_DRIVER
 
     validations: dict[str, Input]
     unadapted: dict[str, Input] | None = None

@@ -10,7 +10,7 @@ from jhu_robust.metrics import ScoringSettings, score_systems
 from jhu_robust.system import System
 from jhu_robust.system.training import ENGINE_NEEDS
 from jhu_robust.text.kytea import KyTea, model_in
-from jhu_robust.workflow import Context, Input, Step, Summary, package_versions
+from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary, package_versions
 
 Role = Literal["in-domain", "general"]
 
@@ -46,6 +46,7 @@ class ScoreTest(Step):
     """Every system on one test set, with the same resamples for all."""
 
     kind = "score"
+    needs = BESIDE_DRIVER
 
     reference: Input
     hypotheses: dict[str, Input]

@@ -129,6 +129,7 @@ class SelectPairs(Step):
     """Its output is a corpus."""
 
     kind = "select"
+    disposable = True
 
     corpus: Input
     scores: Input

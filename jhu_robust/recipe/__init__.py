@@ -3,5 +3,6 @@
 from jhu_robust.recipe.loading import load_recipe
 from jhu_robust.recipe.run import Run
 from jhu_robust.recipe.schema import Recipe
+from jhu_robust.recipe.site import load_site
 
-__all__ = ["Recipe", "Run", "load_recipe"]
+__all__ = ["Recipe", "Run", "load_recipe", "load_site"]

@@ -26,11 +26,12 @@ def refusal(problems: Iterable[Problem], entries: Entries) -> RecipeError:
     return RecipeError("\n".join(lines[:_MOST_SHOWN] + more))
 
 
-def unknown_keys(layer: Entries) -> Iterator[Problem]:
+def unknown_keys(layer: Entries, schema: type[BaseModel] = RecipeFile) -> Iterator[Problem]:
     for key in layer:
         in_scale = key[:1] == ("scales",)
         *holder, name = (key[2:] if in_scale else key) or [""]
-        valid = _keys_at(holder) + (["extends", "scale", "scales"] if len(key) == 1 else [])
+        layering = ["extends", "scale", "scales"] if len(key) == 1 and schema is RecipeFile else []
+        valid = _keys_at(holder, schema) + layering
         if name and valid and name not in valid:
             yield Problem(key, f"unknown key. {suggestion(name, valid)}")
 
@@ -72,9 +73,9 @@ def _located(problem: Problem, entries: Entries) -> str:
     return ": ".join(filter(None, [entry.place, ".".join(entry.written), problem.message]))
 
 
-def _keys_at(key: list[str]) -> list[str]:
+def _keys_at(key: list[str], schema: type[BaseModel]) -> list[str]:
     """The keys that the section at `key` can hold. None are listed where it is no section of settings."""
-    holder: Any = RecipeFile
+    holder: Any = schema
     for name in key:
         holder = get_args(holder)[1] if get_origin(holder) is dict else _fields(holder).get(name)
     names = list(_fields(holder))

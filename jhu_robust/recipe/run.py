@@ -15,6 +15,7 @@ from jhu_robust.recipe.trial_systems import typed_choices
 from jhu_robust.report import Results, read_results
 from jhu_robust.search.study import Study
 from jhu_robust.workflow import Observer, RunStatus, Workflow
+from jhu_robust.workflow.slurm import Site, SlurmExecutor
 
 _RECIPE_FILE = "recipe.json"
 _FORMAT = 1
@@ -46,8 +47,9 @@ class Run:
         self,
         observer: Observer | None = None,
         announce: Callable[[str], None] = _LOGGER.warning,
+        slurm: Site | None = None,
     ) -> Results:
-        """Do whatever is not done yet, and return the content of results.json."""
+        """Do whatever is not done yet, here or on Slurm, and return the content of results.json."""
 
         def prepare() -> None:
             get_engine(self.recipe.engine).ensure_installed(announce)
@@ -62,7 +64,8 @@ class Run:
                 observer(status)
 
         summary = cache(self._workflow.summary)
-        self._workflow.run(self.recipe.resources, observe, on_start=prepare)
+        executor = SlurmExecutor(slurm, self.recipe.resources, self._workflow.work) if slurm else None
+        self._workflow.run(self.recipe.resources, observe, executor, on_start=prepare)
         return read_results(self.folder)
 
     def _open_study(self) -> Study:

@@ -5,7 +5,7 @@ from itertools import chain
 
 from jhu_robust.files import write_lines
 from jhu_robust.report.results import read_results
-from jhu_robust.workflow import Context, Input, Step, Summary
+from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
 
 REPORT_FILE = "report.html"
 EXHIBITS = "exhibits"
@@ -14,6 +14,7 @@ EXHIBITS = "exhibits"
 @dataclass(frozen=True, eq=False)
 class WriteReport(Step):
     kind = "report"
+    needs = BESIDE_DRIVER
     version = 2
 
     results: Input
@@ -35,6 +36,7 @@ class WriteFilterReport(Step):
     """For one corpus that is filtered outside a recipe."""
 
     kind = "filter-report"
+    needs = BESIDE_DRIVER
 
     corpus: str
     scores: Input

@@ -11,7 +11,7 @@ from jhu_robust.search.ranking import best_sharing_a_vocabulary, ranked
 from jhu_robust.search.settings import Choices, Sampler
 from jhu_robust.search.trial import Order, Trial
 from jhu_robust.system.training import Train
-from jhu_robust.workflow import Context, Input, Step, Summary
+from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
 
 FAILURE = "failure"
 
@@ -65,6 +65,7 @@ class Review(Step):
     """
 
     kind = "review"
+    needs = BESIDE_DRIVER
 
     choices: tuple[tuple[str, tuple[object, ...]], ...]
     sampler: Sampler
@@ -118,6 +119,7 @@ class Conclude(Step):
     """Chooses the ensemble. Its summary is the `search` of results.json."""
 
     kind = "conclude"
+    needs = BESIDE_DRIVER
 
     review: Input
     choices: tuple[tuple[str, tuple[object, ...]], ...]

@@ -11,7 +11,7 @@ from jhu_robust.files import stored_lines
 from jhu_robust.metrics import ScoringSettings, corpus_bleu
 from jhu_robust.search.steps import FAILURE
 from jhu_robust.system.description import model_folder
-from jhu_robust.workflow import Context, Input, Step, Summary, package_versions
+from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary, package_versions
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +19,7 @@ class Tune(Step):
     """Chooses among one system's candidate settings, by BLEU on validation sets."""
 
     kind = "tune"
+    needs = BESIDE_DRIVER
 
     candidates: tuple[dict[str, Any], ...]
     validations: tuple[Input, ...]
@@ -44,6 +45,7 @@ class Tune(Step):
 @dataclass(frozen=True, eq=False)
 class ScoreSeeds(Step):
     kind = "seeds"
+    needs = BESIDE_DRIVER
 
     reference: Input
     hypotheses: tuple[Input, ...]
@@ -65,6 +67,7 @@ class ScoreSeeds(Step):
 @dataclass(frozen=True, eq=False)
 class ReadMixtures(Step):
     kind = "mixtures"
+    needs = BESIDE_DRIVER
 
     system: Input
 
@@ -77,6 +80,7 @@ class Gather(Step):
     """Its summary is `content`, with each input replaced by its own. One under `**` is merged in."""
 
     kind = "gather"
+    needs = BESIDE_DRIVER
 
     content: dict[str, Any]
 

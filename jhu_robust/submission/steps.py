@@ -11,7 +11,7 @@ from jhu_robust.submission.checking import check_submission
 from jhu_robust.submission.source import source_segments
 from jhu_robust.submission.writing import write_submission
 from jhu_robust.system import System
-from jhu_robust.workflow import Context, Input, Step, Summary
+from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +19,7 @@ class ReadSource(Step):
     """Needs no system, so a source that cannot be read is reported at the start of a run."""
 
     kind = "source"
+    needs = BESIDE_DRIVER
 
     pair: Pair
     source: Input

@@ -7,7 +7,7 @@ from jhu_robust.engines import AverageJob, ExportJob, get_engine
 from jhu_robust.errors import InputError
 from jhu_robust.files import link_or_copy
 from jhu_robust.system.description import EXPORTED, TEXT, Description, member_folder, model_folder
-from jhu_robust.workflow import Context, Input, Step, Summary
+from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +53,7 @@ class Export(Step):
 @dataclass(frozen=True, eq=False)
 class Assemble(Step):
     kind = "system"
+    needs = BESIDE_DRIVER
 
     description: Description
     text: Input
@@ -71,6 +72,7 @@ class Assemble(Step):
 @dataclass(frozen=True, eq=False)
 class Combine(Step):
     kind = "combination"
+    needs = BESIDE_DRIVER
 
     description: Description
     members: tuple[Input, ...]

@@ -3,6 +3,7 @@
 import random
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +18,6 @@ from jhu_robust.engines import (
 )
 from jhu_robust.files import write_lines
 
-_SECONDS = 5
 # The first updates allocate memory, and on a GPU choose their kernels.
 _UNTIMED_UPDATES = 2
 _SENTENCE_TOKENS = (8, 48)
@@ -58,21 +58,28 @@ class _Timed(Exception):
 class _Stopwatch:
     """Listens to a training, and ends it once it has seen enough."""
 
-    def __init__(self) -> None:
+    def __init__(self, seconds: float, warn: Callable[[str], None]) -> None:
+        self._seconds, self._warn = seconds, warn
         self._started = self.seconds_per_update = 0.0
 
     def report(self, done: int, total: int | None, unit: str, note: str) -> None:
         if done == _UNTIMED_UPDATES:
             self._started = time.monotonic()
-        elif done > _UNTIMED_UPDATES and (elapsed := time.monotonic() - self._started) > _SECONDS:
+        elif done > _UNTIMED_UPDATES and (elapsed := time.monotonic() - self._started) > self._seconds:
             self.seconds_per_update = elapsed / (done - _UNTIMED_UPDATES)
             raise _Timed
 
     def warn(self, message: str) -> None:
-        pass
+        self._warn(message)
 
 
-def seconds_per_update(engine: Engine, shape: Shape, threads: int) -> float:
+def seconds_per_update(
+    engine: Engine,
+    shape: Shape,
+    threads: int,
+    seconds: float = 5,
+    warn: Callable[[str], None] = lambda _: None,
+) -> float:
     """One batch is timed, and stands for each of those that an update accumulates."""
     draw, words = random.Random(1), [f"w{number}" for number in range(shape.vocabulary)]
     shortest, longest = (min(length, shape.model.max_length) for length in _SENTENCE_TOKENS)
@@ -81,7 +88,7 @@ def seconds_per_update(engine: Engine, shape: Shape, threads: int) -> float:
     settings = TrainingSettings(
         batch_tokens=shape.training.batch_tokens, dropout=shape.training.dropout, checkpoint_every=10**9
     )
-    stopwatch = _Stopwatch()
+    stopwatch = _Stopwatch(seconds, warn)
     with tempfile.TemporaryDirectory(prefix="jhu-robust-") as scratch, suppress(_Timed):
         files = {}
         for name, lines in ("words", words), ("train", sentences), ("valid", sentences[:1]):

@@ -36,7 +36,7 @@ class Train(Step):
     """Its output is the engine's snapshot, and its summary a `TrainResult`."""
 
     kind = "train"
-    needs = ENGINE_NEEDS
+    needs = ENGINE_NEEDS._replace(several_devices=True)
     budget_fields: ClassVar[tuple[str, ...]] = ("stopping",)
 
     engine: str
@@ -68,7 +68,8 @@ class Train(Step):
             vocabularies=TokenFiles(text.source.vocabulary_file, text.target.vocabulary_file),
             validation=tuple(_token_files(corpus.path) for corpus in self.validation),
             continue_from=self.initial_model(),
-            threads=context.cores,
+            threads=max(1, context.cores // context.devices),
+            devices=context.devices,
         )
         result = get_engine(self.engine).train(
             job, self._data(text, context), context, partial(context.facts.__setitem__, CURVE)

@@ -25,6 +25,7 @@ _EVERY_CORE = Needs(cores=64)
 @dataclass(frozen=True, eq=False)
 class Tokenize(Step):
     kind = "tokenize"
+    disposable = True
     needs = _EVERY_CORE
 
     pair: Pair
@@ -63,6 +64,7 @@ class Detokenize(_Rewrite):
     """Makes raw text of a corpus that was published tokenised."""
 
     kind = "detokenize"
+    disposable = True
 
     def run(self, context: Context) -> Summary:
         from jhu_robust.text.japanese import join_japanese
@@ -80,6 +82,7 @@ class NormalizeTarget(_Rewrite):
     """A model takes on the typography of the text that it saw last, such as curly apostrophes."""
 
     kind = "normalize"
+    disposable = True
 
     def run(self, context: Context) -> Summary:
         from jhu_robust.text.moses import Moses
@@ -93,6 +96,7 @@ class NormalizeTarget(_Rewrite):
 @dataclass(frozen=True, eq=False)
 class NoiseSource(Step):
     kind = "noise"
+    disposable = True
     needs = _EVERY_CORE
 
     corpus: Input
@@ -131,6 +135,7 @@ class LearnSubwords(Step):
 @dataclass(frozen=True, eq=False)
 class Segment(Step):
     kind = "segment"
+    disposable = True
     needs = _EVERY_CORE
 
     text: Input

@@ -1,12 +1,13 @@
 """Cached steps and their scheduler. Knows nothing about translation."""
 
-from jhu_robust.workflow.budget import Budget, Needs
+from jhu_robust.workflow.budget import BESIDE_DRIVER, Budget, Needs
 from jhu_robust.workflow.context import Context, Progress
 from jhu_robust.workflow.scheduler import Observer, Workflow
 from jhu_robust.workflow.status import RunStatus, StepStatus, read_status
 from jhu_robust.workflow.step import Bundle, Decision, File, Input, Step, Summary, package_versions
 
 __all__ = [
+    "BESIDE_DRIVER",
     "Budget",
     "Bundle",
     "Context",

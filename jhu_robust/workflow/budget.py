@@ -22,6 +22,8 @@ class Budget(Settings):
     gpus: NonNegativeInt | None = None
     threads: PositiveInt | None = None
     """The most cores that one step gets."""
+    devices: PositiveInt = 1
+    """The processes of one training. Each has a GPU of its own where the run has any."""
 
 
 class Needs(NamedTuple):
@@ -29,12 +31,20 @@ class Needs(NamedTuple):
     """The most that the step can make use of."""
     gpu: bool = False
     """Whether it takes a GPU where the run has one."""
+    several_devices: bool = False
+    beside_driver: bool = False
+    """It needs the network, or is too brief to wait in a cluster's queue."""
+
+
+BESIDE_DRIVER = Needs(beside_driver=True)
 
 
 @dataclass(frozen=True)
 class Allocation:
     cores: int
     gpu: str | None = None
+    """Several are separated by commas."""
+    devices: int = 1
 
     def environment(self) -> dict[str, str]:
         # Threads beyond the allocation spin against their neighbours' and slow both severalfold.
@@ -68,24 +78,29 @@ class Allocator:
         if budget.gpus and budget.gpus > len(gpus):
             raise WorkflowError(f"{budget.gpus} GPUs were asked for, but {len(gpus)} are visible.")
         self._gpus = gpus[: budget.gpus]
+        self._devices = budget.devices
+        if 0 < len(self._gpus) < budget.devices:
+            raise WorkflowError(f"`devices` is {budget.devices}, but the run has {len(self._gpus)} GPUs.")
 
     def allocate(
         self, ready: Mapping[_Key, Needs], running: list[tuple[Needs, Allocation]]
     ) -> dict[_Key, Allocation]:
         """Choose which of the ready steps start now, and with what."""
         free_cores = self._cores - sum(held.cores for _, held in running)
-        free_gpus = [gpu for gpu in self._gpus if all(gpu != held.gpu for _, held in running)]
+        taken = {gpu for _, held in running for gpu in (held.gpu or "").split(",")}
+        free_gpus = [gpu for gpu in self._gpus if gpu not in taken]
         active = [*ready.values(), *(needs for needs, _ in running)]
         wide = sum(needs.cores > 1 for needs in active)
         share = min(self._threads, max(1, self._cores // max(1, wide)))
         granted = {}
         for key, needs in sorted(ready.items(), key=lambda item: item[1].cores > 1):
-            on_gpu = needs.gpu and bool(self._gpus)
-            cores = min(needs.cores, share, max(1, self._cores // len(self._gpus)) if on_gpu else share)
+            devices = self._devices if needs.several_devices else 1
+            gpus = devices if needs.gpu and self._gpus else 0
+            cores = min(needs.cores, share, max(1, self._cores * gpus // len(self._gpus)) if gpus else share)
             # One-core steps are brief, so a wide step waits for its full share while any is active.
             if wide == len(active):
                 cores = min(cores, free_cores)
-            if 0 < cores <= free_cores and (free_gpus or not on_gpu):
-                granted[key] = Allocation(cores, free_gpus.pop(0) if on_gpu else None)
-                free_cores -= cores
+            if 0 < cores <= free_cores and gpus <= len(free_gpus):
+                granted[key] = Allocation(cores, ",".join(free_gpus[:gpus]) or None, devices)
+                free_cores, free_gpus = free_cores - cores, free_gpus[gpus:]
         return granted

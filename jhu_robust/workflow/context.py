@@ -48,6 +48,7 @@ class Context:
     """A training's mutable folder. It outlives the step, and only one step holds it at a time."""
     cores: int
     progress_file: Path
+    devices: int = 1
     warnings: list[str] = field(default_factory=list)
     facts: dict[str, Any] = field(default_factory=dict)
     """What the step has found so far, as JSON. It goes to the driver with the next report."""

@@ -1,55 +1,72 @@
 """Where jobs run."""
 
-import os
-import signal
-import subprocess
-import sys
-from contextlib import suppress
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Protocol
 
-from jhu_robust.workflow.job import Job
+from jhu_robust.files import remove
+from jhu_robust.workflow.budget import Allocation, Allocator, Budget
+from jhu_robust.workflow.job import Failure, Job
+from jhu_robust.workflow.step import Step
+from jhu_robust.workflow.worker_process import WorkerProcess
 
 
-class Handle(Protocol):
-    def exit_code(self) -> int | None:
-        """None while the job runs."""
+class Handle(ABC):
+    job: Job
+    cluster_job: str | None = None
+    """The id of a job that outlives the driver."""
+    note: str = ""
 
+    @abstractmethod
+    def has_ended(self) -> bool: ...
+
+    @abstractmethod
+    def failure(self) -> Failure | None:
+        """Of a job that has ended."""
+
+    @abstractmethod
     def close(self) -> None:
-        """End the job if it still runs, and whatever it started."""
+        """End whatever the job left running on this machine, and clear its mailbox."""
 
 
 class Executor(Protocol):
+    def allocate(self, ready: Mapping[str, Step], running: Sequence[Handle]) -> dict[str, Allocation]:
+        """Choose which of the ready steps start now, and with what."""
+
     def submit(self, job: Job) -> Handle: ...
 
 
 class LocalExecutor:
-    """Each job in a process group of its own on this machine."""
+    def __init__(self, budget: Budget) -> None:
+        self._budget = budget
+
+    @cached_property
+    def _allocator(self) -> Allocator:
+        """Late, so that a finished run opens on a machine without the GPUs that it asks for."""
+        return Allocator(self._budget)
+
+    def allocate(self, ready: Mapping[str, Step], running: Sequence[Handle]) -> dict[str, Allocation]:
+        held = [(handle.job.step.needs, handle.job.allocation) for handle in running]
+        return self._allocator.allocate({key: step.needs for key, step in ready.items()}, held)
 
     def submit(self, job: Job) -> Handle:
-        log = job.store.log(job.key)
-        log.parent.mkdir(parents=True, exist_ok=True)
-        # The driver's import path lets a worker unpickle steps that are defined outside this package.
-        environment = {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "PYTHONUNBUFFERED": "1"}
-        with log.open("ab") as stream:
-            process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "jhu_robust.workflow.worker", job.file],
-                stdin=subprocess.PIPE,
-                stdout=stream,
-                stderr=stream,
-                env=os.environ | environment | job.allocation.environment(),
-                start_new_session=True,
-            )
-        return _LocalHandle(process)
+        return _LocalHandle(job)
 
 
-class _LocalHandle:
-    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
-        self._process = process
+class _LocalHandle(Handle):
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        job.post()
+        self._worker = WorkerProcess(job.file, job.log, job.allocation.environment())
 
-    def exit_code(self) -> int | None:
-        return self._process.poll()
+    def has_ended(self) -> bool:
+        return self._worker.exit_code() is not None
+
+    def failure(self) -> Failure | None:
+        code = self._worker.exit_code()
+        return (self.job.failure() or Failure.died(code)) if code else None
 
     def close(self) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.communicate()
+        self._worker.close()
+        remove(self.job.mailbox)

@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from jhu_robust.errors import JhuRobustError, WorkflowError
-from jhu_robust.files import read_json, remove, sha256, write_json
+from jhu_robust.files import read_json, remove, sha256, write_json, written_aside
 from jhu_robust.workflow import fingerprint
 from jhu_robust.workflow.budget import Allocation
 from jhu_robust.workflow.context import Context, Progress
@@ -20,12 +20,19 @@ from jhu_robust.workflow.step import File, Step
 from jhu_robust.workflow.store import FileRecord, Manifest, Store, files_under
 from jhu_robust.workflow.survey import Content, Node
 
+FAILURE_FILE = "failure.json"
+
 
 @dataclass(frozen=True)
 class Failure:
     error: str
     """The exception's class name."""
     message: str
+
+    @classmethod
+    def died(cls, exit_code: int) -> "Failure":
+        cause = f"was killed by signal {-exit_code}" if exit_code < 0 else f"ended with status {exit_code}"
+        return cls("WorkerDied", f"its process {cause}")
 
 
 @dataclass(frozen=True)
@@ -44,7 +51,7 @@ class Job:
     def prepare(cls, node: Node, store: Store, allocation: Allocation) -> "Job":
         assert node.key
         step, digests = node.step, node.input_digests
-        job = cls(
+        return cls(
             step.with_inputs(lambda label, _: node.known[label]),
             node.key,
             fingerprint.key(step, digests, without=step.budget_fields),
@@ -54,13 +61,22 @@ class Job:
             allocation,
             store.scratch(f"job-{uuid.uuid4().hex}"),
         )
-        job.mailbox.mkdir(parents=True)
-        job.file.write_bytes(pickle.dumps(job))
-        return job
+
+    def post(self) -> None:
+        with written_aside(self.file) as aside:
+            aside.write_bytes(pickle.dumps(self))
 
     @property
     def file(self) -> Path:
         return self.mailbox / "job.pickle"
+
+    @property
+    def log(self) -> Path:
+        return self.store.log(self.key)
+
+    def is_done(self) -> bool:
+        manifest = self.store.manifest(self.key)
+        return bool(manifest and self.store.is_intact(self.key, manifest))
 
     def progress(self) -> Progress | None:
         with suppress(FileNotFoundError):
@@ -69,7 +85,7 @@ class Job:
 
     def failure(self) -> Failure | None:
         with suppress(FileNotFoundError):
-            return Failure(**read_json(self.mailbox / "failure.json"))
+            return Failure(**read_json(self.mailbox / FAILURE_FILE))
         return None
 
     def execute(self) -> bool:
@@ -77,14 +93,13 @@ class Job:
         try:
             # Another run in this work folder may be at the same step, or the same training.
             with FileLock(self.store.lock(self.state_key)):
-                done = self.store.manifest(self.key)
-                if not (done and self.store.is_intact(self.key, done)):
+                if not self.is_done():
                     self._run()
         except Exception as error:
             traceback.print_exc()
             kind = type(error).__name__
             message = str(error) if isinstance(error, JhuRobustError | OSError) else f"{kind}: {error}"
-            write_json(self.mailbox / "failure.json", {"error": kind, "message": message or kind})
+            write_json(self.mailbox / FAILURE_FILE, {"error": kind, "message": message or kind})
             return False
         return True
 
@@ -98,6 +113,7 @@ class Job:
             self.store.state(self.state_key),
             self.allocation.cores,
             self.mailbox / "progress.json",
+            self.allocation.devices,
         )
         for folder in (
             context.output,
@@ -108,7 +124,7 @@ class Job:
         started = time.monotonic()
         try:
             summary = self.step.run(context)
-            self._check_user_files()
+            self._check_inputs()
             files = {name: FileRecord.of(path) for name, path in files_under(context.output)}
             output = self.store.output(self.key)
             remove(output)
@@ -121,7 +137,13 @@ class Job:
             self.key, Manifest(self.fingerprint, files, summary, context.warnings, seconds)
         )
 
-    def _check_user_files(self) -> None:
+    def _check_inputs(self) -> None:
+        """The driver checked them once, perhaps days ago."""
+        for content in self.step.inputs.values():
+            is_cached = content.path.is_relative_to(self.store.output(""))
+            has_files = isinstance(content, Content) and content.checksums
+            if is_cached and has_files and (file := self.store.damaged_file(content.path)):
+                raise WorkflowError(f"{file} was changed or deleted during the run. Start the run again.")
         for content in self.user_files:
             if {name: sha256(path) for name, path in files_under(content.path)} != content.checksums:
                 raise WorkflowError(f"{content.path} was edited during the run. Start the run again.")

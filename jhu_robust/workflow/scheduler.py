@@ -9,8 +9,7 @@ from pathlib import Path
 from filelock import Timeout
 
 from jhu_robust.errors import InputError, WorkflowError
-from jhu_robust.files import remove
-from jhu_robust.workflow.budget import Allocator, Budget
+from jhu_robust.workflow.budget import Budget
 from jhu_robust.workflow.executors import Executor, Handle, LocalExecutor
 from jhu_robust.workflow.job import Failure, Job
 from jhu_robust.workflow.publisher import Publisher
@@ -71,10 +70,10 @@ class Workflow:
             raise WorkflowError(
                 f"Another process is running {self.folder}. Wait for it, or stop it."
             ) from None
-        with lock:
+        with lock, Store(self.work).held():
             if on_start:
                 on_start()
-            status = _Driver(self).drive(budget or Budget(), executor or LocalExecutor(), observer)
+            status = _Driver(self).drive(executor or LocalExecutor(budget or Budget()), observer)
         if status.state == "failed":
             failures = [
                 f"{step.name} failed: {step.detail}\n  log: {self.work / (step.log or '')}"
@@ -93,7 +92,7 @@ class _Driver:
         self._survey = Survey(self._memory)
         self._published: dict[Path, str] = {}
         self._to_publish: list[Path] = []
-        self._running: dict[str, tuple[Job, Handle]] = {}
+        self._running: dict[str, Handle] = {}
         self._finished: set[str] = set()
         self._failed: dict[str, Failure] = {}
         self._reasons: dict[Step, str] = {}
@@ -101,31 +100,28 @@ class _Driver:
         with suppress(InputError):
             self._earlier_keys = {step.name: step.key for step in read_status(workflow.folder).steps}
 
-    def drive(self, budget: Budget, executor: Executor, observer: Observer | None) -> RunStatus:
+    def drive(self, executor: Executor, observer: Observer | None) -> RunStatus:
         def announce(status: RunStatus) -> RunStatus:
             write_status(self._workflow.folder, status)
             if observer:
                 observer(status)
             return status
 
-        allocator = None
         try:
             self.survey()
             self._store.save_input_digests()
             while (ready := self._ready()) or self._running:
-                allocator = allocator or Allocator(budget)
-                held = [(job.step.needs, job.allocation) for job, _ in self._running.values()]
-                needs = {key: node.step.needs for key, node in ready.items()}
-                for key, allocation in allocator.allocate(needs, held).items():
-                    job = Job.prepare(ready[key], self._store, allocation)
-                    self._running[key] = (job, executor.submit(job))
+                steps = {key: node.step for key, node in ready.items()}
+                for key, allocation in executor.allocate(steps, list(self._running.values())).items():
+                    self._running[key] = executor.submit(Job.prepare(ready[key], self._store, allocation))
                 announce(self.status("running"))
                 if self._collect():
                     self.survey()
         except BaseException:
             stopped = as_stopped(self.status("running"))
-            for key in list(self._running):
-                self._release(key)
+            for handle in self._running.values():
+                if not handle.cluster_job:
+                    handle.close()
             announce(stopped)
             raise
         if not self._failed:
@@ -188,7 +184,9 @@ class _Driver:
         if node.key in self._failed:
             return replace(status, state="failed", detail=self._failed[node.key].message, log=log)
         if node.key in self._running:
-            return replace(status, state="running", progress=self._running[node.key][0].progress(), log=log)
+            handle = self._running[node.key]
+            status = replace(status, state="running", progress=handle.job.progress(), log=log)
+            return replace(status, detail=handle.note or status.detail, cluster_job=handle.cluster_job)
         for awaited in node.waits_for:
             if upstream[awaited].state in ("failed", "blocked"):
                 return replace(status, state="blocked", detail=f"needs {awaited.name}")
@@ -206,26 +204,15 @@ class _Driver:
         """Wait until a job ends or a report is due, and return whether one ended."""
         deadline = time.monotonic() + _REPORT_SECONDS
         while time.monotonic() < deadline:
-            codes = {key: handle.exit_code() for key, (_, handle) in self._running.items()}
-            ended = {key: code for key, code in codes.items() if code is not None}
-            for key, code in ended.items():
-                if code == 0:
-                    self._finished.add(key)
+            ended = [key for key, handle in self._running.items() if handle.has_ended()]
+            for key in ended:
+                if failure := self._running[key].failure():
+                    self._failed[key] = failure
                 else:
-                    self._failed[key] = self._running[key][0].failure() or _died(code)
+                    self._finished.add(key)
                 self._memory.forget(key)
-                self._release(key)
+                self._running.pop(key).close()
             if ended:
                 return True
             time.sleep(_POLL_SECONDS)
         return False
-
-    def _release(self, key: str) -> None:
-        job, handle = self._running.pop(key)
-        handle.close()
-        remove(job.mailbox)
-
-
-def _died(exit_code: int) -> Failure:
-    cause = f"was killed by signal {-exit_code}" if exit_code < 0 else f"ended with status {exit_code}"
-    return Failure("WorkerDied", f"its process {cause}")

@@ -29,6 +29,8 @@ class StepStatus:
     warnings: list[str] = field(default_factory=list)
     log: str | None = None
     """Relative to the work folder."""
+    cluster_job: str | None = None
+    """The id of its Slurm job, which outlives the driver."""
 
 
 @dataclass(frozen=True)
@@ -64,10 +66,14 @@ def read_status(run: Path) -> RunStatus:
 
 def as_stopped(status: RunStatus) -> RunStatus:
     steps = [
-        replace(step, state="waiting", detail="was interrupted") if step.state == "running" else step
+        replace(step, state="waiting", detail=_why_stopped(step)) if step.state == "running" else step
         for step in status.steps
     ]
     return replace(status, state="stopped", steps=steps)
+
+
+def _why_stopped(step: StepStatus) -> str:
+    return f"was left running as Slurm job {step.cluster_job}" if step.cluster_job else "was interrupted"
 
 
 def _has_driver(run: Path) -> bool:

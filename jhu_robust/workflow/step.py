@@ -61,6 +61,8 @@ class Step(Input, ABC):
     version: ClassVar[int] = 1
     """Bump it when the same settings and inputs give another result."""
     needs: ClassVar[Needs] = Needs()
+    disposable: ClassVar[bool] = False
+    """Its files are bulky, and are made again bit for bit without a model, so `clean` deletes them."""
     budget_fields: ClassVar[tuple[str, ...]] = ()
     """Naming any makes the step a training: steps that differ only in these share `context.state`."""
 
@@ -121,6 +123,14 @@ class Bundle(Input):
     def requiring(cls, *steps: Step) -> "Bundle":
         """Publishes nothing, but has these steps run, and listed, before any reader of theirs is planned."""
         return cls.of(*(Decision(step, lambda _: cls({}), "") for step in steps))
+
+
+def step_kinds(base: type[Step] = Step) -> dict[str, type[Step]]:
+    """Of the steps that have been imported."""
+    found = {base.kind: base} if "kind" in vars(base) else {}
+    for step in base.__subclasses__():
+        found |= step_kinds(step)
+    return found
 
 
 _installed_version = cache(version)

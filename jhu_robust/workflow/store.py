@@ -1,13 +1,14 @@
 """The cache of one work folder: manifests, outputs, trainings' folders and logs."""
 
+import fcntl
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from jhu_robust.errors import InputError
+from jhu_robust.errors import InputError, WorkflowError
 from jhu_robust.files import read_versioned, sha256, write_json
 from jhu_robust.workflow.fingerprint import Fingerprint
 from jhu_robust.workflow.step import Summary
@@ -61,6 +62,17 @@ class Store:
         self._digests_file = self.root / "digests.json"
         self._digests: dict[str, Any] | None = None
 
+    @contextmanager
+    def held(self, alone: bool = False) -> Iterator[None]:
+        """Runs share the cache, and wait while it is being cleaned. Cleaning needs it alone."""
+        self.root.mkdir(parents=True, exist_ok=True)
+        with (self.root / ".lock").open("a+b") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB if alone else fcntl.LOCK_SH)
+            except BlockingIOError:
+                raise WorkflowError(f"A run is using {self.root.parent}. Wait for it, or stop it.") from None
+            yield
+
     def output(self, key: str) -> Path:
         return self.root / "outputs" / key
 
@@ -90,6 +102,17 @@ class Store:
 
     def is_intact(self, key: str, manifest: Manifest) -> bool:
         return all(record.matches(self.output(key) / name) for name, record in manifest.files.items())
+
+    def damaged_file(self, part: Path) -> Path | None:
+        """The first file in this part of a step's output that is not as its manifest says."""
+        key = part.relative_to(self.output("")).parts[0]
+        manifest = self.manifest(key)
+        records = {
+            self.output(key) / name: record for name, record in (manifest.files if manifest else {}).items()
+        }
+        return next(
+            (f for f, record in records.items() if f.is_relative_to(part) and not record.matches(f)), None
+        )
 
     def input_digest(self, path: Path) -> str:
         """The checksum of a user's file, remembered for as long as the file is untouched."""

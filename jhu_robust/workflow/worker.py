@@ -15,5 +15,7 @@ def _end_with_the_driver() -> None:
 
 
 if __name__ == "__main__":
+    # Slurm warns every process of a job that its time is nearly up. The supervisor answers for all.
+    signal.signal(signal.SIGUSR2, signal.SIG_IGN)
     threading.Thread(target=_end_with_the_driver, daemon=True).start()
     sys.exit(0 if pickle.loads(Path(sys.argv[1]).read_bytes()).execute() else 1)

@@ -71,6 +71,24 @@ def test_a_resumed_training_does_not_repeat_work_or_recount_checkpoints(task, tm
         task.run(tmp_path, "third", training={"dropout": 0.3})
 
 
+def test_two_devices_make_the_updates_of_one_and_resume_exactly(task, tmp_path):
+    def run(folder, updates, devices):
+        # An epoch has an odd number of batches, so both whole batches and parts of one are shared out.
+        settings = {"training": {"accumulate": 2, "dropout": 0, "checkpoint_every": 4}}
+        stopping = {"max_updates": updates}
+        return task.run(
+            tmp_path / folder, str(updates), task.fresh, stopping=stopping, devices=devices, **settings
+        )
+
+    one, two = run("one", 14, devices=1), run("two", 14, devices=2)
+    assert (two.target_tokens, two.best) == (one.target_tokens, one.best)
+    for ours, theirs in zip(two.checkpoints, one.checkpoints, strict=True):
+        assert ours.model_dump() == pytest.approx(theirs.model_dump(), rel=1e-4)
+    run("resumed", 6, devices=2)
+    assert run("resumed", 14, devices=2) == two
+    assert weights(tmp_path / "resumed/14") == weights(tmp_path / "two/14")
+
+
 def test_early_stopping_keeps_the_best_checkpoint_not_the_last(task, tmp_path):
     # Validation asks for the opposite of what training teaches.
     contrary = task.write("contrary", ["a b c", "d e f"], ["L L L L L L", "K K K K K K"])

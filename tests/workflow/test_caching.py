@@ -155,6 +155,13 @@ def test_an_input_edited_during_its_step_is_not_cached_under_the_old_content(tmp
         ran(tmp_path, out=EditInput("edit", File(tmp_path / "input")))
 
 
+def test_a_cached_file_that_changes_during_the_run_gives_no_result(tmp_path):
+    with pytest.raises(WorkflowError, match="text was changed or deleted during the run"):
+        ran(tmp_path, out=EditInput("edit", Write("first", "a") / "text"))
+    assert ran(tmp_path, out=chain()) >= {"first"}
+    assert (tmp_path / "run/out").read_text() == "ab"
+
+
 def test_keys_stay_the_same_from_release_to_release():
     assert fingerprint.key(Write("any name", "a"), {}) == "write-8290530a232edf3cbfae"
     assert (

@@ -48,6 +48,17 @@ def test_a_gpu_serves_one_step_at_a_time(monkeypatch):
         Allocator(Budget(gpus=3))
 
 
+def test_a_training_waits_for_all_its_devices(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0,1,2")
+    training = WIDE._replace(several_devices=True)
+    allocator = Allocator(Budget(cores=12, devices=2))
+    found = allocator.allocate({"a": training, "b": training, "c": WIDE}, [])
+    assert {key: (held.gpu, held.devices) for key, held in found.items()} == {"a": ("0,1", 2), "c": ("2", 1)}
+    assert not allocator.allocate({"b": training}, [(training, found["a"])])
+    with pytest.raises(WorkflowError, match="`devices` is 4, but the run has 3 GPUs"):
+        Allocator(Budget(devices=4))
+
+
 def test_a_live_run_shows_its_progress_and_a_killed_driver_leaves_no_worker(tmp_path):
     script = (
         "import sys; from pathlib import Path; from jhu_robust.workflow import Workflow\n"

@@ -88,8 +88,37 @@ class EditInput(Step):
         return {}
 
 
-def wait_until(condition):
-    for _ in range(1200):
+@dataclass(frozen=True, eq=False)
+class Attempts(Step):
+    """A training that ends only in its last attempt."""
+
+    kind = "attempts"
+    budget_fields = ("last",)
+    last: int
+
+    def run(self, context):
+        (context.state / str(os.getpid())).touch()
+        attempt = len(list(context.state.iterdir()))
+        context.report(attempt)
+        wait_until(lambda: attempt == self.last)
+        (context.output / "text").write_text(str(attempt))
+        return {}
+
+
+@dataclass(frozen=True, eq=False)
+class ShowJob(Step):
+    kind = "show-job"
+    needs = Needs(cores=8, gpu=True, several_devices=True)
+
+    def run(self, context):
+        names = ["SLURM_JOB_PARTITION", "SLURM_MEM_PER_NODE", "GREETING", "CUDA_VISIBLE_DEVICES"]
+        given = [*map(os.environ.get, names), context.cores, context.devices]
+        (context.output / "text").write_text(" ".join(map(str, given)))
+        return {}
+
+
+def wait_until(condition, seconds=60):
+    for _ in range(20 * seconds):
         if condition():
             return
         time.sleep(0.05)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jhu_robust.corpus.catalogue.entries import Archive, Listing
 from jhu_robust.corpus.catalogue.fetching import fetch_members, own_archive, unpacked_members
-from jhu_robust.workflow import Context, File, Input, Step, Summary
+from jhu_robust.workflow import BESIDE_DRIVER, Context, File, Input, Step, Summary
 
 
 def member_files(listing: Listing, data: Path | None) -> dict[str, Input]:
@@ -20,6 +20,7 @@ def member_files(listing: Listing, data: Path | None) -> dict[str, Input]:
 @dataclass(frozen=True, eq=False)
 class Fetch(Step):
     kind = "fetch"
+    needs = BESIDE_DRIVER
 
     archive: Archive
     members: tuple[str, ...]

@@ -17,7 +17,7 @@ _TAG = re.compile(
     re.S | re.X,
 )
 _SEGMENT_TAG = re.compile(r"<(/?)seg(?:\s[^<>]*)?>", re.I)
-_ATTRIBUTE = re.compile(r"""(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'/]+))""")
+_ATTRIBUTE = re.compile(r"""\b(\w++)\s*+=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'/]+))""")
 _ESCAPE = re.compile(r"<!\[CDATA\[(.*?)\]\]>|&(amp|lt|gt|quot|apos|#[0-9]{1,7}|#x[0-9a-fA-F]{1,6});", re.S)
 _ENTITIES = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
 

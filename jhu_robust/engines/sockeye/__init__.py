@@ -1,9 +1,11 @@
 """Sockeye 3 on PyTorch. The other modules of this package load only in the child process."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
 from jhu_robust.engines.engine import Engine
+from jhu_robust.engines.jobs import Job, TrainJob
 from jhu_robust.engines.wheels import PinnedWheel
 from jhu_robust.errors import EngineError
 from jhu_robust.workflow import package_versions
@@ -24,6 +26,7 @@ class SockeyeEngine(Engine):
             "ensemble",
             "score",
             "transparent attention",
+            "several devices",
         }
     )
     worker = "jhu_robust.engines.sockeye.worker"
@@ -40,3 +43,16 @@ class SockeyeEngine(Engine):
         if not WHEEL.is_installed():
             raise EngineError(f"Sockeye is not in {WHEEL.folder}. Run `jhu-robust engine install sockeye`.")
         return [WHEEL.folder]
+
+    def launcher(self, job: Job) -> list[str]:
+        python = super().launcher(job)
+        if not isinstance(job, TrainJob) or job.devices == 1:
+            return python
+        torchrun = ["torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
+        return [*python, *torchrun, f"--nproc-per-node={job.devices}", "--no-python", *python]
+
+    def environment(self, threads: int) -> dict[str, str]:
+        # The processes of a training share a machine, whose host name need not resolve.
+        return ({"GLOO_SOCKET_IFNAME": "lo"} if sys.platform == "linux" else {}) | super().environment(
+            threads
+        )

@@ -19,8 +19,9 @@ from jhu_robust.engines.sockeye.dropout import Dropout
 from jhu_robust.engines.sockeye.forward import decoder_states
 from jhu_robust.engines.sockeye.loss import loss_by_autograd, loss_in_blocks
 from jhu_robust.engines.sockeye.model_folder import Vocabularies
+from jhu_robust.engines.sockeye.replicas import Replicas
 from jhu_robust.engines.sockeye.scoring import sentence_losses
-from jhu_robust.engines.sockeye.training_state import Position, StateFolder
+from jhu_robust.engines.sockeye.training_state import Position, StateFolder, set_aside_damage
 from jhu_robust.engines.sockeye.transparent_attention import describe_mixtures
 from jhu_robust.engines.streaming import paired_lines, tokens_of
 from jhu_robust.errors import DivergedError, InputError
@@ -30,7 +31,7 @@ _SECONDS_BETWEEN_SAVES = 600
 _LARGEST_LOSS = 700  # beyond this, exp overflows
 
 
-def train(job: TrainJob, parent: Parent) -> TrainResult:
+def train(job: TrainJob, parent: Parent) -> TrainResult | None:
     training = _Training(job, parent)
     return training.publish(stopped_by=training.run())
 
@@ -41,11 +42,15 @@ class _Training:
     def __init__(self, job: TrainJob, parent: Parent) -> None:
         self._job, self._settings, self._parent = job, job.training, parent
         self._device = choose_device(job.threads, parent)
+        self._replicas = Replicas(job.devices, self._device)
+        parent.hears_only_errors = not self._replicas.leads
+        for warning in self._replicas.from_leader(lambda: set_aside_damage(job.state)):
+            parent.warn(warning)
         self._folder = StateFolder(job, self._device)
         self._vocabularies = Vocabularies.read(job.vocabularies)
         self._validation = self._read(job.validation, "validation")
         # The model's description comes from the first epoch's text, wherever a resume picks up.
-        self._files = parent.training_data(0)
+        self._files = self._epoch_files(0)
         self._data = self._read(self._files, "training")
         self._pairs, self._pairs_left_out = len(self._data), self._data.left_out
         self._planned_epoch = 0
@@ -79,17 +84,20 @@ class _Training:
             due = at.batch == 0 if every == "epoch" else at.updates % every == 0
             if due:
                 self._checkpoint()
-            if due or at.stopped_by(self._job) or time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
+            overdue = time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES
+            if self._replicas.leads and (due or overdue or at.stopped_by(self._job)):
                 self._folder.save(at, self._network.state_dict(), self._adam.state)
                 saved_at = time.monotonic()
             if due:
                 self._parent.send(curve=[checkpoint.perplexity for checkpoint in at.checkpoints])
         return limit
 
-    def publish(self, stopped_by: str) -> TrainResult:
+    def publish(self, stopped_by: str) -> TrainResult | None:
         at, output = self._at, self._job.output
         # A limit between two checkpoints adds one to the snapshot alone: a resume must not see it.
         extra = [self._evaluate()] if at.tokens_since_checkpoint else []
+        if not self._replicas.leads:
+            return None
         best = history.best(at.checkpoints + extra, self._settings.keep_best)
         kept = [output / "checkpoints" / model_folder.checkpoint_name(c.updates) for c in best]
         for checkpoint, path in zip(best, kept, strict=True):
@@ -116,14 +124,15 @@ class _Training:
     def _update(self, batches: Sequence[Rows]) -> None:
         at = self._at
         at.updates += 1
-        seed = int(np.random.SeedSequence([self._settings.seed, at.updates]).generate_state(1)[0])
+        seeds = np.random.SeedSequence([self._settings.seed, at.updates])
+        seed = int(seeds.generate_state(self._replicas.rank + 1)[-1])
         if self._device.type == "cuda":
             torch.cuda.manual_seed(seed)
         dropout = Dropout(self._settings.dropout, seed)
         loss_function = loss_in_blocks if self._device.type == "cpu" else loss_by_autograd
         tokens = sum(int(self._data.target.lengths[rows].sum()) for rows in batches)
         total = torch.zeros((), device=self._device)
-        for rows in batches:
+        for rows in self._replicas.own_share(batches):
             batch = self._data.batch(rows, self._device)
             with mixed_precision(self._device):
                 states = decoder_states(self._network, batch, dropout)
@@ -132,6 +141,7 @@ class _Training:
                 )
             (smoothed / tokens).backward()
             total += true
+        self._replicas.add_up(self._network.parameters(), total)
         self._adam.step(self._rate())
         at.loss_since_checkpoint += total.item()
         at.tokens_since_checkpoint += tokens
@@ -143,7 +153,9 @@ class _Training:
         at = self._at
         at.checkpoints.append(self._evaluate())
         at.loss_since_checkpoint, at.tokens_since_checkpoint = 0.0, 0
-        if at.checkpoints[-1] in history.best(at.checkpoints, self._settings.keep_best):
+        if self._replicas.leads and at.checkpoints[-1] in history.best(
+            at.checkpoints, self._settings.keep_best
+        ):
             model_folder.save_weights(self._network, self._folder.checkpoint(at.updates))
 
     def _evaluate(self) -> Checkpoint:
@@ -161,7 +173,11 @@ class _Training:
         )
 
     def _validation_perplexity(self) -> float:
-        losses = sentence_losses(self._network, self._validation, self._device, self._settings.batch_tokens)
+        losses = self._replicas.from_leader(
+            lambda: sentence_losses(
+                self._network, self._validation, self._device, self._settings.batch_tokens
+            )
+        )
         return math.exp(min(losses.sum() / self._validation.target.lengths.sum(), _LARGEST_LOSS))
 
     def _rate(self) -> float:
@@ -175,10 +191,13 @@ class _Training:
 
     def _load_epoch(self) -> None:
         if self._planned_epoch != self._at.epoch:
-            files = self._parent.training_data(self._at.epoch)
+            files = self._epoch_files(self._at.epoch)
             if files != self._files:
                 self._files, self._data = files, self._read(files, "training")
             self._planned_epoch, self._batches = self._at.epoch, self._plan(self._at.epoch)
+
+    def _epoch_files(self, epoch: int) -> list[TokenFiles]:
+        return self._replicas.from_leader(lambda: self._parent.training_data(epoch))
 
     def _plan(self, epoch: int) -> list[Rows]:
         random = np.random.default_rng([self._settings.seed, epoch, 1])

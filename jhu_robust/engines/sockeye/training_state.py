@@ -1,6 +1,7 @@
 """A training's mutable folder. One file, renamed into place, holds all that a resume needs."""
 
 import os
+import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,14 @@ from pydantic import BaseModel
 from jhu_robust.engines import history
 from jhu_robust.engines.history import Checkpoint
 from jhu_robust.engines.jobs import TrainJob
+from jhu_robust.engines.settings import TrainingSettings
 from jhu_robust.engines.sockeye.model_folder import checkpoint_name
 from jhu_robust.errors import EngineError
 from jhu_robust.files import written_aside
 
 _FORMAT = 1
 _STATE = "state.pt"
+_DAMAGED = "damaged"
 
 
 class Position(BaseModel):
@@ -58,7 +61,7 @@ class StateFolder:
         self.saved = saved
         self.path.mkdir(parents=True, exist_ok=True)
         for leftover in self.path.glob(".*.partial"):
-            leftover.unlink()
+            leftover.unlink(missing_ok=True)
 
     def checkpoint(self, updates: int) -> Path:
         return self.path / checkpoint_name(updates)
@@ -70,14 +73,10 @@ class StateFolder:
             torch.save(state | {"weights": weights, "optimizer": optimizer}, stream)
             stream.flush()
             os.fsync(stream.fileno())
-        kept = self._kept(position)
+        kept = _kept(self.path, position, self._job.training.keep_best)
         for path in self.path.glob("params.*"):
             if path not in kept:
                 path.unlink()
-
-    def _kept(self, position: Position) -> list[Path]:
-        best = history.best(position.checkpoints, self._job.training.keep_best)
-        return [self.checkpoint(checkpoint.updates) for checkpoint in best]
 
     def _settings(self) -> object:
         return self._job.model_dump(mode="json", include={"model", "training"}, exclude_defaults=True)
@@ -85,15 +84,50 @@ class StateFolder:
     def _load(self, device: torch.device) -> dict[str, Any] | None:
         if not (self.path / _STATE).exists():
             return None
-        remedy = f"Delete {self.path} to train from the start."
-        try:
-            saved: dict[str, Any] = torch.load(self.path / _STATE, map_location=device, weights_only=True)
-        except Exception as error:
-            raise EngineError(f"The saved state of this training is damaged. {remedy}") from error
+        saved: dict[str, Any] = torch.load(self.path / _STATE, map_location=device, weights_only=True)
         if saved["format"] > _FORMAT:
             raise EngineError(f"{self.path} was written by a later release. Upgrade jhu-robust.")
         if saved["settings"] != self._settings():
-            raise EngineError(f"This folder holds a training with other settings. {remedy}")
-        if missing := [path for path in self._kept(Position(**saved["position"])) if not path.exists()]:
-            raise EngineError(f"The checkpoint {missing[0].name} of this training was deleted. {remedy}")
+            raise EngineError(
+                f"This folder holds a training with other settings. Delete {self.path} to start again."
+            )
         return saved
+
+
+def set_aside_damage(folder: Path) -> list[str]:
+    """A disk or a person can cause it. Starting again gives the same weights. Returns warnings."""
+    warnings = []
+    for state in sorted(folder.rglob(_STATE)):
+        if state.parent.name != _DAMAGED and (file := _damaged_file(state)):
+            (aside := state.parent / _DAMAGED).mkdir(exist_ok=True)
+            for path in state, *state.parent.glob("params.*"):
+                path.replace(aside / path.name)
+            warnings.append(
+                f"{file.name} of this training was damaged or deleted, so it started again. "
+                f"What was left is in {aside}."
+            )
+    return warnings
+
+
+def _damaged_file(state: Path) -> Path | None:
+    if not _is_whole(state):
+        return state
+    saved = torch.load(state, map_location="cpu", weights_only=True, mmap=True)
+    if saved["format"] > _FORMAT:
+        return None
+    keep_best = TrainingSettings(**saved["settings"]["training"]).keep_best
+    kept = _kept(state.parent, Position(**saved["position"]), keep_best)
+    return next((path for path in kept if not _is_whole(path)), None)
+
+
+def _is_whole(path: Path) -> bool:
+    """torch writes zip files, but does not check their checksums when it reads them."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.testzip() is None
+    except (FileNotFoundError, EOFError, zipfile.BadZipFile):
+        return False
+
+
+def _kept(folder: Path, position: Position, keep_best: int) -> list[Path]:
+    return [folder / checkpoint_name(best.updates) for best in history.best(position.checkpoints, keep_best)]

@@ -12,7 +12,7 @@ from jhu_robust.metrics import ScoringSettings
 from jhu_robust.system import System
 from jhu_robust.system.training import ENGINE_NEEDS
 from jhu_robust.text.noise import read_word_list
-from jhu_robust.workflow import Context, Input, Step, Summary, package_versions
+from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary, package_versions
 
 _FILE, _FORMAT = "card.json", 1
 
@@ -52,6 +52,7 @@ class MeasureCard(Step):
 @dataclass(frozen=True, eq=False)
 class CompareCards(Step):
     kind = "cards"
+    needs = BESIDE_DRIVER
 
     test_name: str
     test: Input

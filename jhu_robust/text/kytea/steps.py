@@ -15,7 +15,7 @@ from jhu_robust.text.kytea.default_model import NoDefaultModelError, default_mod
 from jhu_robust.text.kytea.segmenter import SUFFIX, KyTea
 from jhu_robust.text.kytea.settings import KyTeaSettings
 from jhu_robust.text.kytea.training import train_model, word_f1
-from jhu_robust.workflow import Context, Decision, File, Input, Step, Summary, package_versions
+from jhu_robust.workflow import BESIDE_DRIVER, Context, Decision, File, Input, Step, Summary, package_versions
 
 _GENERATED_TEST_LINES = 300
 
@@ -41,6 +41,7 @@ def kytea_step(settings: KyTeaSettings, data: Path | None = None) -> Input:
 @dataclass(frozen=True, eq=False)
 class AdoptKyTea(Step):
     kind = "kytea-file"
+    needs = BESIDE_DRIVER
 
     model: Input
     label: str
@@ -56,6 +57,7 @@ class FindKyTea(Step):
     """That there is none is cached too, so a network that comes and goes never changes the segmenter."""
 
     kind = "kytea-default"
+    needs = BESIDE_DRIVER
 
     is_optional: bool
 

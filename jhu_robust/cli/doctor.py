@@ -1,0 +1,20 @@
+"""`jhu-robust doctor`: whether this machine is ready."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def doctor(
+    work: Annotated[Path, typer.Option(metavar="DIR", help="The work folder to try.")] = Path("work"),
+    site: Annotated[Path | None, typer.Option(metavar="FILE", help="A site file to try on Slurm.")] = None,
+) -> None:
+    """Check the installation and the disk, and train a tiny model on each device."""
+    from jhu_robust.recipe.diagnosis import diagnose
+
+    failed = False
+    for finding in diagnose(work, site):
+        typer.echo(f"{finding.verdict:7} {finding.subject}: {finding.detail}")
+        failed |= finding.verdict == "FAILED"
+    raise typer.Exit(failed)

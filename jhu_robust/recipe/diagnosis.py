@@ -1,0 +1,90 @@
+"""Tries out what a run needs of this machine."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from filelock import FileLock
+
+from jhu_robust.engines import ModelSettings, TrainingSettings, get_engine
+from jhu_robust.errors import EngineError, JhuRobustError
+from jhu_robust.recipe.site import load_site
+from jhu_robust.system.probe import Shape, seconds_per_update
+from jhu_robust.workflow.budget import available_cores, available_gpus
+from jhu_robust.workflow.slurm.queue import nodes_of
+
+# Those with compiled code, which can be installed and still not load.
+_LIBRARIES = ("ctranslate2", "fastchrf", "lxml.etree", "Mykytea", "numpy", "sentencepiece")
+_TINY = Shape(
+    ModelSettings(encoder_layers=1, decoder_layers=1, size=32, feed_forward=64, heads=4),
+    TrainingSettings(batch_tokens=256),
+    vocabulary=50,
+)
+
+
+class Finding(NamedTuple):
+    verdict: Literal["ok", "absent", "FAILED"]
+    subject: str
+    detail: str
+
+
+def diagnose(work: Path, site: Path | None = None) -> Iterator[Finding]:
+    yield _tried("libraries", _load_libraries)
+    yield _tried("work folder", partial(_write_and_lock, work))
+    yield _tried(f"{available_cores()} CPU cores", partial(_train, ""))
+    for gpu in (gpus := available_gpus()):
+        yield _tried(f"GPU {gpu}", partial(_train, gpu))
+    if not gpus:
+        yield Finding("absent", "GPU", "the demo and small scales need none")
+    if site or shutil.which("sbatch"):
+        slurm = _tried("Slurm", partial(_ask_slurm, site))
+        yield slurm if site or slurm.verdict == "ok" else slurm._replace(verdict="absent")
+    else:
+        yield Finding("absent", "Slurm", "only --executor slurm needs it")
+
+
+def _tried(subject: str, check: Callable[[], str]) -> Finding:
+    try:
+        return Finding("ok", subject, check())
+    except (JhuRobustError, OSError, NotImplementedError) as error:
+        return Finding("FAILED", subject, str(error))
+
+
+def _load_libraries() -> str:
+    # In a child, since a library built for another processor ends its process.
+    child = subprocess.run(
+        [sys.executable, "-P", "-c", f"import {', '.join(_LIBRARIES)}"], capture_output=True, text=True
+    )
+    if child.returncode:
+        cause = (child.stderr.strip().splitlines() or [f"status {child.returncode}"])[-1]
+        raise EngineError(f"One does not load ({cause}). Install jhu-robust again in a new environment.")
+    return f"load in Python {sys.version.split()[0]}"
+
+
+def _write_and_lock(work: Path) -> str:
+    nearest = next(folder for folder in (work.absolute(), *work.absolute().parents) if folder.exists())
+    with tempfile.TemporaryDirectory(dir=nearest) as folder, FileLock(Path(folder, "lock"), timeout=5):
+        Path(folder, "text").write_text("text")
+    return f"{work} can be written and locked; {shutil.disk_usage(nearest).free / 10**9:,.1f} GB are free"
+
+
+def _train(gpu: str) -> str:
+    engine = get_engine("sockeye").seeing(gpu)
+    seconds_per_update(engine, _TINY, threads=1, seconds=0, warn=_refuse)
+    return "a tiny model trains with " + " and ".join(map(" ".join, engine.tools().items()))
+
+
+def _refuse(warning: str) -> None:
+    raise EngineError(f"{warning} Install a build of torch for this CUDA version.")
+
+
+def _ask_slurm(file: Path | None) -> str:
+    site = load_site(file)
+    nodes = [nodes_of(partition) for partition in site.partitions]
+    gpus = "with" if any(each.have_gpus for each in nodes) else "without"
+    return f"answers; nodes have up to {max(each.most_cores for each in nodes)} cores, {gpus} GPUs"

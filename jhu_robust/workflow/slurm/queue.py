@@ -1,0 +1,100 @@
+"""What Slurm knows of its nodes and of this user's jobs. It needs no accounting database."""
+
+import re
+import shutil
+import subprocess
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from jhu_robust.errors import WorkflowError
+from jhu_robust.workflow import fingerprint
+
+INTERRUPTED = frozenset({"PREEMPTED", "NODE_FAIL", "BOOT_FAIL", "TIMEOUT", "FORGOTTEN"})
+"""FORGOTTEN is ours: Slurm lists a job for only some minutes after its end."""
+_ENDED = INTERRUPTED | {"COMPLETED", "FAILED", "CANCELLED", "OUT_OF_MEMORY", "DEADLINE"}
+_SECONDS_FOR_AN_ANSWER = 120
+
+
+class Listing(NamedTuple):
+    id: str
+    state: str
+    reason: str = ""
+    name: str = ""
+
+    @property
+    def has_ended(self) -> bool:
+        return self.state in _ENDED
+
+
+class Nodes(NamedTuple):
+    most_cores: int
+    have_gpus: bool
+
+
+def nodes_of(partition: str | None) -> Nodes:
+    """Of the default partition, if none is named."""
+    rows = [line.split("|") for line in _ask("sinfo", "--noheader", "--exact", "--format=%P|%c|%G")]
+    wanted = partition.split(",") if partition else [name.rstrip("*") for name, *_ in rows if "*" in name]
+    found = [(cores, extras) for name, cores, extras in rows if name.rstrip("*") in wanted or not wanted]
+    if not found:
+        names = ", ".join(sorted({name.rstrip("*") for name, *_ in rows}))
+        raise WorkflowError(f"Slurm has no partition '{partition}'. It has: {names}.")
+    most_cores = max(int(re.sub(r"\D", "", cores) or 1) for cores, _ in found)
+    return Nodes(most_cores, any("gpu" in extras for _, extras in found))
+
+
+class Queue:
+    """One `squeue` serves all jobs, and no more often than the site allows."""
+
+    def __init__(self, poll_seconds: float) -> None:
+        self._poll_seconds = poll_seconds
+        self._jobs: dict[str, Listing] = {}
+        self._asked_at = self._listed_at = 0.0
+        self._refresh()
+
+    def live_job(self, name: str) -> str | None:
+        return next((job.id for job in self._jobs.values() if job.name == name and not job.has_ended), None)
+
+    def listing(self, job_id: str, known_since: float) -> Listing:
+        if time.monotonic() - self._asked_at >= self._poll_seconds:
+            # Jobs go on while the controller is down.
+            with suppress(WorkflowError):
+                self._refresh()
+        if self._listed_at < known_since:
+            return Listing(job_id, "SUBMITTED")
+        return self._jobs.get(job_id, Listing(job_id, "FORGOTTEN"))
+
+    def _refresh(self) -> None:
+        self._asked_at = time.monotonic()
+        self._jobs = {job.id: job for job in _listings()}
+        self._listed_at = self._asked_at
+
+
+def job_name(key: str, work: Path) -> str:
+    return f"{key}@{fingerprint.digest(str(work.resolve()))[:8]}"
+
+
+def live_jobs_of(work: Path) -> list[str]:
+    jobs = _listings() if shutil.which("squeue") else []
+    return [job.id for job in jobs if job.name.endswith(job_name("", work)) and not job.has_ended]
+
+
+def _listings() -> list[Listing]:
+    lines = _ask("squeue", "--me", "--all", "--states=all", "--noheader", "--format=%i|%T|%r|%j")
+    return [Listing(*line.split("|", 3)) for line in lines]
+
+
+def _ask(program: str, *options: str) -> list[str]:
+    if not shutil.which(program):
+        raise WorkflowError(f"This machine has no `{program}`. Start the run on a cluster's login node.")
+    try:
+        answer = subprocess.run(
+            [program, *options], capture_output=True, text=True, timeout=_SECONDS_FOR_AN_ANSWER
+        )
+    except subprocess.TimeoutExpired:
+        raise WorkflowError(f"Slurm does not answer `{program}`.") from None
+    if answer.returncode:
+        raise WorkflowError(f"Slurm does not answer `{program}`: {answer.stderr.strip()}")
+    return answer.stdout.splitlines()

@@ -1,0 +1,128 @@
+from pathlib import Path
+
+import pytest
+
+from jhu_robust.errors import WorkflowError
+from jhu_robust.workflow import Budget, Workflow, read_status
+from jhu_robust.workflow.cleaning import clean
+from jhu_robust.workflow.slurm import Site, SlurmExecutor
+from tests.slurm.cluster import slurm
+from tests.workflow.toy_steps import Attempts, Fail, Meet, ShowJob, Write
+
+
+def run(work, steps, observer=None, budget=None, **site):
+    workflow = Workflow({Path(step.name): step / "text" for step in steps}, work, "run")
+    executor = SlurmExecutor(Site(poll_seconds=0.2, **site), budget or Budget(), work)
+    workflow.run(observer=observer, executor=executor)
+    return [(work / "run" / step.name).read_text() for step in steps]
+
+
+def once_started(action):
+    """An observer that calls `action` with the job's id when the step first reports."""
+    calls = []
+
+    def observe(status):
+        if status.steps[0].progress and not calls:
+            calls.append(action(status.steps[0].cluster_job))
+
+    return observe
+
+
+def test_each_kind_gets_what_the_site_gives_it(tmp_path):
+    site = {
+        "default": {"partition": "scavenger", "memory_gb": 0.5, "setup": ["export GREETING=hello"]},
+        "gpu": {"gpus": 2, "cores": 2},
+        "kinds": {"show-job": {"partition": "main", "cores": 3}, "write": {"local": True}},
+    }
+    jobs = {}
+    shown, _ = run(
+        tmp_path / "dossier d'été",
+        [ShowJob("shown"), Write("here", "a")],
+        lambda status: jobs.update({step.name: step.cluster_job for step in status.having("running")}),
+        **site,
+    )
+    assert shown == "main 512 hello 0,1 3 2"
+    assert jobs["shown"] and not jobs["here"]
+
+
+def test_jobs_run_side_by_side_under_the_limit_each_on_its_own_gpu(tmp_path):
+    a, b = str(tmp_path / "a"), str(tmp_path / "b")
+    running = []
+    steps = [Meet("a", a, b), Meet("b", b, a), Write("c", "c")]
+    texts = run(
+        tmp_path, steps, lambda s: running.append(len(s.having("running"))), Budget(threads=1), max_jobs=2
+    )
+    assert sorted(texts) == ["1 1 0", "1 1 1", "c"]
+    assert max(running) == 2
+
+
+def take_the_node(_):
+    slurm("sbatch", "--partition=urgent", "--exclusive", "--output=/dev/null", "--wrap=true")
+
+
+@pytest.mark.parametrize(
+    ("partition", "interrupt"),
+    [
+        ("main", take_the_node),
+        ("scavenger", take_the_node),
+        ("main", lambda job: slurm("scancel", "--signal=USR2", job)),
+    ],
+    ids=["pre-empted and requeued", "pre-empted and cancelled", "warned of its time limit"],
+)
+def test_an_interrupted_job_starts_again_with_its_folder(tmp_path, partition, interrupt):
+    texts = run(tmp_path, [Attempts("train", 2)], once_started(interrupt), default={"partition": partition})
+    assert texts == ["2"]
+
+
+def test_requeues_come_to_an_end(tmp_path):
+    warn = once_started(lambda job: slurm("scancel", "--signal=USR2", job))
+    with pytest.raises(WorkflowError, match=r"ended as TIMEOUT\. Raise `minutes` for 'attempts'"):
+        run(tmp_path, [Attempts("train", 2)], warn, default={"minutes": 5}, max_requeues=0)
+
+
+def test_a_cancelled_job_is_not_started_again(tmp_path):
+    with pytest.raises(WorkflowError, match=r"train failed: Slurm job \d+ ended as CANCELLED"):
+        run(tmp_path, [Attempts("train", 2)], once_started(lambda job: slurm("scancel", job)))
+
+
+def test_a_new_driver_reattaches_and_nothing_is_cleaned_meanwhile(tmp_path):
+    def stop(_):
+        raise KeyboardInterrupt
+
+    steps, jobs = [Meet("a", str(tmp_path / "pid"), str(tmp_path / "go"))], []
+    with pytest.raises(KeyboardInterrupt):
+        run(tmp_path, [*steps, Write("b", "b")], once_started(stop), kinds={"write": {"local": True}})
+    left = read_status(tmp_path / "run").steps[0]
+    assert left.detail == f"was left running as Slurm job {left.cluster_job}"
+    with pytest.raises(WorkflowError, match=f"scancel {left.cluster_job}"):
+        clean(tmp_path)
+    worker = (tmp_path / "pid").read_text()
+    run(tmp_path, steps, once_started(lambda job: (jobs.append(job), (tmp_path / "go").touch())))
+    assert (jobs, (tmp_path / "pid").read_text()) == ([left.cluster_job], worker)
+
+
+@pytest.mark.parametrize(
+    ("step", "resources", "cause", "logged"),
+    [
+        (Fail("bad"), {}, "line 3 is wrong", "Traceback"),
+        (Fail("bad", killed=True), {}, "killed by signal 9", "Output of Slurm job"),
+        (
+            Fail("bad"),
+            {"setup": ["no-such-program"]},
+            "ended as FAILED",
+            "no-such-program: command not found",
+        ),
+        (Fail("bad"), {"memory_gb": 900}, "Slurm refused the job: .*Memory specification", "Memory"),
+    ],
+)
+def test_a_failure_names_its_cause_and_spares_the_rest(tmp_path, step, resources, cause, logged):
+    with pytest.raises(WorkflowError, match=f"bad failed: .*{cause}"):
+        run(tmp_path, [step, Write("good", "a")], kinds={"fail": resources})
+    assert (tmp_path / "run/good").read_text() == "a"
+    assert logged in next(tmp_path.glob("cache/logs/fail-*.log")).read_text()
+
+
+def test_a_misspelt_partition_is_refused_before_any_step(tmp_path):
+    with pytest.raises(WorkflowError, match=r"no partition 'gpus'\. It has: main, scavenger, urgent"):
+        run(tmp_path, [Write("a", "a")], gpu={"partition": "gpus"})
+    assert not (tmp_path / "cache/manifests").exists()

@@ -1,0 +1,43 @@
+import re
+import signal
+import subprocess
+
+from jhu_robust.workflow import read_status
+from tests.faults.tiny_run import TinyRun
+from tests.slurm.cluster import slurm
+from tests.workflow.toy_steps import wait_until
+
+SITE = """\
+poll_seconds: 0.3
+gpu: {gpus: 0}
+kinds:
+  generate: {local: true}
+  clean: {local: true}
+"""
+
+
+def test_ctrl_c_and_a_requeue_in_mid_training_change_no_weight(cli, tmp_path):
+    here, there = TinyRun(tmp_path / "here"), TinyRun(tmp_path / "there")
+    longer = ["--set", "systems.general.training.decay_updates=400"]
+    (tmp_path / "site.yaml").write_text(SITE)
+    options = [*longer, "--executor", "slurm", "--site", tmp_path / "site.yaml"]
+
+    def training():
+        steps = read_status(there.run_folder).steps
+        return next(step for step in steps if step.name == "train general")
+
+    with there.start(*options, stderr=subprocess.PIPE) as driver:
+        wait_until(lambda: list(there.work.glob("cache/trainings/*/state.pt")), seconds=180)
+        driver.send_signal(signal.SIGINT)
+        said = driver.communicate()[1].decode()
+    job = training().cluster_job
+    slurm("scontrol", "requeue", job)
+    assert re.search(f"Left running on Slurm:\n  {job}  train general\n.*scancel {job}", said)
+    assert not list(there.work.glob("cache/manifests/train-*"))
+
+    here.finish(*longer)
+    log = there.finish(*options)
+    assert "Restarts=1" in slurm("scontrol", "show", "job", job)
+    assert not re.search(rf"train general: Slurm job (?!{job}\b)", log)
+    assert there.outcome() == here.outcome()
+    assert "ok      Slurm: answers" in cli("doctor", "--site", tmp_path / "site.yaml", cwd=tmp_path).stdout
