@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,7 +14,8 @@ from jhu_robust.errors import RecipeError
 Key = tuple[str, ...]
 
 # Aliases can make a short file unfold without end.
-_MOST_VALUES = 100_000
+_MOST_VALUES = 20_000
+_MOST_CHARACTERS = 200_000
 _DEEPEST = 20
 # Where YAML needs a plain space: in the indentation, and after a colon or comma.
 _ODD_SPACE = re.compile(r"""^(?:[ -]*|[^#"'\n]*[:,] *)([\xa0\u2000-\u200b\u202f\u3000])""", re.MULTILINE)
@@ -38,7 +39,12 @@ Entries = dict[Key, Entry]
 
 
 def read_entries(path: Path, prefix: Key = ()) -> Entries:
-    entries = parse_entries("\n".join(read_lines(path)), str(path), path.absolute().parent, prefix)
+    text = ""
+    for line in read_lines(path):
+        text += f"{line}\n"
+        if len(text) > _MOST_CHARACTERS:
+            raise RecipeError(f"{path} has over {_MOST_CHARACTERS:,} characters, too many for settings.")
+    entries = parse_entries(text.removesuffix("\n"), str(path), path.absolute().parent, prefix)
     if entries.get(prefix) is None or entries[prefix].value != {}:
         raise RecipeError(f"{path} must hold `key: value` lines. `jhu-robust init` writes an example.")
     return entries
@@ -51,11 +57,14 @@ def parse_entries(text: str, name: str, folder: Path, prefix: Key, numbered: boo
     def place(mark: Any) -> str:
         return f"{name}, line {mark.line + 1}" if numbered and mark else name
 
-    def value(node: yaml.Node, depth: int) -> Any:
+    def count(depth: int) -> None:
         nonlocal seen
         seen += 1
         if seen > _MOST_VALUES or depth > _DEEPEST:
             raise RecipeError(f"{name} has over {_MOST_VALUES:,} values or over {_DEEPEST} levels.")
+
+    def value(node: yaml.Node, depth: int) -> Any:
+        count(depth)
         if isinstance(node, yaml.SequenceNode):
             return [value(item, depth + 1) for item in node.value]
         if isinstance(node, yaml.MappingNode):
@@ -65,7 +74,7 @@ def parse_entries(text: str, name: str, folder: Path, prefix: Key, numbered: boo
     def walk(key: Key, node: yaml.Node, mark: Any) -> None:
         entries[key] = Entry(value(node, len(key)), place(mark), key, folder)
         if isinstance(node, yaml.MappingNode):
-            for label, child in _children(node, place):
+            for label, child in _children(node, place, count):
                 walk((*key, str(label.value)), child, label.start_mark)
 
     if odd := _ODD_SPACE.search(text):
@@ -87,15 +96,22 @@ def parse_entries(text: str, name: str, folder: Path, prefix: Key, numbered: boo
     return entries
 
 
-def _children(node: yaml.MappingNode, place: Any) -> Iterable[tuple[yaml.Node, yaml.Node]]:
+def _children(
+    node: yaml.MappingNode, place: Callable[[Any], str], count: Callable[[int], None], depth: int = 0
+) -> Iterable[tuple[yaml.Node, yaml.Node]]:
     """With `<<` merged in. YAML loaders keep the last of two equal keys without a word."""
     merged: dict[str, tuple[yaml.Node, yaml.Node]] = {}
     own: dict[str, tuple[yaml.Node, yaml.Node]] = {}
     for label, child in node.value:
+        if depth:
+            count(depth)
+        if not isinstance(label, yaml.ScalarNode):
+            raise RecipeError(f"{place(label.start_mark)}: a key must be one name, not a list or a mapping.")
         sources = child.value if isinstance(child, yaml.SequenceNode) else [child]
         if label.tag.endswith(":merge") and all(isinstance(source, yaml.MappingNode) for source in sources):
             for source in reversed(sources):
-                merged |= {str(item[0].value): item for item in _children(source, place)}
+                count(depth)
+                merged |= {str(item[0].value): item for item in _children(source, place, count, depth + 1)}
         elif own.setdefault(str(label.value), (label, child))[0] is not label:
             raise RecipeError(f"{place(label.start_mark)}: the key '{label.value}' is given twice.")
     return (merged | own).values()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import product
+from math import prod
 
 from pydantic import ValidationError
 
@@ -13,6 +14,8 @@ from jhu_robust.recipe.schema import ENSEMBLE, SPACE, Recipe, SystemSection
 from jhu_robust.recipe.trial_systems import expected_checkpoints, settings_keys, typed_choices, with_settings
 from jhu_robust.search.settings import Space
 
+_MOST_IN_A_SECTION = 10_000
+_LARGEST_GRID = 100_000
 _FIXED = {
     "text.learn_from": "a choice must be a single value",
     "training.sampling": "a choice must be a single value",
@@ -25,7 +28,7 @@ _FIXED = {
 
 
 def search_problems(recipe: Recipe) -> Iterator[Problem]:
-    for check in (_stage_problems, _key_problems, _value_problems, _size_problems):
+    for check in (_stage_problems, _key_problems, _limit_problems, _value_problems, _size_problems):
         if found := list(check(recipe)):
             yield from found
             return
@@ -74,6 +77,20 @@ def space_problems(recipe: Recipe, space: Space, place: Key) -> Iterator[Problem
             yield Problem(key, "should be a list of single values.")
         elif len(keys) > 1 and any(f"{section}.{name}" in choices for name in keys):
             yield Problem(key, f"sets {' and '.join(keys)}, so neither can be searched beside it.")
+
+
+def _limit_problems(recipe: Recipe) -> Iterator[Problem]:
+    """Each combination within a section is checked, and a grid is listed whole."""
+    search = recipe.search
+    for section, keys in search.space:
+        if (count := prod(len(values) or 1 for values in keys.values())) > _MOST_IN_A_SECTION:
+            yield Problem(
+                (*SPACE, section), f"has {count:,} combinations; the limit is {_MOST_IN_A_SECTION:,}."
+            )
+    if search.sampler == "grid" and (count := search.space.combinations) > _LARGEST_GRID:
+        yield Problem(
+            SPACE, f"is a grid of {count:,}; the limit is {_LARGEST_GRID:,}. Use `sampler: random`."
+        )
 
 
 def _value_problems(recipe: Recipe) -> Iterator[Problem]:

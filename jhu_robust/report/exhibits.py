@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,6 +21,7 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
+    "*": "{*}",
     "[": "{[}",
     "]": "{]}",
     "±": r"$\pm$",
@@ -28,6 +30,7 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "−": "$-$",
     "–": "--",
 }
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 Record = dict[str, str | int | float | None]
 
@@ -75,9 +78,21 @@ def _csv(records: Sequence[Record]) -> str:
     columns = list(dict.fromkeys(key for record in records for key in record))
     writer = csv.DictWriter(text, columns, lineterminator="\n")
     writer.writeheader()
-    writer.writerows(records)
+    writer.writerows({key: _as_text(value) for key, value in record.items()} for record in records)
     return text.getvalue().removesuffix("\n")
 
 
+def _as_text(value: object) -> object:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    if not isinstance(value, str):
+        return value
+    cell = _one_line(value)
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def _one_line(text: str) -> str:
+    return _CONTROLS.sub(" ", text)
+
+
 def _escaped(text: str) -> str:
-    return "".join(_LATEX.get(character, character) for character in text)
+    return "".join(_LATEX.get(character, character) for character in _one_line(text))

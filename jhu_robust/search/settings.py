@@ -35,7 +35,7 @@ class Space(Settings):
 
 class SearchSettings(Settings):
     space: Space = Space()
-    trials: PositiveInt = 40
+    trials: int = Field(40, gt=0, le=2000)
     sampler: Sampler = "random"
     seed: NonNegativeInt = 1
     batch: PositiveInt = 8

@@ -46,7 +46,7 @@ class Study(Settings):
 
 
 class VocabularyStudy(Study):
-    seeds: PositiveInt = 1
+    seeds: int = Field(1, gt=0, le=100)
 
 
 class NoisedTraining(Study):

@@ -1,9 +1,10 @@
 """A system's folder, and `system.json`, which says what is in it."""
 
+import os
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field, NonNegativeInt, PositiveInt
+from pydantic import Field, PositiveInt
 
 from jhu_robust.engines import DecodingSettings, ModelSettings
 from jhu_robust.errors import InputError
@@ -50,7 +51,7 @@ class Description(StoredSettings):
     rare_words: tuple[RareWordCure, ...] = ("mend", "copy")
     """What it does with them, if it has a lexicon."""
     combination: CombinationSettings | None = None
-    members: NonNegativeInt = 0
+    members: int = Field(0, ge=0, le=1000)
     """Of a combination. Each is a system, and `models` lists the models of them all."""
 
     def write(self, folder: Path) -> None:
@@ -62,4 +63,16 @@ class Description(StoredSettings):
             inside = [path.parent for path in sorted(folder.glob(f"systems/*/{_FILE}"))]
             hint = f"Try {inside[0]}." if inside else "A run keeps its systems in work/RECIPE-SCALE/systems/."
             raise InputError(f"{folder} is not a system: it has no {_FILE}. {hint}")
+        _refuse_links_outside(folder)
         return cls.read_file(folder / _FILE)
+
+
+def _refuse_links_outside(folder: Path) -> None:
+    """A system may come from anyone, and what it holds is copied into runs and shown in errors."""
+    root = folder.resolve()
+    for path in root.rglob("*"):
+        if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root):
+            raise InputError(
+                f"{folder / path.relative_to(root)} is a link that leads out of the system's folder. "
+                "If you trust it, use a copy without links: cp -rL."
+            )

@@ -29,10 +29,13 @@ class SentencePiece(Subwords):
 
     @classmethod
     def learn(cls, corpus: Corpus, settings: TextSettings, model: Path) -> list[str]:
-        lines = sum(1 for line in corpus() if line)
+        lines = characters = 0
+        for line in filter(None, corpus()):
+            lines, characters = lines + 1, characters + len(line)
         if not lines:
             raise InputError("There is no training text to learn SentencePiece from.")
-        sample = islice(filter(None, corpus()), 0, None, math.ceil(lines / settings.max_lines))
+        stride = math.ceil(max(lines / settings.max_lines, characters / settings.max_characters))
+        sample = islice(filter(None, corpus()), 0, None, stride)
         learned = io.BytesIO()
         try:
             sentencepiece.SentencePieceTrainer.train(

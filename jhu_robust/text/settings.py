@@ -48,6 +48,8 @@ class TextSettings(TextStages):
     """SentencePiece and character models spell rarer characters as bytes."""
     max_lines: PositiveInt = 10_000_000
     """SentencePiece learns from an even sample of at most this many lines."""
+    max_characters: PositiveInt = 40_000_000
+    """And of at most this many characters, each of which takes it about 25 bytes of memory."""
 
 
 class SamplingSettings(Settings):

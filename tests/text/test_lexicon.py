@@ -32,19 +32,31 @@ def test_only_unseen_words_near_a_common_one_are_mended(lexicon, typed, mended):
 
 
 def test_training_hides_the_rare_words_that_the_target_has_too(lexicon):
-    pair = "Tom voit Tariq Ramadan, la toxicité, un boulet :)", "Tom sees Tariq Ramadan, the toxicity, a dimwit :)"
-    assert lexicon.hidden_pair(*pair) == (marked("Tom voit §, la §, un boulet §"), marked("Tom sees §, the §, a dimwit §"))
+    pair = (
+        "Tom voit Tariq Ramadan, la toxicité, un boulet :)",
+        "Tom sees Tariq Ramadan, the toxicity, a dimwit :)",
+    )
+    assert lexicon.hidden_pair(*pair) == (
+        marked("Tom voit §, la §, un boulet §"),
+        marked("Tom sees §, the §, a dimwit §"),
+    )
 
 
 @pytest.mark.parametrize(
     ("line", "given", "translation"),
     [
         ("Tom voit Fillon.  > La masion :)", ["Tom voit §.", "La maison"], "Tom sees Fillon. > The house :)"),
-        ("TOM VOIT FILLON http://a.fr/b.  ## LA MAISON", ["Tom voit §.", "La maison"], "TOM SEES FILLON http://a.fr/b. ## THE HOUSE"),
+        (
+            "TOM VOIT FILLON http://a.fr/b.  ## LA MAISON",
+            ["Tom voit §.", "La maison"],
+            "TOM SEES FILLON http://a.fr/b. ## THE HOUSE",
+        ),
     ],
 )
 def test_a_line_on_its_way_to_a_model_and_back(lexicon, line, given, translation):
-    lines = LineHandling(Pair("fr", "en"), len, 99, 10, True, True, ("upper",), lexicon.mended, lexicon.is_rare)
+    lines = LineHandling(
+        Pair("fr", "en"), len, 99, 10, True, True, ("upper",), lexicon.mended, lexicon.is_rare
+    )
     cut = lines.cut(line)
     assert cut.texts == list(map(marked, given))
     assert lines.join(cut, [marked("Tom sees §."), "The house"]) == translation
