@@ -169,6 +169,7 @@ class ReverseCorpus(Step):
 @dataclass(frozen=True, eq=False)
 class CleanCorpus(Step):
     kind = "clean"
+    version = 2
     disposable = True
 
     pair: Pair

@@ -182,7 +182,8 @@ class Engine(ABC):
             if "error" in last:
                 raise getattr(errors, last["error"])(last["message"])
             tail = log_file.read_text(encoding="utf-8", errors="replace").splitlines()[-_LOG_LINES_SHOWN:]
-        if child.returncode == -9 and _out_of_memory_kills() > kills:
+        # Under Slurm the limit is the site file's, so a trial must not be recorded as too large for good.
+        if child.returncode == -9 and _out_of_memory_kills() > kills and "SLURM_JOB_ID" not in os.environ:
             raise errors.OutOfMemoryError(f"Out of memory: the kernel killed {self.name} during '{action}'.")
         hint = " It was killed, most often for want of memory." if child.returncode == -9 else ""
         lines = [f"{self.name} ended with status {child.returncode} during '{action}'.{hint}", *tail]

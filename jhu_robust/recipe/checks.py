@@ -1,6 +1,5 @@
 """What must hold across a recipe's sections before any work starts."""
 
-import re
 from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 
@@ -13,21 +12,20 @@ from jhu_robust.recipe.corpus_checks import corpus_problems
 from jhu_robust.recipe.entries import Key
 from jhu_robust.recipe.problems import Problem, unknown_names
 from jhu_robust.recipe.robustness_checks import robustness_problems
-from jhu_robust.recipe.schema import ALL, ENSEMBLE, SPACE, Recipe, SystemSection
+from jhu_robust.recipe.schema import ALL, ENSEMBLE, NAME, SPACE, Recipe, SystemSection
 from jhu_robust.recipe.search_checks import search_problems, searched_systems
 from jhu_robust.recipe.study_checks import study_problems
 from jhu_robust.recipe.study_systems import StudySystems, measuring_studies, studied_systems
 from jhu_robust.system import System
 
 # Names become file names, and parts of dotted keys.
-_NAME = re.compile(r"\w[\w+-]*")
 
 
 def structural_problems(recipe: Recipe, needs_tests: bool = True) -> Iterator[Problem]:
     """Names that are malformed, unknown or circular. Later checks rely on there being none."""
     for section in ("corpora", "systems", "submissions"):
         for name in getattr(recipe, section):
-            if not _NAME.fullmatch(name):
+            if not NAME.fullmatch(name):
                 yield Problem((section, name), "a name may hold only letters, digits, '-', '+' and '_'.")
     for name in {ALL, BEST, COPY_SOURCE} & set(recipe.systems):
         yield Problem(("systems", name), f"'{name}' is reserved; choose another name.")

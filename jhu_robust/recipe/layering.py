@@ -17,7 +17,7 @@ from jhu_robust.recipe.entries import (
 )
 from jhu_robust.recipe.library import find_preset, find_recipe
 from jhu_robust.recipe.problems import refusal, unknown_keys
-from jhu_robust.recipe.schema import SPACE, WITH_PRESETS
+from jhu_robust.recipe.schema import NAME, SPACE, WITH_PRESETS
 
 DEFAULT_SCALE = "demo"
 
@@ -45,6 +45,8 @@ def layered(path: Path, scale: str | None, overrides: Sequence[str]) -> tuple[En
     scales = {key[1] for file in files for key in under(file, ("scales",)) if len(key) > 1} or {DEFAULT_SCALE}
     defaults = [_word(file[("scale",)]) for file in files if ("scale",) in file]
     scale = scale or (defaults or [DEFAULT_SCALE])[-1]
+    if not NAME.fullmatch(scale):
+        raise RecipeError(f"{path}: the scale '{scale}' must be a name of letters, digits, _, + and -.")
     if scale not in scales and not (defaults and scale == defaults[-1] and scales == {DEFAULT_SCALE}):
         raise RecipeError(f"{path} has no scale '{scale}'. {suggestion(scale, scales)}")
     entries: Entries = {}

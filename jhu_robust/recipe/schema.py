@@ -1,5 +1,6 @@
 """What a recipe can say. docs/recipes.md is the reference."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -27,6 +28,8 @@ from jhu_robust.text.noise.settings import Probability
 from jhu_robust.text.settings import RareWordCure, TokenizerName
 from jhu_robust.workflow import Budget
 
+NAME = re.compile(r"\w[\w+-]*")
+"""Of whatever becomes part of a path."""
 WITH_PRESETS = ("text", "model", "training", "decoding")
 """These sections are also the defaults of every system."""
 

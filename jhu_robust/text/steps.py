@@ -114,6 +114,7 @@ class LearnSubwords(Step):
     """Its output is a `TextPipeline`."""
 
     kind = "subwords"
+    version = 2
 
     pair: Pair
     corpora: tuple[Input, ...]

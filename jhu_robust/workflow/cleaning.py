@@ -17,9 +17,9 @@ def clean(work: Path, everything: bool = False, dry_run: bool = False) -> dict[s
     store = Store(work)
     if not (store.root / "manifests").is_dir():
         raise InputError(f"{work} is not a work folder: it has no cache/manifests.")
+    if any(store.root.glob("scratch/slurm-*")) and (jobs := live_jobs_of(work)):
+        raise WorkflowError(f"Slurm jobs still use {work}. Wait for them, or: scancel {' '.join(jobs)}")
     with store.held(alone=True):
-        if any(store.root.glob("scratch/slurm-*")) and (jobs := live_jobs_of(work)):
-            raise WorkflowError(f"Slurm jobs still use {work}. Wait for them, or: scancel {' '.join(jobs)}")
         runs = {file.parent.name: read_status(file.parent) for file in sorted(work.glob("*/status.json"))}
         doomed = _not_needed(store, runs, everything)
         freed = _bytes_freed(doomed)

@@ -1,5 +1,6 @@
 """What a running step is given, and how it speaks to the driver."""
 
+import sys
 import time
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -60,4 +61,6 @@ class Context:
             write_json(self.progress_file, asdict(progress) | {"facts": self.facts})
 
     def warn(self, message: str) -> None:
+        # Into the log at once: the driver hears of it only when the step ends, perhaps days later.
+        print(f"warning: {message}", file=sys.stderr)
         self.warnings.append(message)

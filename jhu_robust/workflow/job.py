@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from jhu_robust.errors import JhuRobustError, WorkflowError
+from jhu_robust.errors import InputError, JhuRobustError, WorkflowError
 from jhu_robust.files import read_json, remove, sha256, write_json, written_aside
 from jhu_robust.workflow import fingerprint
 from jhu_robust.workflow.budget import Allocation
@@ -79,7 +79,8 @@ class Job:
         return bool(manifest and self.store.is_intact(self.key, manifest))
 
     def progress(self) -> Progress | None:
-        with suppress(FileNotFoundError):
+        # A network file system refuses a file that another node replaces while it is read.
+        with suppress(OSError, InputError):
             return Progress(**read_json(self.mailbox / "progress.json"))
         return None
 
@@ -92,7 +93,7 @@ class Job:
         """Run in the worker's process. Returns whether the step is done."""
         try:
             # Another run in this work folder may be at the same step, or the same training.
-            with FileLock(self.store.lock(self.state_key)):
+            with self.store.held(), FileLock(self.store.lock(self.state_key)):
                 if not self.is_done():
                     self._run()
         except Exception as error:
@@ -123,8 +124,9 @@ class Job:
             folder.mkdir(parents=True, exist_ok=True)
         started = time.monotonic()
         try:
+            self._refuse_changed_inputs(after_reading=False)
             summary = self.step.run(context)
-            self._check_inputs()
+            self._refuse_changed_inputs(after_reading=True)
             files = {name: FileRecord.of(path) for name, path in files_under(context.output)}
             output = self.store.output(self.key)
             remove(output)
@@ -137,13 +139,21 @@ class Job:
             self.key, Manifest(self.fingerprint, files, summary, context.warnings, seconds)
         )
 
-    def _check_inputs(self) -> None:
+    def _refuse_changed_inputs(self, after_reading: bool) -> None:
         """The driver checked them once, perhaps days ago."""
         for content in self.step.inputs.values():
-            is_cached = content.path.is_relative_to(self.store.output(""))
-            has_files = isinstance(content, Content) and content.checksums
-            if is_cached and has_files and (file := self.store.damaged_file(content.path)):
-                raise WorkflowError(f"{file} was changed or deleted during the run. Start the run again.")
-        for content in self.user_files:
-            if {name: sha256(path) for name, path in files_under(content.path)} != content.checksums:
-                raise WorkflowError(f"{content.path} was edited during the run. Start the run again.")
+            assert isinstance(content, Content)
+            if content.path.is_relative_to(self.store.output("")):
+                file = self.store.damaged_file(content.path, content.checksums)
+                problem = file and f"{file} was changed or deleted during the run."
+            elif content in self.user_files and (after_reading or self.step.budget_fields):
+                found = {name: sha256(path) for name, path in files_under(content.path)}
+                file = content.path
+                problem = f"{file} was edited during the run." if found != content.checksums else None
+            else:
+                continue
+            if file and problem:
+                # The next attempt would resume from weights that have seen the wrong text.
+                if after_reading and file.exists() and (state := self.store.state(self.state_key)).exists():
+                    state.rename(state.with_name(f"{state.name}-suspect-{uuid.uuid4().hex[:8]}"))
+                raise WorkflowError(f"{problem} Start the run again.")

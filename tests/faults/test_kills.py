@@ -81,6 +81,7 @@ def test_a_killed_run_ends_as_an_undisturbed_one_and_leaves_no_orphan(undisturbe
     wait_until(lambda: not run.processes(), seconds=10)
     run.finish()
     assert run.outcome() == undisturbed.outcome()
+    assert not any(run.work.glob("cache/trainings/*/damaged")), "a training had to start again"
 
 
 def test_no_process_of_a_training_on_two_devices_outlives_the_driver(tmp_path):

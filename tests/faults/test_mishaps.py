@@ -46,7 +46,7 @@ def test_truncated_and_deleted_files_are_made_again(undisturbed, moved):
     for file in moved.work.glob("cache/*/[cas]*/**/params.*"):
         os.truncate(file, 1000)
     log = moved.finish()
-    assert "warning: train adapted: params." in log and "done   train general" not in log
+    assert "train adapted: its state or a checkpoint was damaged" in log and "done   train general" not in log
     assert moved.outcome() == undisturbed.outcome()
 
 

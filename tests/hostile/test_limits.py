@@ -30,13 +30,25 @@ def values(count):
             "is a grid of .*; the limit is 100,000",
         ),
         ("search: {trials: 1000000}", "less than or equal to 2000"),
+        ("studies: {general: {vocabulary: {seeds: 101}}}", "less than or equal to 100"),
+        (
+            "studies:\n  general:\n    vocabulary: {}\n"
+            f"    tune: {{training: {{seed: {values(40)}, warmup: {values(40)}}}}}",
+            "1,?000",
+        ),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_recipe_past_a_limit_is_refused(tmp_path, text, cause):
     (tmp_path / "big.yaml").write_text(f"extends: ja-en\n{text}")
     with pytest.raises(RecipeError, match=cause):
         load_recipe(tmp_path / "big.yaml")
+
+
+def test_a_scale_cannot_be_a_path(tmp_path):
+    (tmp_path / "a.yaml").write_text("pair: fr-en\nscale: x/../../up")
+    with pytest.raises(RecipeError, match="must be a name"):
+        load_recipe(tmp_path / "a.yaml")
 
 
 def test_a_recipe_runs_no_code(tmp_path):

@@ -70,7 +70,9 @@ def take_the_node(_):
     ids=["pre-empted and requeued", "pre-empted and cancelled", "warned of its time limit"],
 )
 def test_an_interrupted_job_starts_again_with_its_folder(tmp_path, partition, interrupt):
-    texts = run(tmp_path, [Attempts("train", 2)], once_started(interrupt), default={"partition": partition})
+    # submitit takes any warning in so short a job for its time limit.
+    resources = {"partition": partition, "minutes": 5}
+    texts = run(tmp_path, [Attempts("train", 2)], once_started(interrupt), default=resources)
     assert texts == ["2"]
 
 
@@ -120,6 +122,17 @@ def test_a_failure_names_its_cause_and_spares_the_rest(tmp_path, step, resources
         run(tmp_path, [step, Write("good", "a")], kinds={"fail": resources})
     assert (tmp_path / "run/good").read_text() == "a"
     assert logged in next(tmp_path.glob("cache/logs/fail-*.log")).read_text()
+
+
+def test_a_passing_refusal_is_waited_out_whatever_the_user_has_exported(tmp_path, monkeypatch):
+    refusal = "echo 'sbatch: error: QOSMaxSubmitJobPerUserLimit' >&2; exit 1"
+    (tmp_path / "sbatch").write_text(f"#!/bin/sh\nrm $0; {refusal}")
+    (tmp_path / "sbatch").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    monkeypatch.setenv("SQUEUE_PARTITION", "urgent")
+    monkeypatch.setenv("SBATCH_PARTITION", "nowhere")
+    assert run(tmp_path, [Write("a", "a")]) == ["a"]
+    assert "QOSMaxSubmit" in next(tmp_path.glob("cache/logs/write-*.log")).read_text()
 
 
 def test_a_misspelt_partition_is_refused_before_any_step(tmp_path):

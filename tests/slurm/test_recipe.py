@@ -39,5 +39,6 @@ def test_ctrl_c_and_a_requeue_in_mid_training_change_no_weight(cli, tmp_path):
     log = there.finish(*options)
     assert "Restarts=1" in slurm("scontrol", "show", "job", job)
     assert not re.search(rf"train general: Slurm job (?!{job}\b)", log)
+    assert not any(there.work.glob("cache/trainings/*/damaged"))
     assert there.outcome() == here.outcome()
     assert "ok      Slurm: answers" in cli("doctor", "--site", tmp_path / "site.yaml", cwd=tmp_path).stdout

@@ -8,7 +8,7 @@ from jhu_robust.engines import TrainingSettings
 from jhu_robust.errors import WorkflowError
 from jhu_robust.text import SamplingSettings
 from jhu_robust.workflow import Bundle, Decision, File, Workflow, fingerprint, read_status
-from tests.workflow.toy_steps import Count, EditInput, Fail, Join, Write
+from tests.workflow.toy_steps import Count, EditInput, Fail, Join, LearnFromEdit, Write
 
 
 def workflow(work, **steps):
@@ -157,7 +157,8 @@ def test_an_input_edited_during_its_step_is_not_cached_under_the_old_content(tmp
 
 def test_a_cached_file_that_changes_during_the_run_gives_no_result(tmp_path):
     with pytest.raises(WorkflowError, match="text was changed or deleted during the run"):
-        ran(tmp_path, out=EditInput("edit", Write("first", "a") / "text"))
+        ran(tmp_path, out=LearnFromEdit("edit", Write("first", "a") / "text"))
+    assert ["suspect" in state.name for state in tmp_path.glob("cache/trainings/*")] == [True]
     assert ran(tmp_path, out=chain()) >= {"first"}
     assert (tmp_path / "run/out").read_text() == "ab"
 

@@ -117,6 +117,15 @@ class ShowJob(Step):
         return {}
 
 
+@dataclass(frozen=True, eq=False)
+class LearnFromEdit(EditInput):
+    budget_fields = ("name",)
+
+    def run(self, context):
+        (context.state / "learned").touch()
+        return super().run(context)
+
+
 def wait_until(condition, seconds=60):
     for _ in range(20 * seconds):
         if condition():

@@ -1,5 +1,6 @@
 """Sockeye's model, and the folder that stock `sockeye-translate` reads."""
 
+import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -131,6 +132,9 @@ def save_weights(network: SockeyeModel, path: Path) -> None:
     # Given a name, torch writes it into the file, and equal weights would differ in their checksums.
     with written_aside(path) as aside, aside.open("wb") as stream:
         network.save_parameters(stream)
+        # The training's state will name this file, and must not reach the disk before it.
+        stream.flush()
+        os.fsync(stream.fileno())
 
 
 def checkpoint_name(updates: int) -> str:

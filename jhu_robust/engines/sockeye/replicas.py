@@ -37,6 +37,10 @@ class Replicas:
             distributed.broadcast_object_list(box)
         return cast(_Value, box[0])
 
+    def wait_for_all(self) -> None:
+        if self._count > 1:
+            distributed.barrier()
+
     def own_share(self, batches: Sequence[Rows]) -> Sequence[Rows]:
         """Whole batches where they divide evenly, since a device is faster on larger ones."""
         if len(batches) % self._count == 0:

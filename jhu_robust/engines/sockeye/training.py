@@ -41,7 +41,7 @@ class _Training:
 
     def __init__(self, job: TrainJob, parent: Parent) -> None:
         self._job, self._settings, self._parent = job, job.training, parent
-        self._device = choose_device(job.threads, parent)
+        self._device = choose_device(job.threads, parent, job.devices)
         self._replicas = Replicas(job.devices, self._device)
         parent.hears_only_errors = not self._replicas.leads
         for warning in self._replicas.from_leader(lambda: set_aside_damage(job.state)):
@@ -197,6 +197,8 @@ class _Training:
             self._planned_epoch, self._batches = self._at.epoch, self._plan(self._at.epoch)
 
     def _epoch_files(self, epoch: int) -> list[TokenFiles]:
+        # Writing an epoch's text deletes the last one's, which another process may still be reading.
+        self._replicas.wait_for_all()
         return self._replicas.from_leader(lambda: self._parent.training_data(epoch))
 
     def _plan(self, epoch: int) -> list[Rows]:

@@ -96,28 +96,26 @@ class StateFolder:
 
 def set_aside_damage(folder: Path) -> list[str]:
     """A disk or a person can cause it. Starting again gives the same weights. Returns warnings."""
-    warnings = []
     for state in sorted(folder.rglob(_STATE)):
-        if state.parent.name != _DAMAGED and (file := _damaged_file(state)):
+        if state.parent.name != _DAMAGED and not _can_resume(state):
             (aside := state.parent / _DAMAGED).mkdir(exist_ok=True)
             for path in state, *state.parent.glob("params.*"):
                 path.replace(aside / path.name)
-            warnings.append(
-                f"{file.name} of this training was damaged or deleted, so it started again. "
-                f"What was left is in {aside}."
-            )
-    return warnings
+    return [
+        f"its state or a checkpoint was damaged or deleted, so it started again. What was left is in {aside}."
+        for aside in folder.rglob(_DAMAGED)
+    ]
 
 
-def _damaged_file(state: Path) -> Path | None:
+def _can_resume(state: Path) -> bool:
     if not _is_whole(state):
-        return state
+        return False
     saved = torch.load(state, map_location="cpu", weights_only=True, mmap=True)
     if saved["format"] > _FORMAT:
-        return None
+        return True  # not damage: it is refused with its own message
     keep_best = TrainingSettings(**saved["settings"]["training"]).keep_best
     kept = _kept(state.parent, Position(**saved["position"]), keep_best)
-    return next((path for path in kept if not _is_whole(path)), None)
+    return all(map(_is_whole, kept))
 
 
 def _is_whole(path: Path) -> bool:

@@ -1,6 +1,7 @@
 """One step on the cluster, through however many jobs it takes."""
 
 import os
+import re
 import signal
 import time
 from collections.abc import Iterator
@@ -19,6 +20,10 @@ from jhu_robust.workflow.slurm.supervisor import Supervisor
 from jhu_robust.workflow.worker_process import import_path
 
 _WARNING_SECONDS = 90
+_BLIND_RETRIES = 2
+_OUT_OF_TIMEOUTS = "timed-out too many times"
+_PASSING_REFUSAL = re.compile("Socket timed out|Unable to contact|temporarily|MaxSubmit|GrpSubmit")
+_POLLS_BEFORE_TRYING_AGAIN = 6
 _REMEDIES = {
     "TIMEOUT": "Raise `minutes` for '{kind}' in the site file.",
     "OUT_OF_MEMORY": "Raise `memory_gb` for '{kind}' in the site file.",
@@ -33,22 +38,30 @@ class SlurmHandle(Handle):
         self._max_requeues, self._resubmissions = max_requeues, 0
         # Only a training gets further with each allocation of the same length.
         self._max_timeouts = max_requeues if job.step.budget_fields else min(1, max_requeues)
-        self._supervisor = Supervisor(
-            job.file, job.log, import_path() | job.allocation.environment(), bool(resources.gpus)
-        )
+        environment = import_path() | job.allocation.environment()
+        if resources.gpus:
+            del environment["CUDA_VISIBLE_DEVICES"]  # Slurm sets it
+        self._supervisor = Supervisor(job.file, job.log, environment)
         self._failure: Failure | None = None
-        self._known_since = 0.0
-        self.cluster_job = queue.live_job(name)
-        if self.cluster_job:
-            self.note = f"Slurm job {self.cluster_job}, reattached"
-        else:
-            self._submit()
+        self._known_since = self._next_look = 0.0
+        self._was_listed = False
+        self._attach_or_submit()
 
     def has_ended(self) -> bool:
+        if self._failure:
+            return True
+        if time.monotonic() < self._next_look:
+            return False
+        # Each look costs a shared file system a request.
+        self._next_look = time.monotonic() + min(1, self._queue.poll_seconds)
+        if not self.cluster_job:
+            self._attach_or_submit()
+            return False
         code = self._supervisor.exit_code()
-        if not self.cluster_job or code == 0:
+        if code == 0:
             return True
         listing = self._queue.listing(self.cluster_job, self._known_since)
+        self._was_listed |= bool(listing.name)
         if not listing.has_ended:
             waiting = f" ({listing.reason})" if listing.state == "PENDING" else ""
             self.note = f"Slurm job {self.cluster_job}, {listing.state.lower()}{waiting}"
@@ -58,9 +71,9 @@ class SlurmHandle(Handle):
         if self._was_interrupted(listing.state, code):
             self._resubmissions += 1
             self._submit()
-            return not self.cluster_job
-        self._failure = self._explain(listing.state, code)
-        return True
+        else:
+            self._failure = self._explain(listing.state, code)
+        return False
 
     def failure(self) -> Failure | None:
         return self._failure
@@ -70,29 +83,42 @@ class SlurmHandle(Handle):
 
     def _was_interrupted(self, state: str, code: int | None) -> bool:
         """Where neither Slurm nor submitit could requeue it."""
-        if self._resubmissions >= (self._max_timeouts if state == "TIMEOUT" else self._max_requeues):
+        limit = self._max_timeouts if state == "TIMEOUT" else self._max_requeues
+        # A job that was never listed may be running all the same.
+        if self._resubmissions >= limit or not self._was_listed:
             return False
         if state in ("FAILED", "FORGOTTEN") and code is not None:
             return code == -signal.SIGTERM
+        if state == "FAILED":
+            # A requeue that Slurm did not answer looks like a broken `setup`, which fails again at once.
+            return self._resubmissions < _BLIND_RETRIES and _OUT_OF_TIMEOUTS not in self._output()
         # COMPLETED without a result: its files are slow to show here, or were deleted.
         return state in INTERRUPTED or state == "COMPLETED"
 
+    def _output(self) -> str:
+        files = self._folder.glob(f"{self.cluster_job}_*.out")
+        return "".join(file.read_text(encoding="utf-8", errors="replace") for file in files)
+
     def _explain(self, state: str, code: int | None) -> Failure:
-        output = "".join(
-            file.read_text(encoding="utf-8", errors="replace")
-            for file in self._folder.glob(f"{self.cluster_job}_*.out")
-        )
+        output = self._output()
         with self.job.log.open("a", encoding="utf-8") as log:
             log.write(f"\nOutput of Slurm job {self.cluster_job}:\n{output}")
         if state in ("FAILED", "FORGOTTEN") and code:
             return self.job.failure() or Failure.died(code)
-        state = "TIMEOUT" if "timed-out too many times" in output else state
+        state = "TIMEOUT" if _OUT_OF_TIMEOUTS in output else state
         remedy = _REMEDIES.get(state, "").format(kind=self.job.step.kind)
         return Failure("SlurmJobEnded", f"Slurm job {self.cluster_job} ended as {state}. {remedy}".strip())
 
     @property
     def _folder(self) -> Path:
         return self.job.log.with_suffix(".slurm")
+
+    def _attach_or_submit(self) -> None:
+        self.cluster_job = self._queue.live_job(self._name)
+        if self.cluster_job:
+            self.note, self._was_listed = f"Slurm job {self.cluster_job}, reattached", True
+        else:
+            self._submit()
 
     def _submit(self) -> None:
         self.job.post()
@@ -104,7 +130,9 @@ class SlurmHandle(Handle):
             time=resources.minutes,
             cpus_per_task=self.job.allocation.cores,
             srun_args=[f"--cpus-per-task={self.job.allocation.cores}"],
-            gres=f"gpu:{resources.gpus}" if resources.gpus else None,
+            gres=":".join(filter(None, ["gpu", resources.gpu_type, str(resources.gpus)]))
+            if resources.gpus
+            else None,
             mem=resources.memory_gb and f"{round(resources.memory_gb * 1024)}M",
             # Slurm may send the warning a minute early, and it must not come before the job can answer.
             signal_delay_s=min(_WARNING_SECONDS, resources.minutes * 10),
@@ -118,17 +146,25 @@ class SlurmHandle(Handle):
             with _outside_any_job():
                 self.cluster_job = executor.submit(self._supervisor).job_id
         except FailedJobError as error:
-            self.cluster_job = None
-            self._failure = Failure("SlurmRefused", f"Slurm refused the job: {str(error).strip()}")
-            self.job.log.write_text(f"{self._failure.message}\n", encoding="utf-8")
-        self._known_since = time.monotonic()
-        self.note = f"Slurm job {self.cluster_job}"
+            self._refused(f"Slurm refused the job: {str(error).strip()}")
+        else:
+            self._known_since, self._was_listed = time.monotonic(), False
+            self.note = f"Slurm job {self.cluster_job}"
+
+    def _refused(self, message: str) -> None:
+        self.cluster_job, self.note = None, message
+        with self.job.log.open("a", encoding="utf-8") as log:
+            log.write(f"{message}\n")
+        if _PASSING_REFUSAL.search(message):
+            self._next_look = time.monotonic() + _POLLS_BEFORE_TRYING_AGAIN * self._queue.poll_seconds
+        else:
+            self._failure = Failure("SlurmRefused", message)
 
 
 @contextmanager
 def _outside_any_job() -> Iterator[None]:
-    """A driver can be a job itself, and its children must not inherit its allocation."""
-    own = {name: value for name, value in os.environ.items() if name.startswith(("SLURM_CONF", "SBATCH_"))}
+    """A driver that is a job must not pass its allocation on. SBATCH_* would outrank the site file."""
+    own = {name: value for name, value in os.environ.items() if name.startswith("SLURM_CONF")}
     with submitit.helpers.clean_env():
         os.environ.update(own)
         yield

@@ -1,5 +1,6 @@
 """What Slurm knows of its nodes and of this user's jobs. It needs no accounting database."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -49,22 +50,26 @@ class Queue:
     """One `squeue` serves all jobs, and no more often than the site allows."""
 
     def __init__(self, poll_seconds: float) -> None:
-        self._poll_seconds = poll_seconds
+        self.poll_seconds = poll_seconds
         self._jobs: dict[str, Listing] = {}
         self._asked_at = self._listed_at = 0.0
         self._refresh()
 
     def live_job(self, name: str) -> str | None:
+        self._refresh_if_due()
         return next((job.id for job in self._jobs.values() if job.name == name and not job.has_ended), None)
 
     def listing(self, job_id: str, known_since: float) -> Listing:
-        if time.monotonic() - self._asked_at >= self._poll_seconds:
-            # Jobs go on while the controller is down.
-            with suppress(WorkflowError):
-                self._refresh()
+        self._refresh_if_due()
         if self._listed_at < known_since:
             return Listing(job_id, "SUBMITTED")
         return self._jobs.get(job_id, Listing(job_id, "FORGOTTEN"))
+
+    def _refresh_if_due(self) -> None:
+        if time.monotonic() - self._asked_at >= self.poll_seconds:
+            # Jobs go on while the controller is down.
+            with suppress(WorkflowError):
+                self._refresh()
 
     def _refresh(self) -> None:
         self._asked_at = time.monotonic()
@@ -77,8 +82,7 @@ def job_name(key: str, work: Path) -> str:
 
 
 def live_jobs_of(work: Path) -> list[str]:
-    jobs = _listings() if shutil.which("squeue") else []
-    return [job.id for job in jobs if job.name.endswith(job_name("", work)) and not job.has_ended]
+    return [job.id for job in _listings() if job.name.endswith(job_name("", work)) and not job.has_ended]
 
 
 def _listings() -> list[Listing]:
@@ -88,10 +92,17 @@ def _listings() -> list[Listing]:
 
 def _ask(program: str, *options: str) -> list[str]:
     if not shutil.which(program):
-        raise WorkflowError(f"This machine has no `{program}`. Start the run on a cluster's login node.")
+        raise WorkflowError(f"This machine has no `{program}`. Use a login node of the cluster.")
+    # These would hide jobs from us, or show another cluster's.
+    filters = ("SQUEUE_", "SINFO_", "SLURM_CLUSTERS")
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(filters)}
     try:
         answer = subprocess.run(
-            [program, *options], capture_output=True, text=True, timeout=_SECONDS_FOR_AN_ANSWER
+            [program, *options],
+            env=environment,
+            capture_output=True,
+            text=True,
+            timeout=_SECONDS_FOR_AN_ANSWER,
         )
     except subprocess.TimeoutExpired:
         raise WorkflowError(f"Slurm does not answer `{program}`.") from None

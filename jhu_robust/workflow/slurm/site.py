@@ -23,6 +23,7 @@ class Resources(Settings):
     memory_gb: PositiveFloat | None = None
     cores: PositiveInt | None = None
     gpus: NonNegativeInt | None = None
+    gpu_type: str | None = None
     setup: Names = ()
     """Shell lines that run first."""
     sbatch: dict[str, Annotated[str | bool, BeforeValidator(_flag)]] = Field(default_factory=dict)

@@ -1,6 +1,5 @@
 """What a Slurm job runs. It only waits for a worker, so it can answer a signal whatever the step is doing."""
 
-import os
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,14 +17,10 @@ class Supervisor:
     job_file: Path
     log: Path
     environment: dict[str, str]
-    has_gpus: bool
 
     def __call__(self) -> None:
         self.forget_last_attempt()
-        granted = (
-            {"CUDA_VISIBLE_DEVICES": os.environ.get("CUDA_VISIBLE_DEVICES", "")} if self.has_gpus else {}
-        )
-        with closing(WorkerProcess(self.job_file, self.log, self.environment | granted)) as worker:
+        with closing(WorkerProcess(self.job_file, self.log, self.environment)) as worker:
             code = worker.wait()
         write_json(self._exit_file, code)
         if code:
