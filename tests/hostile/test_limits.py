@@ -32,7 +32,7 @@ def values(count):
         ("search: {trials: 1000000}", "less than or equal to 2000"),
         ("studies: {general: {vocabulary: {seeds: 101}}}", "less than or equal to 100"),
         (
-            "studies:\n  general:\n    vocabulary: {}\n"
+            "search: {enabled: false}\nstudies:\n  general:\n    vocabulary: {}\n"
             f"    tune: {{training: {{seed: {values(40)}, warmup: {values(40)}}}}}",
             "1,?000",
         ),
