@@ -1,19 +1,23 @@
-# The three vocabularies of de-en-tatoeba, combined. In the same work folder, nothing is trained again.
+# The vocabularies of de-en-tatoeba and one more, combined. Run that first, in the default work folder.
 extends: de-en-tatoeba.yaml
 scale: small
 studies: null
 submissions: null
-only: [mbr, rescore]
 tests: {general: [tatoeba]}
-scoring: {baseline: bpe-1000}
+scoring: {baseline: bpe-5000}
 
 systems:
-  bpe-1000: &low {train: [low-train], validate_on: [low-valid], average: 3}
-  bpe-5000: {<<: *low, text: {size: 5000}}
-  chars:
-    <<: *low
-    text: {preset: characters}
-    model: {max_length: 495}
-    decoding: {split_above: 150}
+  low: null
+  high: null
+  bpe-1000: {folder: ../work/de-en-tatoeba-small/systems/low-1000}
+  bpe-5000: {folder: ../work/de-en-tatoeba-small/systems/low-5000}
+  chars: {folder: ../work/de-en-tatoeba-small/systems/low-chars}
   mbr: {combine: &members [bpe-1000, bpe-5000, chars]}
   rescore: {combine: *members, method: rescore}
+  sentencepiece:
+    train: [low-train]
+    validate_on: [low-valid]
+    average: 3
+    text: {preset: sentencepiece, size: 5000}
+  mbr-of-two: {combine: &two [bpe-5000, sentencepiece]}
+  rescore-of-two: {combine: *two, method: rescore}
