@@ -1,4 +1,4 @@
-# The vocabularies of de-en-tatoeba and one more, combined. Run that first, in the default work folder.
+# The vocabularies of de-en-tatoeba and one more, combined. docs/robust.md has its figures.
 extends: de-en-tatoeba.yaml
 scale: small
 studies: null
@@ -9,15 +9,11 @@ scoring: {baseline: bpe-5000}
 systems:
   low: null
   high: null
-  bpe-1000: {folder: ../work/de-en-tatoeba-small/systems/low-1000}
-  bpe-5000: {folder: ../work/de-en-tatoeba-small/systems/low-5000}
-  chars: {folder: ../work/de-en-tatoeba-small/systems/low-chars}
-  mbr: {combine: &members [bpe-1000, bpe-5000, chars]}
-  rescore: {combine: *members, method: rescore}
-  sentencepiece:
-    train: [low-train]
-    validate_on: [low-valid]
-    average: 3
-    text: {preset: sentencepiece, size: 5000}
+  bpe-1000: &low {train: [low-train], validate_on: [low-valid], average: 3}
+  bpe-5000: {<<: *low, text: {size: 5000}}
+  sentencepiece: {<<: *low, text: {preset: sentencepiece, size: 5000}}
+  chars: {<<: *low, text: {preset: characters}, model: {max_length: 495}, decoding: {split_above: 150}}
+  mbr: {combine: &three [bpe-1000, bpe-5000, chars]}
+  rescore: {combine: *three, method: rescore}
   mbr-of-two: {combine: &two [bpe-5000, sentencepiece]}
   rescore-of-two: {combine: *two, method: rescore}

@@ -17,7 +17,7 @@ systems:
     <<: *robust
     text: {<<: *marked, preset: characters}
     model: {max_length: 1250}
-  combined: {combine: [robust, robust-chars]}
+  combined: {combine: [robust, robust-chars], method: rescore}
 
 search: {stage_1: robust}
 card: {systems: [robust, low]}

@@ -27,7 +27,7 @@ systems:
     <<: *stage-1
     text: {<<: *marked, preset: moses-bpe}
   robust-bpe: {<<: *stage-2, continue_from: robust-bpe-1}
-  combined: {combine: [robust, robust-bpe]}
+  combined: {combine: [robust, robust-bpe], method: rescore}
 
 search: {stage_1: robust-1}
 card: {systems: [robust, adapted]}

@@ -28,7 +28,7 @@ systems:
     <<: *stage-1
     text: {<<: *marked, preset: sentencepiece}
   robust-sp: {<<: *stage-2, continue_from: robust-sp-1}
-  combined: {combine: [robust, robust-sp]}
+  combined: {combine: [robust, robust-sp], method: rescore}
 
 search: {enabled: false, stage_1: robust-1}
 card: {systems: [robust, adapted]}

@@ -41,7 +41,7 @@ systems:
     text: {preset: characters, learn_from: []}
     model: {max_length: 150}
     training: {decay_updates: 60}
-  combined: {combine: [robust, robust-1, chars]}
+  combined: {combine: [robust, robust-1, chars], method: mbr}
   rescored: {combine: [chars, robust], method: rescore}
 card: {systems: [robust, chars]}
 """

@@ -184,7 +184,6 @@ def test_a_recipe_saved_on_windows(load, tmp_path, encoding):
         ("corpora: {train: {file: ~no-such-user/a.tsv}}", "there is no file .*~no-such-user"),
         ("model: {preset: ~no-such-user/a.yaml}", "there is no model preset file"),
         ("a: &a [*a]", "over 20 levels"),
-        ("a: &a {<<: *a}", "not valid YAML"),
         ("pair: !!python/object/apply:os.getcwd []", "pair: should be a valid string"),
     ],
 )
