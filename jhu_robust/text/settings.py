@@ -49,7 +49,7 @@ class TextSettings(TextStages):
     max_lines: PositiveInt = 10_000_000
     """SentencePiece learns from an even sample of at most this many lines."""
     max_characters: PositiveInt = 40_000_000
-    """And of at most this many characters, each of which takes it about 25 bytes of memory."""
+    """And of at most this many characters, since it holds them all in memory."""
 
 
 class SamplingSettings(Settings):
