@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 PIP_FLAGS ?=
 RECIPES := $(basename $(notdir $(wildcard recipes/*.yaml)))
 
-.PHONY: help install demo dashboard test test-faults test-slurm lint bench $(RECIPES)
+.PHONY: help install demo dashboard test test-faults test-mxnet test-slurm lint bench $(RECIPES)
 
 help:
 	@echo "make demo      train, score and package on generated text, in a few minutes"
@@ -13,6 +13,7 @@ help:
 	@echo "make install   leaves $(BIN)/jhu-robust"
 	@echo "make test      the test suite; with JHU_ROBUST_DATA set, on real corpora too"
 	@echo "make test-faults   kills and other mishaps; takes KILLS="
+	@echo "make test-mxnet    the engine contract and existing models on Sockeye 1.18; installs 300 MB"
 	@echo "make test-slurm    starts a private one-node Slurm; needs root and its packages"
 	@echo "make lint      ruff, mypy and import-linter"
 	@echo "make bench     speed beside stock Sockeye; needs DATA= or JHU_ROBUST_DATA"
@@ -41,10 +42,14 @@ dashboard: $(VENV)/.installed
 	$(BIN)/jhu-robust dashboard "$(or $(RUN),$(WORK),work)" $(ARGS)
 
 test: $(VENV)/.installed-dev install
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup --ignore tests/faults --ignore tests/slurm $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup -m "not mxnet" --ignore tests/faults --ignore tests/slurm $(ARGS)
 
 test-faults: $(VENV)/.installed-dev install
 	KILLS=$(or $(KILLS),20) $(BIN)/python -m pytest --numprocesses 2 tests/faults $(ARGS)
+
+test-mxnet: $(VENV)/.installed-dev install
+	$(BIN)/jhu-robust engine install mxnet
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup -m mxnet $(ARGS)
 
 test-slurm: $(VENV)/.installed-dev install
 	$(BIN)/python -m pytest tests/slurm $(ARGS)

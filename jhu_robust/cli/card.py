@@ -58,7 +58,7 @@ def card(
     cards = {}
     with display() as progress:
         for each in systems:
-            each.engine.ensure_installed(progress.say)
+            each.ensure_installed(progress.say)
             cards[str(each.folder) if each.name in cards else each.name] = measure_card(
                 each, pairs, scoring, real=real, words=words, seed=seed, kytea=kytea, listener=progress
             )

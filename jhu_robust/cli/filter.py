@@ -5,7 +5,16 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
-from jhu_robust.cli.options import ColumnsOption, FormatOption, OverridesOption, PairOption, parse_columns
+from jhu_robust.cli.options import (
+    ColumnsOption,
+    ExecutorOption,
+    FormatOption,
+    OverridesOption,
+    PairOption,
+    SiteOption,
+    chosen_site,
+    parse_columns,
+)
 from jhu_robust.errors import InputError
 
 if TYPE_CHECKING:
@@ -49,6 +58,8 @@ def filter(
     overrides: OverridesOption = None,
     shard_pairs: Annotated[int, typer.Option(metavar="N", min=1, help="Pairs in one step.")] = 100_000,
     work: Annotated[Path, typer.Option(metavar="DIR", help="Holds the cache.")] = Path("work"),
+    executor: ExecutorOption = "local",
+    site: SiteOption = None,
 ) -> None:
     """Keep the pairs of a bitext that two translation models agree on."""
     from jhu_robust.cli.progress import display
@@ -57,7 +68,7 @@ def filter(
     from jhu_robust.languages import Pair
     from jhu_robust.recipe.filter_run import FilterRun, Scorers, bitext
 
-    languages = Pair.parse(pair)
+    languages, slurm = Pair.parse(pair), chosen_site(executor, site)
     corpus = bitext(files, cast(CorpusFormat | None, format), parse_columns(columns))
     selection = _selection(threshold=threshold, keep=keep, sample=sample or None, seed=seed, control=control)
     if clean and not (forward or reverse):
@@ -72,7 +83,7 @@ def filter(
     )
     run = FilterRun(corpus, languages, scorers, output, selection, passes, work, shard_pairs)
     with display() as progress:
-        counts = run.execute(progress.observe, progress.say)
+        counts = run.execute(progress.observe, progress.say, slurm)
     typer.echo(
         f"Kept {counts['pairs']:,} of {counts['distinct']:,} distinct pairs; the cut is at {counts['cut']:g}."
     )

@@ -25,6 +25,7 @@ from jhu_robust.cli import (
     status,
     submit,
     translate,
+    wrap,
 )
 from jhu_robust.errors import JhuRobustError
 
@@ -39,6 +40,7 @@ app.command()(run.run)
 app.command()(init.init)
 app.command()(status.status)
 app.command()(translate.translate)
+app.command()(wrap.wrap)
 app.command()(score.score)
 app.command()(submit.submit)
 app.command()(check.check)

@@ -50,7 +50,7 @@ def noise(
     pairs = list(read_pairs(bitext_files(test), translator.pair, columns=parse_columns(columns)))
     levels, (scoring, kytea) = NoiseStudy().levels_by_kind(bool(words)), scoring_for(translator)
     with display() as progress:
-        translator.engine.ensure_installed(progress.say)
+        translator.ensure_installed(progress.say)
         found = noise_sensitivity(
             translator, pairs, levels, scoring, seed=seed, words=words, kytea=kytea, listener=progress
         )
@@ -100,7 +100,7 @@ def domains(
         choose_estimator(estimator),
     )
     with display() as progress:
-        translator.engine.ensure_installed(progress.say)
+        translator.ensure_installed(progress.say)
         for row, pairs in zip(found, tests.values(), strict=True):
             sources, references = zip(*pairs, strict=True)
             translations = list(translator.translate(sources, listener=progress))

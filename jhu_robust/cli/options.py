@@ -2,11 +2,14 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from jhu_robust.errors import InputError
+
+if TYPE_CHECKING:
+    from jhu_robust.workflow.slurm import Site
 
 PairOption = Annotated[
     str, typer.Option("--pair", metavar="SRC-TGT", help="Source and target language, such as fr-en.")
@@ -25,6 +28,11 @@ OverridesOption = Annotated[
     typer.Option(
         "--set", metavar="KEY=VALUE", help="A recipe's key, such as training.seed=2 or resources.cores=8."
     ),
+]
+ExecutorOption = Annotated[Literal["local", "slurm"], typer.Option("--executor", help="Where steps run.")]
+SiteOption = Annotated[
+    Path | None,
+    typer.Option("--site", metavar="FILE", help="What steps ask of Slurm. Default: JHU_ROBUST_SITE."),
 ]
 FormatOption = Annotated[
     str | None,
@@ -48,3 +56,11 @@ def parse_columns(text: str | None) -> tuple[int, int] | None:
     if match is None:
         raise InputError(f"--columns takes the source and the target column, such as 2,3, not '{text}'.")
     return int(match[1]), int(match[2])
+
+
+def chosen_site(executor: str, file: Path | None) -> "Site | None":
+    from jhu_robust.recipe import load_site
+
+    if file and executor != "slurm":
+        raise InputError("--site describes a cluster: add --executor slurm.")
+    return load_site(file) if executor == "slurm" else None

@@ -1,12 +1,11 @@
 """`jhu-robust run`: a recipe, from corpora to a report and submissions."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from jhu_robust.cli.options import DataOption, OverridesOption
-from jhu_robust.errors import InputError
+from jhu_robust.cli.options import DataOption, ExecutorOption, OverridesOption, SiteOption, chosen_site
 
 if TYPE_CHECKING:
     from jhu_robust.recipe import Run
@@ -33,20 +32,15 @@ def run(
     probe: Annotated[
         bool, typer.Option("--probe", help="A dry run that times a few updates, to estimate training hours.")
     ] = False,
-    executor: Annotated[Literal["local", "slurm"], typer.Option(help="Where steps run.")] = "local",
-    site: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="What steps ask of Slurm. Default: JHU_ROBUST_SITE."),
-    ] = None,
+    executor: ExecutorOption = "local",
+    site: SiteOption = None,
 ) -> None:
     """Run a recipe, or whatever is left of it."""
     from jhu_robust.cli.progress import display
-    from jhu_robust.recipe import Run, load_recipe, load_site
+    from jhu_robust.recipe import Run, load_recipe
     from jhu_robust.report import score_table_text
 
-    if site and executor != "slurm":
-        raise InputError("--site describes a cluster: add --executor slurm.")
-    slurm = load_site(site) if executor == "slurm" else None
+    slurm = chosen_site(executor, site)
     loaded = load_recipe(recipe, scale, overrides or [], data)
     planned = Run(loaded, work, submissions)
     for warning in loaded.warnings:

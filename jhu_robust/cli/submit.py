@@ -22,7 +22,7 @@ def submit(
     run: Annotated[
         Path | None,
         typer.Option(
-            "--run", metavar="RUN", help="In place of HYP: translate with this run's best finished system."
+            "--run", metavar="RUN", help="In place of HYP: translate with a run's best system, or a system."
         ),
     ] = None,
     pair: Annotated[str | None, typer.Option(metavar="SRC-TGT", help="Needed with HYP.")] = None,
@@ -58,8 +58,10 @@ def _submit_run(
     from jhu_robust.submission import source_segments, write_submission
     from jhu_robust.submission.writing import refuse_unusable
     from jhu_robust.system import System
+    from jhu_robust.system.description import Description
 
-    system = System(best_finished_system(run))
+    is_system = Description.is_in(run)
+    system = System(run if is_system else best_finished_system(run))
     if pair and Pair.parse(pair) != system.pair:
         raise InputError(f"{run} translates {system.pair}, not {pair}.")
     name = name or system.name
@@ -67,9 +69,9 @@ def _submit_run(
     segments = source_segments(source, system.pair, columns=columns)
     with display() as progress:
         progress.say(f"Translating {len(segments)} segments with {system.name}.")
-        system.engine.ensure_installed(progress.say)
+        system.ensure_installed(progress.say)
         translations = list(system.translate(segments, listener=progress))
-    provenance = recipe_of(run), system.checksums(), system.versions()
+    provenance = None if is_system else recipe_of(run), system.checksums(), system.versions()
     return system.pair, write_submission(
         translations, source, system.pair, name, output, *provenance, columns=columns
     )

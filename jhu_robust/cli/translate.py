@@ -47,7 +47,7 @@ def translate(
     translator = System(system, backend, int8, threads)
     lines = _plain_lines(input_file) if input_file else decode_lines(sys.stdin.buffer, "standard input")
     with display() as progress:
-        translator.engine.ensure_installed(progress.say)
+        translator.ensure_installed(progress.say)
         results = (
             json.dumps([option._asdict() for option in options], ensure_ascii=False)
             if nbest

@@ -112,7 +112,6 @@ class ReadCorpus(Step):
 @dataclass(frozen=True, eq=False)
 class ReadMonolingual(ReadCorpus):
     kind = "read-monolingual"
-    disposable = True
 
     column: int | None = None
 

@@ -3,6 +3,7 @@
 from jhu_robust.engines.engine import Ability, Engine, Listener, TrainingData
 from jhu_robust.engines.history import Checkpoint
 from jhu_robust.engines.jobs import (
+    AdoptJob,
     AverageJob,
     ExportJob,
     Hypothesis,
@@ -18,6 +19,7 @@ from jhu_robust.engines.settings import DecodingSettings, ModelSettings, Stoppin
 
 __all__ = [
     "Ability",
+    "AdoptJob",
     "AverageJob",
     "Checkpoint",
     "DecodingSettings",

@@ -13,6 +13,9 @@ from pydantic import BaseModel
 
 from jhu_robust.engines.jobs import Job, TokenFiles
 from jhu_robust.errors import EngineError, JhuRobustError, OutOfMemoryError
+from jhu_robust.workflow.context import is_cluster_job
+
+_OUT_OF_MEMORY = ("out of memory", "allocate memory", "Failed to allocate")
 
 
 class Parent:
@@ -41,6 +44,16 @@ class Parent:
     def warn(self, message: str) -> None:
         self.send(warning=message)
 
+    def falls_back_to_cpu(self, library: str) -> None:
+        """Says so if the job was given a GPU."""
+        if os.environ.get("CUDA_VISIBLE_DEVICES") in (None, "", "-1"):
+            return
+        cause = f"{library} cannot use this machine's GPU"
+        # A cluster's job would hold its GPUs idle for days.
+        if is_cluster_job():
+            raise EngineError(f"{cause}. Install a build of it for this CUDA version, or ask for no GPU.")
+        self.warn(f"{cause}, so the work ran on the CPU.")
+
     def training_data(self, epoch: int) -> list[TokenFiles]:
         self.send(epoch=epoch)
         return [TokenFiles(Path(source), Path(target)) for source, target in json.loads(sys.stdin.readline())]
@@ -64,7 +77,7 @@ def serve(actions: Mapping[str, tuple[type[Job], Callable[[Any, Parent], BaseMod
 def _as_known_error(error: Exception) -> JhuRobustError | None:
     if isinstance(error, JhuRobustError):
         return error
-    if isinstance(error, MemoryError) or any(s in str(error) for s in ("out of memory", "allocate memory")):
+    if isinstance(error, MemoryError) or any(sign in str(error) for sign in _OUT_OF_MEMORY):
         return OutOfMemoryError(
             "Out of memory. In training, lower batch_tokens and raise accumulate by the same factor."
         )

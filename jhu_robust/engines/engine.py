@@ -18,6 +18,7 @@ from typing import IO, Any, ClassVar, Literal, Protocol, Self
 
 from jhu_robust import errors
 from jhu_robust.engines.jobs import (
+    AdoptJob,
     AverageJob,
     ExportJob,
     InterpolateJob,
@@ -28,10 +29,12 @@ from jhu_robust.engines.jobs import (
     TrainResult,
     TranslateJob,
 )
+from jhu_robust.workflow.context import is_cluster_job
 
 Ability = Literal[
     "train",
     "continue",
+    "adopt",
     "average",
     "interpolate",
     "export",
@@ -78,6 +81,10 @@ class Engine(ABC):
         """For drivers to call before they schedule anything. Running a job never installs."""
         return
 
+    def obstacle(self) -> str | None:
+        """Why it could not be installed on this machine."""
+        return None
+
     def import_path(self) -> list[Path]:
         """Where the child finds what `ensure_installed` put there."""
         return []
@@ -97,6 +104,9 @@ class Engine(ABC):
         if job.devices > 1:
             self.require("several devices")
         return TrainResult.model_validate(self._run("train", job, listener, data, on_curve))
+
+    def adopt(self, job: AdoptJob) -> None:
+        self._run("adopt", job)
 
     def average(self, job: AverageJob) -> None:
         self._run("average", job)
@@ -183,7 +193,7 @@ class Engine(ABC):
                 raise getattr(errors, last["error"])(last["message"])
             tail = log_file.read_text(encoding="utf-8", errors="replace").splitlines()[-_LOG_LINES_SHOWN:]
         # Under Slurm the limit is the site file's, so a trial must not be recorded as too large for good.
-        if child.returncode == -9 and _out_of_memory_kills() > kills and "SLURM_JOB_ID" not in os.environ:
+        if child.returncode == -9 and _out_of_memory_kills() > kills and not is_cluster_job():
             raise errors.OutOfMemoryError(f"Out of memory: the kernel killed {self.name} during '{action}'.")
         hint = " It was killed, most often for want of memory." if child.returncode == -9 else ""
         lines = [f"{self.name} ended with status {child.returncode} during '{action}'.{hint}", *tail]

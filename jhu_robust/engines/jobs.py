@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
+
 from jhu_robust.engines.history import Checkpoint
 from jhu_robust.engines.settings import DecodingSettings, ModelSettings, StoppingSettings, TrainingSettings
 from jhu_robust.files import stored_lines
@@ -53,6 +55,31 @@ class TrainResult(Settings):
     """For being empty or longer than the model's limit."""
     validation_pairs: int
     validation_pairs_left_out: int
+
+
+class CorpusStatistics(Settings):
+    """Of a model's training text, under Sockeye's names. Lengths include the end of sentence."""
+
+    num_sents: PositiveInt
+    num_discarded: int
+    num_tokens_source: int
+    num_tokens_target: int
+    num_unks_source: int
+    num_unks_target: int
+    max_observed_len_source: int
+    max_observed_len_target: int
+    length_ratio_mean: PositiveFloat
+    length_ratio_std: NonNegativeFloat
+
+
+class AdoptJob(Job):
+    """Write a model folder around weights that stock Sockeye has trained."""
+
+    weights: Path
+    model: ModelSettings
+    statistics: CorpusStatistics
+    vocabularies: TokenFiles
+    output: Path
 
 
 class AverageJob(Job):

@@ -81,7 +81,7 @@ def score_file(
 
     def process(pairs: list[tuple[str, str]]) -> Iterator[object]:
         scorable = [(tokens_of(source), tokens_of(target)) for source, target in filter(length, pairs)]
-        yield from score(scorable)
+        yield from score(scorable) if scorable else ()
         yield from [None] * (len(pairs) - len(scorable))
 
     total = sum(1 for _ in paired_lines(job.pairs))

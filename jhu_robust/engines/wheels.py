@@ -27,14 +27,16 @@ class PinnedWheel:
     def is_installed(self) -> bool:
         return (self.folder / self.package / "__init__.py").is_file()
 
-    def install(self, announce: Callable[[str], None], wheel: Path | None = None) -> None:
+    def install(
+        self, announce: Callable[[str], None], wheel: Path | None = None, engine: str = "sockeye"
+    ) -> None:
         """From the package index that pip is set up for, unless `wheel` is given."""
         self.folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{self.folder}.lock"), tempfile.TemporaryDirectory() as downloads:
             if wheel is None and self.is_installed():
                 return
             announce(f"Installing {self.package} {self.version} into {self.folder}")
-            wheel = wheel or self._download(Path(downloads))
+            wheel = wheel or self._download(Path(downloads), engine)
             if (found := sha256(wheel)) != self.checksum:
                 raise EngineError(
                     f"{wheel} is not the {self.package} {self.version} wheel: "
@@ -43,7 +45,7 @@ class PinnedWheel:
             with written_aside(self.folder) as aside, zipfile.ZipFile(wheel) as archive:
                 archive.extractall(aside)
 
-    def _download(self, folder: Path) -> Path:
+    def _download(self, folder: Path, engine: str) -> Path:
         requirement = f"{self.package}=={self.version}"
         options = ["--quiet", "--no-deps", "--only-binary=:all:", "--dest", str(folder)]
         pip = subprocess.run(
@@ -54,6 +56,6 @@ class PinnedWheel:
             raise EngineError(
                 f"Could not download {requirement}: {cause}\n"
                 f"Fetch it elsewhere with `pip download --no-deps {requirement}`, "
-                f"then run `jhu-robust engine install {self.package} --wheel FILE`."
+                f"then run `jhu-robust engine install {engine} --wheel FILE`."
             )
         return next(folder.glob("*.whl"))

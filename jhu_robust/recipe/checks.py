@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 
-from jhu_robust.engines import Ability, get_engine, history
+from jhu_robust.engines import history
 from jhu_robust.errors import InputError
 from jhu_robust.evaluation.selection import BEST
 from jhu_robust.evaluation.test_sets import COPY_SOURCE
 from jhu_robust.languages import is_japanese
 from jhu_robust.recipe.corpus_checks import corpus_problems
+from jhu_robust.recipe.engine_checks import ability_problems, platform_problems
 from jhu_robust.recipe.entries import Key
 from jhu_robust.recipe.problems import Problem, unknown_names
 from jhu_robust.recipe.robustness_checks import robustness_problems
@@ -17,8 +18,6 @@ from jhu_robust.recipe.search_checks import search_problems, searched_systems
 from jhu_robust.recipe.study_checks import study_problems
 from jhu_robust.recipe.study_systems import StudySystems, measuring_studies, studied_systems
 from jhu_robust.system import System
-
-# Names become file names, and parts of dotted keys.
 
 
 def structural_problems(recipe: Recipe, needs_tests: bool = True) -> Iterator[Problem]:
@@ -83,23 +82,28 @@ def _references(recipe: Recipe) -> Iterator[tuple[Key, Iterable[str | None], str
 
 def feasibility_problems(recipe: Recipe) -> Iterator[Problem]:
     yield from corpus_problems(recipe)
+    if folders := [problem for name in recipe.systems for problem in _folder_problems(recipe, name)]:
+        yield from folders
+        return
     if recipe.search.enabled and (found := list(search_problems(recipe))):
         yield from found
     elif recipe.search.enabled:
         for trial in searched_systems(recipe):
             yield from _training_problems(SPACE, trial)
             yield from _text_problems(SPACE, trial, recipe)
+            yield from ability_problems(recipe, SPACE, trial)
     for template in recipe.studies:
         yield from (found := list(study_problems(recipe, template)))
         for _, system in studied_systems(recipe, template) if not found else ():
             yield from _training_problems(("systems", template), system)
             yield from _text_problems(("systems", template), system, recipe)
+            yield from ability_problems(recipe, ("studies", template), system)
     yield from _result_problems(recipe)
-    folders = [problem for name in recipe.systems for problem in _folder_problems(recipe, name)]
-    yield from folders or robustness_problems(recipe)
-    for name, system in recipe.systems.items() if not folders else ():
+    yield from robustness_problems(recipe)
+    yield from platform_problems(recipe)
+    for name, system in recipe.systems.items():
         key = ("systems", name)
-        yield from _ability_problems(recipe, name)
+        yield from ability_problems(recipe, key, system, _size(recipe, name))
         if system.train:
             yield from _training_problems(key, system)
             yield from _text_problems(key, system, recipe)
@@ -170,27 +174,6 @@ def _folder_problems(recipe: Recipe, name: str) -> Iterator[Problem]:
                 )
         except InputError as error:
             yield Problem(("systems", name, "folder"), str(error))
-
-
-def _ability_problems(recipe: Recipe, name: str) -> Iterator[Problem]:
-    system, several = recipe.systems[name], _size(recipe, name) > 1
-    needed: dict[Ability, object] = {
-        "train": system.train,
-        "continue": system.continue_from,
-        "average": system.average > 1,
-        "interpolate": system.interpolate,
-        "ensemble": several,
-        "transparent attention": system.model.transparent_attention,
-    }
-    for ability in (ability for ability, is_needed in needed.items() if is_needed):
-        if ability not in get_engine(recipe.engine).abilities:
-            yield Problem(("systems", name), f"the {recipe.engine} engine does not offer '{ability}'.")
-    decoding, key = system.decoding, ("systems", name, "decoding")
-    if several and (decoding.backend == "ctranslate2" or decoding.int8):
-        setting = "int8" if decoding.int8 else "backend"
-        yield Problem((*key, setting), f"needs CTranslate2, which cannot run the ensemble '{name}'.")
-    elif decoding.int8 and decoding.backend == "sockeye":
-        yield Problem((*key, "int8"), "needs CTranslate2, but the backend is sockeye.")
 
 
 def _training_problems(key: Key, system: SystemSection) -> Iterator[Problem]:

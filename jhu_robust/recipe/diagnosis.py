@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 from filelock import FileLock
 
 from jhu_robust.engines import ModelSettings, TrainingSettings, get_engine
+from jhu_robust.engines.mxnet import installation as mxnet
 from jhu_robust.errors import EngineError, JhuRobustError
 from jhu_robust.recipe.site import load_site
 from jhu_robust.system.probe import Shape, seconds_per_update
@@ -36,11 +37,15 @@ class Finding(NamedTuple):
 def diagnose(work: Path, site: Path | None = None) -> Iterator[Finding]:
     yield _tried("libraries", _load_libraries)
     yield _tried("work folder", partial(_write_and_lock, work))
-    yield _tried(f"{available_cores()} CPU cores", partial(_train, ""))
+    yield _tried(f"{available_cores()} CPU cores", partial(_train, "sockeye", ""))
     for gpu in (gpus := available_gpus()):
-        yield _tried(f"GPU {gpu}", partial(_train, gpu))
+        yield _tried(f"GPU {gpu}", partial(_train, "sockeye", gpu))
     if not gpus:
         yield Finding("absent", "GPU", "the demo and small scales need none")
+    if mxnet.is_installed():
+        yield _tried("MXNet", partial(_train, "mxnet", ""))
+    else:
+        yield Finding("absent", "MXNet", "only `engine: mxnet` and models of Sockeye 1.18 need it")
     if site or shutil.which("sbatch"):
         slurm = _tried("Slurm", partial(_ask_slurm, site))
         yield slurm if site or slurm.verdict == "ok" else slurm._replace(verdict="absent")
@@ -73,8 +78,8 @@ def _write_and_lock(work: Path) -> str:
     return f"{work} can be written and locked; {shutil.disk_usage(nearest).free / 10**9:,.1f} GB are free"
 
 
-def _train(gpu: str) -> str:
-    engine = get_engine("sockeye").seeing(gpu)
+def _train(name: str, gpu: str) -> str:
+    engine = get_engine(name).seeing(gpu)
     seconds_per_update(engine, _TINY, threads=1, seconds=0, warn=_refuse)
     return "a tiny model trains with " + " and ".join(map(" ".join, engine.tools().items()))
 

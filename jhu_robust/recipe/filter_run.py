@@ -24,6 +24,7 @@ from jhu_robust.recipe.system_plans import SystemPlans
 from jhu_robust.report.steps import REPORT_FILE, WriteFilterReport
 from jhu_robust.system import System
 from jhu_robust.workflow import Budget, Bundle, File, Input, Observer, Summary, Workflow
+from jhu_robust.workflow.slurm import Site, SlurmExecutor
 
 _RECIPE = Path(__file__).with_name("scorers.yaml")
 _LOGGER = logging.getLogger("jhu_robust")
@@ -90,7 +91,10 @@ class FilterRun:
         return [self.output / f"kept.{side}" for side in sides]
 
     def execute(
-        self, observer: Observer | None = None, announce: Callable[[str], None] = _LOGGER.warning
+        self,
+        observer: Observer | None = None,
+        announce: Callable[[str], None] = _LOGGER.warning,
+        slurm: Site | None = None,
     ) -> Summary:
         """Returns the counts. If nothing is selected, the scores and the report are written all the same."""
         self._refuse_overwriting()
@@ -108,7 +112,7 @@ class FilterRun:
 
         def run(targets: dict[Path, Input]) -> Workflow:
             workflow = Workflow(targets, self.work, f"filter-{output.name}")
-            workflow.run(budget, observer)
+            workflow.run(budget, observer, SlurmExecutor(slurm, budget, workflow.work) if slurm else None)
             return workflow
 
         # So that a bitext that cannot be read is reported before any training.
@@ -119,6 +123,8 @@ class FilterRun:
         if engine:
             get_engine(engine).ensure_installed(announce)
             scored |= {output / "forward": forward, output / "reverse": reverse}
+        for stored in (each for each in (forward, reverse) if isinstance(each, File)):
+            System(stored.path).ensure_installed(announce)
         run(scored)
         kept = {file.absolute(): selection / side for file, side in zip(self.kept_files, SIDES, strict=True)}
         try:

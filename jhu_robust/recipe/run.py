@@ -9,6 +9,7 @@ from typing import Any
 from jhu_robust.engines import get_engine
 from jhu_robust.errors import RecipeError
 from jhu_robust.files import read_versioned, write_json
+from jhu_robust.recipe.engine_checks import engines_of
 from jhu_robust.recipe.plan import Plan
 from jhu_robust.recipe.schema import Recipe
 from jhu_robust.recipe.trial_systems import typed_choices
@@ -52,7 +53,8 @@ class Run:
         """Do whatever is not done yet, here or on Slurm, and return the content of results.json."""
 
         def prepare() -> None:
-            get_engine(self.recipe.engine).ensure_installed(announce)
+            for engine in engines_of(self.recipe):
+                get_engine(engine).ensure_installed(announce)
             write_json(self.folder / _RECIPE_FILE, {"format": _FORMAT, "recipe": self.recipe.portable()})
             if self._study:
                 self._study.start()

@@ -252,7 +252,7 @@ class RecipeFile(Settings):
     """A recipe's keys, once `extends`, the scale, presets and overrides have been applied."""
 
     pair: PairText
-    engine: Literal["sockeye"] = "sockeye"
+    engine: Literal["sockeye", "mxnet"] = "sockeye"
     corpora: dict[str, CorpusSection]
     cleaning: CleaningSettings = CleaningSettings()
     filtering: FilteringSection = FilteringSection()

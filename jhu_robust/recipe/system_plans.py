@@ -13,6 +13,7 @@ from jhu_robust.corpus.stored import TARGET
 from jhu_robust.engines import DecodingSettings, ModelSettings, StoppingSettings, TrainingSettings, get_engine
 from jhu_robust.languages import Pair
 from jhu_robust.recipe.corpus_plans import CorpusPlans
+from jhu_robust.recipe.engine_checks import engine_of
 from jhu_robust.recipe.schema import DecodingSection, Recipe, SystemSection, part
 from jhu_robust.recipe.text_plans import PlannedText, TextPlans, with_noise
 from jhu_robust.search.steps import ContinueTrial, TrainTrial
@@ -76,7 +77,7 @@ class SystemPlans:
 
     def is_exported(self, name: str) -> bool:
         first, *others = self.models(name).settings
-        can_export = "export" in get_engine(self._recipe.engine).abilities
+        can_export = "export" in get_engine(self._engine(name)).abilities
         return can_export and not (others or first.transparent_attention or self.sections[name].combine)
 
     def decoder_versions(self, name: str) -> dict[str, str]:
@@ -86,12 +87,11 @@ class SystemPlans:
             versions = package_versions(*["fastchrf"] * (system.method == "mbr"))
             for member in system.combine:
                 versions |= self.decoder_versions(member)
-            versions |= (
-                get_engine(self._recipe.engine).tools() if system.decoding.backend == "sockeye" else {}
-            )
+                if system.decoding.backend == "sockeye":
+                    versions |= get_engine(self._engine(member)).tools()
             return versions
         text, exported = self.models(name).text.stages, self.is_exported(name)
-        engine = "ctranslate2" if exported and system.decoding.backend != "sockeye" else self._recipe.engine
+        engine = "ctranslate2" if exported and system.decoding.backend != "sockeye" else self._engine(name)
         packages = *tokenizer_packages(text.tokenizer), *subword_packages(text.subwords)
         return get_engine(engine).tools() | package_versions(*packages)
 
@@ -107,6 +107,9 @@ class SystemPlans:
     @cached_property
     def _reverse(self) -> "SystemPlans":
         return _ReversePlans(self._recipe, self)
+
+    def _engine(self, name: str) -> str:
+        return engine_of(self.sections[name], self.sections, self._recipe.engine)
 
     def _corpus(self, name: str) -> Step:
         return self.corpora.ready(name)
@@ -132,7 +135,7 @@ class SystemPlans:
         return system.decoding.model_copy(update={key: getattr(origin, key) for key in unsaid})
 
     def _system(self, name: str) -> Step:
-        system, models, engine = self.sections[name], self.models(name), self._recipe.engine
+        system, models, engine = self.sections[name], self.models(name), self._engine(name)
         decoding, called = self._decoding(name), self._called(name)
         description = Description(
             name=name,
@@ -180,7 +183,7 @@ class SystemPlans:
         )
         arguments: dict[str, Any] = {
             "name": f"train {self._called(name)}",
-            "engine": self._recipe.engine,
+            "engine": self._engine(name),
             "text": text.folder,
             "model": model,
             "training": part(system.training, TrainingSettings),
@@ -196,7 +199,7 @@ class SystemPlans:
         in_words += " and general text" * bool(system.mix) + with_noise(system.training.noise)
         in_words += " with fresh noise" * bool(system.training.fresh_noise)
         if system.average > 1:
-            folder = Average(f"average {self._called(name)}", self._recipe.engine, training, system.average)
+            folder = Average(f"average {self._called(name)}", self._engine(name), training, system.average)
             in_words += f"; mean of {system.average} checkpoints"
         return PlannedModels(text, (folder,), (model,), in_words, training)
 
@@ -211,7 +214,7 @@ class SystemPlans:
         for share in shares:
             point = f"{name} at {100 * share:g}%"
             folders.setdefault(
-                share, Interpolate(f"interpolate {point}", self._recipe.engine, start, end, share)
+                share, Interpolate(f"interpolate {point}", self._engine(name), start, end, share)
             )
             self.sections[point], self._interpolated[point] = (
                 system,

@@ -57,9 +57,13 @@ class Description(StoredSettings):
     def write(self, folder: Path) -> None:
         self.write_file(folder / _FILE)
 
+    @staticmethod
+    def is_in(folder: Path) -> bool:
+        return (folder / _FILE).is_file()
+
     @classmethod
     def read(cls, folder: Path) -> "Description":
-        if not (folder / _FILE).is_file():
+        if not cls.is_in(folder):
             inside = [path.parent for path in sorted(folder.glob(f"systems/*/{_FILE}"))]
             hint = f"Try {inside[0]}." if inside else "A run keeps its systems in work/RECIPE-SCALE/systems/."
             raise InputError(f"{folder} is not a system: it has no {_FILE}. {hint}")

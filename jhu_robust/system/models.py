@@ -101,6 +101,8 @@ class Models:
             obstacle = "it is an ensemble" if len(models) > 1 else "its model was not exported"
             if self.description.models[0].transparent_attention:
                 obstacle = "it has transparent attention"
+            if "export" not in get_engine(self.description.engine).abilities:
+                obstacle = f"the {self.description.engine} engine exports no model"
             obstacle = "the backend is sockeye" if backend == "sockeye" else obstacle
             wanted = "in int8, which needs CTranslate2" if self._int8 else "on CTranslate2"
             raise InputError(f"{self._folder} cannot run {wanted}: {obstacle}.")

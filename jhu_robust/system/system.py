@@ -1,8 +1,9 @@
 """Raw text in, raw text out."""
 
 import json
+import logging
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -17,6 +18,8 @@ from jhu_robust.system.lines import CutLine, LineHandling
 from jhu_robust.system.models import Models, Translation
 from jhu_robust.workflow.budget import available_cores
 from jhu_robust.workflow.store import files_under
+
+_LOGGER = logging.getLogger("jhu_robust")
 
 
 class System:
@@ -43,8 +46,7 @@ class System:
         self._decoder = Combination(self._members, combined, decoding) if combined else self._members[0]
         self.text = self._members[0].text
         """In a combination, the first member's."""
-        # Of several, one that may have to be installed.
-        self.engine = min((each.engine for each in self._members), key=lambda e: e.name == "ctranslate2")
+        self.engine = self._members[0].engine
         self.name, self.pair = self.description.name, self.text.pair
 
     @cached_property
@@ -62,6 +64,11 @@ class System:
             mend=lexicon.mended if lexicon and "mend" in cures else None,
             is_copied=lexicon.is_rare if lexicon and "copy" in cures else None,
         )
+
+    def ensure_installed(self, announce: Callable[[str], None] = _LOGGER.warning) -> None:
+        """Fetches whichever of its engines this machine lacks."""
+        for member in self._members:
+            member.engine.ensure_installed(announce)
 
     def translate(
         self, lines: Iterable[str], beam: int | None = None, listener: Listener | None = None

@@ -10,6 +10,7 @@ from jhu_robust.files import sha256, stored_lines, write_lines
 from jhu_robust.languages import Pair
 from jhu_robust.settings import StoredSettings
 from jhu_robust.text.casing import InlineCasing, mark_case
+from jhu_robust.text.conventions import Conventions, WithConventions
 from jhu_robust.text.kytea.segmenter import SUFFIX, KyTea
 from jhu_robust.text.lexicon import Lexicon, read_lexicon, write_lexicon
 from jhu_robust.text.markers import TAG_SIGN
@@ -25,18 +26,28 @@ _LEXICON = "source.words"
 class _Description(StoredSettings):
     pair: str
     stages: TextStages
+    conventions: tuple[Conventions, Conventions] | None = None
+    """Of each side, if the subwords were learned elsewhere."""
 
 
 class Side:
     """Raw text to tokens and back, for one language."""
 
-    def __init__(self, language: str, stages: TextStages, stem: Path, is_source: bool) -> None:
+    def __init__(
+        self,
+        language: str,
+        stages: TextStages,
+        stem: Path,
+        is_source: bool,
+        conventions: Conventions | None = None,
+    ) -> None:
         self.language = language
         self.vocabulary_file = stem.with_suffix(".vocab")
         """One token a line, without the engine's reserved ones."""
         self._stages = stages
         self._is_source = is_source
         self._stem = stem
+        self.conventions = conventions
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
@@ -49,6 +60,8 @@ class Side:
     def subwords(self) -> Segmenter:
         method = subword_class(self._stages.subwords)
         model = method(self._stem.with_suffix(method.suffix), list(stored_lines(self.vocabulary_file)))
+        if self.conventions:
+            return WithConventions(model, self.conventions)
         return InlineCasing(model, self._stages.marker_gap) if self._stages.inline_casing else model
 
     def hidden(self, text: str) -> str:
@@ -72,9 +85,10 @@ class TextPipeline:
     def __init__(self, folder: Path) -> None:
         stored = _Description.read_file(folder / _FILE)
         self.folder, self.pair, self.stages = folder, Pair.parse(stored.pair), stored.stages
-        source, target = ("shared", "shared") if self.stages.shared else ("source", "target")
-        self.source = Side(self.pair.source, self.stages, folder / source, is_source=True)
-        self.target = Side(self.pair.target, self.stages, folder / target, is_source=False)
+        source, target = side_stems(folder, self.stages)
+        of_source, of_target = stored.conventions or (None, None)
+        self.source = Side(self.pair.source, self.stages, source, is_source=True, conventions=of_source)
+        self.target = Side(self.pair.target, self.stages, target, is_source=False, conventions=of_target)
 
     @cached_property
     def lexicon(self) -> Lexicon | None:
@@ -102,8 +116,6 @@ class TextPipeline:
     ) -> "TextPipeline":
         """`source` and `target` have been through the tokenizer already, with the model `kytea` if any."""
         folder.mkdir(parents=True, exist_ok=True)
-        if kytea:
-            shutil.copyfile(kytea, folder / f"{KyTea(kytea).label}{SUFFIX}")
         corpora: dict[str, Corpus] = {"source": source, "target": target}
         if settings.shared:
             corpora = {"shared": lambda: chain(source(), target())}
@@ -116,8 +128,27 @@ class TextPipeline:
             write_lexicon(folder / _LEXICON, source())
         # How it was learned is left out: settings that give the same subwords must not force retraining.
         stages = TextStages(**settings.model_dump(include=set(TextStages.model_fields)))
-        _Description(pair=str(pair), stages=stages).write_file(folder / _FILE)
+        return cls.around(folder, pair, stages, kytea)
+
+    @classmethod
+    def around(
+        cls,
+        folder: Path,
+        pair: Pair,
+        stages: TextStages,
+        kytea: Path | None,
+        conventions: tuple[Conventions, Conventions] | None = None,
+    ) -> "TextPipeline":
+        """Completes a folder that has subword models and vocabularies."""
+        if kytea:
+            shutil.copyfile(kytea, folder / f"{KyTea(kytea).label}{SUFFIX}")
+        _Description(pair=str(pair), stages=stages, conventions=conventions).write_file(folder / _FILE)
         return cls(folder)
+
+
+def side_stems(folder: Path, stages: TextStages) -> tuple[Path, Path]:
+    """Of the source's and the target's files."""
+    return (folder / "shared",) * 2 if stages.shared else (folder / "source", folder / "target")
 
 
 def tag_tokens(tag: str | None) -> list[str]:

@@ -1,5 +1,6 @@
 """What a running step is given, and how it speaks to the driver."""
 
+import os
 import sys
 import time
 from dataclasses import asdict, dataclass, field
@@ -8,7 +9,14 @@ from typing import Any
 
 from jhu_robust.files import write_json
 
+CLUSTER_JOB = "JHU_ROBUST_CLUSTER_JOB"
+"""The variable by which an executor tells a step, and its children, that nobody watches them."""
+
 _SECONDS_BETWEEN_REPORTS = 0.25
+
+
+def is_cluster_job() -> bool:
+    return CLUSTER_JOB in os.environ
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import pickle
 import time
 import traceback
 import uuid
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -141,19 +142,25 @@ class Job:
 
     def _refuse_changed_inputs(self, after_reading: bool) -> None:
         """The driver checked them once, perhaps days ago."""
+        for file, change in self._changed_inputs(
+            rereads_user_files=after_reading or bool(self.step.budget_fields)
+        ):
+            if after_reading and file.exists():
+                self._set_training_aside()
+            raise WorkflowError(f"{file} was {change} during the run. Start the run again.")
+
+    def _changed_inputs(self, rereads_user_files: bool) -> Iterator[tuple[Path, str]]:
         for content in self.step.inputs.values():
             assert isinstance(content, Content)
             if content.path.is_relative_to(self.store.output("")):
-                file = self.store.damaged_file(content.path, content.checksums)
-                problem = file and f"{file} was changed or deleted during the run."
-            elif content in self.user_files and (after_reading or self.step.budget_fields):
+                if file := self.store.damaged_file(content.path, content.checksums):
+                    yield file, "changed or deleted"
+            elif rereads_user_files and content in self.user_files:
                 found = {name: sha256(path) for name, path in files_under(content.path)}
-                file = content.path
-                problem = f"{file} was edited during the run." if found != content.checksums else None
-            else:
-                continue
-            if file and problem:
-                # The next attempt would resume from weights that have seen the wrong text.
-                if after_reading and file.exists() and (state := self.store.state(self.state_key)).exists():
-                    state.rename(state.with_name(f"{state.name}-suspect-{uuid.uuid4().hex[:8]}"))
-                raise WorkflowError(f"{problem} Start the run again.")
+                if found != content.checksums:
+                    yield content.path, "edited"
+
+    def _set_training_aside(self) -> None:
+        """The next attempt would resume from weights that have seen the wrong text."""
+        if (state := self.store.state(self.state_key)).exists():
+            state.rename(state.with_name(f"{state.name}-suspect-{uuid.uuid4().hex[:8]}"))

@@ -1,11 +1,21 @@
 import re
 
+import pytest
+
+from tests.engines.stock import installed
+
 
 def test_it_trains_on_each_device_and_names_the_one_that_does_not_work(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "99")
     monkeypatch.setenv("PATH", str(tmp_path))
     said = cli("doctor", cwd=tmp_path, fails=True).stdout
-    assert re.findall(r"^\w+", said, re.MULTILINE) == ["ok", "ok", "ok", "FAILED", "absent"]
+    assert re.findall(r"^\w+(?= (?! *MXNet))", said, re.MULTILINE) == ["ok", "ok", "ok", "FAILED", "absent"]
     assert "a tiny model trains with sockeye 3.1.34" in said
     assert re.search("GPU 99: torch .* cannot use this machine's GPU", said)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.mxnet
+def test_it_trains_on_mxnet_once_that_is_installed(cli, tmp_path):
+    installed("mxnet")
+    assert "MXNet: a tiny model trains with sockeye-mxnet 1.18.106" in cli("doctor", cwd=tmp_path).stdout

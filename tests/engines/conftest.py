@@ -3,6 +3,7 @@
 import random
 import sys
 
+import numpy as np
 import pytest
 
 from jhu_robust.engines import (
@@ -12,9 +13,9 @@ from jhu_robust.engines import (
     TokenFiles,
     TrainingSettings,
     TrainJob,
-    get_engine,
 )
 from jhu_robust.files import write_lines
+from tests.engines.stock import installed, run_in, training_engines
 
 LETTERS = "abcdefghijkl"
 MODEL = {
@@ -61,16 +62,27 @@ class Task:
         job = self.job(folder, output, **settings)
         return self.engine.train(job, data or (lambda epoch: [self.train]), listener)
 
+    def weights(self, file):
+        """As arrays, by the engine's own reader."""
+        if self.engine.name == "sockeye":
+            import torch
+
+            return {name: each.numpy() for name, each in torch.load(file).items()}
+        script = (
+            "import mxnet, numpy, sys; "
+            "numpy.savez(sys.argv[2], **{k: v.asnumpy() for k, v in mxnet.nd.load(sys.argv[1]).items()})"
+        )
+        run_in(self.engine, "-c", script, file, self.folder / "weights.npz")
+        return dict(np.load(self.folder / "weights.npz"))
+
     def fresh(self, epoch):
         return [self.pairs(f"epoch-{epoch}", 300)]
 
 
-@pytest.fixture(scope="session", params=["sockeye"])
+@pytest.fixture(scope="session", params=training_engines("contract"))
 def task(request, tmp_path_factory):
     """Every engine that trains must pass the tests that use this."""
-    engine = get_engine(request.param)
-    engine.ensure_installed(print)
-    return Task(tmp_path_factory.mktemp("task"), engine)
+    return Task(tmp_path_factory.mktemp("task"), installed(request.param))
 
 
 @pytest.fixture(scope="session")
@@ -78,15 +90,14 @@ def trained(task):
     """The result of a training, whose snapshot and export are in the task's folder."""
     schedule = {"schedule": "linear", "decay_updates": 500, "checkpoint_every": 100}
     result = task.run(task.folder, training=schedule, stopping={"patience": None})
-    task.engine.export(ExportJob(model=task.folder / "snapshot/model", output=task.folder / "exported"))
+    if "export" in task.engine.abilities:
+        task.engine.export(ExportJob(model=task.folder / "snapshot/model", output=task.folder / "exported"))
     return result
 
 
 @pytest.fixture(scope="session")
 def sockeye_in_process():
-    engine = get_engine("sockeye")
-    engine.ensure_installed(print)
-    sys.path += map(str, engine.import_path())
+    sys.path += map(str, installed("sockeye").import_path())
     import torch
 
     torch.set_num_threads(1)

@@ -1,21 +1,20 @@
 import json
 import shutil
-import subprocess
-import sys
 
+import numpy as np
 import pytest
 
 from jhu_robust.engines import DecodingSettings, ExportJob, ScoreJob, TranslateJob, get_engine
 from jhu_robust.errors import EngineError, InputError
 from jhu_robust.files import stored_lines, write_lines
-
-pytestmark = pytest.mark.xdist_group("engines")
+from tests.engines.stock import needs, run_stock, stock_losses
 
 
 @pytest.fixture(params=["own", "ctranslate2"])
 def decoder(request, task, trained):
     if request.param == "own":
         return task.engine, task.folder / "snapshot/model"
+    needs(task.engine, "export")
     return get_engine("ctranslate2"), task.folder / "exported"
 
 
@@ -57,6 +56,8 @@ def test_nbest_lists_are_ranked_by_the_score_of_the_pair(task, decoder, tmp_path
     targets, scores = [" ".join(h.tokens) for h in hypotheses], [h.score for h in hypotheses]
     assert (targets[0], len(set(targets)), sorted(scores)) == ("A B C D", 3, scores)
     pairs = task.write("nbest", ["a b c d"] * 3, targets)
+    if engine.name == "mxnet":  # Sockeye 1.18's length leaves out the end of sentence
+        scores = [h.score * len(h.tokens) / (len(h.tokens) + 1) for h in hypotheses]
     # CTranslate2's search leaves out three reserved tokens, whose share of label smoothing is 0.1 * 3/16.
     assert scores == pytest.approx(score(engine, model, pairs, tmp_path), abs=0.019)
 
@@ -81,6 +82,7 @@ def test_a_damaged_model_is_named(decoder, tmp_path):
 
 
 def test_int8(task, trained, tmp_path):
+    needs(task.engine, "export")
     sources = list(stored_lines(task.valid.source))
     model = (task.folder / "exported",)
     exact, quantised = (
@@ -116,22 +118,17 @@ def test_stock_sockeye_and_the_export_agree_with_us(task, tmp_path, architecture
     settings = {"vocabularies": task.write("shared", tokens, tokens), "stopping": {"max_updates": 200}}
     task.run(tmp_path, model=architecture, training={"checkpoint_every": 200}, **settings)
     model, exported = tmp_path / "snapshot/model", tmp_path / "exported"
-    task.engine.export(ExportJob(model=model, output=exported))
-    assert score(get_engine("ctranslate2"), exported, task.valid, tmp_path) == pytest.approx(
-        score(task.engine, model, task.valid, tmp_path), abs=1e-4
-    )
-    stock = subprocess.run(
-        [sys.executable, "-m", "sockeye.translate", "-m", model, "--use-cpu", "-b", "1"],
-        input=task.valid.source.read_text(),
-        env=task.engine.environment(threads=1),
-        capture_output=True,
-        text=True,
-        check=True,
-    )
+    decoders = [(task.engine, model)]
+    if "export" in task.engine.abilities:
+        task.engine.export(ExportJob(model=model, output=exported))
+        decoders.append((get_engine("ctranslate2"), exported))
+    stock = run_stock(task.engine, "translate", "-m", model, "-b", 1, stdin=task.valid.source.read_text())
+    losses = stock_losses(task.engine, model, *task.valid)
     sources, greedy = list(stored_lines(task.valid.source)), DecodingSettings(beam=1)
-    for engine, folder in (task.engine, model), (get_engine("ctranslate2"), exported):
+    for engine, folder in decoders:
+        assert score(engine, folder, task.valid, tmp_path) == pytest.approx(losses, abs=2e-4)
         ours = best(translate(engine, (folder,), sources, tmp_path, decoding=greedy))
-        for source, own, theirs in zip(sources, ours, stock.stdout.splitlines(), strict=True):
+        for source, own, theirs in zip(sources, ours, stock.splitlines(), strict=True):
             # Sockeye cuts an output that runs on sooner than we do.
             assert own == theirs or (len(theirs) == len(source) and own.startswith(theirs))
 
@@ -139,24 +136,16 @@ def test_stock_sockeye_and_the_export_agree_with_us(task, tmp_path, architecture
 def test_an_ensembles_beam_is_that_of_stock_sockeye(task, trained, tmp_path):
     task.run(tmp_path, model={"decoder_layers": 2, "norm": "post"}, stopping={"max_updates": 150})
     models = (task.folder / "snapshot/model", tmp_path / "snapshot/model")
-    options = ["-b", "3", "--nbest-size", "3", "--length-penalty-alpha", "0.7", "--max-output-length", "99"]
-    stock = subprocess.run(
-        [sys.executable, "-m", "sockeye.translate", "-m", *models, "--use-cpu", "--prevent-unk", *options],
-        input=task.valid.source.read_text(),
-        env=task.engine.environment(threads=1),
-        capture_output=True,
-        text=True,
-        check=True,
-    )
+    options = ["-b", 3, "--nbest-size", 3, "--length-penalty-alpha", 0.7]
+    options += ["--prevent-unk", "--max-output-length", 99] * (task.engine.name == "sockeye")
+    stock = run_stock(task.engine, "translate", "-m", *models, *options, stdin=task.valid.source.read_text())
     decoding = DecodingSettings(beam=3, length_penalty=0.7)
     ours = translate(
         task.engine, models, stored_lines(task.valid.source), tmp_path, decoding=decoding, nbest=3
     )
-    for own, theirs in zip(ours, map(json.loads, stock.stdout.splitlines()), strict=True):
+    for own, theirs in zip(ours, map(json.loads, stock.splitlines()), strict=True):
         assert [" ".join(hypothesis.tokens) for hypothesis in own] == theirs["translations"]
-        assert [[hypothesis.score] for hypothesis in own] == [
-            pytest.approx(s, abs=1e-4) for s in theirs["scores"]
-        ]
+        assert [each.score for each in own] == pytest.approx(np.ravel(theirs["scores"]), abs=1e-4)
 
 
 def test_a_beam_wider_than_the_vocabulary(task, trained, tmp_path):

@@ -15,8 +15,8 @@ pytestmark = [
 
 
 def corpus(count, longest):
-    from jhu_robust.engines.sockeye.batching import Pairs
-    from jhu_robust.engines.sockeye.model_folder import Vocabularies
+    from jhu_robust.engines.model_files import Vocabularies
+    from jhu_robust.engines.pairs import Pairs
 
     draw, vocabulary = random.Random(1), {str(index): index for index in range(40)}
     lengths = [draw.randint(1, longest) for _ in range(count)]
@@ -35,15 +35,16 @@ def test_gradients_equal_those_of_sockeyes_pass_and_loss(architecture, loss_name
     from sockeye.loss import CrossEntropyLoss
 
     from jhu_robust.engines.sockeye import dropout, forward, loss, model_folder
+    from jhu_robust.engines.sockeye.batch import Batch
 
     data, vocabularies = corpus(60, 12)
     settings = ModelSettings(
         encoder_layers=2, decoder_layers=2, size=16, feed_forward=32, heads=2, **architecture
     )
     torch.manual_seed(1)
-    network = model_folder.new_model(settings, 0.0, vocabularies, data)
+    network = model_folder.new_model(settings, 0.0, vocabularies, data.statistics())
     parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
-    batch = data.batch(np.arange(60), torch.device("cpu"))
+    batch = Batch.of(data, np.arange(60), torch.device("cpu"))
     tokens = data.target.lengths.sum()
 
     lengths = torch.tensor([[length, 0] for length in data.source.lengths])
@@ -104,7 +105,7 @@ def test_batches_hold_every_pair_once_and_mix_nearby_lengths():
     assert sorted(np.concatenate(batches)) == list(range(20000))
     assert max(data.target.lengths[rows].sum() for rows in batches) <= 1024
     for side in data.source, data.target:
-        assert sum(side.padded(rows).numel() for rows in batches) < 2 * side.lengths.sum()
+        assert sum(side.padded(rows).size for rows in batches) < 2 * side.lengths.sum()
     assert np.median([len(set(data.target.lengths[rows])) for rows in batches]) > 8
     assert not np.array_equal(batches[0], data.plan_batches(1024, np.random.default_rng(2))[0])
 
@@ -143,5 +144,5 @@ def test_embeddings_start_at_the_scale_asked_for(init, deviation):
 
     data, vocabularies = corpus(5, 5)
     settings = ModelSettings(encoder_layers=1, decoder_layers=1, size=256, embedding_init=init)
-    network = model_folder.new_model(settings, 0.0, vocabularies, data)
+    network = model_folder.new_model(settings, 0.0, vocabularies, data.statistics())
     assert network.embedding_target.embedding.weight.std().item() == pytest.approx(deviation, rel=0.05)

@@ -1,12 +1,13 @@
 import math
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from jhu_robust.engines import AverageJob, InterpolateJob, ScoreJob, TokenFiles
 from jhu_robust.errors import DivergedError, EngineError, InputError
 from jhu_robust.files import stored_lines
-
-pytestmark = pytest.mark.xdist_group("engines")
+from tests.engines.stock import needs
 
 
 def weights(snapshot):
@@ -64,14 +65,20 @@ def test_a_resumed_training_does_not_repeat_work_or_recount_checkpoints(task, tm
             updates.append(done)
             assert (total, unit, note[:4]) == (30, "updates", "loss")
 
+    def text(epoch):
+        assert epoch > 0, "an epoch that is over was written again"
+        return [task.train]
+
     task.run(tmp_path, "first", stopping={"max_checkpoints": 2})
-    result = task.run(tmp_path, "second", stopping={"max_checkpoints": 3}, listener=Record())
+    result = task.run(tmp_path, "second", text, stopping={"max_checkpoints": 3}, listener=Record())
     assert (updates, result.stopped_by) == (list(range(21, 31)), "max_checkpoints")
     with pytest.raises(EngineError, match="other settings"):
         task.run(tmp_path, "third", training={"dropout": 0.3})
 
 
 def test_two_devices_make_the_updates_of_one_and_resume_exactly(task, tmp_path):
+    needs(task.engine, "several devices")
+
     def run(folder, updates, devices):
         # An epoch has an odd number of batches, so both whole batches and parts of one are shared out.
         settings = {"training": {"accumulate": 2, "dropout": 0, "checkpoint_every": 4}}
@@ -139,25 +146,35 @@ def test_continuing_with_another_vocabulary_or_architecture_is_refused(task, tra
 
 
 def test_interpolation_goes_a_share_of_the_way(task, trained, tmp_path):
-    import torch
-
     start, snapshot = task.folder / "snapshot/model", task.folder / "snapshot"
     task.engine.average(AverageJob(snapshot=snapshot, checkpoints=trained.best[1:], output=tmp_path / "end"))
     task.engine.interpolate(InterpolateJob(start=start, end=tmp_path / "end", share=0.25, output=tmp_path))
-    first, second = (torch.load(model / "params.best") for model in (start, tmp_path / "end"))
-    for name, between in torch.load(tmp_path / "params.best").items():
-        torch.testing.assert_close(between, 0.75 * first[name] + 0.25 * second[name])
+    first, second = (task.weights(model / "params.best") for model in (start, tmp_path / "end"))
+    for name, between in task.weights(tmp_path / "params.best").items():
+        np.testing.assert_allclose(between, 0.75 * first[name] + 0.25 * second[name], atol=1e-6)
 
 
 def test_averaging_takes_the_mean_and_never_fewer_than_asked(task, trained, tmp_path):
-    import torch
-
     snapshot = task.folder / "snapshot"
     task.engine.average(AverageJob(snapshot=snapshot, checkpoints=trained.best, output=tmp_path))
-    first, second = map(torch.load, (snapshot / "checkpoints").iterdir())
-    for name, mean in torch.load(tmp_path / "params.best").items():
-        torch.testing.assert_close(mean, (first[name] + second[name]) / 2)
+    first, second = map(task.weights, (snapshot / "checkpoints").iterdir())
+    for name, mean in task.weights(tmp_path / "params.best").items():
+        np.testing.assert_allclose(mean, (first[name] + second[name]) / 2, atol=1e-6)
     with pytest.raises(InputError, match="no checkpoint at update 100"):
         task.engine.average(
             AverageJob(snapshot=snapshot, checkpoints=(100, *trained.best), output=tmp_path / "x")
         )
+
+
+@pytest.mark.parametrize("file", ["state.npz", "params.00000010"])
+def test_a_damaged_state_starts_again_and_ends_the_same(task, tmp_path, file):
+    heard = []
+    listener = SimpleNamespace(report=lambda *_: None, warn=heard.append)
+    first = task.run(tmp_path, "first", stopping={"max_updates": 10})
+    content = bytearray((tmp_path / "state" / file).read_bytes())
+    content[len(content) // 2] ^= 1
+    (tmp_path / "state" / file).unlink()
+    (tmp_path / "state" / file).write_bytes(content)
+    assert task.run(tmp_path, "again", stopping={"max_updates": 10}, listener=listener) == first
+    assert weights(tmp_path / "again") == weights(tmp_path / "first")
+    assert "started again" in heard[0]

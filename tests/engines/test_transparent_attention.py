@@ -4,29 +4,30 @@ from jhu_robust.engines import AverageJob, ExportJob, ModelSettings, ScoreJob, T
 from jhu_robust.engines.mixtures import read_mixtures
 from jhu_robust.errors import InputError
 from jhu_robust.files import stored_lines
+from tests.engines.stock import needs
 from tests.engines.test_sockeye_parts import corpus
 
-pytestmark = [
-    pytest.mark.filterwarnings("ignore::DeprecationWarning"),
-    pytest.mark.xdist_group("sockeye parts"),
-]
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 
 DEEP = {"encoder_layers": 3, "decoder_layers": 2, "transparent_attention": True}
 
 
-@pytest.fixture(params=["pre", "post"])
+@pytest.fixture(
+    params=[pytest.param(norm, marks=pytest.mark.xdist_group("sockeye parts")) for norm in ("pre", "post")]
+)
 def built(request, sockeye_in_process):
     import numpy as np
     import torch
 
     from jhu_robust.engines.sockeye import model_folder
+    from jhu_robust.engines.sockeye.batch import Batch
 
     data, vocabularies = corpus(6, 9)
     torch.manual_seed(1)
     settings = ModelSettings(size=16, feed_forward=32, heads=2, norm=request.param, **DEEP)
-    network = model_folder.new_model(settings, 0.0, vocabularies, data)
+    network = model_folder.new_model(settings, 0.0, vocabularies, data.statistics())
     torch.nn.init.normal_(network.transparent_attention, std=2)
-    return network, data.batch(np.arange(6), torch.device("cpu"))
+    return network, Batch.of(data, np.arange(6), torch.device("cpu"))
 
 
 def probabilities(network, batch):
@@ -67,6 +68,8 @@ def test_all_weight_on_the_top_layer_is_the_plain_transformer(built):
 
 
 def test_it_trains_resumes_averages_scores_and_joins_an_ensemble(task, trained, tmp_path):
+    needs(task.engine, "transparent attention")
+
     def train(folder, updates):
         training = {"schedule": "linear", "decay_updates": 400, "checkpoint_every": 50}
         return task.run(

@@ -88,7 +88,7 @@ def test_no_process_of_a_training_on_two_devices_outlives_the_driver(tmp_path):
     run = TinyRun(tmp_path)
     with run.start("--set", "resources.devices=2", "--set", "training.decay_updates=90000") as driver:
         try:
-            wait_until(lambda: any(run.work.glob("cache/trainings/*/state.pt")), seconds=180)
+            wait_until(lambda: any(run.work.glob("cache/trainings/*/state.npz")), seconds=180)
             assert len(running(driver, "train")) == 3
         finally:
             driver.kill()

@@ -76,6 +76,10 @@ def test_an_interrupted_job_starts_again_with_its_folder(tmp_path, partition, in
     assert texts == ["2"]
 
 
+def test_a_job_that_reaches_its_time_limit_starts_again_with_its_folder(tmp_path):
+    assert run(tmp_path, [Attempts("train", 2)], default={"minutes": 1}) == ["2"]
+
+
 def test_requeues_come_to_an_end(tmp_path):
     warn = once_started(lambda job: slurm("scancel", "--signal=USR2", job))
     with pytest.raises(WorkflowError, match=r"ended as TIMEOUT\. Raise `minutes` for 'attempts'"):

@@ -27,7 +27,7 @@ def test_ctrl_c_and_a_requeue_in_mid_training_change_no_weight(cli, tmp_path):
         return next(step for step in steps if step.name == "train general")
 
     with there.start(*options, stderr=subprocess.PIPE) as driver:
-        wait_until(lambda: list(there.work.glob("cache/trainings/*/state.pt")), seconds=180)
+        wait_until(lambda: list(there.work.glob("cache/trainings/*/state.npz")), seconds=180)
         driver.send_signal(signal.SIGINT)
         said = driver.communicate()[1].decode()
     job = training().cluster_job

@@ -100,7 +100,7 @@ class Attempts(Step):
         (context.state / str(os.getpid())).touch()
         attempt = len(list(context.state.iterdir()))
         context.report(attempt)
-        wait_until(lambda: attempt == self.last)
+        wait_until(lambda: attempt == self.last, seconds=180)
         (context.output / "text").write_text(str(attempt))
         return {}
 

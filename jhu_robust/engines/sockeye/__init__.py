@@ -19,6 +19,7 @@ class SockeyeEngine(Engine):
         {
             "train",
             "continue",
+            "adopt",
             "average",
             "interpolate",
             "export",

@@ -8,18 +8,13 @@ from sockeye.average import average as average_weights
 
 from jhu_robust.engines.child import Parent
 from jhu_robust.engines.jobs import AverageJob, InterpolateJob
-from jhu_robust.engines.sockeye.model_folder import WEIGHTS, checkpoint_name
+from jhu_robust.engines.model_files import WEIGHTS, checkpoints_of, copy_all_but_weights
 from jhu_robust.engines.sockeye.transparent_attention import describe_mixtures
 from jhu_robust.errors import InputError
-from jhu_robust.files import link_or_copy
 
 
 def average(job: AverageJob, parent: Parent) -> None:
-    paths = [job.snapshot / "checkpoints" / checkpoint_name(updates) for updates in job.checkpoints]
-    for updates, path in zip(job.checkpoints, paths, strict=True):
-        if not path.is_file():
-            raise InputError(f"{job.snapshot} has no checkpoint at update {updates} to average.")
-    _write(average_weights(list(map(str, paths))), job.snapshot / "model", job.output)
+    _write(average_weights(list(map(str, checkpoints_of(job)))), job.snapshot / "model", job.output)
 
 
 def interpolate(job: InterpolateJob, parent: Parent) -> None:
@@ -30,9 +25,7 @@ def interpolate(job: InterpolateJob, parent: Parent) -> None:
 
 
 def _write(weights: Mapping[str, torch.Tensor], like: Path, output: Path) -> None:
-    for path in like.iterdir():
-        if path.name != WEIGHTS:
-            link_or_copy(path, output / path.name)
+    copy_all_but_weights(like, output)
     with (output / WEIGHTS).open("wb") as stream:
         torch.save(weights, stream)
     describe_mixtures(output / WEIGHTS)

@@ -7,11 +7,11 @@ import torch
 
 from jhu_robust.engines.child import Parent
 from jhu_robust.engines.jobs import Hypothesis, TranslateJob
+from jhu_robust.engines.model_files import require_one_vocabulary
 from jhu_robust.engines.sockeye import model_folder
 from jhu_robust.engines.sockeye.beam_search import beam_search
 from jhu_robust.engines.sockeye.device import choose_device
 from jhu_robust.engines.streaming import END, PAD, UNKNOWN, Tokens, batches, output_limit, translate_file
-from jhu_robust.errors import InputError
 
 _BATCH_TOKENS = {"cpu": 8000, "cuda": 80000}
 """Source tokens times the beam."""
@@ -21,9 +21,7 @@ def translate(job: TranslateJob, parent: Parent) -> None:
     # A batch on each core is faster than all cores on each batch.
     device = choose_device(1, parent)
     networks, vocabularies = zip(*(model_folder.load(model, device) for model in job.models), strict=True)
-    for folder, own in zip(job.models, vocabularies, strict=True):
-        if own != vocabularies[0]:
-            raise InputError(f"{job.models[0]} and {folder} cannot be ensembled: their vocabularies differ.")
+    require_one_vocabulary(job.models, vocabularies)
     ids, words = vocabularies[0].source, {index: word for word, index in vocabularies[0].target.items()}
     ratio = max(map(model_folder.output_ratio, networks))
 

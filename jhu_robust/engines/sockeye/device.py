@@ -1,7 +1,5 @@
 """Where a job computes."""
 
-import os
-
 import torch
 
 from jhu_robust.engines.child import Parent
@@ -15,12 +13,7 @@ def choose_device(threads: int, parent: Parent, devices: int = 1) -> torch.devic
         if (count := torch.cuda.device_count()) < devices:
             raise EngineError(f"This training is set to {devices} devices, but it sees {count} GPUs.")
         return torch.device("cuda")
-    if os.environ.get("CUDA_VISIBLE_DEVICES") not in (None, "", "-1"):
-        cause = f"torch {torch.__version__} cannot use this machine's GPU"
-        # Nobody watches a cluster's job, which would hold its GPUs idle for days.
-        if "SLURM_JOB_ID" in os.environ:
-            raise EngineError(f"{cause}. Install a build of torch for its CUDA version, or ask for no GPU.")
-        parent.warn(f"{cause}, so the work ran on the CPU.")
+    parent.falls_back_to_cpu(f"torch {torch.__version__}")
     return torch.device("cpu")
 
 

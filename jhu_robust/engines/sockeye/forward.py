@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from jhu_robust.engines.sockeye.batching import Batch
+from jhu_robust.engines.sockeye.batch import Batch
 from jhu_robust.engines.sockeye.dropout import Dropout
 from jhu_robust.engines.sockeye.layout import Layout
 from jhu_robust.engines.sockeye.model_folder import SockeyeModel

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from jhu_robust.engines.sockeye.batching import PAD_ID
+from jhu_robust.engines.pairs import PAD_ID
 
 
 class Layout:

@@ -1,73 +1,44 @@
 """Sockeye's model, and the folder that stock `sockeye-translate` reads."""
 
-import os
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from sockeye import constants, data_io, encoder, model, transformer, utils, vocab
 
-from jhu_robust.engines.jobs import TokenFiles
+from jhu_robust.engines.jobs import CorpusStatistics
 from jhu_robust.engines.mixtures import MIXTURES_FILE
+from jhu_robust.engines.model_files import WEIGHTS, Vocabularies
 from jhu_robust.engines.settings import ModelSettings
-from jhu_robust.engines.sockeye.batching import Pairs
 from jhu_robust.engines.sockeye.transparent_attention import add_transparent_attention
-from jhu_robust.engines.streaming import RESERVED
+from jhu_robust.engines.stock_arguments import TYING, stack_arguments, statistics_arguments
 from jhu_robust.errors import EngineError, InputError
-from jhu_robust.files import stored_lines, written_aside
 
 SockeyeModel = Any
-WEIGHTS: str = constants.PARAMS_BEST_NAME
-
-_TYING = {"none": "none", "target": "trg_softmax", "all": "src_trg_softmax"}
-
-
-class Vocabularies(NamedTuple):
-    source: dict[str, int]
-    target: dict[str, int]
-
-    @classmethod
-    def read(cls, files: TokenFiles) -> "Vocabularies":
-        tokens = (dict.fromkeys([*RESERVED, *stored_lines(file)]) for file in files)
-        return cls(*({token: index for index, token in enumerate(side)} for side in tokens))
 
 
 def new_model(
-    settings: ModelSettings, dropout: float, vocabularies: Vocabularies, data: Pairs
+    settings: ModelSettings, dropout: float, vocabularies: Vocabularies, statistics: CorpusStatistics
 ) -> SockeyeModel:
-    if settings.tying == "all" and vocabularies.source != vocabularies.target:
-        raise InputError("`tying: all` needs one vocabulary for both languages.")
     positions = settings.max_length + 1
 
     def stack(layers: int) -> Any:
-        return transformer.TransformerConfig(
-            model_size=settings.size,
-            attention_heads=settings.heads,
-            feed_forward_num_hidden=settings.feed_forward,
-            act_type=constants.RELU,
-            num_layers=layers,
-            dropout_attention=dropout,
-            dropout_act=dropout,
-            dropout_prepost=dropout,
-            positional_embedding_type=constants.FIXED_POSITIONAL_EMBEDDING,
-            preprocess_sequence="n" if settings.norm == "pre" else "",
-            postprocess_sequence="dr" if settings.norm == "pre" else "drn",
-            max_seq_len_source=positions,
-            max_seq_len_target=positions,
-            depth_key_value=settings.size,
-        )
+        arguments = stack_arguments(settings, layers, dropout)
+        return transformer.TransformerConfig(**arguments, depth_key_value=settings.size)
 
+    data = data_io.DataStatistics(
+        **statistics_arguments(statistics, vocabularies, positions),
+        average_len_target_per_bucket=[statistics.num_tokens_target / statistics.num_sents],
+    )
     config = model.ModelConfig(
-        config_data=data_io.DataConfig(
-            _statistics(data, vocabularies, positions), positions, positions, 1, 1
-        ),
+        config_data=data_io.DataConfig(data, positions, positions, 1, 1),
         vocab_source_size=len(vocabularies.source),
         vocab_target_size=len(vocabularies.target),
         config_embed_source=encoder.EmbeddingConfig(len(vocabularies.source), settings.size, 0.0),
         config_embed_target=encoder.EmbeddingConfig(len(vocabularies.target), settings.size, 0.0),
         config_encoder=stack(settings.encoder_layers),
         config_decoder=stack(settings.decoder_layers),
-        weight_tying_type=_TYING[settings.tying],
+        weight_tying_type=TYING[settings.tying],
     )
     network = model.SockeyeModel(config)
     network.apply(model.initialize_parameters)
@@ -130,39 +101,10 @@ def save_description(network: SockeyeModel, vocabularies: Vocabularies, folder: 
 
 def save_weights(network: SockeyeModel, path: Path) -> None:
     # Given a name, torch writes it into the file, and equal weights would differ in their checksums.
-    with written_aside(path) as aside, aside.open("wb") as stream:
+    with path.open("wb") as stream:
         network.save_parameters(stream)
-        # The training's state will name this file, and must not reach the disk before it.
-        stream.flush()
-        os.fsync(stream.fileno())
-
-
-def checkpoint_name(updates: int) -> str:
-    return f"params.{updates:08d}"
 
 
 def _architecture(network: SockeyeModel) -> object:
     shapes = {name: weights.shape for name, weights in network.state_dict().items()}
     return shapes, network.config.config_encoder.attention_heads, network.config.weight_tying_type
-
-
-def _statistics(data: Pairs, vocabularies: Vocabularies, positions: int) -> Any:
-    source, target = data.source.lengths, data.target.lengths
-    ratios = target / source
-    return data_io.DataStatistics(
-        num_sents=len(data),
-        num_discarded=data.left_out,
-        num_tokens_source=int(source.sum()),
-        num_tokens_target=int(target.sum()),
-        num_unks_source=data.source.unknown,
-        num_unks_target=data.target.unknown,
-        max_observed_len_source=int(source.max()),
-        max_observed_len_target=int(target.max()),
-        size_vocab_source=len(vocabularies.source),
-        size_vocab_target=len(vocabularies.target),
-        length_ratio_mean=float(ratios.mean()),
-        length_ratio_std=float(ratios.std()),
-        buckets=[(positions, positions)],
-        num_sents_per_bucket=[len(data)],
-        average_len_target_per_bucket=[float(target.mean())],
-    )

@@ -8,7 +8,8 @@ from typing import TypeVar, cast
 import torch
 from torch import Tensor, distributed
 
-from jhu_robust.engines.sockeye.batching import Rows
+from jhu_robust.engines.pairs import Rows
+from jhu_robust.engines.training.learner import Processes
 
 _Value = TypeVar("_Value")
 
@@ -16,7 +17,7 @@ _Value = TypeVar("_Value")
 _LONGEST_WAIT = timedelta(days=1)
 
 
-class Replicas:
+class Replicas(Processes):
     def __init__(self, count: int, device: torch.device) -> None:
         self._count = count
         self.rank = int(os.environ["RANK"]) if count > 1 else 0
@@ -25,13 +26,7 @@ class Replicas:
                 torch.cuda.set_device(self.rank)
             distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=_LONGEST_WAIT)
 
-    @property
-    def leads(self) -> bool:
-        """The leader alone speaks to the parent and writes files."""
-        return self.rank == 0
-
     def from_leader(self, compute: Callable[[], _Value]) -> _Value:
-        """One value for all, so that rounding cannot make them decide differently."""
         box = [compute() if self.leads else None]
         if self._count > 1:
             distributed.broadcast_object_list(box)

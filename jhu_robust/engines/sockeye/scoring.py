@@ -6,8 +6,9 @@ from numpy.typing import NDArray
 
 from jhu_robust.engines.child import Parent
 from jhu_robust.engines.jobs import ScoreJob
+from jhu_robust.engines.pairs import Pairs
 from jhu_robust.engines.sockeye import model_folder
-from jhu_robust.engines.sockeye.batching import Pairs
+from jhu_robust.engines.sockeye.batch import Batch
 from jhu_robust.engines.sockeye.device import choose_device
 from jhu_robust.engines.sockeye.dropout import Dropout
 from jhu_robust.engines.sockeye.forward import decoder_states
@@ -23,8 +24,6 @@ def score(job: ScoreJob, parent: Parent) -> None:
     limit = model_folder.max_length(network)
 
     def per_token(window: list[TokenPair]) -> list[float]:
-        if not window:
-            return []
         pairs = Pairs(window, vocabularies, limit)
         return list((sentence_losses(network, pairs, device, _BATCH_TOKENS) / pairs.target.lengths).tolist())
 
@@ -38,7 +37,7 @@ def sentence_losses(
     """Each target's negative log-probability, without dropout or label smoothing."""
     losses = np.zeros(len(pairs))
     for rows in pairs.plan_batches(batch_tokens):
-        batch = pairs.batch(rows, device)
+        batch = Batch.of(pairs, rows, device)
         states = decoder_states(network, batch, Dropout())
         by_token = token_losses(network.output_layer, states, batch.real_labels).cpu().numpy()
         lengths = pairs.target.lengths[rows]

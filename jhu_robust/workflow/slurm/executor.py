@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from jhu_robust.workflow.budget import Allocation, Budget
 from jhu_robust.workflow.executors import Handle, LocalExecutor
 from jhu_robust.workflow.job import Job
-from jhu_robust.workflow.slurm.handle import SlurmHandle
 from jhu_robust.workflow.slurm.queue import Queue, job_name, nodes_of
 from jhu_robust.workflow.slurm.site import Resources, Site
 from jhu_robust.workflow.step import Step
@@ -20,7 +19,8 @@ _STEPS_BESIDE_THE_DRIVER = 4
 class SlurmExecutor:
     def __init__(self, site: Site, budget: Budget, work: Path) -> None:
         self._site, self._budget = site, budget
-        self._work = work
+        self._job_name = cache(partial(job_name, work=work))
+        self._asked: dict[type[Step], Resources] = {}
         cores = budget.cores or _STEPS_BESIDE_THE_DRIVER
         self._local = LocalExecutor(budget.model_copy(update={"cores": cores, "gpus": 0}))
         self._nodes = cache(nodes_of)
@@ -38,26 +38,31 @@ class SlurmExecutor:
         granted = self._local.allocate(here, [each for each in running if self._is_local(each.job.step)])
         free = self._site.max_jobs - sum(not self._is_local(each.job.step) for each in running)
         away = [key for key in ready if key not in here]
-        live = [key for key in away if queue.live_job(job_name(key, self._work))]
+        live = [key for key in away if queue.live_job(self._job_name(key))]
         new = [key for key in away if key not in live][: max(0, free - len(live))]
         return granted | {key: self._allocation(ready[key]) for key in live + new}
 
     def submit(self, job: Job) -> Handle:
         if self._is_local(job.step):
             return self._local.submit(job)
+        from jhu_robust.workflow.slurm.handle import SlurmHandle  # a local run need not load submitit
+
         job.log.parent.mkdir(parents=True, exist_ok=True)
         job = replace(job, mailbox=job.store.scratch(f"slurm-{job.key}"))
         resources = self._resources(job.step)
-        return SlurmHandle(
-            job, job_name(job.key, self._work), resources, self._queue, self._site.max_requeues
-        )
+        return SlurmHandle(job, self._job_name(job.key), resources, self._queue, self._site.max_requeues)
+
+    def _asked_for(self, step: Step) -> Resources:
+        if type(step) not in self._asked:
+            self._asked[type(step)] = self._site.resources(step)
+        return self._asked[type(step)]
 
     def _is_local(self, step: Step) -> bool:
-        chosen = self._site.resources(step).local
+        chosen = self._asked_for(step).local
         return step.needs.beside_driver if chosen is None else chosen
 
     def _resources(self, step: Step) -> Resources:
-        asked, needs, budget = self._site.resources(step), step.needs, self._budget
+        asked, needs, budget = self._asked_for(step), step.needs, self._budget
         nodes = self._nodes(asked.partition)
         gpus = budget.devices * nodes.have_gpus if asked.gpus is None else asked.gpus
         gpus = 0 if budget.gpus == 0 or not needs.gpu else gpus if needs.several_devices else min(gpus, 1)

@@ -12,6 +12,7 @@ import submitit
 from submitit.core.utils import FailedJobError
 
 from jhu_robust.files import remove
+from jhu_robust.workflow.context import CLUSTER_JOB
 from jhu_robust.workflow.executors import Handle
 from jhu_robust.workflow.job import Failure, Job
 from jhu_robust.workflow.slurm.queue import INTERRUPTED, Queue
@@ -38,7 +39,7 @@ class SlurmHandle(Handle):
         self._max_requeues, self._resubmissions = max_requeues, 0
         # Only a training gets further with each allocation of the same length.
         self._max_timeouts = max_requeues if job.step.budget_fields else min(1, max_requeues)
-        environment = import_path() | job.allocation.environment()
+        environment = import_path() | job.allocation.environment() | {CLUSTER_JOB: "1"}
         if resources.gpus:
             del environment["CUDA_VISIBLE_DEVICES"]  # Slurm sets it
         self._supervisor = Supervisor(job.file, job.log, environment)

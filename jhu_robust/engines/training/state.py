@@ -1,27 +1,32 @@
 """A training's mutable folder. One file, renamed into place, holds all that a resume needs."""
 
+import json
 import os
 import zipfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import torch
+import numpy as np
 from pydantic import BaseModel
 
 from jhu_robust.engines import history
 from jhu_robust.engines.history import Checkpoint
-from jhu_robust.engines.jobs import TrainJob
-from jhu_robust.engines.settings import TrainingSettings
-from jhu_robust.engines.sockeye.model_folder import checkpoint_name
+from jhu_robust.engines.jobs import CorpusStatistics, TrainJob
+from jhu_robust.engines.model_files import checkpoint_name
+from jhu_robust.engines.training.learner import Arrays
 from jhu_robust.errors import EngineError
-from jhu_robust.files import written_aside
+from jhu_robust.files import sha256, written_aside
 
 _FORMAT = 1
-_STATE = "state.pt"
+_STATE = "state.npz"
+_HEADER = "header.json"
 _DAMAGED = "damaged"
 
 
 class Position(BaseModel):
+    statistics: CorpusStatistics
+    """Of the first epoch's text, which describes the model wherever a resume picks up."""
     updates: int = 0
     epoch: int = 0
     batch: int = 0
@@ -52,13 +57,14 @@ class Position(BaseModel):
 
 
 class StateFolder:
-    def __init__(self, job: TrainJob, device: torch.device) -> None:
+    def __init__(self, job: TrainJob) -> None:
         self._job = job
         self.path = job.state
+        self._checksums: dict[str, str] = {}
         # Training cannot be wound back, so a smaller budget gets a folder of its own and loses nothing.
-        while (saved := self._load(device)) and Position(**saved["position"]).is_past_the_limits_of(job):
+        while (position := self._read_position()) and position.is_past_the_limits_of(job):
             self.path /= "shorter"
-        self.saved = saved
+        self.position = position
         self.path.mkdir(parents=True, exist_ok=True)
         for leftover in self.path.glob(".*.partial"):
             leftover.unlink(missing_ok=True)
@@ -66,32 +72,47 @@ class StateFolder:
     def checkpoint(self, updates: int) -> Path:
         return self.path / checkpoint_name(updates)
 
-    def save(self, position: Position, weights: object, optimizer: object) -> None:
+    def add_checkpoint(self, updates: int, write: Callable[[Path], None]) -> None:
+        _write_durably(self.checkpoint(updates), write)
+        self._checksums[checkpoint_name(updates)] = sha256(self.checkpoint(updates))
+
+    def load(self, restore: Callable[[Arrays], None]) -> None:
+        with np.load(self.path / _STATE, allow_pickle=False) as arrays:
+            restore(arrays)
+
+    def save(self, position: Position, arrays: Arrays) -> None:
         """Checkpoints are written before this and removed after it, so a kill at any moment can resume."""
-        state = {"format": _FORMAT, "settings": self._settings(), "position": position.model_dump()}
-        with written_aside(self.path / _STATE) as aside, aside.open("wb") as stream:
-            torch.save(state | {"weights": weights, "optimizer": optimizer}, stream)
-            stream.flush()
-            os.fsync(stream.fileno())
-        kept = _kept(self.path, position, self._job.training.keep_best)
+        best = history.best(position.checkpoints, self._job.training.keep_best)
+        kept = {name: self._checksums[name] for name in (checkpoint_name(each.updates) for each in best)}
+        header = {"format": _FORMAT, "settings": self._settings(), "position": position.model_dump()}
+
+        def write(path: Path) -> None:
+            with zipfile.ZipFile(path, "w") as archive:
+                archive.writestr(_HEADER, json.dumps(header | {"checksums": kept}))
+                for name, array in arrays.items():
+                    with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                        np.save(member, array, allow_pickle=False)
+
+        _write_durably(self.path / _STATE, write)
         for path in self.path.glob("params.*"):
-            if path not in kept:
+            if path.name not in kept:
                 path.unlink()
 
     def _settings(self) -> object:
         return self._job.model_dump(mode="json", include={"model", "training"}, exclude_defaults=True)
 
-    def _load(self, device: torch.device) -> dict[str, Any] | None:
+    def _read_position(self) -> Position | None:
         if not (self.path / _STATE).exists():
             return None
-        saved: dict[str, Any] = torch.load(self.path / _STATE, map_location=device, weights_only=True)
-        if saved["format"] > _FORMAT:
+        header = _read_header(self.path / _STATE)
+        if header["format"] > _FORMAT:
             raise EngineError(f"{self.path} was written by a later release. Upgrade jhu-robust.")
-        if saved["settings"] != self._settings():
+        if header["settings"] != self._settings():
             raise EngineError(
                 f"This folder holds a training with other settings. Delete {self.path} to start again."
             )
-        return saved
+        self._checksums = header["checksums"]
+        return Position(**header["position"])
 
 
 def set_aside_damage(folder: Path) -> list[str]:
@@ -108,24 +129,25 @@ def set_aside_damage(folder: Path) -> list[str]:
 
 
 def _can_resume(state: Path) -> bool:
-    if not _is_whole(state):
-        return False
-    saved = torch.load(state, map_location="cpu", weights_only=True, mmap=True)
-    if saved["format"] > _FORMAT:
-        return True  # not damage: it is refused with its own message
-    keep_best = TrainingSettings(**saved["settings"]["training"]).keep_best
-    kept = _kept(state.parent, Position(**saved["position"]), keep_best)
-    return all(map(_is_whole, kept))
-
-
-def _is_whole(path: Path) -> bool:
-    """torch writes zip files, but does not check their checksums when it reads them."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            return archive.testzip() is None
-    except (FileNotFoundError, EOFError, zipfile.BadZipFile):
+        with zipfile.ZipFile(state) as archive:
+            if archive.testzip():
+                return False
+        header = _read_header(state)
+        if header["format"] > _FORMAT:
+            return True  # not damage: it is refused with its own message
+        return all(sha256(state.with_name(name)) == known for name, known in header["checksums"].items())
+    except (FileNotFoundError, EOFError, KeyError, zipfile.BadZipFile):
         return False
 
 
-def _kept(folder: Path, position: Position, keep_best: int) -> list[Path]:
-    return [folder / checkpoint_name(best.updates) for best in history.best(position.checkpoints, keep_best)]
+def _read_header(state: Path) -> dict[str, Any]:
+    with zipfile.ZipFile(state) as archive:
+        return dict(json.loads(archive.read(_HEADER)))
+
+
+def _write_durably(path: Path, write: Callable[[Path], None]) -> None:
+    with written_aside(path) as aside:
+        write(aside)
+        with aside.open("r+b") as stream:
+            os.fsync(stream.fileno())

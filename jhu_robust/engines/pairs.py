@@ -4,34 +4,23 @@ import tempfile
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
+from jhu_robust.engines.jobs import CorpusStatistics
 from jhu_robust.engines.streaming import BEGIN, END, PAD, RESERVED, UNKNOWN, TokenPair
 
 PAD_ID, UNKNOWN_ID, BEGIN_ID, END_ID = map(RESERVED.index, (PAD, UNKNOWN, BEGIN, END))
 
 Rows = NDArray[np.int64]
+Ids = NDArray[np.int64]
 
 # Bounds a batch's memory where sources are far longer than their targets.
 _PADDED_TOKENS_PER_TARGET_TOKEN = 3
 # Lengths are sorted as if each were off by up to this much, as a logarithm. Batches of one length
 # each gave a tenth more perplexity after the same tokens, and padding costs only inside attention.
 _LENGTH_BLUR = 0.5
-
-
-class Batch(NamedTuple):
-    source: torch.Tensor
-    target: torch.Tensor
-    """The decoder's input: the labels, one position later."""
-    labels: torch.Tensor
-
-    @property
-    def real_labels(self) -> torch.Tensor:
-        return self.labels[self.labels != PAD_ID]
 
 
 class Sentences:
@@ -57,11 +46,11 @@ class Sentences:
             self._starts = np.cumsum(self.lengths, dtype=np.int64) - self.lengths
             self._ids = np.memmap(self._file, np.int32, "r") if self._lengths else np.empty(0, np.int32)
 
-    def padded(self, rows: Rows) -> torch.Tensor:
+    def padded(self, rows: Rows) -> Ids:
         lengths = self.lengths[rows, None]
         positions = np.arange(lengths.max())
         ids = self._ids[self._starts[rows, None] + np.minimum(positions, lengths - 1)]
-        return torch.from_numpy(np.where(positions < lengths, ids, PAD_ID).astype(np.int64))
+        return np.where(positions < lengths, ids, PAD_ID).astype(np.int64)
 
 
 class Pairs:
@@ -86,20 +75,51 @@ class Pairs:
     def __len__(self) -> int:
         return len(self.source.lengths)
 
-    def batch(self, rows: Rows, device: torch.device) -> Batch:
+    def padded(self, rows: Rows) -> tuple[Ids, Ids, Ids]:
+        """The source, the decoder's input and the labels, which are that input one position earlier."""
         labels = self.target.padded(rows)
-        target = labels.roll(1, dims=1)
+        target = np.roll(labels, 1, axis=1)
         target[:, 0] = BEGIN_ID
         target[labels == PAD_ID] = PAD_ID
-        return Batch(self.source.padded(rows).to(device), target.to(device), labels.to(device))
+        return self.source.padded(rows), target, labels
+
+    def statistics(self) -> CorpusStatistics:
+        source, target = self.source.lengths, self.target.lengths
+        ratios = target / source
+        return CorpusStatistics(
+            num_sents=len(self),
+            num_discarded=self.left_out,
+            num_tokens_source=int(source.sum()),
+            num_tokens_target=int(target.sum()),
+            num_unks_source=self.source.unknown,
+            num_unks_target=self.target.unknown,
+            max_observed_len_source=int(source.max()),
+            max_observed_len_target=int(target.max()),
+            length_ratio_mean=float(ratios.mean()),
+            length_ratio_std=float(ratios.std()),
+        )
 
     def plan_batches(self, tokens: int, random: np.random.Generator | None = None) -> list[Rows]:
         """Every pair once. With `random`, a batch has a range of lengths, and the batches are shuffled."""
         longer = np.maximum(self.source.lengths, self.target.lengths)
         blur = random.uniform(-_LENGTH_BLUR, _LENGTH_BLUR, len(self)) if random else 0
         order = np.argsort(np.log(longer) + blur, kind="stable")
-        batches = np.split(order, _cuts(longer[order].tolist(), self.target.lengths[order].tolist(), tokens))
-        return [batches[index] for index in random.permutation(len(batches))] if random else batches
+        return _shuffled(self._cut(order, longer, tokens), random)
+
+    def plan_buckets(self, tokens: int, width: int, random: np.random.Generator) -> list[Rows]:
+        """As in stock Sockeye: the pairs of a batch have their longer sides in one span of lengths."""
+        longer = np.maximum(self.source.lengths, self.target.lengths)
+        order = random.permutation(len(self))
+        spans = (longer[order] - 1) // width
+        buckets = (order[spans == span] for span in np.unique(spans))
+        return _shuffled([rows for bucket in buckets for rows in self._cut(bucket, longer, tokens)], random)
+
+    def _cut(self, order: Rows, longer: NDArray[np.int32], tokens: int) -> list[Rows]:
+        return np.split(order, _cuts(longer[order].tolist(), self.target.lengths[order].tolist(), tokens))
+
+
+def _shuffled(batches: list[Rows], random: np.random.Generator | None) -> list[Rows]:
+    return [batches[index] for index in random.permutation(len(batches))] if random else batches
 
 
 def _cuts(longer_sides: list[int], target_lengths: list[int], tokens: int) -> list[int]:

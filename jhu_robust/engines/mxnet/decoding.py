@@ -1,0 +1,83 @@
+"""Translating by Sockeye 1.18's own beam search, with one model or an ensemble."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any
+
+from sockeye import constants, inference
+
+from jhu_robust.engines.child import Parent
+from jhu_robust.engines.jobs import Hypothesis, TranslateJob
+from jhu_robust.engines.model_files import WEIGHTS, require_one_vocabulary
+from jhu_robust.engines.mxnet import model_folder
+from jhu_robust.engines.mxnet.network import choose_context
+from jhu_robust.engines.pairs import END_ID
+from jhu_robust.engines.streaming import Tokens, translate_file
+
+_BATCH_SENTENCES = 16
+_BUCKET_WIDTH = 10
+
+
+class _Translator(inference.Translator):  # type: ignore[misc]
+    """Writes no reserved token but the end of sentence."""
+
+    def _combine_predictions(self, *outputs: Any) -> tuple[Any, Any]:
+        costs, attention = super()._combine_predictions(*outputs)
+        costs[:, :END_ID] = math.inf
+        return costs, attention
+
+
+def translate(job: TranslateJob, parent: Parent) -> None:
+    context = choose_context(parent)
+    stored = [model_folder.load(folder, context) for folder in job.models]
+    require_one_vocabulary(job.models, tuple(each.vocabularies for each in stored))
+    max_length = min(each.settings.max_length for each in stored)
+
+    @cache
+    def translator(batch: int) -> Any:
+        return _translator(job, stored, context, batch, max_length)
+
+    def translate_window(sentences: list[Tokens]) -> Iterator[list[Hypothesis]]:
+        size = min(_BATCH_SENTENCES, len(sentences)) or 1
+        for start in range(0, len(sentences), size):
+            batch = [inference.TranslatorInput(0, tokens) for tokens in sentences[start : start + size]]
+            yield from map(_hypotheses, translator(size).translate(batch))
+
+    translate_file(job, max_length, translate_window, parent)
+
+
+def _translator(
+    job: TranslateJob, stored: Sequence[model_folder.StoredModel], context: Any, batch: int, max_length: int
+) -> Any:
+    source, target = stored[0].vocabularies
+    beam = min(job.decoding.beam, len(target) - END_ID)
+    models = [
+        inference.InferenceModel(each.network.model.config, str(folder / WEIGHTS), context, beam)
+        for folder, each in zip(job.models, stored, strict=True)
+    ]
+    limits = inference.models_max_input_output_length(
+        models, constants.DEFAULT_NUM_STD_MAX_OUTPUT_LENGTH, max_length + 1
+    )
+    for each in models:
+        each.initialize(batch, *limits)
+    return _Translator(
+        context=context,
+        ensemble_mode="linear",
+        bucket_source_width=_BUCKET_WIDTH,
+        length_penalty=inference.LengthPenalty(job.decoding.length_penalty),
+        beam_prune=0,
+        beam_search_stop=constants.BEAM_SEARCH_STOP_ALL,
+        models=models,
+        source_vocabs=[source],
+        target_vocab=target,
+        nbest_size=min(job.nbest, beam),
+    )
+
+
+def _hypotheses(output: Any) -> list[Hypothesis]:
+    found = list(
+        map(Hypothesis, output.nbest_tokens or [output.tokens], output.nbest_scores or [output.score])
+    )
+    # An empty hypothesis has a length of 0 to divide by.
+    return [each for each in found if math.isfinite(each.score)] or [Hypothesis(found[0].tokens, 0.0)]

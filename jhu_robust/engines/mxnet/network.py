@@ -1,0 +1,86 @@
+"""Sockeye 1.18's model and loss, run on batches of any shape."""
+
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import mxnet as mx
+import numpy as np
+from numpy.typing import NDArray
+from sockeye import loss, model, utils
+
+from jhu_robust.engines.child import Parent
+from jhu_robust.engines.pairs import PAD_ID, Pairs, Rows
+
+Weights = dict[str, Any]
+
+_INPUTS = ("source", "target", "labels")
+_CACHED_GRAPHS = 256
+
+
+def choose_context(parent: Parent) -> Any:
+    if mx.context.num_gpus():
+        return mx.gpu()
+    parent.falls_back_to_cpu("This build of MXNet")
+    return mx.cpu()
+
+
+class _Graph(NamedTuple):
+    symbol: Any
+    operation: Any
+    inputs: list[str]
+
+
+class Network:
+    def __init__(self, config: Any, context: Any) -> None:
+        self.model, self.context = model.SockeyeModel(config), context
+        self._loss = loss.get_loss(config.config_loss)
+        self._graph = lru_cache(_CACHED_GRAPHS)(self._build)
+
+    @cached_property
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        symbol = self._graph(2, 2, True).symbol
+        shapes, _, _ = symbol.infer_shape(source=(1, 2), target=(1, 2), labels=(2,))
+        named = zip(symbol.list_arguments(), shapes, strict=True)
+        return {name: shape for name, shape in sorted(named) if name not in _INPUTS}
+
+    def fresh_weights(self, initializer: Any) -> Weights:
+        attributes = self._graph(2, 2, True).symbol.attr_dict()
+        weights = {name: mx.nd.zeros(shape) for name, shape in self.shapes.items()}
+        for name, array in weights.items():
+            initializer(mx.init.InitDesc(name, attributes.get(name)), array)
+        return weights
+
+    def add_gradients(self, weights: Weights, data: Pairs, rows: Rows) -> float:
+        """Those of the summed smoothed loss. Returns the summed true one."""
+        with mx.autograd.record():
+            probabilities, labels = self._run(weights, data, rows, trains=True)
+        probabilities.backward()
+        wanted = mx.nd.pick(probabilities.detach(), labels).asnumpy()[labels.asnumpy() != PAD_ID]
+        return -float(np.log(np.maximum(wanted, np.finfo(np.float32).tiny), dtype=np.float64).sum())
+
+    def losses(self, weights: Weights, data: Pairs, batch_tokens: int) -> NDArray[np.float64]:
+        losses = np.zeros(len(data))
+        for rows in data.plan_batches(batch_tokens):
+            logits, labels = self._run(weights, data, rows, trains=False)
+            by_token = mx.nd.pick(logits.log_softmax(), labels) * (labels != PAD_ID)
+            losses[rows] = -by_token.asnumpy().reshape(len(rows), -1).sum(axis=1, dtype=np.float64)
+        return losses
+
+    def _run(self, weights: Weights, data: Pairs, rows: Rows, trains: bool) -> tuple[Any, Any]:
+        source, target, labels = data.padded(rows)
+        given = zip(_INPUTS, (source, target, labels.ravel()), strict=True)
+        arrays = weights | {name: mx.nd.array(ids, self.context, "float32") for name, ids in given}
+        graph = self._graph(source.shape[1], target.shape[1], trains)
+        return graph.operation(*(arrays[name] for name in graph.inputs)), arrays["labels"]
+
+    def _build(self, source_length: int, target_length: int, trains: bool) -> _Graph:
+        """Sockeye's graph holds the lengths."""
+        parts = self.model
+        source, target, labels = map(mx.sym.Variable, _INPUTS)
+        factors = source.expand_dims(2)
+        embedded = parts.embedding_source.encode(factors, utils.compute_lengths(source), source_length)
+        written = parts.embedding_target.encode(target, utils.compute_lengths(target), target_length)
+        states, _ = parts.decoder.decode_sequence(*parts.encoder.encode(*embedded), *written)
+        logits = parts.output_layer(states.reshape((-3, 0)))
+        symbol = self._loss.get_loss(logits, labels) if trains else logits
+        return _Graph(symbol, mx.nd.CachedOp(symbol), symbol.list_inputs())

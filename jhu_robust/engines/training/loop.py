@@ -1,0 +1,208 @@
+"""The training loop: epochs, checkpoints, stopping and resuming."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from jhu_robust.engines import history
+from jhu_robust.engines.child import Parent
+from jhu_robust.engines.history import Checkpoint
+from jhu_robust.engines.jobs import CorpusStatistics, TokenFiles, TrainJob, TrainResult
+from jhu_robust.engines.model_files import WEIGHTS, Vocabularies, checkpoint_name
+from jhu_robust.engines.pairs import Pairs, Rows
+from jhu_robust.engines.streaming import paired_lines, tokens_of
+from jhu_robust.engines.training.learner import Learner, Processes
+from jhu_robust.engines.training.state import Position, StateFolder, set_aside_damage
+from jhu_robust.errors import DivergedError, InputError
+from jhu_robust.files import link_or_copy
+
+NewLearner = Callable[[Vocabularies, CorpusStatistics], Learner]
+
+_SECONDS_BETWEEN_SAVES = 600
+_LARGEST_LOSS = 700  # beyond this, exp overflows
+
+
+def run_training(
+    job: TrainJob, parent: Parent, new_learner: NewLearner, processes: Processes
+) -> TrainResult | None:
+    training = _Training(job, parent, new_learner, processes)
+    return training.publish(stopped_by=training.run())
+
+
+class _Training:
+    """All randomness is seeded by the epoch or the update, so a resumed run repeats an unbroken one."""
+
+    def __init__(self, job: TrainJob, parent: Parent, new_learner: NewLearner, processes: Processes) -> None:
+        self._job, self._settings, self._parent, self._processes = job, job.training, parent, processes
+        parent.hears_only_errors = not processes.leads
+        for warning in processes.from_leader(lambda: set_aside_damage(job.state)):
+            parent.warn(warning)
+        self._folder = StateFolder(job)
+        self._vocabularies = Vocabularies.read(job.vocabularies)
+        if job.model.tying == "all" and self._vocabularies.source != self._vocabularies.target:
+            raise InputError("`tying: all` needs one vocabulary for both languages.")
+        self._validation = self._read(job.validation, "validation")
+        self._files: list[TokenFiles] | None = None
+        self._read_epoch: int | None = None
+        self._planned_epoch: int | None = None
+        self._batches: list[Rows] = []
+
+        self._at = self._folder.position or Position(statistics=self._text_of(0).statistics())
+        self._learner = new_learner(self._vocabularies, self._at.statistics)
+        if self._folder.position:
+            self._folder.load(self._learner.restore)
+        else:
+            self._at.initial_perplexity = self._validation_perplexity()
+
+    def run(self) -> str:
+        at, saved_at = self._at, time.monotonic()
+        while not (limit := at.stopped_by(self._job)):
+            self._load_epoch()
+            self._update(self._batches[at.batch : at.batch + self._settings.accumulate])
+            at.batch += self._settings.accumulate
+            if at.batch >= len(self._batches):
+                at.epoch, at.batch = at.epoch + 1, 0
+            self._report()
+            every = self._settings.checkpoint_every
+            due = at.batch == 0 if every == "epoch" else at.updates % every == 0
+            if due:
+                self._checkpoint()
+            overdue = time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES
+            if self._processes.leads and (due or overdue or at.stopped_by(self._job)):
+                self._folder.save(at, self._learner.state())
+                saved_at = time.monotonic()
+            if due:
+                self._parent.send(curve=[checkpoint.perplexity for checkpoint in at.checkpoints])
+        return limit
+
+    def publish(self, stopped_by: str) -> TrainResult | None:
+        at, output = self._at, self._job.output
+        # A limit between two checkpoints adds one to the snapshot alone: a resume must not see it.
+        extra = [self._evaluate()] if at.tokens_since_checkpoint else []
+        if not self._processes.leads:
+            return None
+        best = history.best(at.checkpoints + extra, self._settings.keep_best)
+        kept = [output / "checkpoints" / checkpoint_name(c.updates) for c in best]
+        (output / "checkpoints").mkdir(parents=True, exist_ok=True)
+        for checkpoint, path in zip(best, kept, strict=True):
+            if checkpoint in extra:
+                self._learner.write_weights(path)
+            else:
+                link_or_copy(self._folder.checkpoint(checkpoint.updates), path)
+        link_or_copy(kept[0], output / "model" / WEIGHTS)
+        self._learner.describe(output / "model")
+        return TrainResult(
+            checkpoints=tuple(at.checkpoints + extra),
+            best=tuple(checkpoint.updates for checkpoint in best),
+            initial_perplexity=at.initial_perplexity,
+            stopped_by=stopped_by,
+            parameters=self._learner.parameters,
+            target_tokens=at.target_tokens,
+            pairs=at.statistics.num_sents,
+            pairs_left_out=at.statistics.num_discarded,
+            validation_pairs=len(self._validation),
+            validation_pairs_left_out=self._validation.left_out,
+        )
+
+    def _update(self, batches: Sequence[Rows]) -> None:
+        at = self._at
+        at.updates += 1
+        seeds = np.random.SeedSequence([self._settings.seed, at.updates])
+        seed = int(seeds.generate_state(self._processes.rank + 1)[-1])
+        at.loss_since_checkpoint += self._learner.update(self._data, batches, at.updates, seed, self._rate())
+        tokens = sum(int(self._data.target.lengths[rows].sum()) for rows in batches)
+        at.tokens_since_checkpoint += tokens
+        at.target_tokens += tokens
+        if not math.isfinite(at.loss_since_checkpoint):
+            raise self._diverged("the loss is not a number")
+
+    def _checkpoint(self) -> None:
+        at = self._at
+        at.checkpoints.append(self._evaluate())
+        at.loss_since_checkpoint, at.tokens_since_checkpoint = 0.0, 0
+        if self._processes.leads and at.checkpoints[-1] in history.best(
+            at.checkpoints, self._settings.keep_best
+        ):
+            self._folder.add_checkpoint(at.updates, self._learner.write_weights)
+
+    def _evaluate(self) -> Checkpoint:
+        at, perplexity = self._at, self._validation_perplexity()
+        if not perplexity <= max(2 * len(self._vocabularies.target), at.initial_perplexity):
+            raise self._diverged(f"the validation perplexity is {perplexity:.3g}, worse than guessing")
+        if at.batch:
+            self._load_epoch()
+        return Checkpoint(
+            updates=at.updates,
+            epochs=round(at.epoch + (at.batch and at.batch / len(self._batches)), 3),
+            perplexity=perplexity,
+            train_perplexity=math.exp(at.loss_since_checkpoint / at.tokens_since_checkpoint),
+            learning_rate=self._rate(),
+        )
+
+    def _validation_perplexity(self) -> float:
+        losses = self._processes.from_leader(lambda: self._learner.losses(self._validation))
+        return math.exp(min(losses.sum() / self._validation.target.lengths.sum(), _LARGEST_LOSS))
+
+    def _rate(self) -> float:
+        return history.learning_rate(self._settings, self._at.updates, self._at.checkpoints)
+
+    def _diverged(self, sign: str) -> DivergedError:
+        return DivergedError(
+            f"Training diverged at update {self._at.updates}: {sign}. "
+            f"Lower learning_rate (now {self._settings.learning_rate:g}) or lengthen warmup."
+        )
+
+    def _load_epoch(self) -> None:
+        if self._planned_epoch != (epoch := self._at.epoch):
+            random = np.random.default_rng([self._settings.seed, epoch, 1])
+            self._planned_epoch, self._batches = (
+                epoch,
+                self._learner.plan_batches(self._text_of(epoch), random),
+            )
+
+    def _text_of(self, epoch: int) -> Pairs:
+        if self._read_epoch != epoch:
+            # Writing an epoch's text deletes the last one's, which another process may still be reading.
+            self._processes.wait_for_all()
+            files = self._processes.from_leader(lambda: self._parent.training_data(epoch))
+            if files != self._files:
+                self._files, self._data = files, self._read(files, "training")
+            self._read_epoch = epoch
+        return self._data
+
+    def _read(self, files: Sequence[TokenFiles], role: str) -> Pairs:
+        lines = (
+            (tokens_of(source), tokens_of(target)) for pair in files for source, target in paired_lines(pair)
+        )
+        pairs = Pairs(lines, self._vocabularies, self._job.model.max_length, self._folder.path)
+        if not len(pairs):
+            raise InputError(
+                f"There is no {role} pair to use: {pairs.left_out} were empty or longer than "
+                f"the model's max_length ({self._job.model.max_length} tokens)."
+            )
+        return pairs
+
+    def _report(self) -> None:
+        at = self._at
+        note = f"loss {at.loss_since_checkpoint / at.tokens_since_checkpoint:.2f}"
+        if at.checkpoints:
+            note += f", validation perplexity {at.checkpoints[-1].perplexity:.2f}"
+        self._parent.report(at.updates, self._expected_updates(), "updates", note)
+
+    def _expected_updates(self) -> int | None:
+        """The nearest fixed limit. Without one, where patience would end if nothing improved."""
+        at, stopping, every = self._at, self._job.stopping, self._settings.checkpoint_every
+        per_epoch = math.ceil(len(self._batches) / self._settings.accumulate)
+        interval = per_epoch if every == "epoch" else every
+        limits = [
+            history.update_limit(self._settings, stopping),
+            stopping.max_epochs and stopping.max_epochs * per_epoch,
+            stopping.max_checkpoints and stopping.max_checkpoints * interval,
+        ]
+        best = max(1, len(at.checkpoints) - history.checkpoints_since_best(at.checkpoints))
+        expected = min(
+            filter(None, limits), default=stopping.patience and (best + stopping.patience) * interval
+        )
+        return expected and max(expected, at.updates)

@@ -1,0 +1,102 @@
+"""Makes a text pipeline of subword files that were learned elsewhere."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from jhu_robust.corpus import read_lines
+from jhu_robust.errors import InputError
+from jhu_robust.files import write_lines
+from jhu_robust.languages import Pair
+from jhu_robust.text.conventions import Conventions, is_text
+from jhu_robust.text.pipeline import TextPipeline, side_stems
+from jhu_robust.text.settings import SubwordMethod, TextStages, TokenizerName
+from jhu_robust.text.subwords import subword_class
+
+# A vocabulary may hold a few tokens of its own, such as tags.
+_LEAST_SHARE_KNOWN = 0.9
+_NEWEST_CODES = "#version: 0.2"
+_VERSION = re.compile(r"#version: 0\.[12]")
+
+
+class SubwordFile(NamedTuple):
+    path: Path
+    method: SubwordMethod
+    content: bytes
+    units: frozenset[str]
+    """Without BPE's marks."""
+
+    @classmethod
+    def read(cls, path: Path) -> "SubwordFile":
+        # Each SentencePiece model starts with its first piece, and names its unknown one.
+        if (content := path.read_bytes()).startswith(b"\n") and b"\x18\x02" in content:
+            return cls(path, "sentencepiece", content, _pieces(path, content))
+        return cls(path, "bpe", *_codes(path))
+
+
+def _pieces(path: Path, content: bytes) -> frozenset[str]:
+    import sentencepiece
+
+    try:
+        model = sentencepiece.SentencePieceProcessor(model_proto=content)
+    except RuntimeError as error:
+        raise InputError(f"{path} is not a whole SentencePiece model.") from error
+    return frozenset(map(model.id_to_piece, range(len(model))))
+
+
+def _codes(path: Path) -> tuple[bytes, frozenset[str]]:
+    """As subword-nmt writes them, or fastBPE, which adds each merge's count."""
+    lines = [line.strip(" ") for line in read_lines(path)]
+    header = lines[:1] if lines and _VERSION.fullmatch(lines[0]) else []
+    merges = []
+    for number, line in enumerate(lines[len(header) :], len(header) + 1):
+        fields = line.split(" ")
+        if len(fields) == 3 and fields[2].isdecimal():
+            header = [_NEWEST_CODES]
+        elif len(fields) != 2 and line:
+            raise InputError(
+                f"{path}, line {number}, is not a merge of two units. "
+                "Give the codes of subword-nmt or fastBPE, or a SentencePiece .model file."
+            )
+        merges += [fields[:2]] * bool(line)
+    if not merges:
+        raise InputError(f"{path} holds no merges.")
+    content = "".join(f"{line}\n" for line in [*header, *map(" ".join, merges)])
+    return content.encode(), frozenset("".join(merge).removesuffix("</w>") for merge in merges)
+
+
+def import_pipeline(
+    folder: Path,
+    pair: Pair,
+    files: Sequence[SubwordFile],
+    vocabularies: Sequence[Sequence[str]],
+    tokenizer: TokenizerName,
+    kytea: Path | None,
+) -> TextPipeline:
+    """`files` and `vocabularies` have one entry for each side."""
+    source, target = files
+    if source.method != target.method:
+        raise InputError(f"{source.path} is for {source.method}, but {target.path} for {target.method}.")
+    shared = source.content == target.content and vocabularies[0] == vocabularies[1]
+    stages = TextStages(tokenizer=tokenizer, subwords=source.method, shared=shared)
+    sides = zip(pair, files, vocabularies, side_stems(folder, stages), strict=True)
+    for language, file, vocabulary, stem in sides:
+        _refuse_another_models(file, vocabulary, language)
+        write_lines(stem.with_suffix(".vocab"), vocabulary)
+        stem.with_suffix(subword_class(file.method).suffix).write_bytes(file.content)
+    first, second = (Conventions.of(vocabulary, tokenizer != "none") for vocabulary in vocabularies)
+    return TextPipeline.around(folder, pair, stages, kytea, (first, second))
+
+
+def _refuse_another_models(file: SubwordFile, vocabulary: Sequence[str], language: str) -> None:
+    """They would give fluent nonsense."""
+    units = (token.removesuffix("@@") for token in filter(is_text, vocabulary))
+    longer = [unit for unit in units if len(unit) > 1]
+    unknown = [unit for unit in longer if unit not in file.units]
+    if len(unknown) > (1 - _LEAST_SHARE_KNOWN) * len(longer):
+        raise InputError(
+            f"{file.path} cannot be what segmented the model's {language} text: it never gives "
+            f"{len(unknown):,} of that side's {len(longer):,} tokens, such as '{unknown[0]}'. "
+            "If each language has its own file, give the source's, then the target's."
+        )

@@ -1,0 +1,49 @@
+"""Stock Sockeye's own programs, in each engine's environment."""
+
+import subprocess
+
+import pytest
+
+from jhu_robust.engines import get_engine
+from jhu_robust.engines.jobs import Job
+from jhu_robust.files import stored_lines
+
+
+def training_engines(group):
+    """Each engine's tests of a group stay in one process, which trains their shared model once."""
+    return [
+        pytest.param(name, marks=[pytest.mark.xdist_group(f"{group} on {name}"), *marks])
+        for name, marks in (("sockeye", []), ("mxnet", [pytest.mark.mxnet]))
+    ]
+
+
+def installed(name):
+    engine = get_engine(name)
+    if obstacle := engine.obstacle():
+        pytest.skip(obstacle)
+    engine.ensure_installed(print)
+    return engine
+
+
+def needs(engine, ability):
+    if ability not in engine.abilities:
+        pytest.skip(f"{engine.name} does not offer '{ability}'")
+
+
+def run_in(engine, *arguments, stdin=""):
+    command = [engine.launcher(Job())[0], *map(str, arguments)]
+    done = subprocess.run(command, input=stdin, env=engine.environment(1), capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[-3000:]
+    return done.stdout
+
+
+def run_stock(engine, program, *arguments, stdin=""):
+    options = ["--use-cpu", *["--disable-device-locking"] * (engine.name == "mxnet")]
+    return run_in(engine, "-m", f"sockeye.{program}", *options, *arguments, stdin=stdin)
+
+
+def stock_losses(engine, model, source, target):
+    """Per target token, with the end of sentence, which Sockeye 1.18's own mean leaves out."""
+    options = ["--source", source, "--target", target, "--length-penalty-alpha", 0]
+    totals = map(float, run_stock(engine, "score", "-m", model, *options).split())
+    return [total / (len(line.split()) + 1) for total, line in zip(totals, stored_lines(target), strict=True)]
