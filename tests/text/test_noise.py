@@ -135,3 +135,30 @@ def test_the_command_is_a_filter(cli):
     assert printed.split("\n") == [*noised(text.split("\n")[:-1], "all", 0.5, seed=3), ""]
     assert "write 0.05" in cli("noise", "--kind", "all", "--prob", "5", fails=True).stderr
     assert "go together" in cli("noise", "--kind", "natural", "--prob", "1", fails=True).stderr
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "café,cafe,caffé\r\nmerci,mersi,\r\n,,\r\n",
+        '"café";"cafe";"caffé"\n"merci";"mersi"\n',
+        "café, cafe, caffé\nmerci, mersi\n",
+        "Common French errors\t\n\nWord\tMisspellings\ncafé\tcafe caffé\nmerci\tmersi\n",
+    ],
+    ids=["commas", "quoted", "typed", "title and header"],
+)
+def test_a_word_list_as_people_save_it(tmp_path, saved):
+    (tmp_path / "words.csv").write_bytes(saved.encode("utf-8-sig"))
+    assert read_word_list(tmp_path / "words.csv") == {"café": ["cafe", "caffé"], "merci": ["mersi"]}
+
+
+@given(
+    st.dictionaries(
+        st.text("abcé'-", min_size=1), st.lists(st.text("xyzß", min_size=1), min_size=1), min_size=1
+    ),
+    st.sampled_from(" \t,;"),
+)
+def test_word_lists_round_trip(tmp_path_factory, words, separator):
+    file = tmp_path_factory.getbasetemp() / "words"
+    file.write_text("".join(f"{separator.join([word, *wrong])}\n" for word, wrong in words.items()))
+    assert read_word_list(file) == words

@@ -14,18 +14,25 @@ from jhu_robust.text.noise.words import COMPOUND, WORD
 WordList = Mapping[str, Sequence[str]]
 """The misspellings of each word."""
 
+_ENTRY = regex.compile(r'[^\s,;"]+')
+_HEADER = regex.compile(
+    r"(?i)(words?|correct\w*|original)( word)? (misspel|variant|error|typo|wrong|incorrect)"
+)
+_TITLE_ROWS = 10
+
 
 def read_word_list(path: Path) -> WordList:
-    """Each line has a word and its misspellings, with spaces or tabs between them."""
+    """Each line has a word and its misspellings, between spaces, tabs, commas or semicolons."""
+    rows = [_ENTRY.findall(unicodedata.normalize("NFC", line)) for line in read_lines(path)]
+    headers = (number for number, row in enumerate(rows[:_TITLE_ROWS], 1) if _HEADER.match(" ".join(row)))
     words: dict[str, list[str]] = {}
-    for line in read_lines(path):
-        word, *variants = unicodedata.normalize("NFC", line).split() or [""]
+    for word, *variants in filter(None, rows[next(headers, 0) :]):
         if wrong := [variant for variant in variants if variant != word]:
             words.setdefault(word, []).extend(wrong)
     if not words:
         raise InputError(
             f"{path} lists no misspelling. Each line needs a word and its variants, "
-            "with spaces or tabs between them: Familie Famielie Fammilie"
+            "such as: Familie Famielie Fammilie"
         )
     return words
 
