@@ -50,20 +50,14 @@ def corpus_step(name: str, settings: CorpusSettings, pair: Pair, data: Path | No
 
 def _monolingual_step(name: str, settings: CorpusSettings, pair: Pair, data: Path | None) -> Step:
     files: dict[str, Input] = {path.name: File(path) for path in settings.paths}
+    format, lines = settings.format, [settings.lines]
     if settings.catalogue:
-        files = member_files(load_catalogue().listing(settings.catalogue), data)
+        listing = load_catalogue().listing(settings.catalogue)
+        files, format, lines = member_files(listing, data), format or listing.format, [listing.lines, *lines]
     found, names = tuple(files.values()), tuple(Path(file).name for file in files)
-    lines = (settings.lines,) if settings.lines else ()
+    chosen = tuple(filter(None, lines))
     return ReadMonolingual(
-        f"read {name}",
-        pair,
-        found,
-        names,
-        settings.format,
-        None,
-        settings.sample,
-        lines,
-        column=settings.column,
+        f"read {name}", pair, found, names, format, None, settings.sample, chosen, column=settings.column
     )
 
 

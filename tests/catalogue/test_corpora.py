@@ -71,3 +71,15 @@ def test_the_real_iwslt_test_set_is_five_sets_in_a_row(data, tmp_path, pair):
     pairs = read(tmp_path, pair, ["iwslt14-test"], data)["iwslt14-test"]
     assert len(pairs) == 6750
     assert sum(" und " in each[pair == "en-de"] for each in pairs) > 1000
+
+
+def test_a_monolingual_entry_has_its_own_format_and_lines(tmp_path, monkeypatch):
+    (tmp_path / "own.yaml").write_text(
+        "archives: {ours: {}}\n"
+        "corpora: {posts: {archive: ours, members: [posts.csv], language: en,"
+        " format: text, lines: {every: 2}}}"
+    )
+    monkeypatch.setenv("JHU_ROBUST_CATALOGUE", str(tmp_path / "own.yaml"))
+    (tmp_path / "posts.csv").write_text("".join(f"well, post {number}\n" for number in range(1, 9)))
+    found = read(tmp_path, "fr-en", ["posts"], tmp_path, lines={"first": 2})
+    assert [target for _, target in found["posts"]] == ["well, post 2", "well, post 4"]
