@@ -1,12 +1,12 @@
 """Dropping training pairs that would harm a model or flatter its scores."""
 
-import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
 from pydantic import Field
 
+from jhu_robust.corpus.hashing import stable_hash
 from jhu_robust.languages import Pair, uses_spaces
 from jhu_robust.settings import Settings
 
@@ -48,7 +48,7 @@ class Cleaner:
         for sides in held_out if settings.drop_overlap else ():
             for hashes, text in zip(self._held_out, sides, strict=True):
                 if text.strip():
-                    hashes.add(_hash(_folded(text)))
+                    hashes.add(stable_hash(_folded(text)))
 
     def filter(self, pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
         for source, target in pairs:
@@ -70,10 +70,10 @@ class Cleaner:
         ):
             return "ratio"
         for hashes, text in zip(self._held_out, (source, target), strict=True):
-            if hashes and _hash(_folded(text)) in hashes:
+            if hashes and stable_hash(_folded(text)) in hashes:
                 return "overlap"
         if settings.drop_duplicates:
-            fingerprint = _hash(f"{source}\n{target}")
+            fingerprint = stable_hash(source, target)
             if fingerprint in self._seen:
                 return "duplicate"
             self._seen.add(fingerprint)
@@ -93,8 +93,3 @@ def _words(text: str, spaced: bool) -> float:
 def _folded(text: str) -> str:
     # Case folding can undo a normal form, hence the second pass.
     return "".join(unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold()).split())
-
-
-def _hash(text: str) -> int:
-    # Not hash(): it changes between runs, and so would the rare pair lost to a collision.
-    return int.from_bytes(hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest())

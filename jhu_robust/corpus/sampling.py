@@ -1,10 +1,10 @@
 """Parts of a corpus: by line, or seeded samples that do not depend on its order."""
 
-import hashlib
 import heapq
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
+from jhu_robust.corpus.hashing import stable_hash
 from jhu_robust.corpus.settings import LineSettings, SampleSettings
 
 
@@ -14,8 +14,7 @@ def sample(
     """The pairs with the lowest hashes, in the corpus's order. Reads it twice, and holds only the sample."""
 
     def rank(pair: tuple[str, str]) -> int:
-        text = "\n".join([str(settings.seed), *pair])
-        return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest())
+        return stable_hash(str(settings.seed), *pair)
 
     negated: list[int] = []
     lowest: set[int] = set()

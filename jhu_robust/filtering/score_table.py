@@ -1,6 +1,5 @@
 """A corpus's scores on disk: one fixed-size record for each pair, read and written block by block."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, get_args
@@ -8,6 +7,7 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from jhu_robust.corpus.hashing import stable_hash
 from jhu_robust.filtering.dual_cross_entropy import PairScore
 from jhu_robust.filtering.first_passes import Rejection
 
@@ -25,11 +25,10 @@ _PAIRS_IN_A_PASS = 1 << 21
 
 def write_scores(file: Path, pairs: Iterable[tuple[str, str]], scores: Iterable[PairScore]) -> None:
     def record(pair: tuple[str, str], scored: PairScore) -> tuple[Any, ...]:
-        identity = int.from_bytes(hashlib.blake2b("\n".join(pair).encode(), digest_size=8).digest())
         verdict = VERDICTS.index(scored.rejection) if scored.rejection else SCORED
         # However poor, a scored pair ranks above a rejected one.
         score = max(scored.score, float(np.finfo(np.float32).tiny)) if verdict == SCORED else 0.0
-        return score, scored.forward or 0.0, scored.reverse or 0.0, verdict, identity
+        return score, scored.forward or 0.0, scored.reverse or 0.0, verdict, stable_hash(*pair)
 
     np.array([record(*each) for each in zip(pairs, scores, strict=True)], _RECORD).tofile(file)
 

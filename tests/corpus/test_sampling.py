@@ -1,6 +1,7 @@
 import hashlib
 
 from jhu_robust.corpus.demo import generate
+from jhu_robust.corpus.hashing import stable_hash
 from jhu_robust.corpus.sampling import sample
 from jhu_robust.corpus.settings import SampleSettings
 from jhu_robust.corpus.steps import GenerateCorpus
@@ -28,3 +29,7 @@ def test_a_change_to_the_grammar_needs_a_new_step_version():
         [list(generate(pair, domain, "train", 300)) for pair in pairs for domain in ("plain", "chat")]
     )
     assert (GenerateCorpus.version, hashlib.sha256(text.encode()).hexdigest()[:12]) == (1, "9bd75e284176")
+
+
+def test_the_hash_behind_samples_and_stored_scores_never_changes():
+    assert stable_hash("thé", "tea") == 11968091132935738620
