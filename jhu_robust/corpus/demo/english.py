@@ -1,8 +1,8 @@
 """English sentences."""
 
-from jhu_robust.corpus.demo.adjectives import ADJECTIVES, CASUAL_ADJECTIVES
 from jhu_robust.corpus.demo.meaning import Clause, Entity, Name, Place, Pronoun, Sentence, Thing, person
-from jhu_robust.corpus.demo.nouns import CASUAL_NOUNS, MASS, NOUNS
+from jhu_robust.corpus.demo.nouns import MASS
+from jhu_robust.corpus.demo.realiser import Realiser
 from jhu_robust.corpus.demo.verbs import VERBS
 
 _OBJECT_PRONOUNS = {"I": "me", "you": "you", "he": "him", "she": "her", "we": "us", "they": "them"}
@@ -12,12 +12,7 @@ _BE = ("am", "are", "is", "are", "are", "are")
 _CONTRACTED = {"am": "'m", "are": "'re", "is": "'s"}
 
 
-class English:
-    def __init__(self, casual: bool) -> None:
-        self.casual = casual
-        self.nouns = CASUAL_NOUNS if casual else NOUNS
-        self.adjectives = CASUAL_ADJECTIVES if casual else ADJECTIVES
-
+class English(Realiser):
     def realise(self, sentence: Sentence) -> str:
         main, link = sentence.main, sentence.link
         text = self._clause(main, inverted=sentence.question is not None, timed=not sentence.time_first)

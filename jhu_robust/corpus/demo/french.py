@@ -2,11 +2,11 @@
 
 import re
 
-from jhu_robust.corpus.demo.adjectives import ADJECTIVES, CASUAL_ADJECTIVES
 from jhu_robust.corpus.demo.french_verbs import IMPERFECT_OF_ETRE, TAKE_ETRE, conjugate
 from jhu_robust.corpus.demo.meaning import Clause, Entity, Name, Place, Pronoun, Sentence, Thing, person
-from jhu_robust.corpus.demo.nouns import CASUAL_NOUNS, MASS, NOUNS
+from jhu_robust.corpus.demo.nouns import MASS
 from jhu_robust.corpus.demo.phrases import NAMES, REPORTS, TIMES, WOMEN
+from jhu_robust.corpus.demo.realiser import Realiser
 from jhu_robust.corpus.demo.verbs import VERBS
 
 _SUBJECT, _DIRECT, _INDIRECT, _STRESSED = range(4)
@@ -46,12 +46,7 @@ _ELISION = re.compile(rf"\b(?:([jmtnld]|qu)e|(l)a) (?=[{_VOWELS}])|\b(s)i (?=ils
 _CONTRACTIONS = ((" à le ", " au "), (" à les ", " aux "), (" de le ", " du "), (" de les ", " des "))
 
 
-class French:
-    def __init__(self, casual: bool) -> None:
-        self.casual = casual
-        self.nouns = CASUAL_NOUNS if casual else NOUNS
-        self.adjectives = CASUAL_ADJECTIVES if casual else ADJECTIVES
-
+class French(Realiser):
     def realise(self, sentence: Sentence) -> str:
         main, link = sentence.main, sentence.link
         text = self._clause(main, timed=not sentence.time_first)

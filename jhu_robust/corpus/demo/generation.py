@@ -1,7 +1,7 @@
 """Sentence pairs on demand."""
 
-from collections.abc import Callable, Iterator
-from typing import Literal, Protocol, get_args
+from collections.abc import Iterator
+from typing import Literal, get_args
 
 from jhu_robust.corpus.demo.chat import dress
 from jhu_robust.corpus.demo.dice import Dice
@@ -9,8 +9,8 @@ from jhu_robust.corpus.demo.english import English
 from jhu_robust.corpus.demo.french import French
 from jhu_robust.corpus.demo.german import German
 from jhu_robust.corpus.demo.japanese import Japanese
-from jhu_robust.corpus.demo.meaning import Sentence
 from jhu_robust.corpus.demo.punctuation import punctuate
+from jhu_robust.corpus.demo.realiser import Realiser
 from jhu_robust.corpus.demo.sentence_sampler import SentenceSampler
 from jhu_robust.corpus.demo.splits import Split, split_of
 from jhu_robust.errors import InputError
@@ -26,15 +26,7 @@ _MAX_SIZE_WHEN_SHORT = 10_000
 _MAX_ENGLISH_WORDS = {"plain": 25, "chat": 20}
 
 _PAIRS = [pair for code in LANGUAGES for pair in (Pair(code, "en"), Pair("en", code))]
-
-
-class Realiser(Protocol):
-    def realise(self, sentence: Sentence) -> str:
-        """The words of the sentence, without an initial capital or a final mark."""
-
-
-# Each is told whether to be casual.
-REALISERS: dict[str, Callable[[bool], Realiser]] = {"en": English, "fr": French, "de": German, "ja": Japanese}
+REALISERS: dict[str, type[Realiser]] = {"en": English, "fr": French, "de": German, "ja": Japanese}
 
 
 def generate(

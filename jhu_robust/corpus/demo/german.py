@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from jhu_robust.corpus.demo import german_verbs
-from jhu_robust.corpus.demo.adjectives import ADJECTIVES, CASUAL_ADJECTIVES
 from jhu_robust.corpus.demo.german_verbs import conjugate
 from jhu_robust.corpus.demo.meaning import Clause, Entity, Name, Place, Pronoun, Sentence, Thing, person
-from jhu_robust.corpus.demo.nouns import CASUAL_NOUNS, MASS, NOUNS
+from jhu_robust.corpus.demo.nouns import MASS
 from jhu_robust.corpus.demo.phrases import NAMES, REPORTS, TIMES
+from jhu_robust.corpus.demo.realiser import Realiser
 from jhu_robust.corpus.demo.verbs import VERBS
 
 _NOMINATIVE, _ACCUSATIVE, _DATIVE = range(3)
@@ -57,12 +57,7 @@ class _Fields(NamedTuple):
         return " ".join(filter(None, (self.subject, self.middle, self.nonfinite, self.prefix + self.finite)))
 
 
-class German:
-    def __init__(self, casual: bool) -> None:
-        self.casual = casual
-        self.nouns = CASUAL_NOUNS if casual else NOUNS
-        self.adjectives = CASUAL_ADJECTIVES if casual else ADJECTIVES
-
+class German(Realiser):
     def realise(self, sentence: Sentence) -> str:
         # A relative clause always brings its closing comma, wherever it ends up.
         return self._arrange(sentence).replace(",,", ",").removesuffix(",")

@@ -4,11 +4,11 @@ Japanese has no articles and seldom shows number, so the grammar uses only the c
 object is the one place where "a" and "the" compete, and there "the" is その.
 """
 
-from jhu_robust.corpus.demo.adjectives import ADJECTIVES, CASUAL_ADJECTIVES
 from jhu_robust.corpus.demo.japanese_verbs import before_no, conjugate, stems
 from jhu_robust.corpus.demo.meaning import Clause, Entity, Link, Name, Pronoun, Question, Sentence, Thing
-from jhu_robust.corpus.demo.nouns import ANIMATE, CASUAL_NOUNS, NOUNS
+from jhu_robust.corpus.demo.nouns import ANIMATE
 from jhu_robust.corpus.demo.phrases import NAMES, REPORTS, TIMES
+from jhu_robust.corpus.demo.realiser import Realiser
 from jhu_robust.corpus.demo.verbs import VERBS
 
 _PRONOUNS = {"I": "私", "you": "あなた", "he": "彼", "she": "彼女", "we": "私たち", "they": "彼ら"}
@@ -34,11 +34,9 @@ _QUESTIONS = {"why": "なぜ", "when": "いつ", "where": "どこで"}
 _CASUAL_QUESTIONS = _QUESTIONS | {"why": "なんで"}
 
 
-class Japanese:
+class Japanese(Realiser):
     def __init__(self, casual: bool) -> None:
-        self.casual = casual
-        self.nouns = CASUAL_NOUNS if casual else NOUNS
-        self.adjectives = CASUAL_ADJECTIVES if casual else ADJECTIVES
+        super().__init__(casual)
         self.pronouns = _CASUAL_PRONOUNS if casual else _PRONOUNS
 
     def realise(self, sentence: Sentence) -> str:
