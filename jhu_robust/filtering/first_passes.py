@@ -29,11 +29,10 @@ _MOJIBAKE = regex.compile(
 class FirstPasses:
     def __init__(self, pair: Pair, settings: PassSettings) -> None:
         self._settings = settings
-        labels = [label_of(language) if settings.language_id else None for language in pair]
-        self._labels = labels
+        self._labels = [label_of(language) if settings.language_id else None for language in pair]
         self.unknown_languages = [
             language
-            for language, label in zip(pair, labels, strict=True)
+            for language, label in zip(pair, self._labels, strict=True)
             if settings.language_id and not label
         ]
         """Those that cannot be identified, and so are not tested."""

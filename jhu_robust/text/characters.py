@@ -1,18 +1,14 @@
 """One token for each character. One that training never showed is spelled as its bytes, so none is lost."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from jhu_robust.errors import InputError
 from jhu_robust.text.escaping import escape, unescape
+from jhu_robust.text.markers import BYTE_TOKEN, BYTE_TOKENS, SPACE
 from jhu_robust.text.settings import SamplingSettings, TextSettings
 from jhu_robust.text.subwords import Corpus, Subwords
-
-_SPACE = "▁"
-_BYTES = [f"<0x{byte:02X}>" for byte in range(256)]
-_BYTE = re.compile("<0x([0-9A-F]{2})>")
 
 
 class Characters(Subwords):
@@ -26,7 +22,7 @@ class Characters(Subwords):
         """The vocabulary is the whole model. The rarest characters are left to the bytes, to train those."""
         counts: Counter[str] = Counter()
         for line in corpus():
-            counts.update(escape(line).replace(" ", _SPACE))
+            counts.update(escape(line).replace(" ", SPACE))
         if not counts:
             raise InputError("There is no training text to learn characters from.")
         vocabulary, uncovered = [], counts.total()
@@ -35,14 +31,14 @@ class Characters(Subwords):
             if uncovered > spare or character.isascii():
                 vocabulary.append(character)
             uncovered -= counts[character]
-        return list(dict.fromkeys(vocabulary + settings.markers)) + _BYTES
+        return list(dict.fromkeys(vocabulary + settings.markers)) + BYTE_TOKENS
 
     def split(self, text: str) -> list[str]:
         return [
             token
-            for character in escape(text).replace(" ", _SPACE)
+            for character in escape(text).replace(" ", SPACE)
             for token in (
-                [character] if character in self._known else (_BYTES[b] for b in character.encode())
+                [character] if character in self._known else (BYTE_TOKENS[b] for b in character.encode())
             )
         ]
 
@@ -50,5 +46,7 @@ class Characters(Subwords):
         return list(map(self.split, texts))
 
     def join(self, tokens: Sequence[str]) -> str:
-        spelled = (bytes.fromhex(byte[1]) if (byte := _BYTE.fullmatch(t)) else t.encode() for t in tokens)
-        return unescape(b"".join(spelled).decode(errors="ignore").replace(_SPACE, " "))
+        spelled = (
+            bytes.fromhex(byte[1]) if (byte := BYTE_TOKEN.fullmatch(t)) else t.encode() for t in tokens
+        )
+        return unescape(b"".join(spelled).decode(errors="ignore").replace(SPACE, " "))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from jhu_robust.settings import Settings
+from jhu_robust.text.markers import BYTE_TOKEN
 from jhu_robust.text.settings import SamplingSettings
 from jhu_robust.text.subwords import Segmenter
 
@@ -20,12 +21,11 @@ _ENTITIES = {
 _CHARACTERS = {entity: character for character, entity in _ENTITIES.items()}
 _ENTITY = re.compile("|".join(_CHARACTERS))
 _FILLER = re.compile(r"<pad\d+>")
-_BYTE = re.compile("<0x[0-9A-F]{2}>")
 
 
 def is_text(token: str) -> bool:
     """Sockeye fills a vocabulary up to a multiple of 8, and SentencePiece has a token for each byte."""
-    return not (_FILLER.fullmatch(token) or _BYTE.fullmatch(token))
+    return not (_FILLER.fullmatch(token) or BYTE_TOKEN.fullmatch(token))
 
 
 class Conventions(Settings):

@@ -55,9 +55,8 @@ class Lexicon:
         def is_shared(word: str) -> bool:
             return _stem(word) in shared
 
-        return hide(source, is_shared if shared else None).text, hide(
-            target, is_shared if shared else None
-        ).text
+        is_copied = is_shared if shared else None
+        return hide(source, is_copied).text, hide(target, is_copied).text
 
     @cached_property
     def _common(self) -> dict[str, int]:

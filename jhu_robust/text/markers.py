@@ -1,5 +1,7 @@
 """The characters and tokens that stand for something other than text."""
 
+import re
+
 # Private-use plane 16, which `escaping` leaves free. One character each, so none can be half written.
 PLACEHOLDER = "\U00100000"
 TITLE = "\U00100001"
@@ -12,3 +14,8 @@ CASING_MARKERS = TITLE + UPPER + LOWER
 
 TAG_SIGN = "\u2585"
 """Starts a tag. `escaping` hides it wherever it is text, so no text can pass for a tag."""
+
+# SentencePiece's, which the character models share.
+SPACE = "▁"
+BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
+BYTE_TOKEN = re.compile("<0x([0-9A-F]{2})>")

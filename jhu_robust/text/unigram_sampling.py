@@ -10,8 +10,9 @@ from collections.abc import Mapping
 from functools import lru_cache
 from itertools import accumulate
 
-_SPACE = "▁"
-_WORD = re.compile(f"{_SPACE}[^{_SPACE}]*")
+from jhu_robust.text.markers import BYTE_TOKENS, SPACE
+
+_WORD = re.compile(f"{SPACE}[^{SPACE}]*")
 _CACHED_WORDS = 50_000
 
 _Choices = tuple[list[int], list[float]]
@@ -28,14 +29,14 @@ class UnigramSampler:
     def sample(self, text: str, draw: random.Random) -> list[str]:
         """No piece spans two words, so each word is drawn alone, from its end to its start."""
         tokens: list[str] = []
-        for word in _WORD.findall(_SPACE + text.replace(" ", _SPACE) if text else ""):
+        for word in _WORD.findall(SPACE + text.replace(" ", SPACE) if text else ""):
             lattice, end, position = self._lattice(word), len(word), len(tokens)
             while end:
                 starts, weights = lattice[end - 1]
                 start = draw.choices(starts, cum_weights=weights)[0] if len(starts) > 1 else starts[0]
                 piece, end = word[start:end], start
                 known = piece in self._weights
-                tokens[position:position] = [piece] if known else [f"<0x{b:02X}>" for b in piece.encode()]
+                tokens[position:position] = [piece] if known else [BYTE_TOKENS[b] for b in piece.encode()]
         return tokens
 
     def _filter_forward(self, word: str) -> list[_Choices]:

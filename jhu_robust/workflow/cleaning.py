@@ -7,7 +7,7 @@ from pathlib import Path
 from jhu_robust.errors import InputError, WorkflowError
 from jhu_robust.files import remove
 from jhu_robust.workflow.slurm.queue import live_jobs_of
-from jhu_robust.workflow.status import RunStatus, read_status
+from jhu_robust.workflow.status import STATUS_FILE, RunStatus, read_status
 from jhu_robust.workflow.step import step_kinds
 from jhu_robust.workflow.store import Store
 
@@ -20,7 +20,7 @@ def clean(work: Path, everything: bool = False, dry_run: bool = False) -> dict[s
     if any(store.root.glob("scratch/slurm-*")) and (jobs := live_jobs_of(work)):
         raise WorkflowError(f"Slurm jobs still use {work}. Wait for them, or: scancel {' '.join(jobs)}")
     with store.held(alone=True):
-        runs = {file.parent.name: read_status(file.parent) for file in sorted(work.glob("*/status.json"))}
+        runs = {file.parent.name: read_status(file.parent) for file in sorted(work.glob(f"*/{STATUS_FILE}"))}
         doomed = _not_needed(store, runs, everything)
         freed = _bytes_freed(doomed)
         for path in () if dry_run else (path for paths in doomed.values() for path in paths):

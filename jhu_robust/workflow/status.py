@@ -10,6 +10,7 @@ from jhu_robust.errors import InputError
 from jhu_robust.files import read_versioned, write_json
 from jhu_robust.workflow.context import Progress
 
+STATUS_FILE = "status.json"
 _FORMAT = 1
 
 StepState = Literal["cached", "done", "running", "waiting", "undecided", "failed", "blocked"]
@@ -49,13 +50,15 @@ def driver_lock(run: Path) -> FileLock:
 
 
 def write_status(run: Path, status: RunStatus) -> None:
-    write_json(run / "status.json", {"format": _FORMAT, **asdict(status)})
+    write_json(run / STATUS_FILE, {"format": _FORMAT, **asdict(status)})
 
 
 def read_status(run: Path) -> RunStatus:
-    if not (run / "status.json").is_file():
-        raise InputError(f"{run} is not a run folder: it has no status.json. Runs are in work/RECIPE-SCALE.")
-    stored = read_versioned(run / "status.json", _FORMAT)
+    if not (run / STATUS_FILE).is_file():
+        raise InputError(
+            f"{run} is not a run folder: it has no {STATUS_FILE}. Runs are in work/RECIPE-SCALE."
+        )
+    stored = read_versioned(run / STATUS_FILE, _FORMAT)
     steps = [
         StepStatus(**step | {"progress": step["progress"] and Progress(**step["progress"])})
         for step in stored["steps"]

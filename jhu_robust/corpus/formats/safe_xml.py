@@ -8,7 +8,7 @@ from jhu_robust.corpus.corpus_file import CorpusFile
 # lxml's element class is private, and importing lxml is left until a file needs it.
 Element = Any
 
-_ENTITY_REFUSAL = "entities are never expanded. Write their text in place."
+ENTITY_REFUSAL = "entities are never expanded. Write their text in place."
 
 
 def elements(file: CorpusFile, name: str) -> Iterator[Element]:
@@ -51,9 +51,9 @@ def _closed_elements(file: CorpusFile) -> Iterator[Element]:
             if number == 0:
                 declarations = element.getroottree().docinfo.internalDTD
                 if declarations is not None and declarations.entities():
-                    raise file.error(1, _ENTITY_REFUSAL)
+                    raise file.error(1, ENTITY_REFUSAL)
             if any(child.tag is etree.Entity for child in element):
-                raise file.error(element.sourceline, _ENTITY_REFUSAL)
+                raise file.error(element.sourceline, ENTITY_REFUSAL)
             if element.tag.startswith("{"):
                 element.tag = element.tag.rpartition("}")[2]
             yield element

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 
 from jhu_robust.corpus.corpus_file import CorpusFile
+from jhu_robust.corpus.formats.safe_xml import ENTITY_REFUSAL
 from jhu_robust.corpus.lines import MAX_LINE_CHARACTERS
 from jhu_robust.corpus.segment import Document, Role, Segment, element_text
 
@@ -59,7 +60,7 @@ def _tags(file: CorpusFile) -> Iterator[tuple[int, str, dict[str, str], str]]:
             line += text.count("\n", position, start.start())
             position = start.start()
             if start[0].upper() == "<!ENTITY":
-                raise file.error(line, "entities are never expanded. Write their text in place.")
+                raise file.error(line, ENTITY_REFUSAL)
             if (tag := _TAG.match(text, position)) is None:
                 break
             name, end, content = (tag["name"] or "").lower(), tag.end(), ""
