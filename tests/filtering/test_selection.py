@@ -1,4 +1,5 @@
 import math
+from typing import get_args
 
 import pytest
 from hypothesis import given
@@ -6,6 +7,7 @@ from hypothesis import strategies as st
 
 from jhu_robust.errors import InputError
 from jhu_robust.filtering import PairScore, SelectionSettings, dual_cross_entropy, score_table
+from jhu_robust.filtering.first_passes import Rejection
 from jhu_robust.filtering.levels import describe_levels
 from jhu_robust.filtering.selection import select
 
@@ -90,3 +92,25 @@ def test_levels_count_every_pair_once_and_show_pairs_of_their_own(table):
         "too-long": 10,
         "duplicate": 1,
     }
+
+
+SCORES = st.builds(PairScore, st.floats(0, 1), st.floats(0, 30), st.floats(0, 30)) | st.sampled_from(
+    [PairScore(0.0, rejection=reason) for reason in get_args(Rejection)]
+)
+
+
+@given(
+    st.lists(st.tuples(st.tuples(st.text("ab", max_size=2), st.text("ab", max_size=2)), SCORES), max_size=70)
+)
+def test_the_table_gives_back_each_score_and_marks_all_repeats_but_the_first(table, rows):
+    file, pairs = table([]), [pair for pair, _ in rows]
+    score_table.write_scores(file, pairs, [scored for _, scored in rows])
+    score_table.mark_duplicates(file)
+    for place, (line, (pair, scored)) in enumerate(zip(score_table.as_lines(file), rows, strict=True)):
+        score, forward, reverse, verdict = line.split("\t")
+        assert verdict == ("duplicate" if pair in pairs[:place] else scored.rejection or "scored")
+        if scored.rejection:
+            assert (score, forward, reverse) == ("0", "", "")
+        else:
+            assert 0 < float(score) == pytest.approx(scored.score, rel=1e-5)
+            assert (float(forward), float(reverse)) == pytest.approx(scored[1:3], abs=1e-4)

@@ -104,3 +104,16 @@ def test_real_curves_save_much_and_lose_little_however_long_they_are(data, keep,
     found = replay([each._replace(curve=each.curve[every - 1 :: every]) for each in recorded], keep=keep)
     assert found.saving >= saving
     assert found.regret <= 0.1
+
+
+@given(
+    st.lists(
+        st.builds(Recording, st.text(), st.lists(st.floats(1), min_size=1, max_size=4), st.floats(0, 100)),
+        max_size=4,
+    )
+)
+def test_recordings_round_trip(tmp_path_factory, recordings):
+    file = tmp_path_factory.getbasetemp() / "curves"
+    records = ({"bpe": bpe, "perplexity_curve": curve, "dev_bleu": bleu} for bpe, curve, bleu in recordings)
+    file.write_text("\n\n".join(map(json.dumps, records)))
+    assert read_recordings(file) == recordings

@@ -79,6 +79,18 @@ def test_words_join_to_give_the_text(kytea, text):
     assert "".join(kytea.words(text)) == text
 
 
+@pytest.fixture(scope="module")
+def japanese(kytea):
+    return Japanese(kytea)
+
+
+@given(st.lists(st.text("私猫公園がはのでたコーヒ々。、「」！", min_size=1), min_size=1), st.data())
+def test_japanese_comes_back_with_the_spaces_of_its_latin_words_alone(japanese, runs, data):
+    latin = st.sampled_from(["", "New York", "iPhone 15", "😂", "👍🏽"])
+    text = "".join(run + data.draw(latin) for run in runs)
+    assert japanese.detokenize(japanese.tokenize(text)) == text
+
+
 def test_more_distinct_characters_than_kytea_can_number(kytea):
     for start in range(0x20000, 0x20000 + 70_000, 1000):
         text = "".join(map(chr, range(start, start + 1000)))

@@ -1,9 +1,12 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from jhu_robust.languages import Pair
 from jhu_robust.system.lines import LineHandling
 from jhu_robust.text.lexicon import read_lexicon, write_lexicon
 from jhu_robust.text.markers import PLACEHOLDER
+from jhu_robust.text.spans import WORD
 
 
 @pytest.fixture(scope="module")
@@ -60,3 +63,23 @@ def test_a_line_on_its_way_to_a_model_and_back(lexicon, line, given, translation
     cut = lines.cut(line)
     assert cut.texts == list(map(marked, given))
     assert lines.join(cut, [marked("Tom sees §."), "The house"]) == translation
+
+
+@given(st.integers(0, 5), st.sampled_from("aeiomnrs"))
+def test_any_single_slip_is_mended(lexicon, at, letter):
+    start, rest = "maison"[:at], "maison"[at:]
+    slips = {start + rest[1:], start + letter + rest, start + letter + rest[1:]}
+    slips.add(start + rest[1:2] + rest[0] + rest[2:])
+    assert {lexicon.mended(slip) for slip in slips - {"raison", "saison"}} == {"maison"}
+
+
+@given(st.lists(st.text("abcéA", min_size=1, max_size=4), min_size=1), st.text("abceéAÉ1 ,猫"))
+def test_mending_gives_only_known_words_and_leaves_the_rest(tmp_path_factory, training, line):
+    file = tmp_path_factory.getbasetemp() / "lexicon"
+    write_lexicon(file, training)
+    lexicon, known = read_lexicon(file, rare_below=1), {word.lower() for word in training}
+    mended = lexicon.mended(line)
+    assert WORD.split(mended) == WORD.split(line)
+    for old, new in zip(WORD.findall(line), WORD.findall(mended), strict=True):
+        assert lexicon.is_rare(old) == (old.lower() not in known)
+        assert new == old or (old.lower() not in known and new.lower() in known)

@@ -162,3 +162,12 @@ def test_word_lists_round_trip(tmp_path_factory, words, separator):
     file = tmp_path_factory.getbasetemp() / "words"
     file.write_text("".join(f"{separator.join([word, *wrong])}\n" for word, wrong in words.items()))
     assert read_word_list(file) == words
+
+
+@given(st.lists(st.sampled_from([*WORDS, *EMOJI]), max_size=8), st.sets(st.sampled_from(WORDS), min_size=1))
+def test_natural_noise_gives_each_listed_word_its_own_misspelling(tokens, listed):
+    wrong = {word: f"typo{WORDS.index(word)}" for word in listed}
+    words = {unicodedata.normalize("NFC", word): [typo] for word, typo in wrong.items()}
+    line = ", ".join(tokens)
+    assert noised([line], "natural", 1, words=words) == [", ".join(wrong.get(each, each) for each in tokens)]
+    assert noised([line], "natural", 0, words=words) == [line]

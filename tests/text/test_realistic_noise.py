@@ -2,7 +2,10 @@ import random
 from collections import Counter
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from jhu_robust.text.markers import PLACEHOLDER
 from jhu_robust.text.noise import RealisticNoise
 from jhu_robust.text.noise.keyboards import neighbours
 from jhu_robust.text.noise.realistic import realistic_noise, without_accents
@@ -65,3 +68,23 @@ def test_japanese_gets_kana_variants_and_no_typos():
 
 def test_marks_that_make_another_letter_are_no_accents():
     assert without_accents("Ça, ά, й, が, हिंदी") == "Ca, α, й, が, हिंदी"
+
+
+SIGNS = [PLACEHOLDER, "12", ",", "?", "\t", "😂", "猫"]
+RATES = st.fixed_dictionaries(dict.fromkeys(NONE, st.sampled_from([0, 0.3, 1])) | {"share": st.just(1)})
+
+
+@given(
+    st.lists(st.sampled_from(SIGNS) | st.text("aZéß'ñЖйςΆǅİªすア ", max_size=6), max_size=8).map("".join),
+    st.sampled_from(["fr", "de", "ru", "ja"]),
+    RATES,
+)
+def test_any_mix_is_seeded_and_spares_the_target_placeholders_and_signs(line, language, rates):
+    def signs(text):
+        return [character for character in text if character in "".join(SIGNS)]
+
+    results = noised(line, language, {"a": ["aa"]}, times=3, **rates)
+    assert results == noised(line, language, {"a": ["aa"]}, times=3, **rates)
+    for source, target in results:
+        assert signs(source) == signs(line)
+        assert target == TARGET or (source, target) == (source.upper(), TARGET.upper())

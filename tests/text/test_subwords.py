@@ -3,15 +3,18 @@ import sys
 from collections import Counter
 
 import pytest
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from sentencepiece import SentencePieceProcessor
 
+from jhu_robust.corpus.stored import store_pairs, stored_pairs
 from jhu_robust.engines.streaming import RESERVED
 from jhu_robust.errors import InputError
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.languages import Pair
 from jhu_robust.text import SamplingSettings, TextPipeline, TextSettings
+from jhu_robust.text.epochs import EpochSettings, EpochWriter
+from jhu_robust.text.pipeline import tag_tokens
 from jhu_robust.text.steps import write_sampled
 
 TRAPS = ["@@", "@", " ", "▁", "</w>", "<0x41>", "\u3000", "\xa0", "\r", "\n", "\t", "\0", "\ufffd", "\u2047"]
@@ -138,3 +141,19 @@ def test_characters_lose_nothing_and_have_no_unknown_token(characters, text):
 def test_a_character_is_a_token_and_an_unseen_one_its_bytes(characters):
     assert characters.encode("Le thé Ж") == [*"Le▁thé▁", "<0xD0>", "<0x96>"]
     assert characters.decode(["a", "<0xD0>", "▁", "<0x0A>", "b"]) == "a  b"
+
+
+@settings(max_examples=30)
+@given(
+    st.lists(st.tuples(*[st.text("lé猫@<▁", min_size=1)] * 2), max_size=4), st.integers(1, 3), st.booleans()
+)
+def test_an_epoch_holds_each_pair_by_its_weight(pipeline, tmp_path_factory, pairs, weight, is_sampled):
+    corpus = tmp_path_factory.mktemp("epoch")
+    store_pairs(corpus, pairs)
+    sampling = SamplingSettings() if is_sampled else None
+    writer = EpochWriter(pipeline, EpochSettings(corpora=()), sampling, {}, cores=1)
+    writer.write(corpus, weight, "noisy", corpus / "tokens", "seed")
+    written = [(source.split(), target.split()) for source, target in stored_pairs(corpus / "tokens")]
+    assert all(source[:1] == tag_tokens("noisy") for source, _ in written)
+    decoded = [(pipeline.source.decode(source), pipeline.target.decode(target)) for source, target in written]
+    assert decoded == [pair for pair in pairs for _ in range(weight)]

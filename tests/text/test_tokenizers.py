@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 from sacremoses import MosesPunctNormalizer, MosesTokenizer
 
 from jhu_robust.corpus import read_lines
-from jhu_robust.text.tokenizers import make_tokenizer
+from jhu_robust.text.markers import PLACEHOLDER
+from jhu_robust.text.tokenizers import make_tokenizer, side_tokenizer
 
 
 @pytest.mark.parametrize(
@@ -59,3 +60,16 @@ def test_only_the_source_has_its_accents_composed(learn):
     text, composed, decomposed = learn(), "\xe9t\xe9", "e\u0301te\u0301"
     assert text.source.encode(decomposed) == text.source.encode(composed)
     assert text.target.decode(text.target.encode(decomposed)) == decomposed
+
+
+@pytest.mark.parametrize("name", ["moses", "none"])
+def test_a_protecting_tokenizer_changes_only_white_space(name):
+    tokenizer = side_tokenizer(name, "fr", is_source=True, protect=True)
+
+    @given(st.text(f"lé1 \t\r\u2028.,?'(&{PLACEHOLDER}").filter(lambda line: "''" not in line))
+    def check(line):
+        tokenized = tokenizer.tokenize(line)
+        assert tokenized == " ".join(tokenized.split())
+        assert "".join(tokenizer.detokenize(tokenized).split()) == "".join(line.split())
+
+    check()
