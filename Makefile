@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 PIP_FLAGS ?=
 RECIPES := $(basename $(notdir $(wildcard recipes/*.yaml)))
 
-.PHONY: help install demo dashboard test test-faults test-mxnet test-slurm lint bench $(RECIPES)
+.PHONY: help install demo dashboard docs test test-docs test-faults test-mxnet test-slurm lint bench $(RECIPES)
 
 help:
 	@echo "make demo      train, score and package on generated text, in a few minutes"
@@ -12,9 +12,11 @@ help:
 	@echo "make dashboard the latest search in the browser; takes RUN="
 	@echo "make install   leaves $(BIN)/jhu-robust"
 	@echo "make test      the test suite; with JHU_ROBUST_DATA set, on real corpora too"
+	@echo "make test-docs     the tutorial and the Python examples"
 	@echo "make test-faults   kills and other mishaps; takes KILLS="
 	@echo "make test-mxnet    the engine contract and existing models on Sockeye 1.18; installs 300 MB"
 	@echo "make test-slurm    starts a private one-node Slurm; needs root and its packages"
+	@echo "make docs      rewrites docs/commands.md from the program's help"
 	@echo "make lint      ruff, mypy and import-linter"
 	@echo "make bench     speed beside stock Sockeye; needs DATA= or JHU_ROBUST_DATA"
 
@@ -42,7 +44,10 @@ dashboard: $(VENV)/.installed
 	$(BIN)/jhu-robust dashboard "$(or $(RUN),$(WORK),work)" $(ARGS)
 
 test: $(VENV)/.installed-dev install
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup -m "not mxnet" --ignore tests/faults --ignore tests/slurm $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup -m "not mxnet" --ignore tests/faults --ignore tests/slurm --ignore tests/docs/test_examples.py $(ARGS)
+
+test-docs: $(VENV)/.installed-dev install
+	$(BIN)/python -m pytest tests/docs $(ARGS)
 
 test-faults: $(VENV)/.installed-dev install
 	KILLS=$(or $(KILLS),20) $(BIN)/python -m pytest --numprocesses 2 tests/faults $(ARGS)
@@ -53,6 +58,9 @@ test-mxnet: $(VENV)/.installed-dev install
 
 test-slurm: $(VENV)/.installed-dev install
 	$(BIN)/python -m pytest tests/slurm $(ARGS)
+
+docs: $(VENV)/.installed
+	$(BIN)/python docs/generate_commands.py
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check

@@ -6,8 +6,16 @@ from typing import Annotated
 
 import typer
 
-from jhu_robust.cli.measure import BITEXT, JsonOption, SystemArgument, bitext_files, scoring_for
-from jhu_robust.cli.options import ColumnsOption, parse_columns
+from jhu_robust.cli.measuring import (
+    BITEXT,
+    JsonOption,
+    NaturalOption,
+    SystemArgument,
+    bitext_files,
+    read_bitext,
+    scoring_for,
+)
+from jhu_robust.cli.options import ColumnsOption, SeedOption
 from jhu_robust.cli.wording import aligned
 from jhu_robust.errors import InputError
 
@@ -16,9 +24,7 @@ def card(
     system: SystemArgument,
     test: Annotated[str, typer.Option(metavar="BITEXT", help=BITEXT)],
     against: Annotated[Path | None, typer.Option(metavar="SYSTEM", help="Another, to set beside it.")] = None,
-    natural: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A word list, for natural noise.")
-    ] = None,
+    natural: NaturalOption = None,
     raw: Annotated[str | None, typer.Option(metavar="BITEXT", help="Real noisy text.")] = None,
     normalized: Annotated[
         str | None, typer.Option(metavar="BITEXT", help="The same text, as someone has mended it.")
@@ -26,13 +32,12 @@ def card(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE.html", help="With the worst segments.")
     ] = None,
-    seed: Annotated[int, typer.Option(metavar="N", min=0)] = 1,
+    seed: SeedOption = 1,
     columns: ColumnsOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Scores under noise, in one case and without accents; spans kept; broken outputs; the worst segments."""
     from jhu_robust.cli.progress import display
-    from jhu_robust.corpus import read_pairs
     from jhu_robust.evaluation.card import compare_cards, measure_card
     from jhu_robust.files import write_lines
     from jhu_robust.report.card import CAPTIONS, card_tables
@@ -48,10 +53,7 @@ def card(
         raise InputError(f"{against} translates {others[0].pair}, and {system} {first.pair}.")
 
     def read(bitext: str) -> list[tuple[str, str]]:
-        files = bitext_files(bitext)
-        return list(
-            read_pairs(files, first.pair, columns=parse_columns(columns) if len(files) == 1 else None)
-        )
+        return list(read_bitext(bitext, first.pair, columns))
 
     pairs, real = read(test), (read(raw), read(normalized)) if raw and normalized else None
     words, (scoring, kytea) = read_word_list(natural) if natural else None, scoring_for(first)

@@ -70,5 +70,17 @@ def cat(
     print_lines(f"{_cell(source)}\t{_cell(target)}" for source, target in pairs)
 
 
+@app.command()
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Gets the files that `init`'s recipe names.")],
+    pair: PairOption,
+) -> None:
+    """Write generated text to practise on: fr, de or ja to or from en."""
+    from jhu_robust.languages import Pair
+    from jhu_robust.recipe.starter import write_practice_files
+
+    print_lines(map(str, write_practice_files(Pair.parse(pair), folder)))
+
+
 def _cell(text: str) -> str:
     return text.replace("\t", " ").replace("\r", " ")

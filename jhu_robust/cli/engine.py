@@ -13,7 +13,9 @@ app = typer.Typer(help="Manage the engines that train and decode.", no_args_is_h
 
 @app.command()
 def install(
-    engine: Annotated[Literal["sockeye", "mxnet"], typer.Argument()] = "sockeye",
+    engine: Annotated[
+        Literal["sockeye", "mxnet"], typer.Argument(metavar="[ENGINE]", help="sockeye or mxnet.")
+    ] = "sockeye",
     wheel: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Take Sockeye from this file, on a machine without a network."),

@@ -11,6 +11,7 @@ from jhu_robust.cli.options import (
     FormatOption,
     OverridesOption,
     PairOption,
+    SeedOption,
     SiteOption,
     chosen_site,
     parse_columns,
@@ -42,7 +43,7 @@ def filter(
     sample: Annotated[
         int, typer.Option(metavar="N", min=0, help="Draw at most so many of those; 0 for all.")
     ] = 1_000_000,
-    seed: Annotated[int, typer.Option(metavar="N", min=0)] = 1,
+    seed: SeedOption = 1,
     control: Annotated[
         bool, typer.Option("--control", help="Draw as many pairs at random, whatever their scores.")
     ] = False,

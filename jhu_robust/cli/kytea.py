@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from jhu_robust.cli.output import print_lines
 from jhu_robust.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ def train(
     texts: Annotated[
         list[Path], typer.Argument(metavar="FILE...", help="Japanese with spaces between words.")
     ],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="A new file.")],
     test: Annotated[Path | None, typer.Option(metavar="FILE", help="Measure word F1 on this text.")] = None,
 ) -> None:
     """Train a model from segmented text."""
@@ -45,8 +46,7 @@ def segment(model: Annotated[Path | None, typer.Option(metavar="PATH", help=MODE
     from jhu_robust.corpus import decode_lines
 
     kytea = open_model(model, "Give --model a model: `jhu-robust kytea train` makes one.")
-    for line in decode_lines(sys.stdin.buffer, "standard input"):
-        sys.stdout.buffer.write(kytea.segment(line).encode() + b"\n")
+    print_lines(map(kytea.segment, decode_lines(sys.stdin.buffer, "standard input")))
 
 
 def open_model(path: Path | None, remedy: str) -> "KyTea":

@@ -6,16 +6,19 @@ from typing import Annotated, Literal
 
 import typer
 
+from jhu_robust.cli.options import SeedOption
 from jhu_robust.cli.output import print_lines
 from jhu_robust.errors import InputError
 
 
 def noise(
-    kind: Annotated[Literal["delete", "insert", "replace", "switch", "all", "natural"], typer.Option()],
+    kind: Annotated[
+        Literal["delete", "insert", "replace", "switch", "all", "natural"], typer.Option(help="Of noise.")
+    ],
     prob: Annotated[
         float, typer.Option(metavar="P", help="For each character, or each listed word: 0.05 is 5%.")
     ],
-    seed: Annotated[int, typer.Option(metavar="N", min=0)] = 1,
+    seed: SeedOption = 1,
     natural: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Lines of a word and its misspellings.")
     ] = None,

@@ -34,6 +34,7 @@ SiteOption = Annotated[
     Path | None,
     typer.Option("--site", metavar="FILE", help="What steps ask of Slurm. Default: JHU_ROBUST_SITE."),
 ]
+SeedOption = Annotated[int, typer.Option("--seed", metavar="N", min=0, help="Of the random draws.")]
 FormatOption = Annotated[
     str | None,
     typer.Option(

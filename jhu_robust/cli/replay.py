@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from jhu_robust.cli.options import SeedOption
+
 
 def replay(
     curves: Annotated[
@@ -14,7 +16,7 @@ def replay(
     trials: Annotated[int, typer.Option(metavar="N", min=1, help="In each search.")] = 40,
     repeats: Annotated[int, typer.Option(metavar="N", min=1, help="Searches to draw.")] = 200,
     keep: Annotated[int, typer.Option(metavar="N", min=1, help="Trials to finish in one vocabulary.")] = 1,
-    seed: Annotated[int, typer.Option(metavar="N", min=0)] = 1,
+    seed: SeedOption = 1,
     expected_checkpoints: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Places the rungs. Default: the median curve's.")
     ] = None,

@@ -3,11 +3,13 @@
 import json
 import sys
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
+from jhu_robust.cli.output import print_lines
 from jhu_robust.errors import InputError
 
 
@@ -60,8 +62,7 @@ def translate(
         # Decoding is over once there is a first line, and the bar must go before any is printed.
         first = next(results, None)
     if first is not None:
-        sys.stdout.buffer.write(first.encode() + b"\n")
-        sys.stdout.buffer.writelines(line.encode() + b"\n" for line in results)
+        print_lines(chain([first], results))
 
 
 def _plain_lines(path: Path) -> Iterator[str]:

@@ -6,7 +6,8 @@ from jhu_robust.evaluation.card.steps import CompareCards, MeasureCard
 from jhu_robust.evaluation.selection import BEST
 from jhu_robust.metrics import ScoringSettings
 from jhu_robust.recipe.held_out_plans import HeldOutPlans
-from jhu_robust.recipe.schema import Recipe, part
+from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.recipe.schema import part
 from jhu_robust.recipe.system_plans import SystemPlans
 from jhu_robust.workflow import Decision, Input, Step
 

@@ -6,7 +6,8 @@ from jhu_robust.evaluation.domain_distance import choose_estimator
 from jhu_robust.recipe.entries import Entries
 from jhu_robust.recipe.estimates import training_text
 from jhu_robust.recipe.layering import sections_of
-from jhu_robust.recipe.schema import WITH_PRESETS, Recipe
+from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.recipe.schema import WITH_PRESETS
 from jhu_robust.recipe.study_systems import StudySystems
 from jhu_robust.recipe.trial_systems import rungs, settings_keys
 

@@ -12,8 +12,9 @@ from jhu_robust.recipe.corpus_checks import corpus_problems
 from jhu_robust.recipe.engine_checks import ability_problems, platform_problems
 from jhu_robust.recipe.entries import Key
 from jhu_robust.recipe.problems import Problem, unknown_names
+from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.robustness_checks import robustness_problems
-from jhu_robust.recipe.schema import ALL, ENSEMBLE, NAME, SPACE, Recipe, SystemSection
+from jhu_robust.recipe.schema import ALL, ENSEMBLE, NAME, SPACE, SystemSection
 from jhu_robust.recipe.search_checks import search_problems, searched_systems
 from jhu_robust.recipe.study_checks import study_problems
 from jhu_robust.recipe.study_systems import StudySystems, measuring_studies, studied_systems

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from jhu_robust.recipe.problems import Problem, unknown_names
-from jhu_robust.recipe.schema import ALL, Recipe
+from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.recipe.schema import ALL
 from jhu_robust.recipe.study_systems import measuring_studies
 from jhu_robust.studies.settings import STUDY_NAMES
 

@@ -8,7 +8,7 @@ from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair, primary_language
 from jhu_robust.recipe.entries import Key
 from jhu_robust.recipe.problems import Problem
-from jhu_robust.recipe.schema import Recipe
+from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.system import System
 
 

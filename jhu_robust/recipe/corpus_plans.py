@@ -6,7 +6,8 @@ from functools import cache, cached_property
 from jhu_robust.corpus.steps import CleanCorpus, PolluteCorpus, corpus_step
 from jhu_robust.filtering import PassSettings
 from jhu_robust.filtering.steps import SelectPairs, scores_of
-from jhu_robust.recipe.schema import Recipe, part
+from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.recipe.schema import part
 from jhu_robust.text.steps import Detokenize, NormalizeTarget
 from jhu_robust.workflow import Input, Step
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from jhu_robust.engines import Ability, get_engine
 from jhu_robust.recipe.entries import Key
 from jhu_robust.recipe.problems import Problem
-from jhu_robust.recipe.schema import Recipe, SystemSection
+from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.recipe.schema import SystemSection
 from jhu_robust.system.description import Description
 
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from jhu_robust.corpus.catalogue import Archive, Listing, load_catalogue
 from jhu_robust.corpus.catalogue.fetching import downloaded_archive, own_archive, unpacked_members
 from jhu_robust.engines import history
-from jhu_robust.recipe.schema import Recipe, SystemSection
+from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.recipe.schema import SystemSection
 from jhu_robust.recipe.study_systems import studied_systems
 from jhu_robust.recipe.trial_systems import PATIENCES_IN_A_TRAINING, rungs
 from jhu_robust.system.probe import Shape

@@ -7,7 +7,7 @@ from pathlib import Path
 from jhu_robust.corpus.stored import SOURCE, TARGET
 from jhu_robust.evaluation.selection import VALIDATION_FILE, Validate
 from jhu_robust.evaluation.test_sets import Translate
-from jhu_robust.recipe.schema import Recipe
+from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.system_plans import SystemPlans
 from jhu_robust.search.steps import FAILURE
 from jhu_robust.workflow import Decision, Input, Step

@@ -13,7 +13,8 @@ from jhu_robust.recipe.entries import Entries, Key, nested
 from jhu_robust.recipe.layering import layered
 from jhu_robust.recipe.library import find_recipe
 from jhu_robust.recipe.problems import Problem, refusal, schema_problems
-from jhu_robust.recipe.schema import Recipe, RecipeFile
+from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.recipe.schema import RecipeFile
 
 _PATH_KEYS = {
     "corpora": ("source", "target", "file", "monolingual"),

@@ -14,7 +14,8 @@ from jhu_robust.evaluation.test_sets import COPY_SOURCE, ScoreTest
 from jhu_robust.metrics import ScoringSettings
 from jhu_robust.recipe.card_plan import card_plan
 from jhu_robust.recipe.held_out_plans import HeldOutPlans
-from jhu_robust.recipe.schema import Recipe, part
+from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.recipe.schema import part
 from jhu_robust.recipe.search_plan import SearchPlan
 from jhu_robust.recipe.study_plan import StudiesPlan
 from jhu_robust.recipe.system_plans import SystemPlans

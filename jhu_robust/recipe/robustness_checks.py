@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 
 from jhu_robust.recipe.problems import Problem, unknown_names
-from jhu_robust.recipe.schema import Recipe, SystemSection
+from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.recipe.schema import SystemSection
 from jhu_robust.system import System
 
 _TAG = re.compile(r"[\w+-]+")

@@ -11,7 +11,7 @@ from jhu_robust.errors import RecipeError
 from jhu_robust.files import read_versioned, write_json
 from jhu_robust.recipe.engine_checks import engines_of
 from jhu_robust.recipe.plan import Plan
-from jhu_robust.recipe.schema import Recipe
+from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.trial_systems import typed_choices
 from jhu_robust.report import Results, read_results
 from jhu_robust.search.study import Study

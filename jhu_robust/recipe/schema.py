@@ -12,11 +12,10 @@ from jhu_robust.engines import DecodingSettings, ModelSettings, StoppingSettings
 from jhu_robust.evaluation.test_sets import Role
 from jhu_robust.filtering import PassSettings, SelectionSettings
 from jhu_robust.filtering.steps import SHARD_PAIRS
-from jhu_robust.languages import Pair, is_japanese
 from jhu_robust.metrics import ScoringSettings
 from jhu_robust.search import SearchSettings
 from jhu_robust.settings import Names, PairText, Settings, listed
-from jhu_robust.studies.settings import DomainStudy, StudyName, StudySettings
+from jhu_robust.studies.settings import StudyName, StudySettings
 from jhu_robust.submission import SubmissionFormat
 from jhu_robust.system import Backend
 from jhu_robust.system.description import CombinationSettings
@@ -25,7 +24,7 @@ from jhu_robust.text.casing import LineCase
 from jhu_robust.text.kytea import KyTeaSettings
 from jhu_robust.text.noise import NoiseSettings, RealisticNoise, SyntheticKind
 from jhu_robust.text.noise.settings import Probability
-from jhu_robust.text.settings import RareWordCure, TokenizerName
+from jhu_robust.text.settings import RareWordCure
 from jhu_robust.workflow import Budget
 
 NAME = re.compile(r"\w[\w+-]*")
@@ -276,129 +275,3 @@ class RecipeFile(Settings):
     published: PublishedSection | None = None
     submissions: dict[str, SubmissionSection] = Field(default_factory=dict)
     resources: Budget = Budget()
-
-
-class Recipe(RecipeFile):
-    name: str
-    scale: str
-    warnings: tuple[str, ...] = Field((), exclude=True)
-    data: Path | None = Field(None, exclude=True)
-    """Where the catalogue's corpora are looked for first."""
-    left_out: tuple[str, ...] = Field((), exclude=True)
-    """The systems that are not scored. Of these, `systems` has only those that others need."""
-
-    @property
-    def languages(self) -> Pair:
-        return Pair.parse(self.pair)
-
-    @property
-    def run_name(self) -> str:
-        return f"{self.name}-{self.scale}"
-
-    @property
-    def stages(self) -> tuple[str, str | None]:
-        """The systems that a search takes as its templates."""
-        usual = dict(sorted(self.systems.items(), key=lambda item: item[1].optional))
-        fresh = (name for name, system in usual.items() if system.train and not system.continue_from)
-        first = self.search.stage_1 or next(fresh, "")
-        continuing = (name for name, system in usual.items() if system.continue_from == first)
-        return first, self.search.stage_2 or next(continuing, None)
-
-    @property
-    def fixed_systems(self) -> list[str]:
-        """Those made as they are written. A search takes the place of stage 1 and all that is built on it."""
-
-        def is_replaced(name: str) -> bool:
-            return name == self.stages[0] or any(map(is_replaced, self.systems[name].parents))
-
-        made = (name for name in self.systems if name not in self.left_out)
-        return [name for name in made if not (self.search.enabled and is_replaced(name))]
-
-    @property
-    def needs_kytea(self) -> bool:
-        tokenizers = [system.text.tokenizer for system in self.systems.values()]
-        tokenizers += self.search.space.text.get("tokenizer", ()) if self.search.enabled else ()
-        tokenizers += [self.word_tokenizer(each.domains) for each in self.studies.values() if each.domains]
-        return "kytea" in tokenizers or self.scoring.needs_kytea(self.languages.target)
-
-    @property
-    def limits_general_loss(self) -> bool:
-        """Whether `best` must keep within it. The papers' own recipes choose without."""
-        is_stated = "max_general_loss" in self.scoring.model_fields_set
-        return is_stated or any(system.interpolate for system in self.systems.values())
-
-    @property
-    def reads_misspellings(self) -> bool:
-        return bool(self.card) or any(system.training.fresh_noise for system in self.systems.values())
-
-    def word_tokenizer(self, study: DomainStudy) -> TokenizerName:
-        return study.tokenizer or ("kytea" if is_japanese(self.languages.source) else "moses")
-
-    def trained_on(self, name: str) -> tuple[str, ...]:
-        """Every corpus that a system or its ancestors train on."""
-        system = self.systems[name]
-        earlier = (corpus for parent in system.parents for corpus in self.trained_on(parent))
-        return tuple(dict.fromkeys([*earlier, *system.train]))
-
-    @property
-    def uses(self) -> dict[str, str]:
-        """The corpora that something reads, each with its use."""
-        uses = {each.corpus: "submission" for each in self.submissions.values() if each.corpus}
-        for study in self.studies.values():
-            uses |= dict.fromkeys(study.domains.train if study.domains else (), "training")
-        for system in self.systems.values():
-            uses |= {name: "subwords" for name in system.text.learn_from if uses.get(name) != "training"}
-            uses |= dict.fromkeys(system.train, "training")
-        uses |= dict.fromkeys(self.validation.roles, "validation") | dict.fromkeys(self.tests.roles, "test")
-        for pollution in [self.corpora[name].pollute for name in uses]:
-            if pollution and pollution.foreign:
-                uses.setdefault(pollution.foreign, "pollution")
-        return {name: uses[name] for name in self.corpora if name in uses}
-
-    @property
-    def filtered(self) -> list[str]:
-        return [
-            n for n, use in self.uses.items() if use in ("training", "subwords") and self.corpora[n].filter
-        ]
-
-    def selection(self, corpus: str) -> SelectionSettings:
-        own = (self.corpora[corpus].filter or SelectionSettings()).model_dump(exclude_unset=True)
-        shared = part(self.filtering, SelectionSettings).model_dump()
-        if own.get("keep") or own.get("threshold") is not None:
-            shared |= {"keep": None, "threshold": None}
-        return SelectionSettings(**shared | own)
-
-    @property
-    def paths(self) -> list[Path]:
-        """The files and folders that it names."""
-        sections = (
-            *self.corpora.values(),
-            *self.systems.values(),
-            *self.submissions.values(),
-            self.filtering,
-            *filter(None, [self.misspellings]),
-        )
-        named = [value for section in sections for _, value in section if isinstance(value, Path)]
-        lists = [each.noise.natural for each in self.studies.values() if each.noise and each.noise.natural]
-        return named + lists + self.kytea.paths
-
-    def portable(self) -> dict[str, Any]:
-        """The settings that shape results, as JSON, with each file by its name alone."""
-        inherited = {"resources", *WITH_PRESETS}
-        content = self.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude=inherited)
-        for section in ("corpora", "systems", "submissions"):
-            for name, settings in getattr(self, section).items():
-                content[section][name] |= {
-                    key: value.name for key, value in settings if isinstance(value, Path)
-                }
-        for name, study in self.studies.items():
-            if study.noise and study.noise.natural:
-                content["studies"][name]["noise"]["natural"] = study.noise.natural.name
-        if self.misspellings and self.misspellings.file:
-            content["misspellings"]["file"] = self.misspellings.file.name
-        if self.filtering.reverse_scorer:
-            content["filtering"]["reverse_scorer"] = self.filtering.reverse_scorer.name
-        if "kytea" in content:
-            content["kytea"] |= {key: value.name for key, value in self.kytea if isinstance(value, Path)}
-            content["kytea"] |= {"train_on": [path.name for path in self.kytea.train_on]}
-        return content

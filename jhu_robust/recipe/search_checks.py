@@ -10,7 +10,8 @@ from pydantic import ValidationError
 from jhu_robust.errors import suggestion
 from jhu_robust.recipe.entries import Key
 from jhu_robust.recipe.problems import Problem, schema_problems
-from jhu_robust.recipe.schema import ENSEMBLE, SPACE, Recipe, SystemSection
+from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.recipe.schema import ENSEMBLE, SPACE, SystemSection
 from jhu_robust.recipe.trial_systems import expected_checkpoints, settings_keys, typed_choices, with_settings
 from jhu_robust.search.settings import Space
 

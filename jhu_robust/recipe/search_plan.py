@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from jhu_robust.errors import RecipeError
 from jhu_robust.recipe.held_out_plans import HeldOutPlans
-from jhu_robust.recipe.schema import ENSEMBLE, Recipe, SystemSection
+from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.recipe.schema import ENSEMBLE, SystemSection
 from jhu_robust.recipe.system_plans import SystemPlans
 from jhu_robust.recipe.trial_systems import inherited, rungs, typed_choices, with_settings
 from jhu_robust.search import Order, Trial

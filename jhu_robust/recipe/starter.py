@@ -1,12 +1,23 @@
-"""The recipe that `init` writes."""
+"""The recipe that `init` writes, and generated files to try it on."""
 
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from jhu_robust.corpus.demo import Register, Split, generate
 from jhu_robust.errors import InputError
 from jhu_robust.files import write_lines
 from jhu_robust.languages import Pair, uses_spaces
+
+_PRACTICE: dict[str, tuple[Register, Split, int]] = {
+    "train": ("plain", "train", 10_000),
+    "valid": ("plain", "valid", 200),
+    "test": ("plain", "test", 300),
+    "noisy-train": ("chat", "train", 3000),
+    "noisy-valid": ("chat", "valid", 200),
+    "noisy-test": ("chat", "test", 300),
+    "blind": ("chat", "blind", 100),
+}
 
 
 def write_starter(pair: Pair, output: Path) -> None:
@@ -23,3 +34,17 @@ def write_starter(pair: Pair, output: Path) -> None:
         target_spaced=uses_spaces(pair.target),
     )
     write_lines(output, [text])
+
+
+def write_practice_files(pair: Pair, folder: Path) -> list[Path]:
+    """A blind set has no target."""
+    texts: dict[Path, tuple[str, ...]] = {}
+    for name, drawn in _PRACTICE.items():
+        sides = zip(*generate(pair, *drawn), strict=True)
+        languages = pair[:1] if name == "blind" else pair
+        texts |= {folder / f"{name}.{code}": lines for code, lines in zip(languages, sides, strict=False)}
+    for file in filter(Path.exists, texts):
+        raise InputError(f"{file} exists already. Choose another folder.")
+    for file, lines in texts.items():
+        write_lines(file, lines)
+    return list(texts)

@@ -10,7 +10,7 @@ from jhu_robust.evaluation.domain_distance import choose_estimator
 from jhu_robust.languages import is_japanese
 from jhu_robust.recipe.entries import Key
 from jhu_robust.recipe.problems import Problem, schema_problems
-from jhu_robust.recipe.schema import Recipe
+from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.search_checks import space_problems
 from jhu_robust.recipe.study_systems import measuring_studies, studied_systems
 from jhu_robust.studies.settings import CHARACTERS

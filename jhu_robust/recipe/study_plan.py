@@ -4,23 +4,23 @@ from collections.abc import Callable
 from functools import cache, cached_property
 from typing import Any
 
-from jhu_robust.corpus.catalogue import load_catalogue
-from jhu_robust.corpus.catalogue.steps import member_files
 from jhu_robust.corpus.stored import SOURCE, TARGET
 from jhu_robust.errors import EngineError
 from jhu_robust.evaluation.domain_distance import MeasureDomains, choose_estimator
 from jhu_robust.evaluation.noise_sensitivity import MeasureNoise
 from jhu_robust.metrics import ScoringSettings
 from jhu_robust.recipe.held_out_plans import HeldOutPlans
-from jhu_robust.recipe.schema import Recipe, part
+from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.recipe.schema import part
 from jhu_robust.recipe.study_systems import StudySystems, Variant
 from jhu_robust.recipe.system_plans import SystemPlans
 from jhu_robust.recipe.trial_systems import with_settings
+from jhu_robust.recipe.word_lists import word_list
 from jhu_robust.search.steps import FAILURE
 from jhu_robust.studies.settings import DomainStudy, NoiseStudy, VocabularyStudy
 from jhu_robust.studies.steps import Gather, ReadMixtures, ScoreSeeds, Tune
 from jhu_robust.text.noise import NATURAL, SYNTHETIC, NoiseKind
-from jhu_robust.workflow import Bundle, Decision, File, Input, Step, Summary
+from jhu_robust.workflow import Bundle, Decision, Input, Step, Summary
 
 Conclusion = Callable[[list[str], Step], Input]
 """Plans the rest of the run, from the names of the systems to score and the step that sums the studies up."""
@@ -131,10 +131,7 @@ class _StudyPlan:
     @cached_property
     def _words(self) -> Input | None:
         noise = self._settings.noise
-        if noise and not noise.natural and noise.natural_catalogue:
-            listing = load_catalogue().listing(noise.natural_catalogue)
-            return member_files(listing, self._recipe.data)[listing.members[0]]
-        return File(noise.natural) if noise and noise.natural else None
+        return word_list(noise.natural, noise.natural_catalogue, self._recipe.data) if noise else None
 
     def _noise(self, study: NoiseStudy) -> tuple[dict[str, Any], ...]:
         levels = study.levels_by_kind(bool(self._words))

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Any, NamedTuple
 
-from jhu_robust.recipe.schema import Recipe, SystemSection
+from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.recipe.schema import SystemSection
 from jhu_robust.recipe.trial_systems import typed_value, with_settings
 from jhu_robust.search.settings import Space
 from jhu_robust.studies.settings import CHARACTERS, Architecture, Study, StudySettings

@@ -14,7 +14,8 @@ from jhu_robust.engines import DecodingSettings, ModelSettings, StoppingSettings
 from jhu_robust.languages import Pair
 from jhu_robust.recipe.corpus_plans import CorpusPlans
 from jhu_robust.recipe.engine_checks import engine_of
-from jhu_robust.recipe.schema import DecodingSection, Recipe, SystemSection, part
+from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.recipe.schema import DecodingSection, SystemSection, part
 from jhu_robust.recipe.text_plans import PlannedText, TextPlans, with_noise
 from jhu_robust.search.steps import ContinueTrial, TrainTrial
 from jhu_robust.system import System

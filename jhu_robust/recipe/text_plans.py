@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
-from jhu_robust.corpus.catalogue import load_catalogue
-from jhu_robust.corpus.catalogue.steps import member_files
 from jhu_robust.languages import Pair
-from jhu_robust.recipe.schema import Recipe, SystemSection, part
+from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.recipe.schema import SystemSection, part
+from jhu_robust.recipe.word_lists import word_list
 from jhu_robust.text import TextSettings
 from jhu_robust.text.epochs import CorpusUse, EpochSettings
 from jhu_robust.text.noise import NoiseSettings
@@ -58,10 +58,7 @@ class TextPlans:
         listed = self._recipe.misspellings
         if not listed or self._pair != self._recipe.languages:
             return None
-        if listed.file:
-            return File(listed.file)
-        listing = load_catalogue().listing(listed.catalogue or "")
-        return member_files(listing, self._recipe.data)[listing.members[0]]
+        return word_list(listed.file, listed.catalogue, self._recipe.data)
 
     def learned(self, name: str, system: SystemSection) -> PlannedText:
         settings = part(system.text, TextSettings)

@@ -3,7 +3,8 @@
 from typing import Any
 
 from jhu_robust.engines import StoppingSettings, history
-from jhu_robust.recipe.schema import Recipe, SearchSection, SystemSection
+from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.recipe.schema import SearchSection, SystemSection
 from jhu_robust.search.halving import rungs_for
 from jhu_robust.search.settings import Choices
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from jhu_robust.report.drawing import BLUE, ORANGE, legend_below, panels
 from jhu_robust.report.exhibits import Exhibit
 from jhu_robust.report.results import Results
-from jhu_robust.report.studies.drawing import BLUE, ORANGE, legend_below, panels
 
 
 def trade_off_exhibits(results: Results) -> Iterator[Exhibit]:

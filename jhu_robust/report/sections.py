@@ -6,8 +6,8 @@ from jhu_robust.report.exhibits import Exhibit
 from jhu_robust.report.results import Results
 from jhu_robust.report.studies.depth import depth_exhibits
 from jhu_robust.report.studies.domains import domain_exhibits
-from jhu_robust.report.studies.drawing import StudyResults
 from jhu_robust.report.studies.noise import noise_exhibits, noised_training_exhibits
+from jhu_robust.report.studies.results import StudyResults
 from jhu_robust.report.studies.vocabulary import tuning_exhibits, vocabulary_exhibits
 from jhu_robust.report.tables import score_table
 

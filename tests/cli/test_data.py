@@ -32,3 +32,9 @@ def test_bad_options_are_explained(cli):
     command = "data", "cat", "/dev/stdin", "--pair", "fr-en"
     assert "such as 2,3" in cli(*command, "--columns", "two", fails=True).stderr
     assert "wmt-xml" in cli(*command, "--format", "word", fails=True).stderr
+
+
+def test_practice_files_never_replace_ones_own(cli, tmp_path):
+    (tmp_path / "test.en").write_text("mine")
+    assert "test.en exists already" in cli("data", "demo", tmp_path, "--pair", "fr-en", fails=True).stderr
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]

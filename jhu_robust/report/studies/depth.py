@@ -7,8 +7,9 @@ from itertools import groupby
 from matplotlib.colors import TwoSlopeNorm
 from matplotlib.ticker import MaxNLocator
 
+from jhu_robust.report.drawing import BLUE, GREEN, ORANGE, legend_below, panels
 from jhu_robust.report.exhibits import Exhibit, Record
-from jhu_robust.report.studies.drawing import BLUE, GREEN, ORANGE, Row, StudyResults, legend_below, panels
+from jhu_robust.report.studies.results import Row, StudyResults
 
 _ARCHITECTURES = {
     "post": ("post-norm", ORANGE, "o-"),

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from jhu_robust.evaluation.test_sets import COPY_SOURCE
+from jhu_robust.report.drawing import grouped_bars, legend_below, panels
 from jhu_robust.report.exhibits import Exhibit, Record
-from jhu_robust.report.studies.drawing import StudyResults, grouped_bars, legend_below, panels
+from jhu_robust.report.studies.results import StudyResults
 
 _COPYING = "copying the source"
 

@@ -9,17 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from jhu_robust.report.drawing import BLUE, MARKERS, ORANGE, grouped_bars, legend_below, panels
 from jhu_robust.report.exhibits import Exhibit, Record
-from jhu_robust.report.studies.drawing import (
-    BLUE,
-    MARKERS,
-    ORANGE,
-    Row,
-    StudyResults,
-    grouped_bars,
-    legend_below,
-    panels,
-)
+from jhu_robust.report.studies.results import Row, StudyResults
 
 _KIND_OF_FIGURE_1 = "insert"
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from jhu_robust.report.exhibits import Exhibit, Record
-from jhu_robust.report.studies.drawing import Row, StudyResults
+from jhu_robust.report.studies.results import Row, StudyResults
 
 
 def vocabulary_exhibits(study: StudyResults) -> Iterator[Exhibit]:

@@ -1,43 +1,14 @@
-"""What the studies' tables and figures share."""
+"""What the report's figures share."""
 
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from jhu_robust.report.results import Results
-from jhu_robust.studies.settings import CHARACTERS
-
-Row = dict[str, Any]
-
 MARKERS = "osD^vP*Xh"
 BLUE, ORANGE, GREEN = "#1c5fa8", "#e08214", "#1b9e77"
-
-
-class StudyResults:
-    """The studies of one system, with the run's scores."""
-
-    def __init__(self, results: Results, study: Row) -> None:
-        self.found, self.system, self.test = study, study["system"], study["test"]
-        self.bleu = {(s["system"], s["test"]): s["bleu"] for s in results["scores"] + results["copy_source"]}
-        self.published = {(p["system"], p["test"]): p["bleu"] for p in results.get("published", [])}
-        generated = {score["test"] for score in results["scores"] if score["generated"]}
-        self.generated = " The text is generated." if self.test in generated else ""
-        self.where = f"{results['pair']}, {self.system}, on {self.test}"
-
-    def label(self, row: Row) -> str:
-        if row["vocabulary"] in (None, CHARACTERS):
-            return str(row["vocabulary"] or self.system)
-        return f"{'BPE' if self.found['subwords'] == 'bpe' else 'SentencePiece'} {int(row['vocabulary']):,}"
-
-    def colours(self, rows: Sequence[Row]) -> dict[str, Any]:
-        """Characters are green, as in the paper, and larger vocabularies darker."""
-        sizes = [self.label(row) for row in rows if row["vocabulary"] != CHARACTERS]
-        shades = colormaps["PuBu"]([0.45 + 0.55 * (index + 1) / len(sizes) for index in range(len(sizes))])
-        return {CHARACTERS: GREEN, **dict(zip(sizes, map(tuple, shades), strict=True))}
 
 
 def panels(

@@ -1,0 +1,50 @@
+"""What `measure` and `card` share."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from jhu_robust.cli.options import parse_columns
+from jhu_robust.files import with_home
+from jhu_robust.languages import Pair
+
+if TYPE_CHECKING:
+    from jhu_robust.metrics import ScoringSettings
+    from jhu_robust.system import System
+    from jhu_robust.text.kytea import KyTea
+
+SystemArgument = Annotated[
+    Path, typer.Argument(metavar="SYSTEM", help="Such as work/de-en-demo/systems/best.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print every figure, unrounded.")]
+BITEXT = "One file with both sides, or SOURCE,TARGET."
+NaturalOption = Annotated[
+    Path | None, typer.Option("--natural", metavar="FILE", help="A word list, for natural noise.")
+]
+
+
+def read_bitext(bitext: str, pair: Pair, columns: str | None) -> Iterator[tuple[str, str]]:
+    """`columns` apply only where it is one table."""
+    from jhu_robust.corpus import read_pairs
+
+    files = bitext_files(bitext)
+    return read_pairs(files, pair, columns=parse_columns(columns) if len(files) == 1 else None)
+
+
+def bitext_files(bitext: str) -> list[Path]:
+    return [Path(bitext)] if Path(bitext).exists() else list(map(with_home, bitext.split(",")))
+
+
+def scoring_for(system: "System") -> tuple["ScoringSettings", "KyTea | None"]:
+    """Japanese is segmented by the system's own KyTea model, or else into characters."""
+    from jhu_robust.metrics import ScoringSettings
+    from jhu_robust.text.kytea import KyTea, model_in
+
+    settings = ScoringSettings()
+    if not settings.needs_kytea(system.pair.target):
+        return settings, None
+    if system.text.stages.tokenizer == "kytea":
+        return settings, KyTea(model_in(system.text.folder))
+    return ScoringSettings(tokenize="char"), None
