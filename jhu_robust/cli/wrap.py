@@ -28,6 +28,13 @@ def wrap(
         str | None, typer.Option(metavar="PATH", help="The KyTea model that was used, or `default`.")
     ] = None,
     weights: Annotated[Path | None, typer.Option(metavar="FILE", help="Default: MODEL/params.best.")] = None,
+    escaped: Annotated[
+        bool | None,
+        typer.Option(help="Whether its text had Moses's `&apos;`. Default: as its vocabulary shows."),
+    ] = None,
+    lower_case: Annotated[
+        bool | None, typer.Option(help="Whether its text was lower-cased. Default: as its vocabulary shows.")
+    ] = None,
 ) -> None:
     """Make a system of an existing Sockeye model and its subword files."""
     from jhu_robust.cli.kytea import open_model
@@ -42,6 +49,8 @@ def wrap(
         tokenizer=tokenizer,
         kytea=segmenter.model if segmenter else None,
         weights=weights,
+        escaped=escaped,
+        lower_case=lower_case,
         announce=partial(typer.echo, err=True),
     )
     shape, stages = system.description.models[0], system.text.stages
@@ -50,7 +59,7 @@ def wrap(
         f"engine {system.description.engine}, tokenizer {stages.tokenizer}, subwords {stages.subwords}"
     )
     for side in (system.text.source, system.text.target):
-        if side.conventions and side.conventions.escaped:
-            typer.echo(f"Its {side.language} vocabulary has Moses's escapes, which are added and removed.")
-        if side.conventions and side.conventions.lower_case:
-            typer.echo(f"Its {side.language} vocabulary has no capitals, so that side is put in lower case.")
+        assert side.conventions
+        escapes = "with" if side.conventions.escaped else "without"
+        case = "in lower case" if side.conventions.lower_case else "cased"
+        typer.echo(f"  {side.language}: {case}, {escapes} Moses's escapes")

@@ -25,6 +25,8 @@ class ModelSettings(Settings):
     """`normal` draws with variance 1 / size, so that words are not drowned by their positions at first."""
     max_length: int = Field(99, ge=8)
     """Tokens in a sentence. Longer pairs are left out of training; longer input is split."""
+    max_input: int | None = Field(None, ge=8)
+    """A lower limit for input alone, where the sources in training were shorter than that."""
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:

@@ -39,7 +39,9 @@ class Models:
         self.description = Description.read(folder)
         self.text = TextPipeline(folder / TEXT)
         self._tag = tag_tokens(self.description.tag)
-        self.limit = min(model.max_length for model in self.description.models) - len(self._tag)
+        self.limit = min(
+            limit for each in self.description.models for limit in (each.max_length, each.max_input) if limit
+        ) - len(self._tag)
         # Splitting a line has just encoded its pieces.
         self._encode = lru_cache(_CACHED_PIECES)(self.text.source.encode_hidden)
         # What is asked for now outranks a stored choice that it contradicts.

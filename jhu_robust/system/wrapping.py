@@ -4,17 +4,18 @@ import logging
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import get_args
 
 from jhu_robust.engines import AdoptJob, DecodingSettings, ExportJob, TokenFiles, get_engine
 from jhu_robust.engines.model_files import CONFIG, VERSION, VOCABULARIES, WEIGHTS, Vocabularies
 from jhu_robust.engines.stock_config import read_stock_config
 from jhu_robust.engines.streaming import RESERVED
-from jhu_robust.errors import InputError
+from jhu_robust.errors import InputError, suggestion
 from jhu_robust.files import written_aside
 from jhu_robust.languages import Pair, is_japanese
 from jhu_robust.system.description import EXPORTED, TEXT, Description, model_folder
 from jhu_robust.system.system import System
-from jhu_robust.text.importing import SubwordFile, import_pipeline
+from jhu_robust.text.importing import SubwordFile, doubts, import_pipeline
 from jhu_robust.text.settings import TokenizerName
 
 _LOGGER = logging.getLogger("jhu_robust")
@@ -27,19 +28,23 @@ def wrap_model(
     output: Path | str,
     *,
     tokenizer: TokenizerName | None = None,
-    kytea: Path | None = None,
-    weights: Path | None = None,
+    kytea: Path | str | None = None,
+    weights: Path | str | None = None,
+    escaped: bool | None = None,
+    lower_case: bool | None = None,
     announce: Callable[[str], None] = _LOGGER.warning,
 ) -> System:
     """`subwords` is one file of BPE codes or one SentencePiece model, or the source's and the target's.
 
     `tokenizer` is what came before them. By default that is nothing before SentencePiece, and before
-    BPE it is Moses, or for Japanese the model `kytea`. `model` is only read.
+    BPE it is Moses, or for Japanese the model `kytea`. `escaped` and `lower_case` are by default
+    read off the vocabularies. `model` is only read.
     """
     model, output, languages = Path(model), Path(output), Pair.parse(str(pair))
-    if output.exists() and not (output.is_dir() and not any(output.iterdir())):
+    kytea, weights = (Path(each) if each else None for each in (kytea, weights))
+    if output.exists():
         raise InputError(f"{output} exists already. Choose another name, or delete it first.")
-    if isinstance(subwords, str) or len(subwords) not in (1, 2):
+    if isinstance(subwords, str | Path) or len(subwords) not in (1, 2):
         raise InputError("Give a list of one subword file for both languages, or of one for each.")
     _require_files(model, [VERSION, CONFIG, *VOCABULARIES, *[WEIGHTS] * (weights is None)])
     if weights and not weights.is_file():
@@ -49,8 +54,12 @@ def wrap_model(
     files = [SubwordFile.read(Path(subwords[side])) for side in (0, -1)]
     tokenizer = _checked_tokenizer(tokenizer, files[0], languages, kytea)
     engine = get_engine(stock.engine)
+    given = {"escaped": escaped, "lower_case": lower_case}
+    stated = {name: value for name, value in given.items() if value is not None}
     with written_aside(output) as folder:
-        text = import_pipeline(folder / TEXT, languages, files, vocabularies, tokenizer, kytea)
+        text = import_pipeline(folder / TEXT, languages, files, vocabularies, tokenizer, kytea, stated)
+        for doubt in doubts(files, vocabularies):
+            announce(f"warning: {doubt}")
         engine.ensure_installed(announce)
         adoption = AdoptJob(
             weights=weights or model / WEIGHTS,
@@ -66,8 +75,12 @@ def wrap_model(
         Description(
             name=output.resolve().name,
             engine=engine.name,
-            models=(stock.model,),
-            decoding=DecodingSettings(split_above=stock.longest_source if is_shorter else None),
+            models=(
+                stock.model.model_copy(
+                    update={"max_input": max(8, stock.longest_source) if is_shorter else None}
+                ),
+            ),
+            decoding=DecodingSettings(),
             exported=exported,
         ).write(folder)
     return System(output)
@@ -85,6 +98,10 @@ def _require_files(model: Path, names: Sequence[str]) -> None:
 def _checked_tokenizer(
     given: TokenizerName | None, subwords: SubwordFile, pair: Pair, kytea: Path | None
 ) -> TokenizerName:
+    if given not in (None, *get_args(TokenizerName)):
+        raise InputError(
+            f"There is no tokenizer '{given}'. {suggestion(str(given), get_args(TokenizerName))}"
+        )
     has_japanese = any(map(is_japanese, pair))
     usual: TokenizerName = "none" if subwords.method == "sentencepiece" else "moses"
     tokenizer = given or ("kytea" if kytea or (has_japanese and usual == "moses") else usual)

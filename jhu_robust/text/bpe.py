@@ -25,6 +25,8 @@ class BytePairEncoding(Subwords):
     def __init__(self, model: Path, vocabulary: Sequence[str]) -> None:
         # Given the vocabulary, a unit that only ever occurred inside longer ones is split again, not unknown.
         self._bpe = BPE(io.StringIO(model.read_bytes().decode()), vocab=set(vocabulary))
+        if self._bpe.version == (0, 1):  # it would split the end of a word off as an empty unit
+            self._bpe.vocab = None
         self._split_word = lru_cache(_CACHED_WORDS)(self._segment_word)
 
     @classmethod

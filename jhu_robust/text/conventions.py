@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Sequence
 
 from jhu_robust.settings import Settings
-from jhu_robust.text.markers import BYTE_TOKEN
 from jhu_robust.text.settings import SamplingSettings
 from jhu_robust.text.subwords import Segmenter
 
@@ -21,11 +20,14 @@ _ENTITIES = {
 _CHARACTERS = {entity: character for character, entity in _ENTITIES.items()}
 _ENTITY = re.compile("|".join(_CHARACTERS))
 _FILLER = re.compile(r"<pad\d+>")
+_NOT_TEXT = re.compile(r"<[^<>]+>|\[\w+\]")
+# A vocabulary in lower case may still have a few tokens such as URL.
+_MOST_WITH_CAPITALS = 0.01
 
 
 def is_text(token: str) -> bool:
-    """Sockeye fills a vocabulary up to a multiple of 8, and SentencePiece has a token for each byte."""
-    return not (_FILLER.fullmatch(token) or BYTE_TOKEN.fullmatch(token))
+    """Not a tag, a byte, or one of those with which Sockeye fills a vocabulary up to a multiple of 8."""
+    return not _NOT_TEXT.fullmatch(token.removeprefix("▁"))
 
 
 class Conventions(Settings):
@@ -35,12 +37,14 @@ class Conventions(Settings):
 
     @classmethod
     def of(cls, vocabulary: Iterable[str], is_tokenized: bool) -> "Conventions":
-        text = " ".join(filter(is_text, vocabulary))
+        tokens = list(filter(is_text, vocabulary))
+        characters = set("".join(tokens))
         # Subwords may cut an entity anywhere, but real text is never without apostrophes and quotes.
-        has_entities = ";" in text and set(text) & set(_ENTITIES) == {"&"}
+        has_entities = ";" in characters and characters & set(_ENTITIES) == {"&"}
+        capitals = [token != token.lower() for token in tokens if token.lower() != token.upper()]
         return cls(
-            escaped=is_tokenized and has_entities,
-            lower_case=text == text.lower() != text.upper(),
+            escaped=has_entities and is_tokenized,
+            lower_case=sum(capitals) < _MOST_WITH_CAPITALS * len(capitals),
         )
 
 
@@ -54,7 +58,9 @@ class WithConventions(Segmenter):
         return self._subwords.split(self._prepared(text))
 
     def sample(self, texts: Sequence[str], settings: SamplingSettings, seed: int) -> list[list[str]]:
-        return self._subwords.sample(list(map(self._prepared, texts)), settings, seed)
+        # Splitting applies whatever normalisation a SentencePiece model has, and sampling does not.
+        normalized = [self._subwords.join(self.split(text)) for text in texts]
+        return self._subwords.sample(normalized, settings, seed)
 
     def join(self, tokens: Sequence[str]) -> str:
         text = self._subwords.join([token for token in tokens if not _FILLER.fullmatch(token)])

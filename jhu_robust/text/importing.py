@@ -1,7 +1,7 @@
 """Makes a text pipeline of subword files that were learned elsewhere."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from jhu_robust.text.subwords import subword_class
 
 # A vocabulary may hold a few tokens of its own, such as tags.
 _LEAST_SHARE_KNOWN = 0.9
+_NOTEWORTHY_SHARE_UNKNOWN = 0.2
 _NEWEST_CODES = "#version: 0.2"
 _VERSION = re.compile(r"#version: 0\.[12]")
 
@@ -73,27 +74,50 @@ def import_pipeline(
     vocabularies: Sequence[Sequence[str]],
     tokenizer: TokenizerName,
     kytea: Path | None,
+    stated: Mapping[str, bool] | None = None,
 ) -> TextPipeline:
-    """`files` and `vocabularies` have one entry for each side."""
+    """`files` and `vocabularies` have one entry for each side. `stated` are conventions not to guess."""
     source, target = files
     if source.method != target.method:
         raise InputError(f"{source.path} is for {source.method}, but {target.path} for {target.method}.")
-    shared = source.content == target.content and vocabularies[0] == vocabularies[1]
+    one_vocabulary = vocabularies[0] == vocabularies[1]
+    shared = one_vocabulary and source.content == target.content
     stages = TextStages(tokenizer=tokenizer, subwords=source.method, shared=shared)
     sides = zip(pair, files, vocabularies, side_stems(folder, stages), strict=True)
     for language, file, vocabulary, stem in sides:
-        _refuse_another_models(file, vocabulary, language)
+        units = source.units | target.units if one_vocabulary else file.units
+        _refuse_another_models(file, units, vocabulary, language)
         write_lines(stem.with_suffix(".vocab"), vocabulary)
         stem.with_suffix(subword_class(file.method).suffix).write_bytes(file.content)
-    first, second = (Conventions.of(vocabulary, tokenizer != "none") for vocabulary in vocabularies)
+    first, second = (
+        Conventions.of(vocabulary, tokenizer != "none").model_copy(update=stated)
+        for vocabulary in vocabularies
+    )
     return TextPipeline.around(folder, pair, stages, kytea, (first, second))
 
 
-def _refuse_another_models(file: SubwordFile, vocabulary: Sequence[str], language: str) -> None:
+def doubts(files: Sequence[SubwordFile], vocabularies: Sequence[Sequence[str]]) -> Iterator[str]:
+    """A larger SentencePiece model of the same text gives all of the model's tokens, and many more."""
+    known = {token for vocabulary in vocabularies for token in vocabulary}
+    for file in dict.fromkeys(each for each in files if each.method == "sentencepiece"):
+        pieces = set(filter(is_text, file.units))
+        if len(unknown := pieces - known) > _NOTEWORTHY_SHARE_UNKNOWN * len(pieces):
+            yield (
+                f"the model does not know {len(unknown):,} of the {len(pieces):,} pieces of {file.path}. "
+                "Was it trained with a smaller SentencePiece model?"
+            )
+
+
+def _refuse_another_models(
+    file: SubwordFile, units: frozenset[str], vocabulary: Sequence[str], language: str
+) -> None:
     """They would give fluent nonsense."""
-    units = (token.removesuffix("@@") for token in filter(is_text, vocabulary))
-    longer = [unit for unit in units if len(unit) > 1]
-    unknown = [unit for unit in longer if unit not in file.units]
+    longer = [unit for token in filter(is_text, vocabulary) if len(unit := token.removesuffix("@@")) > 1]
+    if file.method == "sentencepiece":
+        # It makes one token of a run of characters that it does not know.
+        characters = set("".join(filter(is_text, units)))
+        longer = [unit for unit in longer if not characters.isdisjoint(unit)]
+    unknown = [unit for unit in longer if unit not in units]
     if len(unknown) > (1 - _LEAST_SHARE_KNOWN) * len(longer):
         raise InputError(
             f"{file.path} cannot be what segmented the model's {language} text: it never gives "

@@ -25,6 +25,7 @@ class SentencePiece(Subwords):
 
     def __init__(self, model: Path, vocabulary: Sequence[str]) -> None:
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=model.read_bytes())
+        self._vocabulary = frozenset(vocabulary)
         self._samplers: dict[float, UnigramSampler] = {}
 
     @classmethod
@@ -67,6 +68,12 @@ class SentencePiece(Subwords):
             model = self._processor
             pieces = (i for i in range(len(model)) if not (model.is_unknown(i) or model.is_byte(i)))
             scores = {model.id_to_piece(i): model.get_score(i) for i in pieces}
+            if all(score.is_integer() for score in scores.values()):
+                raise InputError(
+                    "training.sampling needs a SentencePiece model of the unigram type, not BPE."
+                )
+            # A model from elsewhere may never have seen some of the pieces.
+            scores = {piece: score for piece, score in scores.items() if piece in self._vocabulary}
             self._samplers[settings.alpha] = UnigramSampler(scores, settings.alpha)
         draw = random.Random(seed)
         return [self._samplers[settings.alpha].sample(escape(text), draw) for text in texts]

@@ -81,6 +81,8 @@ def test_subwords_that_are_not_the_models(model, refused, tmp_path):
     refused("cannot be what segmented the model's fr text", tmp_path / "codes")
     refused("line 1, is not a merge", model / "config")
     refused("Give --kytea the model", tmp_path / "codes", "ja-en")
+    refused("Did you mean 'moses'", tokenizer="Moses")
+    refused("There is no file", weights="params.00009")
 
 
 def test_a_system_is_not_replaced(stock):

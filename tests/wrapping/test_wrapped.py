@@ -27,7 +27,7 @@ systems:
 
 def test_it_translates_and_scores_as_their_own_pipeline_does(stock):
     assert f"fr-en, 1+1 layers of 32, engine {stock.engine.name}" in stock.said
-    assert ("Moses's escapes" in stock.said) == (stock.engine.name == "mxnet")
+    assert ("en: cased, with Moses's escapes" in stock.said) == (stock.engine.name == "mxnet")
     source, target = stock.folder / "source", stock.folder / "target"
     theirs = run_stock(stock.engine, "translate", "-m", stock.model, "-b", 1, stdin=source.read_text())
     system, (sources, references) = System(stock.system), zip(*stock.pairs, strict=True)
@@ -59,3 +59,13 @@ def test_it_is_continued_on_its_own_engine_whatever_the_recipes(stock, cli, tmp_
     bleu = {score["system"]: score["bleu"] for score in read_results(tmp_path / "work/mine-demo")["scores"]}
     assert bleu["theirs"] < 60 < 90 < bleu["adapted"]
     assert System(tmp_path / "work/mine-demo/systems/both").engine.name == stock.engine.name
+
+
+def test_input_is_held_to_the_length_of_its_sources(stock):
+    assert max(map(len, System(stock.system).pieces("un " * 23))) <= 20
+
+
+def test_conventions_can_be_stated(stock, cli, tmp_path):
+    options = ["--pair", "fr-en", "--lower-case", "--no-escaped", "-o", tmp_path / "system"]
+    said = cli("wrap", stock.model, stock.folder / "subwords", *options).stdout
+    assert "fr: in lower case, without Moses's escapes" in said

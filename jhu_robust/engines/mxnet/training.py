@@ -24,7 +24,7 @@ from jhu_robust.errors import InputError
 
 _BUCKET_WIDTH = 10
 _SEEDS = 2**31
-_NOT_ARCHITECTURE = {"embedding_init"}
+_NOT_ARCHITECTURE = {"embedding_init", "max_input"}
 
 
 def train(job: TrainJob, parent: Parent) -> TrainResult | None:
