@@ -1,5 +1,6 @@
 """Tries out what a run needs of this machine."""
 
+import logging
 import shutil
 import subprocess
 import sys
@@ -19,6 +20,7 @@ from jhu_robust.system.probe import Shape, seconds_per_update
 from jhu_robust.workflow.budget import available_cores, available_gpus
 from jhu_robust.workflow.slurm.queue import nodes_of
 
+_LOGGER = logging.getLogger("jhu_robust")
 # Those with compiled code, which can be installed and still not load.
 _LIBRARIES = ("ctranslate2", "fastchrf", "lxml.etree", "Mykytea", "numpy", "sentencepiece")
 _TINY = Shape(
@@ -34,6 +36,9 @@ class Finding(NamedTuple):
     detail: str
 
 
+_NO_SLURM = Finding("absent", "Slurm", "none answers; only --executor slurm needs it")
+
+
 def diagnose(work: Path, site: Path | None = None) -> Iterator[Finding]:
     yield _tried("libraries", _load_libraries)
     yield _tried("work folder", partial(_write_and_lock, work))
@@ -46,11 +51,8 @@ def diagnose(work: Path, site: Path | None = None) -> Iterator[Finding]:
         yield _tried("MXNet", partial(_train, "mxnet", ""))
     else:
         yield Finding("absent", "MXNet", "only `engine: mxnet` and models of Sockeye 1.18 need it")
-    if site or shutil.which("sbatch"):
-        slurm = _tried("Slurm", partial(_ask_slurm, site))
-        yield slurm if site or slurm.verdict == "ok" else slurm._replace(verdict="absent")
-    else:
-        yield Finding("absent", "Slurm", "only --executor slurm needs it")
+    slurm = _tried("Slurm", partial(_ask_slurm, site)) if site or shutil.which("sbatch") else _NO_SLURM
+    yield slurm if site or slurm.verdict == "ok" else _NO_SLURM
 
 
 def _tried(subject: str, check: Callable[[], str]) -> Finding:
@@ -80,6 +82,7 @@ def _write_and_lock(work: Path) -> str:
 
 def _train(name: str, gpu: str) -> str:
     engine = get_engine(name).seeing(gpu)
+    engine.ensure_installed(_LOGGER.warning)
     seconds_per_update(engine, _TINY, threads=1, seconds=0, warn=_refuse)
     return "a tiny model trains with " + " and ".join(map(" ".join, engine.tools().items()))
 
