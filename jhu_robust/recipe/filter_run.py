@@ -124,7 +124,7 @@ class FilterRun:
             get_engine(engine).ensure_installed(announce)
             scored |= {output / "forward": forward, output / "reverse": reverse}
         for stored in (each for each in (forward, reverse) if isinstance(each, File)):
-            System(stored.path).ensure_installed(announce)
+            System(stored.location).ensure_installed(announce)
         run(scored)
         kept = {file.absolute(): selection / side for file, side in zip(self.kept_files, SIDES, strict=True)}
         try:

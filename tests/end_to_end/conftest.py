@@ -47,4 +47,7 @@ def page():
         tab = browser.new_page()
         tab.set_default_timeout(90_000)
         yield tab
+        if tab.url.startswith("file:"):
+            tab.set_viewport_size({"width": 390, "height": 800})
+            assert tab.evaluate("document.documentElement.scrollWidth") <= 390, "wider than a phone"
         browser.close()

@@ -126,8 +126,6 @@ def test_every_exhibit_is_in_the_report_and_in_files(studied, page):
     assert float(row["mean"]) == studied.found["vocabulary"][0]["mean"]
     assert re.search(r"BPE 500 & [\d.]+ \$\\pm\$ [\d.]+ \\\\", (exhibits / "low-vocabulary.tex").read_text())
     assert r"\% unseen" in (exhibits / "low-domains-distance.tex").read_text()
-    page.set_viewport_size({"width": 390, "height": 800})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
 def test_a_depth_that_cannot_be_trained_is_a_result(studied):
