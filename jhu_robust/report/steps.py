@@ -15,7 +15,7 @@ EXHIBITS = "exhibits"
 class WriteReport(Step):
     kind = "report"
     needs = BESIDE_DRIVER
-    version = 2
+    version = 3
 
     results: Input
 
@@ -36,6 +36,7 @@ class WriteFilterReport(Step):
     """For one corpus that is filtered outside a recipe."""
 
     kind = "filter-report"
+    version = 2
     needs = BESIDE_DRIVER
 
     corpus: str
