@@ -87,7 +87,10 @@ def _run(purpose: str, *command: object, hint: str = "") -> None:
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     done = subprocess.run(list(map(str, command)), env=environment, capture_output=True, text=True)
     if done.returncode:
-        cause = ((done.stderr or done.stdout).strip().splitlines() or [f"status {done.returncode}"])[-1]
+        lines = list(map(str.strip, (done.stderr or done.stdout).strip().splitlines()))
+        # pip ends with notes that name no cause.
+        errors = [line for line in lines if line.startswith("ERROR")]
+        cause = (errors or lines or [f"status {done.returncode}"])[-1]
         raise EngineError(f"Could not {purpose}: {cause.rstrip('.')}.{hint}")
 
 
