@@ -84,19 +84,19 @@ class Comparison:
         subprocess.run(command, env=engine.environment(threads=1), check=True)
         return self.made("text", text.folder) / "shared.bpe"
 
-    def test_set(self) -> tuple[list[str], list[str]]:
-        pairs = list(stored_pairs(self.made("test", SystemPlans(self.recipe()).corpora.ready("test"))))
+    def test_set(self, name: str) -> tuple[list[str], list[str]]:
+        pairs = list(stored_pairs(self.made(name, SystemPlans(self.recipe()).corpora.ready(name))))
         return [source for source, _ in pairs], [target for _, target in pairs]
 
 
-def print_quality(comparison: Comparison, trainers: list[str], seeds: list[int]) -> None:
-    sources, references = comparison.test_set()
+def print_quality(comparison: Comparison, trainers: list[str], seeds: list[int], test: str) -> None:
+    sources, references = comparison.test_set(test)
 
     def scores(lines: list[str]) -> str:
         bleu = corpus_bleu(lines, references, ScoringSettings())
         return f"{bleu:.1f} BLEU, {corpus_chrf(lines, references):.1f} chrF"
 
-    print(f"| copying | {scores(sources)} |", flush=True)
+    print(f"| copying {test} | {scores(sources)} |", flush=True)
     for trainer in trainers:
         cells = []
         for seed in seeds:
@@ -107,7 +107,7 @@ def print_quality(comparison: Comparison, trainers: list[str], seeds: list[int])
 
 
 def print_speed(comparison: Comparison, trainers: list[str], seed: int) -> None:
-    sources, _ = comparison.test_set()
+    sources, _ = comparison.test_set("test")
     for trainer in trainers:
         system = System(comparison.system(trainer, seed), threads=1)
         # A seed that nothing has used, since a cached training takes no time.
@@ -138,7 +138,8 @@ def main() -> None:
         parser.error("Tatoeba is needed: give --data, or set JHU_ROBUST_DATA")
     comparison = Comparison(arguments.data, arguments.work)
     if arguments.only != "speed":
-        print_quality(comparison, arguments.trainers, arguments.seeds)
+        for test in comparison.recipe().tests.roles:
+            print_quality(comparison, arguments.trainers, arguments.seeds, test)
     if arguments.only != "quality":
         print_speed(comparison, arguments.trainers, arguments.seeds[0])
 
