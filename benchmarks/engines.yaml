@@ -8,6 +8,7 @@ corpora:
     source: news/fr-en/newsdiscusstest2015.fr
     target: news/fr-en/newsdiscusstest2015.en
     lines: {first: 500}
+    allow_overlap: true
 validation: {in-domain: [valid]}
 tests: {in-domain: [test], general: [news]}
 text: {preset: moses-bpe, size: 2000}

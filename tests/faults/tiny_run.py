@@ -1,5 +1,6 @@
 """Both stages and a submission in some seconds, with a checkpoint every few updates."""
 
+import signal
 import subprocess
 import sys
 
@@ -48,7 +49,12 @@ class TinyRun:
 
     def start(self, *options, stderr=subprocess.DEVNULL):
         return subprocess.Popen(
-            self.command(*options), cwd=self.folder, stdout=subprocess.DEVNULL, stderr=stderr
+            self.command(*options),
+            cwd=self.folder,
+            stdout=subprocess.DEVNULL,
+            stderr=stderr,
+            # A shell starts its background jobs, and so perhaps these tests, deaf to Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
     def finish(self, *options):
