@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from jhu_robust.engines.jobs import Job, TokenFiles
+from jhu_robust.engines.jobs import JOB_TYPES, TokenFiles
 from jhu_robust.errors import EngineError, JhuRobustError, OutOfMemoryError
 from jhu_robust.workflow.context import is_cluster_job
 
@@ -59,9 +59,9 @@ class Parent:
         return [TokenFiles(Path(source), Path(target)) for source, target in json.loads(sys.stdin.readline())]
 
 
-def serve(actions: Mapping[str, tuple[type[Job], Callable[[Any, Parent], BaseModel | None]]]) -> None:
+def serve(actions: Mapping[str, Callable[[Any, Parent], BaseModel | None]]) -> None:
     parent = Parent()
-    job_type, action = actions[sys.argv[1]]
+    job_type, action = JOB_TYPES[sys.argv[1]], actions[sys.argv[1]]
     try:
         result = action(job_type.model_validate_json(Path(sys.argv[2]).read_bytes()), parent)
         parent.send(result=result and result.model_dump(mode="json"))

@@ -137,3 +137,15 @@ class ScoreJob(Job):
         None where a side is empty or longer than the model's limit: no number would be true.
         """
         return map(json.loads, stored_lines(self.output))
+
+
+JOB_TYPES: dict[str, type[Job]] = {
+    "train": TrainJob,
+    "adopt": AdoptJob,
+    "average": AverageJob,
+    "interpolate": InterpolateJob,
+    "export": ExportJob,
+    "translate": TranslateJob,
+    "score": ScoreJob,
+}
+"""By the action that a child process is asked for."""

@@ -83,6 +83,9 @@ class Pairs:
         target[labels == PAD_ID] = PAD_ID
         return self.source.padded(rows), target, labels
 
+    def target_tokens(self, batches: Iterable[Rows]) -> int:
+        return sum(int(self.target.lengths[rows].sum()) for rows in batches)
+
     def statistics(self) -> CorpusStatistics:
         source, target = self.source.lengths, self.target.lengths
         ratios = target / source

@@ -53,8 +53,6 @@ class StockConfig(NamedTuple):
     engine: str
     model: ModelSettings
     statistics: CorpusStatistics
-    longest_source: int
-    """In training. `model.max_length` is that of the longer side."""
 
 
 class _Loader(yaml.SafeLoader):
@@ -130,10 +128,11 @@ def _understand(file: Path, config: dict[str, Any], engine: str) -> StockConfig:
         "norm": norm,
         "tying": _TYING[config["weight_tying_type"] if config.get("weight_tying", True) else "none"],
         "max_length": max(source, target),
+        "max_input": max(8, source) if source < target else None,
     }
     statistics = {name: data["data_statistics"][name] for name in CorpusStatistics.model_fields}
     stock = StockConfig(
-        engine, ModelSettings.model_validate(model), CorpusStatistics.model_validate(statistics), source
+        engine, ModelSettings.model_validate(model), CorpusStatistics.model_validate(statistics)
     )
     for name, most in _MOST.items():
         if getattr(stock.model, name) > most:

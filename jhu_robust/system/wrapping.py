@@ -71,15 +71,10 @@ def wrap_model(
         engine.adopt(adoption)
         if exported := "export" in engine.abilities:
             engine.export(ExportJob(model=adoption.output, output=folder / EXPORTED))
-        is_shorter = stock.longest_source < stock.model.max_length
         Description(
             name=output.resolve().name,
             engine=engine.name,
-            models=(
-                stock.model.model_copy(
-                    update={"max_input": max(8, stock.longest_source) if is_shorter else None}
-                ),
-            ),
+            models=(stock.model,),
             decoding=DecodingSettings(),
             exported=exported,
         ).write(folder)

@@ -92,4 +92,4 @@ def _load(folder: Path, threads: int, int8: bool) -> Any:
 
 
 if __name__ == "__main__":
-    serve({"translate": (TranslateJob, translate), "score": (ScoreJob, score)})
+    serve({"translate": translate, "score": score})

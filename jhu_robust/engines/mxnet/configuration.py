@@ -9,6 +9,9 @@ from jhu_robust.engines.model_files import Vocabularies
 from jhu_robust.engines.settings import ModelSettings
 from jhu_robust.engines.stock_arguments import TYING, stack_arguments, statistics_arguments
 
+BUCKET_WIDTH = 10
+"""Sockeye's default, in training and in decoding."""
+
 
 def model_config(
     settings: ModelSettings,

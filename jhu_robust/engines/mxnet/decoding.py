@@ -11,12 +11,12 @@ from jhu_robust.engines.child import Parent
 from jhu_robust.engines.jobs import Hypothesis, TranslateJob
 from jhu_robust.engines.model_files import WEIGHTS, require_one_vocabulary
 from jhu_robust.engines.mxnet import model_folder
+from jhu_robust.engines.mxnet.configuration import BUCKET_WIDTH
 from jhu_robust.engines.mxnet.network import choose_context
 from jhu_robust.engines.pairs import END_ID
 from jhu_robust.engines.streaming import Tokens, translate_file
 
 _BATCH_SENTENCES = 16
-_BUCKET_WIDTH = 10
 
 
 class _Translator(inference.Translator):  # type: ignore[misc]
@@ -64,7 +64,7 @@ def _translator(
     return _Translator(
         context=context,
         ensemble_mode="linear",
-        bucket_source_width=_BUCKET_WIDTH,
+        bucket_source_width=BUCKET_WIDTH,
         length_penalty=inference.LengthPenalty(job.decoding.length_penalty),
         beam_prune=0,
         beam_search_stop=constants.BEAM_SEARCH_STOP_ALL,

@@ -14,7 +14,7 @@ from jhu_robust.engines.child import Parent
 from jhu_robust.engines.jobs import CorpusStatistics, TrainJob, TrainResult
 from jhu_robust.engines.model_files import Vocabularies
 from jhu_robust.engines.mxnet import model_folder
-from jhu_robust.engines.mxnet.configuration import model_config
+from jhu_robust.engines.mxnet.configuration import BUCKET_WIDTH, model_config
 from jhu_robust.engines.mxnet.network import Network, Weights, choose_context
 from jhu_robust.engines.pairs import Pairs, Rows
 from jhu_robust.engines.settings import ModelSettings
@@ -22,7 +22,6 @@ from jhu_robust.engines.training.learner import Arrays, Processes
 from jhu_robust.engines.training.loop import run_training
 from jhu_robust.errors import InputError
 
-_BUCKET_WIDTH = 10
 _SEEDS = 2**31
 _NOT_ARCHITECTURE = {"embedding_init", "max_input"}
 
@@ -55,12 +54,12 @@ class _Learner:
         return sum(int(each.size) for each in self._weights.values())
 
     def plan_batches(self, data: Pairs, random: np.random.Generator) -> list[Rows]:
-        return data.plan_buckets(self._settings.batch_tokens, _BUCKET_WIDTH, random)
+        return data.plan_buckets(self._settings.batch_tokens, BUCKET_WIDTH, random)
 
     def update(self, data: Pairs, batches: Sequence[Rows], number: int, seed: int, rate: float) -> float:
         mx.random.seed(seed % _SEEDS)
         total = sum(self._network.add_gradients(self._weights, data, rows) for rows in batches)
-        scale = 1 / sum(int(data.target.lengths[rows].sum()) for rows in batches)
+        scale = 1 / data.target_tokens(batches)
         if limit := self._settings.clip_norm:
             norm = mx.nd.add_n(*(each.grad.square().sum() for each in self._weights.values())).sqrt()
             scale = min(scale, limit / (float(norm.asscalar()) or 1))

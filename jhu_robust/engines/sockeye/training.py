@@ -62,7 +62,7 @@ class _Learner:
             torch.cuda.manual_seed(seed)
         dropout = Dropout(self._settings.dropout, seed)
         loss_function = loss_in_blocks if self._device.type == "cpu" else loss_by_autograd
-        tokens = sum(int(data.target.lengths[rows].sum()) for rows in batches)
+        tokens = data.target_tokens(batches)
         total = torch.zeros((), device=self._device)
         for rows in self._replicas.own_share(batches):
             batch = Batch.of(data, rows, self._device)

@@ -3,15 +3,6 @@
 import gc
 
 from jhu_robust.engines.child import serve
-from jhu_robust.engines.jobs import (
-    AdoptJob,
-    AverageJob,
-    ExportJob,
-    InterpolateJob,
-    ScoreJob,
-    TrainJob,
-    TranslateJob,
-)
 
 
 def main() -> None:
@@ -23,13 +14,13 @@ def main() -> None:
     gc.enable()
     serve(
         {
-            "train": (TrainJob, training.train),
-            "adopt": (AdoptJob, adoption.adopt),
-            "average": (AverageJob, averaging.average),
-            "interpolate": (InterpolateJob, averaging.interpolate),
-            "export": (ExportJob, export.export),
-            "translate": (TranslateJob, decoding.translate),
-            "score": (ScoreJob, scoring.score),
+            "train": training.train,
+            "adopt": adoption.adopt,
+            "average": averaging.average,
+            "interpolate": averaging.interpolate,
+            "export": export.export,
+            "translate": decoding.translate,
+            "score": scoring.score,
         }
     )
 

@@ -112,7 +112,7 @@ class _Training:
         seeds = np.random.SeedSequence([self._settings.seed, at.updates])
         seed = int(seeds.generate_state(self._processes.rank + 1)[-1])
         at.loss_since_checkpoint += self._learner.update(self._data, batches, at.updates, seed, self._rate())
-        tokens = sum(int(self._data.target.lengths[rows].sum()) for rows in batches)
+        tokens = self._data.target_tokens(batches)
         at.tokens_since_checkpoint += tokens
         at.target_tokens += tokens
         if not math.isfinite(at.loss_since_checkpoint):
