@@ -23,6 +23,11 @@ os.environ.pop("KYTEA_MODEL", None)
 os.environ.pop("JHU_ROBUST_CATALOGUE", None)
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Bytes stay out of test names: an archive holds the time, and all workers must find the same names."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session")
 def kytea(tmp_path_factory):
     """Trained on the demo corpus."""
