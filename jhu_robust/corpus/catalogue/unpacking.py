@@ -1,12 +1,16 @@
 """Takes named members out of an archive. No path that the archive holds is ever written to."""
 
+import bz2
+import errno
 import gzip
+import lzma
 import shutil
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from io import BufferedIOBase
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -14,6 +18,23 @@ from jhu_robust.errors import InputError
 from jhu_robust.files import written_aside
 
 _TAR_SUFFIXES = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
+_OPENERS: dict[str, Callable[[Path], BufferedIOBase]] = {
+    ".gz": gzip.GzipFile,
+    ".tgz": gzip.GzipFile,
+    ".bz2": bz2.BZ2File,
+    ".xz": lzma.LZMAFile,
+}
+# zipfile raises RuntimeError for a password or an unknown method, and UnicodeError for a broken name.
+_SIGNS_OF_DAMAGE = (
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    OSError,
+    RuntimeError,
+    UnicodeError,
+)
 _BLOCK_BYTES = 1 << 20
 _MOST_NAMED = 5
 
@@ -43,8 +64,8 @@ def unpack(
 def check_whole(archive: Path, name: str) -> None:
     """For a file whose checksum is not known yet: an error page or half a file must not become the norm."""
     with _damage_named(archive):
-        if name.endswith((".gz", ".tgz")):
-            with gzip.open(archive) as packed:
+        if opener := _OPENERS.get(PurePosixPath(name).suffix):
+            with opener(archive) as packed:
                 _read_to_end(packed)
         for member, stream in _regular_files(archive, name, name):
             start = stream.read(_BLOCK_BYTES).lstrip().lower()
@@ -53,7 +74,7 @@ def check_whole(archive: Path, name: str) -> None:
             _read_to_end(stream)
 
 
-def _read_to_end(stream: IO[bytes] | gzip.GzipFile) -> None:
+def _read_to_end(stream: IO[bytes] | BufferedIOBase) -> None:
     while stream.read(_BLOCK_BYTES):
         pass
 
@@ -62,7 +83,10 @@ def _read_to_end(stream: IO[bytes] | gzip.GzipFile) -> None:
 def _damage_named(archive: Path) -> Iterator[None]:
     try:
         yield
-    except (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError) as error:
+    except _SIGNS_OF_DAMAGE as error:
+        # Decompressors give no number, and a wrong offset gives EINVAL. Any other is the disk's fault.
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            raise
         cause = str(error).partition(":\n")[0]
         raise InputError(f"{archive} is damaged or is not the archive: {cause}.") from error
 
