@@ -58,12 +58,29 @@ def test_layouts_are_recognised(save, name, text):
         ("fr-en.en-fr.tsv", "a\tb\n", "both fr-en and en-fr"),
         ("other.tsv", "de\ten\nHund\tdog\n", "line 1: the header names de, en"),
         ("open.csv", 'a,b\n"c,d\n', "line 2: the quoting"),
+        ("title.tsv", "My corpus\t\n\na\tb\nc\td\n", "line 1: 'My corpus' stands alone.*title"),
+        ("title.csv", "\nMy corpus;;\nMay 2019;;\n1;a;b\n", "line 2: 'My corpus' stands alone"),
+        ("title.txt", "My corpus\na\tb\nc\td\n", "line 1: 'My corpus' stands alone"),
     ],
-    ids=range(10),
+    ids=range(13),
 )
 def test_doubtful_tables_are_refused(save, name, text, message):
     with pytest.raises(InputError, match=f"{name}.*{message}"):
         list(read_pairs([save(name, text)], FR_EN))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("source\ttarget\na\t\nb\tc\n", [("a", ""), ("b", "c")]),
+        ("a\t\nb\tc\nd\t\n", [("a", ""), ("b", "c"), ("d", "")]),
+        ("\ta\nb\tc\n", [("", "a"), ("b", "c")]),
+        ("1\t\t\n2\tb\tc\n", [("", ""), ("b", "c")]),
+    ],
+    ids=["below a header", "like later rows", "in the second column", "an id"],
+)
+def test_a_first_row_with_one_cell_that_is_no_title(save, text, expected):
+    assert list(read_pairs([save("gap.tsv", text)], FR_EN)) == expected
 
 
 def test_columns_override_the_name(save):

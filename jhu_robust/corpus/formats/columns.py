@@ -32,6 +32,8 @@ def find_layout(
 ) -> Layout:
     """Work out the layout from the first rows that are not blank, or say why that cannot be done."""
     header_line, titles = _header(sample, pair)
+    if not header_line:
+        _refuse_a_lone_title(file, sample)
     if columns is not None:
         if min(columns) < 1 or columns[0] == columns[1]:
             raise file.error(None, f"give two different columns, counted from 1, not {list(columns)}.")
@@ -62,6 +64,19 @@ def _header(sample: Sequence[Row], pair: Pair) -> tuple[int, list[str]]:
         if sum(map(bool, titles)) > 1:
             break
     return 0, []
+
+
+def _refuse_a_lone_title(file: CorpusFile, sample: Sequence[Row]) -> None:
+    """With no header below it, it could as well be a pair that lacks its second side."""
+    filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in sample]
+    titles = next((number for number, count in enumerate(filled) if count > 1), 0)
+    line, (title, *_) = sample[0]
+    if 0 < titles <= _ROWS_ABOVE_HEADER and min(filled[titles:]) > 1 and not _holds_ids([title], True):
+        raise file.error(
+            line,
+            f"{title[:40]!r} stands alone above the table, so it may be a title. Remove it, or add a header "
+            "row such as `source`, `target`: below it if it is a title, and above it if it is text.",
+        )
 
 
 def _language_columns(titles: list[str], pair: Pair) -> tuple[int, int] | None:
