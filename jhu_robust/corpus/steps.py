@@ -50,14 +50,15 @@ def corpus_step(name: str, settings: CorpusSettings, pair: Pair, data: Path | No
 
 def _monolingual_step(name: str, settings: CorpusSettings, pair: Pair, data: Path | None) -> Step:
     files: dict[str, Input] = {path.name: File(path) for path in settings.paths}
-    format, lines = settings.format, [settings.lines]
+    format, lines, column = settings.format, [settings.lines], settings.column
     if settings.catalogue:
-        listing = load_catalogue().listing(settings.catalogue)
+        catalogue = load_catalogue()
+        listing, column = catalogue.listing(settings.catalogue), catalogue.entry(settings.catalogue).column
         files, format, lines = member_files(listing, data), format or listing.format, [listing.lines, *lines]
     found, names = tuple(files.values()), tuple(Path(file).name for file in files)
     chosen = tuple(filter(None, lines))
     return ReadMonolingual(
-        f"read {name}", pair, found, names, format, None, settings.sample, chosen, column=settings.column
+        f"read {name}", pair, found, names, format, None, settings.sample, chosen, column=column
     )
 
 

@@ -83,3 +83,13 @@ def test_a_monolingual_entry_has_its_own_format_and_lines(tmp_path, monkeypatch)
     (tmp_path / "posts.csv").write_text("".join(f"well, post {number}\n" for number in range(1, 9)))
     found = read(tmp_path, "fr-en", ["posts"], tmp_path, lines={"first": 2})
     assert [target for _, target in found["posts"]] == ["well, post 2", "well, post 4"]
+
+
+def test_a_monolingual_entry_can_be_a_column_of_a_table(tmp_path, monkeypatch):
+    (tmp_path / "own.yaml").write_text(
+        "archives: {ours: {}}\n"
+        "corpora: {posts: {archive: ours, members: [posts.tsv], language: en, column: 3}}"
+    )
+    monkeypatch.setenv("JHU_ROBUST_CATALOGUE", str(tmp_path / "own.yaml"))
+    (tmp_path / "posts.tsv").write_text("ann\tMonday\thello\tx\nbob\tFriday\tbye\ty\n")
+    assert [target for _, target in read(tmp_path, "fr-en", ["posts"], tmp_path)["posts"]] == ["hello", "bye"]

@@ -178,6 +178,8 @@ def test_a_corpus_without_an_address_says_what_to_supply(mirror):
         ("corpora: {mine: {archive: un, members: [../up]}}", "corpora.mine.members.0: .*stays inside"),
         ("archives: {/up: {}}", "stays inside"),
         ("corpora: {mine: {archive: nowhere}}", "'nowhere', which is not listed"),
+        ("corpora: {mine: {archive: un, language: en, columns: [1, 2]}}", "use `column`"),
+        ("corpora: {un: {column: 2}}", "use `columns`"),
         ("archives: {un: {checksum: abc}}", "archives.un.checksum"),
         ("archives: {un: {adress: x}}", "archives.un.adress"),
         ("archives: [un]", "must hold `archives` and `corpora`"),

@@ -70,12 +70,17 @@ class Entry(Settings):
     other_direction: bool = False
     format: CorpusFormat | None = None
     columns: tuple[PositiveInt, PositiveInt] | None = None
+    column: PositiveInt | None = None
     lines: LineSettings | None = None
 
     @model_validator(mode="after")
     def _can_be_read(self) -> Self:
         if self.pairs and len(self.members) not in (1, 2):
             raise ValueError("a bitext has one member, or one for each side")
+        if self.columns and not self.pairs:
+            raise ValueError("`columns` goes with `pairs`. For monolingual text, use `column`")
+        if self.column and not self.language:
+            raise ValueError("`column` goes with `language`. For the two sides of a bitext, use `columns`")
         return self
 
 
