@@ -4,11 +4,11 @@ import gzip
 import hashlib
 import os
 import sys
+import tempfile
 from collections.abc import Callable
-from http.client import HTTPException
 from pathlib import Path
 
-from jhu_robust.errors import InputError
+from jhu_robust.errors import DownloadError, InputError
 from jhu_robust.files import data_home, with_home, written_aside
 from jhu_robust.text.kytea.segmenter import SUFFIX, KyTea
 
@@ -16,7 +16,6 @@ _ADDRESS = "https://raw.githubusercontent.com/neubig/kytea/master/data/model.bin
 _GIT_BLOB = "19a4d7375511c9b782dba9674fbd2faeb36fad95"
 _PREFIXES = (sys.prefix, "/usr/local", "/usr", "/opt/homebrew")
 _LABEL = "default"
-_TIMEOUT_SECONDS = 30
 
 
 class NoDefaultModelError(InputError):
@@ -43,15 +42,17 @@ def default_model(announce: Callable[[str], None]) -> KyTea:
 
 
 def _download(model: Path, announce: Callable[[str], None]) -> Path:
-    from urllib.request import urlopen  # slow to import
+    from jhu_robust.corpus.catalogue.download import download  # urllib is slow to import
 
     address = os.environ.get("JHU_ROBUST_KYTEA_URL") or _ADDRESS
     problem = f"KyTea's default model is not installed, and {address}"
     announce(f"Downloading KyTea's default model into {model}")
     try:
-        with urlopen(address, timeout=_TIMEOUT_SECONDS) as response:
-            packed = response.read()
-    except (OSError, ValueError, HTTPException) as error:
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, "model.bin.gz")
+            download(address, file, lambda *_: None)
+            packed = file.read_bytes()
+    except DownloadError as error:
         raise NoDefaultModelError(f"{problem} could not be fetched: {error}.") from error
     if hashlib.sha1(b"blob %d\0" % len(packed) + packed).hexdigest() != _GIT_BLOB:
         raise NoDefaultModelError(f"{problem} gave another file than git blob {_GIT_BLOB}.")
