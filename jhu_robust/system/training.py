@@ -36,7 +36,6 @@ class Train(Step):
     """Its output is the engine's snapshot, and its summary a `TrainResult`."""
 
     kind = "train"
-    needs = ENGINE_NEEDS._replace(several_devices=True)
     budget_fields: ClassVar[tuple[str, ...]] = ("stopping",)
 
     engine: str
@@ -50,6 +49,10 @@ class Train(Step):
     sampling: SamplingSettings | None
     epochs: EpochSettings | None = field(default=None, kw_only=True)
     misspellings: Input | None = field(default=None, kw_only=True)
+
+    @property
+    def needs(self) -> Needs:
+        return ENGINE_NEEDS._replace(several_devices="several devices" in get_engine(self.engine).abilities)
 
     def tools(self) -> Mapping[str, str]:
         return get_engine(self.engine).tools()

@@ -60,13 +60,17 @@ class Step(Input, ABC):
     kind: ClassVar[str]
     version: ClassVar[int] = 1
     """Bump it when the same settings and inputs give another result."""
-    needs: ClassVar[Needs] = Needs()
     disposable: ClassVar[bool] = False
     """Its files are bulky, and are made again bit for bit without a model, so `clean` deletes them."""
     budget_fields: ClassVar[tuple[str, ...]] = ()
     """Naming any makes the step a training: steps that differ only in these share `context.state`."""
 
     name: str
+
+    @property
+    def needs(self) -> Needs:
+        """Most steps set it as a class attribute."""
+        return Needs()
 
     @abstractmethod
     def run(self, context: Context) -> Summary:

@@ -1,8 +1,19 @@
+from dataclasses import fields
+
 import pytest
 
 from jhu_robust.errors import RecipeError
 from jhu_robust.recipe import load_site
 from jhu_robust.search.steps import ContinueTrial
+
+
+def trial_on(engine):
+    return ContinueTrial(**dict.fromkeys(each.name for each in fields(ContinueTrial)) | {"engine": engine})
+
+
+def test_a_training_asks_for_several_gpus_only_where_its_engine_can_use_them():
+    assert trial_on("sockeye").needs.several_devices
+    assert trial_on("mxnet").needs.gpu and not trial_on("mxnet").needs.several_devices
 
 
 def test_later_sections_win_key_by_key_and_train_covers_every_training(tmp_path, monkeypatch):
@@ -12,7 +23,7 @@ def test_later_sections_win_key_by_key_and_train_covers_every_training(tmp_path,
         "kinds: {train: {gpus: 4, minutes: 900, sbatch: {nice: 5}}, continue-trial: {minutes: 30}}"
     )
     monkeypatch.setenv("JHU_ROBUST_SITE", str(tmp_path / "site.yaml"))
-    found = load_site().resources(object.__new__(ContinueTrial))
+    found = load_site().resources(trial_on("sockeye"))
     assert (found.partition, found.account, found.gpus, found.minutes) == ("gpu", "0123", 4, 30)
     assert found.sbatch == {"exclusive": True, "nice": "5"}
 

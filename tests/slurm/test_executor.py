@@ -7,7 +7,7 @@ from jhu_robust.workflow import Budget, Workflow, read_status
 from jhu_robust.workflow.cleaning import clean
 from jhu_robust.workflow.slurm import Site, SlurmExecutor
 from tests.slurm.cluster import slurm
-from tests.workflow.toy_steps import Attempts, Fail, Meet, ShowJob, Write
+from tests.workflow.toy_steps import Attempts, CountOnceAllowed, Fail, Meet, ShowJob, Write
 
 
 def run(work, steps, observer=None, budget=None, **site):
@@ -26,6 +26,10 @@ def once_started(action):
             calls.append(action(status.steps[0].cluster_job))
 
     return observe
+
+
+def stop(_):
+    raise KeyboardInterrupt
 
 
 def test_each_kind_gets_what_the_site_gives_it(tmp_path):
@@ -92,9 +96,6 @@ def test_a_cancelled_job_is_not_started_again(tmp_path):
 
 
 def test_a_new_driver_reattaches_and_nothing_is_cleaned_meanwhile(tmp_path):
-    def stop(_):
-        raise KeyboardInterrupt
-
     steps, jobs = [Meet("a", str(tmp_path / "pid"), str(tmp_path / "go"))], []
     with pytest.raises(KeyboardInterrupt):
         run(tmp_path, [*steps, Write("b", "b")], once_started(stop), kinds={"write": {"local": True}})
@@ -105,6 +106,20 @@ def test_a_new_driver_reattaches_and_nothing_is_cleaned_meanwhile(tmp_path):
     worker = (tmp_path / "pid").read_text()
     run(tmp_path, steps, once_started(lambda job: (jobs.append(job), (tmp_path / "go").touch())))
     assert (jobs, (tmp_path / "pid").read_text()) == ([left.cluster_job], worker)
+
+
+def test_a_training_with_a_raised_limit_holds_no_node_while_the_old_job_runs(tmp_path):
+    def training(up_to):
+        return [CountOnceAllowed("train", 1, up_to, str(tmp_path / "go"))]
+
+    def allow_once_it_waits(status):
+        if "pending (Dependency)" in status.steps[0].detail:
+            (tmp_path / "go").touch()
+
+    slurm("sbatch", "--hold", "--comment=not ours,\nand on two lines", "--output=/dev/null", "--wrap=true")
+    with pytest.raises(KeyboardInterrupt):
+        run(tmp_path, training(3), once_started(stop))
+    assert run(tmp_path, training(5), allow_once_it_waits) == ["from 3"]
 
 
 @pytest.mark.parametrize(

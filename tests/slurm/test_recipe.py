@@ -2,6 +2,9 @@ import re
 import signal
 import subprocess
 
+from jhu_robust.corpus.demo import generate
+from jhu_robust.files import write_lines
+from jhu_robust.languages import Pair
 from jhu_robust.workflow import read_status
 from tests.faults.tiny_run import TinyRun
 from tests.slurm.cluster import slurm
@@ -42,3 +45,19 @@ def test_ctrl_c_and_a_requeue_in_mid_training_change_no_weight(cli, tmp_path):
     assert not any(there.work.glob("cache/trainings/*/damaged"))
     assert there.outcome() == here.outcome()
     assert "ok      Slurm: answers" in cli("doctor", "--site", tmp_path / "site.yaml", cwd=tmp_path).stdout
+
+
+def test_the_shards_of_a_filter_are_jobs_and_score_as_they_do_here(cli, tmp_path):
+    for name, split, size in ("clean", "train", 1200), ("crawl", "test", 40):
+        pairs = generate(Pair("fr", "en"), "plain", split, size)
+        write_lines(tmp_path / f"{name}.tsv", map("\t".join, pairs))
+    (tmp_path / "site.yaml").write_text("poll_seconds: 0.3\ngpu: {gpus: 0, cores: 1}")
+    common = "filter", "crawl.tsv", "--pair", "fr-en", "--keep", "0.5", "--shard-pairs", "20"
+    brief = "--scale", "demo", "--set", "training={decay_updates: 20, warmup: 5}"
+    cli(*common, "--clean", "clean.tsv", *brief, "-o", "here", cwd=tmp_path)
+    stored = "--forward", "here/forward", "--reverse", "here/reverse", "--work", "work2"
+    log = cli(
+        *common, *stored, "-o", "there", "--executor", "slurm", "--site", "site.yaml", cwd=tmp_path
+    ).stderr
+    assert len(set(re.findall(r"shard \d of 2: Slurm job (\d+)", log))) == 2
+    assert (tmp_path / "there/scores.tsv").read_text() == (tmp_path / "here/scores.tsv").read_text()

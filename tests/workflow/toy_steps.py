@@ -49,6 +49,16 @@ class Count(Step):
 
 
 @dataclass(frozen=True, eq=False)
+class CountOnceAllowed(Count):
+    permit: str
+
+    def run(self, context):
+        context.report(1)
+        wait_until(Path(self.permit).exists)
+        return super().run(context)
+
+
+@dataclass(frozen=True, eq=False)
 class Fail(Step):
     kind = "fail"
     killed: bool = False

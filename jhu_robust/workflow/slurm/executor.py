@@ -49,8 +49,9 @@ class SlurmExecutor:
 
         job.log.parent.mkdir(parents=True, exist_ok=True)
         job = replace(job, mailbox=job.store.scratch(f"slurm-{job.key}"))
-        resources = self._resources(job.step)
-        return SlurmHandle(job, self._job_name(job.key), resources, self._queue, self._site.max_requeues)
+        name, resources = self._job_name(job.key), self._resources(job.step)
+        state_name = self._job_name(job.state_key)
+        return SlurmHandle(job, name, state_name, resources, self._queue, self._site.max_requeues)
 
     def _asked_for(self, step: Step) -> Resources:
         if type(step) not in self._asked:

@@ -34,7 +34,10 @@ _REMEDIES = {
 class SlurmHandle(Handle):
     """Found again by its name, so a driver that dies just after `sbatch` loses no job."""
 
-    def __init__(self, job: Job, name: str, resources: Resources, queue: Queue, max_requeues: int) -> None:
+    def __init__(
+        self, job: Job, name: str, state_name: str, resources: Resources, queue: Queue, max_requeues: int
+    ) -> None:
+        self._state_name = state_name
         self.job, self._name, self._resources, self._queue = job, name, resources, queue
         self._max_requeues, self._resubmissions = max_requeues, 0
         # Only a training gets further with each allocation of the same length.
@@ -140,7 +143,7 @@ class SlurmHandle(Handle):
             stderr_to_stdout=True,
             wckey=None,
             setup=["set -e", *resources.setup],
-            additional_parameters={"requeue": True, **resources.sbatch},
+            additional_parameters={"requeue": True, **self._turn_taking(), **resources.sbatch},
             **resources.model_dump(include={"partition", "account", "qos", "constraint"}),
         )
         try:
@@ -151,6 +154,12 @@ class SlurmHandle(Handle):
         else:
             self._known_since, self._was_listed = time.monotonic(), False
             self.note = f"Slurm job {self.cluster_job}"
+
+    def _turn_taking(self) -> dict[str, str]:
+        """Trainings that differ only in their limit share a folder. The later must not idle on a GPU."""
+        earlier = [job for job in self._queue.live_jobs_marked(self._state_name) if job != self.cluster_job]
+        waiting = {"dependency": ":".join(["afterany", *earlier])} if earlier else {}
+        return {"comment": self._state_name, **waiting}
 
     def _refused(self, message: str) -> None:
         self.cluster_job, self.note = None, message

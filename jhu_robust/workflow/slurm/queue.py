@@ -23,6 +23,7 @@ class Listing(NamedTuple):
     state: str
     reason: str = ""
     name: str = ""
+    comment: str = ""
 
     @property
     def has_ended(self) -> bool:
@@ -59,6 +60,9 @@ class Queue:
         self._refresh_if_due()
         return next((job.id for job in self._jobs.values() if job.name == name and not job.has_ended), None)
 
+    def live_jobs_marked(self, comment: str) -> list[str]:
+        return [job.id for job in self._jobs.values() if job.comment == comment and not job.has_ended]
+
     def listing(self, job_id: str, known_since: float) -> Listing:
         self._refresh_if_due()
         if self._listed_at < known_since:
@@ -86,8 +90,9 @@ def live_jobs_of(work: Path) -> list[str]:
 
 
 def _listings() -> list[Listing]:
-    lines = _ask("squeue", "--me", "--all", "--states=all", "--noheader", "--format=%i|%T|%r|%j")
-    return [Listing(*line.split("|", 3)) for line in lines]
+    lines = _ask("squeue", "--me", "--all", "--states=all", "--noheader", "--format=%i|%T|%r|%j|%k")
+    # The comment of another job of this user's may run over several lines.
+    return [Listing(*line.split("|", 4)) for line in lines if line.count("|") >= 4]
 
 
 def _ask(program: str, *options: str) -> list[str]:
