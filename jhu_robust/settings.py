@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Val
 from jhu_robust.errors import InputError
 from jhu_robust.files import read_versioned, write_json
 from jhu_robust.languages import Pair
+from jhu_robust.records import damage
 
 
 def listed(value: Any) -> Any:
@@ -58,4 +59,4 @@ class StoredSettings(Settings):
                     f"{path} has {key}: {first['input']!r}, which this release does not know. "
                     "Upgrade jhu-robust."
                 ) from error
-            raise InputError(f"{path} is damaged: {key}: {first['msg']}") from error
+            raise damage(path, error) from error

@@ -7,8 +7,9 @@ from statistics import fmean
 
 from jhu_robust.errors import InputError
 from jhu_robust.evaluation.test_sets import Role, segmenter
-from jhu_robust.files import read_versioned, stored_lines, write_json
+from jhu_robust.files import stored_lines, write_json
 from jhu_robust.metrics import ScoringSettings, corpus_bleu
+from jhu_robust.records import read_record
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary, package_versions, read_status
 
 BEST = "best"
@@ -80,13 +81,18 @@ def general_loss(validation: Summary, unadapted: Summary) -> float:
     return max((old["bleu"] - new["bleu"] for old, new in sets if old["role"] == "general"), default=0.0)
 
 
+@dataclass(frozen=True)
+class _Validation:
+    merit: float
+
+
 def best_finished_system(run: Path) -> Path:
     """The folder of the best system that a run has finished, even while the run goes on."""
     published = list(map(Path, read_status(run).published))
     if Path("systems", BEST) in published:
         return run / "systems" / BEST
     merits = {
-        file.parent.name: read_versioned(run / file, _FORMAT)["merit"]
+        file.parent.name: read_record(run / file, _FORMAT, _Validation).merit
         for file in published
         if file.name == VALIDATION_FILE and Path("systems", file.parent.name) in published
     }

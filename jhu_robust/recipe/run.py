@@ -2,17 +2,19 @@
 
 import logging
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from jhu_robust.engines import get_engine
 from jhu_robust.errors import RecipeError
-from jhu_robust.files import read_versioned, write_json
+from jhu_robust.files import write_json
 from jhu_robust.recipe.engine_checks import engines_of
 from jhu_robust.recipe.plan import Plan
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.trial_systems import typed_choices
+from jhu_robust.records import read_record
 from jhu_robust.report import Results, read_results
 from jhu_robust.search.study import Study
 from jhu_robust.workflow import Observer, RunStatus, Workflow
@@ -85,6 +87,11 @@ class Run:
         return Study(self.folder, identity, search.size, typed_choices(recipe))
 
 
+@dataclass(frozen=True)
+class _Started:
+    recipe: dict[str, Any]
+
+
 def recipe_of(run: Path) -> dict[str, Any]:
     """The settings with which a run was last started."""
-    return dict(read_versioned(run / _RECIPE_FILE, _FORMAT)["recipe"])
+    return read_record(run / _RECIPE_FILE, _FORMAT, _Started).recipe

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from jhu_robust.errors import InputError
 from jhu_robust.report.results import Results
 
 SIGNIFICANT = 0.05
@@ -28,6 +29,9 @@ def score_table(results: Results) -> ScoreTable:
     rows: dict[str, list[dict[str, Any]]] = {}
     for score in first + results["scores"]:
         rows.setdefault(score["system"], []).append(score)
+    for system, scores in rows.items():
+        if [score["test"] for score in scores] != [column.test for column in columns]:
+            raise InputError(f"The results are damaged: '{system}' does not have one score on each test set.")
     return ScoreTable(
         columns,
         rows,

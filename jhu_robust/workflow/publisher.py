@@ -3,15 +3,22 @@
 import os
 import shutil
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from jhu_robust.errors import InputError
-from jhu_robust.files import read_versioned, sha256, write_json, written_aside
+from jhu_robust.files import sha256, write_json, written_aside
+from jhu_robust.records import read_record
 from jhu_robust.workflow.store import FileRecord
 from jhu_robust.workflow.survey import Content
 
 _FORMAT = 1
 _REPLACED = "replaced"
+
+
+@dataclass(frozen=True)
+class _Ledger:
+    files: dict[str, FileRecord]
 
 
 class Publisher:
@@ -24,8 +31,7 @@ class Publisher:
         self._wanted: set[str] = set()
         self.warnings: list[str] = []
         with suppress(FileNotFoundError, InputError):
-            stored = read_versioned(self._ledger, _FORMAT)["files"]
-            self._records = {name: FileRecord(*record) for name, record in stored.items()}
+            self._records = read_record(self._ledger, _FORMAT, _Ledger).files
 
     def is_current(self, destination: Path, content: Content) -> bool:
         return not self._outdated(destination, content)

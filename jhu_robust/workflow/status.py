@@ -7,7 +7,8 @@ from typing import Literal
 from filelock import FileLock, Timeout
 
 from jhu_robust.errors import InputError
-from jhu_robust.files import read_versioned, write_json
+from jhu_robust.files import write_json
+from jhu_robust.records import read_record
 from jhu_robust.workflow.context import Progress
 
 STATUS_FILE = "status.json"
@@ -58,12 +59,7 @@ def read_status(run: Path) -> RunStatus:
         raise InputError(
             f"{run} is not a run folder: it has no {STATUS_FILE}. Runs are in work/RECIPE-SCALE."
         )
-    stored = read_versioned(run / STATUS_FILE, _FORMAT)
-    steps = [
-        StepStatus(**step | {"progress": step["progress"] and Progress(**step["progress"])})
-        for step in stored["steps"]
-    ]
-    status = RunStatus(stored["state"], steps, stored["published"])
+    status = read_record(run / STATUS_FILE, _FORMAT, RunStatus)
     return as_stopped(status) if status.state == "running" and not _has_driver(run) else status
 
 

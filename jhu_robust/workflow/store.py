@@ -6,10 +6,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from jhu_robust.errors import InputError, WorkflowError
-from jhu_robust.files import read_versioned, sha256, write_json
+from jhu_robust.files import sha256, write_json
+from jhu_robust.records import read_record
 from jhu_robust.workflow.fingerprint import Fingerprint
 from jhu_robust.workflow.step import Summary
 
@@ -43,6 +44,17 @@ class Manifest:
     seconds: float
 
 
+@dataclass(frozen=True)
+class _Digest:
+    stamp: list[int]
+    sha256: str
+
+
+@dataclass(frozen=True)
+class _Digests:
+    files: dict[str, _Digest]
+
+
 def files_under(root: Path) -> Iterator[tuple[str, Path]]:
     """Each file with its name relative to `root`; a lone file is named ".". Hidden ones do not count."""
     if not root.is_dir():
@@ -60,7 +72,7 @@ class Store:
     def __init__(self, work: Path) -> None:
         self.root = work.absolute() / "cache"
         self._digests_file = self.root / "digests.json"
-        self._digests: dict[str, Any] | None = None
+        self._digests: dict[str, _Digest] | None = None
 
     @contextmanager
     def held(self, alone: bool = False) -> Iterator[None]:
@@ -90,11 +102,8 @@ class Store:
 
     def manifest(self, key: str) -> Manifest | None:
         """None if the step is not done. A damaged manifest counts as none."""
-        with suppress(FileNotFoundError, InputError, KeyError, TypeError):
-            stored = read_versioned(self._manifest_file(key), _FORMAT)
-            files = {name: FileRecord(*record) for name, record in stored["files"].items()}
-            fingerprint = Fingerprint(**stored["fingerprint"])
-            return Manifest(fingerprint, files, stored["summary"], stored["warnings"], stored["seconds"])
+        with suppress(FileNotFoundError, InputError):
+            return read_record(self._manifest_file(key), _FORMAT, Manifest)
         return None
 
     def write_manifest(self, key: str, manifest: Manifest) -> None:
@@ -119,21 +128,21 @@ class Store:
         if self._digests is None:
             self._digests = {}
             with suppress(FileNotFoundError, InputError):
-                self._digests = read_versioned(self._digests_file, _FORMAT)["files"]
+                self._digests = read_record(self._digests_file, _FORMAT, _Digests).files
         stat = path.stat()
         stamp = [stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino]
         known = self._digests.get(str(path))
-        if known and known["stamp"] == stamp:
-            return str(known["sha256"])
+        if known and known.stamp == stamp:
+            return known.sha256
         checksum = sha256(path)
         # A file written just now could change again without its times moving.
         if time.time_ns() - stat.st_ctime_ns > _COARSEST_CLOCK_NS:
-            self._digests[str(path)] = {"stamp": stamp, "sha256": checksum}
+            self._digests[str(path)] = _Digest(stamp, checksum)
         return checksum
 
     def save_input_digests(self) -> None:
         if self._digests:
-            write_json(self._digests_file, {"format": _FORMAT, "files": self._digests})
+            write_json(self._digests_file, {"format": _FORMAT, **asdict(_Digests(self._digests))})
 
     def _manifest_file(self, key: str) -> Path:
         return self.root / "manifests" / f"{key}.json"

@@ -1,9 +1,13 @@
 """CTranslate2: fast translation and scoring with one exported model."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
+from pydantic import PositiveInt
+
 from jhu_robust.engines.engine import Engine
-from jhu_robust.files import read_versioned, write_json
+from jhu_robust.files import write_json
+from jhu_robust.records import read_record
 from jhu_robust.workflow import package_versions
 
 _FORMAT = 1
@@ -18,6 +22,12 @@ class CTranslate2Engine(Engine):
         return package_versions("ctranslate2")
 
 
+@dataclass(frozen=True)
+class _Limits:
+    max_length: PositiveInt
+    output_ratio: float
+
+
 def write_limits(folder: Path, max_length: int, output_ratio: float) -> None:
     """Beside the exported model, whose own format has no place for them."""
     write_json(
@@ -26,5 +36,5 @@ def write_limits(folder: Path, max_length: int, output_ratio: float) -> None:
 
 
 def read_limits(folder: Path) -> tuple[int, float]:
-    limits = read_versioned(folder / "limits.json", _FORMAT)
-    return limits["max_length"], limits["output_ratio"]
+    limits = read_record(folder / "limits.json", _FORMAT, _Limits)
+    return limits.max_length, limits.output_ratio
