@@ -4,6 +4,9 @@ BIN := $(VENV)/bin
 PIP_FLAGS ?=
 RECIPES := $(basename $(notdir $(wildcard recipes/*.yaml)))
 
+# Container images often set it. Each step is a process, and would compile this package and Sockeye anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: help install demo dashboard docs test test-docs test-faults test-mxnet test-slurm lint bench $(RECIPES)
 
 help:
