@@ -2,6 +2,7 @@ import json
 import random
 import shutil
 
+import numpy as np
 import pytest
 
 from jhu_robust.engines.stock_config import read_stock_config
@@ -74,6 +75,14 @@ def test_weights_that_are_damaged_missing_or_elsewhere(stock, model, refused, tm
     refused("has no params.best. Name the checkpoint with --weights")
     (model / "params.best").symlink_to(stock.model / "params.best")
     refused("leads out of the model's folder")
+
+
+def test_mxnet_weights_under_sockeye_3_are_not_called_damaged(stock, model, refused):
+    if stock.engine.name != "sockeye":
+        pytest.skip("Sockeye 1.18's weights are MXNet's")
+    with (model / "params.best").open("wb") as stream:
+        np.savez(stream, **{"output_layer.weight": np.zeros((2, 2))})
+    refused("holds MXNet's weights.*mx_to_pt")
 
 
 def test_subwords_that_are_not_the_models(model, refused, tmp_path):

@@ -1,5 +1,8 @@
 """Takes over the weights of a model that stock Sockeye 3 has trained."""
 
+import zipfile
+from pathlib import Path
+
 import torch
 
 from jhu_robust.engines.child import Parent
@@ -15,6 +18,11 @@ def adopt(job: AdoptJob, parent: Parent) -> None:
     try:
         found = dict(torch.load(job.weights, map_location="cpu", weights_only=True))
     except Exception as error:
+        if _is_from_mxnet(job.weights):
+            raise InputError(
+                f"{job.weights} holds MXNet's weights, not PyTorch's. "
+                "Convert the model with Sockeye 3.0's `python -m sockeye.mx_to_pt -m MODEL`."
+            ) from error
         raise InputError(f"{job.weights} is damaged, or holds something other than weights.") from error
     weights = network.state_dict()
     # Positions are computed, not learned, and ours cover the longer side's limit.
@@ -27,3 +35,12 @@ def adopt(job: AdoptJob, parent: Parent) -> None:
     model_folder.save_description(network, vocabularies, job.output)
     with (job.output / WEIGHTS).open("wb") as stream:
         torch.save(weights, stream)
+
+
+def _is_from_mxnet(weights: Path) -> bool:
+    """Sockeye 3.0 also trained on MXNet 2, which saves NumPy archives. The configuration does not tell."""
+    try:
+        with zipfile.ZipFile(weights) as archive:
+            return any(name.endswith(".npy") for name in archive.namelist())
+    except (zipfile.BadZipFile, NotImplementedError, OSError, ValueError):
+        return False
