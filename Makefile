@@ -7,7 +7,7 @@ RECIPES := $(basename $(notdir $(wildcard recipes/*.yaml)))
 # Container images often set it. Each step is a process, and would compile this package and Sockeye anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help install demo dashboard docs test test-docs test-faults test-mxnet test-slurm lint bench $(RECIPES)
+.PHONY: help install demo dashboard docs test test-docs test-faults test-mxnet test-recipes test-slurm lint bench $(RECIPES)
 
 help:
 	@echo "make demo      train, score and package on generated text, in a few minutes"
@@ -18,6 +18,7 @@ help:
 	@echo "make test-docs     the tutorial and the Python examples"
 	@echo "make test-faults   kills and other mishaps; takes KILLS="
 	@echo "make test-mxnet    the engine contract and existing models on Sockeye 1.18; installs 300 MB"
+	@echo "make test-recipes  the two longest runs: the robust recipe, and the paper's through the catalogue"
 	@echo "make test-slurm    starts a private one-node Slurm; needs root and its packages"
 	@echo "make docs      rewrites docs/commands.md from the program's help"
 	@echo "make lint      ruff, mypy and import-linter"
@@ -47,7 +48,7 @@ dashboard: $(VENV)/.installed
 	$(BIN)/jhu-robust dashboard "$(or $(RUN),$(WORK),work)" $(ARGS)
 
 test: $(VENV)/.installed-dev install
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup -m "not mxnet" --ignore tests/faults --ignore tests/slurm --ignore tests/docs/test_examples.py $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup -m "not mxnet and not long_recipe" --ignore tests/faults --ignore tests/slurm --ignore tests/docs/test_examples.py $(ARGS)
 
 test-docs: $(VENV)/.installed-dev install
 	$(BIN)/python -m pytest tests/docs $(ARGS)
@@ -58,6 +59,9 @@ test-faults: $(VENV)/.installed-dev install
 test-mxnet: $(VENV)/.installed-dev install
 	$(BIN)/jhu-robust engine install mxnet
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup -m mxnet $(ARGS)
+
+test-recipes: $(VENV)/.installed-dev install
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup -m long_recipe tests/end_to_end $(ARGS)
 
 test-slurm: $(VENV)/.installed-dev install
 	$(BIN)/python -m pytest tests/slurm $(ARGS)

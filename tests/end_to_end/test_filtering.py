@@ -133,6 +133,7 @@ def test_the_input_is_never_replaced(filtered, cli):
     assert "would be replaced" in cli("filter", *arguments, cwd=filtered.folder, fails=True).stderr
 
 
+@pytest.mark.long_recipe
 def test_the_papers_recipe_through_the_catalogue(mirror, cli, tmp_path, page):
     def text(name):
         split = {"mtnt-valid": "valid", "newsdiscussdev2015": "valid", "mtnt2019": "blind"}.get(name)

@@ -11,7 +11,7 @@ from jhu_robust.recipe import load_recipe
 from jhu_robust.recipe.system_plans import SystemPlans
 from jhu_robust.system import System
 
-pytestmark = pytest.mark.xdist_group("robust")
+pytestmark = [pytest.mark.long_recipe, pytest.mark.xdist_group("robust")]
 
 RECIPE = """\
 extends: fr-en-robust
