@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 
 from jhu_robust.corpus.demo import generate
@@ -46,17 +47,20 @@ def test_standard_input_gives_what_the_run_gave(demo, cli, general):
 
 
 def test_backends_agree_and_int8_is_close(general):
-    (source, right), (_, wrong) = generate(Pair("fr", "en"), "plain", "test", 2)
-    pairs = [(source, right), (source, wrong), (source, "")]
-    sockeye, fast, quantised = (
-        list(System(general, **options).score(pairs))
-        for options in ({"backend": "sockeye"}, {}, {"int8": True})
-    )
+    right = list(generate(Pair("fr", "en"), "plain", "test", 40))
+    wrong = [(source, right[index - 1][1]) for index, (source, _) in enumerate(right)]
+    tables = []
+    for options in ({"backend": "sockeye"}, {}, {"int8": True}):
+        *losses, empty = System(general, **options).score([*right, *wrong, (SENTENCE, "")])
+        of_right, of_wrong = table = np.reshape(losses, (2, -1))
+        assert empty is None
+        assert all(of_right < of_wrong)
+        tables.append(table)
+    sockeye, fast, quantised = tables
     assert System(general).engine.name == "ctranslate2"
-    assert sockeye[0] < sockeye[1]
-    assert sockeye[2] is fast[2] is quantised[2] is None
-    assert fast[:2] == pytest.approx(sockeye[:2], abs=1e-3)
-    assert quantised[:2] == pytest.approx(sockeye[:2], rel=0.1)
+    assert fast == pytest.approx(sockeye, abs=1e-3)
+    # The error is about 0.003, or 0.04 on a processor without VNNI, where sums of products saturate.
+    assert 1e-4 < abs(quantised[0] - fast[0]).mean() < 0.1
 
 
 def test_nbest(cli, general):
