@@ -18,7 +18,7 @@ help:
 	@echo "make test-docs     the tutorial and the Python examples"
 	@echo "make test-faults   kills and other mishaps; takes KILLS="
 	@echo "make test-mxnet    the engine contract and existing models on Sockeye 1.18; installs 300 MB"
-	@echo "make test-recipes  the two longest runs: the robust recipe, and the paper's through the catalogue"
+	@echo "make test-recipes  the long runs: search, studies, filtering and the robust recipe"
 	@echo "make test-slurm    starts a private one-node Slurm; needs root and its packages"
 	@echo "make docs      rewrites docs/commands.md from the program's help"
 	@echo "make lint      ruff, mypy and import-linter"

@@ -11,7 +11,7 @@ from jhu_robust.languages import Pair
 from jhu_robust.report import read_results
 from tests.catalogue.official_layout import french_archives
 
-pytestmark = pytest.mark.xdist_group("filter")
+pytestmark = [pytest.mark.long_recipe, pytest.mark.xdist_group("filter")]
 
 FR_EN = Pair("fr", "en")
 CRAWL = list(pollute(generate(FR_EN, "plain", "test", 300), PollutionSettings()))
@@ -133,7 +133,6 @@ def test_the_input_is_never_replaced(filtered, cli):
     assert "would be replaced" in cli("filter", *arguments, cwd=filtered.folder, fails=True).stderr
 
 
-@pytest.mark.long_recipe
 def test_the_papers_recipe_through_the_catalogue(mirror, cli, tmp_path, page):
     def text(name):
         split = {"mtnt-valid": "valid", "newsdiscussdev2015": "valid", "mtnt2019": "blind"}.get(name)

@@ -20,7 +20,7 @@ from jhu_robust.languages import Pair
 from jhu_robust.report import read_results
 from tests.workflow.toy_steps import wait_until
 
-pytestmark = pytest.mark.xdist_group("search")
+pytestmark = [pytest.mark.long_recipe, pytest.mark.xdist_group("search")]
 
 # Under this seed one of the first four trials diverges, and the fifth is too slow to win.
 SHORT_SEARCH = """\

@@ -13,7 +13,7 @@ from jhu_robust.languages import Pair
 from jhu_robust.recipe import Run, load_recipe
 from jhu_robust.report import read_results
 
-pytestmark = pytest.mark.xdist_group("studies")
+pytestmark = [pytest.mark.long_recipe, pytest.mark.xdist_group("studies")]
 
 # A rate of 50 diverges.
 SHORT_STUDIES = """\
