@@ -4,13 +4,18 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 
+def printed_change(before: float, after: float) -> float:
+    """The difference of two scores as they are printed, so that a reader's subtraction agrees."""
+    return round(round(after, 1) - round(before, 1), 1)
+
+
 def trade_offs(scores: Sequence[Mapping[str, Any]], against: Mapping[str, str]) -> list[dict[str, Any]]:
-    """`against` names what each system is an attempt to improve. Scores count as they are printed."""
-    bleu = {(score["system"], score["test"]): round(score["bleu"], 1) for score in scores}
+    """`against` names what each system is an attempt to improve."""
+    bleu = {(score["system"], score["test"]): score["bleu"] for score in scores}
     roles = {score["test"]: score["role"] for score in scores}
     found = []
     for system, other in against.items():
-        changes = {test: round(bleu[system, test] - bleu[other, test], 1) for test in roles}
+        changes = {test: printed_change(bleu[other, test], bleu[system, test]) for test in roles}
         gains = {
             test: change for test, change in changes.items() if roles[test] == "in-domain" and change > 0
         }

@@ -46,7 +46,7 @@ def card_records(card: dict[str, Any], table: str) -> list[dict[str, Any]]:
 
 def _score(row: dict[str, Any]) -> str:
     score, usual = f"{row['bleu']:.1f} / {row['chrf']:.1f}", row["usual_bleu"]
-    return score if row["bleu"] == usual or not usual else f"{score} ({row['bleu'] / usual - 1:+.0%})"
+    return score if row["bleu"] == usual or not usual else f"{score} ({row['bleu'] / usual - 1:+z.0%})"
 
 
 def _faults(row: dict[str, Any]) -> str:

@@ -4,6 +4,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from jhu_robust.evaluation.trade_offs import printed_change
 from jhu_robust.report.card import CAPTIONS, card_tables
 from jhu_robust.report.curves import learning_curve
 from jhu_robust.report.exhibits import Exhibit
@@ -42,6 +43,6 @@ def _render(template: str, **values: Any) -> str:
         lstrip_blocks=True,
     )
     environment.filters["count"] = "{:,}".format
-    helpers = (card_tables, learning_curve, score_histogram, stage_1_table, stage_2_table)
+    helpers = (card_tables, learning_curve, printed_change, score_histogram, stage_1_table, stage_2_table)
     environment.globals |= {helper.__name__: helper for helper in helpers} | {"card_captions": CAPTIONS}
     return environment.get_template(template).render(**values)

@@ -217,6 +217,7 @@ def test_the_report_has_tables_5_and_6_and_the_cost_on_general_text(search, page
     assert "diverged" in page.locator("#stage-1").inner_text()
     changes = page.locator("#stage-2 tr").nth(2).locator("b").all_inner_texts()
     assert changes == [
-        f"{bleu[continued, role] - bleu[best, role]:+.1f}" for role in ("in-domain", "general")
+        f"{round(bleu[continued, role], 1) - round(bleu[best, role], 1):+.1f}"
+        for role in ("in-domain", "general")
     ]
     assert page.locator("#importances th").all_inner_texts() == list(found["importances"]) != []

@@ -107,7 +107,7 @@ def _curve(row: Row, kind: str) -> list[tuple[float, float]]:
 def _beta(fit: Row) -> str:
     low, high = fit["beta_ci"]
     digits = 1 if max(abs(low), abs(high)) < 20 else 0
-    return f"{fit['beta']:.{digits}f} ± {(high - low) / 2:.{digits}f}".replace("-", "−")
+    return f"{fit['beta']:z.{digits}f} ± {(high - low) / 2:.{digits}f}".replace("-", "−")
 
 
 def _curves(study: StudyResults, rows: list[Row], kinds: list[str]) -> Figure:
