@@ -1,0 +1,121 @@
+"""What a release has stored opens whole and translates the same, and no finished training is repeated."""
+
+import json
+import re
+
+import optuna
+import pytest
+from optuna.storages import JournalStorage
+from optuna.storages.journal import JournalFileBackend
+
+from jhu_robust.files import remove, sha256, write_lines
+from jhu_robust.report import read_results, score_table_text
+from jhu_robust.workflow import read_status
+from tests.engines.stock import installed
+from tests.release import stored
+
+pytestmark = pytest.mark.parametrize("release", stored.RELEASES, ids=lambda release: release.name)
+
+# Running these again writes every published JSON file anew, from the stored translations.
+WRITERS_OF_JSON = (
+    "system|combination|validate|score|choose|conclude|gather|cards|scores|select|results|package"
+)
+
+
+@pytest.fixture
+def released_tools(release, tmp_path_factory, monkeypatch):
+    """A library's upgrade rightly reruns steps, so the unpinned ones report their versions of that day."""
+    folder = tmp_path_factory.mktemp("tools")
+    for name, version in stored.recorded(release, "tools").items():
+        metadata = folder / f"{name.replace('-', '_')}-{version}.dist-info/METADATA"
+        write_lines(metadata, ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}"])
+    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=":")
+
+
+def trainings_in(log):
+    return re.findall(r"start +train (?!a KyTea)(.*)", log)
+
+
+@pytest.mark.parametrize("name", [*stored.RUNS, "wrapped", pytest.param("mxnet", marks=pytest.mark.mxnet)])
+def test_each_kind_of_system_translates_and_scores_as_it_did(release, name, tmp_path):
+    installed("mxnet" if name == "mxnet" else "sockeye")
+    stored.unpack(release, name, tmp_path)
+    systems = stored.recorded(release, "behaviour")[name]
+    assert systems
+    for folder, then in systems.items():
+        now = stored.behaviour(tmp_path / folder)
+        assert now.pop("loss", None) == pytest.approx(then.pop("loss", None), abs=1e-3)
+        assert now == then, folder
+
+
+@pytest.mark.parametrize("name", stored.RUNS)
+def test_a_run_opens_whole_trains_nothing_and_keeps_its_json_fields(
+    release, name, released_tools, cli, tmp_path
+):
+    run = stored.unpack(release, name, tmp_path) / f"work/{name}-demo"
+    results, fields = read_results(run), stored.published_fields(tmp_path)
+    weights = {file: sha256(file) for file in run.glob("systems/**/params.best")}
+    assert results["best"] in score_table_text(results)
+    assert read_status(run).state == "finished"
+
+    for manifest in tmp_path.glob("work/cache/manifests/*"):
+        if re.fullmatch(WRITERS_OF_JSON, manifest.stem.rpartition("-")[0]):
+            manifest.unlink()
+    remove(run / "results.json")
+    log = cli("run", f"{name}.yaml", cwd=tmp_path).stderr
+    assert "collect the results" in log
+    assert trainings_in(log) == []
+    assert weights and {file: sha256(file) for file in weights} == weights
+    assert fields - stored.published_fields(tmp_path) == set()
+    assert [score["bleu"] for score in read_results(run)["scores"]] == pytest.approx(
+        [score["bleu"] for score in results["scores"]]
+    )
+
+
+def test_a_raised_limit_resumes_the_stored_training(release, released_tools, cli, tmp_path):
+    run = stored.unpack(release, "systems", tmp_path) / "work/systems-demo"
+    (state,) = tmp_path.glob("work/cache/trainings/*")
+    (before,) = [each for each in read_results(run)["trainings"] if each["system"] == "general"]
+    options = ["only=[general]", "card=null", "studies=null", "systems.general.training.max_updates=251"]
+    log = cli("run", "systems.yaml", *(f"--set={each}" for each in options), cwd=tmp_path).stderr
+    (after,) = read_results(run)["trainings"]
+    assert "damaged" not in log
+    assert list(tmp_path.glob("work/cache/trainings/*")) == [state]
+    assert (after["checkpoints"][0], after["checkpoints"][-1]["updates"]) == (before["checkpoints"][0], 251)
+
+
+def test_a_study_keeps_its_trials(release, released_tools, cli, tmp_path):
+    def trials():
+        storage = JournalStorage(JournalFileBackend(str(run / "study.journal")))
+        (name,) = optuna.get_all_study_names(storage)
+        study = optuna.load_study(study_name=name, storage=storage)
+        return [(each.params, each.state.name, each.value) for each in study.trials]
+
+    run = stored.unpack(release, "search", tmp_path) / "work/search-demo"
+    before, sizes = trials(), json.loads((run / "study.json").read_text())["chains"]
+    assert sorted(state for _, state, _ in before) == ["COMPLETE", "COMPLETE", "PRUNED"]
+    assert trainings_in(cli("run", "search.yaml", cwd=tmp_path).stderr) == []
+    assert trials() == before
+    assert json.loads((run / "study.json").read_text())["chains"] == sizes
+
+
+def test_a_manifest_still_vouches_for_its_submission(release, cli, tmp_path):
+    stored.unpack(release, "systems", tmp_path)
+    submission = tmp_path / "submissions/systems-demo.blind.txt"
+    check = [
+        "check",
+        submission,
+        "--source",
+        tmp_path / "work/systems-demo/sources/blind.fr",
+        "--pair",
+        "fr-en",
+    ]
+    assert "OK" in cli(*check).stdout
+    submission.write_text(f"Edited. {submission.read_text()}")
+    assert "checksum differs" in cli(*check, fails=True).stderr
+
+
+@pytest.mark.parametrize("command", stored.JSON_COMMANDS)
+def test_a_command_prints_the_same_json_fields(release, command, cli, tmp_path):
+    printed = cli(*stored.JSON_COMMANDS[command], cwd=stored.unpack(release, "systems", tmp_path)).stdout
+    assert set(stored.recorded(release, "printed")[command]) <= set(stored.printed_fields(printed))
