@@ -16,7 +16,7 @@ from jhu_robust.engines.jobs import Job
 from jhu_robust.files import remove
 from jhu_robust.metrics import ScoringSettings, corpus_bleu, corpus_chrf
 from jhu_robust.recipe import Recipe, load_recipe
-from jhu_robust.recipe.system_plans import SystemPlans
+from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.system import System, wrap_model
 from jhu_robust.workflow import Input, Workflow
 

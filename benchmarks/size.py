@@ -19,11 +19,11 @@ from jhu_robust.corpus.steps import CleanCorpus, corpus_step
 from jhu_robust.corpus.stored import stored_pairs
 from jhu_robust.engines import ModelSettings, StoppingSettings, TrainingSettings
 from jhu_robust.files import write_lines
-from jhu_robust.filtering import SelectionSettings
-from jhu_robust.filtering.dual_cross_entropy import PairScore
+from jhu_robust.filtering import PairScore, SelectionSettings
 from jhu_robust.filtering.score_table import write_scores
 from jhu_robust.filtering.steps import GatherScores, SelectPairs
 from jhu_robust.languages import Pair
+from jhu_robust.processes.fork_client import NO_FORK_VARIABLE
 from jhu_robust.system.training import Train
 from jhu_robust.text import TextSettings
 from jhu_robust.text.steps import LearnSubwords, Segment, Tokenize
@@ -93,6 +93,7 @@ def grown(pairs: list[tuple[str, str]], count: int) -> Iterator[str]:
 def measure(folder: Path, row: str) -> None:
     """In a process of its own, so that the peak is this step's."""
     sys.path.append(str(Path(__file__).parents[1]))  # for the worker that runs RandomScores
+    os.environ[NO_FORK_VARIABLE] = "1"  # a forked step would not count among this process's children
     target = Bundle.requiring(steps(folder / "corpus.tsv")[row])
     Workflow({Path(): target}, folder, "run").run(Budget(cores=1, gpus=0))
     used = resource.getrusage(resource.RUSAGE_CHILDREN)

@@ -60,10 +60,11 @@ def sha256(path: Path) -> str:
 
 def write_lines(path: Path, lines: Iterable[str]) -> int:
     """Write UTF-8 with LF line ends, and return the number of lines."""
-    count = 0
+    count, is_live = 0, is_stream(path)
     with (
-        nullcontext(path) if _is_stream(path) else written_aside(path) as file,
-        file.open("a", encoding="utf-8", newline="\n") as stream,
+        nullcontext(path) if is_live else written_aside(path) as file,
+        # Whoever reads a pipe gets each line as it is written.
+        file.open("a", buffering=1 if is_live else -1, encoding="utf-8", newline="\n") as stream,
     ):
         for line in lines:
             stream.write(line + "\n")
@@ -71,7 +72,7 @@ def write_lines(path: Path, lines: Iterable[str]) -> int:
     return count
 
 
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     """A pipe, a device, or a name for an open file: it must be written to, not replaced."""
     names_an_open_file = re.fullmatch(r"/dev/(stdout|stderr|fd/\d+)|/proc/\w+/fd/\d+", str(path))
     return bool(names_an_open_file) or (path.exists() and not path.is_file() and not path.is_dir())

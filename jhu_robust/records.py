@@ -25,6 +25,14 @@ def as_record(content: object, shape: type[_Record], path: Path) -> _Record:
     return record
 
 
+def require_shape(content: object, shape: Any, path: Path) -> None:
+    """Checks JSON against a typed dictionary. Nothing is converted, so the content stays as it is."""
+    try:
+        _adapter(shape).validate_python(content, strict=True)
+    except ValidationError as error:
+        raise damage(path, error) from error
+
+
 def damage(path: Path, error: ValidationError) -> InputError:
     first = error.errors()[0]
     return InputError(f"{path} is damaged: {'.'.join(map(str, first['loc']))}: {first['msg']}")

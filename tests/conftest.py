@@ -8,9 +8,12 @@ from hypothesis import settings
 
 from jhu_robust.corpus.demo.japanese_words import segmented_sentences
 from jhu_robust.files import data_home
+from jhu_robust.processes.fork_client import FOLDER_VARIABLE, fork_servers, servers_folder
 from jhu_robust.text.kytea import KyTea
 from jhu_robust.text.kytea.training import train_model
 from tests.catalogue.official_layout import serving
+from tests.extending.example import install_example
+from tests.release import stored
 
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -26,6 +29,14 @@ os.environ.pop("JHU_ROBUST_CATALOGUE", None)
 def pytest_make_parametrize_id(val, argname):
     """Bytes stay out of test names: an archive holds the time, and all workers must find the same names."""
     return argname if isinstance(val, bytes) else None
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_fork_servers():
+    """The tests share fork servers as the steps of one run do, and so import torch only a few times."""
+    with fork_servers(), pytest.MonkeyPatch.context() as patch:
+        patch.setenv(FOLDER_VARIABLE, servers_folder() or "")
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -51,7 +62,7 @@ def cli():
 
     def run(*arguments, stdin=None, cwd=None, fails=False):
         result = subprocess.run(
-            [sys.executable, "-m", "jhu_robust", *map(str, arguments)],
+            [sys.executable, "-P", "-m", "jhu_robust", *map(str, arguments)],
             input=stdin or "",
             cwd=cwd,
             capture_output=True,
@@ -78,3 +89,15 @@ def mirror(tmp_path, monkeypatch):
         for name, value in server.environment.items():
             monkeypatch.setenv(name, value)
         yield server
+
+
+@pytest.fixture(scope="session")
+def released_systems(tmp_path_factory):
+    """A folder with a tiny system of each kind, which need no training. They must not be changed."""
+    folder = stored.unpack(stored.RELEASES[0], "systems", tmp_path_factory.mktemp("released"))
+    return folder / "work/systems-demo/systems"
+
+
+@pytest.fixture(scope="session")
+def example_package(tmp_path_factory):
+    return install_example(tmp_path_factory.mktemp("example"))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from benchmarks.speed import decoding, preprocessing, training
+from benchmarks.speed import decoding, latency, preprocessing, training
 from benchmarks.speed.bench import PROGRAMS, Bench, Row
 from jhu_robust.workflow.budget import available_cores
 
@@ -18,6 +18,8 @@ def start_up(bench: Bench) -> Iterator[Row]:
 
 PARTS = {
     "decoding": decoding.small,
+    "one-line": latency.one_line,
+    "pipe": latency.pipe,
     "ensemble": decoding.ensemble,
     "decoding-base": decoding.base,
     "training": training.small,

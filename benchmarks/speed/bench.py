@@ -13,7 +13,7 @@ from jhu_robust.cli.progress import display
 from jhu_robust.engines import get_engine
 from jhu_robust.files import remove
 from jhu_robust.recipe import load_recipe
-from jhu_robust.recipe.system_plans import SystemPlans
+from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.workflow import Workflow
 
 PROGRAMS = Path(sys.executable).parent

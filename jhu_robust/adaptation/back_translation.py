@@ -17,10 +17,10 @@ class BackTranslate(Step):
     reverse_system: Input
     target: Input
     versions: dict[str, str]
-    """Of the decoder and the text tools."""
+    """The versions of the decoder and the text tools."""
 
     def run(self, context: Context) -> Summary:
-        system = System(self.reverse_system.path, threads=context.cores)
         link_or_copy(self.target.path, context.output / TARGET)
-        sources = system.translate(stored_lines(self.target.path), listener=context)
-        return {"pairs": write_lines(context.output / SOURCE, sources)}
+        with System(self.reverse_system.path, threads=context.cores) as system:
+            sources = system.translate(stored_lines(self.target.path), listener=context)
+            return {"pairs": write_lines(context.output / SOURCE, sources)}

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from jhu_robust.engines import InterpolateJob, get_engine
-from jhu_robust.evaluation.selection import general_loss
+from jhu_robust.evaluation.selection import general_loss, validation_in
+from jhu_robust.results.scores import Interpolation, InterpolationPoint
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
 
 
@@ -41,12 +42,12 @@ class ChooseShare(Step):
     """The validation of the system that never saw a second stage."""
     max_general_loss: float
 
-    def run(self, context: Context) -> Summary:
-        points = [
+    def run(self, context: Context) -> Interpolation:
+        points: list[InterpolationPoint] = [
             {
                 "share": share,
-                "merit": validation.summary["merit"],
-                "general_loss": general_loss(validation.summary, self.unadapted.summary),
+                "merit": validation_in(validation)["merit"],
+                "general_loss": general_loss(validation_in(validation), validation_in(self.unadapted)),
             }
             for share, validation in zip(self.shares, self.validations, strict=True)
         ]

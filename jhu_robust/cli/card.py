@@ -61,9 +61,10 @@ def card(
     with display() as progress:
         for each in systems:
             each.ensure_installed(progress.say)
-            cards[str(each.folder) if each.name in cards else each.name] = measure_card(
-                each, pairs, scoring, real=real, words=words, seed=seed, kytea=kytea, listener=progress
-            )
+            with each:
+                cards[str(each.folder) if each.name in cards else each.name] = measure_card(
+                    each, pairs, scoring, real=real, words=words, seed=seed, kytea=kytea, listener=progress
+                )
     compared = compare_cards(cards, bitext_files(test)[0].name, pairs)
     tables = (f"{CAPTIONS[name]}\n{aligned(table)}" for name, table in card_tables(compared).items())
     typer.echo(json.dumps(compared, indent=1, ensure_ascii=False) if as_json else "\n\n".join(tables))

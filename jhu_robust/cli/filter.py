@@ -1,4 +1,4 @@
-"""`jhu-robust filter`: dual cross-entropy filtering of any bitext."""
+"""`jhu-robust filter`: filtering any bitext."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast
@@ -36,6 +36,9 @@ def filter(
     ] = None,
     forward: Annotated[Path | None, typer.Option(metavar="SYSTEM", help="In place of --clean.")] = None,
     reverse: Annotated[Path | None, typer.Option(metavar="SYSTEM", help="Its opposite direction.")] = None,
+    scorer: Annotated[
+        str, typer.Option(metavar="NAME", help="How pairs are scored. Other packages can add scorers.")
+    ] = "dual-cross-entropy",
     threshold: Annotated[
         float | None, typer.Option(metavar="T", help="Keep pairs that score above it. Default: 0.1.")
     ] = None,
@@ -66,13 +69,20 @@ def filter(
     from jhu_robust.cli.progress import display
     from jhu_robust.corpus import CorpusFormat
     from jhu_robust.filtering import PassSettings
+    from jhu_robust.filtering.scoring import PAIR_SCORERS
     from jhu_robust.languages import Pair
     from jhu_robust.recipe.filter_run import FilterRun, Scorers, bitext
 
     languages, slurm = Pair.parse(pair), chosen_site(executor, site)
     corpus = bitext(files, cast(CorpusFormat | None, format), parse_columns(columns))
     selection = _selection(threshold=threshold, keep=keep, sample=sample or None, seed=seed, control=control)
-    if clean and not (forward or reverse):
+    if not PAIR_SCORERS[scorer].needs_systems:
+        if clean or clean_columns or forward or reverse or scale or overrides:
+            raise InputError(
+                f"The scorer '{scorer}' uses no translation model. Leave out the options for one."
+            )
+        scorers = Scorers()
+    elif clean and not (forward or reverse):
         clean_corpus = bitext(clean, columns=parse_columns(clean_columns))
         scorers = Scorers.trained(languages, clean_corpus, scale, overrides or [])
     elif forward and reverse and not (clean or clean_columns or scale or overrides):
@@ -82,7 +92,7 @@ def filter(
     passes = PassSettings(
         language_id=language_id, copy_detection=copy_detection, encoding_check=encoding_check
     )
-    run = FilterRun(corpus, languages, scorers, output, selection, passes, work, shard_pairs)
+    run = FilterRun(corpus, languages, scorers, output, selection, passes, work, shard_pairs, scorer)
     with display() as progress:
         counts = run.execute(progress.observe, progress.say, slurm)
     typer.echo(

@@ -10,6 +10,7 @@ from jhu_robust.cli.measuring import (
     JsonOption,
     NaturalOption,
     SystemArgument,
+    own_kytea_folder,
     read_bitext,
     scoring_for,
 )
@@ -40,7 +41,7 @@ def noise(
     translator, words = System(system), read_word_list(natural) if natural else None
     pairs = list(read_bitext(test, translator.pair, columns))
     levels, (scoring, kytea) = NoiseStudy().levels_by_kind(bool(words)), scoring_for(translator)
-    with display() as progress:
+    with translator, display() as progress:
         translator.ensure_installed(progress.say)
         found = noise_sensitivity(
             translator, pairs, levels, scoring, seed=seed, words=words, kytea=kytea, listener=progress
@@ -76,8 +77,8 @@ def domains(
 
     translator = System(system)
     pair, (scoring, kytea) = translator.pair, scoring_for(translator)
-    name: Literal["kytea", "moses"] = "kytea" if translator.text.stages.tokenizer == "kytea" else "moses"
-    tokenize = side_tokenizer(name, pair.source, True, translator.text.folder).tokenize
+    kytea_folder = own_kytea_folder(translator)
+    tokenize = side_tokenizer("kytea" if kytea_folder else "moses", pair.source, True, kytea_folder).tokenize
 
     tests = {bitext: list(read_bitext(bitext, pair, columns)) for bitext in test}
     found = domain_distance(
@@ -85,14 +86,16 @@ def domains(
         {bitext: [tokenize(source) for source, _ in pairs] for bitext, pairs in tests.items()},
         choose_estimator(estimator),
     )
-    with display() as progress:
+    with translator, display() as progress:
         translator.ensure_installed(progress.say)
-        for row, pairs in zip(found, tests.values(), strict=True):
+        bleu = {}
+        for bitext, pairs in tests.items():
             sources, references = zip(*pairs, strict=True)
             translations = list(translator.translate(sources, listener=progress))
-            row["bleu"] = corpus_bleu(translations, references, scoring, kytea=kytea)
+            bleu[bitext] = corpus_bleu(translations, references, scoring, kytea=kytea)
     rows = [["BLEU", "% unseen", "perplexity", "test set"]] + [
-        [f"{row['bleu']:.1f}", f"{row['unseen']:.1f}", f"{row['perplexity']:,.0f}", row["test"]]
+        [f"{bleu[row['test']]:.1f}", f"{row['unseen']:.1f}", f"{row['perplexity']:,.0f}", row["test"]]
         for row in found
     ]
-    typer.echo(json.dumps(found, indent=1) if as_json else aligned(rows))
+    scored = [{**row, "bleu": bleu[row["test"]]} for row in found]
+    typer.echo(json.dumps(scored, indent=1) if as_json else aligned(rows))

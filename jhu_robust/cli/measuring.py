@@ -45,6 +45,12 @@ def scoring_for(system: "System") -> tuple["ScoringSettings", "KyTea | None"]:
     settings = ScoringSettings()
     if not settings.needs_kytea(system.pair.target):
         return settings, None
-    if system.text.stages.tokenizer == "kytea":
-        return settings, KyTea(model_in(system.text.folder))
+    if folder := own_kytea_folder(system):
+        return settings, KyTea(model_in(folder))
     return ScoringSettings(tokenize="char"), None
+
+
+def own_kytea_folder(system: "System") -> Path | None:
+    """Where the system keeps its KyTea model, if it segments Japanese with one."""
+    uses_kytea = system.has_sockeye_models and system.text.stages.tokenizer == "kytea"
+    return system.text.folder if uses_kytea else None

@@ -94,9 +94,8 @@ def _bar(name: str, progress: Progress | None) -> Table:
 
 
 @contextmanager
-def display(task: str = "translate") -> Iterator[Display]:
-    console = Console(stderr=True)
-    if not sys.stderr.isatty() or console.is_dumb_terminal:
+def display(task: str = "translate", has_bars: bool = True) -> Iterator[Display]:
+    if not (has_bars and sys.stderr.isatty()) or (console := Console(stderr=True)).is_dumb_terminal:
         yield Display(None, task)
         return
     with Live(console=console, auto_refresh=False, transient=True, redirect_stdout=False) as live:

@@ -1,4 +1,4 @@
-"""`jhu-robust score`: BLEU and chrF for files of translations."""
+"""`jhu-robust score`: BLEU, chrF and other metrics for files of translations."""
 
 import json
 import unicodedata
@@ -15,7 +15,7 @@ from jhu_robust.languages import Pair, is_japanese, uses_spaces
 
 if TYPE_CHECKING:
     from jhu_robust.corpus.translations import References
-    from jhu_robust.metrics import Score, ScoringSettings
+    from jhu_robust.metrics import MetricScore, Score, ScoringSettings
     from jhu_robust.text.kytea import KyTea
 
 
@@ -51,6 +51,13 @@ def score(
     translator: Annotated[
         str | None, typer.Option(metavar="NAME", help="Use only this translator's references.")
     ] = None,
+    metrics: Annotated[
+        str | None,
+        typer.Option(metavar="NAMES", help="Metrics to add to BLEU and chrF, with commas between."),
+    ] = None,
+    source: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The source text, for metrics that need it.")
+    ] = None,
     format: FormatOption = None,
     columns: ColumnsOption = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a list with an object per system.")] = False,
@@ -62,8 +69,10 @@ def score(
     from jhu_robust.corpus import CorpusFormat
     from jhu_robust.corpus.translations import read_references
     from jhu_robust.metrics import score_systems
+    from jhu_robust.metrics.registry import further_metrics
 
     languages, settings, chosen = Pair.parse(pair), _settings(tokenize), parse_columns(columns)
+    further_names = further_metrics((metrics or "").replace(",", " ").split())
     known_format = cast(CorpusFormat | None, format)
     references, *others = (
         read_references(path, languages, format=known_format, columns=chosen, translator=translator)
@@ -77,7 +86,14 @@ def score(
     _warn(references, systems, languages, tokenize, is_segmented=bool(segmenter or kytea))
     translations = {name: found.translations for name, found in systems.items()}
     scores = score_systems(
-        translations, first, settings, _resolve(baseline, systems), extra_references=further, kytea=segmenter
+        translations,
+        first,
+        settings,
+        _resolve(baseline, systems),
+        extra_references=further,
+        kytea=segmenter,
+        metrics=further_names,
+        sources=_read_sources(source, references, languages) if source else None,
     )
     if as_json:
         rows = [{"system": name, "file": str(systems[name].file)} | scores[name].to_json() for name in scores]
@@ -131,6 +147,13 @@ def _read_systems(
     return systems
 
 
+def _read_sources(path: Path, references: "References", pair: Pair) -> list[str]:
+    from jhu_robust.corpus.corpus_file import CorpusFile
+    from jhu_robust.corpus.reading import one_side
+
+    return references.match(list(one_side(CorpusFile(path), pair, "source", None)), str(path))
+
+
 def _resolve(baseline: str | None, systems: dict[str, _System]) -> str | None:
     if baseline is None or baseline in systems:
         return baseline
@@ -169,16 +192,22 @@ def _is_composed(texts: list[str]) -> bool:
 
 
 def _print_table(scores: "dict[str, Score]", compared: bool) -> None:
-    def cells(value: float, interval: tuple[float, float], p: float | None) -> list[str]:
-        test = ["baseline" if p is None else f"{p:.3f}"] if compared else []
-        return [f"{value:.2f}", f"{interval[0]:.2f}-{interval[1]:.2f}", *test]
+    from jhu_robust.metrics.registry import metric_info
 
+    def cells(score: "MetricScore", decimals: int) -> list[str]:
+        value, low, high = (f"{number:.{decimals}f}" for number in (score.value, *score.interval))
+        test = ["baseline" if score.p is None else f"{score.p:.3f}"] if compared else []
+        return [value, f"{low}-{high}", *test]
+
+    any_score = next(iter(scores.values())).metrics
+    infos = list(map(metric_info, any_score))
     titles = ["95% CI", "p"] if compared else ["95% CI"]
-    rows = [["system", "BLEU", *titles, "chrF", *titles]]
-    for name, s in scores.items():
-        rows.append([name, *cells(s.bleu, s.bleu_ci, s.bleu_p), *cells(s.chrf, s.chrf_ci, s.chrf_p)])
+    rows = [["system", *(title for info in infos for title in (info["label"], *titles))]]
+    for name, score in scores.items():
+        rows.append(
+            [name, *(c for info in infos for c in cells(score.metrics[info["name"]], info["decimals"] + 1))]
+        )
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for name, *figures in rows:
         typer.echo("  ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])]))
-    any_score = next(iter(scores.values()))
-    typer.echo(f"\nBLEU: {any_score.signature}\nchrF: {any_score.chrf_signature}")
+    typer.echo("".join(f"\n{info['label']}: {any_score[info['name']].signature}" for info in infos))

@@ -67,7 +67,7 @@ def _submit_run(
     name = name or system.name
     refuse_unusable(source, name, output)
     segments = source_segments(source, system.pair, columns=columns)
-    with display() as progress:
+    with system, display() as progress:
         progress.say(f"Translating {len(segments)} segments with {system.name}.")
         system.ensure_installed(progress.say)
         translations = list(system.translate(segments, listener=progress))

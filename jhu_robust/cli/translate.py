@@ -1,16 +1,25 @@
 """`jhu-robust translate`: raw text through a system."""
 
 import json
-import sys
-from collections.abc import Iterator
-from itertools import chain
+import os
+import stat
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from jhu_robust.cli.output import print_lines
+from jhu_robust.cli.output import print_batches
 from jhu_robust.errors import InputError
+
+if TYPE_CHECKING:
+    from jhu_robust.cli.progress import Display
+
+    _Translate = Callable[[Iterable[str], Display], Iterator[str]]
+
+# A smaller batch is done before a progress bar could be read, and the bar would disturb someone who types.
+_FEWEST_LINES_WITH_A_BAR = 100
 
 
 def translate(
@@ -36,39 +45,73 @@ def translate(
     ] = None,
     threads: Annotated[int | None, typer.Option(metavar="N", min=1, help="Default: every core.")] = None,
 ) -> None:
-    """Translate raw text, one line for each line."""
+    """Translate raw text, one line for each line.
+
+    On a pipe or a terminal, each line is answered as it arrives.
+    """
     from jhu_robust.cli.progress import display
-    from jhu_robust.corpus import decode_lines
-    from jhu_robust.files import write_lines
+    from jhu_robust.files import is_stream, write_lines
     from jhu_robust.system import System
+    from jhu_robust.system.arrivals import Arrivals
 
     if output and input_file and output.exists() and output.samefile(input_file):
         raise InputError(f"{output} is the input too, which would be lost. Choose another output.")
     if output and output.is_dir():
         raise InputError(f"{output} is a folder. Give -o the name of a file.")
-    translator = System(system, backend, int8, threads)
-    lines = _plain_lines(input_file) if input_file else decode_lines(sys.stdin.buffer, "standard input")
-    with display() as progress:
-        translator.ensure_installed(progress.say)
-        results = (
-            json.dumps([option._asdict() for option in options], ensure_ascii=False)
-            if nbest
-            else options[0].text
-            for options in translator.nbest(lines, nbest or 1, beam, progress)
-        )
+
+    def translated(lines: Iterable[str], progress: "Display") -> Iterator[str]:
+        for options in translator.nbest(lines, nbest or 1, beam, progress):
+            yield (
+                json.dumps([each._asdict() for each in options], ensure_ascii=False)
+                if nbest
+                else options[0].text
+            )
+
+    with System(system, backend, int8, threads) as translator:
+        is_live = _is_live(input_file)
+        lines = _plain_lines(input_file, is_live) if input_file else _standard_input()
+        # A file is replaced only when it is whole, so nobody could read its first lines early.
+        arrivals = Arrivals(lines) if is_live and (not output or is_stream(output)) else None
+        with display() as progress:
+            translator.ensure_installed(progress.say)
+            if arrivals:
+                # A fast pipe fills the first batch meanwhile.
+                translator.load(progress)
+        batches = (_with_progress(translated, batch) for batch in arrivals or [lines])
         if output:
-            write_lines(output, results)
-            return
+            write_lines(output, chain.from_iterable(batches))
+        else:
+            print_batches(batches)
+
+
+def _with_progress(translated: "_Translate", lines: Iterable[str]) -> Iterator[str]:
+    from jhu_robust.cli.progress import display
+
+    with display(has_bars=not isinstance(lines, list) or len(lines) >= _FEWEST_LINES_WITH_A_BAR) as progress:
+        results = translated(lines, progress)
         # Decoding is over once there is a first line, and the bar must go before any is printed.
-        first = next(results, None)
-    if first is not None:
-        print_lines(chain([first], results))
+        first = list(islice(results, 1))
+    return chain(first, results)
 
 
-def _plain_lines(path: Path) -> Iterator[str]:
+def _is_live(input_file: Path | None) -> bool:
+    """Whether the input is a pipe or a terminal, whose lines may come slowly."""
+    if input_file:
+        return input_file.is_fifo() or input_file.is_char_device() or input_file.is_socket()
+    return not stat.S_ISREG(os.fstat(0).st_mode)
+
+
+def _standard_input() -> Iterator[str]:
+    from jhu_robust.corpus import decode_lines
+
+    # Python aborts at its exit if another thread is still waiting inside `sys.stdin`.
+    return decode_lines(os.fdopen(0, "rb", buffering=0, closefd=False), "standard input")
+
+
+def _plain_lines(path: Path, is_live: bool) -> Iterator[str]:
     from jhu_robust.corpus.corpus_file import CorpusFile
 
-    file = CorpusFile(path)
+    file = CorpusFile(path, is_live=is_live)
     if file.format != "text":
         raise InputError(
             f"{path} looks like {file.format}, and `translate` would translate its markup or columns too.\n"

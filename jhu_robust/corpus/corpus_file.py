@@ -45,7 +45,8 @@ _MTNT_ROW = re.compile(r"\d*\t(?:\d+\t)?[^\t]*\t[^\t]*\t?")
 class CorpusFile:
     """Can be read once. Its start is kept for recognising the format, since a pipe cannot be reopened."""
 
-    def __init__(self, path: Path, format: CorpusFormat | None = None) -> None:
+    def __init__(self, path: Path, format: CorpusFormat | None = None, is_live: bool = False) -> None:
+        """With `is_live`, the format is told from the lines that come first, without waiting for more."""
         if format is not None and format not in get_args(CorpusFormat):
             raise InputError(f"'{format}' is not a format. Use one of {', '.join(get_args(CorpusFormat))}.")
         self.path = path
@@ -53,7 +54,7 @@ class CorpusFile:
         self._head = ""
         for chunk in self._rest:
             self._head += chunk
-            if len(self._head) > _HEAD_CHARACTERS:
+            if len(self._head) > _HEAD_CHARACTERS or (is_live and "\n" in chunk):
                 break
         self.format: CorpusFormat = format or self._recognise()
 

@@ -1,6 +1,6 @@
 """Training, decoding and scoring. Each engine does its work in a child process."""
 
-from jhu_robust.engines.engine import Ability, Engine, Listener, TrainingData
+from jhu_robust.engines.engine import Ability, Engine, TrainingData
 from jhu_robust.engines.history import Checkpoint
 from jhu_robust.engines.jobs import (
     AdoptJob,
@@ -15,6 +15,7 @@ from jhu_robust.engines.jobs import (
     TranslateJob,
 )
 from jhu_robust.engines.registry import get_engine
+from jhu_robust.engines.session import Listener, Session
 from jhu_robust.engines.settings import DecodingSettings, ModelSettings, StoppingSettings, TrainingSettings
 
 __all__ = [
@@ -30,6 +31,7 @@ __all__ = [
     "Listener",
     "ModelSettings",
     "ScoreJob",
+    "Session",
     "StoppingSettings",
     "TokenFiles",
     "TrainJob",

@@ -1,18 +1,21 @@
-"""The child process's half of the conversation that `engine.py` describes."""
+"""The child process's half of the conversation that `session.py` describes."""
 
 import json
 import os
 import select
+import signal
 import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
 from jhu_robust.engines.jobs import JOB_TYPES, TokenFiles
+from jhu_robust.engines.session import JOB_VARIABLE
 from jhu_robust.errors import EngineError, JhuRobustError, OutOfMemoryError
+from jhu_robust.processes.fork_server import wait_for_fork
 from jhu_robust.workflow.context import is_cluster_job
 
 _OUT_OF_MEMORY = ("out of memory", "allocate memory", "Failed to allocate")
@@ -25,6 +28,7 @@ class Parent:
         os.dup2(2, 1)
         self.hears_only_errors = False
         """Set where another process of the same job does the talking."""
+        self._has_fallen_back = False
         threading.Thread(target=self._end_with_the_parent, daemon=True).start()
 
     def _end_with_the_parent(self) -> None:
@@ -45,13 +49,14 @@ class Parent:
         self.send(warning=message)
 
     def falls_back_to_cpu(self, library: str) -> None:
-        """Says so if the job was given a GPU."""
-        if os.environ.get("CUDA_VISIBLE_DEVICES") in (None, "", "-1"):
+        """Warns once, if the job was given a GPU."""
+        if self._has_fallen_back or os.environ.get("CUDA_VISIBLE_DEVICES") in (None, "", "-1"):
             return
         cause = f"{library} cannot use this machine's GPU"
         # A cluster's job would hold its GPUs idle for days.
         if is_cluster_job():
             raise EngineError(f"{cause}. Install a build of it for this CUDA version, or ask for no GPU.")
+        self._has_fallen_back = True
         self.warn(f"{cause}, so the work ran on the CPU.")
 
     def training_data(self, epoch: int) -> list[TokenFiles]:
@@ -60,18 +65,31 @@ class Parent:
 
 
 def serve(actions: Mapping[str, Callable[[Any, Parent], BaseModel | None]]) -> None:
+    """Answers requests until the parent has no more."""
+    wait_for_fork()
+    # Ctrl-C reaches every process on a terminal. The parent decides what it ends.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent = Parent()
-    job_type, action = JOB_TYPES[sys.argv[1]], actions[sys.argv[1]]
-    try:
-        result = action(job_type.model_validate_json(Path(sys.argv[2]).read_bytes()), parent)
-        parent.send(result=result and result.model_dump(mode="json"))
-    except Exception as error:
-        known = _as_known_error(error)
-        if known is None:
-            raise
-        parent.send(error=type(known).__name__, message=str(known))
+    for action, job in _requests():
+        try:
+            result = actions[action](JOB_TYPES[action].model_validate(job), parent)
+            parent.send(result=result and result.model_dump(mode="json"))
+        except Exception as error:
+            known = _as_known_error(error)
+            if known is None:
+                raise
+            parent.send(error=type(known).__name__, message=str(known))
     # Every file is closed by now, and tearing torch down would take half a second.
     os._exit(0)
+
+
+def _requests() -> Iterator[tuple[str, object]]:
+    """A child that is started with an action does that one job. Any other is a session's."""
+    if sys.argv[1:]:
+        yield sys.argv[1], json.loads(os.environ[JOB_VARIABLE])
+        return
+    for request in map(json.loads, sys.stdin):
+        yield request["action"], request["job"]
 
 
 def _as_known_error(error: Exception) -> JhuRobustError | None:

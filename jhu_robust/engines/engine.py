@@ -1,20 +1,12 @@
-"""The contract of an engine, and the parent's half of the conversation with its child process.
-
-The child is given a job as a JSON file. It writes one JSON message a line to its standard output:
-`progress`, `warning`, `curve` (a training's validation perplexities so far), `epoch` (answered on its
-standard input with token files), then `result` or `error`.
-"""
+"""The contract of an engine. Its jobs run in a child process, which `session.py` talks to."""
 
 import copy
-import json
 import os
-import subprocess
 import sys
-import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import IO, Any, ClassVar, Literal, Protocol, Self
+from typing import Any, ClassVar, Literal, Self
 
 from jhu_robust import errors
 from jhu_robust.engines.jobs import (
@@ -29,7 +21,8 @@ from jhu_robust.engines.jobs import (
     TrainResult,
     TranslateJob,
 )
-from jhu_robust.workflow.context import is_cluster_job
+from jhu_robust.engines.session import Listener, Message, Responder, Session, run_once
+from jhu_robust.processes.starting import Program
 
 Ability = Literal[
     "train",
@@ -51,14 +44,6 @@ TrainingData = Callable[[int], Sequence[TokenFiles]]
 
 CurveWatcher = Callable[[list[float]], None]
 
-_LOG_LINES_SHOWN = 8
-
-
-class Listener(Protocol):
-    def report(self, done: int, total: int | None, unit: str, note: str) -> None: ...
-
-    def warn(self, message: str) -> None: ...
-
 
 class Engine(ABC):
     name: ClassVar[str]
@@ -67,11 +52,13 @@ class Engine(ABC):
     """The module that the child process runs."""
     _visible_gpus: str | None = None
 
-    def seeing(self, gpus: str) -> Self:
+    def with_gpus(self, gpus: str) -> Self:
         """The same engine, with a CUDA_VISIBLE_DEVICES of its own."""
         restricted = copy.copy(self)
         restricted._visible_gpus = gpus
         return restricted
+
+    seeing = with_gpus
 
     @abstractmethod
     def tools(self) -> dict[str, str]:
@@ -93,6 +80,14 @@ class Engine(ABC):
         """The command that runs a module."""
         return [sys.executable, "-P", "-m"]
 
+    def can_fork(self, job: Job) -> bool:
+        """Whether the child for this job may be a fork of a process that has done the engine's imports."""
+        return False
+
+    def open_session(self, threads: int = 1) -> Session:
+        """Give it to `translate` and `score`, and each model is loaded only once."""
+        return Session(self.name, lambda: self._program(Job(threads=threads)))
+
     def train(
         self,
         job: TrainJob,
@@ -100,10 +95,18 @@ class Engine(ABC):
         listener: Listener | None = None,
         on_curve: CurveWatcher | None = None,
     ) -> TrainResult:
+        def respond(message: Message) -> list[list[str]] | None:
+            """The child asks for each epoch's files, and sends its validation perplexities so far."""
+            if "epoch" in message:
+                return [[str(path) for path in pair] for pair in data(message["epoch"])]
+            if "curve" in message and on_curve:
+                on_curve(message["curve"])
+            return None
+
         self.require("continue" if job.continue_from else "train")
         if job.devices > 1:
             self.require("several devices")
-        return TrainResult.model_validate(self._run("train", job, listener, data, on_curve))
+        return TrainResult.model_validate(self._run("train", job, listener, respond=respond))
 
     def adopt(self, job: AdoptJob) -> None:
         self._run("adopt", job)
@@ -117,7 +120,9 @@ class Engine(ABC):
     def export(self, job: ExportJob) -> None:
         self._run("export", job)
 
-    def translate(self, job: TranslateJob, listener: Listener | None = None) -> None:
+    def translate(
+        self, job: TranslateJob, listener: Listener | None = None, session: Session | None = None
+    ) -> None:
         if len(job.models) > 1:
             self.require("ensemble")
         if job.int8:
@@ -126,12 +131,12 @@ class Engine(ABC):
             raise errors.InputError(
                 f"nbest ({job.nbest}) must be between 1 and the beam ({job.decoding.beam})."
             )
-        self._run("translate", job, listener)
+        self._run("translate", job, listener, session)
 
-    def score(self, job: ScoreJob, listener: Listener | None = None) -> None:
+    def score(self, job: ScoreJob, listener: Listener | None = None, session: Session | None = None) -> None:
         if job.int8:
             self.require("int8")
-        self._run("score", job, listener)
+        self._run("score", job, listener, session)
 
     def require(self, ability: Ability) -> None:
         if ability not in self.abilities:
@@ -157,78 +162,21 @@ class Engine(ABC):
         # A thread that spins while it waits is many times slower as soon as another process wants its core.
         return {"GOMP_SPINCOUNT": "1000", **os.environ, **ours}
 
+    def _program(self, job: Job) -> Program:
+        environment = self.environment(job.threads)
+        # CUDA does not survive a fork, and beside a GPU's work the imports take no time.
+        can_fork = self.can_fork(job) and not environment.get("CUDA_VISIBLE_DEVICES")
+        return Program([*self.launcher(job), self.worker], environment, can_fork)
+
     def _run(
         self,
         action: Ability,
         job: Job,
         listener: Listener | None = None,
-        data: TrainingData | None = None,
-        on_curve: CurveWatcher | None = None,
+        session: Session | None = None,
+        respond: Responder | None = None,
     ) -> Any:
         self.require(action)
-        kills = _out_of_memory_kills()
-        with tempfile.TemporaryDirectory(prefix="jhu-robust-") as folder:
-            job_file, log_file = Path(folder, "job.json"), Path(folder, "log")
-            job_file.write_text(job.model_dump_json(), encoding="utf-8")
-            command = [*self.launcher(job), self.worker, action, str(job_file)]
-            environment = self.environment(job.threads)
-            with (
-                log_file.open("wb") as log,
-                subprocess.Popen(
-                    command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, env=environment
-                ) as child,
-            ):
-                assert child.stdin and child.stdout
-                try:
-                    last = _converse(child.stdout, child.stdin, listener, data, on_curve)
-                except BaseException:
-                    child.kill()
-                    raise
-                if "error" in last:
-                    # Its other processes may wait for ever on the one that failed.
-                    child.kill()
-            if "result" in last:
-                return last["result"]
-            if "error" in last:
-                raise getattr(errors, last["error"])(last["message"])
-            tail = log_file.read_text(encoding="utf-8", errors="replace").splitlines()[-_LOG_LINES_SHOWN:]
-        # Under Slurm the limit is the site file's, so a trial must not be recorded as too large for good.
-        if child.returncode == -9 and _out_of_memory_kills() > kills and not is_cluster_job():
-            raise errors.OutOfMemoryError(f"Out of memory: the kernel killed {self.name} during '{action}'.")
-        hint = " It was killed, most often for want of memory." if child.returncode == -9 else ""
-        lines = [f"{self.name} ended with status {child.returncode} during '{action}'.{hint}", *tail]
-        raise errors.EngineError("\n".join(lines))
-
-
-def _out_of_memory_kills() -> int:
-    """On this machine so far, where Linux tells."""
-    try:
-        counters = dict(map(str.split, Path("/proc/vmstat").read_text().splitlines()))
-    except OSError:
-        return 0
-    return int(counters.get("oom_kill", 0))
-
-
-def _converse(
-    from_child: IO[bytes],
-    to_child: IO[bytes],
-    listener: Listener | None,
-    data: TrainingData | None,
-    on_curve: CurveWatcher | None,
-) -> dict[str, Any]:
-    """Returns the child's final message, or nothing if it died."""
-    for line in from_child:
-        message: dict[str, Any] = json.loads(line)
-        if "result" in message or "error" in message:
-            return message
-        if "epoch" in message and data:
-            files = [[str(path) for path in pair] for pair in data(message["epoch"])]
-            to_child.write(json.dumps(files).encode() + b"\n")
-            to_child.flush()
-        elif "progress" in message and listener:
-            listener.report(*message["progress"])
-        elif "curve" in message and on_curve:
-            on_curve(message["curve"])
-        elif "warning" in message and listener:
-            listener.warn(message["warning"])
-    return {}
+        if session:
+            return session.request(action, job, listener)
+        return run_once(self.name, self._program(job), action, job, listener, respond)

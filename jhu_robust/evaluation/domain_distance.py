@@ -4,13 +4,14 @@ import shutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, Literal
+from typing import Literal
 
 from jhu_robust.corpus.stored import SOURCE
 from jhu_robust.errors import InputError
 from jhu_robust.files import stored_lines
+from jhu_robust.results.studies import DomainDistance, DomainDistances
 from jhu_robust.text.escaping import escape
-from jhu_robust.workflow import Context, Input, Step, Summary
+from jhu_robust.workflow import Context, Input, Step
 
 Estimator = Literal["kenlm", "built-in"]
 
@@ -26,7 +27,7 @@ def choose_estimator(wanted: Estimator | Literal["auto"]) -> Estimator:
 
 def domain_distance(
     train: Callable[[], Iterable[str]], tests: Mapping[str, Sequence[str]], estimator: Estimator
-) -> list[dict[str, Any]]:
+) -> list[DomainDistance]:
     """For tokenised lines: the percentage of running words that training lacks, and 4-gram perplexity."""
     from jhu_robust.evaluation import kenlm, kneser_ney  # numpy is too slow to import for planning
 
@@ -62,7 +63,7 @@ class MeasureDomains(Step):
     tests: dict[str, Input]
     estimator: Estimator
 
-    def run(self, context: Context) -> Summary:
+    def run(self, context: Context) -> DomainDistances:
         tests = {name: list(stored_lines(corpus.path / SOURCE)) for name, corpus in self.tests.items()}
         sets = domain_distance(
             lambda: chain.from_iterable(stored_lines(corpus.path / SOURCE) for corpus in self.train),

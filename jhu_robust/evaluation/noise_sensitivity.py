@@ -4,18 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from statistics import linear_regression
-from typing import Any
 
 from jhu_robust.corpus.stored import stored_pairs
 from jhu_robust.engines import Listener
 from jhu_robust.evaluation.test_sets import segmenter
 from jhu_robust.metrics import ScoringSettings
 from jhu_robust.metrics.scoring import resampled_bleu
+from jhu_robust.results.studies import NoiseCurve, NoiseSensitivity
 from jhu_robust.system import System
 from jhu_robust.system.training import ENGINE_NEEDS
 from jhu_robust.text.kytea import KyTea
 from jhu_robust.text.noise import NoiseKind, NoiseSettings, WordList, add_noise, read_word_list
-from jhu_robust.workflow import Context, Input, Step, Summary, package_versions
+from jhu_robust.workflow import Context, Input, Step, package_versions
 
 
 def noise_sensitivity(
@@ -28,7 +28,7 @@ def noise_sensitivity(
     words: WordList | None = None,
     kytea: KyTea | None = None,
     listener: Listener | None = None,
-) -> dict[str, Any]:
+) -> NoiseSensitivity:
     """BLEU on the clean text and at each level, and for a kind with several levels, BLEU = beta p + alpha.
 
     A beta of -100 is one BLEU for each percentage point. Its 95% interval comes from resampling the
@@ -40,7 +40,7 @@ def noise_sensitivity(
     conditions = [
         NoiseSettings(kind=kind, prob=p, seed=seed) for kind, probs in levels.items() for p in probs
     ]
-    # All in one call: the model is loaded once, and a line that noise has spared is translated once.
+    # In one call, a line that noise has spared is translated once.
     texts = chain(sources, *(add_noise(sources, condition, words) for condition in conditions))
     translations = system.translate(texts, listener=listener)
     hypotheses = (list(islice(translations, len(pairs))) for _ in range(len(conditions) + 1))
@@ -48,11 +48,11 @@ def noise_sensitivity(
     clean, kinds = next(scored).score, []
     for kind, probs in levels.items():
         scores, resamples = zip(*islice(scored, len(probs)), strict=True)
-        measured: dict[str, Any] = {"kind": kind, "levels": list(probs), "bleu": list(scores)}
+        measured: NoiseCurve = {"kind": kind, "levels": list(probs), "bleu": list(scores)}
         if len(set(probs)) > 1:
             beta, alpha = linear_regression(probs, scores)
             betas = [linear_regression(probs, resample).slope for resample in zip(*resamples, strict=True)]
-            measured |= {"beta": beta, "alpha": alpha, "beta_ci": list(confidence_interval(betas))}
+            measured.update({"beta": beta, "alpha": alpha, "beta_ci": list(confidence_interval(betas))})
         kinds.append(measured)
     return {"clean": clean, "kinds": kinds}
 
@@ -74,14 +74,15 @@ class MeasureNoise(Step):
     def tools(self) -> Mapping[str, str]:
         return package_versions("sacrebleu")
 
-    def run(self, context: Context) -> Summary:
-        return noise_sensitivity(
-            System(self.system.path, threads=context.cores),
-            list(stored_pairs(self.test.path)),
-            dict(self.levels),
-            self.scoring,
-            seed=self.seed,
-            words=read_word_list(self.words.path) if self.words else None,
-            kytea=segmenter(self.kytea),
-            listener=context,
-        )
+    def run(self, context: Context) -> NoiseSensitivity:
+        with System(self.system.path, threads=context.cores) as system:
+            return noise_sensitivity(
+                system,
+                list(stored_pairs(self.test.path)),
+                dict(self.levels),
+                self.scoring,
+                seed=self.seed,
+                words=read_word_list(self.words.path) if self.words else None,
+                kytea=segmenter(self.kytea),
+                listener=context,
+            )

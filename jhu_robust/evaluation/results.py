@@ -1,16 +1,20 @@
 """Gathers all that a run found into results.json."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 from jhu_robust.corpus.stored import stored_pairs
-from jhu_robust.evaluation.test_sets import COPY_SOURCE, Role
+from jhu_robust.evaluation.selection import validation_in
+from jhu_robust.evaluation.test_sets import COPY_SOURCE
 from jhu_robust.evaluation.trade_offs import trade_offs
 from jhu_robust.files import stored_lines, write_json
+from jhu_robust.records import require_shape
+from jhu_robust.results.card import CardComparison
+from jhu_robust.results.filtering import FilteredCorpus, ScoreDistribution, Selected
+from jhu_robust.results.run import RESULTS_FILE, RESULTS_FORMAT, CorpusRow, KyTeaModel, Results, Sample
+from jhu_robust.results.scores import Interpolation, MetricInfo, PublishedScore, Role, ScoreFields, ScoreRow
+from jhu_robust.results.training import Search, Training
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
-
-RESULTS_FILE = "results.json"
-RESULTS_FORMAT = 1
 
 _SAMPLES = 5
 
@@ -24,12 +28,12 @@ class CollectResults(Step):
     heading: dict[str, str]
     """The recipe, scale, pair and baseline."""
     systems: dict[str, str]
-    """What each is, in words."""
+    """What each system is, in words."""
     uses: dict[str, str]
-    """Of each corpus."""
+    """What each corpus is used for."""
     generated: tuple[str, ...]
     roles: dict[str, Role]
-    """Of each test set."""
+    """Whether each test set is in-domain or general."""
     corpora: dict[str, Input]
     cleaned: dict[str, Input]
     trainings: dict[str, Input]
@@ -48,13 +52,18 @@ class CollectResults(Step):
     studies: Input | None = None
     interpolations: dict[str, Input] | None = None
     cards: Input | None = None
+    metrics: tuple[MetricInfo, ...] = ()
+    """The metrics beside BLEU and chrF."""
 
     def run(self, context: Context) -> Summary:
         scores = [self._score(system, test) for system in self.systems for test in self.roles]
         copied = [self._score(COPY_SOURCE, test) for test in self.roles]
-        results = {
+        results: Results = {
             "format": RESULTS_FORMAT,
-            **self.heading,
+            "recipe": self.heading["recipe"],
+            "scale": self.heading["scale"],
+            "pair": self.heading["pair"],
+            "baseline": self.heading["baseline"],
             "best": self.choice.summary["system"],
             "systems": [
                 {"system": name, "label": self.labels.get(name), "description": text}
@@ -67,39 +76,51 @@ class CollectResults(Step):
             "validation": [
                 {"system": system, **row}
                 for system, validation in self.validations.items()
-                for row in validation.summary["sets"]
+                for row in validation_in(validation)["sets"]
             ],
-            "trainings": [{"system": name, **training.summary} for name, training in self.trainings.items()],
+            "trainings": [
+                {"system": name, **cast(Training, training.summary)}
+                for name, training in self.trainings.items()
+            ],
             "corpora": [self._corpus(name) for name in self.corpora],
-            "filters": [
-                {"corpus": name, **parts["selection"].summary, **parts["scores"].summary}
-                for name, parts in self.filters.items()
-            ],
+            "filters": list(map(self._filter, self.filters)),
             "samples": [sample for test in self.roles for sample in self._samples(test)],
         }
-        results |= {
-            key: part.summary for key, part in (("search", self.search), ("kytea", self.kytea)) if part
-        }
-        results |= self.studies.summary if self.studies else {}
+        if self.search:
+            results["search"] = cast(Search, self.search.summary)
+        if self.kytea:
+            results["kytea"] = cast(KyTeaModel, self.kytea.summary)
+        if self.studies:
+            results["studies"] = self.studies.summary["studies"]
         if self.interpolations:
             results["interpolations"] = [
-                {"system": n, **each.summary} for n, each in self.interpolations.items()
+                {"system": name, **cast(Interpolation, each.summary)}
+                for name, each in self.interpolations.items()
             ]
-        results |= {"card": self.cards.summary} if self.cards else {}
+        if self.cards:
+            results["card"] = cast(CardComparison, self.cards.summary)
+        if self.metrics:
+            results["metrics"] = list(self.metrics)
+        # The summaries have been through the cache as JSON, so here their types are checked again.
+        require_shape(results, Results, context.output / RESULTS_FILE)
         write_json(context.output / RESULTS_FILE, results)
         return {}
 
-    def _score(self, system: str, test: str) -> dict[str, Any]:
-        labels = {
+    def _score(self, system: str, test: str) -> ScoreRow:
+        return {
             "system": system,
             "test": test,
             "role": self.roles[test],
             "generated": test in self.generated,
+            **cast(ScoreFields, self.scores[test].summary[system]),
         }
-        return {**labels, **self.scores[test].summary[system]}
 
-    def _published(self) -> list[dict[str, Any]]:
-        """Apart from `scores`, which holds only what was measured."""
+    def _filter(self, corpus: str) -> FilteredCorpus:
+        selection, scores = (self.filters[corpus][part].summary for part in ("selection", "scores"))
+        return {"corpus": corpus, **cast(Selected, selection), **cast(ScoreDistribution, scores)}
+
+    def _published(self) -> list[PublishedScore]:
+        """They are kept apart from `scores`, which holds only what was measured."""
         published = self.published or {"bleu": {}}
         return [
             {"system": system, "test": test, "bleu": bleu, "source": published["source"]}
@@ -108,18 +129,24 @@ class CollectResults(Step):
             if system in self.systems and test in self.roles
         ]
 
-    def _corpus(self, name: str) -> dict[str, Any]:
+    def _corpus(self, name: str) -> CorpusRow:
         read = self.corpora[name].summary["pairs"]
         cleaned = self.cleaned[name].summary if name in self.cleaned else {"pairs": read, "dropped": {}}
-        labels = {"corpus": name, "use": self.uses[name], "generated": name in self.generated}
         kept, dropped = cleaned["pairs"], cleaned["dropped"]
         if name in self.filters:
             selected = self.filters[name]["selection"].summary["pairs"]
             kept, dropped = selected, dropped | {"filter": kept - selected}
-        return {**labels, "read": read, "kept": kept, "dropped": dropped}
+        return {
+            "corpus": name,
+            "use": self.uses[name],
+            "generated": name in self.generated,
+            "read": read,
+            "kept": kept,
+            "dropped": dropped,
+        }
 
-    def _samples(self, test: str) -> list[dict[str, Any]]:
-        """Evenly spaced, so that they are no better than the rest."""
+    def _samples(self, test: str) -> list[Sample]:
+        """The samples are evenly spaced, so that they are no better than the rest."""
         pairs = list(stored_pairs(self.tests[test].path))
         outputs = {name: list(stored_lines(folder.path / test)) for name, folder in self.translations.items()}
         return [

@@ -1,15 +1,17 @@
 """Choosing the best system. Only validation sets reach these steps."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
+from typing import cast
 
 from jhu_robust.errors import InputError
-from jhu_robust.evaluation.test_sets import Role, segmenter
+from jhu_robust.evaluation.test_sets import segmenter
 from jhu_robust.files import stored_lines, write_json
 from jhu_robust.metrics import ScoringSettings, corpus_bleu
 from jhu_robust.records import read_record
+from jhu_robust.results.scores import Role, Validation
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary, package_versions, read_status
 
 BEST = "best"
@@ -20,7 +22,7 @@ _FORMAT = 1
 
 @dataclass(frozen=True, eq=False)
 class Validate(Step):
-    """One system's BLEU on each validation set and on all as one. Its merit is the mean of `choose_on`."""
+    """One system's BLEU on each validation set. The mean on the sets `choose_on` is its selection score."""
 
     kind = "validate"
     version = 2
@@ -35,7 +37,10 @@ class Validate(Step):
     def tools(self) -> Mapping[str, str]:
         return package_versions("sacrebleu")
 
-    def run(self, context: Context) -> Summary:
+    def slow_imports(self) -> Iterable[str]:
+        return ["sacrebleu"]
+
+    def run(self, context: Context) -> Validation:
         settings, kytea = ScoringSettings(tokenize=self.tokenize), segmenter(self.kytea)
 
         def score(*sets: str) -> float:
@@ -46,7 +51,7 @@ class Validate(Step):
             return corpus_bleu(hypotheses, references, settings, kytea=kytea)
 
         bleu = {name: score(name) for name in self.references}
-        summary = {
+        summary: Validation = {
             "sets": [{"set": name, "role": self.roles[name], "bleu": value} for name, value in bleu.items()],
             "all": score(*self.references),
             "merit": fmean(bleu[name] for name in self.choose_on),
@@ -66,17 +71,21 @@ class ChooseBest(Step):
     max_general_loss: float = 0.0
 
     def run(self, context: Context) -> Summary:
-        summaries = {name: validation.summary for name, validation in self.validations.items()}
+        summaries = {name: validation_in(validation) for name, validation in self.validations.items()}
         too_costly = [
             name
             for name, first in (self.unadapted or {}).items()
-            if general_loss(summaries[name], first.summary) > self.max_general_loss
+            if general_loss(summaries[name], validation_in(first)) > self.max_general_loss
         ]
         return {"system": max(summaries, key=lambda name: (name not in too_costly, summaries[name]["merit"]))}
 
 
-def general_loss(validation: Summary, unadapted: Summary) -> float:
-    """In BLEU, on the general validation set where it is largest."""
+def validation_in(step: Input) -> Validation:
+    return cast(Validation, step.summary)
+
+
+def general_loss(validation: Validation, unadapted: Validation) -> float:
+    """The BLEU that adaptation has cost, on the general validation set where it has cost most."""
     sets = zip(unadapted["sets"], validation["sets"], strict=True)
     return max((old["bleu"] - new["bleu"] for old, new in sets if old["role"] == "general"), default=0.0)
 
@@ -91,11 +100,11 @@ def best_finished_system(run: Path) -> Path:
     published = list(map(Path, read_status(run).published))
     if Path("systems", BEST) in published:
         return run / "systems" / BEST
-    merits = {
+    selection_scores = {
         file.parent.name: read_record(run / file, _FORMAT, _Validation).merit
         for file in published
         if file.name == VALIDATION_FILE and Path("systems", file.parent.name) in published
     }
-    if not merits:
+    if not selection_scores:
         raise InputError(f"{run} has no finished system yet. See `jhu-robust status {run}`.")
-    return run / "systems" / max(merits, key=merits.__getitem__)
+    return run / "systems" / max(selection_scores, key=selection_scores.__getitem__)

@@ -1,18 +1,17 @@
 """Steps that translate and score held-out text."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Literal
 
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.metrics import ScoringSettings, score_systems
+from jhu_robust.metrics.registry import STANDARD_METRICS, metric_versions
 from jhu_robust.system import System
 from jhu_robust.system.training import ENGINE_NEEDS
 from jhu_robust.text.kytea import KyTea, model_in
-from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary, package_versions
-
-Role = Literal["in-domain", "general"]
+from jhu_robust.text.tokenizers import tokenizer_imports
+from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
 
 COPY_SOURCE = "copy-source"
 """The name under which the untranslated source is scored."""
@@ -20,7 +19,7 @@ COPY_SOURCE = "copy-source"
 
 @dataclass(frozen=True, eq=False)
 class Translate(Step):
-    """All sets in one call, so that the model is loaded once. Each output has the name of its set."""
+    """Translates all sets in one call, which fills the batches best. Each output has the name of its set."""
 
     kind = "translate"
     needs = ENGINE_NEEDS
@@ -28,16 +27,18 @@ class Translate(Step):
     system: Input
     sources: dict[str, Input]
     versions: dict[str, str]
-    """Of the decoder and the text tools, which depend on the system."""
+    """The versions of the decoder and the text tools, which depend on the system."""
+
+    def slow_imports(self) -> Iterable[str]:
+        return tokenizer_imports(self.versions)
 
     def run(self, context: Context) -> Summary:
-        system = System(self.system.path, threads=context.cores)
         lines = chain.from_iterable(stored_lines(source.path) for source in self.sources.values())
-        translations = system.translate(lines, listener=context)
-        for name, source in self.sources.items():
-            write_lines(
-                context.output / name, islice(translations, sum(1 for _ in stored_lines(source.path)))
-            )
+        with System(self.system.path, threads=context.cores) as system:
+            translations = system.translate(lines, listener=context)
+            for name, source in self.sources.items():
+                count = sum(1 for _ in stored_lines(source.path))
+                write_lines(context.output / name, islice(translations, count))
         return {}
 
 
@@ -53,9 +54,15 @@ class ScoreTest(Step):
     baseline: str
     settings: ScoringSettings
     kytea: Input | None = None
+    metrics: tuple[str, ...] = ()
+    """The metrics beside BLEU and chrF."""
+    source: Input | None = None
 
     def tools(self) -> Mapping[str, str]:
-        return package_versions("sacrebleu")
+        return metric_versions([*STANDARD_METRICS, *self.metrics])
+
+    def slow_imports(self) -> Iterable[str]:
+        return ["sacrebleu"]
 
     def run(self, context: Context) -> Summary:
         hypotheses = {name: list(stored_lines(file.path)) for name, file in self.hypotheses.items()}
@@ -65,6 +72,8 @@ class ScoreTest(Step):
             self.settings,
             self.baseline,
             kytea=segmenter(self.kytea),
+            metrics=self.metrics,
+            sources=list(stored_lines(self.source.path)) if self.source else None,
         )
         return {name: score.to_json() for name, score in scores.items()}
 

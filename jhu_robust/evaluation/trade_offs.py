@@ -1,7 +1,8 @@
 """Finds the systems whose in-domain gain was paid for on general text."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+
+from jhu_robust.results.scores import ScoreRow, TradeOff
 
 
 def printed_change(before: float, after: float) -> float:
@@ -9,11 +10,11 @@ def printed_change(before: float, after: float) -> float:
     return round(round(after, 1) - round(before, 1), 1)
 
 
-def trade_offs(scores: Sequence[Mapping[str, Any]], against: Mapping[str, str]) -> list[dict[str, Any]]:
+def trade_offs(scores: Sequence[ScoreRow], against: Mapping[str, str]) -> list[TradeOff]:
     """`against` names what each system is an attempt to improve."""
     bleu = {(score["system"], score["test"]): score["bleu"] for score in scores}
     roles = {score["test"]: score["role"] for score in scores}
-    found = []
+    found: list[TradeOff] = []
     for system, other in against.items():
         changes = {test: printed_change(bleu[other, test], bleu[system, test]) for test in roles}
         gains = {

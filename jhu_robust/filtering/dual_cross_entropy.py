@@ -1,23 +1,14 @@
 """Dual conditional cross-entropy (Junczys-Dowmunt 2018), as Post and Duh 2019 use it."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 from jhu_robust.engines import Listener
 from jhu_robust.errors import InputError
-from jhu_robust.filtering.first_passes import FirstPasses, Rejection
-from jhu_robust.filtering.settings import PassSettings
+from jhu_robust.filtering.scorer import PairScore, PairScorer, PairScorerSetup
 from jhu_robust.languages import Pair
 from jhu_robust.system import System
-
-
-class PairScore(NamedTuple):
-    score: float
-    """From 0 to 1. Only a rejected pair has 0."""
-    forward: float | None = None
-    reverse: float | None = None
-    rejection: Rejection | None = None
+from jhu_robust.workflow import package_versions
 
 
 def dual_cross_entropy(s1: float, s2: float) -> float:
@@ -25,32 +16,28 @@ def dual_cross_entropy(s1: float, s2: float) -> float:
     return math.exp(-(abs(s1 - s2) + 0.5 * (s1 + s2)))
 
 
-def score_pairs(
-    pairs: Sequence[tuple[str, str]],
-    forward: System,
-    reverse: System,
-    settings: PassSettings | None = None,
-    listener: Listener | None = None,
-) -> list[PairScore]:
-    """One score for each pair, in order."""
-    check_scorers(forward.pair, forward, reverse)
-    passes = FirstPasses(forward.pair, settings or PassSettings())
-    if passes.unknown_languages and listener:
-        listener.warn(f"language identification does not know {' or '.join(passes.unknown_languages)}.")
-    rejections = [passes.rejection(*pair) for pair in pairs]
-    passed = [pair for pair, rejection in zip(pairs, rejections, strict=True) if not rejection]
-    # One after the other, so that only one model is in memory.
-    forward_losses = list(forward.score(passed, listener))
-    losses = zip(forward_losses, reverse.score((pair[::-1] for pair in passed), listener), strict=True)
-    return [PairScore(0.0, rejection=why) if why else _scored(*next(losses)) for why in rejections]
+class DualCrossEntropy(PairScorer):
+    needs_systems = True
+
+    def __init__(self, setup: PairScorerSetup) -> None:
+        super().__init__(setup)
+        check_scorers(setup.pair, *setup.systems)
+
+    @classmethod
+    def tools(cls) -> dict[str, str]:
+        return package_versions("ctranslate2")
+
+    def score(self, pairs: Sequence[tuple[str, str]], listener: Listener | None) -> Iterator[PairScore]:
+        forward, reverse = self.setup.systems
+        reversed_pairs = ((target, source) for source, target in pairs)
+        return map(_scored, forward.score(pairs, listener), reverse.score(reversed_pairs, listener))
 
 
 def check_scorers(pair: Pair, forward: System, reverse: System) -> None:
     for role, system, wanted in ("forward", forward, pair), ("reverse", reverse, pair.reversed()):
         if system.pair != wanted:
             raise InputError(f"The {role} system must translate {wanted}; {system.folder} has {system.pair}.")
-        if len(system.description.models) > 1:
-            raise InputError(f"{system.folder} is an ensemble. Sentence pairs are scored by a single model.")
+        system.require_scoring()
 
 
 def _scored(s1: float | None, s2: float | None) -> PairScore:

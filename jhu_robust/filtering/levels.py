@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from jhu_robust.filtering.score_table import DUPLICATE, SCORED, VERDICTS, blocks, ranks
+from jhu_robust.results.filtering import PairGroup, ScoreDistribution, ScoredSample
 
 # Scores fall off exponentially with the loss, so the levels do too.
 _EDGES = (0.0, *(step / 10**power for power in (5, 4, 3, 2, 1) for step in (1, 2, 5)), 1.0)
@@ -14,7 +14,7 @@ _SAMPLES = 3
 _SHOWN_CHARACTERS = 300
 
 
-def describe_levels(scores: Path, pairs: Iterable[tuple[str, str]]) -> dict[str, Any]:
+def describe_levels(scores: Path, pairs: Iterable[tuple[str, str]]) -> ScoreDistribution:
     """The levels, best first, and the kinds of rejection. Samples are drawn at random."""
     levels = len(_EDGES) - 1
     counts = np.zeros(levels + len(VERDICTS), np.int64)
@@ -38,8 +38,8 @@ def describe_levels(scores: Path, pairs: Iterable[tuple[str, str]]) -> dict[str,
         if index in wanted
     }
 
-    def described(group: int) -> dict[str, Any]:
-        samples = [
+    def described(group: int) -> PairGroup:
+        samples: list[ScoredSample] = [
             {"score": float(f"{score:.3g}"), "source": text[index][0], "target": text[index][1]}
             for _, index, score in drawn[group]
         ]

@@ -1,5 +1,6 @@
 """A corpus's scores on disk: one fixed-size record for each pair, read and written block by block."""
 
+import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, get_args
@@ -8,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jhu_robust.corpus.hashing import stable_hash
-from jhu_robust.filtering.dual_cross_entropy import PairScore
 from jhu_robust.filtering.first_passes import Rejection
+from jhu_robust.filtering.scorer import PairScore
 
 VERDICTS: tuple[str, ...] = ("scored", *get_args(Rejection), "duplicate")
 SCORED, DUPLICATE = 0, len(VERDICTS) - 1
@@ -28,7 +29,10 @@ def write_scores(file: Path, pairs: Iterable[tuple[str, str]], scores: Iterable[
         verdict = VERDICTS.index(scored.rejection) if scored.rejection else SCORED
         # However poor, a scored pair ranks above a rejected one.
         score = max(scored.score, float(np.finfo(np.float32).tiny)) if verdict == SCORED else 0.0
-        return score, scored.forward or 0.0, scored.reverse or 0.0, verdict, stable_hash(*pair)
+        # A scorer that uses no translation models has no losses to show.
+        absent = math.nan if verdict == SCORED else 0.0
+        losses = (absent if loss is None else loss for loss in (scored.forward, scored.reverse))
+        return score, *losses, verdict, stable_hash(*pair)
 
     np.array([record(*each) for each in zip(pairs, scores, strict=True)], _RECORD).tofile(file)
 
@@ -73,5 +77,5 @@ def ranks(block: Records, seed: int) -> NDArray[np.uint64]:
 def as_lines(file: Path) -> Iterator[str]:
     for _, block in blocks(file):
         for score, forward, reverse, verdict, _ in block.tolist():
-            losses = f"{forward:.4f}\t{reverse:.4f}" if score else "\t"
+            losses = f"{forward:.4f}\t{reverse:.4f}" if score and not math.isnan(forward) else "\t"
             yield f"{score:.6g}\t{losses}\t{VERDICTS[verdict]}"

@@ -6,6 +6,9 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from jhu_robust.settings import Settings
 
+DUAL_CROSS_ENTROPY = "dual-cross-entropy"
+"""The name of the default pair scorer."""
+
 _PAPERS_THRESHOLD = 0.1
 
 

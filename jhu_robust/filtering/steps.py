@@ -1,15 +1,19 @@
 """Steps that score a corpus shard by shard, and then select from it."""
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import compress, islice
 from pathlib import Path
 
 from jhu_robust.corpus.stored import SIDES, store_pairs, stored_pairs
 from jhu_robust.files import write_lines
-from jhu_robust.filtering.dual_cross_entropy import score_pairs
-from jhu_robust.filtering.settings import PassSettings, SelectionSettings
+from jhu_robust.filtering.scorer import PairScorerSetup
+from jhu_robust.filtering.scoring import PAIR_SCORERS, score_with
+from jhu_robust.filtering.settings import DUAL_CROSS_ENTROPY, PassSettings, SelectionSettings
+from jhu_robust.languages import Pair
+from jhu_robust.results.filtering import ScoreDistribution, Selected
 from jhu_robust.system import System
 from jhu_robust.system.training import ENGINE_NEEDS
 from jhu_robust.workflow import Context, Decision, Input, Step, Summary, package_versions
@@ -21,9 +25,19 @@ _SCORES = "scores.bin"
 
 
 def scores_of(
-    name: str, corpus: Input, forward: Input, reverse: Input, passes: PassSettings, shard_pairs: int
+    name: str,
+    corpus: Input,
+    pair: Pair,
+    method: str,
+    systems: Sequence[Input],
+    passes: PassSettings,
+    shard_pairs: int,
 ) -> Input:
-    """Each shard is a step, so shards run side by side, and a stopped run loses only those under way."""
+    """Each shard is a step, so shards run side by side, and a stopped run loses only those under way.
+
+    `method` names the pair scorer, and `systems` are its forward and reverse system if it needs them.
+    """
+    forward, reverse = systems or (None, None)
 
     def gather(summary: Summary) -> Step:
         starts = summary["starts"]
@@ -31,10 +45,12 @@ def scores_of(
             ScoreShard(
                 f"score {name}, shard {number} of {len(starts)}",
                 *(corpus, tuple(start), shard_pairs, forward, reverse, passes),
+                method=method,
+                pair=None if systems else pair,
             )
             for number, start in enumerate(starts, 1)
         )
-        return GatherScores(f"gather the scores of {name}", corpus, shards)
+        return GatherScores(f"gather the scores of {name}", corpus, shards, method)
 
     shards = FindShards(f"find the shards of {name}", corpus, shard_pairs)
     return Decision(shards, gather, f"score {name} in shards of {shard_pairs:,} pairs")
@@ -67,14 +83,18 @@ class ScoreShard(Step):
 
     corpus: Input
     start: tuple[int, ...]
-    """In bytes, for each side."""
+    """The offset of the shard in each side's file, in bytes."""
     size: int
-    forward: Input
-    reverse: Input
+    forward: Input | None
+    reverse: Input | None
     passes: PassSettings
+    method: str = DUAL_CROSS_ENTROPY
+    pair: Pair | None = None
+    """It is given only where there is no system to tell it."""
 
     def tools(self) -> Mapping[str, str]:
-        return package_versions("ctranslate2", *["py3langid"] * self.passes.language_id)
+        versions = PAIR_SCORERS.package_version(self.method) | PAIR_SCORERS[self.method].tools()
+        return versions | package_versions("py3langid") if self.passes.language_id else versions
 
     def run(self, context: Context) -> Summary:
         from jhu_robust.filtering.score_table import write_scores  # numpy is too slow to import for planning
@@ -85,8 +105,11 @@ class ScoreShard(Step):
                 return [line.removesuffix(b"\n").decode() for line in islice(stream, self.size)]
 
         pairs = list(zip(*map(lines, SIDES, self.start), strict=True))
-        forward, reverse = (System(each.path, threads=context.cores) for each in (self.forward, self.reverse))
-        scores = score_pairs(pairs, forward, reverse, self.passes, context)
+        with ExitStack() as stack:
+            folders = filter(None, (self.forward, self.reverse))
+            systems = [stack.enter_context(System(each.path, threads=context.cores)) for each in folders]
+            setup = PairScorerSetup(self.pair or systems[0].pair, systems, context.cores)
+            scores = score_with(PAIR_SCORERS[self.method](setup), pairs, self.passes, context)
         write_scores(context.output / _SCORES, pairs, scores)
         if any(self.start):
             context.warnings.clear()  # the first shard has given them
@@ -99,8 +122,9 @@ class GatherScores(Step):
 
     corpus: Input
     shards: tuple[Input, ...]
+    method: str = DUAL_CROSS_ENTROPY
 
-    def run(self, context: Context) -> Summary:
+    def run(self, context: Context) -> ScoreDistribution:
         from jhu_robust.filtering.levels import describe_levels
         from jhu_robust.filtering.score_table import mark_duplicates
 
@@ -109,7 +133,10 @@ class GatherScores(Step):
                 with (shard.path / _SCORES).open("rb") as part:
                     shutil.copyfileobj(part, whole)
         mark_duplicates(context.output / _SCORES)
-        return describe_levels(context.output / _SCORES, stored_pairs(self.corpus.path))
+        distribution = describe_levels(context.output / _SCORES, stored_pairs(self.corpus.path))
+        if self.method != DUAL_CROSS_ENTROPY:
+            distribution["method"] = self.method
+        return distribution
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +162,7 @@ class SelectPairs(Step):
     scores: Input
     settings: SelectionSettings
 
-    def run(self, context: Context) -> Summary:
+    def run(self, context: Context) -> Selected:
         from jhu_robust.filtering.selection import select
 
         distinct, passed, cut, chosen = select(self.scores.path / _SCORES, self.settings)

@@ -11,7 +11,7 @@ _DRAWS_AT_ONCE = 1_000_000
 
 
 def resampled_totals(
-    statistics: Sequence[Sequence[Sequence[int]]], resamples: int, seed: int
+    statistics: Sequence[Sequence[Sequence[float]]], resamples: int, seed: int
 ) -> list[Floats]:
     """For each table of per-segment statistics, its column sums in every resample of the segments.
 

@@ -1,17 +1,22 @@
 """Scoring systems against references. sacreBLEU and numpy load only when a score is asked for."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from jhu_robust.errors import InputError
+from jhu_robust.metrics.metric import Metric, MetricSetup
+from jhu_robust.metrics.registry import METRICS, STANDARD_METRICS, further_metrics, metric_versions
+from jhu_robust.metrics.sacrebleu_metrics import Bleu, Chrf
 from jhu_robust.metrics.settings import ScoringSettings
+from jhu_robust.results.scores import MetricScore, ScoreFields
 from jhu_robust.text.kytea import KyTea
 
 
 @dataclass(frozen=True)
 class Score:
-    """Intervals are at 95%. The p-values are against the baseline: None for itself, or without one."""
+    """One system's scores. Intervals are at 95%, and a p-value is None for the baseline or without one."""
 
     bleu: float
     chrf: float
@@ -22,20 +27,24 @@ class Score:
     bleu_p: float | None
     chrf_p: float | None
     segments: int
+    further: Mapping[str, MetricScore] = field(default_factory=dict, hash=False)
+    """The scores of the metrics beside BLEU and chrF, by name."""
+
+    @property
+    def metrics(self) -> dict[str, MetricScore]:
+        """The score of every metric, by name."""
+        return {name: MetricScore.in_row(vars(self), name) for name in STANDARD_METRICS} | dict(self.further)
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"bleu_ci": list(self.bleu_ci), "chrf_ci": list(self.chrf_ci)}
+        row = {key: getattr(self, key) for key in ScoreFields.__annotations__}
+        for name, score in self.metrics.items():
+            row |= score.to_json(name)
+        return row
 
 
 class Resampled(NamedTuple):
     score: float
     resamples: list[float]
-
-
-class _Estimate(NamedTuple):
-    score: float
-    interval: tuple[float, float]
-    p: float | None
 
 
 def corpus_bleu(
@@ -46,22 +55,20 @@ def corpus_bleu(
     kytea: KyTea | None = None,
 ) -> float:
     _check_lengths({"the system": hypotheses}, references)
-    return float(_bleu([references], settings, kytea).corpus_score(list(hypotheses), None).score)
+    metric = Bleu(MetricSetup(references, settings, kytea=kytea))
+    return _corpus_score(metric, metric.statistics(hypotheses))
 
 
 def corpus_chrf(hypotheses: Sequence[str], references: Sequence[str]) -> float:
-    from sacrebleu.metrics.chrf import CHRF
-
     _check_lengths({"the system": hypotheses}, references)
-    return float(CHRF().corpus_score(list(hypotheses), [references]).score)
+    metric = Chrf(MetricSetup(references, ScoringSettings()))
+    return _corpus_score(metric, metric.statistics(hypotheses))
 
 
 def sentence_chrf(hypotheses: Sequence[str], references: Sequence[str]) -> list[float]:
-    from sacrebleu.metrics.chrf import CHRF
-
     _check_lengths({"the system": hypotheses}, references)
-    score = CHRF().sentence_score
-    return [score(text, [reference]).score for text, reference in zip(hypotheses, references, strict=True)]
+    metric = Chrf(MetricSetup(references, ScoringSettings()))
+    return [metric.score(row, 1) for row in metric.statistics(hypotheses)]
 
 
 def score_systems(
@@ -72,37 +79,34 @@ def score_systems(
     *,
     extra_references: Sequence[Sequence[str | None]] = (),
     kytea: KyTea | None = None,
+    metrics: Iterable[str] = (),
+    sources: Sequence[str] | None = None,
 ) -> dict[str, Score]:
-    """Score each named system. An extra reference has None for the segments that it does not cover.
+    """Scores each named system by BLEU, chrF and any further `metrics`, some of which need the `sources`.
 
-    With `kytea`, translations and references are segmented before BLEU. chrF ignores spaces anyway.
+    An extra reference has None for the segments that it does not cover. With `kytea`, translations and
+    references are segmented before BLEU.
     """
-    from sacrebleu.metrics.chrf import CHRF
-
     if not hypotheses:
         raise InputError("There is no system to score.")
     if baseline is not None and baseline not in hypotheses:
         raise InputError(f"The baseline '{baseline}' is not among the systems: {', '.join(hypotheses)}.")
     _check_lengths(hypotheses, references)
     _check_lengths({f"reference {n}": extra for n, extra in enumerate(extra_references, 2)}, references)
-    all_references: list[Any] = [references, *extra_references]
-    metrics = _bleu(all_references, settings, kytea), CHRF(references=all_references)
-    bleu, chrf = (_estimate(metric, hypotheses, settings, baseline) for metric in metrics)
-    signature, chrf_signature = (str(metric.get_signature()) for metric in metrics)
-    return {
-        name: Score(
-            bleu=bleu[name].score,
-            chrf=chrf[name].score,
-            signature=f"{signature}|seg:{kytea.name}" if kytea else signature,
-            chrf_signature=chrf_signature,
-            bleu_ci=bleu[name].interval,
-            chrf_ci=chrf[name].interval,
-            bleu_p=bleu[name].p,
-            chrf_p=chrf[name].p,
-            segments=len(references),
-        )
-        for name in hypotheses
-    }
+    _check_lengths({} if sources is None else {"the source": sources}, references)
+    further, setup = (
+        further_metrics(metrics),
+        MetricSetup(references, settings, extra_references, sources, kytea),
+    )
+    by_metric = {name: _compare(name, setup, hypotheses, baseline) for name in (*STANDARD_METRICS, *further)}
+
+    def score(system: str) -> Score:
+        standard: dict[str, Any] = {}
+        for name in STANDARD_METRICS:
+            standard.update(zip(MetricScore.keys(name), by_metric[name][system], strict=True))
+        return Score(**standard, segments=len(references), further={n: by_metric[n][system] for n in further})
+
+    return {system: score(system) for system in hypotheses}
 
 
 def resampled_bleu(
@@ -112,25 +116,14 @@ def resampled_bleu(
     *,
     kytea: KyTea | None = None,
 ) -> list[Resampled]:
-    """For several translations of one test set, all under the same resamples."""
+    """Scores several translations of one test set, all under the same resamples."""
 
     def checked(texts: Sequence[str]) -> Sequence[str]:
         _check_lengths({"the system": texts}, references)
         return texts
 
     _check_lengths({}, references)
-    return _resample(_bleu([references], settings, kytea), map(checked, hypotheses), settings)
-
-
-def _bleu(references: Sequence[Sequence[str]], settings: ScoringSettings, kytea: KyTea | None) -> Any:
-    from sacrebleu.metrics.bleu import BLEU
-
-    class SegmentingBLEU(BLEU):
-        def _preprocess_segment(self, sent: str) -> str:
-            return super()._preprocess_segment(kytea.segment(sent) if kytea else sent)
-
-    # `force` only silences a warning about lines that end in " .", as noisy text often does.
-    return SegmentingBLEU(tokenize=settings.tokenize, references=references, force=True)
+    return _resample(Bleu(MetricSetup(references, settings, kytea=kytea)), map(checked, hypotheses))
 
 
 def _check_lengths(texts: Mapping[str, Sequence[str | None]], references: Sequence[str]) -> None:
@@ -145,31 +138,42 @@ def _check_lengths(texts: Mapping[str, Sequence[str | None]], references: Sequen
             )
 
 
-def _resample(metric: Any, hypotheses: Iterable[Sequence[str]], settings: ScoringSettings) -> list[Resampled]:
+def _corpus_score(metric: Metric, statistics: Sequence[Sequence[float]]) -> float:
+    return float(metric.score([sum(column) for column in zip(*statistics, strict=True)], len(statistics)))
+
+
+def _resample(metric: Metric, hypotheses: Iterable[Sequence[str]]) -> list[Resampled]:
     from jhu_robust.metrics import bootstrap
 
-    # sacreBLEU has no public way to per-segment statistics; its own significance test uses these methods.
-    statistics = [metric._extract_corpus_statistics(texts, None) for texts in hypotheses]
+    segments, settings = len(metric.setup.references), metric.setup.settings
+    statistics = [metric.statistics(texts) for texts in hypotheses]
+    for table in statistics:
+        if len(table) != segments or not all(math.isfinite(number) for row in table for number in row):
+            raise InputError(
+                f"The metric {type(metric).__name__} must give a row of finite numbers for each of the "
+                f"{segments} segments."
+            )
     totals = bootstrap.resampled_totals(statistics, settings.resamples, settings.seed)
     return [
-        Resampled(
-            float(metric._aggregate_and_compute(table).score),
-            [float(metric._compute_score_from_stats(row).score) for row in rows.tolist()],
-        )
+        Resampled(_corpus_score(metric, table), [float(metric.score(row, segments)) for row in rows.tolist()])
         for table, rows in zip(statistics, totals, strict=True)
     ]
 
 
-def _estimate(
-    metric: Any, hypotheses: Mapping[str, Sequence[str]], settings: ScoringSettings, baseline: str | None
-) -> dict[str, _Estimate]:
+def _compare(
+    name: str, setup: MetricSetup, hypotheses: Mapping[str, Sequence[str]], baseline: str | None
+) -> dict[str, MetricScore]:
     from jhu_robust.metrics import bootstrap
 
-    scored = dict(zip(hypotheses, _resample(metric, hypotheses.values(), settings), strict=True))
-    estimates = {}
-    for name, (score, resamples) in scored.items():
+    if METRICS[name].needs_sources and setup.sources is None:
+        raise InputError(f"The metric '{name}' needs the source text.")
+    metric = METRICS[name](setup)
+    scored = dict(zip(hypotheses, _resample(metric, hypotheses.values()), strict=True))
+    signature = metric.signature or "|".join(map(":".join, metric_versions([name]).items()))
+    scores = {}
+    for system, (score, resamples) in scored.items():
         p = None
-        if baseline is not None and name != baseline:
+        if baseline is not None and system != baseline:
             p = bootstrap.p_value(resamples, scored[baseline].resamples, score - scored[baseline].score)
-        estimates[name] = _Estimate(score, bootstrap.confidence_interval(resamples), p)
-    return estimates
+        scores[system] = MetricScore(score, bootstrap.confidence_interval(resamples), p, signature)
+    return scores

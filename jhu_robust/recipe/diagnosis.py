@@ -15,7 +15,7 @@ from filelock import FileLock
 from jhu_robust.engines import ModelSettings, TrainingSettings, get_engine
 from jhu_robust.engines.mxnet import installation as mxnet
 from jhu_robust.errors import EngineError, JhuRobustError
-from jhu_robust.recipe.site import load_site
+from jhu_robust.recipe.load.site import load_site
 from jhu_robust.system.probe import Shape, seconds_per_update
 from jhu_robust.workflow.budget import available_cores, available_gpus
 from jhu_robust.workflow.slurm.queue import nodes_of
@@ -81,7 +81,7 @@ def _write_and_lock(work: Path) -> str:
 
 
 def _train(name: str, gpu: str) -> str:
-    engine = get_engine(name).seeing(gpu)
+    engine = get_engine(name).with_gpus(gpu)
     engine.ensure_installed(_LOGGER.warning)
     seconds_per_update(engine, _TINY, threads=1, seconds=0, warn=_refuse)
     return "a tiny model trains with " + " and ".join(map(" ".join, engine.tools().items()))

@@ -17,10 +17,12 @@ from jhu_robust.engines import get_engine
 from jhu_robust.errors import InputError, WorkflowError
 from jhu_robust.filtering import PassSettings, SelectionSettings
 from jhu_robust.filtering.dual_cross_entropy import check_scorers
+from jhu_robust.filtering.settings import DUAL_CROSS_ENTROPY
 from jhu_robust.filtering.steps import SCORES_TEXT, SHARD_PAIRS, ListScores, SelectPairs, scores_of
 from jhu_robust.languages import Pair
-from jhu_robust.recipe.loading import load_recipe
-from jhu_robust.recipe.system_plans import SystemPlans
+from jhu_robust.processes.fork_client import fork_servers
+from jhu_robust.recipe.load.loading import load_recipe
+from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.report.steps import REPORT_FILE, WriteFilterReport
 from jhu_robust.system import System
 from jhu_robust.workflow import Budget, Bundle, File, Input, Observer, Summary, Workflow
@@ -31,8 +33,8 @@ _LOGGER = logging.getLogger("jhu_robust")
 
 
 class Scorers(NamedTuple):
-    forward: Input
-    reverse: Input
+    systems: tuple[Input, ...] = ()
+    """The forward and the reverse system, for a pair scorer that needs them."""
     budget: Budget = Budget()
     engine: str | None = None
     """What trains them, if they are not stored systems."""
@@ -40,7 +42,7 @@ class Scorers(NamedTuple):
     @classmethod
     def stored(cls, pair: Pair, forward: Path, reverse: Path) -> "Scorers":
         check_scorers(pair, System(forward), System(reverse))
-        return cls(File(forward), File(reverse))
+        return cls((File(forward), File(reverse)))
 
     @classmethod
     def trained(
@@ -51,7 +53,9 @@ class Scorers(NamedTuple):
         files |= {key: str(path.absolute()) for key, path in clean if isinstance(path, Path)}
         given = [f"corpora.{name}={json.dumps(files, ensure_ascii=False)}" for name in ("clean", "valid")]
         recipe = load_recipe(_RECIPE, scale, [f"pair={pair}", *given, *overrides], needs_tests=False)
-        return cls(*SystemPlans(recipe).scorers, recipe.resources, recipe.engine)
+        plans, name = SystemPlans(recipe), recipe.filtering.scorer or ""
+        systems = tuple(plans.folder_of(plans.graph.system(name, is_reverse)) for is_reverse in (False, True))
+        return cls(systems, recipe.resources, recipe.engine)
 
 
 def bitext(
@@ -84,12 +88,14 @@ class FilterRun:
     passes: PassSettings = field(default_factory=PassSettings)
     work: Path = Path("work")
     shard_pairs: int = SHARD_PAIRS
+    method: str = DUAL_CROSS_ENTROPY
 
     @property
     def kept_files(self) -> list[Path]:
         sides = self.pair if self.pair.source != self.pair.target else ("source", "target")
         return [self.output / f"kept.{side}" for side in sides]
 
+    @fork_servers()
     def execute(
         self,
         observer: Observer | None = None,
@@ -100,8 +106,8 @@ class FilterRun:
         self._refuse_overwriting()
         name = self.corpus.paths[0].name if self.corpus.paths else self.corpus.catalogue or "the bitext"
         corpus, output = corpus_step(name, self.corpus, self.pair), self.output.absolute()
-        forward, reverse, budget, engine = self.scorers
-        scores = scores_of(name, corpus, forward, reverse, self.passes, self.shard_pairs)
+        systems, budget, engine = self.scorers
+        scores = scores_of(name, corpus, self.pair, self.method, systems, self.passes, self.shard_pairs)
         selection = SelectPairs(f"select from {name}", corpus, scores, self.selection)
 
         def report(selected: Input | None) -> dict[Path, Input]:
@@ -122,8 +128,8 @@ class FilterRun:
         }
         if engine:
             get_engine(engine).ensure_installed(announce)
-            scored |= {output / "forward": forward, output / "reverse": reverse}
-        for stored in (each for each in (forward, reverse) if isinstance(each, File)):
+            scored |= {output / "forward": systems[0], output / "reverse": systems[1]}
+        for stored in (each for each in systems if isinstance(each, File)):
             System(stored.location).ensure_installed(announce)
         run(scored)
         kept = {file.absolute(): selection / side for file, side in zip(self.kept_files, SIDES, strict=True)}

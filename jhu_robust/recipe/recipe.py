@@ -1,5 +1,7 @@
 """A loaded recipe, and what follows from its keys."""
 
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +9,7 @@ from pydantic import Field
 
 from jhu_robust.filtering import SelectionSettings
 from jhu_robust.languages import Pair, is_japanese
+from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.schema import WITH_PRESETS, RecipeFile, part
 from jhu_robust.studies.settings import DomainStudy
 from jhu_robust.text.settings import TokenizerName
@@ -40,13 +43,8 @@ class Recipe(RecipeFile):
 
     @property
     def fixed_systems(self) -> list[str]:
-        """Those made as they are written. A search takes the place of stage 1 and all that is built on it."""
-
-        def is_replaced(name: str) -> bool:
-            return name == self.stages[0] or any(map(is_replaced, self.systems[name].parents))
-
-        made = (name for name in self.systems if name not in self.left_out)
-        return [name for name in made if not (self.search.enabled and is_replaced(name))]
+        """The systems that are made and scored as written. A search replaces all that rests on stage 1."""
+        return Graph(self).fixed_systems
 
     @property
     def needs_kytea(self) -> bool:
@@ -70,9 +68,7 @@ class Recipe(RecipeFile):
 
     def trained_on(self, name: str) -> tuple[str, ...]:
         """Every corpus that a system or its ancestors train on."""
-        system = self.systems[name]
-        earlier = (corpus for parent in system.parents for corpus in self.trained_on(parent))
-        return tuple(dict.fromkeys([*earlier, *system.train]))
+        return Graph(self).systems[name].trained_on
 
     @property
     def uses(self) -> dict[str, str]:
@@ -90,10 +86,13 @@ class Recipe(RecipeFile):
         return {name: uses[name] for name in self.corpora if name in uses}
 
     @property
+    def learned_corpora(self) -> list[str]:
+        """The corpora that a model or its subwords learn from."""
+        return [name for name, use in self.uses.items() if use in ("training", "subwords")]
+
+    @property
     def filtered(self) -> list[str]:
-        return [
-            n for n, use in self.uses.items() if use in ("training", "subwords") and self.corpora[n].filter
-        ]
+        return [name for name in self.learned_corpora if self.corpora[name].filter]
 
     def selection(self, corpus: str) -> SelectionSettings:
         own = (self.corpora[corpus].filter or SelectionSettings()).model_dump(exclude_unset=True)
@@ -107,12 +106,12 @@ class Recipe(RecipeFile):
         """The files and folders that it names."""
         sections = (
             *self.corpora.values(),
-            *self.systems.values(),
             *self.submissions.values(),
             self.filtering,
             *filter(None, [self.misspellings]),
         )
         named = [value for section in sections for _, value in section if isinstance(value, Path)]
+        named += [file for node in Graph(self).systems.values() for file in node.files.values()]
         lists = [each.noise.natural for each in self.studies.values() if each.noise and each.noise.natural]
         return named + lists + self.kytea.paths
 
@@ -120,11 +119,14 @@ class Recipe(RecipeFile):
         """The settings that shape results, as JSON, with each file by its name alone."""
         inherited = {"resources", *WITH_PRESETS}
         content = self.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude=inherited)
-        for section in ("corpora", "systems", "submissions"):
+        for section in ("corpora", "submissions"):
             for name, settings in getattr(self, section).items():
                 content[section][name] |= {
                     key: value.name for key, value in settings if isinstance(value, Path)
                 }
+        for name, node in Graph(self).systems.items():
+            for (*holders, key), file in node.files.items():
+                reduce(getitem, holders, content["systems"][name])[key] = file.name
         for name, study in self.studies.items():
             if study.noise and study.noise.natural:
                 content["studies"][name]["noise"]["natural"] = study.noise.natural.name

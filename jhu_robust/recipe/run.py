@@ -10,10 +10,10 @@ from typing import Any
 from jhu_robust.engines import get_engine
 from jhu_robust.errors import RecipeError
 from jhu_robust.files import write_json
-from jhu_robust.recipe.engine_checks import engines_of
-from jhu_robust.recipe.plan import Plan
+from jhu_robust.recipe.graph.graph import Graph
+from jhu_robust.recipe.graph.trials import typed_choices
+from jhu_robust.recipe.plan.whole import Plan
 from jhu_robust.recipe.recipe import Recipe
-from jhu_robust.recipe.trial_systems import typed_choices
 from jhu_robust.records import read_record
 from jhu_robust.report import Results, read_results
 from jhu_robust.search.study import Study
@@ -55,7 +55,7 @@ class Run:
         """Do whatever is not done yet, here or on Slurm, and return the content of results.json."""
 
         def prepare() -> None:
-            for engine in engines_of(self.recipe):
+            for engine in Graph(self.recipe).engines():
                 get_engine(engine).ensure_installed(announce)
             write_json(self.folder / _RECIPE_FILE, {"format": _FORMAT, "recipe": self.recipe.portable()})
             if self._study:

@@ -1,24 +1,39 @@
 """What a recipe can say. docs/recipes.md is the reference."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from jhu_robust.corpus import CleaningSettings
 from jhu_robust.corpus.settings import CorpusSettings
 from jhu_robust.engines import DecodingSettings, ModelSettings, StoppingSettings, TrainingSettings
-from jhu_robust.evaluation.test_sets import Role
+from jhu_robust.errors import InputError
 from jhu_robust.filtering import PassSettings, SelectionSettings
+from jhu_robust.filtering.scoring import PAIR_SCORERS
+from jhu_robust.filtering.settings import DUAL_CROSS_ENTROPY
 from jhu_robust.filtering.steps import SHARD_PAIRS
 from jhu_robust.metrics import ScoringSettings
+from jhu_robust.metrics.registry import STANDARD_METRICS, further_metrics
+from jhu_robust.results.scores import Role
 from jhu_robust.search import SearchSettings
 from jhu_robust.settings import Names, PairText, Settings, listed
 from jhu_robust.studies.settings import StudyName, StudySettings
 from jhu_robust.submission import SubmissionFormat
 from jhu_robust.system import Backend
 from jhu_robust.system.description import CombinationSettings
+from jhu_robust.system.kinds import TRANSLATORS, recipe_kinds
 from jhu_robust.text import SamplingSettings, TextSettings
 from jhu_robust.text.casing import LineCase
 from jhu_robust.text.kytea import KyTeaSettings
@@ -28,7 +43,7 @@ from jhu_robust.text.settings import RareWordCure
 from jhu_robust.workflow import Budget
 
 NAME = re.compile(r"\w[\w+-]*")
-"""Of whatever becomes part of a path."""
+"""What a name may hold, since it becomes part of a path."""
 WITH_PRESETS = ("text", "model", "training", "decoding")
 """These sections are also the defaults of every system."""
 
@@ -41,6 +56,7 @@ ENSEMBLE = "ensemble"
 ALL = "all"
 """In `only`, every system."""
 
+_KINDS = ("train", "ensemble", "combine", "folder")
 _NEEDS = {
     "weights": "train",
     "mix": "continue_from",
@@ -63,6 +79,19 @@ def _switch(value: Any) -> Any:
 
 def _shares(value: Any) -> Any:
     return {"true": (0.25, 0.5, 0.75, 1.0), "false": ()}.get(str(value).lower(), listed(value))
+
+
+def _registered(look_up: Callable[[Any], object]) -> AfterValidator:
+    """Has a registry's refusal reported with the file and line of the key."""
+
+    def validate(value: Any) -> Any:
+        try:
+            look_up(value)
+        except InputError as error:
+            raise ValueError(str(error)) from error
+        return value
+
+    return AfterValidator(validate)
 
 
 class CorpusSection(CorpusSettings):
@@ -111,6 +140,12 @@ class FilteringSection(PassSettings, SelectionSettings):
     reverse_scorer: Path | None = None
     """A stored system, in place of that twin."""
     shard_pairs: PositiveInt = SHARD_PAIRS
+    method: Annotated[str, _registered(PAIR_SCORERS.__getitem__)] = DUAL_CROSS_ENTROPY
+    """The name of the pair scorer."""
+
+    @property
+    def needs_systems(self) -> bool:
+        return PAIR_SCORERS[self.method].needs_systems
 
 
 class PublishedSection(Settings):
@@ -153,6 +188,8 @@ class ScoringSection(ScoringSettings):
     """Validation sets whose mean BLEU picks the best system. By default the in-domain ones."""
     max_general_loss: NonNegativeFloat = 0.5
     """The BLEU that a second stage may cost on a general validation set."""
+    metrics: Annotated[Names, _registered(further_metrics)] = STANDARD_METRICS
+    """The metrics of the test sets. BLEU and chrF are always among them."""
 
 
 class SearchSection(SearchSettings):
@@ -181,6 +218,10 @@ class HeldOut(Settings):
 
 
 class SystemSection(CombinationSettings):
+    """Beside these keys it may have the name of a registered translator, with that translator's options."""
+
+    model_config = ConfigDict(extra="allow")
+
     label: str | None = None
     """What the report calls it, beside its name."""
     optional: bool = False
@@ -207,17 +248,30 @@ class SystemSection(CombinationSettings):
     decoding: DecodingSection = DecodingSection()
 
     @property
-    def parents(self) -> list[str]:
-        return [self.continue_from] if self.continue_from else [*self.ensemble, *self.combine]
+    def kind(self) -> str:
+        """The key that says what kind of system this is."""
+        return "continue_from" if self.continue_from else self._kind_keys[0]
+
+    def options(self) -> Settings:
+        """The options of a registered translator. Raises ValidationError."""
+        return TRANSLATORS[self.kind].Options.model_validate((self.model_extra or {})[self.kind])
+
+    @property
+    def _kind_keys(self) -> list[str]:
+        registered = [key for key, options in (self.model_extra or {}).items() if options is not None]
+        return [key for key in _KINDS if getattr(self, key)] + registered
 
     def weight(self, corpus: str) -> float:
         return self.weights.get(corpus, 1.0)
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
-        kinds = [kind for kind in ("train", "ensemble", "combine", "folder") if getattr(self, kind)]
-        if len(kinds) != 1:
-            raise ValueError("a system needs exactly one of `train`, `ensemble`, `combine` and `folder`")
+        for key in self.model_extra or ():
+            if key not in recipe_kinds():
+                raise ValueError(f"`{key}` is not a key of a system")
+        if len(kinds := self._kind_keys) != 1:
+            *others, last = (f"`{key}`" for key in (*_KINDS, *recipe_kinds()))
+            raise ValueError(f"a system needs exactly one of {', '.join(others)} and {last}")
         given = {name for name in self.model_fields_set if getattr(self, name)}
         for key, needed in _NEEDS.items():
             if key in given and needed not in given:
@@ -227,7 +281,12 @@ class SystemSection(CombinationSettings):
         else:
             kind, unused = "continue_from", {"text", "model"} if self.continue_from else set()
         if extra := sorted(unused & given):
-            raise ValueError(f"`{extra[0]}` cannot go with `{kind}`, which takes it from the system it names")
+            reason = (
+                "takes it from the system it names"
+                if kind in (*_KINDS, "continue_from")
+                else "trains nothing"
+            )
+            raise ValueError(f"`{extra[0]}` cannot go with `{kind}`, which {reason}")
         return self
 
 

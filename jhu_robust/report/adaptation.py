@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from jhu_robust.report.drawing import BLUE, ORANGE, legend_below, panels
 from jhu_robust.report.exhibits import Exhibit
-from jhu_robust.report.results import Results
+from jhu_robust.results.run import Results
 
 
 def trade_off_exhibits(results: Results) -> Iterator[Exhibit]:
@@ -13,10 +13,10 @@ def trade_off_exhibits(results: Results) -> Iterator[Exhibit]:
     figure, grid = panels(len(found), most_across=2, height=3.2)
     for panel, system in zip(grid, found, strict=True):
         points = system["points"]
-        losses, merits = ([point[key] for point in points] for key in ("general_loss", "merit"))
-        panel.plot(losses, merits, "o-", color=BLUE, label="share of stage 2")
+        losses, scores = [point["general_loss"] for point in points], [point["merit"] for point in points]
+        panel.plot(losses, scores, "o-", color=BLUE, label="share of stage 2")
         panel.axvline(system["max_general_loss"], color="#5c6470", linestyle="--", label="accepted loss")
-        for point, place in zip(points, zip(losses, merits, strict=True), strict=True):
+        for point, place in zip(points, zip(losses, scores, strict=True), strict=True):
             panel.annotate(
                 f"{point['share']:.0%}", place, xytext=(7, -11), textcoords="offset points", fontsize=8
             )

@@ -1,6 +1,8 @@
 """The tables of a robustness card."""
 
-from typing import Any
+from collections.abc import Mapping
+
+from jhu_robust.results.card import CardComparison, Condition
 
 Table = list[list[str]]
 """As printed, the header first."""
@@ -13,7 +15,7 @@ CAPTIONS = {
 }
 
 
-def card_tables(card: dict[str, Any]) -> dict[str, Table]:
+def card_tables(card: CardComparison) -> dict[str, Table]:
     names = [each["system"] for each in card["systems"]]
     by_condition = list(zip(*(each["conditions"] for each in card["systems"]), strict=True))
     spans = [each["spans"] for each in card["systems"]]
@@ -35,7 +37,7 @@ def card_tables(card: dict[str, Any]) -> dict[str, Table]:
     }
 
 
-def card_records(card: dict[str, Any], table: str) -> list[dict[str, Any]]:
+def card_records(card: CardComparison, table: str) -> list[Mapping[str, object]]:
     """The unrounded numbers behind one of the tables."""
     return [
         {"system": each["system"], **row}
@@ -44,11 +46,11 @@ def card_records(card: dict[str, Any], table: str) -> list[dict[str, Any]]:
     ]
 
 
-def _score(row: dict[str, Any]) -> str:
+def _score(row: Condition) -> str:
     score, usual = f"{row['bleu']:.1f} / {row['chrf']:.1f}", row["usual_bleu"]
     return score if row["bleu"] == usual or not usual else f"{score} ({row['bleu'] / usual - 1:+z.0%})"
 
 
-def _faults(row: dict[str, Any]) -> str:
+def _faults(row: Condition) -> str:
     kept = "" if row["case_kept"] is None else f" ({row['case_kept']:,})"
     return f"{row['empty']} / {row['looping']} / {row['untranslated']}{kept}"

@@ -1,14 +1,13 @@
 """Learning curves, as SVG."""
 
-from typing import Any
-
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from jhu_robust.report.svg import as_svg
+from jhu_robust.results.training import TrainingRow
 
 
-def learning_curve(training: dict[str, Any]) -> str:
+def learning_curve(training: TrainingRow) -> str:
     checkpoints = training["checkpoints"]
     updates = [checkpoint["updates"] for checkpoint in checkpoints]
     figure = Figure(figsize=(4.2, 2.8), layout="constrained")

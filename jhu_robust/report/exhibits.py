@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -29,10 +29,11 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "α": r"$\alpha$",
     "−": "$-$",
     "–": "--",
+    "↓": r"$\downarrow$",
 }
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
-Record = dict[str, str | int | float | None]
+Record = Mapping[str, object]
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,15 @@
 """The histogram of a filter's scores."""
 
 from itertools import pairwise
-from typing import Any
 
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from jhu_robust.report.svg import as_svg
+from jhu_robust.results.filtering import FilteredCorpus
 
 
-def score_histogram(filter: dict[str, Any]) -> str:
+def score_histogram(filter: FilteredCorpus) -> str:
     levels = filter["levels"][::-1]
     # The lowest level reaches down to 0, which a logarithmic axis cannot show.
     edges = [levels[0]["up_to"] / 2, *(level["up_to"] for level in levels)]

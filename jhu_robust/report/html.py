@@ -9,10 +9,12 @@ from jhu_robust.report.card import CAPTIONS, card_tables
 from jhu_robust.report.curves import learning_curve
 from jhu_robust.report.exhibits import Exhibit
 from jhu_robust.report.histogram import score_histogram
-from jhu_robust.report.results import Results
 from jhu_robust.report.search_tables import stage_1_table, stage_2_table
 from jhu_robust.report.sections import study_sections
 from jhu_robust.report.tables import SIGNIFICANT, score_table
+from jhu_robust.results.card import CardComparison
+from jhu_robust.results.filtering import FilteredCorpus
+from jhu_robust.results.run import Results
 
 
 def render_report(results: Results, sections: dict[str, list[Exhibit]] | None = None) -> str:
@@ -26,11 +28,11 @@ def render_report(results: Results, sections: dict[str, list[Exhibit]] | None = 
     )
 
 
-def render_filter_report(filter: dict[str, Any]) -> str:
+def render_filter_report(filter: FilteredCorpus) -> str:
     return _render("filter-report.html.jinja", filter=filter)
 
 
-def render_card(card: dict[str, Any]) -> str:
+def render_card(card: CardComparison) -> str:
     return _render("card-report.html.jinja", card=card)
 
 

@@ -1,14 +1,15 @@
 """Tables 5 and 6 of Post and Duh 2019 for a run's search, and what stage 2 cost on general text."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from jhu_robust.report.results import Results
+from jhu_robust.results.run import Results
+from jhu_robust.results.training import TrialRow
 
 _ORDER = ("finished", "pruned", "failed")
 
 
-class TrialRow(NamedTuple):
-    trial: dict[str, Any]
+class TrialScores(NamedTuple):
+    trial: TrialRow
     tests: list[float | None]
     """BLEU on each test set, which only a finished trial is given."""
 
@@ -20,14 +21,14 @@ class StageRow(NamedTuple):
     """For each test set, BLEU before and after."""
 
 
-def stage_1_table(results: Results) -> list[TrialRow]:
-    def rank(trial: dict[str, Any]) -> tuple[int, int, float]:
+def stage_1_table(results: Results) -> list[TrialScores]:
+    def rank(trial: TrialRow) -> tuple[int, int, float]:
         reached = len(trial["curve"]) if trial["state"] == "pruned" else 0
         return _ORDER.index(trial["state"]), -reached, -(trial["bleu"] or 0)
 
     bleu, tests = _test_bleu(results)
     return [
-        TrialRow(trial, [bleu.get((trial["trial"], test)) for test in tests])
+        TrialScores(trial, [bleu.get((trial["trial"], test)) for test in tests])
         for trial in sorted(results["search"]["trials"], key=rank)
     ]
 

@@ -3,13 +3,13 @@
 from jhu_robust.report.adaptation import trade_off_exhibits
 from jhu_robust.report.card import CAPTIONS, card_records, card_tables
 from jhu_robust.report.exhibits import Exhibit
-from jhu_robust.report.results import Results
 from jhu_robust.report.studies.depth import depth_exhibits
 from jhu_robust.report.studies.domains import domain_exhibits
 from jhu_robust.report.studies.noise import noise_exhibits, noised_training_exhibits
 from jhu_robust.report.studies.results import StudyResults
 from jhu_robust.report.studies.vocabulary import tuning_exhibits, vocabulary_exhibits
 from jhu_robust.report.tables import score_table
+from jhu_robust.results.run import Results
 
 _SECTIONS = {
     "Vocabulary size": vocabulary_exhibits,
@@ -35,12 +35,14 @@ def score_exhibit(results: Results) -> Exhibit:
     scores = score_table(results)
     table = [["system", *(column.test for column in scores.columns)]]
     table += [
-        [name, *(f"{s['bleu']:.1f} / {s['chrf']:.1f}" for s in row)] for name, row in scores.rows.items()
+        [name, *(" / ".join(each.rounded(each.score(row).value) for each in scores.metrics) for row in rows)]
+        for name, rows in scores.rows.items()
     ]
-    keys = ("system", "test", "role", "generated", "bleu", "chrf", "signature")
-    records = [{key: score[key] for key in keys} for row in scores.rows.values() for score in row]
-    generated = " Some of the text is generated." * any(record["generated"] for record in records)
-    return Exhibit("scores", f"BLEU / chrF for {results['pair']}.{generated}", records, table)
+    keys = ("system", "test", "role", "generated", *(metric.name for metric in scores.metrics), "signature")
+    records = [{key: dict(row)[key] for key in keys} for rows in scores.rows.values() for row in rows]
+    labels = " / ".join(metric.label for metric in scores.metrics)
+    generated = " Some of the text is generated." if any(record["generated"] for record in records) else ""
+    return Exhibit("scores", f"{labels} for {results['pair']}.{generated}", records, table)
 
 
 def card_exhibits(results: Results) -> list[Exhibit]:

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from itertools import chain
+from typing import cast
 
 from jhu_robust.files import write_lines
-from jhu_robust.report.results import read_results
+from jhu_robust.results.filtering import FilteredCorpus, ScoreDistribution, Selected
+from jhu_robust.results.run import read_results
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
 
 REPORT_FILE = "report.html"
@@ -46,7 +48,11 @@ class WriteFilterReport(Step):
     def run(self, context: Context) -> Summary:
         from jhu_robust.report.html import render_filter_report
 
-        described = {"corpus": self.corpus, **self.scores.summary}
-        described |= self.selection.summary if self.selection else {}
+        selected = cast(Selected, self.selection.summary if self.selection else {})
+        described: FilteredCorpus = {
+            "corpus": self.corpus,
+            **cast(ScoreDistribution, self.scores.summary),
+            **selected,
+        }
         write_lines(context.output / REPORT_FILE, [render_filter_report(described)])
         return {}

@@ -1,11 +1,12 @@
 """The steps of a search: training a trial, reviewing a round, and the conclusion."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 
 from jhu_robust.adaptation.continued_training import ContinuedTraining
 from jhu_robust.errors import DivergedError, EngineError, OutOfMemoryError
 from jhu_robust.files import remove
+from jhu_robust.results.training import Search, SearchMethod, TrialRow
 from jhu_robust.search.halving import SuccessiveHalving
 from jhu_robust.search.ranking import best_sharing_a_vocabulary, ranked
 from jhu_robust.search.settings import Choices, Sampler
@@ -80,6 +81,9 @@ class Review(Step):
     validations: dict[str, Input]
     """Both by trial number. A failed trial has its training in place of a validation."""
 
+    def slow_imports(self) -> Iterable[str]:
+        return ["jhu_robust.search.sampling"]
+
     def run(self, context: Context) -> Summary:
         trials = self._updated(self.previous.summary) if self.previous else []
         if len(trials) < self.size:
@@ -123,15 +127,17 @@ class Conclude(Step):
 
     review: Input
     choices: tuple[tuple[str, tuple[object, ...]], ...]
-    method: dict[str, object]
-    """For the record."""
+    method: SearchMethod
     finalists: dict[str, str]
     """For each of those trials, the system that stage 2 made of it."""
     validations: dict[str, Input]
-    """Of those systems, or the training of one that failed."""
+    """The validation of each of those systems, or the training of one that failed."""
     ensemble: int
 
-    def run(self, context: Context) -> Summary:
+    def slow_imports(self) -> Iterable[str]:
+        return ["jhu_robust.search.sampling"]
+
+    def run(self, context: Context) -> Search:
         from jhu_robust.search.sampling import importances
 
         trials, choices = trials_in(self.review.summary), Choices(self.choices)
@@ -156,6 +162,14 @@ class Conclude(Step):
         }
 
 
-def _for_results(trial: Trial) -> Mapping[str, object]:
-    shown = ("number", "settings", "state", "curve", "bleu", "bleu_all", "failure")
-    return {"trial": trial.name} | {key: getattr(trial, key) for key in shown}
+def _for_results(trial: Trial) -> TrialRow:
+    return {
+        "trial": trial.name,
+        "number": trial.number,
+        "settings": trial.settings,
+        "state": trial.state,
+        "curve": trial.curve,
+        "bleu": trial.bleu,
+        "bleu_all": trial.bleu_all,
+        "failure": trial.failure,
+    }

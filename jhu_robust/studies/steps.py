@@ -9,6 +9,7 @@ from jhu_robust.engines.mixtures import read_mixtures
 from jhu_robust.evaluation.test_sets import segmenter
 from jhu_robust.files import stored_lines
 from jhu_robust.metrics import ScoringSettings, corpus_bleu
+from jhu_robust.results.studies import Candidate, SeedScores, Tuning
 from jhu_robust.search.steps import FAILURE
 from jhu_robust.system.description import model_folder
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary, package_versions
@@ -23,20 +24,23 @@ class Tune(Step):
 
     candidates: tuple[dict[str, Any], ...]
     validations: tuple[Input, ...]
-    """Or the training of a candidate that failed."""
+    """A candidate that failed has its training in place of a validation."""
     sets: tuple[str, ...]
 
-    def run(self, context: Context) -> Summary:
-        tried: list[Summary] = [
-            {"settings": settings, FAILURE: outcome.get(FAILURE), "bleu": self._merit(outcome)}
+    def run(self, context: Context) -> Tuning:
+        tried: list[Candidate] = [
+            {"settings": settings, "failure": outcome.get(FAILURE), "bleu": self._selection_score(outcome)}
             for settings, outcome in zip(
                 self.candidates, (each.summary for each in self.validations), strict=True
             )
         ]
-        finished = [index for index, each in enumerate(tried) if not each[FAILURE]]
-        return {"tried": tried, "chosen": max(finished, key=lambda index: tried[index]["bleu"], default=None)}
+        finished = [index for index, each in enumerate(tried) if not each["failure"]]
+        return {
+            "tried": tried,
+            "chosen": max(finished, key=lambda index: tried[index]["bleu"] or 0, default=None),
+        }
 
-    def _merit(self, outcome: Summary) -> float | None:
+    def _selection_score(self, outcome: Summary) -> float | None:
         return (
             None if FAILURE in outcome else fmean(s["bleu"] for s in outcome["sets"] if s["set"] in self.sets)
         )
@@ -55,7 +59,7 @@ class ScoreSeeds(Step):
     def tools(self) -> Mapping[str, str]:
         return package_versions("sacrebleu")
 
-    def run(self, context: Context) -> Summary:
+    def run(self, context: Context) -> SeedScores:
         references, kytea = list(stored_lines(self.reference.path)), segmenter(self.kytea)
         scores = [
             corpus_bleu(list(stored_lines(file.path)), references, self.settings, kytea=kytea)

@@ -1,8 +1,17 @@
-"""Text processing and models together: a translator in a folder."""
+"""A system translates raw text. Under it stands a translator: models, a combination, or another kind."""
 
 from jhu_robust.system.description import Backend
-from jhu_robust.system.models import Translation
 from jhu_robust.system.system import System
+from jhu_robust.system.translator import Loss, Preparation, Translation, Translator, TranslatorSetup
 from jhu_robust.system.wrapping import wrap_model
 
-__all__ = ["Backend", "System", "Translation", "wrap_model"]
+__all__ = [
+    "Backend",
+    "Loss",
+    "Preparation",
+    "System",
+    "Translation",
+    "Translator",
+    "TranslatorSetup",
+    "wrap_model",
+]

@@ -1,12 +1,19 @@
-"""Steps from a training's snapshot to a system folder."""
+"""The steps that make a system's folder."""
 
+import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from jhu_robust.engines import AverageJob, ExportJob, get_engine
 from jhu_robust.errors import InputError
 from jhu_robust.files import link_or_copy
-from jhu_robust.system.description import EXPORTED, TEXT, Description, member_folder, model_folder
+from jhu_robust.system.description import (
+    EXPORTED,
+    TEXT,
+    Description,
+    member_folder,
+    model_folder,
+)
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
 
 
@@ -80,5 +87,26 @@ class Combine(Step):
     def run(self, context: Context) -> Summary:
         for index, member in enumerate(self.members):
             link_or_copy(member.path, context.output / member_folder(index))
+        self.description.write(context.output)
+        return {}
+
+
+@dataclass(frozen=True, eq=False)
+class StoreTranslator(Step):
+    """Makes the folder of a translator that is described by its options, and has no steps of its own."""
+
+    kind = "translator"
+    needs = BESIDE_DRIVER
+
+    description: Description
+    parts: dict[str, Input]
+    """Its files and its members, by their place in the folder."""
+
+    def run(self, context: Context) -> Summary:
+        for place, part in self.parts.items():
+            # A link would change with the user's file.
+            copy = shutil.copytree if part.path.is_dir() else shutil.copyfile
+            (context.output / place).parent.mkdir(parents=True, exist_ok=True)
+            copy(part.path, context.output / place)
         self.description.write(context.output)
         return {}

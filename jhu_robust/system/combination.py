@@ -1,16 +1,17 @@
 """Combines systems whose vocabularies differ, by choosing among their pooled translations."""
 
 import math
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import islice
-from pathlib import Path
 from statistics import fmean
 
-from jhu_robust.engines import DecodingSettings, Listener
+from jhu_robust.engines import Listener
+from jhu_robust.languages import Pair
+from jhu_robust.system.answers import counted, usable
 from jhu_robust.system.description import CombinationSettings
-from jhu_robust.system.models import Loss, Models, Translation
-from jhu_robust.system.spool import Spool
+from jhu_robust.system.spool import Spool, spooled
+from jhu_robust.system.translator import Loss, Preparation, Translation, Translator, TranslatorSetup
 
 
 def minimum_bayes_risk(pool: Sequence[str]) -> list[Translation]:
@@ -24,57 +25,79 @@ def minimum_bayes_risk(pool: Sequence[str]) -> list[Translation]:
 
 
 def rescored(text: str, losses: Iterable[Loss | None], length_penalty: float) -> Translation:
-    """Per character, the one unit that all vocabularies share. It loses if a member cannot score it."""
+    """The loss is per character, which all vocabularies share. It is infinite if a member gives none."""
     totals = [loss.per_token * loss.tokens if loss else math.inf for loss in losses]
     return Translation(text, fmean(totals) / (len(text) + 1) ** length_penalty)
 
 
-class Combination:
-    def __init__(
-        self, members: Sequence[Models], settings: CombinationSettings, decoding: DecodingSettings
-    ) -> None:
-        self._members, self._settings, self._decoding = members, settings, decoding
-        self.limit = members[0].limit
+class Combination(Translator):
+    abilities = frozenset({"backends"})
+
+    def __init__(self, setup: TranslatorSetup) -> None:
+        super().__init__(setup)
+        self._settings = setup.description.combination or CombinationSettings()
+        self._decoding = setup.description.decoding
+        # Lengths are counted by the first member that has a limit.
+        self._measure = min(self.members, key=lambda member: member.limit == Translator.limit)
+        self.limit = self._measure.limit
+
+    @property
+    def pair(self) -> Pair:
+        return self.members[0].pair
+
+    @property
+    def in_words(self) -> str:
+        return "a combination"
+
+    @cached_property
+    def preparation(self) -> Preparation:  # type: ignore[override]
+        """The members translate the same pieces, so each gets what any of them asks for."""
+        spans, cases, lexicons = zip(*(member.preparation for member in self.members), strict=True)
+        return Preparation(any(spans), any(cases), next(filter(None, lexicons), None))
+
+    def tokens(self, piece: str) -> list[str]:
+        return self.members[0].tokens(piece)
 
     def length(self, piece: str) -> int:
-        """In the first member's tokens, but over `limit` as soon as it is too long for any."""
-        fits = all(member.length(piece) <= member.limit for member in self._members)
-        return self._members[0].length(piece) if fits else self.limit + 1
+        """The length is counted by one member, but exceeds `limit` if the piece is too long for any."""
+        fits = all(member.length(piece) <= member.limit for member in self.members)
+        return self._measure.length(piece) if fits else self.limit + 1
 
     def candidates(
-        self, pieces: Iterable[str], size: int, beam: int | None, scratch: Path, listener: Listener | None
+        self, pieces: Iterable[str], size: int, beam: int | None, listener: Listener | None
     ) -> Iterator[list[Translation]]:
-        sources = Spool(scratch / "pieces", pieces)
-        beam = beam or self._decoding.beam
-        offered = self._settings.candidates or beam
-        offers = [
-            member.candidates(sources, offered, max(beam, offered), _new_folder(scratch), listener)
-            for member in self._members
-        ]
-        pools = (
-            [each.text for ranked in all_ranked for each in ranked]
-            for all_ranked in zip(*offers, strict=True)
-        )
-        if self._settings.method == "mbr":
-            return (minimum_bayes_risk(pool)[:size] for pool in pools)
-        distinct = Spool(scratch / "pools", (list(dict.fromkeys(pool)) for pool in pools))
-        return (ranked[:size] for ranked in self._rescore(sources, distinct, scratch, listener))
+        with spooled(pieces) as sources:
+            pools = self._pools(sources, beam or self._decoding.beam, listener)
+            if self._settings.method == "mbr":
+                yield from (minimum_bayes_risk(pool)[:size] for pool in pools)
+                return
+            with spooled(list(dict.fromkeys(pool)) for pool in pools) as distinct:
+                yield from (ranked[:size] for ranked in self._rescore(sources, distinct, listener))
+
+    def _pools(self, sources: Spool[str], beam: int, listener: Listener | None) -> Iterator[list[str]]:
+        size, count = self._settings.candidates or beam, sum(1 for _ in sources)
+
+        def offers(member: Translator) -> Iterator[list[Translation]]:
+            name = member.setup.description.name
+            for ranked in counted(member.candidates(sources, size, max(beam, size), listener), count, name):
+                yield usable(ranked, size, name)
+
+        for by_member in zip(*map(offers, self.members), strict=True):
+            yield [each.text for ranked in by_member for each in ranked]
 
     def _rescore(
-        self, sources: Spool[str], pools: Spool[list[str]], scratch: Path, listener: Listener | None
+        self, sources: Spool[str], pools: Spool[list[str]], listener: Listener | None
     ) -> Iterator[list[Translation]]:
-        def pairs() -> Iterator[tuple[str, str]]:
-            return ((source, text) for source, pool in zip(sources, pools, strict=True) for text in pool)
+        def member_losses(member: Translator) -> Iterator[Loss | None]:
+            pairs = ((source, text) for source, pool in zip(sources, pools, strict=True) for text in pool)
+            return counted(
+                member.losses(pairs, listener), sum(map(len, pools)), member.setup.description.name
+            )
 
-        by_member = [member.losses(pairs(), _new_folder(scratch), listener) for member in self._members]
-        by_candidate = zip(*by_member, strict=True)
+        by_candidate = zip(*map(member_losses, self.members), strict=True)
         for pool in pools:
             losses = zip(pool, islice(by_candidate, len(pool)), strict=True)
             ranked = sorted(
                 (rescored(*each, self._decoding.length_penalty) for each in losses), key=lambda t: t.score
             )
             yield [each for each in ranked if each.score < math.inf] or [Translation(pool[0], 0.0)]
-
-
-def _new_folder(scratch: Path) -> Path:
-    return Path(tempfile.mkdtemp(dir=scratch))

@@ -2,17 +2,17 @@
 
 import os
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, PositiveInt, model_validator
 
 from jhu_robust.engines import DecodingSettings, ModelSettings
 from jhu_robust.errors import InputError
-from jhu_robust.settings import Settings, StoredSettings
+from jhu_robust.settings import PairText, Settings, StoredSettings
 from jhu_robust.text.casing import LineCase
 from jhu_robust.text.settings import RareWordCure
 
-_FILE = "system.json"
+DESCRIPTION_FILE = "system.json"
 
 Backend = Literal["auto", "sockeye", "ctranslate2"]
 
@@ -28,16 +28,21 @@ def member_folder(index: int) -> str:
     return f"members/{index + 1}"
 
 
+def option_file(option: str, file: Path) -> str:
+    return f"files/{option}/{file.name}"
+
+
 class CombinationSettings(Settings):
     method: Literal["mbr", "rescore"] = "mbr"
     candidates: PositiveInt | None = None
-    """From each member. By default the whole beam."""
+    """How many translations each member offers. The default is the whole beam."""
 
 
 class Description(StoredSettings):
     name: str
-    engine: str
-    models: tuple[ModelSettings, ...] = Field(min_length=1)
+    engine: str = ""
+    """The engine that trained its Sockeye models, if it has any."""
+    models: tuple[ModelSettings, ...] = ()
     decoding: DecodingSettings
     exported: bool = False
     """Whether it has a copy of its model for CTranslate2."""
@@ -45,30 +50,45 @@ class Description(StoredSettings):
     int8: bool = False
     """With `backend`, how it decodes unless it is told otherwise."""
     tag: str | None = None
-    """It goes before every source."""
+    """This tag is put before every source sentence."""
     keep_case: tuple[LineCase, ...] = ("upper", "lower")
     """Under inline casing, a line that is all in one of these is translated into it."""
     rare_words: tuple[RareWordCure, ...] = ("mend", "copy")
     """What it does with them, if it has a lexicon."""
     combination: CombinationSettings | None = None
     members: int = Field(0, ge=0, le=1000)
-    """Of a combination. Each is a system, and `models` lists the models of them all."""
+    """How many systems it is built on. In a combination, `models` lists the models of them all."""
+    kind: str | None = None
+    """The name of its translator, unless that is Sockeye models or a combination."""
+    pair: PairText | None = None
+    options: dict[str, Any] | None = None
+    """The options of that translator. Paths are relative to the system's folder."""
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if self.kind and not self.pair:
+            raise ValueError("`kind` needs `pair`")
+        if self.combination and not self.members:
+            raise ValueError("`combination` needs `members`")
+        if not (self.kind or self.combination or (self.engine and self.models)):
+            raise ValueError("`engine` and `models` are needed")
+        return self
 
     def write(self, folder: Path) -> None:
-        self.write_file(folder / _FILE)
+        self.write_file(folder / DESCRIPTION_FILE)
 
     @staticmethod
     def is_in(folder: Path) -> bool:
-        return (folder / _FILE).is_file()
+        return (folder / DESCRIPTION_FILE).is_file()
 
     @classmethod
     def read(cls, folder: Path) -> "Description":
         if not cls.is_in(folder):
-            inside = [path.parent for path in sorted(folder.glob(f"systems/*/{_FILE}"))]
+            inside = [path.parent for path in sorted(folder.glob(f"systems/*/{DESCRIPTION_FILE}"))]
             hint = f"Try {inside[0]}." if inside else "A run keeps its systems in work/RECIPE-SCALE/systems/."
-            raise InputError(f"{folder} is not a system: it has no {_FILE}. {hint}")
+            raise InputError(f"{folder} is not a system: it has no {DESCRIPTION_FILE}. {hint}")
         _refuse_links_outside(folder)
-        return cls.read_file(folder / _FILE)
+        return cls.read_file(folder / DESCRIPTION_FILE)
 
 
 def _refuse_links_outside(folder: Path) -> None:

@@ -1,6 +1,5 @@
 """From a line of input to the pieces that models translate, and from their translations back to a line."""
 
-import json
 from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -18,7 +17,7 @@ _RECASING: dict[LineCase | None, Callable[[str], str]] = {"upper": str.upper, "l
 
 class Piece(NamedTuple):
     text: str
-    """All that a model sees of it. It is empty if there are only spans."""
+    """What the translator is given. It is empty if the piece has nothing but spans."""
     spans: list[str]
     before: str
     after: str
@@ -32,35 +31,30 @@ class CutLine(NamedTuple):
     def texts(self) -> list[str]:
         return [piece.text for piece in self.pieces if piece.text]
 
-    @classmethod
-    def from_json(cls, text: str) -> "CutLine":
-        pieces, case = json.loads(text)
-        return cls([Piece(*piece) for piece in pieces], case)
-
 
 class LineHandling(NamedTuple):
     pair: Pair
     length: Callable[[str], int]
     limit: int
     split_above: int | None
-    protects: bool
-    evens_case: bool
+    protect_spans: bool
+    normalize_case: bool
     """Whether a line that is all in one case is translated as a normal one."""
     kept_cases: tuple[LineCase, ...]
-    """Those that its translation is then put into."""
+    """A line in one of these cases has its translation put into the same case."""
     mend: Callable[[str], str] | None
     is_copied: Callable[[str], bool] | None
 
     def cut(self, line: str) -> CutLine:
-        text, spans = hide(line) if self.protects else (line, [])
-        case = line_case(text) if self.evens_case else None
+        text, spans = hide(line) if self.protect_spans else (line, [])
+        case = line_case(text) if self.normalize_case else None
         text = sentence_case(text) if case else text
         text = self.mend(text) if self.mend else text
-        limit = self.limit - _TOKENS_TO_SPARE * self.protects
+        limit = self.limit - _TOKENS_TO_SPARE if self.protect_spans else self.limit
         left = iter(spans)
         pieces = [
             self._peeled(Hidden(piece, list(islice(left, piece.count(PLACEHOLDER)))), case)
-            if self.protects
+            if self.protect_spans
             else Piece(piece, [], "", "")
             for piece in split_line(text, self.pair.source, self._length, limit, self.split_above)
         ]
@@ -70,7 +64,7 @@ class LineHandling(NamedTuple):
         """`translations` are those of `line.texts`."""
         recase = _RECASING[line.case]
         left = map(recase, translations)
-        if not self.protects:
+        if not self.protect_spans:
             return join_pieces(list(left), self.pair.target)
         whole = []
         for text, spans, before, after in line.pieces:

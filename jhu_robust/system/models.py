@@ -1,43 +1,31 @@
-"""The models of a system that share one vocabulary: a single one, or an ensemble."""
+"""Sockeye models that share one vocabulary: a single one, or an ensemble."""
 
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, lru_cache
 from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple, get_args
+from typing import get_args
 
 from jhu_robust.corpus.stored import SIDES, store_pairs
 from jhu_robust.engines import Engine, Listener, ScoreJob, TokenFiles, TranslateJob, get_engine
 from jhu_robust.errors import InputError
 from jhu_robust.files import stored_lines, write_lines
-from jhu_robust.system.description import EXPORTED, TEXT, Backend, Description, model_folder
+from jhu_robust.languages import Pair
+from jhu_robust.system.description import EXPORTED, TEXT, Backend, model_folder
+from jhu_robust.system.translator import Loss, Preparation, Translation, Translator, TranslatorSetup
 from jhu_robust.text import TextPipeline
 from jhu_robust.text.pipeline import tag_tokens
 
 _CACHED_PIECES = 256
 
 
-class Translation(NamedTuple):
-    text: str
-    score: float
-    """The negative log-probability per token under the default length penalty. Lower is better.
-
-    In a combination it is the risk, or the negative log-probability per character.
-    """
-
-
-class Loss(NamedTuple):
-    per_token: float
-    tokens: int
-
-
-class Models:
-    """Its text has placeholders already, and fits `limit`. `scratch` is an empty folder for each call."""
-
-    def __init__(self, folder: Path, backend: Backend | None, int8: bool | None, threads: int) -> None:
-        self._folder, self._threads = folder, threads
-        self.description = Description.read(folder)
-        self.text = TextPipeline(folder / TEXT)
+class SockeyeModels(Translator):
+    def __init__(self, setup: TranslatorSetup) -> None:
+        super().__init__(setup)
+        self._folder, self.description = setup.folder, setup.description
+        self._threads, backend, int8 = setup.runtime.threads, setup.runtime.backend, setup.runtime.int8
+        self.text = TextPipeline(setup.folder / TEXT)
         self._tag = tag_tokens(self.description.tag)
         self.limit = min(
             limit for each in self.description.models for limit in (each.max_length, each.max_input) if limit
@@ -47,6 +35,20 @@ class Models:
         # What is asked for now outranks a stored choice that it contradicts.
         self._int8 = self.description.int8 and backend != "sockeye" if int8 is None else int8
         self.engine, self._models = self._choose(backend or ("auto" if int8 else self.description.backend))
+        self._session = setup.runtime.session(self.engine)
+        self.abilities = frozenset({"backends", "rescore" if len(self._models) > 1 else "score"})
+
+    @property
+    def pair(self) -> Pair:
+        return self.text.pair
+
+    @property
+    def in_words(self) -> str:
+        return "an ensemble" if len(self._models) > 1 else "a Sockeye model"
+
+    @cached_property
+    def preparation(self) -> Preparation:  # type: ignore[override]
+        return Preparation(self.text.stages.protect, self.text.stages.inline_casing, self.text.lexicon)
 
     def length(self, piece: str) -> int:
         return len(self._encode(piece))
@@ -55,43 +57,56 @@ class Models:
         return self._encode(piece) and self._tag + self._encode(piece)
 
     def candidates(
-        self, pieces: Iterable[str], size: int, beam: int | None, scratch: Path, listener: Listener | None
+        self, pieces: Iterable[str], size: int, beam: int | None, listener: Listener | None
     ) -> Iterator[list[Translation]]:
-        """Best first. The work is done before this returns."""
-        decoding = self.description.decoding
-        job = TranslateJob(
-            models=self._models,
-            source=scratch / "source",
-            output=scratch / "output",
-            decoding=decoding.model_copy(update={"beam": beam or max(size, decoding.beam)}),
-            nbest=size,
-            int8=self._int8,
-            threads=self._threads,
-        )
-        write_lines(job.source, (" ".join(self.tokens(piece)) for piece in pieces))
-        self.engine.translate(job, listener)
-        decode = self.text.target.decode
-        return ([Translation(decode(each.tokens), each.score) for each in ranked] for ranked in job.results())
-
-    def losses(
-        self, pairs: Iterable[tuple[str, str]], scratch: Path, listener: Listener | None
-    ) -> Iterator[Loss | None]:
-        """An ensemble's is the mean of its models'. None where a side is empty or too long."""
-        encode_target = self.text.target.encode_hidden
-        store_pairs(scratch, ((" ".join(self.tokens(s)), " ".join(encode_target(t))) for s, t in pairs))
-        files = TokenFiles(*(scratch / side for side in SIDES))
-        jobs = [
-            ScoreJob(
-                model=model, pairs=files, output=scratch / str(n), int8=self._int8, threads=self._threads
+        decoding, decode = self.description.decoding, self.text.target.decode
+        with tempfile.TemporaryDirectory(prefix="jhu-robust-") as scratch:
+            job = TranslateJob(
+                models=self._models,
+                source=Path(scratch, "source"),
+                output=Path(scratch, "output"),
+                decoding=decoding.model_copy(update={"beam": beam or max(size, decoding.beam)}),
+                nbest=size,
+                int8=self._int8,
+                threads=self._threads,
             )
-            for n, model in enumerate(self._models)
-        ]
-        for job in jobs:
-            self.engine.score(job, listener)
-        by_pair = zip(*(job.results() for job in jobs), strict=True)
-        for target, losses in zip(stored_lines(files.target), by_pair, strict=True):
-            known = [loss for loss in losses if loss is not None]
-            yield Loss(fmean(known), target.count(" ") + 2) if len(known) == len(losses) else None
+            write_lines(job.source, (" ".join(self.tokens(piece)) for piece in pieces))
+            self.engine.translate(job, listener, self._session)
+            for ranked in job.results():
+                yield [Translation(decode(each.tokens), each.score) for each in ranked]
+
+    def losses(self, pairs: Iterable[tuple[str, str]], listener: Listener | None) -> Iterator[Loss | None]:
+        """An ensemble's loss is the mean of its models' losses."""
+        encode_target = self.text.target.encode_hidden
+        with tempfile.TemporaryDirectory(prefix="jhu-robust-") as name:
+            scratch = Path(name)
+            store_pairs(scratch, ((" ".join(self.tokens(s)), " ".join(encode_target(t))) for s, t in pairs))
+            files = TokenFiles(*(scratch / side for side in SIDES))
+            jobs = [
+                ScoreJob(
+                    model=model, pairs=files, output=scratch / str(n), int8=self._int8, threads=self._threads
+                )
+                for n, model in enumerate(self._models)
+            ]
+            for job in jobs:
+                self.engine.score(job, listener, self._session)
+            by_pair = zip(*(job.results() for job in jobs), strict=True)
+            for target, losses in zip(stored_lines(files.target), by_pair, strict=True):
+                known = [loss for loss in losses if loss is not None]
+                yield Loss(fmean(known), target.count(" ") + 2) if len(known) == len(losses) else None
+
+    def versions(self) -> dict[str, str]:
+        return get_engine(self.description.engine).tools() | self.engine.tools()
+
+    def ensure_installed(self, announce: Callable[[str], None]) -> None:
+        self.engine.ensure_installed(announce)
+
+    def load(self, listener: Listener | None) -> None:
+        """Translating one word also loads both sides' tokenizers and subwords."""
+        list(self.candidates(["a"], 1, 1, listener))
+
+    def close(self) -> None:
+        self._session.close()
 
     def _choose(self, backend: Backend) -> tuple[Engine, tuple[Path, ...]]:
         if backend not in get_args(Backend):

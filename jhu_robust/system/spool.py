@@ -1,21 +1,41 @@
-"""Keeps a stream on disk, to be read as often as needed."""
+"""Keeps a stream, to be read as often as needed. All but its start is kept on disk."""
 
-import json
+import pickle
+import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from jhu_robust.files import stored_lines, write_lines
-
 _Item = TypeVar("_Item")
+
+_ITEMS_IN_A_BLOCK = 1000
 
 
 class Spool(Generic[_Item]):
-    """For items that JSON gives back unchanged."""
-
-    def __init__(self, file: Path, items: Iterable[_Item]) -> None:
-        self._file = file
-        write_lines(file, map(json.dumps, items))
+    def __init__(self, start: list[_Item], rest: Path | None = None, blocks: int = 0) -> None:
+        self._start, self._rest, self._blocks = start, rest, blocks
 
     def __iter__(self) -> Iterator[_Item]:
-        return map(json.loads, stored_lines(self._file))
+        yield from self._start
+        if self._rest:
+            with self._rest.open("rb") as stream:
+                for _ in range(self._blocks):
+                    yield from pickle.load(stream)
+
+
+@contextmanager
+def spooled(items: Iterable[_Item]) -> Iterator[Spool[_Item]]:
+    remaining = iter(items)
+    start = list(islice(remaining, _ITEMS_IN_A_BLOCK))
+    if len(start) < _ITEMS_IN_A_BLOCK:
+        yield Spool(start)
+        return
+    with tempfile.NamedTemporaryFile(prefix="jhu-robust-") as file:
+        blocks = 0
+        while block := list(islice(remaining, _ITEMS_IN_A_BLOCK)):
+            pickle.dump(block, file)
+            blocks += 1
+        file.flush()
+        yield Spool(start, Path(file.name), blocks)

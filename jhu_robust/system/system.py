@@ -1,32 +1,39 @@
 """Raw text in, raw text out."""
 
-import json
 import logging
-import tempfile
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from statistics import fmean
+from typing import Self, TypeVar
 
-from jhu_robust.engines import Listener, get_engine
+from jhu_robust.engines import Engine, Listener
 from jhu_robust.errors import InputError
-from jhu_robust.files import sha256, stored_lines
-from jhu_robust.system.combination import Combination
-from jhu_robust.system.description import Backend, Description, member_folder
+from jhu_robust.files import sha256
+from jhu_robust.system.answers import counted, usable
+from jhu_robust.system.description import Backend
+from jhu_robust.system.kinds import TRANSLATORS, open_translator
 from jhu_robust.system.lines import CutLine, LineHandling
-from jhu_robust.system.models import Models, Translation
+from jhu_robust.system.models import SockeyeModels
+from jhu_robust.system.spool import spooled
+from jhu_robust.system.translator import Runtime, Translation, Translator
+from jhu_robust.text import TextPipeline
+from jhu_robust.text.placeholders import hide
 from jhu_robust.workflow.budget import available_cores
 from jhu_robust.workflow.store import files_under
 
 _LOGGER = logging.getLogger("jhu_robust")
+_Answer = TypeVar("_Answer")
 
 
 class System:
-    """One model, an ensemble or a combination, in a folder that can be moved to another machine.
+    """Translates raw text with the model, ensemble, combination or other translator in a folder.
 
-    Each call loads the model once, in a child process, and keeps its input on disk, not in memory.
-    `backend` and `int8` default to what the system's recipe said.
+    The model is loaded at the first call and stays loaded until `close`, the end of a `with` block, or the
+    end of the program. Several threads may share a system; their calls take turns. A long input is kept
+    on disk, not in memory. `backend` and `int8` default to what the system's recipe said.
     """
 
     def __init__(
@@ -37,43 +44,40 @@ class System:
         threads: int | None = None,
     ) -> None:
         self.folder = Path(folder)
-        self.description = Description.read(self.folder)
-        combined, decoding = self.description.combination, self.description.decoding
-        folders = [self.folder / member_folder(n) for n in range(self.description.members)] or [self.folder]
-        if combined and backend is None and int8 is None:
-            backend, int8 = self.description.backend, self.description.int8
-        self._members = [Models(each, backend, int8, threads or available_cores()) for each in folders]
-        self._decoder = Combination(self._members, combined, decoding) if combined else self._members[0]
-        self.text = self._members[0].text
-        """In a combination, the first member's."""
-        self.engine = self._members[0].engine
-        self.name, self.pair = self.description.name, self.text.pair
+        runtime = Runtime(threads or available_cores(), backend, int8)
+        self.translator = open_translator(self.folder.absolute(), runtime)
+        self.description = self.translator.setup.description
+        self.name, self.pair = self.description.name, self.translator.pair
+        self._lock = threading.RLock()
+        if (int8 or backend not in (None, "auto")) and "backends" not in self.translator.abilities:
+            raise InputError(
+                f"{folder} is {self.translator.in_words}, which has no choice of backend or int8."
+            )
 
-    @cached_property
-    def _lines(self) -> LineHandling:
-        texts, cures = [each.text for each in self._members], self.description.rare_words
-        lexicon = next(filter(None, (text.lexicon for text in texts)), None)
-        return LineHandling(
-            self.pair,
-            self._decoder.length,
-            self._decoder.limit,
-            self.description.decoding.split_above,
-            protects=any(text.stages.protect for text in texts),
-            evens_case=any(text.stages.inline_casing for text in texts),
-            kept_cases=self.description.keep_case,
-            mend=lexicon.mended if lexicon and "mend" in cures else None,
-            is_copied=lexicon.is_rare if lexicon and "copy" in cures else None,
-        )
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def load(self, listener: Listener | None = None) -> None:
+        """Loads the model now, rather than at the first call."""
+        with self._lock:
+            self.translator.load(listener)
+
+    def close(self) -> None:
+        """Frees the model and ends its process. A later call loads it again."""
+        with self._lock:
+            self.translator.close()
 
     def ensure_installed(self, announce: Callable[[str], None] = _LOGGER.warning) -> None:
         """Fetches whichever of its engines this machine lacks."""
-        for member in self._members:
-            member.engine.ensure_installed(announce)
+        self.translator.ensure_installed(announce)
 
     def translate(
         self, lines: Iterable[str], beam: int | None = None, listener: Listener | None = None
     ) -> Iterator[str]:
-        """Exactly one line for each line given. A blank line gives a blank line."""
+        """Gives exactly one line for each line. A blank line gives a blank line."""
         return (best.text for (best,) in self.nbest(lines, 1, beam, listener))
 
     def nbest(
@@ -84,44 +88,110 @@ class System:
             raise InputError("Give a list of lines to translate, not one string.")
         if beam is not None and beam < 1:
             raise InputError(f"The beam must be 1 or more, not {beam}.")
-        with tempfile.TemporaryDirectory(prefix="jhu-robust-") as scratch:
-            cuts = Path(scratch, "cuts")
-            results = self._decoder.candidates(self._cut(lines, cuts), size, beam, Path(scratch), listener)
-            for line in map(CutLine.from_json, stored_lines(cuts)):
+        if size < 1:
+            raise InputError(f"nbest must be 1 or more, not {size}.")
+        with spooled(map(self._cut, lines)) as cut_lines:
+            pieces = (piece for line in cut_lines for piece in line.texts)
+            count = sum(len(line.texts) for line in cut_lines)
+            answers = self._answers(lambda: self.translator.candidates(pieces, size, beam, listener), count)
+            for line in cut_lines:
+                by_piece = [usable(each, size, self.name) for each in islice(answers, len(line.texts))]
                 yield [
                     Translation(
-                        self._lines.join(line, [piece.text for piece in pieces]),
-                        fmean(piece.score for piece in pieces),
+                        self._lines.join(line, [piece.text for piece in same_rank]),
+                        fmean(piece.score for piece in same_rank),
                     )
-                    for pieces in zip(*islice(results, len(line.texts)), strict=False)
+                    for same_rank in zip(*by_piece, strict=False)
                 ] or [Translation(self._lines.join(line, []), 0.0)]
 
     def score(
         self, pairs: Iterable[tuple[str, str]], listener: Listener | None = None
     ) -> Iterator[float | None]:
         """Each target's negative log-probability per token; None if a side is empty or too long."""
-        if len(self.description.models) > 1:
-            kind = "a combination" if self.description.combination else "an ensemble"
-            raise InputError(f"{self.name} is {kind}. Sentence pairs are scored by a single model.")
-        hidden = ((self.text.source.hidden(s), self.text.target.hidden(t)) for s, t in pairs)
-        with tempfile.TemporaryDirectory(prefix="jhu-robust-") as scratch:
-            for loss in self._members[0].losses(hidden, Path(scratch), listener):
+        self.require_scoring()
+        if self.translator.preparation.protect_spans:
+            pairs = ((hide(source).text, hide(target).text) for source, target in pairs)
+        with spooled(pairs) as prepared:
+            count = sum(1 for _ in prepared)
+            for loss in self._answers(lambda: self.translator.losses(prepared, listener), count):
                 yield loss.per_token if loss else None
+
+    def require_scoring(self) -> None:
+        """Raises InputError if `score` cannot be used."""
+        if "score" not in self.translator.abilities:
+            raise InputError(
+                f"{self.name} is {self.translator.in_words}. Sentence pairs are scored by a single model."
+            )
 
     def pieces(self, line: str) -> list[list[str]]:
         """The token sequences that the model is given for this line; in a combination, the first member."""
-        return list(map(self._members[0].tokens, self._lines.cut(line).texts))
+        with self._lock:
+            return list(map(self.translator.tokens, self._cut(line).texts))
 
     def checksums(self) -> dict[str, str]:
         return {name: sha256(path) for name, path in files_under(self.folder)}
 
     def versions(self) -> dict[str, str]:
-        """Of the engines that trained it and that decode with it."""
-        engines = [get_engine(self.description.engine), *(each.engine for each in self._members)]
-        return {name: version for engine in engines for name, version in engine.tools().items()}
+        """The versions of the tools that trained it and that decode with it."""
+        kind = self.description.kind
+        return self.translator.versions() | (TRANSLATORS.package_version(kind) if kind else {})
 
-    def _cut(self, lines: Iterable[str], cuts_file: Path) -> Iterator[str]:
-        with cuts_file.open("w") as cuts:
-            for line in map(self._lines.cut, lines):
-                print(json.dumps(line), file=cuts)
-                yield from line.texts
+    @property
+    def has_sockeye_models(self) -> bool:
+        return any(_sockeye_models(self.translator))
+
+    @property
+    def text(self) -> TextPipeline:
+        """The text processing of its Sockeye model; in a combination, of the first one."""
+        return self._first_models.text
+
+    @property
+    def engine(self) -> Engine:
+        """The engine that decodes with its Sockeye model; in a combination, with the first one."""
+        return self._first_models.engine
+
+    @property
+    def _first_models(self) -> SockeyeModels:
+        for models in _sockeye_models(self.translator):
+            return models
+        raise InputError(f"{self.name} is {self.translator.in_words}, which has no Sockeye model.")
+
+    @cached_property
+    def _lines(self) -> LineHandling:
+        protect_spans, normalize_case, lexicon = self.translator.preparation
+        treatments = self.description.rare_words
+        return LineHandling(
+            self.pair,
+            self.translator.length,
+            self.translator.limit,
+            self.description.decoding.split_above,
+            protect_spans,
+            normalize_case,
+            kept_cases=self.description.keep_case,
+            mend=lexicon.mended if lexicon and "mend" in treatments else None,
+            is_copied=lexicon.is_rare if lexicon and "copy" in treatments else None,
+        )
+
+    def _cut(self, line: str) -> CutLine:
+        with self._lock:
+            return self._lines.cut(line)
+
+    def _answers(self, ask: Callable[[], Iterable[_Answer]], count: int) -> Iterator[_Answer]:
+        """Has the translator start at once. The lock is held while it works, and never between answers."""
+
+        def later_answers() -> Iterator[_Answer]:
+            for _ in range(count - 1):
+                with self._lock:
+                    answer = next(answers)
+                yield answer
+
+        with self._lock:
+            answers = counted(ask(), count, self.name)
+            return chain(list(islice(answers, min(count, 1))), later_answers())
+
+
+def _sockeye_models(translator: Translator) -> Iterator[SockeyeModels]:
+    if isinstance(translator, SockeyeModels):
+        yield translator
+    for member in translator.members:
+        yield from _sockeye_models(member)

@@ -1,7 +1,7 @@
 """Steps that take a stored corpus to tokens."""
 
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -16,7 +16,7 @@ from jhu_robust.text.pipeline import TextPipeline, tag_tokens
 from jhu_robust.text.placeholders import hide
 from jhu_robust.text.settings import SamplingSettings, SubwordMethod, TextSettings, TokenizerName
 from jhu_robust.text.subwords import Corpus, Segmenter, subword_packages
-from jhu_robust.text.tokenizers import side_tokenizer, tokenizer_packages
+from jhu_robust.text.tokenizers import side_tokenizer, tokenizer_imports, tokenizer_packages
 from jhu_robust.workflow import Context, Input, Needs, Step, Summary, package_versions
 
 _EVERY_CORE = Needs(cores=64)
@@ -36,6 +36,9 @@ class Tokenize(Step):
 
     def tools(self) -> Mapping[str, str]:
         return package_versions(*tokenizer_packages(self.tokenizer))
+
+    def slow_imports(self) -> Iterable[str]:
+        return tokenizer_imports(self.tools())
 
     def run(self, context: Context) -> Summary:
         def tokenizing(language: str, is_source: bool) -> ChunkFunction:
@@ -57,6 +60,9 @@ class _Rewrite(Step):
 
     def tools(self) -> Mapping[str, str]:
         return package_versions("sacremoses")
+
+    def slow_imports(self) -> Iterable[str]:
+        return tokenizer_imports(self.tools())
 
 
 @dataclass(frozen=True, eq=False)

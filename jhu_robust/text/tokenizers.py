@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from pathlib import Path
 from typing import Protocol
 
@@ -83,3 +84,8 @@ def side_tokenizer(
 
 def tokenizer_packages(name: TokenizerName) -> tuple[str, ...]:
     return {"moses": ("sacremoses",), "kytea": ("kytea", "sacremoses"), "none": ()}[name]
+
+
+def tokenizer_imports(packages: Collection[str]) -> list[str]:
+    """The slow modules that a step will import if it uses these packages."""
+    return ["jhu_robust.text.japanese", "jhu_robust.text.moses"] if "sacremoses" in packages else []

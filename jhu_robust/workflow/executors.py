@@ -58,7 +58,10 @@ class _LocalHandle(Handle):
     def __init__(self, job: Job) -> None:
         self.job = job
         job.post()
-        self._worker = WorkerProcess(job.file, job.log, job.allocation.environment())
+        # A module from elsewhere could start threads as it loads, and a process with threads must not fork.
+        own = [module for module in [type(job.step).__module__] if module.startswith("jhu_robust.")]
+        imports = [*own, *job.step.slow_imports()]
+        self._worker = WorkerProcess(job.file, job.log, job.allocation.environment(), imports, job.step.kind)
 
     def has_ended(self) -> bool:
         return self._worker.exit_code() is not None

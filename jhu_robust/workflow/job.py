@@ -126,7 +126,7 @@ class Job:
         started = time.monotonic()
         try:
             self._refuse_changed_inputs(after_reading=False)
-            summary = self.step.run(context)
+            summary = dict(self.step.run(context))
             self._refuse_changed_inputs(after_reading=True)
             files = {name: FileRecord.of(path) for name, path in files_under(context.output)}
             output = self.store.output(self.key)

@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import Timeout
 
 from jhu_robust.errors import InputError, WorkflowError
+from jhu_robust.processes.fork_client import fork_servers
 from jhu_robust.workflow.budget import Budget
 from jhu_robust.workflow.executors import Executor, Handle, LocalExecutor
 from jhu_robust.workflow.job import Failure, Job
@@ -70,7 +71,7 @@ class Workflow:
             raise WorkflowError(
                 f"Another process is running {self.folder}. Wait for it, or stop it."
             ) from None
-        with lock, Store(self.work).held():
+        with lock, Store(self.work).held(), fork_servers():
             if on_start:
                 on_start()
             status = _Driver(self).drive(executor or LocalExecutor(budget or Budget()), observer)

@@ -1,7 +1,7 @@
 """The nodes of a plan: steps, the files they read, and decisions."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cache, cached_property
 from importlib.metadata import version
@@ -73,12 +73,16 @@ class Step(Input, ABC):
         return Needs()
 
     @abstractmethod
-    def run(self, context: Context) -> Summary:
-        """Write the result into `context.output`."""
+    def run(self, context: Context) -> Mapping[str, Any]:
+        """Writes the result into `context.output`, and returns its `Summary`."""
 
     def tools(self) -> Mapping[str, str]:
         """Versions of whatever else shapes the result."""
         return {}
+
+    def slow_imports(self) -> Iterable[str]:
+        """The modules that `run` imports and that are slow to load. A local run loads each only once."""
+        return ()
 
     @cached_property
     def inputs(self) -> dict[str, Input]:

@@ -7,6 +7,8 @@ import sys
 import threading
 from pathlib import Path
 
+from jhu_robust.processes.fork_server import wait_for_fork
+
 
 def _end_with_the_driver() -> None:
     """The driver holds our standard input open. If it dies, so do we and all that we started."""
@@ -15,6 +17,7 @@ def _end_with_the_driver() -> None:
 
 
 if __name__ == "__main__":
+    wait_for_fork()
     # Slurm warns every process of a job that its time is nearly up. The supervisor answers for all.
     signal.signal(signal.SIGUSR2, signal.SIG_IGN)
     threading.Thread(target=_end_with_the_driver, daemon=True).start()

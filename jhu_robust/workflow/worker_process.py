@@ -2,11 +2,12 @@
 
 import os
 import signal
-import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+
+from jhu_robust.processes.starting import Program
 
 
 def import_path() -> dict[str, str]:
@@ -15,17 +16,27 @@ def import_path() -> dict[str, str]:
 
 
 class WorkerProcess:
-    def __init__(self, job_file: Path, log: Path, environment: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        job_file: Path,
+        log: Path,
+        environment: Mapping[str, str],
+        imports: Sequence[str] = (),
+        kind: str = "",
+    ) -> None:
+        program = Program(
+            [sys.executable, "-P", "-m", "jhu_robust.workflow.worker"],
+            {**os.environ, **import_path(), "PYTHONUNBUFFERED": "1", **environment},
+            can_fork=True,
+            imports=imports,
+            title=f"step {kind}",
+        )
         log.parent.mkdir(parents=True, exist_ok=True)
-        with log.open("ab") as stream:
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "jhu_robust.workflow.worker", job_file],
-                stdin=subprocess.PIPE,
-                stdout=stream,
-                stderr=stream,
-                env={**os.environ, **import_path(), "PYTHONUNBUFFERED": "1", **environment},
-                start_new_session=True,
-            )
+        watched, held = os.pipe()
+        self._lifeline = os.fdopen(held, "wb")
+        with log.open("ab") as output, os.fdopen(watched, "rb"):
+            streams = watched, output.fileno(), output.fileno()
+            self._process = program.start([str(job_file)], streams, own_group=True)
 
     def exit_code(self) -> int | None:
         return self._process.poll()
@@ -36,4 +47,5 @@ class WorkerProcess:
     def close(self) -> None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.communicate()
+        self._lifeline.close()
+        self._process.wait()

@@ -8,7 +8,7 @@ import pytest
 
 from jhu_robust.errors import InputError
 from jhu_robust.recipe import load_recipe
-from jhu_robust.recipe.system_plans import SystemPlans
+from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.system import System
 
 pytestmark = [pytest.mark.long_recipe, pytest.mark.xdist_group("robust")]

@@ -97,7 +97,7 @@ def test_a_failed_branch_spares_the_rest_and_the_best_finished_system_can_be_sub
     (tmp_path / "blind.fr").write_text("Le chat dort.\n\nMarie & Paul\n")
     submitted = cli("submit", "--run", run, "--source", tmp_path / "blind.fr", "-o", tmp_path / "out.xml")
     assert "OK, 3 translations by general" in submitted.stdout
-    assert "translates fr-en" in cli(*submitted.args[3:], "--pair", "de-en", fails=True).stderr
+    assert "translates fr-en" in cli(*submitted.args[4:], "--pair", "de-en", fails=True).stderr
 
 
 def test_deleting_every_intermediate_never_forces_retraining(demo, cli, tmp_path):

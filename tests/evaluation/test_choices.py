@@ -6,8 +6,8 @@ import pytest
 
 from jhu_robust.adaptation.interpolation import ChooseShare
 from jhu_robust.evaluation.selection import ChooseBest
+from jhu_robust.system import Loss
 from jhu_robust.system.combination import minimum_bayes_risk, rescored
-from jhu_robust.system.models import Loss
 
 
 def validation(in_domain, *general):

@@ -15,24 +15,25 @@ from tests.workflow.toy_steps import wait_until
 VICTIMS = ("driver", "worker", "engine")
 
 
-def running(driver, module):
+def running(run, title):
+    """Forked processes are told apart by their names."""
     found = []
-    for process in psutil.Process(driver.pid).children(recursive=True):
+    for process in run.processes():
         with suppress(psutil.Error):
-            found += [process] * (module in process.cmdline())
+            found += [process] * (process.name().startswith(title) or title in process.cmdline())
     return found
 
 
-def kill(driver, victim, draw):
+def kill(run, driver, victim, draw):
     """Returns whether it hit. Where no engine runs just now, a worker takes its place."""
-    modules = {"engine": ["engines.sockeye", "workflow"], "worker": ["workflow"], "driver": []}[victim]
+    titles = {"engine": ["sockeye", "step"], "worker": ["step"], "driver": []}[victim]
     while driver.poll() is None:
-        if not modules:
+        if not titles:
             driver.kill()
             return True
-        for module in modules:
+        for title in titles:
             with suppress(psutil.NoSuchProcess, IndexError):
-                draw.choice(running(driver, f"jhu_robust.{module}.worker")).kill()
+                draw.choice(running(run, title)).kill()
                 return True
     return False
 
@@ -41,19 +42,19 @@ def kill_in_a_checkpoint(run, victim, draw):
     """The engine is frozen while it has a file half written, so the kill cannot come too late."""
     with run.start() as driver:
         passed, wanted = set(), draw.randint(1, 8)
-        while len(passed) < wanted or not (engine := frozen_in_a_write(run, driver)):
+        while len(passed) < wanted or not (engine := frozen_in_a_write(run)):
             assert driver.poll() is None, "the run ended before a checkpoint was caught"
             passed.update(run.work.glob("cache/trainings/*/.*.partial"))
             time.sleep(0.001)
-        assert kill(driver, victim, draw)
+        assert kill(run, driver, victim, draw)
         with suppress(psutil.NoSuchProcess):
             engine.resume()
 
 
-def frozen_in_a_write(run, driver):
+def frozen_in_a_write(run):
     if not any(run.work.glob("cache/trainings/*/.*.partial")):
         return None
-    for engine in running(driver, "train"):
+    for engine in running(run, "sockeye train"):
         engine.suspend()
         if any(run.work.glob("cache/trainings/*/.*.partial")):
             return engine
@@ -67,7 +68,7 @@ def kill_after_some_steps(run, victim, draw, steps_left):
         for _ in range(draw.randint(1, max(1, steps_left - 4))):
             next(starts)
         time.sleep(draw.uniform(0, 0.4))
-        assert kill(driver, victim, draw)
+        assert kill(run, driver, victim, draw)
         assert b"Traceback" not in driver.stderr.read()
 
 
@@ -89,7 +90,7 @@ def test_no_process_of_a_training_on_two_devices_outlives_the_driver(tmp_path):
     with run.start("--set", "resources.devices=2", "--set", "training.decay_updates=90000") as driver:
         try:
             wait_until(lambda: any(run.work.glob("cache/trainings/*/state.npz")), seconds=180)
-            assert len(running(driver, "train")) == 3
+            assert len(running(run, "train")) == 3
         finally:
             driver.kill()
     wait_until(lambda: not run.processes(), seconds=10)

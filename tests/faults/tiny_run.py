@@ -7,6 +7,7 @@ import sys
 import psutil
 
 from jhu_robust.files import sha256
+from jhu_robust.processes.fork_client import FOLDER_VARIABLE
 from jhu_robust.report import read_results
 
 RECIPE = """\
@@ -45,7 +46,18 @@ class TinyRun:
         (folder / "tiny.yaml").write_text(RECIPE)
 
     def command(self, *options):
-        return [sys.executable, "-m", "jhu_robust", "run", "tiny.yaml", *map(str, options)]
+        """The run has fork servers of its own, which must end with it."""
+        return [
+            "env",
+            "-u",
+            FOLDER_VARIABLE,
+            sys.executable,
+            "-m",
+            "jhu_robust",
+            "run",
+            "tiny.yaml",
+            *map(str, options),
+        ]
 
     def start(self, *options, stderr=subprocess.DEVNULL):
         return subprocess.Popen(

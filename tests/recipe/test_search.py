@@ -4,10 +4,10 @@ import pytest
 
 from jhu_robust.errors import RecipeError
 from jhu_robust.recipe import Run, load_recipe
-from jhu_robust.recipe.layering import layered
-from jhu_robust.recipe.library import find_recipe
+from jhu_robust.recipe.graph.trials import inherited, rungs
+from jhu_robust.recipe.load.layering import layered
+from jhu_robust.recipe.load.library import find_recipe
 from jhu_robust.recipe.schema import SearchSection
-from jhu_robust.recipe.trial_systems import inherited, rungs
 
 
 def at_scale(name, scale, folder):

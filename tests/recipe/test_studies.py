@@ -4,8 +4,8 @@ import pytest
 
 from jhu_robust.errors import RecipeError
 from jhu_robust.recipe import Run, load_recipe
-from jhu_robust.recipe.study_systems import StudySystems, studied_systems
-from jhu_robust.recipe.system_plans import SystemPlans
+from jhu_robust.recipe.graph.studies import StudySystems, studied_systems
+from jhu_robust.recipe.plan.systems import SystemPlans
 
 
 @pytest.fixture(autouse=True)

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from jhu_robust.recipe import load_recipe
-from jhu_robust.recipe.trial_systems import typed_choices
+from jhu_robust.recipe.graph.trials import typed_choices
 from jhu_robust.search.sampling import draw, importances
 
 CHOICES = {"model.heads": (2, 4), "model.size": (8, 16, 32), "text.size": (10, 20)}

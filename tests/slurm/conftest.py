@@ -7,6 +7,11 @@ from tests.slurm.cluster import DAEMONS, cancel_every_job, running_cluster
 
 
 @pytest.fixture(scope="session")
+def shared_fork_servers():
+    """There are none here, because a job's processes must run inside the job."""
+
+
+@pytest.fixture(scope="session")
 def cluster():
     if os.geteuid() != 0 or not all(map(shutil.which, DAEMONS)):
         pytest.skip("needs root, and the packages slurmctld, slurmd, slurm-client and munge")

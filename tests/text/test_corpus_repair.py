@@ -5,7 +5,7 @@ import pytest
 from jhu_robust.corpus.stored import stored_pairs
 from jhu_robust.errors import RecipeError
 from jhu_robust.recipe import load_recipe
-from jhu_robust.recipe.system_plans import SystemPlans
+from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.workflow import Workflow
 
 

@@ -6,6 +6,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
+
 from jhu_robust.errors import InputError
 from jhu_robust.workflow import Input, Needs, Step
 
@@ -142,3 +144,11 @@ def wait_until(condition, seconds=60):
             return
         time.sleep(0.05)
     raise TimeoutError(condition)
+
+
+def has_ended(pid):
+    """A zombie has ended too: only its parent has yet to ask how."""
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

@@ -1,6 +1,7 @@
-"""The child process: `python -m jhu_robust.engines.ctranslate2.worker ACTION JOB`."""
+"""The child process: `python -m jhu_robust.engines.ctranslate2.worker [ACTION]`."""
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -75,6 +76,7 @@ def score(job: ScoreJob, parent: Parent) -> None:
     score_file(job, read_limits(job.model)[0], score_window, parent)
 
 
+@cache
 def _load(folder: Path, threads: int, int8: bool) -> Any:
     on_gpu = ctranslate2.get_cuda_device_count() > 0
     try:

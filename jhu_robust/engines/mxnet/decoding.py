@@ -1,8 +1,9 @@
 """Translating by Sockeye 1.18's own beam search, with one model or an ensemble."""
 
 import math
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from sockeye import constants, inference
@@ -14,9 +15,23 @@ from jhu_robust.engines.mxnet import model_folder
 from jhu_robust.engines.mxnet.configuration import BUCKET_WIDTH
 from jhu_robust.engines.mxnet.network import choose_context
 from jhu_robust.engines.pairs import END_ID
+from jhu_robust.engines.settings import DecodingSettings
 from jhu_robust.engines.streaming import Tokens, translate_file
 
 _BATCH_SENTENCES = 16
+_CACHED_TRANSLATORS = 4
+
+
+class _LoadedModel(inference.InferenceModel):  # type: ignore[misc]
+    """Takes its weights from memory, where Sockeye would read them again for each batch size."""
+
+    def __init__(self, folder: Path, context: Any, beam: int) -> None:
+        self._stored = model_folder.load_once(folder, context)
+        super().__init__(self._stored.network.model.config, str(folder / WEIGHTS), context, beam)
+
+    def load_params_from_file(self, fname: str) -> None:
+        self.params = dict(self._stored.weights)
+        self.aux_params: dict[str, Any] = {}
 
 
 class _Translator(inference.Translator):  # type: ignore[misc]
@@ -30,32 +45,32 @@ class _Translator(inference.Translator):  # type: ignore[misc]
 
 def translate(job: TranslateJob, parent: Parent) -> None:
     context = choose_context(parent)
-    stored = [model_folder.load(folder, context) for folder in job.models]
+    stored = [model_folder.load_once(folder, context) for folder in job.models]
     require_one_vocabulary(job.models, tuple(each.vocabularies for each in stored))
     max_length = min(each.settings.max_length for each in stored)
-
-    @cache
-    def translator(batch: int) -> Any:
-        return _translator(job, stored, context, batch, max_length)
 
     def translate_window(sentences: list[Tokens]) -> Iterator[list[Hypothesis]]:
         size = min(_BATCH_SENTENCES, len(sentences)) or 1
         for start in range(0, len(sentences), size):
+            translator = _translator(job.models, job.decoding, job.nbest, context, size, max_length)
             batch = [inference.TranslatorInput(0, tokens) for tokens in sentences[start : start + size]]
-            yield from map(_hypotheses, translator(size).translate(batch))
+            yield from map(_hypotheses, translator.translate(batch))
 
     translate_file(job, max_length, translate_window, parent)
 
 
+@lru_cache(_CACHED_TRANSLATORS)
 def _translator(
-    job: TranslateJob, stored: Sequence[model_folder.StoredModel], context: Any, batch: int, max_length: int
+    folders: tuple[Path, ...],
+    decoding: DecodingSettings,
+    nbest: int,
+    context: Any,
+    batch: int,
+    max_length: int,
 ) -> Any:
-    source, target = stored[0].vocabularies
-    beam = min(job.decoding.beam, len(target) - END_ID)
-    models = [
-        inference.InferenceModel(each.network.model.config, str(folder / WEIGHTS), context, beam)
-        for folder, each in zip(job.models, stored, strict=True)
-    ]
+    source, target = model_folder.load_once(folders[0], context).vocabularies
+    beam = min(decoding.beam, len(target) - END_ID)
+    models = [_LoadedModel(folder, context, beam) for folder in folders]
     limits = inference.models_max_input_output_length(
         models, constants.DEFAULT_NUM_STD_MAX_OUTPUT_LENGTH, max_length + 1
     )
@@ -65,13 +80,13 @@ def _translator(
         context=context,
         ensemble_mode="linear",
         bucket_source_width=BUCKET_WIDTH,
-        length_penalty=inference.LengthPenalty(job.decoding.length_penalty),
+        length_penalty=inference.LengthPenalty(decoding.length_penalty),
         beam_prune=0,
         beam_search_stop=constants.BEAM_SEARCH_STOP_ALL,
         models=models,
         source_vocabs=[source],
         target_vocab=target,
-        nbest_size=min(job.nbest, beam),
+        nbest_size=min(nbest, beam),
     )
 
 

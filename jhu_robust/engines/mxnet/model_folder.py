@@ -1,5 +1,6 @@
 """The folder that stock Sockeye 1.18 reads. Its `config` is never given to Sockeye's loader."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,6 +32,10 @@ def load(folder: Path, context: Any) -> StoredModel:
         raise EngineError(f"{folder} is not a whole Sockeye model: {error}") from error
     placed = {name: array.as_in_context(context) for name, array in weights.items()}
     return StoredModel(stored.model, vocabularies, network, placed)
+
+
+load_once = cache(load)
+"""For the actions of a session, which leave the model as it is."""
 
 
 def read_weights(file: Path) -> Weights:

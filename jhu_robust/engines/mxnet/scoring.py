@@ -11,7 +11,7 @@ _BATCH_TOKENS = 2048
 
 
 def score(job: ScoreJob, parent: Parent) -> None:
-    settings, vocabularies, network, weights = model_folder.load(job.model, choose_context(parent))
+    settings, vocabularies, network, weights = model_folder.load_once(job.model, choose_context(parent))
 
     def per_token(window: list[TokenPair]) -> list[float]:
         pairs = Pairs(window, vocabularies, settings.max_length)

@@ -1,4 +1,4 @@
-"""The child process, in MXNet's environment: `launch.py jhu_robust.engines.mxnet.worker ACTION JOB`."""
+"""The child process, in MXNet's environment: `launch.py jhu_robust.engines.mxnet.worker [ACTION]`."""
 
 from jhu_robust.engines.child import serve
 from jhu_robust.engines.mxnet import decoding, scoring, training, weights

@@ -47,13 +47,20 @@ class SockeyeEngine(Engine):
 
     def launcher(self, job: Job) -> list[str]:
         python = super().launcher(job)
-        if not isinstance(job, TrainJob) or job.devices == 1:
+        if (devices := _devices(job)) == 1:
             return python
         torchrun = ["torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
-        return [*python, *torchrun, f"--nproc-per-node={job.devices}", "--no-python", *python]
+        return [*python, *torchrun, f"--nproc-per-node={devices}", "--no-python", *python]
+
+    def can_fork(self, job: Job) -> bool:
+        return _devices(job) == 1
 
     def environment(self, threads: int) -> dict[str, str]:
         # The processes of a training share a machine, whose host name need not resolve.
         return ({"GLOO_SOCKET_IFNAME": "lo"} if sys.platform == "linux" else {}) | super().environment(
             threads
         )
+
+
+def _devices(job: Job) -> int:
+    return job.devices if isinstance(job, TrainJob) else 1

@@ -20,7 +20,9 @@ _BATCH_TOKENS = {"cpu": 8000, "cuda": 80000}
 def translate(job: TranslateJob, parent: Parent) -> None:
     # A batch on each core is faster than all cores on each batch.
     device = choose_device(1, parent)
-    networks, vocabularies = zip(*(model_folder.load(model, device) for model in job.models), strict=True)
+    networks, vocabularies = zip(
+        *(model_folder.load_once(model, device) for model in job.models), strict=True
+    )
     require_one_vocabulary(job.models, vocabularies)
     ids, words = vocabularies[0].source, {index: word for word, index in vocabularies[0].target.items()}
     ratio = max(map(model_folder.output_ratio, networks))

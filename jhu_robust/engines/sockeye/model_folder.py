@@ -1,5 +1,6 @@
 """Sockeye's model, and the folder that stock `sockeye-translate` reads."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -79,6 +80,10 @@ def load(folder: Path, device: torch.device) -> tuple[SockeyeModel, Vocabularies
         cause = str(error).partition("\n")[0]
         raise EngineError(f"{folder} is not a whole Sockeye model: {cause}") from error
     return network, Vocabularies(sources[0], targets[0])
+
+
+load_once = cache(load)
+"""For the actions of a session, which leave the model as it is."""
 
 
 def max_length(network: SockeyeModel) -> int:

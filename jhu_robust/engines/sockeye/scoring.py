@@ -20,7 +20,7 @@ _BATCH_TOKENS = 2048
 
 def score(job: ScoreJob, parent: Parent) -> None:
     device = choose_device(job.threads, parent)
-    network, vocabularies = model_folder.load(job.model, device)
+    network, vocabularies = model_folder.load_once(job.model, device)
     limit = model_folder.max_length(network)
 
     def per_token(window: list[TokenPair]) -> list[float]:

@@ -1,4 +1,4 @@
-"""The child process: `python -m jhu_robust.engines.sockeye.worker ACTION JOB`."""
+"""The child process: `python -m jhu_robust.engines.sockeye.worker [ACTION]`."""
 
 import gc
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import regex
 
+from jhu_robust.results.card import Faults
 from jhu_robust.text.placeholders import hide
 
 # Words, and in scripts without spaces, characters.
@@ -13,9 +14,9 @@ _FEWEST_UNITS_TO_JUDGE = 4
 _COPIED_SHARE = 0.8
 
 
-def count_faults(sources: Sequence[str], references: Sequence[str], outputs: Sequence[str]) -> dict[str, int]:
+def count_faults(sources: Sequence[str], references: Sequence[str], outputs: Sequence[str]) -> Faults:
     """What the source or the reference does too is no fault."""
-    counts = dict.fromkeys(("empty", "looping", "untranslated"), 0)
+    counts = Faults(empty=0, looping=0, untranslated=0)
     for texts in zip(sources, references, outputs, strict=True):
         source, reference, output = (_UNIT.findall(hide(text).text.casefold()) for text in texts)
         counts["empty"] += bool(source and reference and not output)

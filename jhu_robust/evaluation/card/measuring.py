@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 from itertools import chain, islice
-from typing import Any
 
 from jhu_robust.engines import Listener
 from jhu_robust.errors import InputError
 from jhu_robust.evaluation.card.faults import count_faults
 from jhu_robust.evaluation.card.planted_spans import Planted, found_in_order, plant_spans, without
 from jhu_robust.metrics import ScoringSettings, corpus_bleu, corpus_chrf
+from jhu_robust.results.card import Card, Condition, SpanCounts, Spans
 from jhu_robust.system import System
 from jhu_robust.text.kytea import KyTea
 from jhu_robust.text.noise import NATURAL, SYNTHETIC, NoiseSettings, WordList, add_noise
 from jhu_robust.text.noise.realistic import without_accents
 
-Card = dict[str, Any]
 Pairs = Sequence[tuple[str, str]]
 
 CLEAN, NORMALIZED, RAW = "clean", "normalized real text", "raw real text"
@@ -34,7 +33,7 @@ def measure_card(
     kytea: KyTea | None = None,
     listener: Listener | None = None,
 ) -> Card:
-    """`real` is noisy text as it was written, and as someone has normalised it. The model is loaded once."""
+    """`real` is noisy text as it was written, and as someone has normalised it."""
     sources, references = [source for source, _ in pairs], [reference for _, reference in pairs]
     if not any(map(str.strip, sources)):
         raise InputError("The test set has no source text.")
@@ -59,7 +58,7 @@ def measure_card(
             hypotheses, wanted = ([text.casefold() for text in texts] for texts in (hypotheses, wanted))
         return corpus_bleu(hypotheses, wanted, scoring, kytea=kytea)
 
-    rows = []
+    rows: list[Condition] = []
     for name, (texts, wanted) in sets.items():
         usual, recase = NORMALIZED if name in (RAW, NORMALIZED) else CLEAN, _CASES.get(name)
         got = [text.casefold() for text in outputs[name]] if recase else outputs[name]
@@ -76,7 +75,8 @@ def measure_card(
             }
         )
     with_spans, wanted = list(translated), [references[each.line] for each in planted]
-    spans = _span_counts(planted, with_spans) | {
+    spans: Spans = {
+        **_span_counts(planted, with_spans),
         "rest_bleu": bleu(
             [without(p.spans, text) for p, text in zip(planted, with_spans, strict=True)], wanted
         ),
@@ -95,7 +95,7 @@ def _conditions(sources: list[str], words: WordList | None, seed: int) -> dict[s
     return {CLEAN: sources} | {name: texts for name, texts in changed.items() if texts != sources}
 
 
-def _span_counts(planted: list[Planted], outputs: list[str]) -> dict[str, float]:
+def _span_counts(planted: list[Planted], outputs: list[str]) -> SpanCounts:
     both = list(zip(planted, outputs, strict=True))
     return {
         "sentences": len(planted),

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import cast
 
 from jhu_robust.corpus.stored import stored_pairs
 from jhu_robust.evaluation.card.comparison import compare_cards
@@ -9,6 +10,7 @@ from jhu_robust.evaluation.card.measuring import measure_card
 from jhu_robust.evaluation.test_sets import segmenter
 from jhu_robust.files import read_versioned, write_json
 from jhu_robust.metrics import ScoringSettings
+from jhu_robust.results.card import Card, CardComparison
 from jhu_robust.system import System
 from jhu_robust.system.training import ENGINE_NEEDS
 from jhu_robust.text.noise import read_word_list
@@ -36,15 +38,16 @@ class MeasureCard(Step):
 
     def run(self, context: Context) -> Summary:
         real = [list(stored_pairs(corpus.path)) for corpus in self.real]
-        card = measure_card(
-            System(self.system.path, threads=context.cores),
-            list(stored_pairs(self.test.path)),
-            self.scoring,
-            real=(real[0], real[1]) if real else None,
-            words=read_word_list(self.misspellings.path) if self.misspellings else None,
-            kytea=segmenter(self.kytea),
-            listener=context,
-        )
+        with System(self.system.path, threads=context.cores) as system:
+            card = measure_card(
+                system,
+                list(stored_pairs(self.test.path)),
+                self.scoring,
+                real=(real[0], real[1]) if real else None,
+                words=read_word_list(self.misspellings.path) if self.misspellings else None,
+                kytea=segmenter(self.kytea),
+                listener=context,
+            )
         write_json(context.output / _FILE, {"format": _FORMAT, **card})
         return {}
 
@@ -58,6 +61,8 @@ class CompareCards(Step):
     test: Input
     cards: dict[str, Input]
 
-    def run(self, context: Context) -> Summary:
-        cards = {name: read_versioned(card.path / _FILE, _FORMAT) for name, card in self.cards.items()}
+    def run(self, context: Context) -> CardComparison:
+        cards = {
+            name: cast(Card, read_versioned(card.path / _FILE, _FORMAT)) for name, card in self.cards.items()
+        }
         return compare_cards(cards, self.test_name, list(stored_pairs(self.test.path)))

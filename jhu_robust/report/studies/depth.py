@@ -9,7 +9,8 @@ from matplotlib.ticker import MaxNLocator
 
 from jhu_robust.report.drawing import BLUE, GREEN, ORANGE, legend_below, panels
 from jhu_robust.report.exhibits import Exhibit, Record
-from jhu_robust.report.studies.results import Row, StudyResults
+from jhu_robust.report.studies.results import StudyResults
+from jhu_robust.results.studies import DepthRow
 
 _ARCHITECTURES = {
     "post": ("post-norm", ORANGE, "o-"),
@@ -59,17 +60,17 @@ def depth_exhibits(study: StudyResults) -> Iterator[Exhibit]:
     yield from _mixtures(study, [row for row in rows if row.get("mixtures")])
 
 
-def _mixtures(study: StudyResults, rows: list[Row]) -> Iterator[Exhibit]:
+def _mixtures(study: StudyResults, rows: list[DepthRow]) -> Iterator[Exhibit]:
     if not rows:
         return
     records: list[Record] = [
         {"system": row["system"], "decoder layer": decoder, "encoder layer": encoder, "weight": share}
         for row in rows
-        for decoder, shares in enumerate(row["mixtures"], 1)
+        for decoder, shares in enumerate(row["mixtures"] or [], 1)
         for encoder, share in enumerate(shares)
     ]
     # Against an even mixture, so that one scale serves every depth.
-    ratios = [[[share * len(shares) for share in shares] for shares in row["mixtures"]] for row in rows]
+    ratios = [[[share * len(shares) for share in shares] for shares in row["mixtures"] or []] for row in rows]
     values = [ratio for matrix in ratios for shares in matrix for ratio in shares]
     scale = TwoSlopeNorm(1, min(*values, 0.9), max(*values, 1.1))
     figure, axes = panels(len(rows), most_across=2, height=1.9)

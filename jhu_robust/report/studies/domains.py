@@ -17,7 +17,7 @@ def domain_exhibits(study: StudyResults) -> Iterator[Exhibit]:
     systems = {study.label(row): row["system"] for row in found["systems"]} | {_COPYING: COPY_SOURCE}
     bleu = {label: [study.bleu[system, each["test"]] for each in sets] for label, system in systems.items()}
     records: list[Record] = [
-        each | {label: bleu[label][index] for label in bleu} for index, each in enumerate(sets)
+        {**each, **{label: bleu[label][index] for label in bleu}} for index, each in enumerate(sets)
     ]
 
     table = [["test set", "sentences", "% unseen", "perplexity"]]

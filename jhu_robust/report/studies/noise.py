@@ -11,7 +11,8 @@ from matplotlib.ticker import MaxNLocator
 
 from jhu_robust.report.drawing import BLUE, MARKERS, ORANGE, grouped_bars, legend_below, panels
 from jhu_robust.report.exhibits import Exhibit, Record
-from jhu_robust.report.studies.results import Row, StudyResults
+from jhu_robust.report.studies.results import StudyResults
+from jhu_robust.results.studies import NoiseCurve, NoiseRow
 
 _KIND_OF_FIGURE_1 = "insert"
 
@@ -91,26 +92,26 @@ def noised_training_exhibits(study: StudyResults) -> Iterator[Exhibit]:
     yield Exhibit(name, f"{caption}, as Figures 3 and 4.{study.generated}", records, figure=figure)
 
 
-def _by_test(row: Row) -> dict[str, float]:
+def _by_test(row: NoiseRow) -> dict[str, float]:
     return {"clean": row["clean"]} | {each["kind"]: each["bleu"][0] for each in row["kinds"]}
 
 
-def _of_kind(row: Row, kind: str) -> Row:
-    return dict(next(each for each in row["kinds"] if each["kind"] == kind))
+def _of_kind(row: NoiseRow, kind: str) -> NoiseCurve:
+    return next(each for each in row["kinds"] if each["kind"] == kind)
 
 
-def _curve(row: Row, kind: str) -> list[tuple[float, float]]:
+def _curve(row: NoiseRow, kind: str) -> list[tuple[float, float]]:
     measured = _of_kind(row, kind)
     return [(0.0, row["clean"]), *zip(measured["levels"], measured["bleu"], strict=True)]
 
 
-def _beta(fit: Row) -> str:
+def _beta(fit: NoiseCurve) -> str:
     low, high = fit["beta_ci"]
     digits = 1 if max(abs(low), abs(high)) < 20 else 0
     return f"{fit['beta']:z.{digits}f} ± {(high - low) / 2:.{digits}f}".replace("-", "−")
 
 
-def _curves(study: StudyResults, rows: list[Row], kinds: list[str]) -> Figure:
+def _curves(study: StudyResults, rows: list[NoiseRow], kinds: list[str]) -> Figure:
     figure, axes = panels(len(kinds), height=3.4 if len(kinds) == 1 else 2.7, sharey=True)
     colours = study.colours(rows)
     for panel, kind in zip(axes, kinds, strict=True):
@@ -124,7 +125,7 @@ def _curves(study: StudyResults, rows: list[Row], kinds: list[str]) -> Figure:
     return figure
 
 
-def _draw_curve(panel: Axes, row: Row, kind: str, marker: str, label: str, colour: str) -> None:
+def _draw_curve(panel: Axes, row: NoiseRow, kind: str, marker: str, label: str, colour: str) -> None:
     fit, (probs, scores) = _of_kind(row, kind), zip(*_curve(row, kind), strict=True)
     panel.plot([100 * prob for prob in probs], scores, marker, ms=4, color=colour, label=label)
     ends = min(fit["levels"]), max(fit["levels"])
@@ -133,7 +134,7 @@ def _draw_curve(panel: Axes, row: Row, kind: str, marker: str, label: str, colou
     )
 
 
-def _sensitivities(study: StudyResults, rows: list[Row]) -> Figure:
+def _sensitivities(study: StudyResults, rows: list[NoiseRow]) -> Figure:
     figure, (panel,) = panels(1, height=3.4)
     kinds = [each["kind"] for each in rows[0]["kinds"]]
     for index, (kind, marker) in enumerate(zip(kinds, MARKERS, strict=False)):

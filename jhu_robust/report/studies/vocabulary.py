@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from jhu_robust.report.exhibits import Exhibit, Record
-from jhu_robust.report.studies.results import Row, StudyResults
+from jhu_robust.report.studies.results import StudyResults
+from jhu_robust.results.studies import TuningRow
 
 
 def vocabulary_exhibits(study: StudyResults) -> Iterator[Exhibit]:
@@ -43,10 +44,10 @@ def tuning_exhibits(study: StudyResults) -> Iterator[Exhibit]:
     yield Exhibit(f"{study.system}-tuning", caption, records, table)
 
 
-def _tuned(row: Row) -> list[str]:
+def _tuned(row: TuningRow) -> list[str]:
     scores = [each["bleu"] for each in row["tried"] if each["bleu"] is not None]
     failed = f"{len(row['tried']) - len(scores)} of {len(row['tried'])}"
-    if not scores:
+    if row["chosen"] is None:
         return [row["system"], "none", "", "", failed]
     settings = row["tried"][row["chosen"]]["settings"]
     chosen = ", ".join(

@@ -4,7 +4,7 @@ import re
 import subprocess
 import sys
 import tempfile
-from contextlib import chdir
+from contextlib import chdir, nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -65,9 +65,12 @@ class KyTea:
     def _loaded(self) -> Any:
         import Mykytea
 
-        with self._linked() as folder, chdir(folder):
+        with self._linked() as folder:
+            # Other threads would see a change of directory, so it is made only where the path has a space.
+            place, model = (chdir(folder), "model") if " " in folder else (nullcontext(), f"{folder}/model")
             try:
-                return Mykytea.Mykytea("-notags -model model")
+                with place:
+                    return Mykytea.Mykytea(f"-notags -model {model}")
             except RuntimeError as error:
                 raise InputError(f"KyTea cannot load {self.model}: {error}") from error
 

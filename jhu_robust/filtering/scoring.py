@@ -1,0 +1,45 @@
+"""Scores the pairs of a bitext: the first passes, and then a pair scorer."""
+
+from collections.abc import Sequence
+
+from jhu_robust.engines import Listener
+from jhu_robust.errors import EngineError
+from jhu_robust.filtering.dual_cross_entropy import DualCrossEntropy
+from jhu_robust.filtering.first_passes import FirstPasses
+from jhu_robust.filtering.scorer import PairScore, PairScorer, PairScorerSetup
+from jhu_robust.filtering.settings import DUAL_CROSS_ENTROPY, PassSettings
+from jhu_robust.registry import Registry
+from jhu_robust.system import System
+from jhu_robust.system.answers import counted
+
+PAIR_SCORERS: Registry[PairScorer] = Registry(
+    "pair scorer", "jhu_robust.pair_scorers", PairScorer, {DUAL_CROSS_ENTROPY: DualCrossEntropy}
+)
+
+
+def score_pairs(
+    pairs: Sequence[tuple[str, str]],
+    forward: System,
+    reverse: System,
+    settings: PassSettings | None = None,
+    listener: Listener | None = None,
+) -> list[PairScore]:
+    """Gives each pair its dual cross-entropy score, in order."""
+    scorer = DualCrossEntropy(PairScorerSetup(forward.pair, (forward, reverse)))
+    return score_with(scorer, pairs, settings or PassSettings(), listener)
+
+
+def score_with(
+    scorer: PairScorer, pairs: Sequence[tuple[str, str]], settings: PassSettings, listener: Listener | None
+) -> list[PairScore]:
+    passes, name = FirstPasses(scorer.setup.pair, settings), type(scorer).__name__
+    if passes.unknown_languages and listener:
+        listener.warn(f"language identification does not know {' or '.join(passes.unknown_languages)}.")
+    rejections = [passes.rejection(*pair) for pair in pairs]
+    passed = [pair for pair, rejection in zip(pairs, rejections, strict=True) if not rejection]
+    answers = counted(scorer.score(passed, listener), len(passed), name)
+    scores = [PairScore(0.0, rejection=why) if why else next(answers) for why in rejections]
+    for each in scores:
+        if not (isinstance(each, PairScore) and 0 <= each.score <= 1):
+            raise EngineError(f"{name} gave {each!r} where a PairScore between 0 and 1 is due.")
+    return scores

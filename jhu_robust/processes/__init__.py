@@ -1,0 +1,1 @@
+"""Starts child processes, and spares them their slow imports by forking them from a server."""

@@ -1,0 +1,69 @@
+"""Whether a recipe whose names are all in order can be run."""
+
+from collections.abc import Iterator
+
+from jhu_robust.engines import get_engine
+from jhu_robust.evaluation.selection import BEST
+from jhu_robust.evaluation.test_sets import COPY_SOURCE
+from jhu_robust.recipe.check.corpora import corpus_problems
+from jhu_robust.recipe.check.helper_systems import helper_system_problems
+from jhu_robust.recipe.check.search import search_problems, searched_systems
+from jhu_robust.recipe.check.studies import study_problems
+from jhu_robust.recipe.graph.graph import Graph
+from jhu_robust.recipe.graph.kinds.trained import TrainingNode
+from jhu_robust.recipe.graph.studies import StudySystems, measuring_studies, studied_systems
+from jhu_robust.recipe.graph.system import SystemNode
+from jhu_robust.recipe.problems import Key, Problem, unknown_names
+from jhu_robust.recipe.schema import ENSEMBLE, SPACE
+
+
+def feasibility_problems(graph: Graph) -> Iterator[Problem]:
+    recipe = graph.recipe
+    yield from corpus_problems(recipe)
+    if unusable := [problem for node in graph.systems.values() for problem in node.input_problems()]:
+        yield from unusable
+        return
+    yield from helper_system_problems(graph)
+    if recipe.search.enabled:
+        yield from (found := list(search_problems(recipe)))
+        for trial in searched_systems(recipe) if not found else ():
+            yield from _variant_problems(graph.variant(recipe.stages[0], trial), SPACE, SPACE)
+    for template in recipe.studies:
+        yield from (found := list(study_problems(recipe, template)))
+        for name, system in studied_systems(recipe, template) if not found else ():
+            yield from _variant_problems(
+                graph.variant(name, system), ("systems", template), ("studies", template)
+            )
+    yield from _result_problems(graph)
+    for name in graph.engines():
+        if obstacle := get_engine(name).obstacle():
+            yield Problem(("engine",) if name == recipe.engine else ("systems",), obstacle)
+    for node in graph.systems.values():
+        yield from node.problems()
+
+
+def _variant_problems(variant: SystemNode, settings_key: Key, engine_key: Key) -> Iterator[Problem]:
+    """A system that a search or a study makes has no key of its own, so its faults go to these."""
+    assert isinstance(variant, TrainingNode)
+    yield from variant.setting_problems(settings_key)
+    yield from variant.engine_problems(engine_key)
+
+
+def _result_problems(graph: Graph) -> Iterator[Problem]:
+    recipe, made = graph.recipe, graph.fixed_systems
+    if recipe.search.enabled and recipe.search.ensemble > 1:
+        made.append(ENSEMBLE)
+    made += [
+        StudySystems(recipe, name).name(vocabulary)
+        for name, settings in recipe.studies.items()
+        for study in measuring_studies(settings)
+        for vocabulary in study.vocabularies
+    ]
+    what = "system, beside the search's trials, called" if recipe.search.enabled else "system"
+    yield from unknown_names(("scoring", "baseline"), [recipe.scoring.baseline], [*made, COPY_SOURCE], what)
+    carded = recipe.card.systems if recipe.card else ()
+    yield from unknown_names(
+        ("card", "systems"), carded, [*made, *recipe.systems, *recipe.left_out, BEST], what
+    )
+    for name, submission in recipe.submissions.items():
+        yield from unknown_names(("submissions", name, "system"), [submission.system], [*made, BEST], what)

@@ -1,0 +1,60 @@
+"""What must hold of the systems that filter or back-translate a corpus."""
+
+from collections.abc import Iterator
+
+from jhu_robust.errors import InputError
+from jhu_robust.recipe.graph.corpus import CorpusNode
+from jhu_robust.recipe.graph.graph import Graph
+from jhu_robust.recipe.graph.node import Reference, with_dependencies
+from jhu_robust.recipe.problems import Problem
+from jhu_robust.system import System
+
+
+def helper_system_problems(graph: Graph) -> Iterator[Problem]:
+    recipe = graph.recipe
+    if recipe.filtered and recipe.filtering.needs_systems:
+        yield from _scorer_problems(graph)
+    for corpus in (graph.corpora[name] for name in recipe.learned_corpora):
+        for reference in corpus.references():
+            yield from _use_problems(corpus, reference)
+
+
+def _use_problems(corpus: CorpusNode, reference: Reference) -> Iterator[Problem]:
+    system = corpus.graph.system(reference.name, reference.is_reverse)
+    writes = reference == corpus.back_translator
+    if corpus in with_dependencies([system]):
+        relation, task = ("needs", "write") if writes else ("learns from", "filter")
+        yield Problem(reference.key, f"'{system.name}' {relation} '{corpus.name}', which it is to {task}.")
+    if not reference.is_reverse:
+        return
+    if any(each.section.interpolate for each in system.lineage):
+        yield Problem(
+            ("corpora", corpus.name), "needs a system in the other direction, which cannot `interpolate`."
+        )
+    for fixed in (each for each in system.lineage if not each.can_be_reversed):
+        what = "a stored system" if fixed.section.folder else f"a system of the kind '{fixed.section.kind}'"
+        if writes:
+            yield Problem(reference.key, f"must be trained by the recipe: {what} cannot be turned round.")
+        else:
+            yield Problem(reference.key, f"is {what}, so give the other direction's as `reverse_scorer`.")
+
+
+def _scorer_problems(graph: Graph) -> Iterator[Problem]:
+    recipe, filtering = graph.recipe, graph.recipe.filtering
+    if not filtering.scorer:
+        corpus = ("corpora", recipe.filtered[0], "filter")
+        yield Problem(corpus, "needs filtering.scorer: a system that is trained on clean corpora.")
+        return
+    if "score" not in graph.systems[filtering.scorer].abilities:
+        yield Problem(
+            ("filtering", "scorer"),
+            "must be a single model that gives probabilities, not an ensemble or a combination.",
+        )
+    if filtering.reverse_scorer:
+        key, wanted = ("filtering", "reverse_scorer"), recipe.languages.reversed()
+        try:
+            if (stored := System(filtering.reverse_scorer)).pair != wanted:
+                yield Problem(key, f"{filtering.reverse_scorer} translates {stored.pair}, not {wanted}.")
+            stored.require_scoring()
+        except InputError as error:
+            yield Problem(key, str(error))

@@ -1,0 +1,102 @@
+"""What must hold of a recipe's studies before any work starts."""
+
+from collections.abc import Iterator
+
+from pydantic import ValidationError
+
+from jhu_robust.corpus.catalogue import load_catalogue
+from jhu_robust.errors import InputError
+from jhu_robust.evaluation.domain_distance import choose_estimator
+from jhu_robust.languages import is_japanese
+from jhu_robust.recipe.check.search import space_problems
+from jhu_robust.recipe.graph.studies import measuring_studies, studied_systems
+from jhu_robust.recipe.problems import Key, Problem, schema_problems
+from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.studies.settings import CHARACTERS
+
+_MOST_CANDIDATES = 1000
+_VARIED = {"text.size", "text.subwords", "model.layers", "model.encoder_layers", "model.norm"}
+
+
+def study_problems(recipe: Recipe, template: str) -> Iterator[Problem]:
+    for check in (_template_problems, _measuring_problems, _tuning_problems, _name_problems):
+        if found := list(check(recipe, template, ("studies", template))):
+            yield from found
+            return
+
+
+def _template_problems(recipe: Recipe, template: str, key: Key) -> Iterator[Problem]:
+    settings, system = recipe.studies[template], recipe.systems[template]
+    studies = [*measuring_studies(settings), *filter(None, [settings.depth])]
+    vocabularies = {vocabulary for study in studies for vocabulary in study.vocabularies}
+    retrains = (settings.noise and settings.noise.training) or (
+        settings.vocabulary and settings.vocabulary.seeds > 1
+    )
+    if not studies:
+        yield Problem(key, "names no study. Give it `vocabulary`, `noise`, `domains` or `depth`.")
+    if (vocabularies or settings.depth) and (not system.train or system.continue_from):
+        yield Problem(key, f"'{template}' must be trained from the start for other vocabularies or depths.")
+    elif retrains and not system.train:
+        yield Problem(
+            key, f"'{template}' is not trained here, so it can have no further seeds or noised training."
+        )
+    elif vocabularies - {CHARACTERS} and system.text.subwords == CHARACTERS:
+        yield Problem(
+            key, f"'{template}' has characters. Give it the subwords whose sizes are to be compared."
+        )
+    if (
+        any(not study.vocabularies for study in measuring_studies(settings))
+        and template not in recipe.fixed_systems
+    ):
+        yield Problem(
+            key, f"the search takes the place of '{template}', so that cannot be measured as it is."
+        )
+
+
+def _measuring_problems(recipe: Recipe, template: str, key: Key) -> Iterator[Problem]:
+    noise, domains = recipe.studies[template].noise, recipe.studies[template].domains
+    if domains and not (domains.train or recipe.trained_on(template)):
+        yield Problem((*key, "domains"), f"needs `train`: the corpora that '{template}' was trained on.")
+    if domains and domains.tokenizer == "kytea" and not is_japanese(recipe.languages.source):
+        yield Problem((*key, "domains", "tokenizer"), "`kytea` is for a Japanese source.")
+    try:
+        if domains:
+            choose_estimator(domains.estimator)
+        if (
+            noise
+            and noise.natural_catalogue
+            and not load_catalogue().listing(noise.natural_catalogue).members
+        ):
+            raise InputError(f"the catalogue does not know the files of '{noise.natural_catalogue}'.")
+    except InputError as error:
+        yield Problem(key, str(error))
+
+
+def _tuning_problems(recipe: Recipe, template: str, key: Key) -> Iterator[Problem]:
+    settings = recipe.studies[template]
+    for place, space in (
+        ((*key, "tune"), settings.tune),
+        ((*key, "depth", "tune"), settings.depth and settings.depth.tune),
+    ):
+        if space and (found := list(space_problems(recipe, space, place))):
+            yield from found
+            return
+        if space and space.combinations > _MOST_CANDIDATES:
+            yield Problem(
+                place, f"has {space.combinations:,} combinations; the most is {_MOST_CANDIDATES:,}."
+            )
+            return
+        for varied in sorted(_VARIED.intersection(space.choices if space else ())):
+            yield Problem((*place, *varied.split(".")), "cannot be tuned: the studies themselves vary it.")
+    try:
+        list(studied_systems(recipe, template))
+    except ValidationError as error:
+        yield from (
+            Problem((*key, "tune", *at), f"has an impossible choice: {why}")
+            for at, why in schema_problems(error)
+        )
+
+
+def _name_problems(recipe: Recipe, template: str, key: Key) -> Iterator[Problem]:
+    for name in sorted({name for name, _ in studied_systems(recipe, template)} & set(recipe.systems)):
+        yield Problem(("systems", name), "a study makes a system of this name; choose another.")

@@ -1,0 +1,113 @@
+"""What a recipe may say, but probably does not mean."""
+
+from collections.abc import Iterator
+
+from jhu_robust.evaluation.domain_distance import choose_estimator
+from jhu_robust.recipe.graph.graph import Graph
+from jhu_robust.recipe.graph.studies import StudySystems
+from jhu_robust.recipe.graph.trials import rungs, settings_keys
+from jhu_robust.recipe.load.entries import Entries
+from jhu_robust.recipe.load.layering import sections_of
+from jhu_robust.recipe.plan.estimates import training_text
+from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.recipe.schema import WITH_PRESETS
+
+# The built-in estimator takes 110 bytes for a source word, and a word of each side is 12 bytes of text.
+_MEMORY_FOR_TEXT = 9
+_NOTEWORTHY_GIGABYTES = 2
+
+
+def recipe_warnings(graph: Graph, entries: Entries) -> Iterator[str]:
+    recipe = graph.recipe
+    for role in sorted({"in-domain", "general"} - set(recipe.tests.roles.values())):
+        yield f"there is no {role} test set, so a gain in one domain can hide a loss in the other."
+    yield from _overrides_without_effect(recipe, entries)
+    yield from _study_warnings(recipe, entries)
+    yield from _robustness_warnings(recipe)
+    if recipe.search.enabled:
+        yield from _search_warnings(graph)
+    for name, system in recipe.systems.items():
+        limit, end = system.training.max_updates, system.training.decay_updates
+        if system.training.schedule == "linear" and limit and end and limit > end:
+            yield (
+                f"{name} ends at training.decay_updates ({end}), where its rate reaches zero, "
+                f"before training.max_updates ({limit})."
+            )
+
+
+def _robustness_warnings(recipe: Recipe) -> Iterator[str]:
+    for name in recipe.card.systems if recipe.card else ():
+        if name in recipe.left_out:
+            yield f"the card goes without {name}, which this run does not make."
+    if recipe.limits_general_loss and not recipe.validation.general:
+        yield "scoring.max_general_loss has no effect without a general validation set."
+    if any(system.folder for system in recipe.systems.values()):
+        return  # a stored system has tags and training text of its own
+    known = {tag for system in recipe.systems.values() for tag in system.text.tags}
+    if recipe.decoding.tag and not (known or recipe.only):
+        yield f"decoding.tag has no effect: no system lists '{recipe.decoding.tag}' in text.tags."
+    for name, system in recipe.systems.items():
+        seen = {recipe.corpora[corpus].tag for corpus in system.train}
+        if (tag := system.decoding.tag) in system.text.tags and tag not in seen:
+            yield f"{name} translates with the tag '{tag}', which none of its training corpora has."
+
+
+def _search_warnings(graph: Graph) -> Iterator[str]:
+    recipe, not_replaced = graph.recipe, (*graph.fixed_systems, *graph.recipe.left_out)
+    search, combinations = recipe.search, recipe.search.space.combinations
+    for name, node in graph.systems.items():
+        # A search makes its own second stages and ensemble, but nothing else that is built on stage 1.
+        if not node.has_weights and name not in not_replaced:
+            yield f"{name} is not made, since the search replaces one of its members."
+    if search.trials > combinations:
+        yield f"the search space has only {combinations} settings, so there are no more trials than that."
+    if search.halving and not rungs(recipe):
+        yield "a training has too few checkpoints for halving, so every trial is finished."
+    if search.sampler == "grid" and search.trials < combinations:
+        yield f"the grid has {combinations} settings, of which search.trials lets {search.trials} be tried."
+
+
+def _study_warnings(recipe: Recipe, entries: Entries) -> Iterator[str]:
+    for template, settings in recipe.studies.items():
+        made = StudySystems(recipe, template)
+        variants = [*made.bases(), *made.depths()]
+        varied = {key for variant in variants for key in variant.space.choices}
+        varied |= {"text.size" for variant in variants if variant.vocabulary}
+        varied |= {"model.encoder_layers", "model.norm"} if settings.depth else set()
+        for key, entry in entries.items():
+            own = key[2:] if key[:2] == ("systems", template) else key
+            if entry.is_override and key != own and ".".join(own) in varied:
+                yield f"{entry.place} does not reach the systems for which studies.{template} varies it."
+        if settings.domains and choose_estimator(settings.domains.estimator) == "built-in":
+            corpora = settings.domains.train or recipe.trained_on(template)
+            megabytes = sum(training_text(recipe, name).megabytes for name in corpora)
+            if (needed := megabytes * _MEMORY_FOR_TEXT / 1000) > _NOTEWORTHY_GIGABYTES:
+                yield f"the perplexities of {template} need about {needed:.0f} GB of memory without KenLM."
+
+
+def _overrides_without_effect(recipe: Recipe, entries: Entries) -> Iterator[str]:
+    space = recipe.search.space.choices if recipe.search.enabled else {}
+    searched = {(section, name) for section, names in map(settings_keys, space) for name in names}
+    for key, entry in entries.items():
+        if entry.is_override and key in searched:
+            yield f"{entry.place} does not reach the trials, which draw it from search.space."
+        if (
+            entry.is_override
+            and key[0] == "search"
+            and key[1:] != ("enabled",)
+            and entry.value != {}
+            and not space
+        ):
+            yield f"{entry.place} has no effect without search.enabled=true."
+        if entry.is_override and key[0] in WITH_PRESETS and entry.value != {}:
+            passed_by = [
+                name
+                for name in recipe.systems
+                if key[0] in sections_of(entries, name)
+                if not ((own := entries.get(("systems", name, *key))) and own.is_override)
+            ]
+            if passed_by:
+                yield (
+                    f"{entry.place} does not reach the systems with a preset or value of their own: "
+                    f"{', '.join(passed_by)}. For one of them, set systems.{passed_by[0]}.{'.'.join(key)}."
+                )

@@ -1,0 +1,82 @@
+"""The systems and corpora of a recipe, and what each depends on."""
+
+from collections.abc import Iterable
+from graphlib import CycleError, TopologicalSorter
+from typing import TYPE_CHECKING
+
+from jhu_robust.recipe.graph.corpus import CorpusNode
+from jhu_robust.recipe.graph.kinds import node_type
+from jhu_robust.recipe.graph.node import Node, Reference, with_dependencies
+from jhu_robust.recipe.graph.system import SystemNode
+from jhu_robust.recipe.schema import SystemSection
+from jhu_robust.system.description import Description
+
+if TYPE_CHECKING:
+    from jhu_robust.recipe.recipe import Recipe
+
+
+class Graph:
+    """A search or a study adds its systems as it finds them. The recipe stays as it is."""
+
+    def __init__(self, recipe: "Recipe") -> None:
+        self.recipe = recipe
+        self.corpora = {name: CorpusNode(self, name) for name in recipe.corpora}
+        self.systems = {name: self.variant(name, section) for name, section in recipe.systems.items()}
+        """The systems in the recipe's own direction."""
+        self._reverse_systems: dict[str, SystemNode] = {}
+
+    def system(self, name: str, is_reverse: bool = False) -> SystemNode:
+        if not is_reverse:
+            return self.systems[name]
+        if name not in self._reverse_systems:
+            section = self.systems[name].section
+            self._reverse_systems[name] = node_type(section)(self, name, section, is_reverse=True)
+        return self._reverse_systems[name]
+
+    def find(self, reference: Reference) -> Node | None:
+        if reference.what == "corpus":
+            return self.corpora.get(reference.name)
+        return self.system(reference.name, reference.is_reverse) if reference.name in self.systems else None
+
+    def variant(self, name: str, section: SystemSection) -> SystemNode:
+        """A node that can depend on this graph's nodes, without becoming one of them."""
+        return node_type(section)(self, name, section)
+
+    def add(self, name: str, section: SystemSection) -> SystemNode:
+        self.systems[name] = self.variant(name, section)
+        return self.systems[name]
+
+    def cycle(self) -> list[str]:
+        """The names along one circle of systems that are built on each other, or none."""
+        try:
+            TopologicalSorter({name: node.parent_names for name, node in self.systems.items()}).prepare()
+        except CycleError as error:
+            return list(error.args[1])
+        return []
+
+    def lineages(self, names: Iterable[str | None]) -> set[str]:
+        """These systems, and all that they are built on."""
+        return {each.name for name in names if name in self.systems for each in self.systems[name].lineage}
+
+    @property
+    def fixed_systems(self) -> list[str]:
+        """The systems that are made and scored as written. A search replaces all that rests on stage 1."""
+        recipe = self.recipe
+        replaced = recipe.stages[0] if recipe.search.enabled else None
+        scored = (name for name in recipe.systems if name not in recipe.left_out)
+        return [name for name in scored if replaced not in self.lineages([name])]
+
+    def made(self) -> list[SystemNode]:
+        """Every system that a run makes, in either direction, beside those of its search and its studies."""
+        scored = (self.systems[name] for name in self.fixed_systems)
+        needed = with_dependencies([*scored, *(self.corpora[name] for name in self.recipe.learned_corpora)])
+        order = list(self.systems)
+        systems = (node for node in needed if isinstance(node, SystemNode))
+        return sorted(systems, key=lambda node: (order.index(node.name), node.is_reverse))
+
+    def engines(self) -> list[str]:
+        """The engines that must be installed before a run starts."""
+        names, filtering = [node.engine for node in self.systems.values()], self.recipe.filtering
+        if self.recipe.filtered and filtering.needs_systems and filtering.reverse_scorer:
+            names.append(Description.read(filtering.reverse_scorer).engine)
+        return sorted(set(filter(None, names)))

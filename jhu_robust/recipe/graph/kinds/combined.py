@@ -1,0 +1,66 @@
+"""`combine`: a choice among the translations of systems of any kind."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from jhu_robust.engines import get_engine
+from jhu_robust.recipe.graph.models import backend_problems
+from jhu_robust.recipe.graph.system import SystemNode
+from jhu_robust.recipe.problems import Problem
+from jhu_robust.recipe.schema import part
+from jhu_robust.system.assembly import Combine
+from jhu_robust.system.combination import Combination
+from jhu_robust.system.description import CombinationSettings
+from jhu_robust.system.translator import TranslatorAbility
+from jhu_robust.workflow import Step, package_versions
+
+if TYPE_CHECKING:
+    from jhu_robust.recipe.plan.systems import SystemPlans
+
+_METHODS = {"mbr": "minimum Bayes risk", "rescore": "rescoring"}
+
+
+class CombinedNode(SystemNode):
+    @property
+    def parent_names(self) -> Sequence[str]:
+        return self.section.combine
+
+    @property
+    def in_words(self) -> str:
+        return f"{_METHODS[self.section.method]} over {', '.join(self.parent_names)}"
+
+    @property
+    def abilities(self) -> frozenset[TranslatorAbility]:
+        return Combination.abilities
+
+    def decoder_versions(self) -> dict[str, str]:
+        versions = package_versions("fastchrf") if self.section.method == "mbr" else {}
+        for member in self.parents:
+            versions |= member.decoder_versions()
+            if member.engine and self.section.decoding.backend == "sockeye":
+                versions |= get_engine(member.engine).tools()
+        return versions
+
+    def problems(self) -> Iterator[Problem]:
+        yield from backend_problems(self, self.key)
+        for member in self.parents:
+            if isinstance(member, CombinedNode):
+                yield Problem(
+                    self.key, f"cannot be built on '{member.name}', a combination. Name its members."
+                )
+            elif self.section.method == "rescore" and not member.abilities & {"score", "rescore"}:
+                yield Problem(
+                    (*self.key, "method"),
+                    f"needs probabilities, which '{member.name}' does not give. Use `mbr`.",
+                )
+
+    def plan(self, plans: "SystemPlans") -> Step:
+        description = self._description(
+            engine=self.engine or "",
+            models=self.models,
+            backend=self.decoding.backend,
+            int8=self.decoding.int8,
+            combination=part(self.section, CombinationSettings),
+            members=len(self.parents),
+        )
+        return Combine(f"assemble {self.step_name}", description, tuple(map(plans.folder_of, self.parents)))

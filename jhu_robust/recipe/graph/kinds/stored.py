@@ -1,0 +1,109 @@
+"""`folder`: a system that was made before."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from jhu_robust.engines import ModelSettings
+from jhu_robust.errors import InputError
+from jhu_robust.files import stored_lines
+from jhu_robust.recipe.graph.models import ModelsNode, PlannedModels
+from jhu_robust.recipe.problems import Key, Problem
+from jhu_robust.system import System
+from jhu_robust.system.assembly import StoreTranslator
+from jhu_robust.system.description import DESCRIPTION_FILE, TEXT, Description, model_folder
+from jhu_robust.system.translator import TranslatorAbility
+from jhu_robust.text.settings import TextStages
+from jhu_robust.workflow import File, Input, Step
+
+if TYPE_CHECKING:
+    from jhu_robust.recipe.plan.systems import SystemPlans
+
+
+class StoredNode(ModelsNode):
+    """Sockeye models are taken apart, so that others can be built on them. Any other kind is copied whole."""
+
+    can_be_reversed = False
+
+    @property
+    def files(self) -> dict[Key, Path]:
+        return {("folder",): self._folder}
+
+    @property
+    def in_words(self) -> str:
+        return f"the stored system {self._stored.name}"
+
+    @property
+    def has_weights(self) -> bool:
+        return not self._stored.description.kind
+
+    @property
+    def abilities(self) -> frozenset[TranslatorAbility]:
+        return self._stored.translator.abilities
+
+    @property
+    def engine(self) -> str:
+        return self._stored.description.engine
+
+    @cached_property
+    def models(self) -> tuple[ModelSettings, ...]:
+        return self._stored.description.models
+
+    @property
+    def text_stages(self) -> TextStages:
+        return self._stored.text.stages if self.has_weights else TextStages(tokenizer="none")
+
+    @property
+    def vocabulary(self) -> object:
+        return self._stored.text.checksums()
+
+    @property
+    def vocabulary_size(self) -> int:
+        return sum(1 for _ in stored_lines(self._stored.text.target.vocabulary_file))
+
+    def input_problems(self) -> Iterator[Problem]:
+        key, folder = (*self.key, "folder"), self._folder
+        try:
+            if self._stored.pair != self.pair:
+                yield Problem(key, f"{folder} translates {self._stored.pair}, not {self.pair}.")
+            elif self._stored.description.combination:
+                yield Problem(
+                    key,
+                    f"{folder} is a combination. Make each of its `members` a system, and `combine` those.",
+                )
+        except InputError as error:
+            yield Problem(key, str(error))
+
+    def problems(self) -> Iterator[Problem]:
+        return super().problems() if self.has_weights else iter(())
+
+    def decoder_versions(self) -> dict[str, str]:
+        return super().decoder_versions() if self.has_weights else self._stored.versions()
+
+    def plan_models(self, plans: "SystemPlans") -> PlannedModels:
+        text = plans.texts_of(self).stored(self.name, self.text_stages, File(self._folder / TEXT))
+        return PlannedModels(
+            text, tuple(File(self._folder / model_folder(n)) for n in range(len(self.models)))
+        )
+
+    def plan(self, plans: "SystemPlans") -> Step:
+        if self.has_weights:
+            return super().plan(plans)
+        stored = self._stored.description.model_dump(include={"kind", "pair", "options", "members"})
+        contents = sorted(path for path in self._folder.glob("[!.]*") if path.name != DESCRIPTION_FILE)
+        parts: dict[str, Input] = {path.name: File(path) for path in contents}
+        return StoreTranslator(f"assemble {self.step_name}", self._description(**stored), parts)
+
+    @property
+    def _folder(self) -> Path:
+        assert self.section.folder
+        return self.section.folder
+
+    @cached_property
+    def _stored(self) -> System:
+        return System(self._folder)
+
+    @property
+    def _decoding_origin(self) -> Description:
+        return self._stored.description

@@ -1,0 +1,170 @@
+"""`train`: a model that is trained from the start."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from jhu_robust.engines import Ability, ModelSettings, StoppingSettings, TrainingSettings, history
+from jhu_robust.languages import is_japanese
+from jhu_robust.recipe.graph.models import ModelsNode, PlannedModels
+from jhu_robust.recipe.graph.node import Reference
+from jhu_robust.recipe.problems import Key, Problem, unknown_names
+from jhu_robust.recipe.schema import SystemSection, part
+from jhu_robust.search.steps import TrainTrial
+from jhu_robust.system.assembly import Average
+from jhu_robust.system.training import Train
+from jhu_robust.text.noise import NoiseSettings
+from jhu_robust.text.settings import TextStages
+from jhu_robust.workflow import Input, Step
+
+if TYPE_CHECKING:
+    from jhu_robust.recipe.plan.systems import SystemPlans
+    from jhu_robust.recipe.plan.text import PlannedText
+
+_TAG = re.compile(r"[\w+-]+")
+_CHARACTERS_AND_BYTES = 400
+
+
+class TrainingNode(ModelsNode):
+    """What every system that has a training of its own shares, from the start or continued."""
+
+    is_trial = False
+    """A trial that diverges or runs out of memory has that as its result, and does not stop the run."""
+    is_paused = False
+    """A paused trial stops at a rung of the search."""
+
+    def references(self) -> Iterator[Reference]:
+        yield from super().references()
+        yield from (Reference((*self.key, "train"), "corpus", name) for name in self.section.train)
+        for name in self.section.text.learn_from:
+            yield Reference((*self.key, "text", "learn_from"), "corpus", name)
+
+    def problems(self) -> Iterator[Problem]:
+        yield from super().problems()
+        yield from self.setting_problems(self.key)
+        section, key = self.section, (*self.key, "text", "tags")
+        given = {corpus.tag for corpus in self.recipe.corpora.values() if corpus.tag}
+        yield from unknown_names(key, section.text.tags, given, "corpus with the tag")
+        for tag in section.text.tags:
+            if not _TAG.fullmatch(tag):
+                yield Problem(key, f"'{tag}' may hold only letters, digits, '-', '+' and '_'.")
+        yield from unknown_names(
+            (*self.key, "weights"), section.weights, section.train, "corpus in its `train` called"
+        )
+
+    def setting_problems(self, key: Key) -> Iterator[Problem]:
+        """Settings that are each possible, but not together. `key` is where the recipe makes this system."""
+        yield from _length_problems(key, self.section)
+        yield from _text_problems(key, self.section)
+        if self.section.text.tokenizer == "kytea" and not any(map(is_japanese, self.pair)):
+            yield Problem((*key, "text", "tokenizer"), f"`kytea` is for Japanese, which {self.pair} lacks.")
+
+    def _needed_abilities(self) -> Mapping[Ability, object]:
+        return {
+            "train": True,
+            "average": self.section.average > 1,
+            "transparent attention": self.section.model.transparent_attention,
+            "several devices": self.recipe.resources.devices > 1,
+        }
+
+    def _training_in_words(self, origin: str) -> str:
+        section = self.section
+        words = f"{origin} on {', '.join(dict.fromkeys(section.train))}"
+        if section.mix:
+            words += " and general text"
+        words += with_noise(section.training.noise)
+        if section.training.fresh_noise:
+            words += " with fresh noise"
+        if section.average > 1:
+            words += f"; mean of {section.average} checkpoints"
+        return words
+
+    def _training_fields(self, plans: "SystemPlans", text: "PlannedText") -> dict[str, Any]:
+        earlier_stages = [each.section for each in self.lineage[1:]]
+        fields = {
+            "name": f"train {self.step_name}",
+            "engine": self.engine,
+            "text": text.folder,
+            "model": self.models[0],
+            "training": part(self.section.training, TrainingSettings),
+            "stopping": part(self.section.training, StoppingSettings),
+            **plans.texts_of(self).training_data(self.section, text, self.decoding.tag, earlier_stages),
+        }
+        return fields | {"is_paused": self.is_paused} if self.is_trial else fields
+
+    def _outcome(self, training: Step, text: "PlannedText") -> PlannedModels:
+        folder: Input = training / "model"
+        if self.section.average > 1:
+            folder = Average(f"average {self.step_name}", self.engine, training, self.section.average)
+        return PlannedModels(text, (folder,), training)
+
+
+class TrainedNode(TrainingNode):
+    @property
+    def in_words(self) -> str:
+        return self._training_in_words("trained")
+
+    @cached_property
+    def models(self) -> tuple[ModelSettings, ...]:
+        return (self.section.model,)
+
+    @property
+    def text_stages(self) -> TextStages:
+        return self.section.text
+
+    @property
+    def vocabulary(self) -> object:
+        text = self.section.text
+        return text.model_dump(exclude={"learn_from"}), sorted(set(text.learn_from or self.section.train))
+
+    @property
+    def vocabulary_size(self) -> int:
+        text = self.section.text
+        return _CHARACTERS_AND_BYTES if text.subwords == "characters" else text.size
+
+    def plan_models(self, plans: "SystemPlans") -> PlannedModels:
+        text = plans.texts_of(self).learned(self.name, self.section)
+        return self._outcome(
+            (TrainTrial if self.is_trial else Train)(**self._training_fields(plans, text)), text
+        )
+
+
+def with_noise(noise: NoiseSettings | None) -> str:
+    return f" with {100 * noise.prob:g}% {noise.kind} noise" if noise else ""
+
+
+def _length_problems(key: Key, system: SystemSection) -> Iterator[Problem]:
+    training = system.training
+    updates = history.update_limit(training, training)
+    if not (updates or training.patience or training.max_epochs or training.max_checkpoints):
+        yield Problem((*key, "training"), "would never end: set patience, max_updates or max_epochs.")
+    for most, cause in (
+        (training.keep_best, "training.keep_best keeps"),
+        (training.max_checkpoints, "training.max_checkpoints allows"),
+        (history.scheduled_checkpoints(training, training), "its training makes"),
+    ):
+        if most and system.average > most:
+            cost = " Raising that trains the system again." if "keep_best" in cause else ""
+            yield Problem(
+                (*key, "average"), f"is {system.average} checkpoints, but {cause} only {most}.{cost}"
+            )
+
+
+def _text_problems(key: Key, system: SystemSection) -> Iterator[Problem]:
+    if system.model.tying == "all" and not system.text.shared:
+        yield Problem(
+            (*key, "model", "tying"), "`all` needs one vocabulary: use `target`, or text.shared: true."
+        )
+    if system.text.rare_below and not system.text.protect:
+        yield Problem(
+            (*key, "text", "rare_below"), "needs `protect: true`, whose placeholders carry rare words."
+        )
+    if system.text.subwords == "characters" and system.training.sampling:
+        yield Problem(
+            (*key, "training", "sampling"), "has nothing to draw: characters have one segmentation."
+        )
+    if system.model.transparent_attention and (
+        system.decoding.backend == "ctranslate2" or system.decoding.int8
+    ):
+        yield Problem((*key, "decoding"), "needs CTranslate2, which has no transparent attention.")

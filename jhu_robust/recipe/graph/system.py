@@ -1,0 +1,161 @@
+"""A system of any kind, in one direction."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, cast
+
+from jhu_robust.engines import DecodingSettings, ModelSettings
+from jhu_robust.languages import Pair
+from jhu_robust.recipe.graph.node import Node, Reference, reachable
+from jhu_robust.recipe.problems import Key, Problem
+from jhu_robust.recipe.schema import DecodingSection, SystemSection, part
+from jhu_robust.system.description import Description
+from jhu_robust.system.translator import TranslatorAbility
+from jhu_robust.text.settings import TextStages
+from jhu_robust.workflow import Step
+
+if TYPE_CHECKING:
+    from jhu_robust.recipe.graph.graph import Graph
+    from jhu_robust.recipe.plan.systems import SystemPlans
+
+_INHERITED_DECODING = {"tag", "keep_case", "rare_words"}
+
+
+class SystemNode(Node):
+    """Each kind of system is a subclass in `kinds/`, which says what it needs and how it is made."""
+
+    can_be_reversed: ClassVar[bool] = True
+    """Whether the recipe can make the same system for the other direction."""
+
+    def __init__(self, graph: "Graph", name: str, section: SystemSection, is_reverse: bool = False) -> None:
+        super().__init__(graph, name)
+        self.section, self.is_reverse = section, is_reverse
+
+    @property
+    @abstractmethod
+    def in_words(self) -> str:
+        """How the report describes it."""
+
+    @property
+    @abstractmethod
+    def abilities(self) -> frozenset[TranslatorAbility]:
+        """Those that its translator will have."""
+
+    @abstractmethod
+    def decoder_versions(self) -> dict[str, str]:
+        """The versions of all tools that shape its translations."""
+
+    @abstractmethod
+    def plan(self, plans: "SystemPlans") -> Step:
+        """The step whose output is its folder."""
+
+    @property
+    def parent_names(self) -> Sequence[str]:
+        """The systems that it is built on, which the recipe names under the key of its kind."""
+        return ()
+
+    def references(self) -> Iterator[Reference]:
+        for name in self.parent_names:
+            yield Reference((*self.key, self.section.kind), "system", name, self.is_reverse)
+
+    def input_problems(self) -> Iterator[Problem]:
+        """Faults in the files that it reads. Its other properties may be used only if there are none."""
+        return iter(())
+
+    def problems(self) -> Iterator[Problem]:
+        return iter(())
+
+    @property
+    def files(self) -> dict[Key, Path]:
+        """The files and folders that it reads, by their key within its section."""
+        return {}
+
+    @property
+    def key(self) -> Key:
+        return "systems", self.name
+
+    @property
+    def pair(self) -> Pair:
+        return self.recipe.languages.reversed() if self.is_reverse else self.recipe.languages
+
+    @property
+    def step_name(self) -> str:
+        """What the names of steps call it."""
+        return with_direction(self.name, self.is_reverse)
+
+    @cached_property
+    def parents(self) -> list["SystemNode"]:
+        return [node for node in self.dependencies if isinstance(node, SystemNode)]
+
+    @cached_property
+    def lineage(self) -> list["SystemNode"]:
+        """Itself, and every system that it is built on."""
+        return cast(list[SystemNode], reachable([self], lambda node: cast(SystemNode, node).parents))
+
+    @property
+    def first_stage(self) -> "SystemNode":
+        """The system behind this one that was never adapted. Of several, it is the first."""
+        return self.parents[0].first_stage if self.parents else self
+
+    @cached_property
+    def trained_on(self) -> tuple[str, ...]:
+        """Every corpus that it or a system behind it trains on, the earliest first."""
+        earlier = (corpus for parent in self.parents for corpus in parent.trained_on)
+        return tuple(dict.fromkeys([*earlier, *self.section.train]))
+
+    def compared_with(self, scored: Sequence[str]) -> str | None:
+        """The system among `scored` that this one is meant to improve on."""
+        if self.section.against in scored:
+            return self.section.against
+        return self.parents[0].compared_with(scored) if self.parents else None
+
+    @property
+    def has_weights(self) -> bool:
+        """Whether it is Sockeye models of one vocabulary, which can be continued or ensembled."""
+        return False
+
+    @property
+    def engine(self) -> str | None:
+        """The engine of its Sockeye models. A stored system keeps its own, and so does all built on it."""
+        return next(filter(None, (parent.engine for parent in self.parents)), None)
+
+    @cached_property
+    def models(self) -> tuple[ModelSettings, ...]:
+        return tuple(model for parent in self.parents for model in parent.models)
+
+    @property
+    def models_at_once(self) -> int:
+        """The number of models in its largest ensemble."""
+        return max((parent.models_at_once for parent in self.parents), default=1)
+
+    @property
+    def text_stages(self) -> TextStages | None:
+        return self.parents[0].text_stages if self.parents else None
+
+    @property
+    def decoding(self) -> DecodingSection:
+        """Unless the recipe says otherwise, a system treats its input as its origin does."""
+        own = self.section.decoding
+        origin = self._decoding_origin or own
+        unsaid = _INHERITED_DECODING - own.model_fields_set
+        return own.model_copy(update={key: getattr(origin, key) for key in unsaid})
+
+    @property
+    def _decoding_origin(self) -> DecodingSection | Description | None:
+        return self.parents[0].decoding if self.parents else None
+
+    def _description(self, **own_fields: object) -> Description:
+        decoding = self.decoding
+        shared = {
+            "name": self.name,
+            "decoding": part(decoding, DecodingSettings),
+            "keep_case": decoding.keep_case,
+            "rare_words": decoding.rare_words,
+        }
+        return Description.model_validate(shared | own_fields)
+
+
+def with_direction(name: str, is_reverse: bool) -> str:
+    return f"{name}-reverse" if is_reverse else name

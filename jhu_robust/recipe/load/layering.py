@@ -1,0 +1,162 @@
+"""Lays a recipe over those it extends, then its scale, then overrides, and fills in each system."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from jhu_robust.errors import RecipeError, suggestion
+from jhu_robust.recipe.load.entries import (
+    Entries,
+    Entry,
+    drop,
+    moved,
+    overlay,
+    parse_entries,
+    read_entries,
+    under,
+)
+from jhu_robust.recipe.load.library import find_preset, find_recipe
+from jhu_robust.recipe.load.refusals import refusal, unknown_keys
+from jhu_robust.recipe.problems import Key
+from jhu_robust.recipe.schema import NAME, SPACE, WITH_PRESETS
+
+DEFAULT_SCALE = "demo"
+
+_LEARN_FROM = "learn_from"
+_NAMED = ("corpora", "systems", "submissions", "studies")
+_ORIGINS = {"source": "sides", "target": "sides"} | {
+    k: k for k in ("file", "monolingual", "catalogue", "generate", "corpus")
+}
+_USES = {"filter", "tag", "back_translate"}
+_RIVALS: dict[Key, str] = {
+    (section, key): rival
+    for section, keys in {
+        "filtering": ("keep", "threshold"),
+        "filter": ("keep", "threshold"),
+        "misspellings": ("file", "catalogue"),
+    }.items()
+    for key, rival in (keys, keys[::-1])
+}
+
+
+def layered(path: Path, scale: str | None, overrides: Sequence[str]) -> tuple[Entries, str]:
+    files = _lineage(path, ())
+    for file in files:
+        _refuse_unknown_keys(file)
+    scales = {key[1] for file in files for key in under(file, ("scales",)) if len(key) > 1} or {DEFAULT_SCALE}
+    defaults = [_word(file[("scale",)]) for file in files if ("scale",) in file]
+    scale = scale or (defaults or [DEFAULT_SCALE])[-1]
+    if not NAME.fullmatch(scale):
+        raise RecipeError(f"{path}: the scale '{scale}' must be a name of letters, digits, _, + and -.")
+    if scale not in scales and not (defaults and scale == defaults[-1] and scales == {DEFAULT_SCALE}):
+        raise RecipeError(f"{path} has no scale '{scale}'. {suggestion(scale, scales)}")
+    entries: Entries = {}
+    for file in files:
+        _apply(
+            entries,
+            {key: e for key, e in file.items() if key[:1] not in [("extends",), ("scale",), ("scales",)]},
+        )
+        _apply(entries, {key: e for key, e in moved(file, ("scales", scale), ()).items() if key})
+    for override in overrides:
+        _apply(entries, _parse_override(override))
+    _fill_systems(entries)
+    return {key: entry for key, entry in entries.items() if not _is_preset(key)}, scale
+
+
+def _lineage(path: Path, descendants: tuple[Path, ...]) -> list[Entries]:
+    if path.resolve() in descendants:
+        raise RecipeError(f"{path} extends itself, by way of {descendants[-1]}.")
+    file = read_entries(path)
+    if ("extends",) not in file:
+        return [file]
+    extends = file[("extends",)]
+    parent = find_recipe(_word(extends), extends.folder, extends.place)
+    return [*_lineage(parent, (*descendants, path.resolve())), file]
+
+
+def _parse_override(override: str) -> Entries:
+    dotted, equals, value = override.partition("=")
+    key, place = tuple(dotted.strip().split(".")), f"--set {override}"
+    if not equals or not all(key):
+        raise RecipeError(f"{place}: write KEY=VALUE, such as training.max_updates=1000.")
+    if key[0] in ("extends", "scale", "scales"):
+        raise RecipeError(f"{place}: `{key[0]}` can stand only in a recipe file. For a scale, use --scale.")
+    parents = {key[:depth]: Entry({}, place, key[:depth], Path.cwd()) for depth in range(1, len(key))}
+    return _refuse_unknown_keys(parents | parse_entries(value, place, Path.cwd(), key, numbered=False))
+
+
+def _refuse_unknown_keys(layer: Entries) -> Entries:
+    """In every scale, so that a misspelling does not wait for the day of the long run."""
+    if problems := list(unknown_keys(layer)):
+        raise refusal(problems, layer)
+    return layer
+
+
+def _apply(entries: Entries, layer: Entries) -> None:
+    """A preset starts its section afresh, and so does another kind of origin for a corpus or submission.
+
+    A preset spares earlier overrides, and `learn_from`, which names the recipe's own corpora.
+    Keys that are two ways to say one thing, such as a filter's `keep` and `threshold`, displace each other.
+    """
+    presets: Entries = {}
+    for key, entry in layer.items():
+        if _is_preset(key):
+            kept = {
+                k: e for k, e in under(entries, key[:-1]).items() if e.is_override or k[-1] == _LEARN_FROM
+            }
+            drop(entries, key[:-1])
+            preset = find_preset(key[-2], _word(entry), entry.folder, entry.place)
+            presets |= _refuse_unknown_keys(read_entries(preset, key[:-1])) | kept
+        elif entry.value is not None and _changes_origin(entries, key):
+            # A corpus keeps its uses, and a submission its formats: they do not describe the old origin.
+            own = [k for k in under(entries, key[:2]) if not _USES.intersection(k[2:3])]
+            for stale in own if key[0] == "corpora" else [(*key[:2], name) for name in _ORIGINS]:
+                entries.pop(stale, None)
+        elif entry.value is not None and (rival := _RIVALS.get(key[-2:])):
+            drop(entries, (*key[:-1], rival))
+    # The layer's keys go first, so that systems keep the order in which they were written.
+    overlay(entries, layer | presets | layer)
+    for key, entry in layer.items():
+        if entry.value is None and len(key) <= 2 and key[0] in _NAMED:
+            drop(entries, key)
+
+
+def _changes_origin(entries: Entries, key: Key) -> bool:
+    if len(key) != 3 or key[0] not in _NAMED or key[2] not in _ORIGINS:
+        return False
+    return any((*key[:2], name) in entries for name, kind in _ORIGINS.items() if kind != _ORIGINS[key[2]])
+
+
+def sections_of(entries: Entries, system: str) -> list[str]:
+    """The top-level sections that a system of this kind can use."""
+    if not _has(entries, "systems", system, "train"):
+        return ["decoding"]
+    is_continued = _has(entries, "systems", system, "continue_from")
+    return ["decoding", "training"] if is_continued else ["decoding", "training", "text", "model"]
+
+
+def _fill_systems(entries: Entries) -> None:
+    """The top-level sections are the defaults of each system that has no preset of its own for them."""
+    for system in [key for key, entry in entries.items() if key[:-1] == ("systems",) and entry.value == {}]:
+        for section in sections_of(entries, system[1]):
+            own = (*system, section)
+            filled = moved(entries, (section,), own)
+            if _has(entries, *own, "preset"):
+                filled = under(filled, (*own, _LEARN_FROM))
+            overlay(filled, under(entries, own))
+            drop(entries, own)
+            entries.update(filled)
+
+
+def _has(entries: Entries, *key: str) -> bool:
+    return key in entries and entries[key].value not in (None, [])
+
+
+def _is_preset(key: Key) -> bool:
+    in_place = len(key) == 2 or (len(key) == 4 and key[0] == "systems")
+    return (in_place and key[-1] == "preset" and key[-2] in WITH_PRESETS) or key == (*SPACE, "preset")
+
+
+def _word(entry: Entry) -> str:
+    if not isinstance(entry.value, str):
+        raise RecipeError(f"{entry.place}: {'.'.join(entry.written)} must be one name.")
+    return entry.value

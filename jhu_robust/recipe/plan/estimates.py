@@ -1,0 +1,168 @@
+"""What a run will download, store and train, worked out before any corpus is read."""
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from jhu_robust.corpus.catalogue import Archive, Listing, load_catalogue
+from jhu_robust.corpus.catalogue.fetching import downloaded_archive, own_archive, unpacked_members
+from jhu_robust.engines import history
+from jhu_robust.recipe.graph.graph import Graph
+from jhu_robust.recipe.graph.kinds.trained import TrainingNode
+from jhu_robust.recipe.graph.studies import studied_systems
+from jhu_robust.recipe.graph.system import SystemNode
+from jhu_robust.recipe.graph.trials import PATIENCES_IN_A_TRAINING, rungs
+from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.system.probe import Shape
+
+# For a corpus of which only the lines or only the bytes are known.
+_BYTES_IN_A_PAIR = 250
+_PACKING = {".gz": 3, ".bz2": 4, ".xz": 4}
+_BYTES_IN_A_TOKEN = 4
+_GROWTH_BY_SEGMENTING = 1.3
+# Beside the kept checkpoints: the last weights and Adam's two moments, the export, and both published.
+_FURTHER_COPIES_OF_A_MODEL = 6
+
+
+class Text(NamedTuple):
+    pairs: float
+    megabytes: float
+
+    def at_most(self, pairs: float | None) -> "Text":
+        share = min(1.0, pairs / self.pairs) if pairs and self.pairs else 1.0
+        return Text(self.pairs * share, self.megabytes * share)
+
+
+class Training(NamedTuple):
+    name: str
+    shape: Shape
+    updates: int
+    is_guess: bool
+    """Whether only patience will end it."""
+    times: float = 1
+    """How many trainings this one stands for. Trials that are stopped early count in part."""
+
+
+class Disk(NamedTuple):
+    """In megabytes."""
+
+    corpora: float
+    models: float
+
+
+def archives_to_get(recipe: Recipe) -> list[Archive]:
+    archives = {
+        listing.archive.name: listing.archive
+        for listing in _listings(recipe)
+        if not (unpacked_members(listing, recipe.data) or own_archive(listing.archive, recipe.data))
+    }
+    return [archive for archive in archives.values() if not downloaded_archive(archive).is_file()]
+
+
+def disk_needed(recipe: Recipe) -> Disk:
+    """The size of the work folder, once the whole run is in it."""
+    # As unpacked, as read and as cleaned.
+    corpora = sum(_whole(recipe, name).megabytes + 2 * _read(recipe, name).megabytes for name in recipe.uses)
+    copies = {(name, "filtered") for name in recipe.filtered}
+    for node, _ in _planned_trainings(recipe):
+        section, tokenizer = node.section, node.text_stages.tokenizer
+        copies |= {(name, f"{node.pair} {tokenizer}") for name in section.train}
+        if not section.training.sampling:
+            copies |= {
+                (name, f"{node.pair} {node.vocabulary} {section.training.noise}") for name in section.train
+            }
+    corpora += sum(_GROWTH_BY_SEGMENTING * training_text(recipe, name).megabytes for name, _ in copies)
+    models = sum(
+        math.ceil(each.times)
+        * each.shape.megabytes
+        * (each.shape.training.keep_best + _FURTHER_COPIES_OF_A_MODEL)
+        for each in trainings(recipe)
+    )
+    return Disk(corpora, models)
+
+
+def trainings(recipe: Recipe) -> Iterator[Training]:
+    """Every training that a run plans. A search's trials are taken to be the size of their template."""
+    return (training for _, training in _planned_trainings(recipe))
+
+
+def _planned_trainings(recipe: Recipe) -> Iterator[tuple[TrainingNode, Training]]:
+    graph = Graph(recipe)
+    yield from _estimated(graph.made())
+    if (search := recipe.search).enabled:
+        finished, (first, second) = min(search.top, search.size), recipe.stages
+        for node, training in _estimated([graph.systems[first]]):
+            every, stops = node.section.training.checkpoint_every, rungs(recipe)
+            share = stops[0] * every / training.updates if stops and every != "epoch" else 1
+            times = finished + (search.size - finished) * min(1, 2 * share)
+            yield node, training._replace(name="the trials", times=times)
+        for node, training in _estimated([graph.systems[second]] if second else []):
+            yield node, training._replace(name="their second stage", times=finished)
+    for template in recipe.studies:
+        for name, named in groupby(studied_systems(recipe, template), lambda each: each[0]):
+            candidates = [system for _, system in named]
+            for node, training in _estimated([graph.variant(name, candidates[0])]):
+                yield node, training._replace(times=len(candidates))
+
+
+def _estimated(nodes: Iterable[SystemNode]) -> Iterator[tuple[TrainingNode, Training]]:
+    return ((node, _training(node)) for node in nodes if isinstance(node, TrainingNode))
+
+
+def _training(node: TrainingNode) -> Training:
+    recipe, system, settings = node.recipe, node.section, node.section.training
+    megabytes = sum(
+        system.weight(corpus) * training_text(recipe, corpus).megabytes for corpus in system.train
+    )
+    target_bytes = (1 + system.mix) * megabytes * 10**6 / 2
+    token_bytes = 1 if node.text_stages.subwords == "characters" else _BYTES_IN_A_TOKEN
+    per_epoch = math.ceil(target_bytes / token_bytes / (settings.batch_tokens * settings.accumulate))
+    interval = per_epoch if settings.checkpoint_every == "epoch" else settings.checkpoint_every
+    limits = [
+        history.update_limit(settings, settings),
+        settings.max_epochs and settings.max_epochs * per_epoch,
+        settings.max_checkpoints and settings.max_checkpoints * interval,
+    ]
+    limit = min(filter(None, limits), default=None)
+    updates = limit or PATIENCES_IN_A_TRAINING * (settings.patience or 1) * interval
+    shape = Shape(node.models[0], settings, node.vocabulary_size)
+    return Training(node.step_name, shape, max(1, updates), limit is None)
+
+
+def _listings(recipe: Recipe) -> Iterator[Listing]:
+    named = [recipe.corpora[name].catalogue for name in recipe.uses]
+    named += [recipe.misspellings.catalogue] if recipe.misspellings and recipe.reads_misspellings else []
+    for name in filter(None, named + [submission.catalogue for submission in recipe.submissions.values()]):
+        yield _listing(recipe, name)
+
+
+def _listing(recipe: Recipe, name: str) -> Listing:
+    catalogue = load_catalogue()
+    return catalogue.listing(name, recipe.languages if catalogue.entry(name).pairs else None)
+
+
+def _whole(recipe: Recipe, name: str) -> Text:
+    corpus = recipe.corpora[name]
+    lines, megabytes = corpus.generate and corpus.generate.size, None
+    if corpus.catalogue:
+        extent = _listing(recipe, corpus.catalogue).extent
+        lines, megabytes = extent.lines, extent.megabytes
+    elif corpus.paths:
+        megabytes = sum(path.stat().st_size * _PACKING.get(path.suffix, 1) for path in corpus.paths) / 10**6
+    megabytes = megabytes or (lines or 0) * _BYTES_IN_A_PAIR / 10**6
+    return Text(lines or megabytes * 10**6 / _BYTES_IN_A_PAIR, megabytes)
+
+
+def _read(recipe: Recipe, name: str) -> Text:
+    corpus = recipe.corpora[name]
+    text = _whole(recipe, name).at_most(corpus.lines.first if corpus.lines else None)
+    return text.at_most(corpus.sample.size if corpus.sample else None)
+
+
+def training_text(recipe: Recipe, name: str) -> Text:
+    text = _read(recipe, name)
+    if name not in recipe.filtered:
+        return text
+    selection = recipe.selection(name)
+    return text.at_most(text.pairs * (selection.keep or 1)).at_most(selection.sample)

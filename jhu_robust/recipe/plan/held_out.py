@@ -1,0 +1,73 @@
+"""The steps that translate and score a system's validation and test sets."""
+
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from jhu_robust.corpus.stored import SOURCE, TARGET
+from jhu_robust.evaluation.selection import VALIDATION_FILE, Validate
+from jhu_robust.evaluation.test_sets import Translate
+from jhu_robust.recipe.plan.systems import SystemPlans
+from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.search.steps import FAILURE
+from jhu_robust.workflow import Decision, Input, Step
+
+
+class HeldOutPlans:
+    def __init__(self, recipe: Recipe, systems: SystemPlans) -> None:
+        self._recipe, self._systems = recipe, systems
+        self._sets = {"validation": recipe.validation.roles, "test": recipe.tests.roles}
+        self.kytea = systems.kytea if recipe.scoring.needs_kytea(recipe.languages.target) else None
+        self.translation = cache(self._translate_sets)
+        self.validation = cache(self._validate)
+
+    def validated(self, system: str) -> dict[Path, Input]:
+        """Where the system and its validation results are published."""
+        return {
+            Path("systems", system): self._systems.system(system),
+            Path("outputs", system, VALIDATION_FILE): self.validation(system) / VALIDATION_FILE,
+            **self._outputs(system, "validation"),
+        }
+
+    def tested(self, system: str) -> dict[Path, Input]:
+        """The same, and its translations of the test sets."""
+        return self.validated(system) | self._outputs(system, "test")
+
+    def translate(self, system: str, what: str, sources: dict[str, Input]) -> Step:
+        folder, versions = (
+            self._systems.system(system),
+            self._systems.graph.systems[system].decoder_versions(),
+        )
+        return Translate(f"translate {what} with {system}", folder, sources, versions)
+
+    def validation_or_failure(self, trial: str) -> Input:
+        """Its validation's summary, or its training's if that failed."""
+        return self.unless_failed(trial, self.validation(trial), None).summary_only()
+
+    def unless_failed(self, trial: str, planned: Input, otherwise: Input | None) -> Input:
+        training = self._systems.models(trial).training
+        assert training
+        failed = otherwise or training
+        return Decision(training, lambda result: failed if FAILURE in result else planned, "score the trials")
+
+    def _outputs(self, system: str, use: str) -> dict[Path, Input]:
+        step, language = self.translation(system, use), self._recipe.languages.target
+        return {Path("outputs", system, f"{name}.{language}"): step / name for name in self._sets[use]}
+
+    def _sides(self, sets: Iterable[str], side: str) -> dict[str, Input]:
+        return {name: self._systems.corpora.read[name] / side for name in sets}
+
+    def _translate_sets(self, system: str, use: str) -> Step:
+        return self.translate(system, f"{use} sets", self._sides(self._sets[use], SOURCE))
+
+    def _validate(self, system: str) -> Step:
+        sets, scoring = self._recipe.validation, self._recipe.scoring
+        return Validate(
+            f"validate {system}",
+            references=self._sides(sets.roles, TARGET),
+            hypotheses={name: self.translation(system, "validation") / name for name in sets.roles},
+            roles=sets.roles,
+            choose_on=scoring.choose_on or sets.in_domain or sets.general,
+            tokenize=scoring.tokenize,
+            kytea=self.kytea,
+        )

@@ -1,0 +1,73 @@
+"""Plans each node of a recipe's graph once, however many others need it."""
+
+from collections.abc import Callable
+from functools import cache, cached_property
+
+from jhu_robust.corpus.steps import ReverseCorpus
+from jhu_robust.recipe.graph.graph import Graph
+from jhu_robust.recipe.graph.kinds.trained import TrainingNode
+from jhu_robust.recipe.graph.models import ModelsNode, PlannedModels
+from jhu_robust.recipe.graph.system import SystemNode
+from jhu_robust.recipe.plan.corpora import CorpusPlans
+from jhu_robust.recipe.plan.text import TextPlans
+from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.recipe.schema import SystemSection
+from jhu_robust.text.kytea.steps import kytea_step
+from jhu_robust.workflow import Input, Step
+
+
+class SystemPlans:
+    """`validation` plans a system's validation, which interpolation needs in order to choose."""
+
+    def __init__(self, recipe: Recipe, validation: Callable[[str], Step] | None = None) -> None:
+        self._recipe, self._validation = recipe, validation
+        self.graph = Graph(recipe)
+        self.corpora = CorpusPlans(self.graph, self.folder_of)
+        self.texts = TextPlans(recipe, False, self.corpora.ready, lambda: self.kytea)
+        reversed_corpus = cache(lambda name: ReverseCorpus(f"reverse {name}", self.corpora.ready(name)))
+        self._reverse_texts = TextPlans(recipe, True, reversed_corpus, lambda: self.kytea)
+        # By name, because a search adds the same trial again in each round.
+        self._folders: dict[tuple[str, bool], Step] = {}
+        self._models: dict[tuple[str, bool], PlannedModels] = {}
+
+    @cached_property
+    def kytea(self) -> Input:
+        return kytea_step(self._recipe.kytea, self._recipe.data)
+
+    def system(self, name: str) -> Step:
+        return self.folder_of(self.graph.systems[name])
+
+    def models(self, name: str) -> PlannedModels:
+        return self.models_of(self.graph.systems[name])
+
+    def folder_of(self, node: SystemNode) -> Step:
+        if (slot := (node.name, node.is_reverse)) not in self._folders:
+            self._folders[slot] = node.plan(self)
+        return self._folders[slot]
+
+    def models_of(self, node: SystemNode) -> PlannedModels:
+        assert isinstance(node, ModelsNode)
+        if (slot := (node.name, node.is_reverse)) not in self._models:
+            self._models[slot] = node.plan_models(self)
+        return self._models[slot]
+
+    def texts_of(self, node: SystemNode) -> TextPlans:
+        return self._reverse_texts if node.is_reverse else self.texts
+
+    def validation(self, name: str) -> Step:
+        assert self._validation
+        return self._validation(name)
+
+    def add_trial(self, name: str, section: SystemSection, is_paused: bool) -> Step:
+        """Adds a system that a search or a study tries, and returns its training."""
+        node = self.graph.add(name, section)
+        assert isinstance(node, TrainingNode)
+        node.is_trial, node.is_paused = True, is_paused
+        training = self.models_of(node).training
+        assert training
+        return training
+
+    def add_with_models(self, name: str, section: SystemSection, models: PlannedModels) -> None:
+        """Adds a system whose weights are planned already."""
+        self.graph.add(name, section)
+        self._models[name, False] = models

@@ -1,0 +1,202 @@
+"""The whole plan of a recipe: each result, and where it belongs."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from jhu_robust.corpus.catalogue import load_catalogue
+from jhu_robust.corpus.catalogue.steps import member_files
+from jhu_robust.corpus.stored import SOURCE, TARGET
+from jhu_robust.evaluation.results import CollectResults
+from jhu_robust.evaluation.selection import BEST, ChooseBest
+from jhu_robust.evaluation.test_sets import COPY_SOURCE, ScoreTest
+from jhu_robust.metrics import ScoringSettings
+from jhu_robust.metrics.registry import METRICS, further_metrics, metric_info
+from jhu_robust.recipe.plan.card import card_plan
+from jhu_robust.recipe.plan.held_out import HeldOutPlans
+from jhu_robust.recipe.plan.search import SearchPlan
+from jhu_robust.recipe.plan.studies import StudiesPlan
+from jhu_robust.recipe.plan.systems import SystemPlans
+from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.recipe.schema import part
+from jhu_robust.report.steps import EXHIBITS, REPORT_FILE, WriteReport
+from jhu_robust.results.run import RESULTS_FILE
+from jhu_robust.submission.steps import Package, ReadSource
+from jhu_robust.workflow import Bundle, Decision, File, Input, Step
+
+
+class Plan:
+    """`search_sizes` are the numbers of trials that the run's search has had, ending with the present one."""
+
+    def __init__(self, recipe: Recipe, submissions: Path, search_sizes: Sequence[int] = ()) -> None:
+        self._recipe, self._submissions_folder = recipe, submissions.absolute()
+        self._plans = SystemPlans(recipe, lambda name: self._held_out.validation(name))
+        self._graph = self._plans.graph
+        self._held_out: HeldOutPlans = HeldOutPlans(recipe, self._plans)
+        self._sources = {name: self._source(name) for name in recipe.submissions}
+        self.submissions = [
+            self._submissions_folder / f for name in recipe.submissions for f in self._files(name)
+        ]
+        self.targets: dict[Path, Input] = {
+            Path("sources", f"{name}.{recipe.languages.source}"): segments
+            for name, (_, _, segments) in self._sources.items()
+        }
+        if recipe.needs_kytea:
+            self.targets[Path("kytea")] = self._plans.kytea
+        fixed = self._graph.fixed_systems
+        self._studies = StudiesPlan(recipe, self._plans, self._held_out) if recipe.studies else None
+        self.search = None
+        if recipe.search.enabled:
+            self.search = SearchPlan(
+                recipe,
+                self._plans,
+                self._held_out,
+                search_sizes or [recipe.search.size],
+                lambda found, conclusion: self._rest([*fixed, *found], conclusion),
+            )
+        rest = self.search.root if self.search else self._rest(fixed, None)
+        self.targets |= {Path(): Bundle.of(self._early(), Bundle(self._systems(fixed)), rest)}
+
+    def _rest(self, systems: list[str], search: Step | None) -> Input:
+        if self._studies:
+            return self._studies.then(lambda made, found: self._outcome([*systems, *made], search, found))
+        return self._outcome(systems, search, None)
+
+    def _early(self) -> Bundle:
+        """What lies behind a decision, yet can start at once and belongs in a dry run."""
+        corpora, filtered = self._plans.corpora, self._recipe.filtered
+        scorers = [step for name in filtered[:1] for step in corpora.scorers(name) if isinstance(step, Step)]
+        selections = map(corpora.selection, filtered)
+        steps = Bundle.requiring(*corpora.read.values(), *corpora.cleaned.values(), *scorers, *selections)
+        return Bundle.of(steps, self._studies.early()) if self._studies else steps
+
+    def _systems(self, names: list[str]) -> dict[Path, Input]:
+        targets: dict[Path, Input] = {}
+        for name in names:
+            targets |= self._held_out.tested(name)
+        return targets
+
+    def _outcome(self, systems: list[str], search: Step | None, studies: Step | None) -> Bundle:
+        validations = {name: self._held_out.validation(name) for name in systems}
+        choice = ChooseBest("choose the best system", _summaries(validations))
+        if self._recipe.limits_general_loss:
+            unadapted = {
+                name: self._held_out.validation(self._graph.systems[name].first_stage.name)
+                for name in systems
+            }
+            limit = self._recipe.scoring.max_general_loss
+            choice = replace(choice, unadapted=_summaries(unadapted), max_general_loss=limit)
+        results = self._results(validations, choice, search, studies) / RESULTS_FILE
+        report = WriteReport("write the report", results)
+        targets = self._systems(systems) | {
+            Path("systems", BEST): Decision(
+                choice, lambda best: self._plans.system(best["system"]), "copy the best system"
+            ),
+            Path(RESULTS_FILE): results,
+            Path(REPORT_FILE): report / REPORT_FILE,
+            Path(EXHIBITS): report / EXHIBITS,
+        }
+        for name in self._recipe.submissions:
+            targets |= self._submit(name, choice)
+        return Bundle(targets)
+
+    def _results(
+        self, validations: dict[str, Step], choice: Step, search: Step | None, studies: Step | None
+    ) -> Step:
+        recipe, corpora = self._recipe, self._plans.corpora.read
+        translations = {name: self._held_out.translation(name, "test") for name in validations}
+        baseline = recipe.scoring.baseline or next(iter(validations))
+        scores = {test: self._score(test, translations, baseline) for test in recipe.tests.roles}
+        nodes = {name: self._graph.systems[name] for name in validations}
+        models = {name: self._plans.models(name) for name, node in nodes.items() if node.has_weights}
+        scores_of, selection = self._plans.corpora.scores, self._plans.corpora.selection
+        return CollectResults(
+            "collect the results",
+            heading={"recipe": recipe.name, "scale": recipe.scale, "pair": recipe.pair, "baseline": baseline},
+            systems={name: node.in_words for name, node in nodes.items()},
+            uses=recipe.uses,
+            generated=tuple(name for name in corpora if recipe.corpora[name].generate),
+            roles=recipe.tests.roles,
+            corpora=_summaries(corpora),
+            cleaned=_summaries(self._plans.corpora.cleaned),
+            trainings=_summaries(
+                {name: planned.training for name, planned in models.items() if planned.training}
+            ),
+            validations=_summaries(validations),
+            choice=choice,
+            tests={name: corpora[name] for name in recipe.tests.roles},
+            scores=_summaries(scores),
+            translations=dict(translations),
+            search=search and search.summary_only(),
+            kytea=self._plans.kytea.summary_only() if recipe.needs_kytea else None,
+            studies=studies and studies.summary_only(),
+            filters={
+                name: {"scores": scores_of(name).summary_only(), "selection": selection(name).summary_only()}
+                for name in recipe.filtered
+            },
+            labels={name: label for name, node in nodes.items() if (label := node.section.label)},
+            against={name: node.compared_with(list(nodes)) or baseline for name, node in nodes.items()},
+            published=recipe.published.model_dump() if recipe.published else None,
+            interpolations=_summaries({n: m.interpolation for n, m in models.items() if m.interpolation})
+            or None,
+            cards=card_plan(recipe, self._plans, self._held_out, list(validations), choice),
+            metrics=tuple(map(metric_info, further_metrics(recipe.scoring.metrics))),
+        )
+
+    def _score(self, test: str, translations: dict[str, Step], baseline: str) -> Step:
+        corpus, metrics = self._plans.corpora.read[test], further_metrics(self._recipe.scoring.metrics)
+        return ScoreTest(
+            f"score {test}",
+            corpus / TARGET,
+            {COPY_SOURCE: corpus / SOURCE} | {name: step / test for name, step in translations.items()},
+            baseline,
+            part(self._recipe.scoring, ScoringSettings),
+            self._held_out.kytea,
+            metrics,
+            corpus / SOURCE if any(METRICS[name].needs_sources for name in metrics) else None,
+        )
+
+    def _source(self, name: str) -> tuple[Input, str, Input]:
+        """A submission's source file, that file's name, and its segments as plain text."""
+        settings = self._recipe.submissions[name]
+        if settings.corpus:
+            text = self._plans.corpora.read[settings.corpus] / SOURCE
+            return text, f"{settings.corpus}.txt", text
+        file: Input
+        if settings.source:
+            file, file_name = File(settings.source), settings.source.name
+        else:
+            listing = load_catalogue().listing(settings.catalogue or "", self._recipe.languages)
+            member = listing.members[0]
+            file, file_name = member_files(listing, self._recipe.data)[member], Path(member).name
+        step = ReadSource(f"read the source of {name}", self._recipe.languages, file, file_name)
+        return file, file_name, step / SOURCE
+
+    def _files(self, name: str) -> tuple[str, ...]:
+        formats = dict.fromkeys(self._recipe.submissions[name].formats)
+        return tuple(f"{self._recipe.run_name}.{name}.{suffix}" for suffix in formats)
+
+    def _submit(self, name: str, choice: Step) -> dict[Path, Input]:
+        settings, files = self._recipe.submissions[name], self._files(name)
+        source, source_name, segments = self._sources[name]
+
+        def package(system: str) -> Input:
+            translation = self._held_out.translate(system, name, {name: segments}) / name
+            folder, portable = self._plans.system(system), json.dumps(self._recipe.portable())
+            return Package(
+                f"package {name}", folder, source, source_name, translation, files, settings.name, portable
+            )
+
+        placeholder = f"translate and package {name} with the best system"
+        with_best = Decision(choice, lambda best: package(best["system"]), placeholder)
+        packaged = with_best if settings.system == BEST else package(settings.system)
+        return {
+            self._submissions_folder / published: packaged / published
+            for file in files
+            for published in (file, f"{file}.manifest.json")
+        }
+
+
+def _summaries(steps: dict[str, Step]) -> dict[str, Input]:
+    return {name: step.summary_only() for name, step in steps.items()}

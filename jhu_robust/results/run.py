@@ -1,0 +1,115 @@
+"""results.json: all that a run has found."""
+
+from pathlib import Path
+from typing import Annotated, NotRequired, cast
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from jhu_robust.files import read_versioned
+from jhu_robust.records import require_shape
+from jhu_robust.results.card import CardComparison
+from jhu_robust.results.filtering import FilteredCorpus
+from jhu_robust.results.scores import (
+    InterpolationRow,
+    Interval,
+    MetricInfo,
+    MetricScore,
+    PublishedScore,
+    ScoreRow,
+    TradeOff,
+    ValidationRow,
+)
+from jhu_robust.results.studies import Findings
+from jhu_robust.results.training import Search, TrainingRow
+
+RESULTS_FILE = "results.json"
+RESULTS_FORMAT = 1
+
+
+class SystemRow(TypedDict):
+    system: str
+    label: str | None
+    description: str
+
+
+class CorpusRow(TypedDict):
+    corpus: str
+    use: str
+    generated: bool
+    read: int
+    kept: int
+    dropped: dict[str, int]
+    """The number of pairs that each rule has dropped."""
+
+
+class Sample(TypedDict):
+    test: str
+    line: int
+    source: str
+    reference: str
+    translations: dict[str, str]
+
+
+class KyTeaModel(TypedDict):
+    model: str
+    sentences: NotRequired[int]
+    word_f1: NotRequired[float | None]
+
+
+class ScoreResults(TypedDict):
+    """The part that the table of scores shows."""
+
+    best: str
+    baseline: str
+    scores: list[ScoreRow]
+    copy_source: Annotated[list[ScoreRow], Field(min_length=1)]
+    trade_offs: NotRequired[list[TradeOff]]
+    published: NotRequired[list[PublishedScore]]
+    metrics: NotRequired[list[MetricInfo]]
+    """The metrics beside BLEU and chrF."""
+
+
+class Results(ScoreResults):
+    """The content of results.json."""
+
+    format: int
+    recipe: str
+    scale: str
+    pair: str
+    systems: list[SystemRow]
+    validation: list[ValidationRow]
+    trainings: list[TrainingRow]
+    corpora: list[CorpusRow]
+    filters: list[FilteredCorpus]
+    samples: list[Sample]
+    search: NotRequired[Search]
+    kytea: NotRequired[KyTeaModel]
+    studies: NotRequired[list[Findings]]
+    interpolations: NotRequired[list[InterpolationRow]]
+    card: NotRequired[CardComparison]
+
+
+class _MetricFields(TypedDict):
+    value: float
+    interval: Interval
+    p: float | None
+    signature: str
+
+
+def read_results(path: Path) -> Results:
+    """Reads results.json, given the file or the run folder that holds it."""
+    file = path / RESULTS_FILE if path.is_dir() else path
+    results = cast(Results, read_versioned(file, RESULTS_FORMAT))
+    # This part is printed from the run folder's copy, which a user may have edited.
+    require_shape(results, ScoreResults, file)
+    for name in (metric["name"] for metric in results.get("metrics", [])):
+        keys = MetricScore.keys(name)
+        for row in results["scores"] + results["copy_source"]:
+            fields = {
+                field: row.get(key)
+                for field, key in zip(MetricScore._fields, keys, strict=True)
+                if key in row
+            }
+            require_shape({name: fields}, dict[str, _MetricFields], file)
+    return results

@@ -1,0 +1,120 @@
+"""Scores on test sets and validation sets."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, NamedTuple
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+Role = Literal["in-domain", "general"]
+Interval = Annotated[list[float], Field(min_length=2, max_length=2)]
+
+
+class MetricScore(NamedTuple):
+    """One system's score by one metric, with its 95% interval and its p-value against the baseline."""
+
+    value: float
+    interval: tuple[float, float]
+    p: float | None
+    signature: str
+
+    @staticmethod
+    def keys(metric: str) -> tuple[str, str, str, str]:
+        """Where a row of JSON holds these four fields."""
+        return (
+            metric,
+            f"{metric}_ci",
+            f"{metric}_p",
+            "signature" if metric == "bleu" else f"{metric}_signature",
+        )
+
+    @classmethod
+    def in_row(cls, row: Mapping[str, Any], metric: str) -> "MetricScore":
+        value, (low, high), p, signature = (row[key] for key in cls.keys(metric))
+        return cls(value, (low, high), p, signature)
+
+    def to_json(self, metric: str) -> dict[str, Any]:
+        return dict(
+            zip(self.keys(metric), (self.value, list(self.interval), self.p, self.signature), strict=True)
+        )
+
+
+class MetricInfo(TypedDict):
+    """How a metric is shown. It is stored, so that a report needs no metric to be installed."""
+
+    name: str
+    label: str
+    decimals: int
+    higher_is_better: bool
+
+
+class ScoreFields(TypedDict):
+    """Each further metric adds four keys, which `MetricScore.in_row` reads."""
+
+    bleu: float
+    chrf: float
+    signature: str
+    chrf_signature: str
+    bleu_ci: Interval
+    chrf_ci: Interval
+    bleu_p: float | None
+    chrf_p: float | None
+    segments: int
+
+
+class ScoreRow(ScoreFields):
+    system: str
+    test: str
+    role: Role
+    generated: bool
+
+
+class PublishedScore(TypedDict):
+    system: str
+    test: str
+    bleu: float
+    source: str
+
+
+class TradeOff(TypedDict):
+    """A system that gained BLEU in its domain and lost some on general text. The changes are by test set."""
+
+    system: str
+    against: str
+    gains: dict[str, float]
+    losses: dict[str, float]
+
+
+class ValidationScore(TypedDict):
+    set: str
+    role: Role
+    bleu: float
+
+
+class ValidationRow(ValidationScore):
+    system: str
+
+
+class Validation(TypedDict):
+    sets: list[ValidationScore]
+    all: float
+    """BLEU on all validation sets taken as one."""
+    merit: float
+    """The selection score: the mean BLEU on the sets that choose the best system."""
+
+
+class InterpolationPoint(TypedDict):
+    share: float
+    merit: float
+    general_loss: float
+
+
+class Interpolation(TypedDict):
+    share: float
+    """The chosen share of the second stage's weights."""
+    max_general_loss: float
+    points: list[InterpolationPoint]
+
+
+class InterpolationRow(Interpolation):
+    system: str

@@ -1,0 +1,58 @@
+"""What trainings and searches have found."""
+
+from typing import Any
+
+from typing_extensions import TypedDict
+
+
+class CheckpointRow(TypedDict):
+    updates: int
+    epochs: float
+    perplexity: float
+    train_perplexity: float
+    learning_rate: float
+
+
+class Training(TypedDict):
+    """An engine's `TrainResult`, as JSON."""
+
+    checkpoints: list[CheckpointRow]
+    best: list[int]
+    initial_perplexity: float
+    stopped_by: str
+    parameters: int
+    target_tokens: int
+    pairs: int
+    pairs_left_out: int
+    validation_pairs: int
+    validation_pairs_left_out: int
+
+
+class TrainingRow(Training):
+    system: str
+
+
+class TrialRow(TypedDict):
+    trial: str
+    number: int
+    settings: dict[str, Any]
+    state: str
+    curve: list[float]
+    bleu: float | None
+    bleu_all: float | None
+    failure: str | None
+
+
+class SearchMethod(TypedDict):
+    sampler: str
+    seed: int
+    rungs: list[int]
+
+
+class Search(SearchMethod):
+    trials: list[TrialRow]
+    finalists: dict[str, str]
+    """For each trial that went on to the second stage, the system that this made of it."""
+    stage_2_failures: dict[str, str]
+    ensemble: list[str]
+    importances: dict[str, float]

@@ -1,0 +1,54 @@
+"""The kinds of translator, and opening the one in a system's folder."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from jhu_robust.errors import InputError
+from jhu_robust.records import damage
+from jhu_robust.registry import Registry
+from jhu_robust.settings import Settings
+from jhu_robust.system.combination import Combination
+from jhu_robust.system.description import DESCRIPTION_FILE, Description, member_folder
+from jhu_robust.system.models import SockeyeModels
+from jhu_robust.system.translator import Runtime, Translator, TranslatorSetup
+
+TRANSLATORS: Registry[Translator] = Registry(
+    "kind of system", "jhu_robust.systems", Translator, {"models": SockeyeModels, "combination": Combination}
+)
+
+_MADE_BY_OTHER_KEYS = ("models", "combination")
+
+
+def recipe_kinds() -> list[str]:
+    """The kinds whose name is a key of a recipe's system, with the translator's options under it."""
+    return [name for name in TRANSLATORS.names() if name not in _MADE_BY_OTHER_KEYS]
+
+
+def file_options(options: Settings) -> dict[str, Path]:
+    return {name: value for name, value in options if isinstance(value, Path)}
+
+
+def open_translator(folder: Path, runtime: Runtime) -> Translator:
+    description = Description.read(folder)
+    kind = TRANSLATORS[description.kind or ("combination" if description.combination else "models")]
+    if description.combination and runtime.backend is None and runtime.int8 is None:
+        runtime = replace(runtime, backend=description.backend, int8=description.int8)
+    members = [open_translator(folder / member_folder(n), runtime) for n in range(description.members)]
+    return kind(TranslatorSetup(folder, description, _options(kind, description, folder), members, runtime))
+
+
+def _options(kind: type[Translator], description: Description, folder: Path) -> Settings:
+    try:
+        options = kind.Options.model_validate(description.options or {})
+    except ValidationError as error:
+        raise damage(folder / DESCRIPTION_FILE, error) from error
+    files = {name: folder / path for name, path in file_options(options).items()}
+    for file in files.values():
+        # A system may come from anyone, and must not make a translator read the user's other files.
+        if not (file.resolve().is_relative_to(folder.resolve()) and file.exists()):
+            raise InputError(
+                f"{folder / DESCRIPTION_FILE} names {file}, which is not in the system's folder."
+            )
+    return options.model_copy(update=files)

@@ -1,0 +1,149 @@
+"""The protocol under `System`: anything that turns pieces of text into their translations."""
+
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from jhu_robust.engines import Engine, Listener, Session
+from jhu_robust.errors import InputError
+from jhu_robust.languages import Pair
+from jhu_robust.settings import Settings
+from jhu_robust.system.description import Backend, Description
+from jhu_robust.text.lexicon import Lexicon
+
+TranslatorAbility = Literal["score", "rescore", "backends"]
+"""With `score`, `losses` gives true probabilities. With only `rescore`, its values can still rank the
+candidates of a combination. With `backends`, the translator obeys `backend` and `int8`."""
+
+
+class Translation(NamedTuple):
+    text: str
+    score: float
+    """The negative log-probability per token under the default length penalty. Lower is better.
+
+    In a combination it is the risk, or the negative log-probability per character.
+    """
+
+
+class Loss(NamedTuple):
+    """A target's negative log-probability per token, and its number of tokens."""
+
+    per_token: float
+    tokens: int
+
+
+class Preparation(NamedTuple):
+    """What `System` does to a line before a translator sees it, and undoes afterwards."""
+
+    protect_spans: bool = False
+    """Links, names and emoji become placeholders, which the translator must copy."""
+    normalize_case: bool = False
+    """A line that is all in upper or lower case is translated in sentence case."""
+    lexicon: Lexicon | None = None
+    """With a lexicon, misspelt words are corrected and rare words are copied."""
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """How the user wants a system to run. The members of a system share it."""
+
+    threads: int = 1
+    backend: Backend | None = None
+    int8: bool | None = None
+    _sessions: dict[str, Session] = field(default_factory=dict, repr=False)
+
+    def session(self, engine: Engine) -> Session:
+        """One child process serves all the models of a system that run on this engine."""
+        if engine.name not in self._sessions:
+            self._sessions[engine.name] = engine.open_session(self.threads)
+        return self._sessions[engine.name]
+
+
+@dataclass(frozen=True)
+class TranslatorSetup:
+    """All that a translator is made from."""
+
+    folder: Path
+    description: Description
+    options: Any
+    """An instance of the translator's `Options`."""
+    members: Sequence["Translator"]
+    runtime: Runtime
+
+
+class Translator(ABC):
+    """Translates pieces of text. Only `candidates` must be written; see docs/extending.md.
+
+    A piece is a line or a part of one. It is never blank, and its `length` is at most `limit`.
+    `System` never calls a translator from two threads at once. Making a translator should be cheap:
+    load its model at the first call, and keep it until `close`.
+    """
+
+    class Options(Settings):
+        """What a recipe says under this kind's key. A file that a `Path` field names is stored with it."""
+
+    abilities: frozenset[TranslatorAbility] = frozenset()
+    preparation = Preparation()
+    limit = sys.maxsize
+    """The greatest `length` of a piece. Longer lines are split."""
+
+    def __init__(self, setup: TranslatorSetup) -> None:
+        self.setup, self.options, self.members = setup, setup.options, setup.members
+
+    @classmethod
+    def member_names(cls, options: Any) -> Sequence[str]:
+        """The systems of the recipe that it is built on. It gets their translators as `members`."""
+        return ()
+
+    @classmethod
+    def tools(cls, options: Any) -> dict[str, str]:
+        """The versions of the libraries that shape its translations. A change makes a run translate again."""
+        return {}
+
+    @property
+    def pair(self) -> Pair:
+        return Pair.parse(self.setup.description.pair or "")
+
+    @property
+    def in_words(self) -> str:
+        """What it is, for messages."""
+        return f"a system of the kind '{self.setup.description.kind}'"
+
+    @abstractmethod
+    def candidates(
+        self, pieces: Iterable[str], size: int, beam: int | None, listener: Listener | None
+    ) -> Iterable[list[Translation]]:
+        """For each piece, in order, between 1 and `size` translations, best first."""
+
+    def losses(self, pairs: Iterable[tuple[str, str]], listener: Listener | None) -> Iterable[Loss | None]:
+        """For each pair, in order, the target's loss, or None where a side is empty or too long."""
+        raise InputError(f"{self.setup.description.name} is {self.in_words}, which gives no probabilities.")
+
+    def tokens(self, piece: str) -> list[str]:
+        return piece.split()
+
+    def length(self, piece: str) -> int:
+        return len(self.tokens(piece))
+
+    def versions(self) -> dict[str, str]:
+        """The versions of the tools that made it and that it runs on, for a submission's manifest."""
+        of_members = {name: version for each in self.members for name, version in each.versions().items()}
+        return of_members | self.tools(self.options)
+
+    def ensure_installed(self, announce: Callable[[str], None]) -> None:
+        """Fetches whatever it needs and this machine lacks."""
+        for member in self.members:
+            member.ensure_installed(announce)
+
+    def load(self, listener: Listener | None) -> None:
+        """Loads its model now, so that the first piece is answered at once."""
+        for member in self.members:
+            member.load(listener)
+
+    def close(self) -> None:
+        """Frees its model. A later call loads it again."""
+        for member in self.members:
+            member.close()
