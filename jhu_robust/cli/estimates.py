@@ -19,7 +19,9 @@ def sizes_text(recipe: Recipe, plan: RunStatus) -> str:
     lines = ["Download: nothing."]
     if archives:
         unknown = sum(archive.megabytes is None for archive in archives)
-        parts = [size(downloads)] * bool(downloads) + [f"{unknown} of unlisted size"] * bool(unknown)
+        parts = [size(downloads)] if downloads else []
+        if unknown:
+            parts.append(f"{unknown} of unlisted size")
         lines = [f"Download: {', and '.join(parts)}.", aligned(list(map(_row, archives)))]
     return "\n".join(
         [

@@ -39,7 +39,7 @@ from jhu_robust.text.casing import LineCase
 from jhu_robust.text.kytea import KyTeaSettings
 from jhu_robust.text.noise import NoiseSettings, RealisticNoise, SyntheticKind
 from jhu_robust.text.noise.settings import Probability
-from jhu_robust.text.settings import RareWordCure
+from jhu_robust.text.settings import RareWordTreatment
 from jhu_robust.workflow import Budget
 
 NAME = re.compile(r"\w[\w+-]*")
@@ -178,7 +178,7 @@ class DecodingSection(DecodingSettings):
     int8: bool = False
     tag: str | None = None
     keep_case: Annotated[tuple[LineCase, ...], BeforeValidator(listed)] = ("upper", "lower")
-    rare_words: Annotated[tuple[RareWordCure, ...], BeforeValidator(listed)] = ("mend", "copy")
+    rare_words: Annotated[tuple[RareWordTreatment, ...], BeforeValidator(listed)] = ("mend", "copy")
 
 
 class ScoringSection(ScoringSettings):

@@ -109,7 +109,7 @@ def score_table_text(results: ScoreResults) -> str:
     ]
     for system, scores in table.rows.items():
         name = f"{system} (best)" if system == results["best"] else system
-        lines.append([name + " !" * (system in table.flags), *map(cells, scores)])
+        lines.append([f"{name} !" if system in table.flags else name, *map(cells, scores)])
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     legend = (
         f"± is half the 95% interval; * differs from {results['baseline']} (paired bootstrap, "

@@ -10,7 +10,7 @@ from jhu_robust.engines import DecodingSettings, ModelSettings
 from jhu_robust.errors import InputError
 from jhu_robust.settings import PairText, Settings, StoredSettings
 from jhu_robust.text.casing import LineCase
-from jhu_robust.text.settings import RareWordCure
+from jhu_robust.text.settings import RareWordTreatment
 
 DESCRIPTION_FILE = "system.json"
 
@@ -53,7 +53,7 @@ class Description(StoredSettings):
     """This tag is put before every source sentence."""
     keep_case: tuple[LineCase, ...] = ("upper", "lower")
     """Under inline casing, a line that is all in one of these is translated into it."""
-    rare_words: tuple[RareWordCure, ...] = ("mend", "copy")
+    rare_words: tuple[RareWordTreatment, ...] = ("mend", "copy")
     """What it does with them, if it has a lexicon."""
     combination: CombinationSettings | None = None
     members: int = Field(0, ge=0, le=1000)

@@ -46,7 +46,7 @@ def wrap_model(
         raise InputError(f"{output} exists already. Choose another name, or delete it first.")
     if isinstance(subwords, str | Path) or len(subwords) not in (1, 2):
         raise InputError("Give a list of one subword file for both languages, or of one for each.")
-    _require_files(model, [VERSION, CONFIG, *VOCABULARIES, *[WEIGHTS] * (weights is None)])
+    _require_files(model, [VERSION, CONFIG, *VOCABULARIES, *([] if weights else [WEIGHTS])])
     if weights and not weights.is_file():
         raise InputError(f"There is no file {weights}.")
     stock = read_stock_config(model)
@@ -83,7 +83,7 @@ def wrap_model(
 
 def _require_files(model: Path, names: Sequence[str]) -> None:
     for file in (model / name for name in names):
-        remedy = " Name the checkpoint with --weights." * (file.name == WEIGHTS)
+        remedy = " Name the checkpoint with --weights." if file.name == WEIGHTS else ""
         if not Path(os.path.realpath(file)).is_relative_to(model.resolve()):
             raise InputError(f"{file} is a link that leads out of the model's folder.{remedy}")
         if not file.is_file():

@@ -10,7 +10,7 @@ from jhu_robust.text.markers import CASING_MARKERS, PLACEHOLDER
 TokenizerName = Literal["moses", "kytea", "none"]
 SubwordMethod = Literal["bpe", "sentencepiece", "characters"]
 
-RareWordCure = Literal["mend", "copy"]
+RareWordTreatment = Literal["mend", "copy"]
 
 
 class TextStages(Settings):

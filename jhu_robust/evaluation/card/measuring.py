@@ -88,7 +88,8 @@ def measure_card(
 def _conditions(sources: list[str], words: WordList | None, seed: int) -> dict[str, list[str]]:
     """One that leaves the text as it is, such as no accents in English, is left out."""
     noises = [NoiseSettings(kind=kind, prob=_SYNTHETIC_LEVEL, seed=seed) for kind in SYNTHETIC]
-    noises += [NoiseSettings(kind=NATURAL, prob=_NATURAL_LEVEL, seed=seed)] * bool(words)
+    if words:
+        noises.append(NoiseSettings(kind=NATURAL, prob=_NATURAL_LEVEL, seed=seed))
     changed = {f"{each.kind} {each.prob:.0%}": list(add_noise(sources, each, words)) for each in noises}
     changed |= {name: list(map(change, sources)) for name, change in _CASES.items()}
     changed["no accents"] = list(map(without_accents, sources))

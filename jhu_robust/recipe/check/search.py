@@ -68,9 +68,8 @@ def space_problems(recipe: Recipe, space: Space, place: Key) -> Iterator[Problem
         valid = list(type(getattr(recipe, section)).model_fields)
         key = (*place, *dotted.split(".", 1))
         if keys[0] not in valid:
-            yield Problem(
-                key, f"unknown key. {suggestion(keys[0], [*valid, *['layers'] * (section == 'model')])}"
-            )
+            known = [*valid, "layers"] if section == "model" else valid
+            yield Problem(key, f"unknown key. {suggestion(keys[0], known)}")
         elif dotted in _FIXED:
             yield Problem(key, f"cannot be searched: {_FIXED[dotted]}.")
         elif not all(isinstance(value, str | None) for value in values):
