@@ -3,6 +3,7 @@
 import tempfile
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +34,7 @@ class Sentences:
         self.unknown = 0
 
     def append(self, tokens: Sequence[str]) -> None:
-        ids = array("i", [self._vocabulary.get(token, UNKNOWN_ID) for token in tokens])
+        ids = array("i", map(self._vocabulary.get, tokens, repeat(UNKNOWN_ID)))
         ids.append(END_ID)
         self.unknown += ids.count(UNKNOWN_ID)
         self._file.write(ids)

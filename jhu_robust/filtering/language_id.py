@@ -36,8 +36,7 @@ def _widespread() -> frozenset[str]:
     return frozenset(filter(is_language, _identifier().labels))
 
 
-@cache
 def _identifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier  # slow to load
+    from jhu_robust.corpus.language_model import IDENTIFIER
 
-    return LanguageIdentifier.from_model_file(MODEL_FILE)
+    return IDENTIFIER

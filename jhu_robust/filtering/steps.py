@@ -1,7 +1,7 @@
 """Steps that score a corpus shard by shard, and then select from it."""
 
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import compress, islice
@@ -95,6 +95,10 @@ class ScoreShard(Step):
     def tools(self) -> Mapping[str, str]:
         versions = PAIR_SCORERS.package_version(self.method) | PAIR_SCORERS[self.method].tools()
         return versions | package_versions("py3langid") if self.passes.language_id else versions
+
+    def slow_imports(self) -> Iterable[str]:
+        language_model = ["jhu_robust.corpus.language_model"] if self.passes.language_id else []
+        return ["jhu_robust.filtering.score_table", *language_model]
 
     def run(self, context: Context) -> Summary:
         from jhu_robust.filtering.score_table import write_scores  # numpy is too slow to import for planning

@@ -1,5 +1,6 @@
 """The steps that write reports."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 from typing import cast
@@ -20,6 +21,9 @@ class WriteReport(Step):
     version = 3
 
     results: Input
+
+    def slow_imports(self) -> Iterable[str]:
+        return ["jhu_robust.report.html"]
 
     def run(self, context: Context) -> Summary:
         from jhu_robust.report.html import render_report  # matplotlib is too slow to import for planning

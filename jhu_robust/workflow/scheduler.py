@@ -30,7 +30,8 @@ from jhu_robust.workflow.survey import Memory, Node, Survey
 
 Observer = Callable[[RunStatus], None]
 
-_POLL_SECONDS = 0.03
+# Most steps end within milliseconds, and a core is idle until the driver has noticed.
+_FIRST_POLL_SECONDS, _LONGEST_POLL_SECONDS = 0.002, 0.03
 _REPORT_SECONDS = 0.5
 
 
@@ -94,6 +95,7 @@ class _Driver:
         self._published: dict[Path, str] = {}
         self._to_publish: list[Path] = []
         self._running: dict[str, Handle] = {}
+        self._pause = _FIRST_POLL_SECONDS
         self._finished: set[str] = set()
         self._failed: dict[str, Failure] = {}
         self._reasons: dict[Step, str] = {}
@@ -214,6 +216,8 @@ class _Driver:
                 self._memory.forget(key)
                 self._running.pop(key).close()
             if ended:
+                self._pause = _FIRST_POLL_SECONDS
                 return True
-            time.sleep(_POLL_SECONDS)
+            time.sleep(self._pause)
+            self._pause = min(1.1 * self._pause, _LONGEST_POLL_SECONDS)
         return False

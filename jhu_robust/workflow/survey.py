@@ -52,6 +52,7 @@ class Memory:
     files: dict[Path, Content] = field(default_factory=dict)
     expansions: dict[tuple[Decision, str], Input] = field(default_factory=dict)
     manifests: dict[str, Manifest | None] = field(default_factory=dict)
+    keys: dict[tuple[Step, tuple[str, ...]], str] = field(default_factory=dict)
     intact: dict[str, bool] = field(default_factory=dict)
 
     def forget(self, key: str) -> None:
@@ -146,7 +147,10 @@ class Survey:
             unknown = (self.require(step.inputs[label]) for label in contents if label not in node.known)
             node.waits_for = [awaited for awaited in unknown if awaited]
             return node
-        node.key = fingerprint.key(step, node.input_digests)
+        slot = (step, tuple(node.input_digests.values()))
+        if slot not in self._memory.keys:
+            self._memory.keys[slot] = fingerprint.key(step, node.input_digests)
+        node.key = self._memory.keys[slot]
         if node.key not in self._memory.manifests:
             self._memory.manifests[node.key] = self._memory.store.manifest(node.key)
         node.manifest = self._memory.manifests[node.key]

@@ -18,8 +18,10 @@ def blocks(page, language):
 
 def run(command, folder):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    # CI runs other tests beside this one, and a training on several threads is very slow on shared cores.
+    one_core = ["taskset", "--cpu-list", str(max(os.sched_getaffinity(0)))] if sys.platform == "linux" else []
     done = subprocess.run(
-        command, cwd=folder, env=os.environ | {"PATH": path}, capture_output=True, text=True
+        [*one_core, *command], cwd=folder, env=os.environ | {"PATH": path}, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr[-3000:]
     return done

@@ -37,6 +37,10 @@ class MXNetEngine(Engine):
     def launcher(self, job: Job) -> list[str]:
         return [str(installation.python()), "-P", str(Path(__file__).with_name("launch.py"))]
 
+    def can_fork(self, job: Job) -> bool:
+        """With more threads, OpenBLAS would have started some by the time of the fork."""
+        return job.threads == 1
+
     def environment(self, threads: int) -> dict[str, str]:
         return super().environment(threads) | {
             # The driver's own packages, its NumPy above all, must stay out of sight.
