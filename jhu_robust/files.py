@@ -1,15 +1,20 @@
 """Writing files so that a reader never sees half of one, and reading our own formats back."""
 
+import bz2
+import gzip
 import hashlib
+import io
 import json
+import lzma
 import os
 import re
 import shutil
+import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from platformdirs import user_data_dir
 
@@ -18,7 +23,10 @@ from jhu_robust.errors import InputError, RecipeError
 
 @contextmanager
 def written_aside(path: Path) -> Iterator[Path]:
-    """Yield a temporary name beside `path`; what is put there replaces `path` if the block succeeds."""
+    """Yield a temporary name beside `path`; what is put there replaces `path` if the block succeeds.
+
+    A file that is replaced keeps its mode, and an error names `path` rather than the temporary name.
+    """
     path = path.resolve() if path.is_symlink() else path
     path.parent.mkdir(parents=True, exist_ok=True)
     aside = path.with_name(f".{uuid.uuid4().hex[:12]}.partial")
@@ -26,9 +34,27 @@ def written_aside(path: Path) -> Iterator[Path]:
         yield aside
         if aside.is_dir():
             remove(path)
+        # A hard link shares its mode with a file of the cache.
+        elif path.is_file() and aside.lstat().st_nlink == 1 and not aside.is_symlink():
+            shutil.copymode(path, aside)
         aside.replace(path)
+    except OSError as error:
+        if error.filename == str(aside):
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        raise
     finally:
-        remove(aside)
+        if os.path.lexists(aside):
+            remove(aside)
+
+
+def require_writable(*paths: Path) -> None:
+    """Raises OSError now, rather than after the work whose result goes there."""
+    for path in paths:
+        folder = next(each for each in path.resolve().parents if each.exists())
+        try:
+            tempfile.TemporaryFile(dir=folder).close()
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(path)) from error
 
 
 def remove(path: Path) -> None:
@@ -58,18 +84,33 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def write_lines(path: Path, lines: Iterable[str]) -> int:
-    """Write UTF-8 with LF line ends, and return the number of lines."""
+def write_lines(path: Path, lines: Iterable[str], compress: bool = False) -> int:
+    """Writes UTF-8 with LF line ends, and returns the number of lines.
+
+    With `compress`, a name that ends in .gz, .bz2 or .xz gets that compression.
+    """
     count, is_live = 0, is_stream(path)
     with (
         nullcontext(path) if is_live else written_aside(path) as file,
+        file.open("ab") as raw,
+        _compressing(raw, path.suffix if compress else "") as binary,
         # Whoever reads a pipe gets each line as it is written.
-        file.open("a", buffering=1 if is_live else -1, encoding="utf-8", newline="\n") as stream,
+        io.TextIOWrapper(binary, encoding="utf-8", newline="\n", line_buffering=is_live) as stream,
     ):
+        if not is_live and path.is_file():
+            # The lines of a private file must not be readable while they are written, either.
+            shutil.copymode(path, file)
         for line in lines:
             stream.write(line + "\n")
             count += 1
     return count
+
+
+def _compressing(stream: BinaryIO, suffix: str) -> Any:
+    if suffix.lower() == ".gz":
+        return gzip.GzipFile("", "wb", fileobj=stream, mtime=0)
+    compressor = {".bz2": bz2.BZ2File, ".xz": lzma.LZMAFile}.get(suffix.lower())
+    return compressor(stream, "wb") if compressor else nullcontext(stream)
 
 
 def is_stream(path: Path) -> bool:

@@ -1,12 +1,14 @@
 """Language codes and pairs."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from jhu_robust.errors import InputError
 
 _CODE = r"[a-z]{2,3}(?:_[A-Za-z0-9]{2,8})*"
 _WRITTEN_WITHOUT_SPACES = frozenset({"ja", "jpn", "zh", "zho", "yue", "th", "tha", "lo", "km", "my", "bo"})
+_COUNTRIES_TAKEN_FOR_LANGUAGES = {"jp": "ja", "cz": "cs", "cn": "zh"}
 
 
 class Pair(NamedTuple):
@@ -33,6 +35,20 @@ class Pair(NamedTuple):
 def primary_language(code: str) -> str:
     """The language without region or script: `pt` for `pt_BR` or `PT-br`."""
     return re.split("[-_]", code)[0].lower()
+
+
+@cache
+def standard_language(code: str) -> str:
+    """The language's usual code: `fr` for `fra_Latn`, `fre` or `FR-ca`, and `zh` for `cmn`."""
+    primary = primary_language(code)
+    if primary in _COUNTRIES_TAKEN_FOR_LANGUAGES:
+        return _COUNTRIES_TAKEN_FOR_LANGUAGES[primary]
+    if not re.fullmatch("[a-z]{3}|iw|in|ji", primary):
+        return primary
+    from langcodes import Language  # slow to import, and most codes have two letters
+
+    language = Language.get(primary).prefer_macrolanguage().language or primary
+    return "tl" if language == "fil" else language
 
 
 def is_japanese(code: str) -> bool:

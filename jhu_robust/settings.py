@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from jhu_robust.errors import InputError
 from jhu_robust.files import read_versioned, write_json
 from jhu_robust.languages import Pair
+from jhu_robust.limits import LARGEST_COUNT, LARGEST_NUMBER, LARGEST_SEED
 from jhu_robust.records import damage
 
 
@@ -24,6 +25,11 @@ def _valid_pair(text: str) -> str:
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(listed)]
+Count = Annotated[int, Field(gt=0, le=LARGEST_COUNT)]
+CountOrZero = Annotated[int, Field(ge=0, le=LARGEST_COUNT)]
+Amount = Annotated[float, Field(gt=0, le=LARGEST_NUMBER)]
+AmountOrZero = Annotated[float, Field(ge=0, le=LARGEST_NUMBER)]
+Seed = Annotated[int, Field(ge=0, le=LARGEST_SEED)]
 PairText = Annotated[str, AfterValidator(_valid_pair)]
 
 

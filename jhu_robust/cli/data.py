@@ -1,5 +1,7 @@
 """`jhu-robust data`: finding, fetching and looking at corpora."""
 
+import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated, cast
 
@@ -60,14 +62,22 @@ def cat(
     format: FormatOption = None,
     columns: ColumnsOption = None,
 ) -> None:
-    """Print a corpus in any format as source<TAB>target, one pair a line."""
+    """Print a corpus in any format as source<TAB>target, one pair a line.
+
+    It warns if a side is not in its language. On a terminal it also says how each file was read.
+    """
     from jhu_robust.corpus import CorpusFormat, read_pairs
+    from jhu_robust.corpus.language_check import with_language_warnings
     from jhu_robust.languages import Pair
+    from jhu_robust.notices import forwarded_notices
 
     pairs = read_pairs(
         files, Pair.parse(pair), format=cast(CorpusFormat | None, format), columns=parse_columns(columns)
     )
-    print_lines(f"{_cell(source)}\t{_cell(target)}" for source, target in pairs)
+    is_watched = sys.stderr is not None and sys.stderr.isatty()
+    with forwarded_notices(note=partial(typer.echo, err=True) if is_watched else None):
+        checked = with_language_warnings(" and ".join(map(str, files)), pairs, Pair.parse(pair))
+        print_lines(f"{_cell(source)}\t{_cell(target)}" for source, target in checked)
 
 
 @app.command()

@@ -17,6 +17,7 @@ from jhu_robust.cli.options import (
     parse_columns,
 )
 from jhu_robust.errors import InputError
+from jhu_robust.limits import LARGEST_COUNT
 
 if TYPE_CHECKING:
     from jhu_robust.filtering import SelectionSettings
@@ -44,7 +45,8 @@ def filter(
     ] = None,
     keep: Annotated[float | None, typer.Option(metavar="F", help="Keep the best fraction instead.")] = None,
     sample: Annotated[
-        int, typer.Option(metavar="N", min=0, help="Draw at most so many of those; 0 for all.")
+        int,
+        typer.Option(metavar="N", min=0, max=LARGEST_COUNT, help="Draw at most so many of those; 0 for all."),
     ] = 1_000_000,
     seed: SeedOption = 1,
     control: Annotated[
@@ -53,6 +55,9 @@ def filter(
     language_id: Annotated[bool, typer.Option(help="Reject pairs in other languages first.")] = True,
     copy_detection: Annotated[bool, typer.Option(help="Reject untranslated pairs first.")] = True,
     encoding_check: Annotated[bool, typer.Option(help="Reject text such as `Ã©` for `é` first.")] = True,
+    check_languages: Annotated[
+        bool, typer.Option(help="Stop if the sides of a bitext are clearly swapped, or hold no text.")
+    ] = True,
     format: FormatOption = None,
     columns: ColumnsOption = None,
     clean_columns: Annotated[str | None, typer.Option(metavar="S,T", help="The same, of --clean.")] = None,
@@ -60,7 +65,9 @@ def filter(
         str | None, typer.Option(metavar="S", help="The models' size: demo, small (the default) or paper.")
     ] = None,
     overrides: OverridesOption = None,
-    shard_pairs: Annotated[int, typer.Option(metavar="N", min=1, help="Pairs in one step.")] = 100_000,
+    shard_pairs: Annotated[
+        int, typer.Option(metavar="N", min=1, max=LARGEST_COUNT, help="Pairs in one step.")
+    ] = 100_000,
     work: Annotated[Path, typer.Option(metavar="DIR", help="Holds the cache.")] = Path("work"),
     executor: ExecutorOption = "local",
     site: SiteOption = None,
@@ -74,7 +81,7 @@ def filter(
     from jhu_robust.recipe.filter_run import FilterRun, Scorers, bitext
 
     languages, slurm = Pair.parse(pair), chosen_site(executor, site)
-    corpus = bitext(files, cast(CorpusFormat | None, format), parse_columns(columns))
+    corpus = bitext(files, cast(CorpusFormat | None, format), parse_columns(columns), check_languages)
     selection = _selection(threshold=threshold, keep=keep, sample=sample or None, seed=seed, control=control)
     if not PAIR_SCORERS[scorer].needs_systems:
         if clean or clean_columns or forward or reverse or scale or overrides:
@@ -83,7 +90,7 @@ def filter(
             )
         scorers = Scorers()
     elif clean and not (forward or reverse):
-        clean_corpus = bitext(clean, columns=parse_columns(clean_columns))
+        clean_corpus = bitext(clean, None, parse_columns(clean_columns), check_languages)
         scorers = Scorers.trained(languages, clean_corpus, scale, overrides or [])
     elif forward and reverse and not (clean or clean_columns or scale or overrides):
         scorers = Scorers.stored(languages, forward, reverse)

@@ -1,13 +1,12 @@
 """`jhu-robust kytea`: Japanese word segmentation outside a run."""
 
-import sys
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from jhu_robust.cli.output import print_lines
+from jhu_robust.cli.output import print_lines, standard_input
 from jhu_robust.errors import InputError
 
 if TYPE_CHECKING:
@@ -43,10 +42,8 @@ def train(
 @app.command()
 def segment(model: Annotated[Path | None, typer.Option(metavar="PATH", help=MODEL_HELP)] = None) -> None:
     """Put spaces between the words of standard input, as scoring does."""
-    from jhu_robust.corpus import decode_lines
-
     kytea = open_model(model, "Give --model a model: `jhu-robust kytea train` makes one.")
-    print_lines(map(kytea.segment, decode_lines(sys.stdin.buffer, "standard input")))
+    print_lines(map(kytea.segment, standard_input()))
 
 
 def open_model(path: Path | None, remedy: str) -> "KyTea":

@@ -1,5 +1,6 @@
 """The `jhu-robust` program."""
 
+import signal
 import sys
 from typing import Annotated
 
@@ -28,6 +29,7 @@ from jhu_robust.cli import (
     wrap,
 )
 from jhu_robust.errors import JhuRobustError
+from jhu_robust.notices import forwarded_notices
 
 app = typer.Typer(
     help="Machine translation that survives noisy text: from raw corpora to a scored WMT submission.",
@@ -72,9 +74,25 @@ def _options(
     pass
 
 
+class _Terminated(BaseException):
+    """Unwinds the program as Ctrl-C does, so that it leaves no temporary file."""
+
+
+def _terminate(number: int, _: object) -> None:
+    signal.signal(number, signal.SIG_DFL)
+    raise _Terminated(number)
+
+
 def main() -> None:
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        # `nohup` has set SIGHUP to be ignored.
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _terminate)
     try:
-        app(prog_name="jhu-robust")
+        with forwarded_notices(warn=lambda message: typer.echo(f"warning: {message}", err=True)):
+            app(prog_name="jhu-robust")
+    except _Terminated as ending:
+        sys.exit(128 + ending.args[0])
     except JhuRobustError as error:
         sys.exit(f"error: {error}")
     except OSError as error:

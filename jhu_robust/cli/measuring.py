@@ -26,11 +26,13 @@ NaturalOption = Annotated[
 
 
 def read_bitext(bitext: str, pair: Pair, columns: str | None) -> Iterator[tuple[str, str]]:
-    """`columns` apply only where it is one table."""
+    """`columns` apply only where it is one table. It warns at the end if a side seems to be wrong."""
     from jhu_robust.corpus import read_pairs
+    from jhu_robust.corpus.language_check import with_language_warnings
 
     files = bitext_files(bitext)
-    return read_pairs(files, pair, columns=parse_columns(columns) if len(files) == 1 else None)
+    pairs = read_pairs(files, pair, columns=parse_columns(columns) if len(files) == 1 else None)
+    return with_language_warnings(bitext, pairs, pair)
 
 
 def bitext_files(bitext: str) -> list[Path]:
@@ -40,9 +42,10 @@ def bitext_files(bitext: str) -> list[Path]:
 def scoring_for(system: "System") -> tuple["ScoringSettings", "KyTea | None"]:
     """Japanese is segmented by the system's own KyTea model, or else into characters."""
     from jhu_robust.metrics import ScoringSettings
+    from jhu_robust.metrics.settings import usual_tokenizer
     from jhu_robust.text.kytea import KyTea, model_in
 
-    settings = ScoringSettings()
+    settings = ScoringSettings(tokenize=usual_tokenizer(system.pair.target))
     if not settings.needs_kytea(system.pair.target):
         return settings, None
     if folder := own_kytea_folder(system):

@@ -1,13 +1,12 @@
 """`jhu-robust noise`: misspells its input."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from jhu_robust.cli.options import SeedOption
-from jhu_robust.cli.output import print_lines
+from jhu_robust.cli.output import print_lines, standard_input
 from jhu_robust.errors import InputError
 
 
@@ -24,7 +23,6 @@ def noise(
     ] = None,
 ) -> None:
     """Add noise to standard input, line for line."""
-    from jhu_robust.corpus import decode_lines
     from jhu_robust.text.noise import NATURAL, NoiseSettings, add_noise, read_word_list
 
     if not 0 <= prob <= 1:
@@ -32,5 +30,5 @@ def noise(
     if (kind == NATURAL) != bool(natural):
         raise InputError("--kind natural and --natural FILE, its word list, go together.")
     words = read_word_list(natural) if natural else None
-    lines = decode_lines(sys.stdin.buffer, "standard input")
+    lines = standard_input()
     print_lines(add_noise(lines, NoiseSettings(kind=kind, prob=prob, seed=seed), words))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from jhu_robust.errors import InputError
+from jhu_robust.limits import LARGEST_SEED
 
 if TYPE_CHECKING:
     from jhu_robust.workflow.slurm import Site
@@ -34,14 +35,16 @@ SiteOption = Annotated[
     Path | None,
     typer.Option("--site", metavar="FILE", help="What steps ask of Slurm. Default: JHU_ROBUST_SITE."),
 ]
-SeedOption = Annotated[int, typer.Option("--seed", metavar="N", min=0, help="Of the random draws.")]
+SeedOption = Annotated[
+    int, typer.Option("--seed", metavar="N", min=0, max=LARGEST_SEED, help="Of the random draws.")
+]
 FormatOption = Annotated[
     str | None,
     typer.Option(
         "--format",
         metavar="NAME",
         help="The corpus format, if it is not recognised: text, tsv, csv, mtnt, mtnt2019, sgml, iwslt-xml, "
-        "train-tags, wmt-xml, jsonl or tmx.",
+        "train-tags, wmt-xml, jsonl, tmx, parquet or xlsx.",
     ),
 ]
 ColumnsOption = Annotated[

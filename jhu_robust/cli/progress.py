@@ -68,6 +68,8 @@ class Display:
             self._log("failed", f"{step.name}: {step.detail.splitlines()[0]}")
         elif step.state == "done":
             self._log("done", f"{step.name} ({duration(step.seconds or 0)})")
+            for note in step.notes:
+                self._log("", note)
 
     def _show(self, running: dict[str, Progress | None], footer: str) -> None:
         if self._live:

@@ -8,17 +8,22 @@ import typer
 
 from jhu_robust.cli.options import SeedOption
 
+_MOST = 1_000_000
+
 
 def replay(
     curves: Annotated[
         Path, typer.Argument(metavar="CURVES", help="JSONL with `bpe`, `perplexity_curve` and `dev_bleu`.")
     ],
-    trials: Annotated[int, typer.Option(metavar="N", min=1, help="In each search.")] = 40,
-    repeats: Annotated[int, typer.Option(metavar="N", min=1, help="Searches to draw.")] = 200,
-    keep: Annotated[int, typer.Option(metavar="N", min=1, help="Trials to finish in one vocabulary.")] = 1,
+    trials: Annotated[int, typer.Option(metavar="N", min=1, max=_MOST, help="In each search.")] = 40,
+    repeats: Annotated[int, typer.Option(metavar="N", min=1, max=_MOST, help="Searches to draw.")] = 200,
+    keep: Annotated[
+        int, typer.Option(metavar="N", min=1, max=_MOST, help="Trials to finish in one vocabulary.")
+    ] = 1,
     seed: SeedOption = 1,
     expected_checkpoints: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Places the rungs. Default: the median curve's.")
+        int | None,
+        typer.Option(metavar="N", min=1, max=_MOST, help="Places the rungs. Default: the median curve's."),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one object.")] = False,
 ) -> None:

@@ -11,7 +11,7 @@ import typer
 from jhu_robust.cli.kytea import MODEL_HELP, open_model
 from jhu_robust.cli.options import ColumnsOption, FormatOption, PairOption, parse_columns
 from jhu_robust.errors import InputError
-from jhu_robust.languages import Pair, is_japanese, uses_spaces
+from jhu_robust.languages import Pair, is_japanese
 
 if TYPE_CHECKING:
     from jhu_robust.corpus.translations import References
@@ -67,22 +67,22 @@ def score(
     --format and --columns describe the references.
     """
     from jhu_robust.corpus import CorpusFormat
-    from jhu_robust.corpus.translations import read_references
+    from jhu_robust.corpus.translations import merged_references, read_references
     from jhu_robust.metrics import score_systems
     from jhu_robust.metrics.registry import further_metrics
 
     languages, settings, chosen = Pair.parse(pair), _settings(tokenize), parse_columns(columns)
     further_names = further_metrics((metrics or "").replace(",", " ").split())
     known_format = cast(CorpusFormat | None, format)
-    references, *others = (
+    files = [
         read_references(path, languages, format=known_format, columns=chosen, translator=translator)
         for path in ref
-    )
+    ]
+    references = merged_references(files)
     first, further = references.streams()
-    for other in others:
-        further += references.match_references(other)
     systems = _read_systems(hypotheses, references, languages, system or [])
     segmenter = _segmenter(kytea, settings, languages)
+    _check_languages(files, systems, languages)
     _warn(references, systems, languages, tokenize, is_segmented=bool(segmenter or kytea))
     translations = {name: found.translations for name, found in systems.items()}
     scores = score_systems(
@@ -149,9 +149,12 @@ def _read_systems(
 
 def _read_sources(path: Path, references: "References", pair: Pair) -> list[str]:
     from jhu_robust.corpus.corpus_file import CorpusFile
+    from jhu_robust.corpus.language_check import warn_about_language
     from jhu_robust.corpus.reading import one_side
 
-    return references.match(list(one_side(CorpusFile(path), pair, "source", None)), str(path))
+    sources = references.match(list(one_side(CorpusFile(path), pair, "source", None)), str(path))
+    warn_about_language(path, sources, pair, "source")
+    return sources
 
 
 def _resolve(baseline: str | None, systems: dict[str, _System]) -> str | None:
@@ -161,19 +164,25 @@ def _resolve(baseline: str | None, systems: dict[str, _System]) -> str | None:
     return in_file[0] if len(in_file) == 1 else baseline
 
 
+def _check_languages(references: "list[References]", systems: dict[str, _System], pair: Pair) -> None:
+    from jhu_robust.corpus.language_check import warn_about_language
+
+    for file in references:
+        warn_about_language(file.path, (text for texts in file.texts for text in texts), pair, "target")
+    for name, system in systems.items():
+        warn_about_language(name, system.translations, pair, "target")
+
+
 def _warn(
     references: "References", systems: dict[str, _System], pair: Pair, tokenize: str, is_segmented: bool
 ) -> None:
+    from jhu_robust.metrics.settings import blindness
+
     warnings = []
     if references.unscored:
         warnings.append(f"{references.unscored} segments have no reference and are not scored.")
-    if all("\t" in texts[0].strip() for texts in references.texts if texts and texts[0].strip()):
-        warnings.append(f"every line of {references.path} has a tab. If it is a table, add --format tsv.")
-    if not (is_segmented or uses_spaces(pair.target)) and tokenize in ("intl", "13a", "none"):
-        warnings.append(
-            f"{tokenize} does not split {pair.target} into words. Unless the text is already segmented, "
-            "add --tokenize char."
-        )
+    if not is_segmented and (blind := blindness(tokenize, pair.target, "add --tokenize")):
+        warnings.append(f"{blind}.")
     # Not normalised here: the scores must stay the ones that sacreBLEU gives for these files.
     composed = _is_composed(references.streams()[0])
     for name, system in systems.items():

@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from jhu_robust.cli.output import print_batches
+from jhu_robust.cli.output import print_batches, require_standard_input, standard_input
 from jhu_robust.errors import InputError
+from jhu_robust.languages import Pair
+from jhu_robust.limits import LARGEST_BEAM, MOST_THREADS
 
 if TYPE_CHECKING:
     from jhu_robust.cli.progress import Display
@@ -28,9 +30,17 @@ def translate(
         Path | None, typer.Option("--input", "-i", metavar="FILE", help="Default: standard input.")
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: standard output.")
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Compressed if it ends in .gz, .bz2 or .xz. Default: standard output.",
+        ),
     ] = None,
-    beam: Annotated[int | None, typer.Option(metavar="N", min=1, help="Default: the system's.")] = None,
+    beam: Annotated[
+        int | None, typer.Option(metavar="N", min=1, max=LARGEST_BEAM, help="Default: the system's.")
+    ] = None,
     backend: Annotated[
         Literal["auto", "sockeye", "ctranslate2"] | None,
         typer.Option(help="auto is CTranslate2 wherever it can serve. Default: the system's, usually auto."),
@@ -41,9 +51,13 @@ def translate(
     ] = None,
     nbest: Annotated[
         int | None,
-        typer.Option(metavar="N", min=1, help="Write a JSON list of N translations for each line."),
+        typer.Option(
+            metavar="N", min=1, max=LARGEST_BEAM, help="Write a JSON list of N translations for each line."
+        ),
     ] = None,
-    threads: Annotated[int | None, typer.Option(metavar="N", min=1, help="Default: every core.")] = None,
+    threads: Annotated[
+        int | None, typer.Option(metavar="N", min=1, max=MOST_THREADS, help="Default: every core.")
+    ] = None,
 ) -> None:
     """Translate raw text, one line for each line.
 
@@ -54,7 +68,9 @@ def translate(
     from jhu_robust.system import System
     from jhu_robust.system.arrivals import Arrivals
 
-    if output and input_file and output.exists() and output.samefile(input_file):
+    if not input_file:
+        require_standard_input()
+    if output and output.is_file() and _is_input(output, input_file):
         raise InputError(f"{output} is the input too, which would be lost. Choose another output.")
     if output and output.is_dir():
         raise InputError(f"{output} is a folder. Give -o the name of a file.")
@@ -69,7 +85,7 @@ def translate(
 
     with System(system, backend, int8, threads) as translator:
         is_live = _is_live(input_file)
-        lines = _plain_lines(input_file, is_live) if input_file else _standard_input()
+        lines = _plain_lines(input_file, translator.pair, is_live) if input_file else standard_input()
         # A file is replaced only when it is whole, so nobody could read its first lines early.
         arrivals = Arrivals(lines) if is_live and (not output or is_stream(output)) else None
         with display() as progress:
@@ -79,7 +95,7 @@ def translate(
                 translator.load(progress)
         batches = (_with_progress(translated, batch) for batch in arrivals or [lines])
         if output:
-            write_lines(output, chain.from_iterable(batches))
+            write_lines(output, chain.from_iterable(batches), compress=True)
         else:
             print_batches(batches)
 
@@ -94,6 +110,12 @@ def _with_progress(translated: "_Translate", lines: Iterable[str]) -> Iterator[s
     return chain(first, results)
 
 
+def _is_input(output: Path, input_file: Path | None) -> bool:
+    if input_file:
+        return input_file.exists() and output.samefile(input_file)
+    return os.path.samestat(output.stat(), os.fstat(0))
+
+
 def _is_live(input_file: Path | None) -> bool:
     """Whether the input is a pipe or a terminal, whose lines may come slowly."""
     if input_file:
@@ -101,20 +123,15 @@ def _is_live(input_file: Path | None) -> bool:
     return not stat.S_ISREG(os.fstat(0).st_mode)
 
 
-def _standard_input() -> Iterator[str]:
-    from jhu_robust.corpus import decode_lines
-
-    # Python aborts at its exit if another thread is still waiting inside `sys.stdin`.
-    return decode_lines(os.fdopen(0, "rb", buffering=0, closefd=False), "standard input")
-
-
-def _plain_lines(path: Path, is_live: bool) -> Iterator[str]:
+def _plain_lines(path: Path, pair: Pair, is_live: bool) -> Iterator[str]:
     from jhu_robust.corpus.corpus_file import CorpusFile
+    from jhu_robust.corpus.reading import is_table
 
     file = CorpusFile(path, is_live=is_live)
-    if file.format != "text":
+    if file.format != "text" or is_table(file, pair):
+        kind = "a table" if file.format == "text" else file.format
         raise InputError(
-            f"{path} looks like {file.format}, and `translate` would translate its markup or columns too.\n"
+            f"{path} looks like {kind}, and `translate` would translate its markup or columns too.\n"
             "Use `jhu-robust submit --run RUN --source FILE -o FILE`, which reads every format.\n"
             "If it is plain text, give it on standard input."
         )

@@ -16,10 +16,10 @@ def side_by_side(
         if source is None or target is None:
             longer, shorter = (target_name, source_name) if source is None else (source_name, target_name)
             first_extra = source or target
-            total, has_text = count + 1, not _is_padding(first_extra)
+            total, has_text = count + 1, not is_padding(first_extra)
             for source, target in rows:
                 total += 1
-                has_text = has_text or not _is_padding(source or target)
+                has_text = has_text or not is_padding(source or target)
             if has_text:
                 raise InputError(
                     f"{longer}, line {first_extra.line} has no counterpart: there are {total} segments, but "
@@ -45,5 +45,5 @@ def aligned_to(
     return texts + [""] * (len(expected) - len(texts))
 
 
-def _is_padding(segment: Segment) -> bool:
+def is_padding(segment: Segment) -> bool:
     return segment.role is None and not segment.id and not segment.text.strip()

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from jhu_robust.corpus.hashing import stable_hash
 from jhu_robust.languages import Pair, uses_spaces
+from jhu_robust.limits import LARGEST_COUNT, LARGEST_NUMBER
 from jhu_robust.settings import Settings
 
 # Scripts written without spaces, and about how many of their characters stand for one English word.
@@ -25,8 +26,8 @@ class CleaningSettings(Settings):
     """Lengths are in words. `null` or `false` switches a rule off."""
 
     drop_empty: bool = True
-    max_length: int | None = Field(default=250, ge=1)
-    max_ratio: float | None = Field(default=3.0, ge=1)
+    max_length: int | None = Field(default=250, ge=1, le=LARGEST_COUNT)
+    max_ratio: float | None = Field(default=3.0, ge=1, le=LARGEST_NUMBER)
     drop_duplicates: bool = True
     drop_overlap: bool = True
 

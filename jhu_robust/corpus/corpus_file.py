@@ -4,17 +4,33 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Literal, get_args
+from typing import BinaryIO, Literal, get_args
 
-from jhu_robust.corpus.lines import read_chunks, split_lines
+from jhu_robust.corpus.lines import open_bytes, read_chunks, split_lines
 from jhu_robust.errors import InputError
+from jhu_robust.notices import LOGGER
 
 CorpusFormat = Literal[
-    "text", "tsv", "csv", "mtnt", "mtnt2019", "sgml", "iwslt-xml", "train-tags", "wmt-xml", "jsonl", "tmx"
+    "text",
+    "tsv",
+    "csv",
+    "mtnt",
+    "mtnt2019",
+    "sgml",
+    "iwslt-xml",
+    "train-tags",
+    "wmt-xml",
+    "jsonl",
+    "tmx",
+    "parquet",
+    "xlsx",
 ]
-TABLE_FORMATS = ("tsv", "csv", "mtnt", "mtnt2019")
+TABLE_FORMATS = ("tsv", "csv", "mtnt", "mtnt2019", "xlsx")
+RECORD_FORMATS = ("jsonl", "parquet")
 
+_BINARY_FORMATS: dict[str, CorpusFormat] = {".parquet": "parquet", ".xlsx": "xlsx"}
 _HEAD_CHARACTERS = 1 << 16
+_SHARE_OF_ROWS = 0.8
 _COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz")
 _ROOT_ELEMENT = re.compile(
     r"(?>\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*+<(?:\w+:)?(\w+)[\s>/]", re.I | re.S
@@ -38,7 +54,11 @@ _FORMAT_OF_SUFFIX: dict[str, CorpusFormat] = {
     ".sgml": "sgml",
     ".tmx": "tmx",
 }
-_JSON_RECORD = re.compile(r'\s*\{(?=\s*")[^\n]*"(?:doc_id|src_text|hypothesis|translation|source|src)"\s*:')
+_JSON_RECORD = re.compile(
+    r"""\s*\{(?=\s*")(?: [^\n]*"(?:doc_id|src_text|hypothesis|translation|source|src)"\s*:
+                     | \s*"[^"\n]+"\s*:[^\n]*\}\s*\n\s*\{" )""",
+    re.VERBOSE,
+)
 _MTNT_ROW = re.compile(r"\d*\t(?:\d+\t)?[^\t]*\t[^\t]*\t?")
 
 
@@ -50,13 +70,28 @@ class CorpusFile:
         if format is not None and format not in get_args(CorpusFormat):
             raise InputError(f"'{format}' is not a format. Use one of {', '.join(get_args(CorpusFormat))}.")
         self.path = path
-        self._rest = read_chunks(path)
-        self._head = ""
+        self._head, self._noted = "", set[str]()
+        self._rest: Iterator[str] = iter(())
+        self._is_recognised = format is None
+        format = format or _BINARY_FORMATS.get(path.suffix.lower())
+        if format not in _BINARY_FORMATS.values():
+            self._rest = read_chunks(path)
         for chunk in self._rest:
             self._head += chunk
             if len(self._head) > _HEAD_CHARACTERS or (is_live and "\n" in chunk):
                 break
         self.format: CorpusFormat = format or self._recognise()
+
+    @property
+    def has_columns(self) -> bool:
+        """Whether a file that was taken for plain text has a tab within nearly all of its first lines."""
+        rows = [row for row in self._first_rows() if row.strip()]
+        # A tab that only indents a line, or trails it, separates nothing.
+        is_even = len(rows) > 1 and sum("\t" in row.strip() for row in rows) > _SHARE_OF_ROWS * len(rows)
+        return self._is_recognised and self.format == "text" and is_even
+
+    def open_binary(self) -> BinaryIO:
+        return open_bytes(self.path)
 
     def chunks(self) -> Iterator[str]:
         return chain([self._head], self._rest)
@@ -66,6 +101,20 @@ class CorpusFile:
 
     def error(self, line: int | None, message: str) -> InputError:
         return InputError(f"{self.path}, line {line}: {message}" if line else f"{self.path}: {message}")
+
+    def warn(self, message: str) -> None:
+        LOGGER.warning("%s: %s", self.path, message)
+
+    def note(self, message: str) -> None:
+        """Says, once, something about how the file is read."""
+        if message not in self._noted:
+            self._noted.add(message)
+            LOGGER.info("%s (%s): %s", self.path.name, self.format, message)
+
+    def _first_rows(self) -> list[str]:
+        head = self._head[:_HEAD_CHARACTERS]
+        lines = head.split("\n")
+        return lines if head == self._head else lines[:-1]
 
     def _recognise(self) -> CorpusFormat:
         # A fixed length, so that the answer does not depend on how a pipe delivered the text.
@@ -85,8 +134,7 @@ class CorpusFile:
             raise self.error(1, "expected XML that starts with <dataset> (WMT), <mteval> (IWSLT) or <tmx>.")
         if _JSON_RECORD.match(head):
             return "jsonl"
-        lines = head.split("\n")
-        rows = [row for row in (lines if head == self._head else lines[:-1]) if row.strip()]
+        rows = [row for row in self._first_rows() if row.strip()]
         if any(row[0].isdigit() for row in rows) and all(_MTNT_ROW.fullmatch(row) for row in rows):
             return "tsv"
         return "text"

@@ -1,86 +1,148 @@
-"""The languages that a file declares, in its name or its markup, set against those that were asked for."""
+"""The languages that a file declares, by code or by name, set against those that were asked for."""
 
 import re
-from itertools import pairwise
-from pathlib import Path
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
 
-from jhu_robust.errors import InputError
-from jhu_robust.languages import Pair, primary_language
+from jhu_robust.languages import standard_language
 
-# IWSLT writes `german` and OPUS `deu`. A language missing here still matches its own code.
-_SPELLINGS = """
-    ar:ara:arabic bg:bul:bulgarian bn:ben:bengali cs:ces:cze:czech da:dan:danish de:deu:ger:german
-    el:ell:greek en:eng:english es:spa:spanish et:est:estonian fa:fas:persian:farsi fi:fin:finnish
-    fr:fra:fre:french gu:guj:gujarati ha:hau:hausa he:heb:hebrew hi:hin:hindi hr:hrv:croatian
-    hu:hun:hungarian is:isl:icelandic it:ita:italian ja:jpn:jp:japanese kk:kaz:kazakh km:khm:khmer
-    ko:kor:korean lt:lit:lithuanian lv:lav:latvian nl:nld:dutch no:nor:norwegian pl:pol:polish
-    ps:pus:pashto pt:por:portuguese ro:ron:romanian ru:rus:russian sk:slk:slovak sl:slv:slovenian
-    sr:srp:serbian sv:swe:swedish ta:tam:tamil th:tha:thai tr:tur:turkish uk:ukr:ukrainian
-    vi:vie:vietnamese zh:zho:chi:chinese
-"""
-_CODES = {spelling: entry[:2] for entry in _SPELLINGS.split() for spelling in entry.split(":")}
+WIDESPREAD = frozenset(
+    re.findall(
+        r"\w+",
+        "ar bg bn cs da de el en es et fa fi fr gu ha he hi hr hu is it ja kk km ko lt lv nl no pl ps pt "
+        "ro ru sk sl sr sv ta th tr uk vi zh",
+    )
+)
+"""Almost any short word is some language's code, so only these count as naming another language."""
 
-
-def _code(language: str) -> str:
-    primary = primary_language(language.strip())
-    return _CODES.get(primary, primary)
+_CODE = re.compile(r"[a-z]{2,3}(?:[-_][a-z0-9]{1,8})*")
+_REGION = re.compile(r"[a-z]{2}|[0-9]{3}")
+_NO_LANGUAGE = ("any", "und", "mul")
+_NORWEGIAN = ("nb", "nn")
+_CACHED = 4096
 
 
-def _variety(language: str) -> set[str]:
-    return set(re.split("[-_]", language.strip().lower())[1:])
+class Variety(NamedTuple):
+    """A language, with as much as is said of its script and region. All parts are in lower case."""
+
+    language: str
+    script: str = ""
+    region: str = ""
+    others: frozenset[str] = frozenset()
+
+    @property
+    def likely_script(self) -> str:
+        """A region can imply a script: `zh-TW` is traditional."""
+        return self.script or (_likely_script(self.language, self.region) if self.region else "")
+
+    def fits(self, other: "Variety") -> bool:
+        """Whether nothing that one says contradicts the other."""
+        stated = ((self.likely_script, other.likely_script), (self.region, other.region))
+        return (
+            self.language == other.language
+            and all(mine == theirs or not mine or not theirs for mine, theirs in stated)
+            and (self.others <= other.others or other.others <= self.others)
+        )
+
+    def distance(self, wanted: "Variety") -> tuple[int, int]:
+        """How much of `wanted` it leaves unsaid, and how much it says beyond that."""
+        mine, theirs = self._traits, wanted._traits
+        return len(theirs - mine), len(mine - theirs)
+
+    @property
+    def code(self) -> str:
+        """As `--pair` takes it."""
+        parts = [self.language, self.script.title(), self.region.upper()]
+        if self.language == "no" and (standard := self.others.intersection(_NORWEGIAN)):
+            parts[0] = min(standard)
+        return "_".join(filter(None, [*parts, *sorted(self.others.difference(_NORWEGIAN))]))
+
+    @property
+    def _traits(self) -> set[str]:
+        return {self.likely_script, self.region, *self.others} - {""}
+
+
+@lru_cache(_CACHED)
+def variety_of(declared: str) -> Variety | None:
+    """Reads a code such as `fra_Latn` or `pt-BR`, or a name such as `German`. It is None for `any`."""
+    return coded_variety(declared) or named_variety(declared)
+
+
+def coded_variety(code: str) -> Variety | None:
+    code = code.strip().lower()
+    if not _CODE.fullmatch(code) or code in _NO_LANGUAGE:
+        return None
+    first, *rest = re.split("[-_]", code)
+    language = standard_language(first)
+    script = next((each for each in rest if is_script(each)), "")
+    region = next(filter(_REGION.fullmatch, rest), "")
+    others = frozenset(rest) - {script, region}
+    if language in _NORWEGIAN:
+        return Variety("no", script, region, others | {language})
+    return Variety(language, script, region, others)
+
+
+@lru_cache(_CACHED)
+def named_variety(name: str, written_in: str = "und") -> Variety | None:
+    """Reads a name in any language, with a script or a region if it has one: `Portuguese (Brazil)`."""
+    from language_data.names import name_to_code
+
+    words = re.findall(r"[^\s(),_-]+", name)
+    if not words or (len(name) < 4 and name.isascii()):
+        return None
+    found = coded_variety(name_to_code("language", " ".join(words), written_in) or "")
+    if found and len(words) > 1 and found == Variety(found.language):
+        # The look-up has taken the first words for the name, and passed over the rest.
+        rest = " ".join(words[1:])
+        if subtag := name_to_code("script", rest, "en") or name_to_code("territory", rest, written_in):
+            return coded_variety(f"{found.language}_{subtag}")
+        if named_variety(" ".join(words[:-1]), written_in) == found:
+            return None
+    return found
+
+
+def is_script(subtag: str) -> bool:
+    from langcodes import Language
+
+    return len(subtag) == 4 and subtag.isalpha() and Language.make(script=subtag.title()).is_valid()
 
 
 def same_language(one: str, other: str) -> bool:
-    """`pt`, `por` and `pt-BR` all match `pt_BR`; `pt-PT` does not."""
+    """`pt`, `por`, `Portuguese` and `pt-BR` all match `pt_BR`; `pt-PT` does not."""
     if one == other:
         return True
-    first, second = _variety(one), _variety(other)
-    return _code(one) == _code(other) and (first <= second or second <= first)
-
-
-def is_language(text: str) -> bool:
-    return text.strip().lower() in _CODES
+    first, second = variety_of(one), variety_of(other)
+    return bool(first and second and first.fits(second))
 
 
 def may_be(declared: str, wanted: str) -> bool:
-    """Whether a declaration leaves `wanted` possible. Many say `any`, or name a language unknown here."""
-    is_code = re.fullmatch("[a-z]{2,3}", _code(declared)) and _code(declared) not in ("any", "und")
-    return not is_code or same_language(declared, wanted)
+    """Whether a declaration leaves `wanted` possible. Many say `any`, or something that is no language."""
+    if not declared or declared == wanted:
+        return True
+    variety = coded_variety(declared) or named_variety(declared, "en")
+    if variety is None and (native := named_variety(declared)) and native.language in WIDESPREAD:
+        variety = native
+    return variety is None or same_language(declared, wanted)
 
 
-def side_in_name(path: Path, pair: Pair) -> str | None:
-    """The language of `pair` that ends a name such as `train.de-en.en.gz`, or None."""
-    for part in reversed(path.name.split(".")):
-        languages = {language for language in pair if _is_code(part) and same_language(part, language)}
-        if len(languages) == 1:
-            return languages.pop()
-    return None
+def closest(declared: Iterable[str], wanted: str) -> list[str]:
+    """Those of `declared` that fit `wanted` best. More than one variety among them is an ambiguity."""
+    target = variety_of(wanted)
+    distances = {
+        each: variety.distance(target)
+        for each in declared
+        if target and (variety := variety_of(each)) and variety.fits(target)
+    }
+    if not distances:
+        return []
+    # An exact match wins. Among more specific ones, being less specific is no reason to prefer one.
+    ranks = {each: (unsaid, bool(beyond)) for each, (unsaid, beyond) in distances.items()}
+    return [each for each, rank in ranks.items() if rank == min(ranks.values())]
 
 
-def _is_code(text: str) -> bool:
-    return re.fullmatch(r"[A-Za-z]+(?:[-_](?:[A-Z]{2}|[A-Z][a-z]{3}))?", text) is not None
+@lru_cache(_CACHED)
+def _likely_script(language: str, region: str) -> str:
+    from langcodes import Language
 
-
-def reversed_in_name(path: Path, pair: Pair) -> bool:
-    """Whether a name such as `test.en-fr.tsv` puts `pair.target` first."""
-    wanted = (_code(pair.source), _code(pair.target))
-    name = re.sub(r"(?<=[a-z])_(?:[A-Z]{2}|[A-Z][a-z]{3})(?![A-Za-z])", "", path.name)
-    words = [word for word in re.split(r"[\W\d_]+", name.lower()) if word not in ("", "to")]
-    named = {(_code(first), _code(second)) for first, second in pairwise(words)}
-    named |= {(word[:2], word[2:]) for word in words if len(word) == 4}
-    if wanted[0] == wanted[1]:
-        return str(pair.reversed()) in path.name and str(pair) not in path.name
-    if wanted in named and wanted[::-1] in named:
-        raise InputError(
-            f"{path} has both {pair} and {pair.reversed()} in its name. "
-            "Give the source and target columns, such as --columns 1,2."
-        )
-    if wanted in named or wanted[::-1] in named:
-        return wanted not in named
-    for first, second in re.findall(r"(?<![^._])([a-z]{2})-([a-z]{2})(?=\.)", name):
-        if first in _CODES and second in _CODES:
-            raise InputError(
-                f"{path} is named as {first}-{second}, not {pair}. Correct the pair, "
-                "or give the source and target columns, such as --columns 1,2."
-            )
-    return False
+    return (Language.make(language=language, territory=region.upper()).maximize().script or "").lower()

@@ -24,7 +24,8 @@ _BYTE_ORDER_MARKS = {
 }
 _XML_ENCODING = re.compile(rb"""<\?xml[^>]*\sencoding\s*=\s*["']([\w.-]+)["']""")
 _CONTAINERS = {
-    rb"PK\x03\x04": "a zip archive or a spreadsheet. Unpack it, or save it as tab-separated UTF-8 text",
+    rb"PK\x03\x04": "a zip archive or a spreadsheet. Unpack it, or if it is an Excel workbook, name it .xlsx",
+    rb"PAR1\x15": "a Parquet file. Give it a name that ends in .parquet",
     rb"\x28\xb5\x2f\xfd": "compressed with Zstandard. Unpack it, or use gzip, bzip2 or xz",
     rb".{257}ustar(?:\x00|  \x00)": "a tar archive. Unpack it and name the files inside",
 }

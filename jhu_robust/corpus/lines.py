@@ -20,12 +20,15 @@ def decode_lines(stream: BinaryIO, name: str) -> Iterator[str]:
     return split_lines(decode_chunks(stream, name), name)
 
 
-def read_chunks(path: Path) -> Iterator[str]:
+def open_bytes(path: Path) -> BinaryIO:
     try:
-        stream = path.open("rb")
+        return path.open("rb")
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
-    with stream:
+
+
+def read_chunks(path: Path) -> Iterator[str]:
+    with open_bytes(path) as stream:
         yield from decode_chunks(stream, str(path))
 
 
@@ -34,19 +37,25 @@ def split_lines(chunks: Iterable[str], name: str) -> Iterator[str]:
     for chunk in chunks:
         if "\n" in chunk:
             *lines, unfinished = (unfinished + chunk).replace("\r\n", "\n").split("\n")
+            # Only the first of them can be longer than a chunk.
+            _refuse_if_too_long(lines[0], count, name)
             count += len(lines)
             yield from lines
         else:
             unfinished += chunk
-        if len(unfinished) > MAX_LINE_CHARACTERS:
-            _refuse_carriage_returns(unfinished, count, name)
-            raise InputError(
-                f"{name}, line {count + 1} is longer than {MAX_LINE_CHARACTERS:,} characters. "
-                "Put one segment on each line."
-            )
+        _refuse_if_too_long(unfinished, count, name, spare=unfinished.endswith("\r"))
     if unfinished:
         _refuse_carriage_returns(unfinished, count, name)
         yield unfinished.removesuffix("\r")
+
+
+def _refuse_if_too_long(line: str, lines_before: int, name: str, spare: int = 0) -> None:
+    if len(line) > MAX_LINE_CHARACTERS + spare:
+        _refuse_carriage_returns(line, lines_before, name)
+        raise InputError(
+            f"{name}, line {lines_before + 1} is longer than {MAX_LINE_CHARACTERS:,} characters. "
+            "Put one segment on each line."
+        )
 
 
 def _refuse_carriage_returns(text: str, lines_before: int, name: str) -> None:

@@ -1,20 +1,22 @@
 """Reading a corpus in any format, as pairs or one side at a time."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from pathlib import Path
 
 from jhu_robust.corpus.alignment import side_by_side
-from jhu_robust.corpus.corpus_file import TABLE_FORMATS, CorpusFile, CorpusFormat
-from jhu_robust.corpus.declared_languages import may_be, same_language, side_in_name
-from jhu_robust.corpus.formats import jsonl, sgml, table, tmx, train_tags, wmt_xml
-from jhu_robust.corpus.segment import Segment, Side
+from jhu_robust.corpus.corpus_file import RECORD_FORMATS, TABLE_FORMATS, CorpusFile, CorpusFormat
+from jhu_robust.corpus.declared_languages import may_be, same_language
+from jhu_robust.corpus.file_names import side_in_name
+from jhu_robust.corpus.formats import records, sgml, table, tmx, train_tags, wmt_xml
+from jhu_robust.corpus.segment import Role, Segment, Side
+from jhu_robust.corpus.varieties import Varieties
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 
 SGML_FORMATS = ("sgml", "iwslt-xml")
 _ONE_SIDED_FORMATS = ("text", "train-tags", *SGML_FORMATS)
-_ROLES = {"source": "source", "target": "reference"}
+_ROLES: dict[Side, Role] = {"source": "source", "target": "reference"}
 
 
 def read_pairs(
@@ -56,15 +58,23 @@ def one_side(
     file: CorpusFile, pair: Pair, side: Side, columns: tuple[int, int] | None = None
 ) -> Iterator[Segment]:
     """Of several references, each document's first."""
-    _refuse_needless_columns(file, columns)
-    if file.format in TABLE_FORMATS or columns is not None:
-        return table.segments(file, pair, side, columns)
+    refuse_needless_columns(file, columns)
+    if is_table(file, pair, columns):
+        return table.segments(file, pair, _ROLES[side], columns)
     if file.format == "tmx":
         return (Segment(both[side == "target"], n) for n, both in enumerate(tmx.pairs(file, pair), 1))
-    return _first_versions(file, versions_of_side(file, all_segments(file, pair), pair, side), pair, side)
+    everything = all_segments(file, pair, columns)
+    return _first_versions(file, versions_of_side(file, everything, pair, side), pair, side)
 
 
-def all_segments(file: CorpusFile, pair: Pair) -> Iterator[Segment]:
+def is_table(file: CorpusFile, pair: Pair, columns: tuple[int, int] | None = None) -> bool:
+    """Text with tabs throughout is a table, unless a name such as `test.fr` says that it is one side."""
+    if file.format == "text" and columns is not None:
+        return True
+    return file.format in TABLE_FORMATS or (file.has_columns and not side_in_name(file.path, pair))
+
+
+def all_segments(file: CorpusFile, pair: Pair, columns: tuple[int, int] | None = None) -> Iterator[Segment]:
     """Every segment in every role, for the formats that are not tables or memories."""
     if file.format in SGML_FORMATS:
         return sgml.segments(file)
@@ -72,8 +82,8 @@ def all_segments(file: CorpusFile, pair: Pair) -> Iterator[Segment]:
         return train_tags.segments(file)
     if file.format == "wmt-xml":
         return wmt_xml.segments(file, pair)
-    if file.format == "jsonl":
-        return jsonl.segments(file, pair)
+    if file.format in RECORD_FORMATS:
+        return records.segments(file, pair, columns)
     return (Segment(text, line) for line, text in enumerate(file.lines(), 1))
 
 
@@ -81,9 +91,12 @@ def in_language(file: CorpusFile, segments: Iterator[Segment], language: str) ->
     """The segments that may be in `language`. It is an error if there were only others."""
     other, found = None, False
     verdicts: dict[str, bool] = {}
+    varieties = Varieties(file, language)
     for segment in segments:
         if segment.language not in verdicts:
             verdicts[segment.language] = may_be(segment.language, language)
+            if verdicts[segment.language]:
+                varieties.admit(segment.language, segment.line)
         if verdicts[segment.language]:
             found = True
             yield segment
@@ -110,7 +123,7 @@ def versions_of_side(
             or same_language(segment.language, language)
         )
     elif file.format not in _ONE_SIDED_FORMATS:
-        segments = (segment for segment in segments if segment.role == _ROLES[side])
+        segments = (segment for segment in segments if segment.role in (_ROLES[side], None))
     return in_language(file, segments, language)
 
 
@@ -120,16 +133,18 @@ def _first_versions(
     if file.format in ("text", "train-tags"):
         yield from segments
         return
+    found = False
+    if file.format in RECORD_FORMATS:
+        # A record stands alone, whatever its doc_id.
+        for _, group in groupby(segments, lambda segment: segment.line):
+            found, versions = True, list(group)
+            yield next((each for each in versions if each.text.strip()), versions[0])
     first: dict[str, tuple[str | None, str]] = {}
     for segment in segments:
-        version = segment.role, segment.author
-        # A JSON record stands alone, whatever its doc_id.
-        if file.format == "jsonl" and str(segment.line) not in first:
-            first.clear()
-        scope = str(segment.line) if file.format == "jsonl" else segment.document.id
-        if first.setdefault(scope, version) == version:
+        found, version = True, (segment.role, segment.author)
+        if first.setdefault(segment.document.id, version) == version:
             yield segment
-    if not first:
+    if not found:
         raise missing_side(file, pair, side)
 
 
@@ -139,20 +154,22 @@ def missing_side(file: CorpusFile, pair: Pair, side: Side) -> InputError:
     )
 
 
-def _refuse_needless_columns(file: CorpusFile, columns: tuple[int, int] | None) -> None:
-    if columns is not None and file.format not in ("text", *TABLE_FORMATS):
+def refuse_needless_columns(file: CorpusFile, columns: tuple[int, int] | None) -> None:
+    if columns is not None and file.format not in ("text", *TABLE_FORMATS, *RECORD_FORMATS):
         raise file.error(None, f"it is {file.format}, which has no columns. Leave them out.")
 
 
 def _from_one_file(
     file: CorpusFile, pair: Pair, columns: tuple[int, int] | None
 ) -> Iterator[tuple[str, str]]:
-    _refuse_needless_columns(file, columns)
+    refuse_needless_columns(file, columns)
     if file.format == "text" or file.format in TABLE_FORMATS:
         return table.pairs(file, pair, columns)
     if file.format in _ONE_SIDED_FORMATS:
         raise file.error(None, f"{file.format} holds one language. Give a source file and a target file.")
-    return {"wmt-xml": wmt_xml.pairs, "jsonl": jsonl.pairs, "tmx": tmx.pairs}[file.format](file, pair)
+    if file.format in RECORD_FORMATS:
+        return records.pairs(file, pair, columns)
+    return tmx.pairs(file, pair) if file.format == "tmx" else wmt_xml.pairs(file, pair)
 
 
 def _from_two_files(first: CorpusFile, second: CorpusFile, pair: Pair) -> Iterator[tuple[str, str]]:
@@ -163,6 +180,9 @@ def _from_two_files(first: CorpusFile, second: CorpusFile, pair: Pair) -> Iterat
     if not in_order and (languages[0] == pair.target or languages[1] == pair.source):
         files.reverse()
         opened.reverse()
+    reason = "by its markup or name" if any(languages) else "by its place"
+    for file, language in zip(files, pair, strict=True):
+        file.note(f"it is the {language} side, {reason}.")
     sides: tuple[Side, Side] = ("source", "target")
     sources, targets = (
         one_side(file, pair, side)
@@ -175,8 +195,8 @@ def _from_two_files(first: CorpusFile, second: CorpusFile, pair: Pair) -> Iterat
 
 def _open_one_sided(file: CorpusFile, pair: Pair) -> tuple[str | None, Iterator[Segment] | None]:
     """The language of `pair` that the file's markup or else its name declares, and its segments."""
-    if file.format not in _ONE_SIDED_FORMATS:
-        return None, None
+    if file.format not in _ONE_SIDED_FORMATS or is_table(file, pair):
+        return side_in_name(file.path, pair), None
     rest = all_segments(file, pair)
     first = list(islice(rest, 1))
     declared = [language for language in pair if first and same_language(first[0].language, language)]

@@ -8,6 +8,10 @@ from typing import Any, Literal, NamedTuple
 Side = Literal["source", "target"]
 Role = Literal["source", "reference", "hypothesis"]
 
+BREAK = "\uffff"
+"""Stands for a line break that was markup. XML cannot hold this character, so it is never text."""
+_SPACED_BREAK = re.compile(f" ?{BREAK}[{BREAK} ]*")
+
 
 class Document(NamedTuple):
     id: str = ""
@@ -49,5 +53,7 @@ def on_one_line(text: str) -> str:
 
 
 def element_text(text: str) -> str:
-    """The white space around an element's text is layout."""
+    """The white space around an element's text is layout. A `BREAK` becomes a space, unless it has one."""
+    if BREAK in text:
+        text = _SPACED_BREAK.sub(" ", text)
     return on_one_line(text.strip(" \t\r\n"))

@@ -3,36 +3,37 @@
 from pathlib import Path
 from typing import Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, model_validator
 
 from jhu_robust.corpus.corpus_file import CorpusFormat
 from jhu_robust.corpus.demo import Register, Split
-from jhu_robust.settings import Settings
+from jhu_robust.limits import LONGEST_SENTENCE
+from jhu_robust.settings import Count, CountOrZero, Seed, Settings
 
 
 class GeneratedSettings(Settings):
     domain: Register
     split: Split
-    size: PositiveInt
-    seed: NonNegativeInt = 1
-    max_words: int | None = Field(None, ge=5)
+    size: Count
+    seed: Seed = 1
+    max_words: int | None = Field(None, ge=5, le=LONGEST_SENTENCE)
     """Of the English side, before any chat is added."""
 
 
 class SampleSettings(Settings):
     """A seeded draw of distinct pairs. Under one seed, `skip` passes over those of a smaller draw."""
 
-    size: PositiveInt
-    skip: NonNegativeInt = 0
-    seed: NonNegativeInt = 1
+    size: Count
+    skip: CountOrZero = 0
+    seed: Seed = 1
 
 
 class LineSettings(Settings):
     """Pairs by their place in the corpus, counted from 1."""
 
-    first: PositiveInt | None = None
-    every: PositiveInt | None = None
-    except_every: PositiveInt | None = None
+    first: Count | None = None
+    every: Count | None = None
+    except_every: Count | None = None
 
     def keeps(self, line: int) -> bool:
         return line % (self.every or 1) == 0 and not (self.except_every and line % self.except_every == 0)
@@ -44,7 +45,7 @@ class PollutionSettings(Settings):
     share: float = Field(0.5, gt=0.0, le=1.0)
     foreign: str | None = None
     """A corpus in other languages. Without one, a pair in the wrong languages has its sides swapped."""
-    seed: NonNegativeInt = 1
+    seed: Seed = 1
 
 
 class CorpusSettings(Settings):
@@ -56,8 +57,8 @@ class CorpusSettings(Settings):
     catalogue: str | None = None
     generate: GeneratedSettings | None = None
     format: CorpusFormat | None = None
-    columns: tuple[PositiveInt, PositiveInt] | None = None
-    column: PositiveInt | None = None
+    columns: tuple[Count, Count] | None = None
+    column: Count | None = None
     """Of a monolingual table."""
     lines: LineSettings | None = None
     sample: SampleSettings | None = None
@@ -66,6 +67,8 @@ class CorpusSettings(Settings):
     """For a corpus that was published tokenised."""
     normalize_target: bool = False
     """Give its target side Moses's plain punctuation."""
+    check_languages: bool = True
+    """Whether sides that are clearly swapped, or that hold no text, stop the run."""
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:

@@ -12,6 +12,9 @@ from jhu_robust.corpus.catalogue.steps import member_files
 from jhu_robust.corpus.cleaning import Cleaner, CleaningSettings
 from jhu_robust.corpus.corpus_file import CorpusFormat
 from jhu_robust.corpus.demo import generate
+from jhu_robust.corpus.inspection import require_right_sides, warn_if_escaped
+from jhu_robust.corpus.language_check import EvenSample, warn_about_language
+from jhu_robust.corpus.language_id import SLOW_IMPORTS
 from jhu_robust.corpus.pollution import pollute
 from jhu_robust.corpus.reading import read_pairs, read_segments
 from jhu_robust.corpus.sampling import chosen_lines, sample
@@ -24,7 +27,7 @@ from jhu_robust.corpus.settings import (
 )
 from jhu_robust.corpus.stored import SIDES, store_pairs, stored_pairs
 from jhu_robust.errors import InputError
-from jhu_robust.files import link_or_copy
+from jhu_robust.files import link_or_copy, stored_lines
 from jhu_robust.languages import Pair
 from jhu_robust.workflow import Context, File, Input, Step, Summary
 
@@ -45,7 +48,10 @@ def corpus_step(name: str, settings: CorpusSettings, pair: Pair, data: Path | No
         files, names = tuple(map(File, settings.paths)), tuple(path.name for path in settings.paths)
         format, columns, lines, sets = settings.format, settings.columns, (None, settings.lines), 1
     chosen = tuple(filter(None, lines))
-    return ReadCorpus(f"read {name}", pair, files, names, format, columns, settings.sample, chosen, sets)
+    checks = settings.check_languages, settings.detokenize
+    return ReadCorpus(
+        f"read {name}", pair, files, names, format, columns, settings.sample, chosen, sets, *checks
+    )
 
 
 def _monolingual_step(name: str, settings: CorpusSettings, pair: Pair, data: Path | None) -> Step:
@@ -58,14 +64,27 @@ def _monolingual_step(name: str, settings: CorpusSettings, pair: Pair, data: Pat
     found, names = tuple(files.values()), tuple(Path(file).name for file in files)
     chosen = tuple(filter(None, lines))
     return ReadMonolingual(
-        f"read {name}", pair, found, names, format, None, settings.sample, chosen, column=column
+        f"read {name}",
+        pair,
+        found,
+        names,
+        format,
+        None,
+        settings.sample,
+        chosen,
+        1,
+        settings.check_languages,
+        settings.detokenize,
+        column=column,
     )
 
 
 @dataclass(frozen=True, eq=False)
 class ReadCorpus(Step):
     kind = "read"
+    version = 2
     disposable = True
+    precedes_training = True
 
     pair: Pair
     files: tuple[Input, ...]
@@ -78,6 +97,11 @@ class ReadCorpus(Step):
     """Each chooses from what the one before has left."""
     sets: int = 1
     """How many corpora the files make, which are read one after another."""
+    check_languages: bool = True
+    is_tokenized: bool = False
+
+    def slow_imports(self) -> Iterable[str]:
+        return SLOW_IMPORTS if self.check_languages else ()
 
     def run(self, context: Context) -> Summary:
         paths = [file.path for file in self.files]
@@ -85,16 +109,32 @@ class ReadCorpus(Step):
         def read() -> Iterator[tuple[str, str]]:
             return _reported(reduce(chosen_lines, self.lines, self._pairs(paths)), context)
 
-        count = store_pairs(context.output, sample(read, self.sample) if self.sample else read())
+        seen = EvenSample[tuple[str, str]]()
+        count = store_pairs(
+            context.output, map(seen.add, sample(read, self.sample) if self.sample else read())
+        )
+        name = " and ".join(dict.fromkeys(self.file_names[:2]))
         if not count:
             skipped = f" after the {self.sample.skip} that are held out (sample.skip)" if self.sample else ""
-            raise InputError(f"{paths[0]} has no sentence pairs{skipped}{' in `lines`' * bool(self.lines)}.")
+            raise InputError(
+                f"{paths[0]} has no sentence pairs{skipped}{' in `lines`' if self.lines else ''}."
+            )
+        for side, file in zip(("source", "target"), SIDES, strict=True):
+            if not any(map(str.strip, stored_lines(context.output / file))):
+                raise InputError(f"{name}: every line of its {side} is blank. Check the file.")
+        if self.check_languages:
+            self._check_languages(seen.items, name)
+        if not self.is_tokenized:
+            warn_if_escaped(seen.items, name)
         if is_decomposed(target for _, target in stored_pairs(context.output)):
             context.warn(
                 "the target side has decomposed accents. Training composes them, but in a reference they "
                 "count as other words: save a validation or test set in Unicode NFC."
             )
         return {"pairs": count}
+
+    def _check_languages(self, pairs: list[tuple[str, str]], name: str) -> None:
+        require_right_sides(pairs, self.pair, name)
 
     def _pairs(self, paths: list[Path]) -> Iterable[tuple[str, str]]:
         per_set = len(paths) // self.sets
@@ -109,6 +149,9 @@ class ReadMonolingual(ReadCorpus):
     kind = "read-monolingual"
 
     column: int | None = None
+
+    def _check_languages(self, pairs: list[tuple[str, str]], name: str) -> None:
+        warn_about_language(name, (text for text, _ in pairs), self.pair, "target")
 
     def _pairs(self, paths: list[Path]) -> Iterable[tuple[str, str]]:
         # Any other column will do for the source, which is not read.

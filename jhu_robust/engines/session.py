@@ -6,7 +6,6 @@ action's own, and then `result` or `error`.
 """
 
 import json
-import logging
 import os
 import tempfile
 import threading
@@ -19,6 +18,7 @@ from typing import Any, Protocol, Self
 from pydantic import BaseModel
 
 from jhu_robust import errors
+from jhu_robust.notices import LOGGER
 from jhu_robust.processes.fork_client import ForkedProcess
 from jhu_robust.processes.starting import Program
 from jhu_robust.workflow.context import is_cluster_job
@@ -30,7 +30,6 @@ Responder = Callable[[Message], object]
 
 JOB_VARIABLE = "JHU_ROBUST_JOB"
 
-_LOGGER = logging.getLogger("jhu_robust")
 _LOG_LINES_SHOWN = 8
 _LOG_BYTES_READ = 64_000
 
@@ -71,7 +70,7 @@ class Session:
         with self._lock:
             if self._child and self._child.process.poll() is not None:
                 death = self._child.death("between two requests, and is started again")
-                (listener.warn if listener else _LOGGER.warning)(str(death))
+                (listener.warn if listener else LOGGER.warning)(str(death))
                 self.close()
             self._child = self._child or _Child(self._name, self._program())
             try:

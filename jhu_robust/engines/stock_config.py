@@ -131,13 +131,12 @@ def _understand(file: Path, config: dict[str, Any], engine: str) -> StockConfig:
         "max_input": max(8, source) if source < target else None,
     }
     statistics = {name: data["data_statistics"][name] for name in CorpusStatistics.model_fields}
-    stock = StockConfig(
+    for name, most in _MOST.items():
+        if model[name] > most:
+            raise InputError(f"{file}: the model is too large, with {name} above {most:,}.")
+    return StockConfig(
         engine, ModelSettings.model_validate(model), CorpusStatistics.model_validate(statistics)
     )
-    for name, most in _MOST.items():
-        if getattr(stock.model, name) > most:
-            raise InputError(f"{file}: the model is too large, with {name} above {most:,}.")
-    return stock
 
 
 def _norm(stack: dict[str, Any]) -> str | None:

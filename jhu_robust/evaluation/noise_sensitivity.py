@@ -60,6 +60,7 @@ def noise_sensitivity(
 @dataclass(frozen=True, eq=False)
 class MeasureNoise(Step):
     kind = "noise-sensitivity"
+    version = 2
     needs = ENGINE_NEEDS
 
     system: Input

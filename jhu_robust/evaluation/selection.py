@@ -25,7 +25,7 @@ class Validate(Step):
     """One system's BLEU on each validation set. The mean on the sets `choose_on` is its selection score."""
 
     kind = "validate"
-    version = 2
+    version = 3
 
     references: dict[str, Input]
     hypotheses: dict[str, Input]

@@ -22,6 +22,7 @@ class Translate(Step):
     """Translates all sets in one call, which fills the batches best. Each output has the name of its set."""
 
     kind = "translate"
+    version = 2
     needs = ENGINE_NEEDS
 
     system: Input
@@ -43,10 +44,21 @@ class Translate(Step):
 
 
 @dataclass(frozen=True, eq=False)
+class TranslateForChoice(Translate):
+    """Translates validation sets whose scores choose what is trained next, as in a search.
+
+    Repairs to translation do not raise its version: a finished search would choose anew, and train again.
+    """
+
+    version = 1
+
+
+@dataclass(frozen=True, eq=False)
 class ScoreTest(Step):
     """Every system on one test set, with the same resamples for all."""
 
     kind = "score"
+    version = 2
     needs = BESIDE_DRIVER
 
     reference: Input

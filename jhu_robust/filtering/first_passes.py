@@ -5,7 +5,7 @@ from typing import Literal
 
 import regex
 
-from jhu_robust.filtering.language_id import is_in_another_language, label_of
+from jhu_robust.corpus.language_id import is_in_another_language, label_of
 from jhu_robust.filtering.settings import PassSettings
 from jhu_robust.languages import Pair
 

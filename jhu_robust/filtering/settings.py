@@ -2,9 +2,9 @@
 
 from typing import Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, model_validator
 
-from jhu_robust.settings import Settings
+from jhu_robust.settings import Count, Seed, Settings
 
 DUAL_CROSS_ENTROPY = "dual-cross-entropy"
 """The name of the default pair scorer."""
@@ -25,9 +25,9 @@ class SelectionSettings(Settings):
     """Keep the pairs that score above it. Without it or `keep`, 0.1."""
     keep: float | None = Field(None, gt=0.0, le=1.0)
     """Keep this fraction of the distinct pairs, the best."""
-    sample: PositiveInt | None = 1_000_000
+    sample: Count | None = 1_000_000
     """Of those, draw at most so many."""
-    seed: NonNegativeInt = 1
+    seed: Seed = 1
     control: bool = False
     """Draw as many pairs at random instead, whatever their scores."""
 

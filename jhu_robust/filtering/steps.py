@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import compress, islice
 from pathlib import Path
 
+from jhu_robust.corpus.language_id import SLOW_IMPORTS
 from jhu_robust.corpus.stored import SIDES, store_pairs, stored_pairs
 from jhu_robust.files import write_lines
 from jhu_robust.filtering.scorer import PairScorerSetup
@@ -97,7 +98,7 @@ class ScoreShard(Step):
         return versions | package_versions("py3langid") if self.passes.language_id else versions
 
     def slow_imports(self) -> Iterable[str]:
-        language_model = ["jhu_robust.corpus.language_model"] if self.passes.language_id else []
+        language_model = SLOW_IMPORTS if self.passes.language_id else ()
         return ["jhu_robust.filtering.score_table", *language_model]
 
     def run(self, context: Context) -> Summary:

@@ -11,7 +11,7 @@ from jhu_robust.text.kytea import KyTea
 
 @dataclass(frozen=True)
 class MetricSetup:
-    """The test set that a metric scores translations of."""
+    """The test set that a metric scores translations of. No reference in it is blank."""
 
     references: Sequence[str]
     settings: ScoringSettings
@@ -51,6 +51,10 @@ class Metric(ABC):
     @abstractmethod
     def statistics(self, hypotheses: Sequence[str]) -> Sequence[Sequence[float]]:
         """One row of numbers for each segment, such as its score alone, or its matches and its length."""
+
+    def statistics_of_each(self, systems: Sequence[Sequence[str]]) -> Sequence[Sequence[Sequence[float]]]:
+        """The statistics of several systems. Override it to share the work on the references."""
+        return [self.statistics(hypotheses) for hypotheses in systems]
 
     def score(self, totals: Sequence[float], segments: int) -> float:
         """The score of some segments, from the sums of their rows. The default is the first column's mean."""

@@ -1,8 +1,9 @@
 """Scoring systems against references. sacreBLEU and numpy load only when a score is asked for."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, compress
 from typing import Any, NamedTuple
 
 from jhu_robust.errors import InputError
@@ -55,18 +56,21 @@ def corpus_bleu(
     kytea: KyTea | None = None,
 ) -> float:
     _check_lengths({"the system": hypotheses}, references)
-    metric = Bleu(MetricSetup(references, settings, kytea=kytea))
-    return _corpus_score(metric, metric.statistics(hypotheses))
+    setup, scored = _with_references(MetricSetup(references, settings, kytea=kytea))
+    metric = Bleu(setup)
+    return _corpus_score(metric, metric.statistics(scored(hypotheses)))
 
 
 def corpus_chrf(hypotheses: Sequence[str], references: Sequence[str]) -> float:
     _check_lengths({"the system": hypotheses}, references)
-    metric = Chrf(MetricSetup(references, ScoringSettings()))
-    return _corpus_score(metric, metric.statistics(hypotheses))
+    setup, scored = _with_references(MetricSetup(references, ScoringSettings()))
+    metric = Chrf(setup)
+    return _corpus_score(metric, metric.statistics(scored(hypotheses)))
 
 
 def sentence_chrf(hypotheses: Sequence[str], references: Sequence[str]) -> list[float]:
     _check_lengths({"the system": hypotheses}, references)
+    _require_any(references)
     metric = Chrf(MetricSetup(references, ScoringSettings()))
     return [metric.score(row, 1) for row in metric.statistics(hypotheses)]
 
@@ -84,8 +88,8 @@ def score_systems(
 ) -> dict[str, Score]:
     """Scores each named system by BLEU, chrF and any further `metrics`, some of which need the `sources`.
 
-    An extra reference has None for the segments that it does not cover. With `kytea`, translations and
-    references are segmented before BLEU.
+    A reference that is None or blank is missing, and a segment that has no reference is not scored. With
+    `kytea`, translations and references are segmented before BLEU.
     """
     if not hypotheses:
         raise InputError("There is no system to score.")
@@ -94,9 +98,10 @@ def score_systems(
     _check_lengths(hypotheses, references)
     _check_lengths({f"reference {n}": extra for n, extra in enumerate(extra_references, 2)}, references)
     _check_lengths({} if sources is None else {"the source": sources}, references)
-    further, setup = (
+    setup, scored = _with_references(MetricSetup(references, settings, extra_references, sources, kytea))
+    further, hypotheses = (
         further_metrics(metrics),
-        MetricSetup(references, settings, extra_references, sources, kytea),
+        {name: scored(texts) for name, texts in hypotheses.items()},
     )
     by_metric = {name: _compare(name, setup, hypotheses, baseline) for name in (*STANDARD_METRICS, *further)}
 
@@ -104,7 +109,9 @@ def score_systems(
         standard: dict[str, Any] = {}
         for name in STANDARD_METRICS:
             standard.update(zip(MetricScore.keys(name), by_metric[name][system], strict=True))
-        return Score(**standard, segments=len(references), further={n: by_metric[n][system] for n in further})
+        return Score(
+            **standard, segments=len(setup.references), further={n: by_metric[n][system] for n in further}
+        )
 
     return {system: score(system) for system in hypotheses}
 
@@ -120,16 +127,37 @@ def resampled_bleu(
 
     def checked(texts: Sequence[str]) -> Sequence[str]:
         _check_lengths({"the system": texts}, references)
-        return texts
+        return scored(texts)
 
-    _check_lengths({}, references)
-    return _resample(Bleu(MetricSetup(references, settings, kytea=kytea)), map(checked, hypotheses))
+    setup, scored = _with_references(MetricSetup(references, settings, kytea=kytea))
+    return _resample(Bleu(setup), map(checked, hypotheses))
+
+
+def _with_references(given: MetricSetup) -> tuple[MetricSetup, Callable[[Sequence[str]], list[str]]]:
+    """The segments that have a reference, and a function that picks the same ones from any other text."""
+    rows = zip(given.references, *given.extra_references, strict=True)
+    # They are sorted, because chrF takes the first of two references that score the same.
+    by_segment = [sorted(text for text in row if text and text.strip()) for row in rows]
+    _require_any(chain.from_iterable(by_segment))
+
+    def scored(texts: Sequence[str]) -> list[str]:
+        return list(compress(texts, by_segment))
+
+    kept = list(filter(None, by_segment))
+    further = [[row[n] if n < len(row) else None for row in kept] for n in range(1, max(map(len, kept)))]
+    sources = None if given.sources is None else scored(given.sources)
+    return replace(
+        given, references=[row[0] for row in kept], extra_references=further, sources=sources
+    ), scored
+
+
+def _require_any(references: Iterable[str]) -> None:
+    if not any(reference.strip() for reference in references):
+        raise InputError("The reference is empty, so there is nothing to score against.")
 
 
 def _check_lengths(texts: Mapping[str, Sequence[str | None]], references: Sequence[str]) -> None:
     # sacreBLEU would stop at the shorter list without a word.
-    if not any(reference.strip() for reference in references):
-        raise InputError("The reference is empty, so there is nothing to score against.")
     for name, segments in texts.items():
         if len(segments) != len(references):
             raise InputError(
@@ -146,7 +174,7 @@ def _resample(metric: Metric, hypotheses: Iterable[Sequence[str]]) -> list[Resam
     from jhu_robust.metrics import bootstrap
 
     segments, settings = len(metric.setup.references), metric.setup.settings
-    statistics = [metric.statistics(texts) for texts in hypotheses]
+    statistics = metric.statistics_of_each(list(hypotheses))
     for table in statistics:
         if len(table) != segments or not all(math.isfinite(number) for row in table for number in row):
             raise InputError(

@@ -1,7 +1,6 @@
 """Filtering one bitext outside any recipe."""
 
 import json
-import logging
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -20,6 +19,7 @@ from jhu_robust.filtering.dual_cross_entropy import check_scorers
 from jhu_robust.filtering.settings import DUAL_CROSS_ENTROPY
 from jhu_robust.filtering.steps import SCORES_TEXT, SHARD_PAIRS, ListScores, SelectPairs, scores_of
 from jhu_robust.languages import Pair
+from jhu_robust.notices import LOGGER
 from jhu_robust.processes.fork_client import fork_servers
 from jhu_robust.recipe.load.loading import load_recipe
 from jhu_robust.recipe.plan.systems import SystemPlans
@@ -29,7 +29,6 @@ from jhu_robust.workflow import Budget, Bundle, File, Input, Observer, Summary, 
 from jhu_robust.workflow.slurm import Site, SlurmExecutor
 
 _RECIPE = Path(__file__).with_name("scorers.yaml")
-_LOGGER = logging.getLogger("jhu_robust")
 
 
 class Scorers(NamedTuple):
@@ -59,7 +58,10 @@ class Scorers(NamedTuple):
 
 
 def bitext(
-    files: Sequence[Path], format: CorpusFormat | None = None, columns: tuple[int, int] | None = None
+    files: Sequence[Path],
+    format: CorpusFormat | None = None,
+    columns: tuple[int, int] | None = None,
+    check_languages: bool = True,
 ) -> CorpusSettings:
     if len(files) not in (1, 2):
         raise InputError(f"A bitext is one file, or a source and a target file; {len(files)} were given.")
@@ -70,10 +72,10 @@ def bitext(
             )
     CorpusFile(files[0], format)  # refuses a format that does not exist
     if len(files) == 1:
-        return CorpusSettings(file=files[0], format=format, columns=columns)
+        return CorpusSettings(file=files[0], format=format, columns=columns, check_languages=check_languages)
     if columns:
         raise InputError(f"Columns are for a single table, but {files[0]} and {files[1]} were both given.")
-    return CorpusSettings(source=files[0], target=files[1], format=format)
+    return CorpusSettings(source=files[0], target=files[1], format=format, check_languages=check_languages)
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,7 @@ class FilterRun:
     def execute(
         self,
         observer: Observer | None = None,
-        announce: Callable[[str], None] = _LOGGER.warning,
+        announce: Callable[[str], None] = LOGGER.warning,
         slurm: Site | None = None,
     ) -> Summary:
         """Returns the counts. If nothing is selected, the scores and the report are written all the same."""

@@ -1,6 +1,5 @@
 """A recipe in a work folder."""
 
-import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -10,6 +9,7 @@ from typing import Any
 from jhu_robust.engines import get_engine
 from jhu_robust.errors import RecipeError
 from jhu_robust.files import write_json
+from jhu_robust.notices import LOGGER
 from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.graph.trials import typed_choices
 from jhu_robust.recipe.plan.whole import Plan
@@ -22,7 +22,6 @@ from jhu_robust.workflow.slurm import Site, SlurmExecutor
 
 _RECIPE_FILE = "recipe.json"
 _FORMAT = 1
-_LOGGER = logging.getLogger("jhu_robust")
 
 
 class Run:
@@ -49,7 +48,7 @@ class Run:
     def execute(
         self,
         observer: Observer | None = None,
-        announce: Callable[[str], None] = _LOGGER.warning,
+        announce: Callable[[str], None] = LOGGER.warning,
         slurm: Site | None = None,
     ) -> Results:
         """Do whatever is not done yet, here or on Slurm, and return the content of results.json."""

@@ -5,16 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    NonNegativeFloat,
-    PositiveFloat,
-    PositiveInt,
-    model_validator,
-)
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from jhu_robust.corpus import CleaningSettings
 from jhu_robust.corpus.settings import CorpusSettings
@@ -24,13 +15,22 @@ from jhu_robust.filtering import PassSettings, SelectionSettings
 from jhu_robust.filtering.scoring import PAIR_SCORERS
 from jhu_robust.filtering.settings import DUAL_CROSS_ENTROPY
 from jhu_robust.filtering.steps import SHARD_PAIRS
+from jhu_robust.limits import LARGEST_BEAM
 from jhu_robust.metrics import ScoringSettings
 from jhu_robust.metrics.registry import STANDARD_METRICS, further_metrics
 from jhu_robust.results.scores import Role
 from jhu_robust.search import SearchSettings
-from jhu_robust.settings import Names, PairText, Settings, listed
+from jhu_robust.settings import (
+    AmountOrZero,
+    Count,
+    Names,
+    PairText,
+    Settings,
+    listed,
+)
 from jhu_robust.studies.settings import StudyName, StudySettings
 from jhu_robust.submission import SubmissionFormat
+from jhu_robust.submission.writing import require_system_name
 from jhu_robust.system import Backend
 from jhu_robust.system.description import CombinationSettings
 from jhu_robust.system.kinds import TRANSLATORS, recipe_kinds
@@ -81,8 +81,8 @@ def _shares(value: Any) -> Any:
     return {"true": (0.25, 0.5, 0.75, 1.0), "false": ()}.get(str(value).lower(), listed(value))
 
 
-def _registered(look_up: Callable[[Any], object]) -> AfterValidator:
-    """Has a registry's refusal reported with the file and line of the key."""
+def _refused_by(look_up: Callable[[Any], object]) -> AfterValidator:
+    """Has the function's InputError reported with the file and line of the key."""
 
     def validate(value: Any) -> Any:
         try:
@@ -139,8 +139,8 @@ class FilteringSection(PassSettings, SelectionSettings):
     """A system. Its twin in the other direction is trained with the same settings."""
     reverse_scorer: Path | None = None
     """A stored system, in place of that twin."""
-    shard_pairs: PositiveInt = SHARD_PAIRS
-    method: Annotated[str, _registered(PAIR_SCORERS.__getitem__)] = DUAL_CROSS_ENTROPY
+    shard_pairs: Count = SHARD_PAIRS
+    method: Annotated[str, _refused_by(PAIR_SCORERS.__getitem__)] = DUAL_CROSS_ENTROPY
     """The name of the pair scorer."""
 
     @property
@@ -174,6 +174,9 @@ class TrainingSection(StoppingSettings, TrainingSettings):
 
 
 class DecodingSection(DecodingSettings):
+    # The limits stand here, so that a system that was stored with a larger value still opens.
+    beam: int = Field(5, gt=0, le=LARGEST_BEAM)
+    length_penalty: float = Field(1.0, ge=0, le=10)
     backend: Backend = "auto"
     int8: bool = False
     tag: str | None = None
@@ -186,9 +189,9 @@ class ScoringSection(ScoringSettings):
     """By default the first system."""
     choose_on: Names = ()
     """Validation sets whose mean BLEU picks the best system. By default the in-domain ones."""
-    max_general_loss: NonNegativeFloat = 0.5
+    max_general_loss: AmountOrZero = 0.5
     """The BLEU that a second stage may cost on a general validation set."""
-    metrics: Annotated[Names, _registered(further_metrics)] = STANDARD_METRICS
+    metrics: Annotated[Names, _refused_by(further_metrics)] = STANDARD_METRICS
     """The metrics of the test sets. BLEU and chrF are always among them."""
 
 
@@ -229,10 +232,10 @@ class SystemSection(CombinationSettings):
     against: str | None = None
     """The system that it should improve on. By default the one it continues, else the baseline."""
     train: Names = ()
-    weights: dict[str, PositiveFloat] = Field(default_factory=dict)
+    weights: dict[str, Annotated[float, Field(gt=0, le=10**6)]] = Field(default_factory=dict)
     """How often an epoch holds each pair of a corpus."""
     continue_from: str | None = None
-    mix: NonNegativeFloat = 0.0
+    mix: float = Field(0.0, ge=0, le=10**6)
     """Pairs from the earlier stages' corpora for each of its own, drawn afresh for each epoch."""
     interpolate: Annotated[tuple[Probability, ...], BeforeValidator(_shares)] = ()
     """The shares of its own weights to try, against those that it started from."""
@@ -241,7 +244,7 @@ class SystemSection(CombinationSettings):
     folder: Path | None = None
     validate_on: Names = ()
     """For early stopping. By default every validation set."""
-    average: PositiveInt = 1
+    average: Count = 1
     text: TextSection = TextSection()
     model: ModelSettings = ModelSettings()
     training: TrainingSection = TrainingSection()
@@ -295,7 +298,7 @@ class SubmissionSection(Settings):
     catalogue: str | None = None
     corpus: str | None = None
     system: str = "best"
-    name: str | None = None
+    name: Annotated[str, _refused_by(require_system_name)] | None = None
     """What the system is called in the submitted files."""
     formats: Annotated[tuple[SubmissionFormat, ...], BeforeValidator(listed), Field(min_length=1)] = ("sgm",)
 

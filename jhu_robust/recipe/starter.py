@@ -7,7 +7,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from jhu_robust.corpus.demo import Register, Split, generate
 from jhu_robust.errors import InputError
 from jhu_robust.files import write_lines
-from jhu_robust.languages import Pair, uses_spaces
+from jhu_robust.languages import Pair, is_japanese, uses_spaces
+from jhu_robust.metrics.settings import usual_tokenizer
 
 _PRACTICE: dict[str, tuple[Register, Split, int]] = {
     "train": ("plain", "train", 10_000),
@@ -31,7 +32,7 @@ def write_starter(pair: Pair, output: Path) -> None:
         target=target,
         file=output.name,
         spaced=all(map(uses_spaces, pair)) and "ko" not in pair,
-        target_spaced=uses_spaces(pair.target),
+        tokenize="char" if is_japanese(pair.target) else usual_tokenizer(pair.target),
     )
     write_lines(output, [text])
 

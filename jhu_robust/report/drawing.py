@@ -1,6 +1,7 @@
 """What the report's figures share."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ from matplotlib.figure import Figure
 
 MARKERS = "osD^vP*Xh"
 BLUE, ORANGE, GREEN = "#1c5fa8", "#e08214", "#1b9e77"
+_AUTOMATIC_LABEL = re.compile(r"_(?:child\d+|container\d+|nolegend_)|")
 
 
 def panels(
@@ -27,18 +29,18 @@ def panels(
 
 
 def legend_below(figure: Figure) -> None:
-    entries = {
-        label: line
-        for axes in figure.axes
-        for line, label in zip(*axes.get_legend_handles_labels(), strict=True)
-    }
-    figure.legend(
+    # `get_legend_handles_labels` would pass over a system whose name starts with an underscore.
+    artists: list[Any] = [each for axes in figure.axes for each in (*axes.lines, *axes.containers)]
+    entries = {each.get_label(): each for each in artists if not _AUTOMATIC_LABEL.fullmatch(each.get_label())}
+    legend = figure.legend(
         entries.values(),
-        entries.keys(),
+        ["label"] * len(entries),
         loc="outside lower center",
         ncols=min(len(entries), 5),
         frameon=False,
     )
+    for text, label in zip(legend.get_texts(), entries, strict=True):
+        text.set_text(label)
 
 
 def grouped_bars(

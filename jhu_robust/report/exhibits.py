@@ -12,6 +12,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from jhu_robust.files import write_lines
+from jhu_robust.report.fonts import add_fallback_fonts, missing_glyphs_ignored
 from jhu_robust.report.svg import as_svg
 
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
@@ -49,18 +50,23 @@ class Exhibit:
 
     @cached_property
     def svg(self) -> str:
-        return as_svg(self.figure, self.name) if self.figure else ""
+        if not self.figure:
+            return ""
+        add_fallback_fonts(self.figure)
+        with missing_glyphs_ignored():
+            return as_svg(self.figure, self.name)
 
     def write(self, folder: Path) -> None:
         write_lines(folder / f"{self.name}.csv", [_csv(self.records)])
         if self.figure:
             write_lines(folder / f"{self.name}.svg", [self.svg])
             # LaTeX cannot include SVG. Without a date, the same results give the same bytes.
-            with matplotlib.rc_context({"pdf.fonttype": 42}):
+            with matplotlib.rc_context({"pdf.fonttype": 42}), missing_glyphs_ignored():
                 self.figure.savefig(folder / f"{self.name}.pdf", metadata={"CreationDate": None})
-        write_lines(folder / f"{self.name}.tex", self._latex())
+        write_lines(folder / f"{self.name}.tex", self.latex)
 
-    def _latex(self) -> list[str]:
+    @cached_property
+    def latex(self) -> list[str]:
         kind, body = "figure*", [rf"\includegraphics[width=\linewidth]{{{self.name}.pdf}}"]
         if not self.figure:
             header, *rows = (" & ".join(map(_escaped, row)) + r" \\" for row in self.table)

@@ -18,7 +18,7 @@ EXHIBITS = "exhibits"
 class WriteReport(Step):
     kind = "report"
     needs = BESIDE_DRIVER
-    version = 3
+    version = 4
 
     results: Input
 
@@ -26,14 +26,18 @@ class WriteReport(Step):
         return ["jhu_robust.report.html"]
 
     def run(self, context: Context) -> Summary:
+        from jhu_robust.report.fonts import font_warnings
         from jhu_robust.report.html import render_report  # matplotlib is too slow to import for planning
         from jhu_robust.report.sections import card_exhibits, score_exhibit, study_sections
 
         results = read_results(self.results.path)
         sections = study_sections(results)
         write_lines(context.output / REPORT_FILE, [render_report(results, sections)])
-        for exhibit in chain([score_exhibit(results)], card_exhibits(results), *sections.values()):
+        exhibits = list(chain([score_exhibit(results)], card_exhibits(results), *sections.values()))
+        for exhibit in exhibits:
             exhibit.write(context.output / EXHIBITS)
+        for warning in font_warnings(exhibits):
+            context.warn(warning)
         return {}
 
 

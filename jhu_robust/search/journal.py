@@ -86,7 +86,12 @@ class Journal:
 
     def _agrees(self, old: FrozenTrial, trial: Trial) -> bool:
         same_curve = all(old.intermediate_values.get(n, p) == p for n, p in enumerate(trial.curve, 1))
-        same_end = not old.state.is_finished() or (old.state, old.value) == (_STATES[trial.state], trial.bleu)
+        # A run that scores its trials again passes through the states that they have already left.
+        is_on_its_way = trial.state in ("waiting", "paused") and len(trial.curve) <= len(
+            old.intermediate_values
+        )
+        has_same_end = (old.state, old.value) == (_STATES[trial.state], trial.bleu)
+        same_end = not old.state.is_finished() or is_on_its_way or has_same_end
         return (
             (old.params, old.distributions) == (trial.settings, self._distributions)
             and same_curve

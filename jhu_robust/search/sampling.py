@@ -32,7 +32,7 @@ def draw(choices: Choices, sampler: Sampler, seed: int, earlier: Sequence[Trial]
         candidates = plain
         if sampler == "tpe" and evidence:
             # Once TPE proposes only what was tried, a random draw takes over.
-            guided = _asked(choices, TPESampler(seed=seed + number, n_startup_trials=1), evidence)
+            guided = _asked(choices, TPESampler(seed=(seed + number) % 2**32, n_startup_trials=1), evidence)
             candidates = chain(islice(guided, _TPE_ATTEMPTS), plain)
         taken = [trial.settings for trial in trials]
         settings = next(settings for settings in candidates if settings not in taken)

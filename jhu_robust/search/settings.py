@@ -3,9 +3,9 @@
 from math import prod
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt
+from pydantic import BeforeValidator, Field
 
-from jhu_robust.settings import Settings, listed
+from jhu_robust.settings import Count, Settings, listed
 
 Choices = dict[str, tuple[Any, ...]]
 """The values to try, by dotted key such as `model.heads`."""
@@ -37,18 +37,18 @@ class SearchSettings(Settings):
     space: Space = Space()
     trials: int = Field(40, gt=0, le=2000)
     sampler: Sampler = "random"
-    seed: NonNegativeInt = 1
-    batch: PositiveInt = 8
+    seed: int = Field(1, ge=0, lt=2**32)
+    batch: Count = 8
     """TPE draws this many trials at a time."""
     halving: bool = True
     rungs: Annotated[
         tuple[Annotated[float, Field(gt=0, lt=1)], ...], BeforeValidator(listed), Field(min_length=1)
     ] = (0.04, 0.08, 0.16, 0.32)
     """As shares of the expected length of a training."""
-    expected_checkpoints: PositiveInt | None = None
-    top: PositiveInt = 5
+    expected_checkpoints: Count | None = None
+    top: Count = 5
     """Trials that go on to stage 2."""
-    ensemble: PositiveInt = 4
+    ensemble: Count = 4
 
 
 def vocabulary_of(settings: dict[str, Any]) -> str:

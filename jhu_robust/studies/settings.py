@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from jhu_robust.engines.settings import Layers
 from jhu_robust.search.settings import Space
-from jhu_robust.settings import Settings, listed
+from jhu_robust.settings import Seed, Settings, listed
 from jhu_robust.text.noise import NATURAL, SYNTHETIC, NoiseKind, SyntheticKind
 from jhu_robust.text.noise.settings import Probability
 from jhu_robust.text.settings import TokenizerName
@@ -61,7 +62,7 @@ class NoiseStudy(Study):
     """A list of words and their misspellings."""
     natural_catalogue: str | None = None
     natural_levels: _Levels = tuple(percent / 100 for percent in range(10, 101, 10))
-    seed: NonNegativeInt = 1
+    seed: Seed = 1
     training: NoisedTraining | None = None
 
     def levels_by_kind(self, has_word_list: bool) -> dict[NoiseKind, tuple[float, ...]]:
@@ -86,9 +87,9 @@ class DomainStudy(Study):
 
 
 class DepthStudy(Study):
-    layers: Annotated[tuple[PositiveInt, ...], *_LIST, Field(min_length=1)] = (6, 12, 16, 20, 24, 28, 32)
+    layers: Annotated[tuple[Layers, ...], *_LIST, Field(min_length=1)] = (6, 12, 16, 20, 24, 28, 32)
     architectures: Annotated[tuple[Architecture, ...], *_LIST, Field(min_length=1)] = get_args(Architecture)
-    post_layers: Annotated[tuple[PositiveInt, ...], *_LIST] = ()
+    post_layers: Annotated[tuple[Layers, ...], *_LIST] = ()
     """Other depths for post-norm, which fails early."""
     tune: Space | None = None
     """In place of the studies' own."""
@@ -101,7 +102,7 @@ class StudySettings(Settings):
     """By default the first test set."""
     tune: Annotated[Space, BeforeValidator(lambda value: value or {})] = Space()
     """Every combination is trained for each vocabulary, and the best on validation data is kept."""
-    character_length: PositiveInt = 5
+    character_length: int = Field(5, gt=0, le=100)
     """How many times a character model's length limits are the system's."""
     vocabulary: VocabularyStudy | None = None
     noise: NoiseStudy | None = None

@@ -1,11 +1,12 @@
 """Finding what organisers would refuse, before they do."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from jhu_robust.corpus.alignment import is_padding
 from jhu_robust.corpus.corpus_file import CorpusFile
+from jhu_robust.corpus.lines import read_lines
 from jhu_robust.corpus.segment import Segment
 from jhu_robust.errors import InputError, SubmissionError
 from jhu_robust.languages import Pair
@@ -14,9 +15,9 @@ from jhu_robust.submission.manifest import manifest_problems
 from jhu_robust.submission.markers import leftover_markers
 from jhu_robust.submission.source import Source, refuse_pipe
 from jhu_robust.submission.structure import read_strictly
+from jhu_robust.submission.warnings import translation_warnings
 
 _PROBLEMS_SHOWN = 10
-_BROKEN_LINK = ": / /"
 _FORMAT_OF_CONTENT: dict[str, SubmissionFormat] = {
     "sgml": "sgm",
     "iwslt-xml": "sgm",
@@ -47,12 +48,20 @@ def check_submission(
     except InputError as error:
         raise SubmissionError(str(error)) from error
     refuse_if_any(problems + manifest_problems(path), path)
-    return Summary(format, len(found), found[0].author or None, tuple(_warnings(found, test_set)))
+    warnings = list(translation_warnings([segment.text for segment in found], test_set))
+    if format == "txt" and sum(1 for _ in read_lines(path)) != len(found):
+        warnings.append(
+            "it differs from its source in the blank lines at its end. In case the organisers count them, "
+            "hand in the file that `jhu-robust submit` writes from it"
+        )
+    return Summary(format, len(found), found[0].author or None, tuple(warnings))
 
 
 def examine(path: Path, format: SubmissionFormat, source: Source) -> tuple[list[Segment], list[str]]:
     """The translations in the file, and its problems."""
     found, problems = read_strictly(path, format, source)
+    if format == "txt":
+        found = _without_padding(found, source)
     problems += _id_problems(found, source)
     if len(found) != len(source.segments):
         return found, [count_problem(len(found), source), *problems]
@@ -60,6 +69,14 @@ def examine(path: Path, format: SubmissionFormat, source: Source) -> tuple[list[
         place = f"line {number}" if format == "txt" else f"line {translation.line} (translation {number})"
         problems += [f"{place}: {marker}" for marker in leftover_markers(translation.text, original.text)]
     return found, problems
+
+
+def _without_padding(found: list[Segment], source: Source) -> list[Segment]:
+    """As in `score` and `submit`, blank lines at the end of the longer file do not count."""
+    due = len(source.segments)
+    if not all(map(is_padding, found[due:] + source.segments[len(found) :])):
+        return found
+    return found[:due] + [Segment("", line) for line in range(len(found) + 1, due + 1)]
 
 
 def count_problem(count: int, source: Source) -> str:
@@ -89,14 +106,3 @@ def _id_problems(found: list[Segment], source: Source) -> list[str]:
         if translation.id and not original.id and translation.id != expected:
             return [f"line {translation.line} has {translation.label}, where segment {expected} is due"]
     return []
-
-
-def _warnings(found: list[Segment], source: Source) -> Iterator[str]:
-    rows = [(new, old) for new, old in zip(found, source.segments, strict=True) if old.text.strip()]
-    if empty := [new.line for new, _ in rows if not new.text.strip()]:
-        yield f"{len(empty)} of {len(found)} translations are empty, the first on line {empty[0]}"
-    if broken := [new.line for new, old in rows if _BROKEN_LINK in new.text and _BROKEN_LINK not in old.text]:
-        yield f"tokenisation has broken a link in {len(broken)} translations, the first on line {broken[0]}"
-    copied = sum(new.text.strip() == old.text.strip() for new, old in rows)
-    if 2 * copied > len(rows):
-        yield f"{copied} of {len(found)} translations are copies of their source"

@@ -21,7 +21,7 @@ class Source:
     def read(cls, path: Path, pair: Pair, columns: tuple[int, int] | None = None) -> "Source":
         file = CorpusFile(path)
         segments = list(one_side(file, pair, "source", columns))
-        if not segments:
+        if not any(segment.text.strip() for segment in segments):
             raise file.error(None, "it is empty, so there is nothing to translate.")
         return cls(path, pair, file.format, segments)
 

@@ -1,9 +1,12 @@
 """Steps around a submission's source and its translation."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from jhu_robust import __version__
+from jhu_robust.corpus.language_check import warn_about_language
+from jhu_robust.corpus.language_id import SLOW_IMPORTS
 from jhu_robust.corpus.stored import SOURCE
 from jhu_robust.files import link_or_copy, stored_lines, write_lines
 from jhu_robust.languages import Pair
@@ -19,21 +22,27 @@ class ReadSource(Step):
     """Needs no system, so a source that cannot be read is reported at the start of a run."""
 
     kind = "source"
+    version = 2
     needs = BESIDE_DRIVER
+    precedes_training = True
 
     pair: Pair
     source: Input
     file_name: str
 
+    def slow_imports(self) -> Iterable[str]:
+        return SLOW_IMPORTS
+
     def run(self, context: Context) -> Summary:
-        return {
-            "segments": write_lines(context.output / SOURCE, source_segments(self.source.path, self.pair))
-        }
+        segments = source_segments(self.source.path, self.pair)
+        warn_about_language(self.file_name, segments, self.pair, "source")
+        return {"segments": write_lines(context.output / SOURCE, segments)}
 
 
 @dataclass(frozen=True, eq=False)
 class Package(Step):
     kind = "package"
+    version = 2
 
     system: Input
     source: Input
@@ -46,6 +55,9 @@ class Package(Step):
 
     def tools(self) -> dict[str, str]:
         return {"jhu-robust": __version__}
+
+    def slow_imports(self) -> Iterable[str]:
+        return SLOW_IMPORTS
 
     def run(self, context: Context) -> Summary:
         system = System(self.system.path)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from jhu_robust.corpus.corpus_file import CorpusFile
 from jhu_robust.corpus.declared_languages import may_be, same_language
-from jhu_robust.corpus.formats import jsonl, sgml, wmt_xml
+from jhu_robust.corpus.formats import records, sgml, wmt_xml
 from jhu_robust.corpus.lines import read_lines
 from jhu_robust.corpus.segment import Segment
 from jhu_robust.submission.formats import SubmissionFormat, for_xml
@@ -24,7 +24,9 @@ def read_strictly(path: Path, format: SubmissionFormat, source: Source) -> tuple
         found = [Segment(text, line) for line, text in enumerate(read_lines(path), 1)]
         return found, [f"line {s.line}: a carriage return would split it" for s in found if "\r" in s.text]
     if format == "jsonl":
-        found = [s for s in jsonl.segments(CorpusFile(path, "jsonl"), source.pair) if s.role == "hypothesis"]
+        found = [
+            s for s in records.segments(CorpusFile(path, "jsonl"), source.pair) if s.role == "hypothesis"
+        ]
         return found, [*_jsonl_problems(path, source, found)]
     if format == "sgm":
         found = list(sgml.segments(CorpusFile(path, "sgml")))
@@ -96,7 +98,7 @@ def _jsonl_problems(path: Path, source: Source, found: list[Segment]) -> Iterato
     by_line = {segment.line: segment for segment in found}
     for line, text in enumerate(read_lines(path), 1):
         if not text.strip():
-            yield f"line {line} is blank"
+            yield f"line {line} is blank, which the organisers' site refuses"
             continue
         record = json.loads(text)
         if missing := [key for key in ("doc_id", "tgt_lang", "hypothesis") if record.get(key) is None]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from jhu_robust.errors import InputError
-from jhu_robust.files import sha256, write_json, write_lines, written_aside
+from jhu_robust.files import require_writable, sha256, write_json, write_lines, written_aside
 from jhu_robust.languages import Pair
 from jhu_robust.submission.checking import count_problem, examine, refuse_if_any
 from jhu_robust.submission.formats import SubmissionFormat, format_of_suffix, render
@@ -53,11 +53,16 @@ def refuse_unusable(source: Path, system: str, output: Path) -> SubmissionFormat
     format = format_of_suffix(output)
     if format is None:
         raise InputError(f"{output} has no known format. End its name in .txt, .sgm, .xml or .jsonl.")
-    if not system.strip() or not system.isprintable():
-        raise InputError(f"{system!r} cannot name a system. Use letters, digits and punctuation.")
+    require_system_name(system)
     refuse_to_overwrite(source, output)
+    require_writable(output, manifest_path(output))
     refuse_pipe(source)
     return format
+
+
+def require_system_name(name: str) -> None:
+    if not name.strip() or not name.isprintable():
+        raise InputError(f"{name!r} cannot name a system. Use letters, digits and punctuation.")
 
 
 def refuse_to_overwrite(given: Path, output: Path) -> None:

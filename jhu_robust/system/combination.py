@@ -52,7 +52,7 @@ class Combination(Translator):
     @cached_property
     def preparation(self) -> Preparation:  # type: ignore[override]
         """The members translate the same pieces, so each gets what any of them asks for."""
-        spans, cases, lexicons = zip(*(member.preparation for member in self.members), strict=True)
+        spans, cases, lexicons, _ = zip(*(member.preparation for member in self.members), strict=True)
         return Preparation(any(spans), any(cases), next(filter(None, lexicons), None))
 
     def tokens(self, piece: str) -> list[str]:

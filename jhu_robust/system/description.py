@@ -4,11 +4,16 @@ import os
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, model_validator
 
 from jhu_robust.engines import DecodingSettings, ModelSettings
 from jhu_robust.errors import InputError
-from jhu_robust.settings import PairText, Settings, StoredSettings
+from jhu_robust.limits import LARGEST_BEAM
+from jhu_robust.settings import (
+    PairText,
+    Settings,
+    StoredSettings,
+)
 from jhu_robust.text.casing import LineCase
 from jhu_robust.text.settings import RareWordTreatment
 
@@ -34,7 +39,7 @@ def option_file(option: str, file: Path) -> str:
 
 class CombinationSettings(Settings):
     method: Literal["mbr", "rescore"] = "mbr"
-    candidates: PositiveInt | None = None
+    candidates: int | None = Field(None, gt=0, le=LARGEST_BEAM)
     """How many translations each member offers. The default is the whole beam."""
 
 

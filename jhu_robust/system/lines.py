@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 from jhu_robust.languages import Pair
 from jhu_robust.text.casing import LineCase, capitalised_start, line_case, sentence_case
+from jhu_robust.text.invisible import without_invisible
+from jhu_robust.text.literals import with_source_literals
 from jhu_robust.text.markers import PLACEHOLDER
 from jhu_robust.text.placeholders import Hidden, hide, kept_apart, peel, restore
+from jhu_robust.text.sentences import sentences
 from jhu_robust.text.splitting import join_pieces, split_line
 
 # Out of its line, a piece can have a span or a casing marker more than when it was measured.
@@ -26,6 +29,7 @@ class Piece(NamedTuple):
 class CutLine(NamedTuple):
     pieces: list[Piece]
     case: LineCase | None
+    source: str
 
     @property
     def texts(self) -> list[str]:
@@ -45,7 +49,8 @@ class LineHandling(NamedTuple):
     mend: Callable[[str], str] | None
     is_copied: Callable[[str], bool] | None
 
-    def cut(self, line: str) -> CutLine:
+    def cut(self, line: str, by_sentence: bool = False) -> CutLine:
+        line = without_invisible(line)
         text, spans = hide(line) if self.protect_spans else (line, [])
         case = line_case(text) if self.normalize_case else None
         text = sentence_case(text) if case else text
@@ -56,12 +61,28 @@ class LineHandling(NamedTuple):
             self._peeled(Hidden(piece, list(islice(left, piece.count(PLACEHOLDER)))), case)
             if self.protect_spans
             else Piece(piece, [], "", "")
-            for piece in split_line(text, self.pair.source, self._length, limit, self.split_above)
+            for piece in split_line(
+                text, self.pair.source, self._length, limit, 0 if by_sentence else self.split_above
+            )
         ]
-        return CutLine(pieces, case if case in self.kept_cases else None)
+        return CutLine(pieces, case if case in self.kept_cases else None, line)
+
+    def has_lost_a_sentence(self, line: CutLine, translations: Sequence[str]) -> bool:
+        """A model that has learned from single sentences tends to stop after the first."""
+
+        def count(text: str, language: str) -> int:
+            return sum(any(map(str.isalpha, each)) for each in sentences(text, language, at_gaps=False))
+
+        return any(
+            (due := count(piece, self.pair.source)) > 1 and count(translation, self.pair.target) < due
+            for piece, translation in zip(line.texts, translations, strict=True)
+        )
 
     def join(self, line: CutLine, translations: Sequence[str]) -> str:
         """`translations` are those of `line.texts`."""
+        return with_source_literals(self._joined(line, translations), line.source, self.pair.target)
+
+    def _joined(self, line: CutLine, translations: Sequence[str]) -> str:
         recase = _RECASING[line.case]
         left = map(recase, translations)
         if not self.protect_spans:

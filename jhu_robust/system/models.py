@@ -48,7 +48,8 @@ class SockeyeModels(Translator):
 
     @cached_property
     def preparation(self) -> Preparation:  # type: ignore[override]
-        return Preparation(self.text.stages.protect, self.text.stages.inline_casing, self.text.lexicon)
+        stages = self.text.stages
+        return Preparation(stages.protect, stages.inline_casing, self.text.lexicon, stages.faithful)
 
     def length(self, piece: str) -> int:
         return len(self._encode(piece))

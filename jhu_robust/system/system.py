@@ -1,10 +1,9 @@
 """Raw text in, raw text out."""
 
-import logging
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
-from itertools import chain, islice
+from functools import cached_property, partial
+from itertools import chain, islice, starmap
 from pathlib import Path
 from statistics import fmean
 from typing import Self, TypeVar
@@ -12,6 +11,8 @@ from typing import Self, TypeVar
 from jhu_robust.engines import Engine, Listener
 from jhu_robust.errors import InputError
 from jhu_robust.files import sha256
+from jhu_robust.limits import LARGEST_BEAM
+from jhu_robust.notices import LOGGER
 from jhu_robust.system.answers import counted, usable
 from jhu_robust.system.description import Backend
 from jhu_robust.system.kinds import TRANSLATORS, open_translator
@@ -24,8 +25,8 @@ from jhu_robust.text.placeholders import hide
 from jhu_robust.workflow.budget import available_cores
 from jhu_robust.workflow.store import files_under
 
-_LOGGER = logging.getLogger("jhu_robust")
 _Answer = TypeVar("_Answer")
+_ByPiece = list[list[Translation]]
 
 
 class System:
@@ -70,7 +71,7 @@ class System:
         with self._lock:
             self.translator.close()
 
-    def ensure_installed(self, announce: Callable[[str], None] = _LOGGER.warning) -> None:
+    def ensure_installed(self, announce: Callable[[str], None] = LOGGER.warning) -> None:
         """Fetches whichever of its engines this machine lacks."""
         self.translator.ensure_installed(announce)
 
@@ -86,31 +87,43 @@ class System:
         """Up to `size` translations of each line, best first. A split line joins its pieces rank by rank."""
         if isinstance(lines, str):
             raise InputError("Give a list of lines to translate, not one string.")
-        if beam is not None and beam < 1:
-            raise InputError(f"The beam must be 1 or more, not {beam}.")
-        if size < 1:
-            raise InputError(f"nbest must be 1 or more, not {size}.")
-        with spooled(map(self._cut, lines)) as cut_lines:
+        for name, value in (("The beam", beam), ("nbest", size)):
+            if value is not None and not 1 <= value <= LARGEST_BEAM:
+                raise InputError(f"{name} must be 1 or more and at most {LARGEST_BEAM:,}, not {value}.")
+
+        def translated(cut_lines: Iterable[CutLine]) -> Iterator[tuple[CutLine, _ByPiece]]:
             pieces = (piece for line in cut_lines for piece in line.texts)
             count = sum(len(line.texts) for line in cut_lines)
             answers = self._answers(lambda: self.translator.candidates(pieces, size, beam, listener), count)
             for line in cut_lines:
-                by_piece = [usable(each, size, self.name) for each in islice(answers, len(line.texts))]
-                yield [
-                    Translation(
-                        self._lines.join(line, [piece.text for piece in same_rank]),
-                        fmean(piece.score for piece in same_rank),
-                    )
-                    for same_rank in zip(*by_piece, strict=False)
-                ] or [Translation(self._lines.join(line, []), 0.0)]
+                yield line, [usable(each, size, self.name) for each in islice(answers, len(line.texts))]
+
+        def checked(line: CutLine, by_piece: _ByPiece) -> tuple[CutLine, _ByPiece | None]:
+            """A line that has lost a sentence is cut anew, and has no translation yet."""
+            if self._lines.has_lost_a_sentence(line, [ranked[0].text for ranked in by_piece]):
+                return self._cut(line.source, by_sentence=True), None
+            return line, by_piece
+
+        with (
+            spooled(map(self._cut, lines)) as cut_lines,
+            spooled(starmap(checked, translated(cut_lines))) as drafts,
+            spooled(line for line, by_piece in drafts if by_piece is None) as to_repeat,
+        ):
+            # Starting it here ends all decoding before the first line is given.
+            repeated = translated(to_repeat)
+            repeated = chain(list(islice(repeated, 1)), repeated)
+            for line, by_piece in drafts:
+                yield self._joined(line, next(repeated)[1] if by_piece is None else by_piece)
 
     def score(
         self, pairs: Iterable[tuple[str, str]], listener: Listener | None = None
     ) -> Iterator[float | None]:
         """Each target's negative log-probability per token; None if a side is empty or too long."""
         self.require_scoring()
-        if self.translator.preparation.protect_spans:
-            pairs = ((hide(source).text, hide(target).text) for source, target in pairs)
+        preparation = self.translator.preparation
+        if preparation.protect_spans:
+            hidden = partial(hide, extended=preparation.scores_extended_spans)
+            pairs = ((hidden(source).text, hidden(target).text) for source, target in pairs)
         with spooled(pairs) as prepared:
             count = sum(1 for _ in prepared)
             for loss in self._answers(lambda: self.translator.losses(prepared, listener), count):
@@ -158,7 +171,7 @@ class System:
 
     @cached_property
     def _lines(self) -> LineHandling:
-        protect_spans, normalize_case, lexicon = self.translator.preparation
+        protect_spans, normalize_case, lexicon, _ = self.translator.preparation
         treatments = self.description.rare_words
         return LineHandling(
             self.pair,
@@ -172,9 +185,18 @@ class System:
             is_copied=lexicon.is_rare if lexicon and "copy" in treatments else None,
         )
 
-    def _cut(self, line: str) -> CutLine:
+    def _cut(self, line: str, by_sentence: bool = False) -> CutLine:
         with self._lock:
-            return self._lines.cut(line)
+            return self._lines.cut(line, by_sentence)
+
+    def _joined(self, line: CutLine, by_piece: _ByPiece) -> list[Translation]:
+        return [
+            Translation(
+                self._lines.join(line, [piece.text for piece in same_rank]),
+                fmean(piece.score for piece in same_rank),
+            )
+            for same_rank in zip(*by_piece, strict=False)
+        ] or [Translation(self._lines.join(line, []), 0.0)]
 
     def _answers(self, ask: Callable[[], Iterable[_Answer]], count: int) -> Iterator[_Answer]:
         """Has the translator start at once. The lock is held while it works, and never between answers."""

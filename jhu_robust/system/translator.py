@@ -44,6 +44,8 @@ class Preparation(NamedTuple):
     """A line that is all in upper or lower case is translated in sentence case."""
     lexicon: Lexicon | None = None
     """With a lexicon, misspelt words are corrected and rare words are copied."""
+    scores_extended_spans: bool = True
+    """Whether the pairs that it scores have every kind of span hidden, as its input for translation has."""
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from itertools import accumulate, pairwise
 
 import regex
 
+from jhu_robust.text.graphemes import GRAPHEME
 from jhu_robust.text.kytea import KyTea
 from jhu_robust.text.moses import Moses
 
@@ -18,9 +19,9 @@ _BETWEEN_LATIN_WORDS = regex.compile(rf"(?:{_JAPANESE}|[^\p{{L}}\p{{N}}])+")
 
 
 class Japanese:
-    def __init__(self, kytea: KyTea) -> None:
+    def __init__(self, kytea: KyTea, faithful: bool = False) -> None:
         self._kytea = kytea
-        self._moses = Moses("en", letters=_LETTERS)
+        self._moses = Moses("en", letters=_LETTERS, faithful=faithful)
 
     def tokenize(self, text: str) -> str:
         pieces = (text[start:end] for start, end in pairwise([0, *self._cuts(text), len(text)]))
@@ -31,7 +32,7 @@ class Japanese:
 
     def _cuts(self, text: str) -> Iterator[int]:
         """KyTea also cuts Latin words and emoji, where the space could never be taken out again."""
-        whole_characters = {match.end() for match in regex.finditer(r"\X", text)}
+        whole_characters = {match.end() for match in regex.finditer(GRAPHEME, text)}
         for cut in accumulate(map(len, self._kytea.words(text))):
             if cut in whole_characters and _IS_JAPANESE.search(text, cut - 1, cut + 1):
                 yield cut

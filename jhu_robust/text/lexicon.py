@@ -44,7 +44,7 @@ class Lexicon:
         """A word that training never showed becomes the commonest one that is a single slip away."""
         return WORD.sub(lambda match: self._mended_word(match[0]), text)
 
-    def hidden_pair(self, source: str, target: str) -> tuple[str, str]:
+    def hidden_pair(self, source: str, target: str, extended: bool = False) -> tuple[str, str]:
         """For training: placeholders for the spans, and for each rare word whose like is in the target."""
         rare = [word for word in WORD.findall(source) if self.is_rare(word)]
         in_source, in_target = (
@@ -56,7 +56,7 @@ class Lexicon:
             return _stem(word) in shared
 
         is_copied = is_shared if shared else None
-        return hide(source, is_copied).text, hide(target, is_copied).text
+        return hide(source, is_copied, extended).text, hide(target, is_copied, extended).text
 
     @cached_property
     def _common(self) -> dict[str, int]:

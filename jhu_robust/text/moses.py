@@ -3,13 +3,18 @@
 import re
 from functools import cached_property
 from itertools import groupby
+from typing import Any
 
 import regex
 from sacremoses import MosesDetokenizer, MosesPunctNormalizer, MosesTokenizer
 
-from jhu_robust.languages import primary_language
+from jhu_robust.languages import primary_language, standard_language
+from jhu_robust.text.detokenizing import joined_before_moses, mended_after_moses
 
 _NON_PRINTING = regex.compile(r"\p{C}")
+# Persian and Indic words are spelled with joiners.
+_NON_PRINTING_BUT_JOINERS = regex.compile(r"(?!(?<=[\p{L}\p{M}])[\u200c\u200d]\p{L})\p{C}")
+_ALL_LETTERS = r"\p{M}\p{Hangul}\u200c\u200d"
 
 
 def _needed_text(pattern: str) -> str:
@@ -36,8 +41,11 @@ class _Tokenizer(MosesTokenizer):  # type: ignore[misc]
         super().__init__(lang)
         if letters:
             # sacremoses would make a token of each kanji; the Perl script that it ports does not.
-            pattern, padding = MosesTokenizer.PAD_NOT_ISALNUM
-            self.PAD_NOT_ISALNUM = regex.compile(f"(?![{letters}]){pattern.pattern}"), padding
+            pattern, padding = self.PAD_NOT_ISALNUM
+            self.PAD_NOT_ISALNUM: tuple[Any, str] = (
+                regex.compile(f"(?![{letters}]){pattern.pattern}"),
+                padding,
+            )
         for name in ("COMMA_SEPARATE_1", "COMMA_SEPARATE_2", "COMMA_SEPARATE_3", "TRAILING_DOT_APOSTROPHE"):
             pattern, replacement = getattr(self, name)
             setattr(self, name, (_Guarded(pattern), replacement))
@@ -56,12 +64,18 @@ class _Tokenizer(MosesTokenizer):  # type: ignore[misc]
 
 
 class Moses:
-    """`letters` is the inside of a character class: what else belongs to a word."""
+    """`letters` is the inside of a character class: what else belongs to a word.
 
-    def __init__(self, language: str, letters: str = "") -> None:
-        self._letters = letters
-        self._language = primary_language(language)
-        rules = MosesPunctNormalizer(self._language).substitutions
+    With `faithful` it departs from the Moses scripts where they lose something: it knows three-letter
+    codes, keeps `12 500` apart from `12,500`, and cuts no word at a mark or between Hangul syllables.
+    """
+
+    def __init__(self, language: str, letters: str = "", faithful: bool = False) -> None:
+        self._letters = letters + _ALL_LETTERS if faithful else letters
+        self._non_printing = _NON_PRINTING_BUT_JOINERS if faithful else _NON_PRINTING
+        self._standard_language = standard_language(language)
+        self._language = self._standard_language if faithful else primary_language(language)
+        rules = MosesPunctNormalizer(self._language, norm_numbers=not faithful).substitutions
         self._punctuation_rules = [
             (_needed_text(pattern), re.compile(pattern), replacement) for pattern, replacement in rules
         ]
@@ -69,10 +83,6 @@ class Moses:
     @cached_property
     def _tokenizer(self) -> _Tokenizer:
         return _Tokenizer(self._language, self._letters)
-
-    @cached_property
-    def _detokenizer(self) -> MosesDetokenizer:
-        return MosesDetokenizer(self._language)
 
     def normalize_punctuation(self, text: str) -> str:
         # Moses's script sees the line end, and its rule for a closing quote matches it.
@@ -84,12 +94,15 @@ class Moses:
 
     def tokenize(self, text: str) -> str:
         # A space takes their place, as in Moses's own script: removing a tab must not join two words.
-        text = _NON_PRINTING.sub(" ", self.normalize_punctuation(text))
+        text = self._non_printing.sub(" ", self.normalize_punctuation(text))
         return " ".join(self._tokenizer.tokenize(text, escape=False))
 
     def detokenize(self, text: str) -> str:
-        return str(self._detokenizer.detokenize(text.split(), unescape=False))
+        tokens = joined_before_moses(" ".join(text.split()), self._standard_language).split()
+        return mended_after_moses(
+            MosesDetokenizer(self._standard_language).detokenize(tokens, unescape=False)
+        )
 
     def detokenize_foreign(self, text: str) -> str:
-        """For text from someone else's Moses, which escapes by default."""
-        return str(self._detokenizer.detokenize(text.split(), unescape=True))
+        """For text from someone else's Moses, which escapes by default. Trainings rest on its result."""
+        return str(MosesDetokenizer(self._language).detokenize(text.split(), unescape=True))

@@ -11,6 +11,7 @@ from jhu_robust.languages import Pair
 from jhu_robust.settings import StoredSettings
 from jhu_robust.text.casing import InlineCasing, mark_case
 from jhu_robust.text.conventions import Conventions, WithConventions
+from jhu_robust.text.invisible import without_invisible
 from jhu_robust.text.kytea.segmenter import SUFFIX, KyTea
 from jhu_robust.text.lexicon import Lexicon, read_lexicon, write_lexicon
 from jhu_robust.text.markers import TAG_SIGN
@@ -53,7 +54,12 @@ class Side:
     def tokenizer(self) -> Tokenizer:
         stages = self._stages
         return side_tokenizer(
-            stages.tokenizer, self.language, self._is_source, self._stem.parent, stages.protect
+            stages.tokenizer,
+            self.language,
+            self._is_source,
+            self._stem.parent,
+            stages.protect,
+            stages.faithful,
         )
 
     @cached_property
@@ -65,8 +71,8 @@ class Side:
         return InlineCasing(model, self._stages.marker_gap) if self._stages.inline_casing else model
 
     def hidden(self, text: str) -> str:
-        """With placeholders for its spans, if this pipeline protects them."""
-        return hide(text).text if self._stages.protect else text
+        """As training reads it: with placeholders for its spans, if this pipeline protects them."""
+        return for_training(text, self._stages.protect, self._stages.faithful)
 
     def encode(self, text: str) -> list[str]:
         return self.encode_hidden(self.hidden(text))
@@ -98,7 +104,9 @@ class TextPipeline:
     def hidden_pair(self, source: str, target: str) -> tuple[str, str]:
         """A training pair with its placeholders."""
         if self.lexicon:
-            return self.lexicon.hidden_pair(source, target)
+            if self.stages.faithful:
+                source, target = without_invisible(source), without_invisible(target)
+            return self.lexicon.hidden_pair(source, target, self.stages.faithful)
         return self.source.hidden(source), self.target.hidden(target)
 
     def checksums(self) -> dict[str, str]:
@@ -144,6 +152,12 @@ class TextPipeline:
             shutil.copyfile(kytea, folder / f"{KyTea(kytea).label}{SUFFIX}")
         _Description(pair=str(pair), stages=stages, conventions=conventions).write_file(folder / _FILE)
         return cls(folder)
+
+
+def for_training(text: str, protect: bool, faithful: bool) -> str:
+    """What happens to a line of a corpus before it is tokenised."""
+    text = without_invisible(text) if faithful else text
+    return hide(text, extended=faithful).text if protect else text
 
 
 def side_stems(folder: Path, stages: TextStages) -> tuple[Path, Path]:

@@ -22,6 +22,8 @@ _NEEDS_SPACE = regex.compile(rf"(?:{_SPACED_WORD.pattern}|[.,!?])(?:{_SPACED_WOR
 _NEW_SENTENCE = regex.compile(r"\s*$|\s+[\p{Lu}\p{Lo}]")
 _MARKDOWN_LINK = f"]({PLACEHOLDER})"
 _LOOSE_MARKDOWN_LINK = regex.compile(rf"\] ?\( ?{PLACEHOLDER} ?\)")
+_OPENING_TAG = regex.compile(r"<\w[^<>]*(?<!/)>$|\[\w+(?:=[^\]]*)?\]$", regex.REVERSE)
+_CLOSING_TAG = regex.compile(r"</\w|\[/\w")
 _COPIED_WORD = regex.compile(r"(?<![\p{Latin}0-9'’-])[\p{Lu}0-9][\p{Latin}0-9]++(?![-'’])")
 
 
@@ -38,19 +40,19 @@ class Hidden(NamedTuple):
         return "".join(self.parts())
 
 
-def hide(line: str, is_copied: Callable[[str], bool] | None = None) -> Hidden:
+def hide(line: str, is_copied: Callable[[str], bool] | None = None, extended: bool = True) -> Hidden:
     """Spans with only white space between them count as one."""
     parts: list[str] = []
-    spans: list[str] = []
+    bounds: list[list[int]] = []
     done = 0
-    for start, end, _ in find_spans(line, is_copied):
-        if spans and not line[done:start].strip():
-            spans[-1] += line[done:end]
+    for start, end, _ in find_spans(line, is_copied, extended):
+        if bounds and not line[done:start].strip():
+            bounds[-1][1] = end
         else:
             parts.append(line[done:start])
-            spans.append(line[start:end])
+            bounds.append([start, end])
         done = end
-    return Hidden(PLACEHOLDER.join([*parts, line[done:]]), spans)
+    return Hidden(PLACEHOLDER.join([*parts, line[done:]]), [line[start:end] for start, end in bounds])
 
 
 def peel(line: str) -> tuple[str, str, str]:
@@ -90,7 +92,9 @@ def restore(translation: str, source: Hidden) -> str:
             translation = insert_at(translation, PLACEHOLDER, wanted[index], earliest, latest)
     if _MARKDOWN_LINK in source.text:
         translation = _LOOSE_MARKDOWN_LINK.sub(_MARKDOWN_LINK, translation)
-    return kept_apart(Hidden(translation.strip(), source.spans).parts())
+    return kept_apart(
+        _spaced_as_in_the_source(Hidden(translation.strip(), source.spans).parts(), source.parts())
+    )
 
 
 def kept_apart(parts: Sequence[str]) -> str:
@@ -100,8 +104,9 @@ def kept_apart(parts: Sequence[str]) -> str:
         before = joined[-1:]
         if before.strip() and span[:1].strip() and not _stays_whole(before, span, ""):
             joined += " "
-        needs_space = after[:1].strip() and span[-1:].strip() and not _stays_whole("", span, after[:8])
-        joined += span + " " * bool(needs_space) + after
+        if after[:1].strip() and span[-1:].strip() and not _stays_whole("", span, after[:8]):
+            span += " "
+        joined += span + after
     return joined
 
 
@@ -129,6 +134,19 @@ def plant(source: str, target: str, draw: random.Random) -> tuple[str, str]:
         return source.replace(word, PLACEHOLDER), target.replace(word, PLACEHOLDER)
     share = draw.random()
     return insert_at(source, PLACEHOLDER, share), insert_at(target, PLACEHOLDER, share)
+
+
+def _spaced_as_in_the_source(parts: list[str], source_parts: list[str]) -> list[str]:
+    """A tokenizer puts spaces around a placeholder, but `<b>word</b>` had none inside."""
+    for index in range(1, len(parts), 2):
+        # Moses takes whatever follows a currency sign for its amount.
+        if regex.match(r"\p{Sc}", parts[index - 1][-1:]) and source_parts[index - 1].endswith(" "):
+            parts[index - 1] += " "
+        if _OPENING_TAG.search(parts[index]) and source_parts[index + 1][:1].strip():
+            parts[index + 1] = parts[index + 1].lstrip()
+        if _CLOSING_TAG.match(parts[index]) and source_parts[index - 1][-1:].strip():
+            parts[index - 1] = parts[index - 1].rstrip()
+    return parts
 
 
 def _sentence_start(line: str, spans: list[Span]) -> int:

@@ -1,10 +1,15 @@
-"""Finds what must pass through a translation untouched."""
+"""Finds what must pass through a translation untouched.
+
+Training text without `text.faithful` has only the basic spans. Their patterns must never change, because
+finished trainings would then be repeated. Add to the extended ones.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import regex
 
+from jhu_robust.text.graphemes import GRAPHEME
 from jhu_robust.text.markers import PLACEHOLDER
 
 # Scripts without spaces go on straight after an address, so they end one.
@@ -27,7 +32,10 @@ _NAME = rf"""
     (?<!{_LETTER}|[@_]) [@＠] (?:{_LETTER}|_){{2,}}+ (?:[.-](?:{_LETTER}|_)++)*+
   | (?<!{_LETTER}|/) /?[urUR]/ [A-Za-z0-9_] [A-Za-z0-9_-]++ (?:/{_PATH})?
 """
-_EMOJI = r"(?![©®™](?!\ufe0f)) (?=\p{Extended_Pictographic}|\p{Regional_Indicator}|[0-9\#*]\ufe0f?\u20e3) \X"
+_EMOJI = (
+    r"(?![©®™](?!\ufe0f)) (?=\p{Extended_Pictographic}|\p{Regional_Indicator}|[0-9\#*]\ufe0f?\u20e3)"
+    + GRAPHEME
+)
 _EMOTICON = rf"""
     (?<![0-9:;=]) >?[:;=]['’]?[-^]? (?:\)++|\(++) (?!{_LETTER})
   | (?<![^\s.,!?…。！？])
@@ -51,15 +59,76 @@ _QUOTE_MARKER = r"""
     (?<=^\s?|\s\s|[.!?]\s) (?: (?:(?:>|&gt;|＞)\x20?)* (?:>|&gt;|＞) | (?:\#{1,6}|\*)(?=\s) )
 """
 
-_SPAN = regex.compile(
-    rf"(?P<word>{_ADDRESS}|{_NAME}|{PLACEHOLDER})|{_KAOMOJI}|{_EMOTICON}|{_EMOJI}|{_QUOTE_MARKER}",
+_FURTHER_DOMAINS = "nl|pt|pl|cz|sk|hu|ro|gr|dk|fi|ru|ua|tr|cn|kr|tw|hk|nz|br|mx|cc|gg|fm|ly|biz|xyz|рф|укр"
+# `fini.de` is more likely two words and a forgotten space, so these endings need a longer name before them.
+_DOMAINS_THAT_ARE_WORDS = "de|at|be|it|es|se|ie|eu|au|ca|ar|co|ai|app|dev|wiki|online"
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー・々]"
+_UNSPACED_NAME = r"(?=[^\p{Hiragana}]) [\p{Han}\p{Katakana}\p{Thai}ー・々]++"
+# Japanese goes on straight after a link, mostly with a particle in hiragana. So such letters belong to the
+# link only at the start of one of its parts, and hiragana only if the link stands between spaces.
+_UNSPACED_PART = rf"""
+    (?<=[/=\#_:+(-]) (?: (?<=(?:^|\s)[!-~]{{8,200}}) {_UNSPACED}++ (?=[/?\#_)]|[.,]?\s|[.,]$)
+                       | {_UNSPACED_NAME} )
+"""
+_WIDE_PATH = rf"(?: {_IN_URL} | {_UNSPACED_PART} | \({_UNSPACED}{{1,40}}+\) )* (?<![.,;:!?'*])"
+_FURTHER_ADDRESS = rf"""
+    (?: (?i:https?|ftp):// | (?<![A-Za-z0-9.-]) (?i:www)\. )
+    (?: {_UNSPACED}{{1,30}}+ \. (?: {_UNSPACED}{{1,10}}+ (?=/) )? | {_IN_URL} ) {_WIDE_PATH}
+  | (?<!{_LETTER}|[.@-]) (?: (?:{_LETTER}|-){{1,63}}+ \. ){{1,8}}
+    (?: (?:{_DOMAINS}|{_FURTHER_DOMAINS}|{_DOMAINS_THAT_ARE_WORDS}|[a-z]{{2}})
+        (?::[0-9]{{2,5}})? (?:/|\?(?=\w++=)) {_WIDE_PATH}
+      | (?: (?<={_LETTER}{{2}}\.) (?:{_DOMAINS}|{_FURTHER_DOMAINS})
+          | (?<=[\p{{L}}0-9.-]{{5}}\.) (?:{_DOMAINS_THAT_ARE_WORDS}) )
+        (?!{_LETTER}|[-'’@]|\.\w) )
+"""
+_EXTENSIONS = (
+    "pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|txt|md|tex|csv|tsv|jsonl?|xml|ya?ml|toml|ini|cfg|conf|log|html?|css|"
+    "jsx?|tsx?|py|rb|rs|java|cpp|hpp|php|sh|bat|sql|exe|dll|msi|apk|dmg|iso|bin|dat|bak|tmp|zip|rar|7z|tar|"
+    "t?gz|bz2|xz|jpe?g|png|gif|svg|webp|bmp|tiff?|psd|mp[34]|m4a|wav|flac|ogg|avi|mkv|mov|webm|srt|epub"
+)
+FILE_NAME = rf"""
+    (?<!{_LETTER}|[_.\\/~-]) (?:[A-Za-z]:\\|~?/|\.\.?/)? (?:(?:{_LETTER}|[_-]){{1,80}}+[.\\/]){{1,12}}
+    (?<=\.) (?i:{_EXTENSIONS}) (?!{_LETTER}|['’])
+"""
+_HASHTAG = rf"""
+    (?<!{_LETTER}|[&\#]) [\#＃] (?![0-9_]++(?!\p{{L}}))
+    (?: (?:{_LETTER}|_)++ | [\p{{L}}\p{{M}}\p{{N}}_・]{{1,40}}+ )
+"""
+_FORMAT_FIELD = r"""
+    \{\{\{? [^{}]{1,80}+ \}\}\}? | \{% [^{}%]{1,80}+ %\} | [$%\#]? \{ [\w.:!,<>\[\]$+-]{0,60}+ \}
+  | (?<![0-9]) % (?:[0-9]{1,2}\$|\(\w{1,40}+\))? [-+0\#]? [0-9]{0,2} (?:\.[0-9]{1,2})?
+    l{0,2} [sdifux@] (?![\w'’])
+  | (?<![0-9]) % (?: [A-Z_]{2,40}+ % | [0-9] (?!\w) )
+  | (?<!\w) \$ [A-Z_][A-Z_]{2,40}+ (?!\w)
+  | `` [^`]{1,200}+ `` | (?<![\w`]) ` [^`\s][^`]{0,200}+ (?<!\s) ` (?![\w`])
+"""
+_TAG = r"""
+    </? [A-Za-z][\w:.-]{0,40}+ (?: \s++ [\w:-]{1,40}+ = (?:"[^"]{0,500}+"|'[^']{0,500}+'|[^\s<>]{1,500}+)
+                                   (?: \s++ [\w:-]{1,40}+ (?!=) )*+ )*+ \s*+ /?>
+  | </?[0-9]{1,2}/?> | \[ /? (?i:[bius]|url|img|quote|code|color|size|spoiler|list) (?:=[^\]]{1,500}+)? \]
+"""
+_LIST_MARKER = r"(?<=^[\s>]{0,8}|\s\s) (?: [-+–—•‣◦▪●] | \(?(?:[0-9]{1,3}|[a-h])\) | [0-9]{1,2}\. ) (?=\s)"
+
+_DECORATION = f"{_KAOMOJI}|{_EMOTICON}|{_EMOJI}|{_QUOTE_MARKER}"
+_BASIC_SPAN = regex.compile(rf"(?P<word>{_ADDRESS}|{_NAME}|{PLACEHOLDER})|{_DECORATION}", regex.VERBOSE)
+_EXTENDED_SPAN = regex.compile(
+    rf"""
+      (?P<word> {_FURTHER_ADDRESS} | {_ADDRESS} | {_NAME} | {PLACEHOLDER}
+              | {FILE_NAME} | {_HASHTAG} | {_FORMAT_FIELD} )
+    | {_TAG} | {_DECORATION} | {_LIST_MARKER}
+    """,
     regex.VERBOSE,
 )
 # Every span holds one of these, and most lines none, which is far quicker to see.
-_SIGN = regex.compile(r"[:;=@/\\^_<>(（＞＠#*]|\.\w|[xX][Dd')]|\u20e3|[^\p{L}\p{N}\p{P}\p{Z}]")
+_BASIC_SIGN = regex.compile(r"[:;=@/\\^_<>(（＞＠#*]|\.\w|[xX][Dd')]|\u20e3|[^\p{L}\p{N}\p{P}\p{Z}]")
+_EXTENDED_SIGN = regex.compile(rf"{_BASIC_SIGN.pattern}|[%{{\[＃)•‣]|(?:[-–—]|\d\.)\s")
 
 WORD = regex.compile(f"{_LETTER}+")
 """In the scripts that have spaces between words."""
+_NUMBER = regex.compile(
+    rf"{_LETTER}++(?:(?<=\d)(?:[.,:/'’-](?=\d)|[ \xa0\u202f](?=\d{{3}}(?!\d))){_LETTER}++)++"
+)
+_NUMBER_OR_WORD = regex.compile(f"{_NUMBER.pattern}|{WORD.pattern}")
 
 
 class Span(NamedTuple):
@@ -69,12 +138,21 @@ class Span(NamedTuple):
     """An address or a name can be part of the sentence. The others only decorate it."""
 
 
-def find_spans(line: str, is_copied: Callable[[str], bool] | None = None) -> list[Span]:
+def find_spans(
+    line: str, is_copied: Callable[[str], bool] | None = None, extended: bool = True
+) -> list[Span]:
     """`is_copied` adds words. Text that imitates the placeholder is a span, and so comes back as it was."""
-    found = _SPAN.finditer(line) if _SIGN.search(line) else ()
+    sign, pattern = (_EXTENDED_SIGN, _EXTENDED_SPAN) if extended else (_BASIC_SIGN, _BASIC_SPAN)
+    found = pattern.finditer(line) if sign.search(line) else ()
     spans = [Span(match.start(), match.end(), bool(match["word"])) for match in found]
     if not is_copied:
         return spans
     gaps = zip([0, *(span.end for span in spans)], [*(span.start for span in spans), len(line)], strict=True)
-    words = (word for start, end in gaps for word in WORD.finditer(line, start, end))
-    return sorted([*spans, *(Span(word.start(), word.end(), True) for word in words if is_copied(word[0]))])
+    # A number such as `283,82` is copied whole or not at all.
+    units = (
+        unit
+        for start, end in gaps
+        for unit in (_NUMBER_OR_WORD if extended else WORD).finditer(line, start, end)
+    )
+    copied = (unit for unit in units if any(map(is_copied, WORD.findall(unit[0]))))
+    return sorted([*spans, *(Span(unit.start(), unit.end(), True) for unit in copied)])

@@ -1,18 +1,24 @@
-"""Cuts a long line into pieces that a model can translate."""
+"""Cuts a long line into pieces that a model can translate, and joins their translations."""
 
 from collections.abc import Callable, Iterator
-from functools import cache
 
 import regex
 
-from jhu_robust.languages import primary_language, uses_spaces
+from jhu_robust.languages import standard_language
+from jhu_robust.text.graphemes import GRAPHEME
+from jhu_robust.text.sentences import sentences
 
-_CLOSERS = r"""(?:["')\]”’」』）]|\s?»)*"""
-_SENTENCE_END = regex.compile(rf"(?:[.!?…؟।]++{_CLOSERS}+(?:\s+|$)|[。！？]++{_CLOSERS}+\s*)|\s{{2,}}")
+# Thai, Lao, Khmer, Burmese and Tibetan have no space between words, but they do between sentences.
+_NO_SPACE_BETWEEN_SENTENCES = ("ja", "zh", "yue", "wuu", "lzh")
 _WEAKER_ENDS = [
+    regex.compile(r"[。！？]++(?![」』）”])\s*"),
     regex.compile(r"[;:,]\s+|[、，；：]\s*"),
+    # Not within `12 500` or `5 €`.
+    regex.compile(r"(?<![\d\p{Sc}\s])\s++|(?<!\s)\s++(?![\d\p{Sc}%])"),
     regex.compile(r"\s+"),
-    regex.compile(r"\X"),
+    # Not within `283,82` or `notes.txt`, in a script without spaces.
+    regex.compile(rf"[!-~]++(?!\p{{M}})|{GRAPHEME}"),
+    regex.compile(GRAPHEME),
     regex.compile(r"(?s)."),
 ]
 
@@ -26,41 +32,19 @@ def split_line(
     """
     if not line.strip():
         return []
-    if length(line) <= min(limit, split_above or limit):
+    if length(line) <= (limit if split_above is None else min(limit, split_above)):
         return [line]
     return [piece for sentence in sentences(line, language) for piece in _halve(sentence, length, limit)]
 
 
 def join_pieces(pieces: list[str], language: str) -> str:
-    joined = ""
+    always_spaced = standard_language(language) not in _NO_SPACE_BETWEEN_SENTENCES
+    parts: list[str] = []
     for piece in filter(None, pieces):
-        spaced = uses_spaces(language) or (joined[-1:].isascii() and piece[0].isascii())
-        joined += " " + piece if joined and spaced else piece
-    return joined
-
-
-def sentences(line: str, language: str) -> Iterator[str]:
-    start = 0
-    for end in _SENTENCE_END.finditer(line):
-        before = line[start : end.start()]
-        if before.strip() and not (end[0] == ". " and _is_abbreviation(before.rsplit(None, 1)[-1], language)):
-            yield line[start : end.end()].strip()
-            start = end.end()
-    if line[start:].strip():
-        yield line[start:].strip()
-
-
-def _is_abbreviation(word: str, language: str) -> bool:
-    word = word.lstrip("(\"'«“")
-    dotted = regex.fullmatch(r"(?:\p{L}\.)+\p{L}", word)
-    return bool(dotted) or word in _abbreviations(primary_language(language))
-
-
-@cache
-def _abbreviations(language: str) -> frozenset[str]:
-    from sacremoses.corpus import NonbreakingPrefixes  # slow to import, and most lines are short
-
-    return frozenset(NonbreakingPrefixes().words(language))
+        if parts and (always_spaced or (parts[-1][-1].isascii() and piece[0].isascii())):
+            parts.append(" ")
+        parts.append(piece)
+    return "".join(parts)
 
 
 def _halve(text: str, length: Callable[[str], int], limit: int) -> Iterator[str]:

@@ -12,8 +12,7 @@ from jhu_robust.languages import Pair, is_japanese
 from jhu_robust.text.kytea import model_in
 from jhu_robust.text.noise import NoiseSettings, add_noise
 from jhu_robust.text.parallel import CHUNK_LINES, ChunkFunction, map_chunks
-from jhu_robust.text.pipeline import TextPipeline, tag_tokens
-from jhu_robust.text.placeholders import hide
+from jhu_robust.text.pipeline import TextPipeline, for_training, tag_tokens
 from jhu_robust.text.settings import SamplingSettings, SubwordMethod, TextSettings, TokenizerName
 from jhu_robust.text.subwords import Corpus, Segmenter, subword_packages
 from jhu_robust.text.tokenizers import side_tokenizer, tokenizer_imports, tokenizer_packages
@@ -33,6 +32,7 @@ class Tokenize(Step):
     tokenizer: TokenizerName
     kytea: Input | None = None
     protect: bool = False
+    faithful: bool = False
 
     def tools(self) -> Mapping[str, str]:
         return package_versions(*tokenizer_packages(self.tokenizer))
@@ -43,8 +43,9 @@ class Tokenize(Step):
     def run(self, context: Context) -> Summary:
         def tokenizing(language: str, is_source: bool) -> ChunkFunction:
             kytea = self.kytea.path if self.kytea else None
-            tokenize = side_tokenizer(self.tokenizer, language, is_source, kytea, self.protect).tokenize
-            return lambda _, lines: [tokenize(hide(line).text if self.protect else line) for line in lines]
+            stages = self.protect, self.faithful
+            tokenize = side_tokenizer(self.tokenizer, language, is_source, kytea, *stages).tokenize
+            return lambda _, lines: [tokenize(for_training(line, *stages)) for line in lines]
 
         return _map_sides(list(map(tokenizing, self.pair, (True, False))), self.corpus, context)
 

@@ -57,7 +57,9 @@ class KeepingPlaceholders:
         return self._tokenizer.detokenize(text)
 
 
-def make_tokenizer(name: TokenizerName, language: str, kytea: Path | None = None) -> Tokenizer:
+def make_tokenizer(
+    name: TokenizerName, language: str, kytea: Path | None = None, faithful: bool = False
+) -> Tokenizer:
     """`kytea` is the folder that holds the KyTea model."""
     if name == "none":
         return RawText()
@@ -66,17 +68,22 @@ def make_tokenizer(name: TokenizerName, language: str, kytea: Path | None = None
     from jhu_robust.text.moses import Moses
 
     if name == "moses" or not is_japanese(language):
-        return Moses(language)
+        return Moses(language, faithful=faithful)
     if kytea is None:
         raise InputError("The kytea tokenizer needs a KyTea model.")
-    return Japanese(KyTea(model_in(kytea)))
+    return Japanese(KyTea(model_in(kytea)), faithful)
 
 
 def side_tokenizer(
-    name: TokenizerName, language: str, is_source: bool, kytea: Path | None = None, protect: bool = False
+    name: TokenizerName,
+    language: str,
+    is_source: bool,
+    kytea: Path | None = None,
+    protect: bool = False,
+    faithful: bool = False,
 ) -> Tokenizer:
     """A target is never normalised: a model should write what its references write."""
-    tokenizer = make_tokenizer(name, language, kytea)
+    tokenizer = make_tokenizer(name, language, kytea, faithful)
     if protect and name != "none":
         tokenizer = KeepingPlaceholders(tokenizer)
     return ComposingAccents(tokenizer) if is_source else tokenizer

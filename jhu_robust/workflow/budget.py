@@ -7,10 +7,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
-from pydantic import NonNegativeInt, PositiveInt
+from pydantic import Field
 
 from jhu_robust.errors import WorkflowError
-from jhu_robust.settings import Settings
+from jhu_robust.limits import MOST_THREADS
+from jhu_robust.settings import Count, Settings
 
 _Key = TypeVar("_Key")
 
@@ -18,11 +19,11 @@ _Key = TypeVar("_Key")
 class Budget(Settings):
     """Never part of a key."""
 
-    cores: PositiveInt | None = None
-    gpus: NonNegativeInt | None = None
-    threads: PositiveInt | None = None
+    cores: Count | None = None
+    gpus: int | None = Field(None, ge=0, le=MOST_THREADS)
+    threads: int | None = Field(None, gt=0, le=MOST_THREADS)
     """The most cores that one step gets."""
-    devices: PositiveInt = 1
+    devices: int = Field(1, gt=0, le=MOST_THREADS)
     """The processes of one training. Each has a GPU of its own where the run has any."""
 
 

@@ -13,6 +13,7 @@ from filelock import FileLock
 
 from jhu_robust.errors import InputError, JhuRobustError, WorkflowError
 from jhu_robust.files import read_json, remove, sha256, write_json, written_aside
+from jhu_robust.notices import forwarded_notices
 from jhu_robust.workflow import fingerprint
 from jhu_robust.workflow.budget import Allocation
 from jhu_robust.workflow.context import Context, Progress
@@ -123,10 +124,11 @@ class Job:
             *([context.state] if self.step.budget_fields else []),
         ):
             folder.mkdir(parents=True, exist_ok=True)
-        started = time.monotonic()
+        started, notes = time.monotonic(), list[str]()
         try:
             self._refuse_changed_inputs(after_reading=False)
-            summary = dict(self.step.run(context))
+            with forwarded_notices(context.warn, notes.append):
+                summary = dict(self.step.run(context))
             self._refuse_changed_inputs(after_reading=True)
             files = {name: FileRecord.of(path) for name, path in files_under(context.output)}
             output = self.store.output(self.key)
@@ -137,7 +139,7 @@ class Job:
             remove(workspace)
         seconds = round(time.monotonic() - started, 2)
         self.store.write_manifest(
-            self.key, Manifest(self.fingerprint, files, summary, context.warnings, seconds)
+            self.key, Manifest(self.fingerprint, files, summary, context.warnings, seconds, notes)
         )
 
     def _refuse_changed_inputs(self, after_reading: bool) -> None:

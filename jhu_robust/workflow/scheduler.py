@@ -177,7 +177,9 @@ class _Driver:
             done = StepStatus(
                 name, "cached", "", node.key, node.manifest.seconds, None, node.manifest.warnings
             )
-            return replace(done, state="done") if node.key in self._finished else done
+            return (
+                replace(done, state="done", notes=node.manifest.notes) if node.key in self._finished else done
+            )
         earlier_key = self._earlier_keys.get(name)
         if node.step not in self._reasons:
             earlier = self._store.manifest(earlier_key) if earlier_key else None
@@ -193,15 +195,23 @@ class _Driver:
         for awaited in node.waits_for:
             if upstream[awaited].state in ("failed", "blocked"):
                 return replace(status, state="blocked", detail=f"needs {awaited.name}")
+        for check in self._unchecked_inputs() if node.step.budget_fields else ():
+            if check.key in self._failed:
+                return replace(status, state="blocked", detail=f"needs {check.step.name}")
         return status
 
     def _ready(self) -> dict[str, Node]:
+        unchecked = self._unchecked_inputs()
         return {
             node.key: node
             for node in self._survey.nodes.values()
             if node.key and node.must_run and not node.waits_for
             if node.key not in self._running and node.key not in self._failed
+            if not (unchecked and node.step.budget_fields)
         }
+
+    def _unchecked_inputs(self) -> list[Node]:
+        return [node for node in self._survey.nodes.values() if node.step.precedes_training and node.must_run]
 
     def _collect(self) -> bool:
         """Wait until a job ends or a report is due, and return whether one ended."""

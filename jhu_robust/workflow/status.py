@@ -33,6 +33,8 @@ class StepStatus:
     """Relative to the work folder."""
     cluster_job: str | None = None
     """The id of its Slurm job, which outlives the driver."""
+    notes: list[str] = field(default_factory=list)
+    """For example, how it read a file. Only the run that did the work has them."""
 
 
 @dataclass(frozen=True)

@@ -62,6 +62,8 @@ class Step(Input, ABC):
     """Bump it when the same settings and inputs give another result."""
     disposable: ClassVar[bool] = False
     """Its files are bulky, and are made again bit for bit without a model, so `clean` deletes them."""
+    precedes_training: ClassVar[bool] = False
+    """It checks a user's file, so no training starts until it has succeeded."""
     budget_fields: ClassVar[tuple[str, ...]] = ()
     """Naming any makes the step a training: steps that differ only in these share `context.state`."""
 

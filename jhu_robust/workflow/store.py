@@ -4,7 +4,7 @@ import fcntl
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,6 +42,7 @@ class Manifest:
     summary: Summary
     warnings: list[str]
     seconds: float
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

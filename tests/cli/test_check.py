@@ -22,3 +22,11 @@ def test_a_real_wmt19_submission_passes(cli, data):
     (submission,) = (data / "wmt-sgml").glob("*msft*")
     source = data / "wmt-sgml/newstest2019-ende-src.en.sgm"
     assert "75 translations" in cli("check", submission, "--source", source, "--pair", "en-de").stdout
+
+
+def test_a_last_blank_line_gets_one_verdict_from_check_and_score(cli, tmp_path):
+    checked = check(cli, tmp_path, "a cat\na dog\n\n")
+    assert "OK, 2 translations" in checked.stdout and "blank lines at its end" in checked.stderr
+    cli("score", "out.en", "--ref", "test.fr", "--pair", "fr-en", cwd=tmp_path)
+    check(cli, tmp_path, "a cat\n\na dog\n", fails=True)
+    cli("score", "out.en", "--ref", "test.fr", "--pair", "fr-en", cwd=tmp_path, fails=True)

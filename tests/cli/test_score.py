@@ -112,3 +112,43 @@ def test_official_wmt21_scores(cli, data, pair, tokenize):
         }
     ours = {(row["system"], f"{metric}-all"): row[metric] for row in rows for metric in ("bleu", "chrf")}
     assert ours == pytest.approx(official, abs=1e-6)
+
+
+def scores_of(result):
+    (row,) = json.loads(result.stdout)
+    return round(row["bleu"], 2), round(row["chrf"], 2), row["signature"].split("|")[0], row["segments"]
+
+
+def test_the_order_of_references_never_matters_and_a_blank_one_is_missing(score, tmp_path):
+    (tmp_path / "short.en").write_text("the cat sleeps on\na dog barks at the moon\n")
+    (tmp_path / "gaps.en").write_text(f" \n{BIRD}\n\n")
+    orders = ("--ref gaps.en --ref good.en", "--ref good.en --ref gaps.en")
+    # All n-grams match, so BLEU is the brevity penalty of 10 words for 12.
+    assert {scores_of(score(f"short.en {order} --json")) for order in orders} == {
+        (81.87, 84.73, "nrefs:var", 2)
+    }
+    alone = score("half.en --ref gaps.en --json")
+    assert scores_of(alone) == (100, 100, "nrefs:1", 1) and "no reference" in alone.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"),
+    [
+        ("two.en", [(CAT, CAT), (DOG, BIRD)]),
+        ("two.txt", [(CAT, CAT), (BIRD, DOG)]),
+        ("two.tsv", [("source", "ref1", "ref2"), ("chat", CAT, CAT), ("chien", DOG, BIRD)]),
+    ],
+)
+def test_references_side_by_side_are_all_used(score, tmp_path, name, rows):
+    (tmp_path / name).write_text("".join("\t".join(row) + "\n" for row in rows))
+    assert scores_of(score(f"half.en --ref {name} --json")) == (100, 100, "nrefs:2", 2)
+
+
+def test_a_wrong_language_and_a_tokeniser_that_sees_no_words_draw_warnings(cli, score, tmp_path):
+    (tmp_path / "french").write_text("Le chat dort sur le tapis.\nUn chien aboie après la lune.\n")
+    assert score("good.en --ref half.en").stderr == ""
+    assert "french seems to be in the wrong language" in score("good.en --ref french").stderr
+    assert "french seems to be in the wrong language" in score("french --ref good.en").stderr
+    for language, tokenizer in {"ko": "char", "zho_Hans": "zh", "th": "char"}.items():
+        scored = cli("score", "french", "--ref", "french", "--pair", f"en-{language}", cwd=tmp_path)
+        assert f"add --tokenize {tokenizer}." in scored.stderr

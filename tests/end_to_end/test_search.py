@@ -17,6 +17,7 @@ from optuna.storages.journal import JournalFileBackend
 from jhu_robust.corpus.demo import generate
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.languages import Pair
+from jhu_robust.processes.fork_client import FOLDER_VARIABLE
 from jhu_robust.report import read_results
 from tests.workflow.toy_steps import wait_until
 
@@ -170,13 +171,16 @@ def test_a_trial_can_be_added_and_none_is_lost_or_repeated(search, cli, tmp_path
     assert len(study.trials) == 5
 
 
-def test_a_search_in_which_nothing_fits_in_memory_says_so(search, cli, tmp_path):
+def test_a_search_in_which_nothing_fits_in_memory_says_so(search, tmp_path, monkeypatch):
     shutil.copytree(search.folder, tmp_path, dirs_exist_ok=True)
-    too_large = ["--set", f"model.feed_forward={10**13}", "--set", "search={trials: 1, sampler: tpe}"]
-    assert (
-        "Every trial failed. The first of 1: Out of memory"
-        in cli("run", "short.yaml", *too_large, cwd=tmp_path, fails=True).stderr
+    # The tests' own fork servers would not have the limit.
+    monkeypatch.delenv(FOLDER_VARIABLE)
+    too_large = ["--set=search.space.model.size=[16384]", "--set=search={trials: 1, sampler: tpe}"]
+    program = ["prlimit", f"--data={2 * 10**9}", sys.executable, "-m", "jhu_robust"]
+    run = subprocess.run(
+        [*program, "run", "short.yaml", *too_large], cwd=tmp_path, capture_output=True, text=True
     )
+    assert run.returncode and "Every trial failed. The first of 1: Out of memory" in run.stderr
     assert studies(tmp_path / "work/short-demo")[-1].trials[0].state.name == "FAIL"
 
 

@@ -8,7 +8,7 @@ import pytest
 from optuna.storages import JournalStorage
 from optuna.storages.journal import JournalFileBackend
 
-from jhu_robust.files import remove, sha256, write_lines
+from jhu_robust.files import remove, sha256, stored_lines, write_lines
 from jhu_robust.report import read_results, score_table_text
 from jhu_robust.workflow import read_status
 from tests.engines.stock import installed
@@ -20,6 +20,9 @@ pytestmark = pytest.mark.parametrize("release", stored.RELEASES, ids=lambda rele
 WRITERS_OF_JSON = (
     "system|combination|validate|score|choose|conclude|gather|cards|scores|select|results|package"
 )
+
+# A corrected fault: these lines hold two sentences, and the release's translations lost the second.
+CORRECTED_LINES = {("noisy-test", 4), ("noisy-test", 5)}
 
 
 @pytest.fixture
@@ -34,6 +37,19 @@ def released_tools(release, tmp_path_factory, monkeypatch):
 
 def trainings_in(log):
     return re.findall(r"start +train (?!a KyTea)(.*)", log)
+
+
+def translations_in(run):
+    return {
+        (file.parent.name, file.stem, number): line
+        for file in run.glob("outputs/*/*.en")
+        for number, line in enumerate(stored_lines(file), 1)
+        if (file.stem, number) not in CORRECTED_LINES
+    }
+
+
+def uncorrected_scores(results):
+    return [each["bleu"] for each in results["scores"] if each["test"] not in dict(CORRECTED_LINES)]
 
 
 @pytest.mark.parametrize("name", [*stored.RUNS, "wrapped", pytest.param("mxnet", marks=pytest.mark.mxnet)])
@@ -55,6 +71,7 @@ def test_a_run_opens_whole_trains_nothing_and_keeps_its_json_fields(
     run = stored.unpack(release, name, tmp_path) / f"work/{name}-demo"
     results, fields = read_results(run), stored.published_fields(tmp_path)
     weights = {file: sha256(file) for file in run.glob("systems/**/params.best")}
+    translations = translations_in(run)
     assert results["best"] in score_table_text(results)
     assert read_status(run).state == "finished"
 
@@ -67,9 +84,8 @@ def test_a_run_opens_whole_trains_nothing_and_keeps_its_json_fields(
     assert trainings_in(log) == []
     assert weights and {file: sha256(file) for file in weights} == weights
     assert fields - stored.published_fields(tmp_path) == set()
-    assert [score["bleu"] for score in read_results(run)["scores"]] == pytest.approx(
-        [score["bleu"] for score in results["scores"]]
-    )
+    assert translations and translations_in(run) == translations
+    assert uncorrected_scores(read_results(run)) == pytest.approx(uncorrected_scores(results))
 
 
 def test_a_raised_limit_resumes_the_stored_training(release, released_tools, cli, tmp_path):

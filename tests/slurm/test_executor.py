@@ -40,13 +40,15 @@ def test_each_kind_gets_what_the_site_gives_it(tmp_path):
     }
     jobs = {}
     shown, _ = run(
-        tmp_path / "dossier d'été",
+        tmp_path / "dossier d'été 50%j",
         [ShowJob("shown"), Write("here", "a")],
         lambda status: jobs.update({step.name: step.cluster_job for step in status.having("running")}),
         **site,
     )
     assert shown == "main 512 hello 0,1 3 2"
     assert jobs["shown"] and not jobs["here"]
+    assert [path.name for path in tmp_path.iterdir()] == ["dossier d'été 50%j"]
+    assert list(tmp_path.glob(f"*/cache/logs/*.slurm/{jobs['shown']}_0_log.out"))
 
 
 def test_jobs_run_side_by_side_under_the_limit_each_on_its_own_gpu(tmp_path):

@@ -99,7 +99,7 @@ def test_a_marker_that_the_source_has_is_text(tmp_path):
     (tmp_path / "source").write_text("salut @@ &amp;\n\nchien\n")
     write_submission(["hi @@ &amp;", "", ""], tmp_path / "source", FR_EN, "S", tmp_path / "out.sgm")
     summary = check_submission(tmp_path / "out.sgm", tmp_path / "source", FR_EN)
-    assert summary.warnings == ("1 of 3 translations are empty, the first on line 6",)
+    assert summary.warnings == ("1 of 3 translations are empty; the first is segment 3",)
 
 
 def test_a_link_that_tokenisation_broke_is_warned_about(tmp_path):

@@ -1,77 +1,112 @@
-"""Which columns of a table hold the source and the target."""
+"""Finds a table's header, and its source and target where it has no header that names them."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from jhu_robust.corpus.corpus_file import CorpusFile
-from jhu_robust.corpus.declared_languages import is_language, reversed_in_name, same_language
+from jhu_robust.corpus.formats.cells import (
+    filled,
+    holds_ids,
+    holds_language_codes,
+    holds_sentences,
+    holds_whole_numbers,
+    is_id,
+)
+from jhu_robust.corpus.formats.layout import (
+    Fields,
+    LanguageFields,
+    Layout,
+    given_layout,
+    other_languages,
+    titled_layout,
+    turned_by_name,
+)
+from jhu_robust.corpus.formats.titles import SOURCE_WORDS, Title
 from jhu_robust.languages import Pair
 
 Row = tuple[int, list[str]]
 
 _ID_COLUMNS = {"mtnt": 1, "mtnt2019": 2}
-_SOURCE_TITLE = re.compile(r"(source|src|original)([ _-]?(text|sentence|segment))?")
-_TARGET_TITLE = re.compile(r"(target|tgt|trg|reference|ref|translation)([ _-]?(text|sentence|segment))?")
 _ROWS_ABOVE_HEADER = 5
+_MOST_WORDS_IN_A_TITLE = 3
+_FEWEST_ROWS_TO_TELL_IDS = 2
 
 
-class Layout(NamedTuple):
-    """Columns count from 0. A table of ids and one text has no target."""
-
-    source: int
-    target: int | None
-    # Text beyond this many columns means that a segment holds a separator. None allows any.
+class Table(NamedTuple):
+    layout: Layout
+    fields: Fields
     width: int | None
+    """Text beyond this many columns means that a segment holds a separator. None allows any."""
     header_line: int = 0
 
 
-def find_layout(
-    file: CorpusFile, sample: Sequence[Row], pair: Pair, columns: tuple[int, int] | None
-) -> Layout:
-    """Work out the layout from the first rows that are not blank, or say why that cannot be done."""
-    header_line, titles = _header(sample, pair)
-    if not header_line:
+def find_table(file: CorpusFile, sample: Sequence[Row], pair: Pair, columns: tuple[int, int] | None) -> Table:
+    """Works out the layout from the first rows that are not blank, or says why that cannot be done."""
+    header = _header(file, sample, pair)
+    if header is None:
         _refuse_a_lone_title(file, sample)
+    fields, header_line = (header, header.line) if header else (_untitled_fields(file, sample), 0)
     if columns is not None:
-        if min(columns) < 1 or columns[0] == columns[1]:
-            raise file.error(None, f"give two different columns, counted from 1, not {list(columns)}.")
-        return Layout(columns[0] - 1, columns[1] - 1, None, header_line)
-    if languages := _language_columns(titles, pair):
-        return Layout(*languages, len(titles), header_line)
-    line, first_row = sample[0]
-    if len(first_row) > 1 and len(set(first_row)) == len(first_row) and all(map(is_language, first_row)):
-        raise file.error(line, f"the header names {', '.join(first_row)}, not {pair}. Correct the pair.")
-    if roles := _role_columns(titles):
-        layout = Layout(*roles, len(titles), header_line)
+        return Table(given_layout(file, columns), fields, None, header_line)
+    layout, width = Layout(), len(fields.names)
+    if header:
+        layout = titled_layout(header, pair)
+        if named := other_languages(header, layout, pair):
+            raise header.unclear(
+                f"the header names {', '.join(named)}, not {pair}. Correct the pair, or choose"
+            )
     elif file.format in _ID_COLUMNS:
         ids = _ID_COLUMNS[file.format]
-        layout = Layout(ids, ids + 1, ids + 2)
-    else:
-        layout = _from_content(file, sample)
-    if layout.target is not None and reversed_in_name(file.path, pair):
-        return layout._replace(source=layout.target, target=layout.source)
-    return layout
+        layout, width = Layout(ids, (ids + 1,)), ids + 2
+    if not layout.texts:
+        layout = _from_content(fields, pair, header.titles(pair) if header else None, layout.language_fields)
+    return Table(turned_by_name(file, layout, pair), fields, width, header_line)
 
 
-def _header(sample: Sequence[Row], pair: Pair) -> tuple[int, list[str]]:
-    for line, cells in sample[:_ROWS_ABOVE_HEADER]:
-        titles = [cell.strip().lower() for cell in cells]
-        if _language_columns(titles, pair) or _role_columns(titles):
-            return line, titles
-        # Only a title, which fills one cell, may stand above a header.
-        if sum(map(bool, titles)) > 1:
-            break
-    return 0, []
+def _header(file: CorpusFile, sample: Sequence[Row], pair: Pair) -> Fields | None:
+    has_one_column = all(len(filled(cells)) == 1 for _, cells in sample)
+    for number, (line, cells) in enumerate(sample[:_ROWS_ABOVE_HEADER], 1):
+        below = [row + [""] * len(cells) for _, row in sample[number:]]
+        fields = Fields(file, line, cells, [[row[n] for row in below] for n in range(len(cells))])
+        # Only a title, which fills one cell, may stand above a header. The column of row numbers that
+        # pandas writes has no title, so a header may fill just its second cell.
+        if len(filled(cells)) > 1 or has_one_column or not cells[0].strip():
+            return fields if _is_header(fields, pair) else None
+    return None
+
+
+def _is_header(fields: Fields, pair: Pair) -> bool:
+    titled = [(title, name.strip()) for title, name in zip(fields.titles(pair), fields.names, strict=True)]
+    titles, names = [title for title, name in titled if name], filled(fields.names)
+    if len(names) == 2 and titles[0] == titles[1] and titles[0].kind == "text" and not titles[0].is_numbered:
+        # A row such as `anglais`, `English` is a word and its translation.
+        return False
+    languages = {title.language for title in titles if title.language}
+    roles = {title.role in SOURCE_WORDS for title in titles if title.role and title.is_plain}
+    if (len(languages) > 1 and sum(title.is_plain for title in titles)) or len(roles) > 1:
+        return True
+    if any(len(name.split()) > _MOST_WORDS_IN_A_TITLE and not title.language for title, name in titled):
+        return False
+    if any(is_id(name) and title.kind == "unknown" and not name[0].isalpha() for title, name in titled):
+        return False
+    if len(languages) > 1 or all(title.is_plain for title in titles):
+        return len(names) > 1 or titles[0].kind == "text"
+    return any(
+        (title.kind == "text" and title.is_plain and holds_sentences(column))
+        or (
+            name and not is_id(name) and len(filled(column)) >= _FEWEST_ROWS_TO_TELL_IDS and holds_ids(column)
+        )
+        for (title, name), column in zip(titled, fields.columns, strict=True)
+    ) and any(map(holds_sentences, fields.columns))
 
 
 def _refuse_a_lone_title(file: CorpusFile, sample: Sequence[Row]) -> None:
     """With no header below it, it could as well be a pair that lacks its second side."""
-    filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in sample]
-    titles = next((number for number, count in enumerate(filled) if count > 1), 0)
+    counts = [len(filled(cells)) for _, cells in sample]
+    titles = next((number for number, count in enumerate(counts) if count > 1), 0)
     line, (title, *_) = sample[0]
-    if 0 < titles <= _ROWS_ABOVE_HEADER and min(filled[titles:]) > 1 and not _holds_ids([title], True):
+    if 0 < titles <= _ROWS_ABOVE_HEADER and min(counts[titles:]) > 1 and not holds_ids([title]):
         raise file.error(
             line,
             f"{title[:40]!r} stands alone above the table, so it may be a title. Remove it, or add a header "
@@ -79,45 +114,45 @@ def _refuse_a_lone_title(file: CorpusFile, sample: Sequence[Row]) -> None:
         )
 
 
-def _language_columns(titles: list[str], pair: Pair) -> tuple[int, int] | None:
-    source, target = ([same_language(title, language) for title in titles] for language in pair)
-    return _two_columns(source, target)
-
-
-def _role_columns(titles: list[str]) -> tuple[int, int] | None:
-    source, target = ([bool(role.fullmatch(t)) for t in titles] for role in (_SOURCE_TITLE, _TARGET_TITLE))
-    return _two_columns(source, target)
-
-
-def _two_columns(source: list[bool], target: list[bool]) -> tuple[int, int] | None:
-    if sum(source) == sum(target) == 1 and source != target:
-        return source.index(True), target.index(True)
-    return None
-
-
-def _from_content(file: CorpusFile, sample: Sequence[Row]) -> Layout:
+def _untitled_fields(file: CorpusFile, sample: Sequence[Row]) -> Fields:
     width = Counter(len(cells) for _, cells in sample).most_common(1)[0][0]
     line, example = next(row for row in sample if len(row[1]) == width)
     columns = list(zip(*(cells for _, cells in sample if len(cells) == width), strict=True))
     while len(columns) > 2 and not any(columns[-1]):
         columns.pop()
-    ids = 0
-    while ids < min(2, len(columns) - 1) and _holds_ids(columns[ids], may_be_empty=len(columns) - ids > 2):
-        ids += 1
-    texts = len(columns) - ids
-    if texts == 1:
-        return Layout(ids, None, len(columns))
+    return Fields(file, line, example[: len(columns)], columns)
+
+
+def _from_content(fields: Fields, pair: Pair, titles: list[Title] | None, stated: LanguageFields) -> Layout:
+    """Sets aside the columns that hold no text, the surest signs first, until two are left."""
+    columns = fields.columns
+    texts = [n for n in range(len(columns)) if not titles or titles[n].kind in ("text", "unknown")]
+    for _ in range(2):
+        if (
+            len(texts) > 1
+            and holds_whole_numbers(first := columns[texts[0]])
+            and (len(texts) > 2 or filled(first))
+        ):
+            texts.pop(0)
+    codes = [n for n in texts if holds_language_codes(columns[n], pair)]
+    if len(texts) > 3 and len(codes) == 2:
+        stated, texts = LanguageFields(*codes), [n for n in texts if n not in codes]
     # Tatoeba's exports end each row with its licence.
-    if texts == 2 or (texts == 3 and all(cell.startswith("CC-BY") for cell in columns[-1])):
-        return Layout(ids, ids + 1, len(columns))
-    shown = ", ".join(f"{number}: {cell[:25]!r}" for number, cell in enumerate(example[:8], 1))
-    raise file.error(
-        line,
-        f"it is not clear which of the {len(columns)} columns are the source and the target ({shown}). "
-        "Give them, such as --columns 1,2, or `columns: [1, 2]` in a recipe.",
+    if len(texts) > 2 and all(cell.startswith("CC-BY") for cell in columns[texts[-1]]):
+        texts.pop()
+    words = [n for n in texts if not holds_ids(columns[n])]
+    if len(words) >= 2 or (len(words) == 1 and _is_text_beside_ids(fields, words[0], texts)):
+        texts = words
+    if len(texts) == 1:
+        return Layout(lone_text=texts[0], language_fields=stated, reason="as the only one with text")
+    if len(texts) == 2:
+        return Layout(texts[0], (texts[1],), language_fields=stated)
+    raise fields.unclear(f"it is not clear which of the {len(columns)} columns are the source and the target")
+
+
+def _is_text_beside_ids(fields: Fields, text: int, among: list[int]) -> bool:
+    """A word such as `A4` may be a segment, but not in every row beside whole sentences."""
+    ids = [filled(fields.columns[n]) for n in among if n != text]
+    return holds_sentences(fields.columns[text]) and all(
+        len(column) >= _FEWEST_ROWS_TO_TELL_IDS or (column and holds_whole_numbers(column)) for column in ids
     )
-
-
-def _holds_ids(column: Sequence[str], may_be_empty: bool) -> bool:
-    filled = [cell.strip() for cell in column if cell.strip()]
-    return all(cell.isdecimal() for cell in filled) and (may_be_empty or bool(filled))

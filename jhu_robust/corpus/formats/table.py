@@ -1,111 +1,114 @@
-"""TSV, both editions of MTNT, and CSV."""
+"""Tables: TSV, both editions of MTNT, CSV and spreadsheets."""
 
-import csv
-import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import chain, islice
 
 from jhu_robust.corpus.corpus_file import CorpusFile
-from jhu_robust.corpus.formats.columns import Layout, Row, find_layout
-from jhu_robust.corpus.segment import Segment, Side, on_one_line
+from jhu_robust.corpus.file_names import side_in_name
+from jhu_robust.corpus.formats.columns import Row, Table, find_table
+from jhu_robust.corpus.formats.delimited import SAMPLE_LINES, delimited_rows
+from jhu_robust.corpus.formats.directions import Entry, in_direction
+from jhu_robust.corpus.formats.layout import Fields, Layout
+from jhu_robust.corpus.formats.spreadsheet import sheet_rows
+from jhu_robust.corpus.segment import Role, Segment
+from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 
-_SAMPLE_LINES = 1000
-_QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
+_SEPARATED_BY = {"csv": " separated by a comma or a semicolon", "xlsx": ""}
 
 
 def pairs(file: CorpusFile, pair: Pair, columns: tuple[int, int] | None) -> Iterator[tuple[str, str]]:
-    layout, rows = _open(file, pair, columns)
-    source, target = layout.source, _target_column(file, layout)
-    return ((cells[source], cells[target]) for _, cells in rows)
+    table, entries = open_table(file, pair, columns)
+    if not table.layout.has_both_sides:
+        raise _missing_side(table, pair, "reference" if table.layout.source is not None else "source")
+    return ((cells[layout.source or 0], cells[layout.references[0]]) for _, cells, layout, _ in entries)
 
 
-def segments(file: CorpusFile, pair: Pair, side: Side, columns: tuple[int, int] | None) -> Iterator[Segment]:
-    layout, rows = _open(file, pair, columns)
-    column = layout.source if side == "source" or layout.width == 1 else _target_column(file, layout)
-    return (Segment(cells[column], line) for line, cells in rows)
+def segments(file: CorpusFile, pair: Pair, role: Role, columns: tuple[int, int] | None) -> Iterator[Segment]:
+    """Of several references, the first."""
+    table, entries = open_table(file, pair, columns)
+    column_in = cache(lambda layout: columns_of(table, layout, pair, role)[0])
+    # A table without that text is refused even if it has no rows.
+    column_in(table.layout)
+    return (Segment(cells[column_in(layout)], line) for line, cells, layout, _ in entries)
 
 
-def _target_column(file: CorpusFile, layout: Layout) -> int:
-    if layout.target is None:
-        raise file.error(
-            1,
-            f"there is one column of text, not two separated by {_separator_name(file)}. Give a file for "
-            "each language, or name the columns, such as --columns 1,2.",
-        )
-    return layout.target
+def columns_of(table: Table, layout: Layout, pair: Pair, role: Role) -> tuple[int, ...]:
+    """Raises InputError if the table has no such text."""
+    if role == "hypothesis" and layout.hypothesis is not None:
+        return (layout.hypothesis,)
+    if role == "source" and layout.source is not None:
+        return (layout.source,)
+    if role != "source" and layout.references:
+        return layout.references
+    # Ids and one text, with no header, are how blind test sets are published. They are no reference.
+    if layout.lone_text is not None and (
+        role != "reference"
+        or table.width == 1
+        or table.header_line
+        or side_in_name(table.fields.file.path, pair) == pair.target
+    ):
+        return (layout.lone_text,)
+    raise _missing_side(table, pair, role)
 
 
-def _separator_name(file: CorpusFile) -> str:
-    return "a comma or a semicolon" if file.format == "csv" else "a tab"
-
-
-def _open(file: CorpusFile, pair: Pair, columns: tuple[int, int] | None) -> tuple[Layout, Iterator[Row]]:
-    rows = _rows(file)
-    first = list(islice(rows, _SAMPLE_LINES))
+def open_table(
+    file: CorpusFile, pair: Pair, columns: tuple[int, int] | None
+) -> tuple[Table, Iterator[Entry]]:
+    rows = sheet_rows(file) if file.format == "xlsx" else delimited_rows(file)
+    first = list(islice(rows, SAMPLE_LINES))
     sample = [row for row in first if any(map(str.strip, row[1]))]
-    layout = find_layout(file, sample, pair, columns) if sample else Layout(0, 1, 2)
-    return layout, _checked(file, chain(first, rows), layout)
+    if not sample:
+        table = Table(Layout(0, (1,)), Fields(file, 1, [], []), 2)
+    else:
+        table = find_table(file, sample, pair, columns)
+        _note(table, pair)
+    entries = (Entry(line, cells, table.layout) for line, cells in _checked(chain(first, rows), table))
+    if table.layout.language_fields.exist:
+        entries = (entry for entry, _ in in_direction(file, entries, pair))
+    return table, entries
 
 
-def _checked(file: CorpusFile, rows: Iterator[Row], layout: Layout) -> Iterator[Row]:
-    needed = max(layout.source, layout.target or 0) + 1
+def _note(table: Table, pair: Pair) -> None:
+    is_within_header = max(table.layout.texts) < len(table.fields.names)
+    described = table.fields.describe(table.layout, pair, bool(table.header_line) and is_within_header)
+    header = f"Line {table.header_line} is its header." if table.header_line else "It has no header."
+    table.fields.file.note(f"{described}. {header}")
+
+
+def _missing_side(table: Table, pair: Pair, role: Role) -> InputError:
+    file, side = table.fields.file, f"{pair.source} source" if role == "source" else f"{pair.target} target"
+    if table.header_line:
+        return table.fields.unclear(f"no column's title names the {side}")
+    return file.error(
+        1,
+        f"there is one column of text, not two{_separated_by(file)}. Give a file for "
+        "each language, or name the columns, such as --columns 1,2.",
+    )
+
+
+def _separated_by(file: CorpusFile) -> str:
+    return _SEPARATED_BY.get(file.format, " separated by a tab")
+
+
+def _checked(rows: Iterator[Row], table: Table) -> Iterator[Row]:
+    file, width, needed = table.fields.file, table.width, max(table.layout.texts) + 1
     # A blank row keeps its place as an empty pair, unless only blank rows follow.
     blank_rows = 0
     for line, cells in rows:
-        if line <= layout.header_line:
+        if line <= table.header_line:
             continue
         if not any(map(str.strip, cells)):
             blank_rows += 1
             continue
-        if len(cells) < needed or (layout.width and any(map(str.strip, cells[layout.width :]))):
+        if len(cells) < needed or (width and any(map(str.strip, cells[width:]))):
             raise file.error(
                 line,
-                f"expected {layout.width or needed} columns separated by {_separator_name(file)}, found "
+                f"expected {width or needed} columns{_separated_by(file)}, found "
                 f"{len(cells)}. Mend or remove the row, or name other columns with --columns.",
             )
         if blank_rows:
             yield from ((blank, [""] * needed) for blank in range(line - blank_rows, line))
             blank_rows = 0
         yield line, cells
-
-
-def _rows(file: CorpusFile) -> Iterator[Row]:
-    rest = file.lines()
-    first = list(islice(rest, _SAMPLE_LINES))
-    lines = chain(first, rest)
-    if file.format == "csv":
-        return _quoted_rows(file, lines, _csv_separator(first))
-    if file.format not in ("mtnt", "mtnt2019") and _quoted_by_a_spreadsheet(first):
-        return _quoted_rows(file, lines, "\t")
-    return ((number, line.split("\t")) for number, line in enumerate(lines, 1))
-
-
-def _quoted_by_a_spreadsheet(lines: list[str]) -> bool:
-    """In a corpus a quotation mark is text, so only marks that no writer would type count as quoting."""
-    cells = [cell for line in lines for cell in line.split("\t") if cell and not cell.isdecimal()]
-    quoted = [cell for cell in cells if '"' in cell]
-    if not all(_QUOTED_CELL.fullmatch(cell) for cell in quoted):
-        return False
-    return any('""' in cell[1:-1] for cell in quoted) or len(quoted) == len(cells) > 4
-
-
-def _csv_separator(lines: list[str]) -> str:
-    """The separator that splits the most rows into one same number of cells; sentences hold commas too."""
-
-    def evenly_split(separator: str) -> int:
-        widths = [_QUOTED_CELL.sub("", line).count(separator) for line in lines]
-        return max((widths.count(width) for width in set(widths) - {0}), default=0)
-
-    return max("\t;,", key=evenly_split)
-
-
-def _quoted_rows(file: CorpusFile, lines: Iterator[str], separator: str) -> Iterator[Row]:
-    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, strict=True)
-    line = 1
-    try:
-        for cells in reader:
-            yield line, [on_one_line(cell) for cell in cells]
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise file.error(line, f"the quoting is broken ({error}). Check its quotation marks.") from error

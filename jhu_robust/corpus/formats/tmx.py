@@ -1,36 +1,49 @@
 """TMX translation memories."""
 
+import re
 from collections.abc import Iterator
 
 from jhu_robust.corpus.corpus_file import CorpusFile
-from jhu_robust.corpus.declared_languages import same_language
 from jhu_robust.corpus.formats.safe_xml import Element, elements
-from jhu_robust.corpus.segment import element_text
+from jhu_robust.corpus.segment import BREAK, element_text
+from jhu_robust.corpus.varieties import Varieties
 from jhu_robust.languages import Pair
 
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 # These hold the formatting codes of the original document, not its words.
 _NATIVE_CODES = frozenset({"bpt", "ept", "it", "ph", "ut"})
+_BREAKING_TYPE = re.compile(r"(?:x-)?(?:lb|pb|cb|br|tab|nbsp|(?:line|page|column)?-?break)", re.I)
+_BREAKING_CODE = re.compile(
+    r"</?(?:\w+:)?(?:br|hr|p|div|li|td|th|tr|h[1-6]|tab|cr|line-break)\b|\\(?:[nrt]\b|par\b|line\b|tab\b)"
+    r"|&(?:nbsp|#160|#xa0|#10|#xa);|^\s+$",
+    re.I,
+)
 
 
 def pairs(file: CorpusFile, pair: Pair) -> Iterator[tuple[str, str]]:
     """The units that have both languages. A memory may hold many others."""
     languages: set[str] = set()
-    found = False
+    sides = [Varieties(file, language) for language in pair]
+    units, found = 0, 0
     for unit in elements(file, "tu"):
+        units += 1
         variants = [(tuv.get(_XML_LANG) or tuv.get("lang", ""), tuv) for tuv in unit.iterfind("tuv")]
         languages.update(language for language, _ in variants)
-        sources, targets = ([tuv for code, tuv in variants if same_language(code, want)] for want in pair)
-        targets = [tuv for tuv in targets if tuv not in sources[:1]]
-        if sources and targets:
-            found = True
-            yield _segment(file, sources[0]), _segment(file, targets[0])
+        chosen = []
+        for side in sides:
+            left = [(code, tuv) for code, tuv in variants if tuv not in chosen]
+            best = side.choose((code for code, _ in left), unit.sourceline)
+            chosen += [tuv for code, tuv in left if code in best][:1]
+        if len(chosen) == 2:
+            found += 1
+            yield _segment(file, chosen[0]), _segment(file, chosen[1])
     if not found:
         raise file.error(
             None,
             f"no unit has both {pair.source} and {pair.target}; its languages are "
             f"{', '.join(sorted(languages)) or 'not given'}. Correct the pair.",
         )
+    file.note(f"{found:,} of its {units:,} units have both {pair.source} and {pair.target}.")
 
 
 def _segment(file: CorpusFile, variant: Element) -> str:
@@ -41,5 +54,18 @@ def _segment(file: CorpusFile, variant: Element) -> str:
 
 
 def _words(element: Element) -> str:
-    inner = (("" if child.tag in _NATIVE_CODES else _words(child)) + (child.tail or "") for child in element)
-    return (element.text or "") + "".join(inner)
+    return (element.text or "") + "".join(_in_place_of(child) + (child.tail or "") for child in element)
+
+
+def _in_place_of(child: Element) -> str:
+    if child.tag not in _NATIVE_CODES:
+        return _words(child)
+    code, kind = "".join(child.itertext()), child.get("type", "")
+    before = child.getparent().text if child.getprevious() is None else child.getprevious().tail
+    # A placeholder that does not say what it stands for is no part of a word either.
+    is_between_words = (
+        child.tag == "ph"
+        and not code
+        and re.fullmatch(r"\S\w", f"{(before or ' ')[-1]}{(child.tail or ' ')[0]}")
+    )
+    return BREAK if _BREAKING_TYPE.fullmatch(kind) or _BREAKING_CODE.search(code) or is_between_words else ""

@@ -8,7 +8,11 @@ from jhu_robust.results.card import Faults
 from jhu_robust.text.placeholders import hide
 
 # Words, and in scripts without spaces, characters.
-_UNIT = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|[^\W\d_\p{Han}\p{Hiragana}\p{Katakana}]+")
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_UNIT = regex.compile(rf"[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+")
+# Whatever it is made of: a syllable within one word, punctuation, digits or a long phrase.
+_REPETITION = regex.compile(r"(.{1,80}?)\1{2,}+")
+_SHORTEST_REPETITION = 20
 _LONGEST_LOOP = 10
 _FEWEST_UNITS_TO_JUDGE = 4
 _COPIED_SHARE = 0.8
@@ -20,13 +24,16 @@ def count_faults(sources: Sequence[str], references: Sequence[str], outputs: Seq
     for texts in zip(sources, references, outputs, strict=True):
         source, reference, output = (_UNIT.findall(hide(text).text.casefold()) for text in texts)
         counts["empty"] += bool(source and reference and not output)
-        counts["looping"] += _loops(output) and not (_loops(source) or _loops(reference))
+        *given, written = map(_loops, texts, (source, reference, output))
+        counts["looping"] += written and not any(given)
         counts["untranslated"] += _is_copy(output, source) and not _is_copy(reference, source)
     return counts
 
 
-def _loops(units: list[str]) -> bool:
-    """One unit four times in a row, or a phrase three times."""
+def _loops(text: str, units: list[str]) -> bool:
+    """One unit four times in a row, a phrase three times, or any long run of the same characters."""
+    if any(len(run[0]) >= _SHORTEST_REPETITION for run in _REPETITION.finditer("".join(text.split()))):
+        return True
     for length in range(1, _LONGEST_LOOP + 1):
         run = 0
         for earlier, later in zip(units, units[length:], strict=False):

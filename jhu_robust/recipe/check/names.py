@@ -4,10 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from jhu_robust.evaluation.selection import BEST
 from jhu_robust.evaluation.test_sets import COPY_SOURCE
+from jhu_robust.limits import LONGEST_NAME_BYTES
 from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.problems import Key, Problem, unknown_names
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.schema import ALL, NAME
+
+_LONGEST_FILE_NAME = 255
 
 
 def name_problems(graph: Graph, needs_tests: bool = True) -> Iterator[Problem]:
@@ -16,6 +19,10 @@ def name_problems(graph: Graph, needs_tests: bool = True) -> Iterator[Problem]:
         for name in getattr(recipe, section):
             if not NAME.fullmatch(name):
                 yield Problem((section, name), "a name may hold only letters, digits, '-', '+' and '_'.")
+            elif len(name.encode()) > (most := _longest_name(recipe, section)):
+                yield Problem(
+                    (section, name), f"a name may have at most {most} bytes, since files are named after it."
+                )
     for name in {ALL, BEST, COPY_SOURCE} & set(recipe.systems):
         yield Problem(("systems", name), f"'{name}' is reserved; choose another name.")
     for section, held_out in (("validation", recipe.validation), ("tests", recipe.tests)):
@@ -37,6 +44,13 @@ def name_problems(graph: Graph, needs_tests: bool = True) -> Iterator[Problem]:
         yield from unknown_names(key, names, valid[what], what)
     if cycle := graph.cycle():
         yield Problem(("systems", cycle[0]), f"depends on itself: {' -> '.join(cycle)}.")
+
+
+def _longest_name(recipe: Recipe, section: str) -> int:
+    """A submission's files also have the run's name in theirs."""
+    if section == "submissions":
+        return _LONGEST_FILE_NAME - len(f"{recipe.run_name}..jsonl.manifest.json".encode())
+    return LONGEST_NAME_BYTES
 
 
 def _other_mentions(recipe: Recipe) -> Iterator[tuple[Key, Iterable[str | None], str]]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from jhu_robust.evaluation.domain_distance import choose_estimator
+from jhu_robust.metrics.settings import blindness
 from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.graph.studies import StudySystems
 from jhu_robust.recipe.graph.trials import rungs, settings_keys
@@ -21,6 +22,11 @@ def recipe_warnings(graph: Graph, entries: Entries) -> Iterator[str]:
     recipe = graph.recipe
     for role in sorted({"in-domain", "general"} - set(recipe.tests.roles.values())):
         yield f"there is no {role} test set, so a gain in one domain can hide a loss in the other."
+    scoring, target = recipe.scoring, recipe.languages.target
+    if not scoring.needs_kytea(target) and (
+        blind := blindness(scoring.tokenize, target, "set scoring.tokenize to")
+    ):
+        yield f"BLEU chooses the best system, but {blind}."
     yield from _overrides_without_effect(recipe, entries)
     yield from _study_warnings(recipe, entries)
     yield from _robustness_warnings(recipe)

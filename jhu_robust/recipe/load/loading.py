@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from jhu_robust.errors import InputError
 from jhu_robust.files import data_folder, with_home
+from jhu_robust.metrics.settings import usual_tokenizer
 from jhu_robust.recipe.check.feasibility import feasibility_problems
 from jhu_robust.recipe.check.names import name_problems
 from jhu_robust.recipe.check.warnings import recipe_warnings
@@ -59,6 +60,7 @@ def load_recipe(
     except ValidationError as error:
         raise refusal(schema_problems(error), entries) from None
     loaded = Recipe.model_validate(content | {"name": path.stem, "scale": scale, "data": data})
+    loaded = _with_usual_tokenizer(loaded)
     refuse_any(_option_problems(loaded))
     refuse_any(choice_problems(loaded))
     loaded = with_chosen_systems(with_chosen_studies(loaded))
@@ -67,6 +69,14 @@ def load_recipe(
     refuse_any(Problem(key, why) for key, file, why in missing if _is_read(loaded, key, file))
     refuse_any(feasibility_problems(graph))
     return loaded.model_copy(update={"warnings": tuple(recipe_warnings(graph, entries))})
+
+
+def _with_usual_tokenizer(recipe: Recipe) -> Recipe:
+    """BLEU chooses the best system, so by default it must be able to see the target's words."""
+    usual = usual_tokenizer(recipe.languages.target)
+    if "tokenize" in recipe.scoring.model_fields_set or usual == recipe.scoring.tokenize:
+        return recipe
+    return recipe.model_copy(update={"scoring": recipe.scoring.model_copy(update={"tokenize": usual})})
 
 
 def _option_problems(recipe: Recipe) -> Iterator[Problem]:

@@ -49,6 +49,9 @@ class CorpusPlans:
 
     def _reading(self, name: str) -> Step:
         settings = self._recipe.corpora[name]
+        if any(each.pollute and each.pollute.foreign == name for each in self._recipe.corpora.values()):
+            # It is meant to be in other languages.
+            settings = settings.model_copy(update={"check_languages": False})
         step = corpus_step(name, settings, self._pair, self._recipe.data)
         if settings.detokenize:
             step = Detokenize(f"detokenize {name}", self._pair, step)

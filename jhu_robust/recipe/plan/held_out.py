@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jhu_robust.corpus.stored import SOURCE, TARGET
 from jhu_robust.evaluation.selection import VALIDATION_FILE, Validate
-from jhu_robust.evaluation.test_sets import Translate
+from jhu_robust.evaluation.test_sets import Translate, TranslateForChoice
 from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.search.steps import FAILURE
@@ -18,6 +18,8 @@ class HeldOutPlans:
         self._recipe, self._systems = recipe, systems
         self._sets = {"validation": recipe.validation.roles, "test": recipe.tests.roles}
         self.kytea = systems.kytea if recipe.scoring.needs_kytea(recipe.languages.target) else None
+        interpolates = any(system.interpolate for system in recipe.systems.values())
+        self._trains_on_choices = recipe.search.enabled or bool(recipe.studies) or interpolates
         self.translation = cache(self._translate_sets)
         self.validation = cache(self._validate)
 
@@ -33,12 +35,14 @@ class HeldOutPlans:
         """The same, and its translations of the test sets."""
         return self.validated(system) | self._outputs(system, "test")
 
-    def translate(self, system: str, what: str, sources: dict[str, Input]) -> Step:
+    def translate(
+        self, system: str, what: str, sources: dict[str, Input], step: type[Translate] = Translate
+    ) -> Step:
         folder, versions = (
             self._systems.system(system),
             self._systems.graph.systems[system].decoder_versions(),
         )
-        return Translate(f"translate {what} with {system}", folder, sources, versions)
+        return step(f"translate {what} with {system}", folder, sources, versions)
 
     def validation_or_failure(self, trial: str) -> Input:
         """Its validation's summary, or its training's if that failed."""
@@ -58,7 +62,8 @@ class HeldOutPlans:
         return {name: self._systems.corpora.read[name] / side for name in sets}
 
     def _translate_sets(self, system: str, use: str) -> Step:
-        return self.translate(system, f"{use} sets", self._sides(self._sets[use], SOURCE))
+        step = TranslateForChoice if use == "validation" and self._trains_on_choices else Translate
+        return self.translate(system, f"{use} sets", self._sides(self._sets[use], SOURCE), step)
 
     def _validate(self, system: str) -> Step:
         sets, scoring = self._recipe.validation, self._recipe.scoring

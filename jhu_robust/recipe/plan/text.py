@@ -57,7 +57,8 @@ class TextPlans:
         if (settings, names) not in self._texts:
             kytea = self._kytea() if settings.tokenizer == "kytea" else None
             corpora = tuple(
-                self.tokenized(n, settings.tokenizer, kytea, None, settings.protect) for n in names
+                self.tokenized(n, settings.tokenizer, kytea, None, settings.protect, settings.faithful)
+                for n in names
             )
             owner = with_direction(name.split()[0], self._is_reverse)
             step = LearnSubwords(f"learn subwords for {owner}", self._pair, corpora, settings, kytea)
@@ -110,11 +111,14 @@ class TextPlans:
         kytea: Input | None,
         noise: NoiseSettings | None,
         protect: bool = False,
+        faithful: bool = False,
     ) -> Step:
-        return self._tokenized(corpus, tokenizer, kytea, noise, protect)
+        return self._tokenized(corpus, tokenizer, kytea, noise, protect, faithful)
 
     def _tokenized_for(self, corpus: str, text: PlannedText, noise: NoiseSettings | None) -> Step:
-        return self.tokenized(corpus, text.stages.tokenizer, text.kytea, noise, text.stages.protect)
+        return self.tokenized(
+            corpus, text.stages.tokenizer, text.kytea, noise, text.stages.protect, text.stages.faithful
+        )
 
     def _tokenize(
         self,
@@ -123,14 +127,17 @@ class TextPlans:
         kytea: Input | None,
         noise: NoiseSettings | None,
         protect: bool,
+        faithful: bool,
     ) -> Step:
         how: str = tokenizer
         if isinstance(kytea, File):
             how += ", a stored model"
         if protect:
             how += ", protected"
+        if faithful:
+            how += ", faithful"
         name = f"tokenize {with_direction(corpus, self._is_reverse)}{with_noise(noise)} ({how})"
-        return Tokenize(name, self._pair, self._noised(corpus, noise), tokenizer, kytea, protect)
+        return Tokenize(name, self._pair, self._noised(corpus, noise), tokenizer, kytea, protect, faithful)
 
     def _segment(self, corpus: str, text: PlannedText, noise: NoiseSettings | None, tag: str | None) -> Step:
         name = f"segment {corpus}{with_noise(noise)} for {text.owner}"

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, PositiveInt, model_validator
+from pydantic import BeforeValidator, model_validator
 
-from jhu_robust.settings import Settings, listed
+from jhu_robust.settings import Count, Settings, listed
 
 
 class KyTeaSettings(Settings):
@@ -18,8 +18,8 @@ class KyTeaSettings(Settings):
     test_on: Path | None = None
     catalogue: str | None = None
     """A corpus whose two members serve as `train_on` and `test_on`, where `train_on` is not given."""
-    max_lines: PositiveInt = 20_000
-    generate: PositiveInt | None = None
+    max_lines: Count = 20_000
+    generate: Count | None = None
     """Train on this many sentences of the demo corpus, in place of `train_on`."""
 
     @property

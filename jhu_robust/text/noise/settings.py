@@ -2,9 +2,9 @@
 
 from typing import Annotated, Final, Literal, get_args
 
-from pydantic import Field, NonNegativeInt
+from pydantic import Field
 
-from jhu_robust.settings import Settings
+from jhu_robust.settings import Seed, Settings
 
 SyntheticKind = Literal["all", "delete", "insert", "replace", "switch"]
 NoiseKind = Literal[SyntheticKind, "natural"]
@@ -18,7 +18,7 @@ class NoiseSettings(Settings):
     kind: NoiseKind = "all"
     prob: Probability = 0.05
     """For each character that the kind can touch; for natural noise, each word of the list."""
-    seed: NonNegativeInt = 1
+    seed: Seed = 1
 
 
 class RealisticNoise(Settings):

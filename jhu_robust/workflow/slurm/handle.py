@@ -1,17 +1,19 @@
 """One step on the cluster, through however many jobs it takes."""
 
+import hashlib
 import os
 import re
 import signal
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import submitit
 from submitit.core.utils import FailedJobError
 
-from jhu_robust.files import remove
+from jhu_robust.errors import WorkflowError
+from jhu_robust.files import data_home, remove
 from jhu_robust.workflow.context import CLUSTER_JOB
 from jhu_robust.workflow.executors import Handle
 from jhu_robust.workflow.job import Failure, Job
@@ -25,6 +27,7 @@ _BLIND_RETRIES = 2
 _OUT_OF_TIMEOUTS = "timed-out too many times"
 _PASSING_REFUSAL = re.compile("Socket timed out|Unable to contact|temporarily|MaxSubmit|GrpSubmit")
 _POLLS_BEFORE_TRYING_AGAIN = 6
+_PATTERN_SIGN = re.compile(r"[%\\]")
 _REMEDIES = {
     "TIMEOUT": "Raise `minutes` for '{kind}' in the site file.",
     "OUT_OF_MEMORY": "Raise `memory_gb` for '{kind}' in the site file.",
@@ -128,7 +131,7 @@ class SlurmHandle(Handle):
         self.job.post()
         self._supervisor.forget_last_attempt()
         resources = self._resources
-        executor = submitit.SlurmExecutor(self._folder, max_num_timeout=self._max_timeouts)
+        executor = submitit.SlurmExecutor(_without_patterns(self._folder), max_num_timeout=self._max_timeouts)
         executor.update_parameters(
             job_name=self._name,
             time=resources.minutes,
@@ -169,6 +172,19 @@ class SlurmHandle(Handle):
             self._next_look = time.monotonic() + _POLLS_BEFORE_TRYING_AGAIN * self._queue.poll_seconds
         else:
             self._failure = Failure("SlurmRefused", message)
+
+
+def _without_patterns(folder: Path) -> Path:
+    """Slurm and submitit both expand `%j` in a path, and submitit knows no escape, so they get a link."""
+    if not _PATTERN_SIGN.search(str(folder)):
+        return folder
+    link = data_home() / "slurm" / hashlib.sha256(os.fsencode(folder.parent)).hexdigest()[:16]
+    if _PATTERN_SIGN.search(str(link)):
+        raise WorkflowError(f"Slurm would misread the % or \\ in {folder}. Choose another work folder.")
+    link.parent.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        link.symlink_to(folder.parent)
+    return link / folder.name
 
 
 @contextmanager

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import BeforeValidator, Field
 
-from jhu_robust.settings import Names, Settings
+from jhu_robust.settings import Amount, Count, CountOrZero, Names, Settings
 from jhu_robust.workflow.step import Step
 
 
@@ -19,10 +19,10 @@ class Resources(Settings):
     account: str | None = None
     qos: str | None = None
     constraint: str | None = None
-    minutes: PositiveInt = 240
-    memory_gb: PositiveFloat | None = None
-    cores: PositiveInt | None = None
-    gpus: NonNegativeInt | None = None
+    minutes: Count = 240
+    memory_gb: Amount | None = None
+    cores: Count | None = None
+    gpus: CountOrZero | None = None
     gpu_type: str | None = None
     setup: Names = ()
     """Shell lines that run first."""
@@ -31,9 +31,9 @@ class Resources(Settings):
 
 
 class Site(Settings):
-    max_jobs: PositiveInt = 20
-    max_requeues: NonNegativeInt = 50
-    poll_seconds: PositiveFloat = 10
+    max_jobs: Count = 20
+    max_requeues: CountOrZero = 50
+    poll_seconds: Amount = 10
     default: Resources = Resources()
     gpu: Resources = Resources()
     """For the steps that can use one."""

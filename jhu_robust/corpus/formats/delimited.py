@@ -1,0 +1,86 @@
+"""The rows of a TSV or CSV file."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from jhu_robust.corpus.corpus_file import CorpusFile
+from jhu_robust.corpus.formats.columns import Row
+from jhu_robust.corpus.lines import MAX_LINE_CHARACTERS
+from jhu_robust.corpus.segment import on_one_line
+
+SAMPLE_LINES = 1000
+
+_QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
+
+
+def delimited_rows(file: CorpusFile) -> Iterator[Row]:
+    rest = file.lines()
+    first = list(islice(rest, SAMPLE_LINES))
+    lines = chain(first, rest)
+    if file.format == "csv":
+        separator = _csv_separator(file, first)
+        return _quoted_rows(file, lines, separator, _has_space_after(separator, first))
+    if file.format not in ("mtnt", "mtnt2019") and _quoted_by_a_spreadsheet(first):
+        return _quoted_rows(file, lines, "\t")
+    return ((number, line.split("\t")) for number, line in enumerate(lines, 1))
+
+
+def _quoted_by_a_spreadsheet(lines: list[str]) -> bool:
+    """In a corpus a quotation mark is text, so only marks that no writer would type count as quoting."""
+    cells = [cell for line in lines for cell in line.split("\t") if cell and not cell.isdecimal()]
+    quoted = [cell for cell in cells if '"' in cell]
+    if not all(_QUOTED_CELL.fullmatch(cell) for cell in quoted):
+        return False
+    return any('""' in cell[1:-1] for cell in quoted) or len(quoted) == len(cells) > 4
+
+
+def _csv_separator(file: CorpusFile, lines: list[str]) -> str:
+    """The separator that splits the most rows into one same number of cells; sentences hold commas too."""
+    rows = [row for row in _QUOTED_CELL.sub('"', "\n".join(lines)).split("\n") if row.strip()]
+    text = "\n".join(rows)
+
+    def evenly_split(separator: str) -> int:
+        widths = [row.count(separator) for row in rows]
+        return max((widths.count(width) for width in set(widths) - {0}), default=0)
+
+    def evidence(separator: str) -> tuple[int, bool, bool, bool]:
+        borders_quotes = bool(re.search(f'"{separator}|{separator} ?"', text))
+        is_unspaced = f"{separator} " not in text
+        return evenly_split(separator), separator == "\t", borders_quotes, is_unspaced
+
+    best, second, _ = sorted("\t;,", key=evidence, reverse=True)
+    # Where most rows have none, the file has one column, and its sentences may hold semicolons.
+    if 2 * evenly_split(best) < len(rows) and best not in rows[0]:
+        return "\t"
+    if evenly_split(best) and evidence(best) == evidence(second):
+        raise file.error(
+            None,
+            "commas and semicolons both split its rows evenly, so it is not clear which separates the "
+            "columns. Add a header row, such as `source,target` or `source;target`.",
+        )
+    return best
+
+
+def _has_space_after(separator: str, lines: list[str]) -> bool:
+    """Whether the file was typed as `a, b`. A program would have quoted a cell that starts with ` "`."""
+    outside = _QUOTED_CELL.sub('""', "\n".join(lines))
+    spaced = len(re.findall(f"{separator} ", outside))
+    return f'{separator} ""' in outside or 2 * spaced > outside.count(separator)
+
+
+def _quoted_rows(
+    file: CorpusFile, lines: Iterator[str], separator: str, is_spaced: bool = False
+) -> Iterator[Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
+    reader = csv.reader(
+        (f"{line}\n" for line in lines), delimiter=separator, strict=True, skipinitialspace=is_spaced
+    )
+    line = 1
+    try:
+        for cells in reader:
+            yield line, [on_one_line(cell) for cell in cells]
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise file.error(line, f"the quoting is broken ({error}). Check its quotation marks.") from error

@@ -1,0 +1,102 @@
+"""Chooses the records of one language pair from a file whose records state their own languages."""
+
+import pickle
+import re
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from jhu_robust.corpus.corpus_file import CorpusFile
+from jhu_robust.corpus.declared_languages import may_be, same_language, variety_of
+from jhu_robust.corpus.formats.layout import Layout
+from jhu_robust.corpus.varieties import Varieties
+from jhu_robust.languages import Pair
+
+_PAIRS_SHOWN = 8
+_BYTES_IN_MEMORY = 1 << 20
+
+
+class Entry(NamedTuple):
+    """A row of a table, or a record."""
+
+    line: int
+    values: Sequence[Any]
+    layout: Layout
+    extra: Any = None
+    """Whatever else its reader needs."""
+
+    @property
+    def languages(self) -> tuple[str, str]:
+        """As its own fields state them, or else as its titles do. Either may be empty."""
+        source, target, both = (
+            "" if field is None or field >= len(self.values) else self.values[field] or ""
+            for field in self.layout.language_fields
+        )
+        in_pair = _split_pair("-".join(map(str, both)) if isinstance(both, list) else str(both))
+        stated = str(source).strip() or in_pair[0], str(target).strip() or in_pair[1]
+        return stated if any(stated) else self.layout.languages
+
+
+def in_direction(file: CorpusFile, entries: Iterable[Entry], pair: Pair) -> Iterator[tuple[Entry, bool]]:
+    """The entries of `pair`; failing that, those of its reverse, turned round. The flag tells which."""
+    others: Counter[tuple[str, str]] = Counter()
+    first_other, found = None, 0
+    varieties = [Varieties(file, language) for language in pair]
+
+    def admit(languages: Iterable[str], line: int) -> None:
+        for side, language in zip(varieties, languages, strict=True):
+            side.admit(language, line)
+
+    # Whether the reversed records are needed is known only at the end, and a pipe cannot be read twice.
+    with tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY) as spool:
+        for entry in entries:
+            source, target = languages = entry.languages
+            if may_be(source, pair.source) and may_be(target, pair.target):
+                found += 1
+                admit(languages, entry.line)
+                yield entry, False
+                continue
+            others[languages] += 1
+            first_other = first_other or entry.line
+            if not found and same_language(source, pair.target) and same_language(target, pair.source):
+                pickle.dump(entry, spool)
+        end = 0 if found else spool.tell()
+        spool.seek(0)
+        while spool.tell() < end:
+            entry = pickle.load(spool)
+            if not entry.layout.has_both_sides:
+                raise file.error(
+                    entry.line, f"the record is {pair.reversed()}, not {pair}. Correct the pair."
+                )
+            found += 1
+            others[entry.languages] -= 1
+            admit(reversed(entry.languages), entry.line)
+            yield entry._replace(layout=entry.layout.turned()), True
+    left_out = [f"{source or '?'}-{target or '?'}" for source, target in +others]
+    listing = ", ".join(left_out if len(left_out) <= _PAIRS_SHOWN else [*left_out[:_PAIRS_SHOWN], "..."])
+    if left_out and not found:
+        raise file.error(first_other, f"its records are {listing}; none is {pair}. Correct the pair.")
+    if end:
+        file.note(f"its records are {pair.reversed()}, and were turned round.")
+    if left_out:
+        file.note(f"left out as another language pair ({listing}): {others.total():,} of its records.")
+
+
+@lru_cache(1024)
+def _split_pair(text: str) -> tuple[str, str]:
+    """Reads `fr-en`, `en-pt_BR`, `fra_Latn>eng_Latn`, `fr2en`, `fren` and the like."""
+    text = text.strip()
+    for separator in (
+        r"\s*(?:->|=>|[→>/|:,2])\s*|[\s_-]to[\s_-]",
+        r"\s*-\s*",
+        "_",
+        r"(?<=^[a-z]{2})(?=[a-z]{2}$)",
+    ):
+        halves = [(text[: cut.start()], text[cut.end() :]) for cut in re.finditer(separator, text)]
+        # In `pt-BR-en` the second language starts at the first part in lower case.
+        for source, target in sorted(halves, key=lambda both: not both[1][:2].islower()):
+            if variety_of(source) and variety_of(target):
+                return source, target
+    return "", ""

@@ -1,0 +1,163 @@
+"""Records with named fields, from JSON Lines or Parquet: WMT's since 2025, and those of data sets."""
+
+import json
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from jhu_robust.corpus.corpus_file import CorpusFile
+from jhu_robust.corpus.formats.directions import Entry, in_direction
+from jhu_robust.corpus.formats.jsonl import json_records
+from jhu_robust.corpus.formats.layout import (
+    Fields,
+    Layout,
+    given_layout,
+    other_languages,
+    titled_layout,
+    turned_by_name,
+)
+from jhu_robust.corpus.formats.parquet import parquet_records
+from jhu_robust.corpus.segment import Document, Role, Segment, on_one_line
+from jhu_robust.errors import InputError
+from jhu_robust.languages import Pair
+
+Record = dict[str, Any]
+
+_COPIED_KEYS = ("dataset_id", "doc_id", "tgt_lang")
+_LISTS_OF_REFERENCES = ("refs", "references")
+_SAMPLE_RECORDS = 200
+_LAYOUTS_KEPT = 1000
+
+
+class _Flat(NamedTuple):
+    """A record with its nested objects unfolded."""
+
+    fields: Record
+    authors: dict[str, str]
+    """The translator of each field that came from a list of references."""
+
+
+def pairs(file: CorpusFile, pair: Pair, columns: tuple[int, int] | None = None) -> Iterator[tuple[str, str]]:
+    for entry, found in _read(file, pair, columns):
+        sources, references = ([s.text for s in found if s.role == role] for role in ("source", "reference"))
+        if not (sources and references):
+            raise _refusal(
+                file, entry, f"the record needs a source in {pair.source} and a reference in {pair.target}"
+            )
+        yield sources[0], next(filter(str.strip, references), references[0])
+
+
+def segments(file: CorpusFile, pair: Pair, columns: tuple[int, int] | None = None) -> Iterator[Segment]:
+    """The only text of a record has no role, unless its key gives it one."""
+    for entry, found in _read(file, pair, columns):
+        if not found:
+            raise _refusal(
+                file, entry, "the record has no text under a key such as `src_text` or `hypothesis`"
+            )
+        yield from found
+
+
+def _refusal(file: CorpusFile, entry: Entry, doubt: str) -> InputError:
+    return Fields(file, entry.line, list(entry.extra.fields), []).unclear(doubt)
+
+
+def _read(
+    file: CorpusFile, pair: Pair, columns: tuple[int, int] | None
+) -> Iterator[tuple[Entry, list[Segment]]]:
+    for entry, is_turned in in_direction(file, _entries(file, pair, columns), pair):
+        yield entry, _segments(file, entry, is_turned)
+
+
+def _entries(file: CorpusFile, pair: Pair, columns: tuple[int, int] | None) -> Iterator[Entry]:
+    records = parquet_records(file) if file.format == "parquet" else json_records(file)
+    flats = ((line, _flattened(record)) for line, record in records)
+    sample = list(islice(flats, _SAMPLE_RECORDS))
+    layouts: dict[tuple[str, ...], Layout] = {}
+    first_keys = list(sample[0][1].fields) if sample else []
+    for line, flat in chain(sample, flats):
+        keys = tuple(flat.fields)
+        if keys not in layouts:
+            alike = [flat.fields, *(each.fields for _, each in sample if tuple(each.fields) == keys)]
+            cells = [[each[key] if isinstance(each[key], str) else "" for each in alike] for key in keys]
+            fields = Fields(file, line, keys, cells)
+            layout = _given(fields, first_keys, columns) if columns else _titled(fields, pair)
+            if layout.texts and not any(each.texts for each in layouts.values()):
+                file.note(f"{fields.describe(layout, pair)}.")
+            if len(layouts) >= _LAYOUTS_KEPT:
+                layouts.popitem()
+            layouts[keys] = layout
+        yield Entry(line, list(flat.fields.values()), layouts[keys], flat)
+
+
+def _given(fields: Fields, first_keys: list[str], columns: tuple[int, int]) -> Layout:
+    """Columns count the keys of the first record, because a later one may have them in another order."""
+    layout = given_layout(fields.file, columns)
+    if max(columns) > len(first_keys) or not all(first_keys[n] in fields.names for n in layout.texts):
+        raise fields.unclear(f"the record lacks column {columns[0]} or {columns[1]}")
+    source, target = (fields.names.index(first_keys[n]) for n in layout.texts)
+    return layout._replace(source=source, references=(target,))
+
+
+def _titled(fields: Fields, pair: Pair) -> Layout:
+    layout = titled_layout(fields, pair)
+    if len(named := other_languages(fields, layout, pair)) > 1:
+        # A record of another pair is passed over, as if it had said so in language fields.
+        return Layout(languages=(named[0], named[1]))
+    return turned_by_name(fields.file, layout, pair)
+
+
+def _flattened(record: Record) -> _Flat:
+    flat = _Flat({}, {})
+    for key, value in record.items():
+        if key in _LISTS_OF_REFERENCES and not isinstance(value, str):
+            named = value.items() if isinstance(value, dict) else enumerate(_listed(value), 1)
+            for number, (author, text) in enumerate(named, 1):
+                flat.fields[f"{key}.{number}"] = text.get("ref") if isinstance(text, dict) else text
+                flat.authors[f"{key}.{number}"] = str(author)
+        elif isinstance(value, dict) and value:
+            flat.fields.update({f"{key}.{name}": each for name, each in _by_language(value).items()})
+        else:
+            flat.fields[key] = value
+    return flat
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []
+
+
+def _by_language(value: Record) -> Record:
+    """Hugging Face stores a varying set of languages as two lists."""
+    languages, texts = value.get("language"), value.get("translation")
+    if isinstance(languages, list) and isinstance(texts, list) and len(languages) == len(texts):
+        return dict(zip(map(str, languages), texts, strict=True))
+    return value
+
+
+def _segments(file: CorpusFile, entry: Entry, is_turned: bool) -> list[Segment]:
+    line, values, layout, (fields, authors) = entry
+    attributes = {key: fields[key] for key in _COPIED_KEYS if fields.get(key) is not None}
+    _require_text(file, line, "doc_id, dataset_id or tgt_lang", "".join(map(str, attributes.values())))
+    document = Document(str(attributes.get("doc_id", "")), {} if is_turned else attributes)
+    roles: list[tuple[int | None, Role | None]] = [(layout.source, "source")]
+    roles += [(field, "reference") for field in layout.references]
+    roles += [(layout.hypothesis, "hypothesis"), (layout.lone_text, None)]
+    keys, found = list(fields), []
+    for field, role in roles:
+        if field is None:
+            continue
+        may_be_missing = role == "reference" or (role == "source" and bool(layout.languages[0]))
+        value = "" if values[field] is None and may_be_missing else values[field]
+        author = authors.get(keys[field], keys[field]) if role == "reference" and not is_turned else ""
+        text = _require_text(file, line, role or "text", value)
+        found.append(Segment(text, line, document, role=role, author=author))
+    return found
+
+
+def _require_text(file: CorpusFile, line: int, what: str, value: Any) -> str:
+    if not isinstance(value, str):
+        raise file.error(line, f"the {what} is {json.dumps(value, default=str)[:40]}. Write it as a string.")
+    try:
+        value.encode()
+    except UnicodeEncodeError as error:
+        raise file.error(line, f"the {what} holds half of a surrogate pair. Mend its \\u escape.") from error
+    return on_one_line(value)

@@ -1,0 +1,42 @@
+"""Signs that a submission, though valid, is not what its author meant to hand in."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from jhu_robust.corpus.language_check import doubt_about_side
+from jhu_robust.submission.source import Source
+
+_BROKEN_LINK = ": / /"
+_FEWEST_REPEATS = 10
+# A test set has a few short lines that rightly get the same translation.
+_SHARE_OF_A_COLLAPSE = 0.2
+
+
+def translation_warnings(translations: Sequence[str], source: Source) -> Iterator[str]:
+    """Segments are counted from 1, in the source's order, whatever the format."""
+    originals, total = [segment.text for segment in source.segments], len(translations)
+    numbered = enumerate(zip(translations, originals, strict=True), 1)
+    rows = [(number, new.strip(), old.strip()) for number, (new, old) in numbered if old.strip()]
+    if empty := [number for number, new, _ in rows if not new]:
+        yield f"{len(empty)} of {total} translations are empty; the first is segment {empty[0]}"
+    if broken := [number for number, new, old in rows if _BROKEN_LINK in new and _BROKEN_LINK not in old]:
+        yield f"tokenisation has broken a link in {len(broken)} translations, first in segment {broken[0]}"
+    copied = sum(new == old for _, new, old in rows)
+    if 2 * copied > len(rows):
+        yield f"{copied} of {total} translations are copies of their source"
+    yield from _collapse({(new, old) for _, new, old in rows if new}, total)
+    if doubt := doubt_about_side(translations, source.pair, "target"):
+        yield f"it {doubt}"
+    if doubt := doubt_about_side(originals, source.pair, "source"):
+        yield f"its source, {source.path.name}, {doubt}"
+
+
+def _collapse(distinct_pairs: set[tuple[str, str]], total: int) -> Iterator[str]:
+    sources_of = Counter(new for new, _ in sorted(distinct_pairs))
+    repeated = {text: count for text, count in sources_of.most_common() if count > 1}
+    if sum(repeated.values()) - len(repeated) >= max(_FEWEST_REPEATS, _SHARE_OF_A_COLLAPSE * total):
+        commonest, count = next(iter(repeated.items()))
+        yield (
+            f"the system seems to have collapsed: {sum(repeated.values())} different sources share "
+            f"{len(repeated)} translations, and {count} of them get {commonest[:60]!r}"
+        )
