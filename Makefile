@@ -2,12 +2,13 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PIP_FLAGS ?=
+CONSTRAINTS ?= constraints.txt
 RECIPES := $(basename $(notdir $(wildcard recipes/*.yaml)))
 
 # Container images often set it. Each step is a process, and would compile this package and Sockeye anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help install demo dashboard docs test test-docs test-faults test-mxnet test-recipes test-slurm lint bench $(RECIPES)
+.PHONY: help install demo dashboard docs test test-docs test-faults test-gpu test-lowest test-torch test-mxnet test-recipes test-slurm lint bench $(RECIPES)
 
 help:
 	@echo "make demo      train, score and package on generated text, in a few minutes"
@@ -17,6 +18,9 @@ help:
 	@echo "make test      the test suite; with JHU_ROBUST_DATA set, on real corpora too"
 	@echo "make test-docs     the tutorial and the Python examples"
 	@echo "make test-faults   kills and other mishaps; takes KILLS="
+	@echo "make test-gpu      the engines and a short benchmark on a GPU; DEVICE=cpu rehearses it"
+	@echo "make test-lowest   the test suite with the oldest dependencies that setup.cfg allows"
+	@echo "make test-torch    the engines with another torch, such as TORCH=2.14.1; installs several GB"
 	@echo "make test-mxnet    the engine contract and existing models on Sockeye 1.18; installs 300 MB"
 	@echo "make test-recipes  the long runs: search, studies, filtering and the robust recipe"
 	@echo "make test-slurm    starts a private one-node Slurm; needs root and its packages"
@@ -28,12 +32,12 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.installed: setup.cfg pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet $(PIP_FLAGS) -c constraints.txt -e .
+$(VENV)/.installed: setup.cfg pyproject.toml $(CONSTRAINTS) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet $(PIP_FLAGS) -c $(CONSTRAINTS) -e .
 	@touch $@
 
 $(VENV)/.installed-%: $(VENV)/.installed
-	$(BIN)/python -m pip install --quiet $(PIP_FLAGS) -c constraints.txt -e '.[$*]'
+	$(BIN)/python -m pip install --quiet $(PIP_FLAGS) -c $(CONSTRAINTS) -e '.[$*]'
 	@touch $@
 
 install: $(VENV)/.installed
@@ -48,7 +52,7 @@ dashboard: $(VENV)/.installed
 	$(BIN)/jhu-robust dashboard "$(or $(RUN),$(WORK),work)" $(ARGS)
 
 test: $(VENV)/.installed-dev install
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup -m "not mxnet and not long_recipe" --ignore tests/faults --ignore tests/slurm --ignore tests/docs/test_examples.py $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup -m "not mxnet and not long_recipe" --ignore tests/faults --ignore tests/gpu --ignore tests/slurm --ignore tests/docs/test_examples.py $(ARGS)
 
 test-docs: $(VENV)/.installed-dev install
 	$(BIN)/python -m pytest tests/docs $(ARGS)
@@ -56,9 +60,26 @@ test-docs: $(VENV)/.installed-dev install
 test-faults: $(VENV)/.installed-dev install
 	KILLS=$(or $(KILLS),20) $(BIN)/python -m pytest --numprocesses 2 tests/faults $(ARGS)
 
+test-gpu: $(VENV)/.installed-dev install
+	$(BIN)/python -m tests.gpu.run $(DEVICE)
+
+.venv-lowest/constraints.txt: setup.cfg constraints.txt
+	mkdir -p $(@D)
+	{ cat constraints.txt; $(PYTHON) tests/lowest.py; } > $@
+
+test-lowest: .venv-lowest/constraints.txt
+	$(MAKE) test VENV=$(<D) CONSTRAINTS=$<
+
+test-torch:
+	@test -n "$(TORCH)" || { echo "Name the release, such as: make test-torch TORCH=2.14.1"; exit 1; }
+	mkdir -p .venv-torch-$(TORCH)
+	echo "torch==$(TORCH)" > .venv-torch-$(TORCH)/constraints.txt
+	$(MAKE) test VENV=.venv-torch-$(TORCH) CONSTRAINTS=.venv-torch-$(TORCH)/constraints.txt \
+	  ARGS="tests/engines tests/wrapping tests/system $(ARGS)"
+
 test-mxnet: $(VENV)/.installed-dev install
 	$(BIN)/jhu-robust engine install mxnet
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup -m mxnet $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup -m mxnet --ignore tests/gpu $(ARGS)
 
 test-recipes: $(VENV)/.installed-dev install
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup -m long_recipe tests/end_to_end $(ARGS)

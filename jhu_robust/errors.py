@@ -36,6 +36,10 @@ class OutOfMemoryError(EngineError):
     """A job did not fit in the memory of its device."""
 
 
+class GpuUnusableError(EngineError):
+    """One backend cannot run on the GPU that it was given. Another may."""
+
+
 class WorkflowError(JhuRobustError):
     """A run could not be started or finished."""
 

@@ -33,3 +33,14 @@ def forwarded_notices(
     finally:
         LOGGER.removeHandler(forwarder)
         LOGGER.setLevel(level)
+
+
+@contextmanager
+def without_notes() -> Iterator[None]:
+    """For reading back a file that we have just written."""
+    level = LOGGER.level
+    LOGGER.setLevel(max(level, logging.WARNING))
+    try:
+        yield
+    finally:
+        LOGGER.setLevel(level)

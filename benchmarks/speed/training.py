@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import re
 import sys
 import time
@@ -113,9 +114,8 @@ def _compare(
 ) -> Iterator[Row]:
     job, data = prepare(bench, model, pairs)
     job = job.model_copy(update={"stopping": StoppingSettings(max_epochs=epochs)})
-    start = _initial_weights(job, data)
-    ours = _ours(job, data)
-    stock, marian = _stock(bench, job, data, start), _marian(bench, job, data, marian_updates)
+    ours, stock = ours_and_stock(bench, job, data)
+    marian = _marian(bench, job, data, marian_updates)
     quality = ""
     if model == SMALL:
         ours = _caught_up(ours, stock.tokens, job, data)
@@ -129,6 +129,11 @@ def _compare(
     work = f"training, {label} (share of {peak / 1e9:.0f} GFLOP/s)"
     yield Row(work, shown(stock.rate), shown(ours.rate), ours.rate / stock.rate, quality)
     yield Row("the same, against Marian", shown(marian), shown(ours.rate), ours.rate / marian)
+
+
+def ours_and_stock(bench: Bench, job: TrainJob, data: TokenFiles) -> tuple[Outcome, Outcome]:
+    start = _initial_weights(job, data)
+    return _ours(job, data), _stock(bench, job, data, start)
 
 
 def _initial_weights(job: TrainJob, data: TokenFiles) -> Path:
@@ -159,8 +164,9 @@ def _caught_up(ours: Outcome, tokens: int, job: TrainJob, data: TokenFiles) -> O
 def _stock(bench: Bench, job: TrainJob, data: TokenFiles, start: Path) -> Outcome:
     model, training, output = job.model, job.training, job.output.with_name("stock")
     vocabulary, validation = job.output / "model/vocab.src.0.json", job.validation[0]
+    device = ["--amp"] if os.environ.get("CUDA_VISIBLE_DEVICES") else ["--use-cpu"]
     _, log = run(
-        *(sys.executable, "-P", Path(__file__).with_name("stock_training.py"), "--use-cpu", "--quiet"),
+        *(sys.executable, "-P", Path(__file__).with_name("stock_training.py"), *device, "--quiet"),
         *("-s", data.source, "-t", data.target, "-vs", validation.source, "-vt", validation.target),
         *("--source-vocab", vocabulary, "--target-vocab", vocabulary, "--shared-vocab"),
         *("--params", start, "-o", output, "--decode-and-evaluate", 0),

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from jhu_robust.cli.options import ColumnsOption, PairOption, SourceOption, parse_columns
+from jhu_robust.cli.options import AllowOption, ColumnsOption, SourceOption, parse_allow, parse_columns
 
 if TYPE_CHECKING:
     from jhu_robust.submission import Summary
@@ -14,18 +14,30 @@ if TYPE_CHECKING:
 def check(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A submission: text, SGML, XML or JSONL.")],
     source: SourceOption,
-    pair: PairOption,
+    pair: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SRC-TGT", help="Such as fr-en. Without it, every pair of a WMT JSONL source is due."
+        ),
+    ] = None,
     columns: ColumnsOption = None,
+    allow: AllowOption = None,
 ) -> None:
-    """Check a submission's counts, ids, languages and markup against its source."""
+    """Check a submission's counts, ids, languages, paragraphs and markup against its source."""
     from jhu_robust.languages import Pair
     from jhu_robust.submission import check_submission
 
-    print_summary(file, check_submission(file, source, Pair.parse(pair), columns=parse_columns(columns)))
+    languages, chosen = Pair.parse(pair) if pair else None, parse_columns(columns)
+    print_summary(file, check_submission(file, source, languages, columns=chosen, allow=parse_allow(allow)))
 
 
 def print_summary(file: Path, summary: "Summary") -> None:
     for warning in summary.warnings:
         typer.echo(f"warning: {file}: {warning}", err=True)
     author = f" by {summary.system}" if summary.system else ""
-    typer.echo(f"{file}: OK, {summary.segments} translations{author}")
+    lack = (
+        f"; {summary.missing_records} further records of the source are missing"
+        if summary.missing_records
+        else ""
+    )
+    typer.echo(f"{file}: OK, {summary.segments} translations{author}{lack}")

@@ -81,6 +81,19 @@ def cat(
 
 
 @app.command()
+def lines(
+    source: Annotated[Path, typer.Argument(metavar="FILE", help="A test set in any format.")],
+    pair: PairOption,
+    columns: ColumnsOption = None,
+) -> None:
+    """Print the lines to translate for a submission. `submit` takes their translations, line for line."""
+    from jhu_robust.languages import Pair
+    from jhu_robust.submission import source_segments
+
+    print_lines(source_segments(source, Pair.parse(pair), columns=parse_columns(columns)))
+
+
+@app.command()
 def demo(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Gets the files that `init`'s recipe names.")],
     pair: PairOption,

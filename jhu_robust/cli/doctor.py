@@ -10,7 +10,7 @@ def doctor(
     work: Annotated[Path, typer.Option(metavar="DIR", help="The work folder to try.")] = Path("work"),
     site: Annotated[Path | None, typer.Option(metavar="FILE", help="A site file to try on Slurm.")] = None,
 ) -> None:
-    """Check the installation and the disk, and train a tiny model on each device."""
+    """Check the installation and the disk, and train and decode with a tiny model on each device."""
     from jhu_robust.recipe.diagnosis import diagnose
 
     failed = False

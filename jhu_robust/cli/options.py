@@ -51,6 +51,22 @@ ColumnsOption = Annotated[
     str | None,
     typer.Option("--columns", metavar="S,T", help="A table's source and target columns, counted from 1."),
 ]
+AllowOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--allow",
+        metavar="NAMES",
+        help="Overrule refusals that are ours and not the organisers': markers, entities, tags, "
+        "changed-source, checksum or incomplete.",
+    ),
+]
+
+
+def parse_allow(given: list[str] | None) -> list[str]:
+    from jhu_robust.submission.problems import require_known
+
+    require_known(names := " ".join(given or []).replace(",", " ").split())
+    return names
 
 
 def parse_columns(text: str | None) -> tuple[int, int] | None:

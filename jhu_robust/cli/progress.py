@@ -13,6 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from jhu_robust.cli.wording import describe_progress, duration, left_running
+from jhu_robust.engines.gpu_faults import ABOUT_THE_MACHINE
 from jhu_robust.workflow import Progress, RunStatus, StepStatus
 from jhu_robust.workflow.context import ProgressMeter
 
@@ -38,7 +39,9 @@ class Display:
             typer.echo(line, err=True)
 
     def warn(self, message: str) -> None:
-        self.say(f"warning: {message}")
+        if message not in self._warned:
+            self._warned.add(message)
+            self.say(f"warning: {message}")
 
     def report(self, done: int, total: int | None, unit: str, note: str) -> None:
         if progress := self._meter.measure(done, total, unit, note):
@@ -50,10 +53,8 @@ class Display:
             if self._states.get(step.name) != step.state:
                 self._states[step.name] = step.state
                 self._log_change(step)
-            for warning in (f"{step.name}: {warning}" for warning in step.warnings if step.state == "done"):
-                if warning not in self._warned:
-                    self._warned.add(warning)
-                    self.warn(warning)
+            for warning in step.warnings if step.state in ("running", "done") else ():
+                self.warn(warning if warning.startswith(ABOUT_THE_MACHINE) else f"{step.name}: {warning}")
         if status.state == "stopped":
             self.say(left_running(status))
         running = {step.name: step.progress for step in status.having("running")}

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from jhu_robust.metrics import MetricScore, Score, ScoringSettings
     from jhu_robust.text.kytea import KyTea
 
+    _Streams = list[list[str | None]]
+
 
 class _System(NamedTuple):
     file: Path
@@ -85,6 +87,9 @@ def score(
     _check_languages(files, systems, languages)
     _warn(references, systems, languages, tokenize, is_segmented=bool(segmenter or kytea))
     translations = {name: found.translations for name, found in systems.items()}
+    sources = _read_sources(source, references, languages) if source else None
+    if references.are_documents:
+        first, further, translations, sources = _by_paragraph(first, further, translations, sources)
     scores = score_systems(
         translations,
         first,
@@ -93,13 +98,34 @@ def score(
         extra_references=further,
         kytea=segmenter,
         metrics=further_names,
-        sources=_read_sources(source, references, languages) if source else None,
+        sources=sources,
     )
     if as_json:
         rows = [{"system": name, "file": str(systems[name].file)} | scores[name].to_json() for name in scores]
         typer.echo(json.dumps(rows, indent=1))
     else:
         _print_table(scores, compared=baseline is not None)
+
+
+def _by_paragraph(
+    first: list[str], further: "_Streams", translations: dict[str, list[str]], sources: list[str] | None
+) -> "tuple[list[str], _Streams, dict[str, list[str]], list[str] | None]":
+    from jhu_robust.corpus.documents.paragraphs import by_paragraph
+
+    split = by_paragraph([first, *further, *translations.values(), *filter(None, [sources])])
+    if split.whole_documents:
+        typer.echo(
+            f"warning: {split.whole_documents} of {len(first)} documents are scored whole, because the files "
+            "differ in their numbers of paragraphs.",
+            err=True,
+        )
+    left = iter(split.streams)
+    return (
+        next(left),
+        [list(next(left)) for _ in further],
+        {name: next(left) for name in translations},
+        next(left, None),
+    )
 
 
 def _settings(tokenize: str) -> "ScoringSettings":

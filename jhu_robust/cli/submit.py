@@ -1,14 +1,19 @@
 """`jhu-robust submit`: packaging translations for a shared task."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from jhu_robust.cli.check import print_summary
-from jhu_robust.cli.options import ColumnsOption, SourceOption, parse_columns
+from jhu_robust.cli.options import AllowOption, ColumnsOption, SourceOption, parse_allow, parse_columns
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
+from jhu_robust.notices import without_notes
+
+if TYPE_CHECKING:
+    from jhu_robust.submission.source import Source
+    from jhu_robust.system import System
 
 
 def submit(
@@ -17,75 +22,159 @@ def submit(
         Path, typer.Option("--output", "-o", metavar="FILE", help="Ends in .txt, .sgm, .xml or .jsonl.")
     ],
     hypothesis: Annotated[
-        Path | None, typer.Argument(metavar="[HYP]", help="Translations: text, SGML, XML or JSONL.")
+        list[Path] | None, typer.Argument(metavar="[HYP]...", help="Translations: text, SGML, XML or JSONL.")
     ] = None,
     run: Annotated[
-        Path | None,
-        typer.Option(
-            "--run", metavar="RUN", help="In place of HYP: translate with a run's best system, or a system."
-        ),
+        list[Path] | None,
+        typer.Option("--run", metavar="RUN", help="Translate with a run's best system, or with a system."),
     ] = None,
-    pair: Annotated[str | None, typer.Option(metavar="SRC-TGT", help="Needed with HYP.")] = None,
+    pair: Annotated[
+        str | None, typer.Option(metavar="SRC-TGT", help="Needed with HYP, unless that is WMT's JSONL.")
+    ] = None,
     system: Annotated[
         str | None, typer.Option(metavar="NAME", help="The name to submit under. Needed with HYP.")
     ] = None,
     columns: ColumnsOption = None,
+    allow: AllowOption = None,
+    fill_missing: Annotated[
+        bool, typer.Option("--fill-missing", help="Give JSONL records that nothing translates an empty text.")
+    ] = False,
 ) -> None:
-    """Package translations as a checked submission, with a manifest beside it."""
-    from jhu_robust.submission import check_submission, write_submission
+    """Package translations as a checked submission, with a manifest beside it.
+
+    For a WMT JSONL source of many language pairs, give several HYP and --run to build one file.
+    """
+    from jhu_robust.submission import check_submission
     from jhu_robust.submission.writing import refuse_to_overwrite
 
-    chosen = parse_columns(columns)
-    if run and not hypothesis:
-        languages, manifest = _submit_run(run, source, output, pair, system, chosen)
-    elif hypothesis and pair and system and not run:
-        languages = Pair.parse(pair)
-        refuse_to_overwrite(hypothesis, output)
-        translations = _read_translations(hypothesis, source, languages, system, chosen)
-        manifest = write_submission(translations, source, languages, system, output, columns=chosen)
-    else:
+    files, runs, chosen, allowed = hypothesis or [], run or [], parse_columns(columns), parse_allow(allow)
+    if not (files or runs) or (files and not system):
         raise InputError("Give either HYP with --pair and --system, or --run.")
-    print_summary(output, check_submission(output, source, languages, columns=chosen))
+    for file in files:
+        refuse_to_overwrite(file, output)
+    languages = Pair.parse(pair) if pair else None
+    if len(files + runs) > 1 or fill_missing or not (runs or languages):
+        manifest = _submit_entry(files, runs, source, output, languages, system, allowed, fill_missing)
+        summary = check_submission(output, source, None, allow=[*allowed, "incomplete"])
+    else:
+        languages, manifest = _submit_pair(files, runs, source, output, languages, system, chosen, allowed)
+        with without_notes():
+            summary = check_submission(output, source, languages, columns=chosen, allow=allowed)
+    print_summary(output, summary)
     typer.echo(f"manifest: {manifest}")
 
 
-def _submit_run(
-    run: Path, source: Path, output: Path, pair: str | None, name: str | None, columns: tuple[int, int] | None
+def _submit_pair(
+    files: list[Path],
+    runs: list[Path],
+    source: Path,
+    output: Path,
+    pair: Pair | None,
+    name: str | None,
+    columns: tuple[int, int] | None,
+    allow: list[str],
 ) -> tuple[Pair, Path]:
-    from jhu_robust.cli.progress import display
+    from jhu_robust.submission import write_submission
+    from jhu_robust.submission.source import Source
+    from jhu_robust.submission.writing import refuse_unusable
+
+    provenance: dict[str, Any] = {}
+    if runs:
+        system, provenance = _open(runs[0])
+        if pair not in (None, system.pair):
+            raise InputError(f"{runs[0]} translates {system.pair}, not {pair}.")
+        pair, name = system.pair, name or system.name
+    assert pair and name
+    refuse_unusable(source, name, output)
+    test_set = Source.read(source, pair, columns)
+    translations = _translate(system, test_set) if runs else _read_translations(files[0], test_set, name)
+    return pair, write_submission(
+        translations, source, pair, name, output, **provenance, columns=columns, allow=allow
+    )
+
+
+def _submit_entry(
+    files: list[Path],
+    runs: list[Path],
+    source: Path,
+    output: Path,
+    pair: Pair | None,
+    name: str | None,
+    allow: list[str],
+    fill: bool,
+) -> Path:
+    """`pair` is that of any file that is not JSONL."""
+    from jhu_robust.corpus.corpus_file import CorpusFile
+    from jhu_robust.submission import entry
+    from jhu_robust.submission.manifest import without_folders
+    from jhu_robust.submission.records import WmtTestSet
+    from jhu_robust.submission.source import Source
+
+    test_set, opened = WmtTestSet.read(source), list(map(_open, runs))
+    name = name or opened[0][0].name
+    entry.require_entry_name(test_set, name, output)
+    parts = []
+    for file in files:
+        if CorpusFile(file).format == "jsonl":
+            parts.append(entry.part_from_file(file, test_set))
+        elif pair:
+            own = Source.read(source, pair)
+            parts.append(
+                entry.part_from_lines(
+                    str(file), _read_translations(file, own, name), own, {"file": file.name}
+                )
+            )
+        else:
+            raise InputError(f"{file} does not say which records it translates. Give its --pair.")
+    sources = [Source.read(source, system.pair) for system, _ in opened]
+    claims = [
+        entry.part_from_lines(str(run), [""] * len(own.segments), own, {})
+        for run, own in zip(runs, sources, strict=True)
+    ]
+    # An overlap is refused before anything is translated.
+    entry.owners_of_records(parts + claims, test_set)
+    for run, own, (system, provenance) in zip(runs, sources, opened, strict=True):
+        parts.append(
+            entry.part_from_lines(str(run), _translate(system, own), own, without_folders(provenance))
+        )
+    return entry.write_entry(parts, test_set, name, output, allow, fill)
+
+
+def _open(run: Path) -> tuple["System", dict[str, Any]]:
+    """The system, and what a manifest records of it."""
     from jhu_robust.evaluation.selection import best_finished_system
     from jhu_robust.recipe.run import recipe_of
-    from jhu_robust.submission import source_segments, write_submission
-    from jhu_robust.submission.writing import refuse_unusable
     from jhu_robust.system import System
     from jhu_robust.system.description import Description
 
     is_system = Description.is_in(run)
     system = System(run if is_system else best_finished_system(run))
-    if pair and Pair.parse(pair) != system.pair:
-        raise InputError(f"{run} translates {system.pair}, not {pair}.")
-    name = name or system.name
-    refuse_unusable(source, name, output)
-    segments = source_segments(source, system.pair, columns=columns)
+    recipe = None if is_system else recipe_of(run)
+    return system, {"recipe": recipe, "system_checksums": system.checksums(), "versions": system.versions()}
+
+
+def _translate(system: "System", source: "Source") -> list[str]:
+    from jhu_robust.cli.progress import display
+
     with system, display() as progress:
-        progress.say(f"Translating {len(segments)} segments with {system.name}.")
+        progress.say(f"Translating {len(source.segments)} segments with {system.name}.")
         system.ensure_installed(progress.say)
-        translations = list(system.translate(segments, listener=progress))
-    provenance = None if is_system else recipe_of(run), system.checksums(), system.versions()
-    return system.pair, write_submission(
-        translations, source, system.pair, name, output, *provenance, columns=columns
-    )
+        return list(system.translate(source.lines, listener=progress))
 
 
-def _read_translations(
-    hypothesis: Path, source: Path, pair: Pair, system: str, columns: tuple[int, int] | None
-) -> list[str]:
+def _read_translations(hypothesis: Path, source: "Source", system: str) -> list[str]:
     from jhu_robust.corpus.alignment import aligned_to
+    from jhu_robust.corpus.documents.splitting import WholeTexts
     from jhu_robust.corpus.translations import read_hypotheses
-    from jhu_robust.submission.source import Source
 
-    systems = read_hypotheses(hypothesis, pair)
+    systems = read_hypotheses(hypothesis, source.pair)
     if len(systems) > 1 and system not in systems:
         raise InputError(f"{hypothesis} holds several systems. Give --system one of {', '.join(systems)}.")
     segments = systems.get(system) or next(iter(systems.values()))
-    return aligned_to(Source.read(source, pair, columns).segments, segments, str(source), str(hypothesis))
+    if source.documents and not any(segment.role or any(segment.key) for segment in segments):
+        # Plain text may have a line for each line of the documents.
+        lines = [segment.text for segment in segments]
+        while lines and not lines[-1].strip() and source.documents.joined(lines) is None:
+            lines.pop()
+        return lines
+    return WholeTexts(aligned_to(source.segments, segments, str(source.path), str(hypothesis), whole=True))

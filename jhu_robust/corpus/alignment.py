@@ -35,14 +35,33 @@ def side_by_side(
 
 
 def aligned_to(
-    expected: Sequence[Segment], found: Sequence[Segment], expected_name: str, found_name: str
+    expected: Sequence[Segment],
+    found: Sequence[Segment],
+    expected_name: str,
+    found_name: str,
+    whole: bool = False,
 ) -> list[str]:
-    """The texts of `found`, one for each of `expected`. Where both have ids, their order may differ."""
+    """The texts of `found`, one for each of `expected`. Where both have ids, their order may differ.
+
+    With `whole`, documents keep their line breaks.
+    """
+    if whole:
+        found = [segment._replace(text=segment.whole_text) for segment in found]
+    found = of_documents(found, expected)
     by_key = {segment.key: segment for segment in found}
     if len(by_key) == len(found) == len(expected) and by_key.keys() == {segment.key for segment in expected}:
         return [by_key[segment.key].text for segment in expected]
     texts = [text for _, text in side_by_side(expected, found, expected_name, found_name)]
     return texts + [""] * (len(expected) - len(texts))
+
+
+def of_documents(found: Sequence[Segment], expected: Sequence[Segment]) -> Sequence[Segment]:
+    """Leaves out the records of other language pairs, which may differ from these only in their doc_id."""
+    wanted = {segment.key for segment in expected}
+    are_records = all(segment.document.id and not segment.id for segment in (*found, *expected))
+    if are_records and len(wanted) == len(expected) and wanted < {segment.key for segment in found}:
+        return [segment for segment in found if segment.key in wanted]
+    return found
 
 
 def is_padding(segment: Segment) -> bool:

@@ -31,6 +31,12 @@ class Segment(NamedTuple):
     role: Role | None = None
     # The translator or the system, which tells apart the translations within one file.
     author: str = ""
+    # A record's text with its line breaks, if it has any. In `text` they are spaces.
+    with_breaks: str = ""
+
+    @property
+    def whole_text(self) -> str:
+        return self.with_breaks or self.text
 
     @property
     def key(self) -> tuple[str, str]:

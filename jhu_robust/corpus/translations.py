@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from itertools import takewhile, zip_longest
 from pathlib import Path
 
-from jhu_robust.corpus.alignment import aligned_to, is_padding
+from jhu_robust.corpus.alignment import aligned_to, is_padding, of_documents
 from jhu_robust.corpus.corpus_file import RECORD_FORMATS, CorpusFile, CorpusFormat
+from jhu_robust.corpus.documents.tags import is_html
 from jhu_robust.corpus.formats import table
 from jhu_robust.corpus.language_check import is_in_language
 from jhu_robust.corpus.reading import (
@@ -36,6 +37,8 @@ class References:
     path: Path
     segments: Sequence[Segment]
     texts: Sequence[Sequence[str]]
+    are_documents: bool = False
+    """Whether they are records, whose texts keep their line breaks and markup."""
 
     @property
     def unscored(self) -> int:
@@ -52,9 +55,11 @@ class References:
     def match(self, translation: Sequence[Segment], name: str) -> list[str]:
         """The scored segments of a translation, which covers either just those or the whole test set."""
         scored = [segment for segment, texts in zip(self.segments, self.texts, strict=True) if texts]
+        if self.are_documents:
+            translation = of_documents(translation, scored)
         if len(translation) == len(scored):
-            return aligned_to(scored, translation, str(self.path), name)
-        whole = aligned_to(self.segments, translation, str(self.path), name)
+            return aligned_to(scored, translation, str(self.path), name, self.are_documents)
+        whole = aligned_to(self.segments, translation, str(self.path), name, self.are_documents)
         return [text for text, texts in zip(whole, self.texts, strict=True) if texts]
 
 
@@ -80,7 +85,7 @@ def merged_references(files: Sequence[References]) -> References:
             for place, text in zip(places, aligned, strict=True):
                 if text.strip():
                     texts[place].append(text)
-    return References(whole.path, whole.segments, texts)
+    return References(whole.path, whole.segments, texts, whole.are_documents)
 
 
 def read_references(
@@ -118,8 +123,10 @@ def read_references(
             raise file.error(segment.line, f"the reference has {segment.label}, which the source lacks.")
         _, texts = places.setdefault(place, (segment, []))
         if translator in (None, segment.author):
-            texts.append(segment.text)
-    return References(path, [segment for segment, _ in places.values()], [t for _, t in places.values()])
+            texts.append(segment.whole_text)
+    segments, all_texts = zip(*places.values(), strict=True)
+    has_shapes = any(segment.with_breaks or is_html(segment.text) for segment in references)
+    return References(path, segments, all_texts, file.format in RECORD_FORMATS and has_shapes)
 
 
 def _references_in_table(file: CorpusFile, pair: Pair, columns: tuple[int, int] | None) -> list[Segment]:

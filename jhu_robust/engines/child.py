@@ -12,13 +12,14 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from jhu_robust.engines.gpu_faults import ABOUT_THE_MACHINE
 from jhu_robust.engines.jobs import JOB_TYPES, TokenFiles
+from jhu_robust.engines.memory import is_out_of_memory
 from jhu_robust.engines.session import JOB_VARIABLE
 from jhu_robust.errors import EngineError, JhuRobustError, OutOfMemoryError
 from jhu_robust.processes.fork_server import wait_for_fork
 from jhu_robust.workflow.context import is_cluster_job
-
-_OUT_OF_MEMORY = ("out of memory", "allocate memory", "Failed to allocate")
+from jhu_robust.workflow.gpus import REQUIRED_VARIABLE
 
 
 class Parent:
@@ -48,20 +49,24 @@ class Parent:
     def warn(self, message: str) -> None:
         self.send(warning=message)
 
-    def falls_back_to_cpu(self, library: str) -> None:
-        """Warns once, if the job was given a GPU."""
-        if self._has_fallen_back or os.environ.get("CUDA_VISIBLE_DEVICES") in (None, "", "-1"):
+    def falls_back_to_cpu(self, library: str, remedy: Callable[[], str]) -> None:
+        """If the job was given a GPU, it warns once, or raises EngineError where a GPU is required."""
+        if self._has_fallen_back or not is_given_a_gpu():
             return
-        cause = f"{library} cannot use this machine's GPU"
+        cause = f"{library} cannot use the GPU. {remedy()}"
         # A cluster's job would hold its GPUs idle for days.
-        if is_cluster_job():
-            raise EngineError(f"{cause}. Install a build of it for this CUDA version, or ask for no GPU.")
+        if is_cluster_job() or REQUIRED_VARIABLE in os.environ:
+            raise EngineError(f"{cause} To work on the CPU, ask for no GPU.")
         self._has_fallen_back = True
-        self.warn(f"{cause}, so the work ran on the CPU.")
+        self.warn(f"{ABOUT_THE_MACHINE}{cause} The work is now running on the CPU, which is far slower.")
 
     def training_data(self, epoch: int) -> list[TokenFiles]:
         self.send(epoch=epoch)
         return [TokenFiles(Path(source), Path(target)) for source, target in json.loads(sys.stdin.readline())]
+
+
+def is_given_a_gpu() -> bool:
+    return os.environ.get("CUDA_VISIBLE_DEVICES") not in (None, "", "-1")
 
 
 def serve(actions: Mapping[str, Callable[[Any, Parent], BaseModel | None]]) -> None:
@@ -95,8 +100,8 @@ def _requests() -> Iterator[tuple[str, object]]:
 def _as_known_error(error: Exception) -> JhuRobustError | None:
     if isinstance(error, JhuRobustError):
         return error
-    if isinstance(error, MemoryError) or any(sign in str(error) for sign in _OUT_OF_MEMORY):
+    if is_out_of_memory(error):
         return OutOfMemoryError(
-            "Out of memory. In training, lower batch_tokens and raise accumulate by the same factor."
+            "Out of memory, even for one sentence at a time. Free the device, or choose a smaller model."
         )
     return EngineError(str(error)) if isinstance(error, OSError) else None

@@ -22,7 +22,9 @@ from jhu_robust.engines.jobs import (
     TranslateJob,
 )
 from jhu_robust.engines.session import Listener, Message, Responder, Session, run_once
+from jhu_robust.notices import LOGGER
 from jhu_robust.processes.starting import Program
+from jhu_robust.workflow.gpus import busy_advice, find_gpus
 
 Ability = Literal[
     "train",
@@ -164,6 +166,8 @@ class Engine(ABC):
 
     def _program(self, job: Job) -> Program:
         environment = self.environment(job.threads)
+        if "CUDA_VISIBLE_DEVICES" not in environment:
+            environment |= _free_gpus(job.devices if isinstance(job, TrainJob) else 1)
         # CUDA does not survive a fork, and beside a GPU's work the imports take no time.
         can_fork = self.can_fork(job) and not environment.get("CUDA_VISIBLE_DEVICES")
         return Program([*self.launcher(job), self.worker], environment, can_fork)
@@ -180,3 +184,11 @@ class Engine(ABC):
         if session:
             return session.request(action, job, listener)
         return run_once(self.name, self._program(job), action, job, listener, respond)
+
+
+def _free_gpus(count: int) -> dict[str, str]:
+    """Outside a run nothing has chosen a GPU, and the libraries would take the first, busy or not."""
+    free, busy = find_gpus()
+    if busy and not free:
+        LOGGER.warning("Every GPU is busy, so the work runs on the CPU. %s", busy_advice(busy))
+    return {"CUDA_VISIBLE_DEVICES": ",".join(free[:count])} if free or busy else {}

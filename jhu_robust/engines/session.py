@@ -21,7 +21,6 @@ from jhu_robust import errors
 from jhu_robust.notices import LOGGER
 from jhu_robust.processes.fork_client import ForkedProcess
 from jhu_robust.processes.starting import Program
-from jhu_robust.workflow.context import is_cluster_job
 
 Message = dict[str, Any]
 
@@ -30,6 +29,7 @@ Responder = Callable[[Message], object]
 
 JOB_VARIABLE = "JHU_ROBUST_JOB"
 
+_LESS_MEMORY = "In training, lower batch_tokens and raise accumulate by the same factor."
 _LOG_LINES_SHOWN = 8
 _LOG_BYTES_READ = 64_000
 
@@ -142,17 +142,18 @@ class _Child:
                 raise getattr(errors, message["error"])(message["message"])
             if "progress" in message and listener:
                 listener.report(*message["progress"])
-            elif "warning" in message and listener:
-                listener.warn(message["warning"])
+            elif "warning" in message:
+                (listener.warn if listener else LOGGER.warning)(message["warning"])
             elif respond and (response := respond(message)) is not None:
                 self.send(response)
         raise self.death(f"during '{action}'")
 
     def death(self, when: str) -> errors.EngineError:
         status = self.process.wait()
-        # Under Slurm the limit is the site file's, so a trial must not be recorded as too large for good.
-        if status == -9 and _out_of_memory_kills() > self._kills_at_start and not is_cluster_job():
-            return errors.OutOfMemoryError(f"Out of memory: the kernel killed {self._name} {when}.")
+        if status == -9 and _out_of_memory_kills() > self._kills_at_start:
+            return errors.OutOfMemoryError(
+                f"Out of memory: the kernel killed {self._name} {when}. {_LESS_MEMORY}"
+            )
         hint = " It was killed, most often for want of memory." if status == -9 else ""
         self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - _LOG_BYTES_READ))
         tail = self._log.read().decode(errors="replace").splitlines()[-_LOG_LINES_SHOWN:]

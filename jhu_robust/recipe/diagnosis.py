@@ -1,6 +1,5 @@
 """Tries out what a run needs of this machine."""
 
-import logging
 import shutil
 import subprocess
 import sys
@@ -12,22 +11,17 @@ from typing import Literal, NamedTuple
 
 from filelock import FileLock
 
-from jhu_robust.engines import ModelSettings, TrainingSettings, get_engine
 from jhu_robust.engines.mxnet import installation as mxnet
 from jhu_robust.errors import EngineError, JhuRobustError
+from jhu_robust.notices import LOGGER
 from jhu_robust.recipe.load.site import load_site
-from jhu_robust.system.probe import Shape, seconds_per_update
-from jhu_robust.workflow.budget import available_cores, available_gpus
+from jhu_robust.system.device_trial import try_device
+from jhu_robust.workflow.budget import available_cores
+from jhu_robust.workflow.gpus import busy_advice, driver_fault, find_gpus
 from jhu_robust.workflow.slurm.queue import nodes_of
 
-_LOGGER = logging.getLogger("jhu_robust")
 # Those with compiled code, which can be installed and still not load.
 _LIBRARIES = ("ctranslate2", "fastchrf", "lxml.etree", "Mykytea", "numpy", "sentencepiece")
-_TINY = Shape(
-    ModelSettings(encoder_layers=1, decoder_layers=1, size=32, feed_forward=64, heads=4),
-    TrainingSettings(batch_tokens=256),
-    vocabulary=50,
-)
 
 
 class Finding(NamedTuple):
@@ -42,13 +36,18 @@ _NO_SLURM = Finding("absent", "Slurm", "none answers; only --executor slurm need
 def diagnose(work: Path, site: Path | None = None) -> Iterator[Finding]:
     yield _tried("libraries", _load_libraries)
     yield _tried("work folder", partial(_write_and_lock, work))
-    yield _tried(f"{available_cores()} CPU cores", partial(_train, "sockeye", ""))
-    for gpu in (gpus := available_gpus()):
-        yield _tried(f"GPU {gpu}", partial(_train, "sockeye", gpu))
-    if not gpus:
+    yield from _device_findings(f"{available_cores()} CPU cores", "sockeye", "")
+    free, busy = find_gpus()
+    for gpu in free:
+        yield from _device_findings(f"GPU {gpu}", "sockeye", gpu)
+    for gpu in busy:
+        yield Finding("absent", f"GPU {gpu}", f"it is busy, and was left alone. {busy_advice([gpu])}")
+    if fault := driver_fault():
+        yield Finding("FAILED", "GPU", fault)
+    elif not (free or busy):
         yield Finding("absent", "GPU", "the demo and small scales need none")
     if mxnet.is_installed():
-        yield _tried("MXNet", partial(_train, "mxnet", ""))
+        yield from _device_findings("MXNet", "mxnet", "")
     else:
         yield Finding("absent", "MXNet", "only `engine: mxnet` and models of Sockeye 1.18 need it")
     slurm = _tried("Slurm", partial(_ask_slurm, site)) if site or shutil.which("sbatch") else _NO_SLURM
@@ -80,15 +79,22 @@ def _write_and_lock(work: Path) -> str:
     return f"{work} can be written and locked; {shutil.disk_usage(nearest).free / 10**9:,.1f} GB are free"
 
 
-def _train(name: str, gpu: str) -> str:
-    engine = get_engine(name).with_gpus(gpu)
-    engine.ensure_installed(_LOGGER.warning)
-    seconds_per_update(engine, _TINY, threads=1, seconds=0, warn=_refuse)
-    return "a tiny model trains with " + " and ".join(map(" ".join, engine.tools().items()))
-
-
-def _refuse(warning: str) -> None:
-    raise EngineError(f"{warning} Install a build of torch for this CUDA version.")
+def _device_findings(subject: str, engine_name: str, gpu: str) -> Iterator[Finding]:
+    """A GPU on which only CTranslate2 fails is still of use, because torch then decodes on it."""
+    try:
+        tried = try_device(engine_name, gpu, LOGGER.warning)
+    except (JhuRobustError, OSError) as error:
+        yield Finding("FAILED", subject, str(error))
+        return
+    yield Finding(
+        "ok",
+        subject,
+        f"a tiny model trains with {tried.trained_by}, and decodes with {' and '.join(tried.decoders)}",
+    )
+    if tried.ctranslate2_fault:
+        yield Finding(
+            "absent", f"CTranslate2 on {subject}", f"{tried.ctranslate2_fault} Until then, torch decodes."
+        )
 
 
 def _ask_slurm(file: Path | None) -> str:

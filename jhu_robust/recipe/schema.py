@@ -30,6 +30,7 @@ from jhu_robust.settings import (
 )
 from jhu_robust.studies.settings import StudyName, StudySettings
 from jhu_robust.submission import SubmissionFormat
+from jhu_robust.submission.problems import Refusal
 from jhu_robust.submission.writing import require_system_name
 from jhu_robust.system import Backend
 from jhu_robust.system.description import CombinationSettings
@@ -301,6 +302,8 @@ class SubmissionSection(Settings):
     name: Annotated[str, _refused_by(require_system_name)] | None = None
     """What the system is called in the submitted files."""
     formats: Annotated[tuple[SubmissionFormat, ...], BeforeValidator(listed), Field(min_length=1)] = ("sgm",)
+    allow: Annotated[tuple[Refusal, ...], BeforeValidator(listed)] = ()
+    """The refusals of ours to overrule."""
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:

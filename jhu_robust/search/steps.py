@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 
 from jhu_robust.adaptation.continued_training import ContinuedTraining
-from jhu_robust.errors import DivergedError, EngineError, OutOfMemoryError
+from jhu_robust.errors import DivergedError, EngineError
 from jhu_robust.files import remove
 from jhu_robust.results.training import Search, SearchMethod, TrialRow
 from jhu_robust.search.halving import SuccessiveHalving
@@ -19,7 +19,10 @@ FAILURE = "failure"
 
 @dataclass(frozen=True, eq=False)
 class TrainTrial(Train):
-    """To a search, settings that diverge or do not fit in memory are a result like any other."""
+    """To a search, settings that diverge are a result like any other.
+
+    Running out of memory is not: it depends on the machine, and on what else runs there.
+    """
 
     kind = "trial"
     budget_fields = ("stopping", "is_paused")
@@ -29,7 +32,7 @@ class TrainTrial(Train):
     def run(self, context: Context) -> Summary:
         try:
             summary = super().run(context)
-        except (DivergedError, OutOfMemoryError) as error:
+        except DivergedError as error:
             context.warn(f"{error} The trial is recorded as failed.")
             return {FAILURE: str(error)}
         if self.is_paused:

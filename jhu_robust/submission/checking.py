@@ -1,23 +1,27 @@
 """Finding what organisers would refuse, before they do."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from jhu_robust.corpus.alignment import is_padding
 from jhu_robust.corpus.corpus_file import CorpusFile
+from jhu_robust.corpus.documents.tags import is_html
 from jhu_robust.corpus.lines import read_lines
 from jhu_robust.corpus.segment import Segment
 from jhu_robust.errors import InputError, SubmissionError
 from jhu_robust.languages import Pair
 from jhu_robust.submission.formats import SubmissionFormat, format_of_suffix
-from jhu_robust.submission.manifest import manifest_problems
+from jhu_robust.submission.manifest import manifest_problems, overruled_before
 from jhu_robust.submission.markers import leftover_markers
+from jhu_robust.submission.problems import Problem, refuse_if_any, require_known
+from jhu_robust.submission.records import Record, WmtTestSet, listing, read_records, syntax_problems
+from jhu_robust.submission.shapes import shape_problems
 from jhu_robust.submission.source import Source, refuse_pipe
 from jhu_robust.submission.structure import read_strictly
-from jhu_robust.submission.warnings import translation_warnings
+from jhu_robust.submission.warnings import record_warnings, translation_warnings
 
-_PROBLEMS_SHOWN = 10
 _FORMAT_OF_CONTENT: dict[str, SubmissionFormat] = {
     "sgml": "sgm",
     "iwslt-xml": "sgm",
@@ -34,41 +38,125 @@ class Summary:
     segments: int
     system: str | None
     warnings: tuple[str, ...]
+    missing_records: int = 0
+    """The records of a JSONL source that the file lacks. The site may refuse it until there are none."""
 
 
 def check_submission(
-    path: Path, source: Path, pair: Pair, *, columns: tuple[int, int] | None = None
+    path: Path,
+    source: Path,
+    pair: Pair | None,
+    *,
+    columns: tuple[int, int] | None = None,
+    allow: Iterable[str] = (),
 ) -> Summary:
-    """Raise SubmissionError, listing the problems, unless `path` is a sound translation of `source`."""
+    """Raises SubmissionError, listing the problems, unless `path` is a sound translation of `source`.
+
+    Without a pair, it must answer every record of a WMT JSONL source. `allow` names refusals of ours to
+    overrule, beside those that the manifest records.
+    """
     refuse_pipe(path)
+    require_known(allow := set(allow))
+    allow |= overruled_before(path)
+    if pair is None:
+        return _check_entry(path, WmtTestSet.read(source), allow)
     test_set = Source.read(source, pair, columns)
     try:
         format = format_of_suffix(path) or _FORMAT_OF_CONTENT.get(CorpusFile(path).format, "txt")
         found, problems = examine(path, format, test_set)
     except InputError as error:
         raise SubmissionError(str(error)) from error
-    refuse_if_any(problems + manifest_problems(path), path)
-    warnings = list(translation_warnings([segment.text for segment in found], test_set))
+    overruled = refuse_if_any(problems + manifest_problems(path), path, allow)
+    warnings = [*translation_warnings(found, test_set), *_overruled_warnings(overruled)]
     if format == "txt" and sum(1 for _ in read_lines(path)) != len(found):
         warnings.append(
             "it differs from its source in the blank lines at its end. In case the organisers count them, "
             "hand in the file that `jhu-robust submit` writes from it"
         )
-    return Summary(format, len(found), found[0].author or None, tuple(warnings))
+    if format != "jsonl" and any(segment.with_breaks for segment in test_set.segments):
+        warnings.append("its source has documents of several lines, whose line breaks only JSONL can hold")
+    missing: list[Record] = []
+    if format == "jsonl" and (whole_set := WmtTestSet.find(source)):
+        missing = _missing(whole_set, read_records(path))
+        warnings += _missing_warnings(missing, whole_set)
+    return Summary(format, len(found), found[0].author or None, tuple(warnings), len(missing))
 
 
-def examine(path: Path, format: SubmissionFormat, source: Source) -> tuple[list[Segment], list[str]]:
-    """The translations in the file, and its problems."""
+def examine(path: Path, format: SubmissionFormat, source: Source) -> tuple[list[Segment], list[Problem]]:
+    """The translations of one pair in the file, and its problems."""
     found, problems = read_strictly(path, format, source)
     if format == "txt":
         found = _without_padding(found, source)
-    problems += _id_problems(found, source)
+    problems += map(Problem, _id_problems(found, source))
+    whole_set = WmtTestSet.find(source.path) if format == "jsonl" else None
+    of_records = list(whole_set.problems(read_records(path))) if whole_set else []
     if len(found) != len(source.segments):
-        return found, [count_problem(len(found), source), *problems]
+        # One wrong id among the records of several pairs spoils the count, so it is named first.
+        return found, [*of_records, count_problem(len(found), source), *problems]
+    if whole_set:
+        return found, problems or of_records
     for number, (translation, original) in enumerate(zip(found, source.segments, strict=True), 1):
         place = f"line {number}" if format == "txt" else f"line {translation.line} (translation {number})"
-        problems += [f"{place}: {marker}" for marker in leftover_markers(translation.text, original.text)]
+        own = list(
+            leftover_markers(translation.text, original.text, source.has_documents and is_html(original.text))
+        )
+        if format == "jsonl" and source.has_documents and translation.text:
+            own += shape_problems(translation.whole_text, original.whole_text)
+        problems += [problem._replace(message=f"{place}: {problem.message}") for problem in own]
     return found, problems
+
+
+def check_records(path: Path, test_set: WmtTestSet) -> list[Problem]:
+    """The problems of a JSONL file of any pairs, apart from the records that it lacks."""
+    answers = read_records(path)
+    empty = [] if answers else [Problem("it has no record")]
+    return [*empty, *map(Problem, syntax_problems(path)), *test_set.problems(answers)]
+
+
+def count_problem(count: int, source: Source) -> Problem:
+    lines = (
+        f", which are {len(source.lines)} lines to translate"
+        if len(source.lines) != len(source.segments)
+        else ""
+    )
+    return Problem(
+        f"it has {count} translations, but {source.path} has {len(source.segments)} segments{lines}"
+    )
+
+
+def _check_entry(path: Path, test_set: WmtTestSet, allow: set[str]) -> Summary:
+    try:
+        answers, problems = read_records(path), check_records(path, test_set)
+    except InputError as error:
+        raise SubmissionError(str(error)) from error
+    missing = _missing(test_set, answers)
+    warnings = _missing_warnings(missing, test_set)
+    problems += [Problem(warning, "incomplete") for warning in warnings]
+    overruled = refuse_if_any(problems + manifest_problems(path), path, allow)
+    if empty := [record for record in test_set.untranslated(answers) if record not in missing]:
+        warnings.append(f"{len(empty)} translations are empty: {listing(empty)}")
+    warnings += record_warnings(answers, test_set)
+    warnings += _overruled_warnings(name for name in overruled if name != "incomplete")
+    return Summary("jsonl", len(answers), None, tuple(warnings), len(missing))
+
+
+def _missing(test_set: WmtTestSet, answers: list[Record]) -> list[Record]:
+    answered = {record.line for record in map(test_set.answered_by, answers) if record}
+    return [record for record in test_set.records if record.line not in answered]
+
+
+def _missing_warnings(missing: list[Record], test_set: WmtTestSet) -> list[str]:
+    if not missing:
+        return []
+    return [
+        f"{len(missing)} of the {len(test_set.records)} records of {test_set.path.name} have no translation: "
+        f"{listing(missing)}. The site may demand every record: give `submit` further outputs or systems, "
+        "or --fill-missing for empty ones"
+    ]
+
+
+def _overruled_warnings(overruled: Iterable[str]) -> Iterator[str]:
+    return (f"the refusal '{name}' has been overruled" for name in overruled)
 
 
 def _without_padding(found: list[Segment], source: Source) -> list[Segment]:
@@ -77,19 +165,6 @@ def _without_padding(found: list[Segment], source: Source) -> list[Segment]:
     if not all(map(is_padding, found[due:] + source.segments[len(found) :])):
         return found
     return found[:due] + [Segment("", line) for line in range(len(found) + 1, due + 1)]
-
-
-def count_problem(count: int, source: Source) -> str:
-    return f"it has {count} translations, but {source.path} has {len(source.segments)} segments"
-
-
-def refuse_if_any(problems: list[str], path: Path) -> None:
-    if not problems:
-        return
-    shown = problems[:_PROBLEMS_SHOWN]
-    if len(problems) > len(shown):
-        shown.append(f"and {len(problems) - len(shown)} more")
-    raise SubmissionError("\n  ".join([f"{path} is not a valid submission:", *shown]))
 
 
 def _id_problems(found: list[Segment], source: Source) -> list[str]:

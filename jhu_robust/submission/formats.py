@@ -1,6 +1,5 @@
 """The text of a submission in each format."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,13 +13,14 @@ from jhu_robust.corpus.corpus_file import CorpusFile
 from jhu_robust.corpus.declared_languages import may_be
 from jhu_robust.corpus.formats.safe_xml import Element, whole_tree
 from jhu_robust.corpus.segment import Segment
+from jhu_robust.submission.records import json_line
 from jhu_robust.submission.source import Source
+from jhu_robust.submission.xml_rules import give_valid_languages
 
 SubmissionFormat = Literal["txt", "sgm", "xml", "jsonl"]
 
 _LINE_BREAK = re.compile(r"\r\n|[\r\n]")
 _NOT_IN_XML = re.compile("\r\n|[\x00-\x08\x0a-\x1f\ufffe\uffff]")
-_UNICODE_LINE_BREAK = re.compile("[\x85\u2028\u2029]")
 
 
 def format_of_suffix(path: Path) -> SubmissionFormat | None:
@@ -47,9 +47,7 @@ def _jsonl(hypotheses: Sequence[str], source: Source) -> Iterator[str]:
         record = {"doc_id": segment.document.id or str(number), "tgt_lang": source.pair.target}
         if source.format == "jsonl":
             record |= segment.document.attributes
-        line = json.dumps(record | {"hypothesis": text}, ensure_ascii=False)
-        # Escaped, these cannot split a record, however the organisers read lines.
-        yield _UNICODE_LINE_BREAK.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
+        yield json_line(record | {"hypothesis": text})
 
 
 def _documents(source: Source, texts: Sequence[str]) -> Iterator[tuple[dict[str, str], list[list[Segment]]]]:
@@ -111,6 +109,7 @@ def _xml(hypotheses: Sequence[str], source: Source, system: str) -> Iterator[str
             del seg[:]
             seg.text = for_xml(next(texts))
         original.addnext(translation)
+    give_valid_languages(dataset, source.pair.source)
     yield '<?xml version="1.0" encoding="UTF-8"?>'
     yield etree.tostring(dataset, encoding="unicode")
 

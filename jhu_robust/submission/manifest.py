@@ -1,7 +1,7 @@
 """The record, kept beside a submission, of what made it. Equal inputs give equal bytes."""
 
 import platform
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import Any
@@ -9,7 +9,8 @@ from typing import Any
 from jhu_robust import __version__
 from jhu_robust.errors import InputError
 from jhu_robust.files import read_versioned, sha256
-from jhu_robust.submission.source import Source
+from jhu_robust.languages import Pair
+from jhu_robust.submission.problems import Problem
 
 _FORMAT = 1
 _LIBRARIES = ("lxml", "numpy", "sacrebleu", "sacremoses", "sentencepiece", "subword-nmt", "torch")
@@ -22,40 +23,66 @@ def manifest_path(submission: Path) -> Path:
 def build_manifest(
     name: str,
     checksum: str,
-    source: Source,
+    source: Path,
+    pair: Pair | None,
+    segments: int,
     system: str,
-    recipe: Mapping[str, Any] | None,
-    system_checksums: Mapping[str, str] | None,
-    versions: Mapping[str, str] | None,
+    overruled: Sequence[str],
+    recipe: Mapping[str, Any] | None = None,
+    system_checksums: Mapping[str, str] | None = None,
+    versions: Mapping[str, str] | None = None,
 ) -> dict[str, Any]:
     return {
         "format": _FORMAT,
         "system": system,
-        "pair": str(source.pair),
-        "segments": len(source.segments),
-        "recipe": _without_folders(recipe),
+        "pair": pair and str(pair),
+        "segments": segments,
+        **({"allowed": list(overruled)} if overruled else {}),
+        "recipe": without_folders(recipe),
         "versions": _installed_versions() | dict(versions or {}),
         "checksums": {
             "submission": {"file": name, "sha256": checksum},
-            "source": {"file": source.path.name, "sha256": sha256(source.path)},
+            "source": {"file": source.name, "sha256": sha256(source)},
             "system": dict(sorted((system_checksums or {}).items())),
         },
     }
 
 
-def manifest_problems(submission: Path) -> list[str]:
+def manifest_problems(submission: Path) -> list[Problem]:
     path = manifest_path(submission)
     if not path.exists():
         return []
     try:
         recorded = read_versioned(path, _FORMAT)["checksums"]["submission"]["sha256"]
     except InputError as error:
-        return [str(error)]
+        return [Problem(str(error), "checksum")]
     except (KeyError, TypeError):
-        return [f"{path.name} has no checksum of the submission; submit again"]
+        return [Problem(f"{path.name} has no checksum of the submission; submit again", "checksum")]
     if recorded != sha256(submission):
-        return [f"its checksum differs from the one in {path.name}, so it was changed; submit again"]
+        message = f"its checksum differs from the one in {path.name}, so it was changed; submit again"
+        return [Problem(message, "checksum")]
     return []
+
+
+def overruled_before(submission: Path) -> set[str]:
+    """The refusals that were overruled when this very file was packaged."""
+    allowed = _vouching_manifest(submission).get("allowed")
+    return set(map(str, allowed)) if isinstance(allowed, list) else set()
+
+
+def recorded_provenance(submission: Path) -> dict[str, Any]:
+    """What made a submission that becomes part of a larger one."""
+    manifest = _vouching_manifest(submission)
+    return {
+        key: manifest[key] for key in ("system", "pair", "recipe", "versions", "parts") if key in manifest
+    }
+
+
+def _vouching_manifest(submission: Path) -> dict[str, Any]:
+    is_sound = (
+        submission.is_file() and manifest_path(submission).exists() and not manifest_problems(submission)
+    )
+    return read_versioned(manifest_path(submission), _FORMAT) if is_sound else {}
 
 
 def _installed_versions() -> dict[str, str]:
@@ -68,12 +95,12 @@ def _installed_versions() -> dict[str, str]:
     return versions
 
 
-def _without_folders(value: Any) -> Any:
+def without_folders(value: Any) -> Any:
     """A manifest is sent to other people, and should not depend on where a run took place."""
     if isinstance(value, Mapping):
-        return {key: _without_folders(item) for key, item in value.items()}
+        return {key: without_folders(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_without_folders(item) for item in value]
+        return [without_folders(item) for item in value]
     if isinstance(value, str | PurePath):
         path = PurePath(value)
         return path.name if path.is_absolute() and path.name else str(value)

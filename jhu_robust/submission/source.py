@@ -1,9 +1,13 @@
 """The test set that a submission translates."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
-from jhu_robust.corpus.corpus_file import CorpusFile, CorpusFormat
+from jhu_robust.corpus.corpus_file import RECORD_FORMATS, CorpusFile, CorpusFormat
+from jhu_robust.corpus.documents.shape import is_json
+from jhu_robust.corpus.documents.splitting import DocumentLines
+from jhu_robust.corpus.documents.tags import is_html
 from jhu_robust.corpus.reading import one_side
 from jhu_robust.corpus.segment import Segment
 from jhu_robust.errors import InputError
@@ -25,6 +29,27 @@ class Source:
             raise file.error(None, "it is empty, so there is nothing to translate.")
         return cls(path, pair, file.format, segments)
 
+    @cached_property
+    def has_documents(self) -> bool:
+        """Only a record can hold a whole document."""
+        shaped = (
+            segment.with_breaks or is_html(segment.text) or is_json(segment.text) for segment in self.segments
+        )
+        return self.format in RECORD_FORMATS and any(shaped)
+
+    @cached_property
+    def documents(self) -> DocumentLines | None:
+        return (
+            DocumentLines([segment.whole_text for segment in self.segments]) if self.has_documents else None
+        )
+
+    @property
+    def lines(self) -> list[str]:
+        """What a system is given: the segments, or the lines of documents and then their marked phrases."""
+        if self.documents is None:
+            return [segment.text for segment in self.segments]
+        return self.documents.lines + self.documents.phrases
+
     @property
     def declared_set_id(self) -> str:
         attributes = self.segments[0].document.attributes
@@ -36,8 +61,11 @@ class Source:
 
 
 def source_segments(source: Path, pair: Pair, *, columns: tuple[int, int] | None = None) -> list[str]:
-    """The segments to translate, in the order in which `write_submission` expects their translations."""
-    return [segment.text for segment in Source.read(source, pair, columns).segments]
+    """The lines to translate, in the order in which `write_submission` expects their translations.
+
+    A document gives each of its lines without markup. The phrases that inline tags mark come last.
+    """
+    return Source.read(source, pair, columns).lines
 
 
 def refuse_pipe(path: Path) -> None:

@@ -10,6 +10,7 @@ from jhu_robust.corpus.language_id import SLOW_IMPORTS
 from jhu_robust.corpus.stored import SOURCE
 from jhu_robust.files import link_or_copy, stored_lines, write_lines
 from jhu_robust.languages import Pair
+from jhu_robust.notices import without_notes
 from jhu_robust.submission.checking import check_submission
 from jhu_robust.submission.source import source_segments
 from jhu_robust.submission.writing import write_submission
@@ -22,7 +23,7 @@ class ReadSource(Step):
     """Needs no system, so a source that cannot be read is reported at the start of a run."""
 
     kind = "source"
-    version = 2
+    version = 3
     needs = BESIDE_DRIVER
     precedes_training = True
 
@@ -42,7 +43,7 @@ class ReadSource(Step):
 @dataclass(frozen=True, eq=False)
 class Package(Step):
     kind = "package"
-    version = 2
+    version = 3
 
     system: Input
     source: Input
@@ -52,6 +53,7 @@ class Package(Step):
     system_name: str | None
     recipe: str
     """As JSON, for the manifest."""
+    allow: tuple[str, ...] = ()
 
     def tools(self) -> dict[str, str]:
         return {"jhu-robust": __version__}
@@ -68,8 +70,18 @@ class Package(Step):
         name, recipe = self.system_name or system.name, json.loads(self.recipe)
         for output in (context.output / file_name for file_name in self.file_names):
             write_submission(
-                translations, source, system.pair, name, output, recipe, checksums, system.versions()
+                translations,
+                source,
+                system.pair,
+                name,
+                output,
+                recipe,
+                checksums,
+                system.versions(),
+                allow=self.allow,
             )
-        for warning in check_submission(output, source, system.pair).warnings:
+        with without_notes():
+            summary = check_submission(output, source, system.pair)
+        for warning in summary.warnings:
             context.warn(warning)
         return {}

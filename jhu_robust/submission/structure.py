@@ -1,43 +1,53 @@
 """Reading a submission strictly: what each format demands beyond what the corpus readers forgive."""
 
-import json
 import re
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
+from jhu_robust.corpus.alignment import of_documents
 from jhu_robust.corpus.corpus_file import CorpusFile
 from jhu_robust.corpus.declared_languages import may_be, same_language
 from jhu_robust.corpus.formats import records, sgml, wmt_xml
+from jhu_robust.corpus.formats.safe_xml import whole_tree
 from jhu_robust.corpus.lines import read_lines
 from jhu_robust.corpus.segment import Segment
 from jhu_robust.submission.formats import SubmissionFormat, for_xml
+from jhu_robust.submission.problems import Problem
+from jhu_robust.submission.records import read_records, syntax_problems
 from jhu_robust.submission.source import Source
+from jhu_robust.submission.xml_rules import schema_problems
 
 _SGML_SEGMENT_LINE = re.compile(r"<seg [^<>]*>(.*)</seg>\s*")
 _UNESCAPED = re.compile(r"<|&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9A-Fa-f]+);)")
 
 
-def read_strictly(path: Path, format: SubmissionFormat, source: Source) -> tuple[list[Segment], list[str]]:
+def read_strictly(
+    path: Path, format: SubmissionFormat, source: Source
+) -> tuple[list[Segment], list[Problem]]:
     """The translations in a submission, and what is wrong with its structure."""
     if format == "txt":
         found = [Segment(text, line) for line, text in enumerate(read_lines(path), 1)]
-        return found, [f"line {s.line}: a carriage return would split it" for s in found if "\r" in s.text]
-    if format == "jsonl":
-        found = [
-            s for s in records.segments(CorpusFile(path, "jsonl"), source.pair) if s.role == "hypothesis"
+        return found, [
+            Problem(f"line {s.line}: a carriage return would split it") for s in found if "\r" in s.text
         ]
-        return found, [*_jsonl_problems(path, source, found)]
+    if format == "jsonl":
+        segments = records.segments(CorpusFile(path, "jsonl"), source.pair)
+        found = list(of_documents([each for each in segments if each.role == "hypothesis"], source.segments))
+        return found, list(map(Problem, _jsonl_problems(path, source, found)))
     if format == "sgm":
         found = list(sgml.segments(CorpusFile(path, "sgml")))
-        return found, [*_sgml_problems(path, source, found), *_header_problems(source, found)]
+        return found, list(
+            map(Problem, [*_sgml_problems(path, source, found), *_header_problems(source, found)])
+        )
     file = CorpusFile(path)
     if file.format != "wmt-xml":
         raise file.error(1, "WMT XML starts with <dataset>. SGML belongs in a file that ends in .sgm.")
     everything = list(wmt_xml.segments(file, source.pair))
     found = [segment for segment in everything if segment.role == "hypothesis"]
     kept = [segment for segment in everything if segment.role == "source"]
-    return found, [*_kept_source_problems(source, kept), *_header_problems(source, found)]
+    messages = [*_header_problems(source, found), *schema_problems(whole_tree(CorpusFile(path)))]
+    return found, [*_kept_source_problems(source, kept), *map(Problem, messages)]
 
 
 def _header_problems(source: Source, found: list[Segment]) -> Iterator[str]:
@@ -56,13 +66,15 @@ def _header_problems(source: Source, found: list[Segment]) -> Iterator[str]:
         yield f"line {nameless.line}: the segment or its document has no id"
 
 
-def _kept_source_problems(source: Source, kept: list[Segment]) -> Iterator[str]:
+def _kept_source_problems(source: Source, kept: list[Segment]) -> Iterator[Problem]:
     if len(kept) != len(source.segments):
-        yield f"its <src> has {len(kept)} segments, but {source.path} has {len(source.segments)}"
+        yield Problem(f"its <src> has {len(kept)} segments, but {source.path} has {len(source.segments)}")
         return
     for copy, original in zip(kept, source.segments, strict=True):
         if not copy.may_match(original) or _words(copy) != _words(original):
-            yield f"line {copy.line}: <src> differs from {source.path}, line {original.line}"
+            yield Problem(
+                f"line {copy.line}: <src> differs from {source.path}, line {original.line}", "changed-source"
+            )
 
 
 def _words(segment: Segment) -> list[str]:
@@ -95,18 +107,18 @@ def _sgml_problems(path: Path, source: Source, found: list[Segment]) -> Iterator
 
 
 def _jsonl_problems(path: Path, source: Source, found: list[Segment]) -> Iterator[str]:
-    by_line = {segment.line: segment for segment in found}
-    for line, text in enumerate(read_lines(path), 1):
-        if not text.strip():
-            yield f"line {line} is blank, which the organisers' site refuses"
-            continue
-        record = json.loads(text)
-        if missing := [key for key in ("doc_id", "tgt_lang", "hypothesis") if record.get(key) is None]:
-            yield f"line {line}: the record has no {' or '.join(missing)}"
-        elif record["doc_id"] == "":
-            yield f"line {line}: doc_id is empty"
+    yield from syntax_problems(path)
+    of_the_pair = {segment.line for segment in found}
+    for record in read_records(path):
         # A source of many pairs is answered by one file of many pairs.
-        elif (line in by_line or source.format != "jsonl") and not same_language(
-            str(record["tgt_lang"]), source.pair.target
-        ):
-            yield f"line {line}: tgt_lang is '{record['tgt_lang']}', not {source.pair.target}"
+        is_due = record.line in of_the_pair or source.format != "jsonl"
+        if is_due and record.target and not same_language(record.target, source.pair.target):
+            yield f"line {record.line}: tgt_lang is '{record.target}', not {source.pair.target}"
+    # Records of documents that the source does not have would otherwise pass for another pair's.
+    known = {each.doc_id for each in read_records(source.path)} if source.format == "jsonl" else set()
+    known |= {segment.document.id for segment in found}
+    yield from (
+        f"line {each.line}: {source.path} has no '{each.doc_id}'"
+        for each in read_records(path)
+        if each.doc_id not in known
+    )

@@ -3,7 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from jhu_robust.corpus.documents.shape import Shape
 from jhu_robust.corpus.language_check import doubt_about_side
+from jhu_robust.corpus.segment import Segment
+from jhu_robust.languages import Pair
+from jhu_robust.submission.records import Record, WmtTestSet
 from jhu_robust.submission.source import Source
 
 _BROKEN_LINK = ": / /"
@@ -12,9 +16,13 @@ _FEWEST_REPEATS = 10
 _SHARE_OF_A_COLLAPSE = 0.2
 
 
-def translation_warnings(translations: Sequence[str], source: Source) -> Iterator[str]:
+def translation_warnings(found: Sequence[Segment], source: Source) -> Iterator[str]:
     """Segments are counted from 1, in the source's order, whatever the format."""
-    originals, total = [segment.text for segment in source.segments], len(translations)
+    translations, originals = (
+        [_words(each.whole_text) if source.has_documents else each.text for each in segments]
+        for segments in (found, source.segments)
+    )
+    total = len(translations)
     numbered = enumerate(zip(translations, originals, strict=True), 1)
     rows = [(number, new.strip(), old.strip()) for number, (new, old) in numbered if old.strip()]
     if empty := [number for number, new, _ in rows if not new]:
@@ -29,6 +37,24 @@ def translation_warnings(translations: Sequence[str], source: Source) -> Iterato
         yield f"it {doubt}"
     if doubt := doubt_about_side(originals, source.pair, "source"):
         yield f"its source, {source.path.name}, {doubt}"
+
+
+def record_warnings(answers: Sequence[Record], test_set: WmtTestSet) -> Iterator[str]:
+    """The same signs in a file of many pairs, for each target language."""
+    by_target: dict[str, list[tuple[str, str]]] = {}
+    for answer in answers:
+        if (record := test_set.answered_by(answer)) and (text := answer.fields["hypothesis"]):
+            by_target.setdefault(record.target, []).append((_words(text), _words(record.source_text)))
+    for target, rows in by_target.items():
+        if 2 * (copied := sum(new == old for new, old in rows)) > len(rows):
+            yield f"{copied} of {len(rows)} translations into {target} are copies of their source"
+        yield from _collapse(set(rows), len(rows))
+        if doubt := doubt_about_side((new for new, _ in rows), Pair("und", target), "target"):
+            yield f"its part for {target} {doubt}"
+
+
+def _words(document: str) -> str:
+    return " ".join(Shape.of(document).paragraphs)
 
 
 def _collapse(distinct_pairs: set[tuple[str, str]], total: int) -> Iterator[str]:

@@ -1,15 +1,17 @@
 """Writing a submission and its manifest, or nothing at all."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from jhu_robust.errors import InputError
 from jhu_robust.files import require_writable, sha256, write_json, write_lines, written_aside
 from jhu_robust.languages import Pair
-from jhu_robust.submission.checking import count_problem, examine, refuse_if_any
+from jhu_robust.notices import without_notes
+from jhu_robust.submission.checking import count_problem, examine
 from jhu_robust.submission.formats import SubmissionFormat, format_of_suffix, render
 from jhu_robust.submission.manifest import build_manifest, manifest_path
+from jhu_robust.submission.problems import Problem, refuse_if_any, require_known
 from jhu_robust.submission.source import Source, refuse_pipe
 
 
@@ -24,28 +26,37 @@ def write_submission(
     versions: Mapping[str, str] | None = None,
     *,
     columns: tuple[int, int] | None = None,
+    allow: Iterable[str] = (),
 ) -> Path:
-    """Package one translation per source segment in the format of `output`'s suffix.
+    """Packages translations in the format of `output`'s suffix.
 
-    Returns the path of the manifest. A submission that fails its check changes no file.
+    They are those of `source_segments`, or one for each whole document. `allow` names refusals of ours to
+    overrule. Returns the path of the manifest. A submission that fails its check changes no file.
     """
     format = refuse_unusable(source, system, output)
     test_set = Source.read(source, pair, columns)
-    if len(hypotheses) != len(test_set.segments):
-        refuse_if_any([count_problem(len(hypotheses), test_set)], output)
+    require_known(allow := list(allow))
+    hypotheses = whole_translations(hypotheses, test_set, output)
     # The submission takes its place first, then the manifest that vouches for it.
     with written_aside(manifest_path(output)) as new_manifest, written_aside(output) as draft:
         write_lines(draft, render(format, hypotheses, test_set, system))
         try:
-            _, problems = examine(draft, format, test_set)
+            with without_notes():
+                _, problems = examine(draft, format, test_set)
         except InputError as error:
-            problems = [str(error).replace(str(draft), output.name)]
-        refuse_if_any(problems, output)
-        manifest = build_manifest(
-            output.name, sha256(draft), test_set, system, recipe, system_checksums, versions
-        )
+            problems = [Problem(str(error).replace(str(draft), output.name))]
+        packaged = source, pair, len(hypotheses), system, refuse_if_any(problems, output, allow)
+        manifest = build_manifest(output.name, sha256(draft), *packaged, recipe, system_checksums, versions)
         write_json(new_manifest, manifest)
     return manifest_path(output)
+
+
+def whole_translations(translations: Sequence[str], source: Source, name: Path) -> Sequence[str]:
+    """One translation for each segment, with the lines of documents joined."""
+    whole = (source.documents and source.documents.joined(translations)) or translations
+    if len(whole) != len(source.segments):
+        refuse_if_any([count_problem(len(translations), source)], name)
+    return whole
 
 
 def refuse_unusable(source: Path, system: str, output: Path) -> SubmissionFormat:

@@ -5,19 +5,22 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
 from statistics import fmean
-from typing import get_args
+from typing import TypeVar, get_args
 
 from jhu_robust.corpus.stored import SIDES, store_pairs
 from jhu_robust.engines import Engine, Listener, ScoreJob, TokenFiles, TranslateJob, get_engine
-from jhu_robust.errors import InputError
+from jhu_robust.engines.gpu_faults import ABOUT_THE_MACHINE
+from jhu_robust.errors import GpuUnusableError, InputError
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.languages import Pair
+from jhu_robust.notices import LOGGER
 from jhu_robust.system.description import EXPORTED, TEXT, Backend, model_folder
 from jhu_robust.system.translator import Loss, Preparation, Translation, Translator, TranslatorSetup
 from jhu_robust.text import TextPipeline
 from jhu_robust.text.pipeline import tag_tokens
 
 _CACHED_PIECES = 256
+_Result = TypeVar("_Result")
 
 
 class SockeyeModels(Translator):
@@ -34,7 +37,8 @@ class SockeyeModels(Translator):
         self._encode = lru_cache(_CACHED_PIECES)(self.text.source.encode_hidden)
         # What is asked for now outranks a stored choice that it contradicts.
         self._int8 = self.description.int8 and backend != "sockeye" if int8 is None else int8
-        self.engine, self._models = self._choose(backend or ("auto" if int8 else self.description.backend))
+        self._backend = backend or ("auto" if int8 else self.description.backend)
+        self.engine, self._models = self._choose(self._backend)
         self._session = setup.runtime.session(self.engine)
         self.abilities = frozenset({"backends", "rescore" if len(self._models) > 1 else "score"})
 
@@ -62,18 +66,23 @@ class SockeyeModels(Translator):
     ) -> Iterator[list[Translation]]:
         decoding, decode = self.description.decoding, self.text.target.decode
         with tempfile.TemporaryDirectory(prefix="jhu-robust-") as scratch:
-            job = TranslateJob(
-                models=self._models,
-                source=Path(scratch, "source"),
-                output=Path(scratch, "output"),
-                decoding=decoding.model_copy(update={"beam": beam or max(size, decoding.beam)}),
-                nbest=size,
-                int8=self._int8,
-                threads=self._threads,
-            )
-            write_lines(job.source, (" ".join(self.tokens(piece)) for piece in pieces))
-            self.engine.translate(job, listener, self._session)
-            for ranked in job.results():
+            source = Path(scratch, "source")
+            write_lines(source, (" ".join(self.tokens(piece)) for piece in pieces))
+
+            def translate() -> TranslateJob:
+                job = TranslateJob(
+                    models=self._models,
+                    source=source,
+                    output=Path(scratch, "output"),
+                    decoding=decoding.model_copy(update={"beam": beam or max(size, decoding.beam)}),
+                    nbest=size,
+                    int8=self._int8,
+                    threads=self._threads,
+                )
+                self.engine.translate(job, listener, self._session)
+                return job
+
+            for ranked in self._on_any_backend(translate, listener).results():
                 yield [Translation(decode(each.tokens), each.score) for each in ranked]
 
     def losses(self, pairs: Iterable[tuple[str, str]], listener: Listener | None) -> Iterator[Loss | None]:
@@ -83,14 +92,23 @@ class SockeyeModels(Translator):
             scratch = Path(name)
             store_pairs(scratch, ((" ".join(self.tokens(s)), " ".join(encode_target(t))) for s, t in pairs))
             files = TokenFiles(*(scratch / side for side in SIDES))
-            jobs = [
-                ScoreJob(
-                    model=model, pairs=files, output=scratch / str(n), int8=self._int8, threads=self._threads
-                )
-                for n, model in enumerate(self._models)
-            ]
-            for job in jobs:
-                self.engine.score(job, listener, self._session)
+
+            def score() -> list[ScoreJob]:
+                jobs = [
+                    ScoreJob(
+                        model=model,
+                        pairs=files,
+                        output=scratch / str(n),
+                        int8=self._int8,
+                        threads=self._threads,
+                    )
+                    for n, model in enumerate(self._models)
+                ]
+                for job in jobs:
+                    self.engine.score(job, listener, self._session)
+                return jobs
+
+            jobs = self._on_any_backend(score, listener)
             by_pair = zip(*(job.results() for job in jobs), strict=True)
             for target, losses in zip(stored_lines(files.target), by_pair, strict=True):
                 known = [loss for loss in losses if loss is not None]
@@ -108,6 +126,24 @@ class SockeyeModels(Translator):
 
     def close(self) -> None:
         self._session.close()
+
+    def _on_any_backend(self, work: Callable[[], _Result], listener: Listener | None) -> _Result:
+        """Where CTranslate2 cannot start on the GPU, torch takes over on the same one, in float32."""
+        try:
+            return work()
+        except GpuUnusableError as error:
+            if self._backend == "ctranslate2":
+                raise GpuUnusableError(
+                    f"{error} With the backend `auto`, torch would decode instead."
+                ) from None
+            warn = listener.warn if listener else LOGGER.warning
+            warn(f"{ABOUT_THE_MACHINE}{error} Decoding goes through torch instead.")
+        self._session.close()
+        self._int8 = False
+        self.engine, self._models = self._choose("sockeye")
+        self.engine.ensure_installed(warn)
+        self._session = self.setup.runtime.session(self.engine)
+        return work()
 
     def _choose(self, backend: Backend) -> tuple[Engine, tuple[Path, ...]]:
         if backend not in get_args(Backend):

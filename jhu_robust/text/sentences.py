@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from runpy import run_path
 
 import regex
 
@@ -93,6 +96,10 @@ def _is_abbreviation(word: str, following: str, language: str) -> bool:
 
 @cache
 def _moses_prefixes(language: str) -> frozenset[str]:
-    from sacremoses.corpus import NonbreakingPrefixes  # slow to import, and most lines are one sentence
-
-    return frozenset(NonbreakingPrefixes().words(language))
+    """Read from sacremoses's table, since importing the package takes a quarter of a second."""
+    package = find_spec("sacremoses")
+    assert package and package.origin
+    table = Path(package.origin).with_name("_data_nonbreaking_prefixes.py")
+    lists = run_path(str(table))["NONBREAKING_PREFIXES"]
+    lines = lists.get(f"nonbreaking_prefix.{language}", lists["nonbreaking_prefix.en"]).splitlines()
+    return frozenset(line.strip() for line in lines if line.strip() and not line.lstrip().startswith("#"))

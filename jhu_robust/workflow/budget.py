@@ -1,8 +1,6 @@
 """Cores and GPUs: what a run may use, and each step's share."""
 
 import os
-import shutil
-import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
@@ -11,7 +9,9 @@ from pydantic import Field
 
 from jhu_robust.errors import WorkflowError
 from jhu_robust.limits import MOST_THREADS
+from jhu_robust.notices import LOGGER
 from jhu_robust.settings import Count, Settings
+from jhu_robust.workflow.gpus import REQUIRED_VARIABLE, busy_advice, driver_fault, find_gpus
 
 _Key = TypeVar("_Key")
 
@@ -46,11 +46,13 @@ class Allocation:
     gpu: str | None = None
     """Several are separated by commas."""
     devices: int = 1
+    requires_gpu: bool = False
 
     def environment(self) -> dict[str, str]:
         # Threads beyond the allocation spin against their neighbours' and slow both severalfold.
         threads = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
-        return dict.fromkeys(threads, str(self.cores)) | {"CUDA_VISIBLE_DEVICES": self.gpu or ""}
+        required = {REQUIRED_VARIABLE: "1"} if self.requires_gpu else {}
+        return dict.fromkeys(threads, str(self.cores)) | {"CUDA_VISIBLE_DEVICES": self.gpu or ""} | required
 
 
 def available_cores() -> int:
@@ -60,25 +62,32 @@ def available_cores() -> int:
 
 
 def available_gpus() -> list[str]:
-    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
-    if visible is not None:
-        return [gpu.strip() for gpu in visible.split(",") if gpu.strip() not in ("", "-1")]
-    if not shutil.which("nvidia-smi"):
-        return []
-    listing = subprocess.run(
-        ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"], capture_output=True, text=True
-    )
-    return listing.stdout.split() if listing.returncode == 0 else []
+    return find_gpus().free
+
+
+def _chosen_gpus(wanted: int | None) -> list[str]:
+    free, busy = ([], []) if wanted == 0 else find_gpus()
+    if busy and len(free) < (wanted or 1):
+        raise WorkflowError(
+            f"{len(busy)} of this machine's {len(free + busy)} GPUs are busy, which leaves too few. "
+            f"Wait, or set resources.gpus=0 to work on the CPU. {busy_advice(busy)}"
+        )
+    if wanted and wanted > len(free):
+        raise WorkflowError(
+            f"{wanted} GPUs were asked for, but {len(free)} are visible. {driver_fault() or ''}".strip()
+        )
+    if busy and not wanted:
+        LOGGER.warning("%d busy GPUs are left alone. %s", len(busy), busy_advice(busy))
+    if wanted is None and not free and (fault := driver_fault()):
+        LOGGER.warning("This run works on the CPU: %s", fault)
+    return free[:wanted]
 
 
 class Allocator:
     def __init__(self, budget: Budget) -> None:
         self._cores = budget.cores or available_cores()
         self._threads = budget.threads or self._cores
-        gpus = [] if budget.gpus == 0 else available_gpus()
-        if budget.gpus and budget.gpus > len(gpus):
-            raise WorkflowError(f"{budget.gpus} GPUs were asked for, but {len(gpus)} are visible.")
-        self._gpus = gpus[: budget.gpus]
+        self._gpus, self._requires_gpus = _chosen_gpus(budget.gpus), bool(budget.gpus)
         self._devices = budget.devices
         if 0 < len(self._gpus) < budget.devices:
             raise WorkflowError(f"`devices` is {budget.devices}, but the run has {len(self._gpus)} GPUs.")
@@ -102,6 +111,8 @@ class Allocator:
             if wide == len(active):
                 cores = min(cores, free_cores)
             if 0 < cores <= free_cores and gpus <= len(free_gpus):
-                granted[key] = Allocation(cores, ",".join(free_gpus[:gpus]) or None, devices)
+                granted[key] = Allocation(
+                    cores, ",".join(free_gpus[:gpus]) or None, devices, self._requires_gpus
+                )
                 free_cores, free_gpus = free_cores - cores, free_gpus[gpus:]
         return granted

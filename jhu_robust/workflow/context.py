@@ -12,6 +12,8 @@ from jhu_robust.files import write_json
 CLUSTER_JOB = "JHU_ROBUST_CLUSTER_JOB"
 """The variable by which an executor tells a step, and its children, that nobody watches them."""
 
+WARNINGS_FILE = "warnings.json"
+
 _SECONDS_BETWEEN_REPORTS = 0.25
 
 
@@ -69,6 +71,7 @@ class Context:
             write_json(self.progress_file, asdict(progress) | {"facts": self.facts})
 
     def warn(self, message: str) -> None:
-        # Into the log at once: the driver hears of it only when the step ends, perhaps days later.
+        """The driver hears of it at once, because the step may go on for days."""
         print(f"warning: {message}", file=sys.stderr)
         self.warnings.append(message)
+        write_json(self.progress_file.with_name(WARNINGS_FILE), self.warnings)

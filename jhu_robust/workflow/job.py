@@ -16,7 +16,7 @@ from jhu_robust.files import read_json, remove, sha256, write_json, written_asid
 from jhu_robust.notices import forwarded_notices
 from jhu_robust.workflow import fingerprint
 from jhu_robust.workflow.budget import Allocation
-from jhu_robust.workflow.context import Context, Progress
+from jhu_robust.workflow.context import WARNINGS_FILE, Context, Progress
 from jhu_robust.workflow.fingerprint import Fingerprint
 from jhu_robust.workflow.step import File, Step
 from jhu_robust.workflow.store import FileRecord, Manifest, Store, files_under
@@ -85,6 +85,12 @@ class Job:
         with suppress(OSError, InputError):
             return Progress(**read_json(self.mailbox / "progress.json"))
         return None
+
+    def warnings(self) -> list[str]:
+        """Those that the step has given so far."""
+        with suppress(OSError, InputError):
+            return list(read_json(self.mailbox / WARNINGS_FILE))
+        return []
 
     def failure(self) -> Failure | None:
         with suppress(FileNotFoundError):

@@ -190,7 +190,13 @@ class _Driver:
             return replace(status, state="failed", detail=self._failed[node.key].message, log=log)
         if node.key in self._running:
             handle = self._running[node.key]
-            status = replace(status, state="running", progress=handle.job.progress(), log=log)
+            status = replace(
+                status,
+                state="running",
+                progress=handle.job.progress(),
+                log=log,
+                warnings=handle.job.warnings(),
+            )
             return replace(status, detail=handle.note or status.detail, cluster_job=handle.cluster_job)
         for awaited in node.waits_for:
             if upstream[awaited].state in ("failed", "blocked"):

@@ -208,3 +208,17 @@ def test_another_archive_of_the_same_name_is_not_recorded(mirror, tmp_path):
         get("tatoeba-fr", tmp_path)
     mirror.offer({"tatoeba-fr": {"fra.txt": b"yes\toui\n"}})
     assert get("tatoeba-fr") == [b"yes\toui\n"]
+
+
+def test_a_second_address_is_tried_and_a_failure_says_which_file_to_put_where(mirror, tmp_path):
+    listing = load_catalogue().listing("ted-tst2015", Pair("en", "ja"))
+    with pytest.raises(
+        DownloadError, match=r"(?s)as en-ja\.tgz in the folder.*second address.*as en-ja\.zip in"
+    ):
+        fetch(listing)
+    mirror.files["en-ja.zip"] = packed("en-ja.zip", dict.fromkeys(listing.members, b"text"))
+    (tmp_path / "en-ja.zip").write_bytes(mirror.files["en-ja.zip"])
+    mirror.requests.clear()
+    for data in (tmp_path, None, None):
+        assert [file.read_bytes() for file in fetch(listing, data)] == [b"text"] * 2
+    assert [name for name, _ in mirror.requests] == ["en-ja.tgz", "en-ja.zip"]

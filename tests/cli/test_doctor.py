@@ -10,8 +10,8 @@ def test_it_trains_on_each_device_and_names_the_one_that_does_not_work(cli, tmp_
     monkeypatch.setenv("PATH", str(tmp_path))
     said = cli("doctor", cwd=tmp_path, fails=True).stdout
     assert re.findall(r"^\w+(?= (?! *MXNet))", said, re.MULTILINE) == ["ok", "ok", "ok", "FAILED", "absent"]
-    assert "a tiny model trains with sockeye 3.1.34" in said
-    assert re.search("GPU 99: torch .* cannot use this machine's GPU", said)
+    assert re.search("trains with sockeye 3.1.34.* decodes with sockeye .an ensemble. and CTranslate2", said)
+    assert re.search("GPU 99: torch .* cannot use the GPU. .*install", said)
     assert not list(tmp_path.iterdir())
 
 

@@ -307,8 +307,7 @@ def test_the_reader_says_how_it_read(tmp_path, caplog):
     caplog.set_level(logging.INFO, "jhu_robust")
     read(save(tmp_path / "a.csv", [("text_en", ENGLISH), ("text_de", GERMAN)]))
     assert caplog.messages == [
-        "a.csv (csv): de is column 2 (text_de), en is column 1 (text_en), by their names. "
-        "Line 1 is its header."
+        "a.csv (csv): de is column 2 (text_de), en is column 1 (text_en), by name. Line 1 is its header."
     ]
 
 

@@ -171,8 +171,9 @@ def test_a_trial_can_be_added_and_none_is_lost_or_repeated(search, cli, tmp_path
     assert len(study.trials) == 5
 
 
-def test_a_search_in_which_nothing_fits_in_memory_says_so(search, tmp_path, monkeypatch):
+def test_running_out_of_memory_is_no_verdict_on_a_trial(search, tmp_path, monkeypatch):
     shutil.copytree(search.folder, tmp_path, dirs_exist_ok=True)
+    before = set(tmp_path.glob("work/cache/manifests/trial-*"))
     # The tests' own fork servers would not have the limit.
     monkeypatch.delenv(FOLDER_VARIABLE)
     too_large = ["--set=search.space.model.size=[16384]", "--set=search={trials: 1, sampler: tpe}"]
@@ -180,8 +181,8 @@ def test_a_search_in_which_nothing_fits_in_memory_says_so(search, tmp_path, monk
     run = subprocess.run(
         [*program, "run", "short.yaml", *too_large], cwd=tmp_path, capture_output=True, text=True
     )
-    assert run.returncode and "Every trial failed. The first of 1: Out of memory" in run.stderr
-    assert studies(tmp_path / "work/short-demo")[-1].trials[0].state.name == "FAIL"
+    assert run.returncode and re.search("train trial-.* failed: Out of memory", run.stderr)
+    assert set(tmp_path.glob("work/cache/manifests/trial-*")) == before
 
 
 def test_a_second_stage_that_diverges_is_a_result_too(search, cli, tmp_path):

@@ -1,9 +1,12 @@
 """Damage to a good file gives a result or one of our errors. FUZZ_EXAMPLES sets the cases for each file."""
 
+import json
 import os
 from contextlib import suppress
 from pathlib import Path
 
+import openpyxl
+import pyarrow.parquet
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,7 +16,7 @@ from jhu_robust.corpus.translations import read_hypotheses, read_references
 from jhu_robust.errors import JhuRobustError
 from jhu_robust.languages import Pair
 from jhu_robust.recipe import load_recipe, load_site
-from jhu_robust.submission import check_submission
+from jhu_robust.submission import check_submission, source_segments
 from jhu_robust.system.description import Description
 from jhu_robust.text.noise import read_word_list
 from tests.corpus.test_markup import JSONL, SGML, TMX, WMT_XML
@@ -51,11 +54,23 @@ def as_corpus(path):
     ]
 
 
+def as_entry(path):
+    return [*as_corpus(path), lambda: check_submission(path, path, None), lambda: source_segments(path, PAIR)]
+
+
+DOCUMENTS = "".join(
+    json.dumps({"doc_id": name, "tgt_lang": "en", "source_doc": text, "hypothesis": text}) + "\n"
+    for name, text in (
+        ("a", '<p>Un <a href="x">thé</a></p>\n<pre>x</pre>'),
+        ("b", '```json\n{"a": "thé"}\n```'),
+    )
+)
 FILES = {
     "a.sgm": (SGML, as_corpus),
     "a.xml": (WMT_XML, as_corpus),
     "a.tmx": (TMX, as_corpus),
     "a.jsonl": (JSONL, as_corpus),
+    "wmt.jsonl": (DOCUMENTS, as_entry),
     "a.tsv": ('id\tfr\ten\n1\tthé\ttea\n2\t"oui"\tyes\n', as_corpus),
     "a.csv": ('Title\nFrench;English\n"thé; ""vert""";tea\n"a\nb";c\n', as_corpus),
     "train.tags.fr-en.fr": ("<url>a</url>\n<title>b</title>\nthé\n<talkid>1</talkid>\n", as_corpus),
@@ -98,3 +113,26 @@ def test_damage_never_gives_a_traceback(folder, name, edits):
             str(reader()).encode()
             read += 1
     assert read or edits
+
+
+@pytest.mark.parametrize("name", ["a.parquet", "a.xlsx"])
+@settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", "60")))
+@given(edits=EDITS)
+def test_damage_to_a_binary_table_never_gives_a_traceback(folder, name, edits):
+    path, rows = folder / name, [{"fr": "thé", "en": "tea"}, {"fr": "oui", "en": "yes"}]
+    if name.endswith(".parquet"):
+        pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), path)
+    else:
+        book = openpyxl.Workbook()
+        for row in (rows[0].keys(), *(each.values() for each in rows)):
+            book.active.append(list(row))
+        book.save(path)
+    data = bytearray(path.read_bytes())
+    for place, length, filler in edits:
+        start = round(place * len(data))
+        data[start : start + length] = filler[:length].ljust(length)
+    path.write_bytes(data)
+    pairs = None
+    with suppress(JhuRobustError):
+        pairs = list(read_pairs([path], PAIR))
+    assert edits or pairs == [("thé", "tea"), ("oui", "yes")]

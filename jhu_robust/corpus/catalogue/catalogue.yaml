@@ -74,7 +74,8 @@ archives:
     citation: Cettolo et al. 2014, Report on the 11th IWSLT Evaluation Campaign
   ted-en-ja:
     url: https://wit3.fbk.eu/archive/2017-01-trnted//texts/en/ja/en-ja.tgz
-    note: The address may be dead. The archive is WIT3's release 2017-01.
+    second_url: https://huggingface.co/datasets/IWSLT/iwslt2017/resolve/main/data/2017-01-trnted/texts/en/ja/en-ja.zip
+    note: The archive is WIT3's release 2017-01, whose own address is reported dead.
     licence: *ted
     citation: "Cettolo et al. 2012, WIT3: Web Inventory of Transcribed and Translated Talks"
   kftt:

@@ -43,6 +43,14 @@ class Archive(Settings):
     licence: str = "not stated"
     citation: str = "none"
     note: str = ""
+    second_url: str | None = Field(None, pattern="^(https?|ftp|file)://")
+    """Of an archive with the same members, which may be packed in another way."""
+
+    @property
+    def copies(self) -> list["Archive"]:
+        """Itself, and the archive at its second address, which has a checksum of its own."""
+        changes = {"name": f"{self.name}-second", "url": self.second_url, "file": None, "checksum": None}
+        return [self, self.model_copy(update=changes | {"second_url": None})] if self.second_url else [self]
 
     @property
     def published_name(self) -> str:

@@ -44,8 +44,9 @@ def unpacked_members(listing: Listing, data: Path | None) -> dict[str, Path]:
 
 
 def own_archive(archive: Archive, data: Path | None) -> Path | None:
-    file = data and data / archive.file_name
-    return file if file and file.is_file() else None
+    return (
+        next(filter(Path.is_file, (data / each.file_name for each in archive.copies)), None) if data else None
+    )
 
 
 def downloaded_archive(archive: Archive) -> Path:
@@ -61,8 +62,7 @@ def fetch_members(
             f"Put {names} into the folder that you give as --data, "
             f"or leave the corpus out of the recipe. {archive.note}".strip()
         )
-    is_new = not _expected(archive)
-    file = verified_archive(archive, own, report)
+    archive, file, is_new = _first_to_be_had(archive, own, report)
     try:
         unpack(
             file, archive.file_name, members, folder, lambda name: report(0, None, "MB", f"unpacking {name}")
@@ -71,6 +71,22 @@ def fetch_members(
         if is_new:  # another archive of the same name must not become the norm
             _first_seen(archive).unlink(missing_ok=True)
         raise
+
+
+def _first_to_be_had(archive: Archive, own: Path | None, report: Report) -> tuple[Archive, Path, bool]:
+    """The copy of the archive, its file, and whether its checksum was unknown until now."""
+
+    def is_here(copy: Archive) -> bool:
+        return own.name == copy.file_name if own else downloaded_archive(copy).is_file()
+
+    failures = []
+    for copy in sorted(archive.copies, key=is_here, reverse=True):
+        is_new = not _expected(copy)
+        try:
+            return copy, verified_archive(copy, own, report), is_new
+        except DownloadError as error:
+            failures.append(str(error))
+    raise DownloadError("\nIts second address fails too. ".join(failures))
 
 
 def verified_archive(archive: Archive, own: Path | None, report: Report) -> Path:

@@ -125,7 +125,7 @@ def titled_layout(fields: Fields, pair: Pair) -> Layout:
         next((n for n in roles.hypotheses if n not in (*sources, *references)), None),
         language_fields=LanguageFields(*(_first(titles, kind) for kind in _LANGUAGE_KINDS)),
         languages=(source, reference),
-        reason="by their names",
+        reason="by name",
     )
     return layout._replace(lone_text=roles.texts[0]) if len(roles.texts) == 1 and not layout.texts else layout
 

@@ -17,6 +17,7 @@ from jhu_robust.corpus.formats.layout import (
     turned_by_name,
 )
 from jhu_robust.corpus.formats.parquet import parquet_records
+from jhu_robust.corpus.formats.wmt_records import with_languages
 from jhu_robust.corpus.segment import Document, Role, Segment, on_one_line
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
@@ -70,7 +71,7 @@ def _read(
 
 def _entries(file: CorpusFile, pair: Pair, columns: tuple[int, int] | None) -> Iterator[Entry]:
     records = parquet_records(file) if file.format == "parquet" else json_records(file)
-    flats = ((line, _flattened(record)) for line, record in records)
+    flats = ((line, _flattened(with_languages(record, pair))) for line, record in records)
     sample = list(islice(flats, _SAMPLE_RECORDS))
     layouts: dict[tuple[str, ...], Layout] = {}
     first_keys = list(sample[0][1].fields) if sample else []
@@ -112,13 +113,19 @@ def _flattened(record: Record) -> _Flat:
         if key in _LISTS_OF_REFERENCES and not isinstance(value, str):
             named = value.items() if isinstance(value, dict) else enumerate(_listed(value), 1)
             for number, (author, text) in enumerate(named, 1):
-                flat.fields[f"{key}.{number}"] = text.get("ref") if isinstance(text, dict) else text
+                flat.fields[f"{key}.{number}"] = _reference_text(text)
                 flat.authors[f"{key}.{number}"] = str(author)
         elif isinstance(value, dict) and value:
             flat.fields.update({f"{key}.{name}": each for name, each in _by_language(value).items()})
         else:
             flat.fields[key] = value
     return flat
+
+
+def _reference_text(reference: Any) -> Any:
+    if not isinstance(reference, dict):
+        return reference
+    return next((reference[key] for key in ("ref", "target", "tgt_text", "text") if key in reference), None)
 
 
 def _listed(value: Any) -> list[Any]:
@@ -149,7 +156,8 @@ def _segments(file: CorpusFile, entry: Entry, is_turned: bool) -> list[Segment]:
         value = "" if values[field] is None and may_be_missing else values[field]
         author = authors.get(keys[field], keys[field]) if role == "reference" and not is_turned else ""
         text = _require_text(file, line, role or "text", value)
-        found.append(Segment(text, line, document, role=role, author=author))
+        with_breaks = value if text != value else ""
+        found.append(Segment(text, line, document, role=role, author=author, with_breaks=with_breaks))
     return found
 
 

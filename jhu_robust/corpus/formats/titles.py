@@ -26,7 +26,7 @@ TRANSLATION_WORDS = ("translation", "translations", "translated", "output")
 HYPOTHESIS_WORDS = ("hypothesis", "hyp", "prediction", "pred")
 _ROLE_WORDS = (*HYPOTHESIS_WORDS, *SOURCE_WORDS, *REFERENCE_WORDS, *TRANSLATION_WORDS)
 _TEXT_WORD = re.compile(
-    r"(?:text[eo]?|sentence|segment|word|phrase|string|utterance|content)s?|sent|seg|col|column|side|version"
+    r"(?:text[eo]?|sentence|segment|word|phrase|string|utterance|content|doc|document)s?|sent|seg|col|column|side|version"
 )
 _LANGUAGE = r"(?:lang|language|locale) ?(?:code|id)?"
 _KINDS: dict[Kind, re.Pattern[str]] = {

@@ -20,7 +20,7 @@ _CACHED_GRAPHS = 256
 def choose_context(parent: Parent) -> Any:
     if mx.context.num_gpus():
         return mx.gpu()
-    parent.falls_back_to_cpu("This build of MXNet")
+    parent.falls_back_to_cpu("this build of MXNet", lambda: "Install a CUDA build of it in its environment.")
     return mx.cpu()
 
 

@@ -39,5 +39,8 @@ class Adam:
             eps=1e-8,
             maximize=False,
         )
+        self.forget_gradients()
+
+    def forget_gradients(self) -> None:
         for parameter in self._parameters:
             parameter.grad = None

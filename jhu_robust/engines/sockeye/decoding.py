@@ -2,19 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import torch
 
 from jhu_robust.engines.child import Parent
 from jhu_robust.engines.jobs import Hypothesis, TranslateJob
+from jhu_robust.engines.memory import SHARE_OF_FREE_MEMORY, DecoderSize, Shrinking, decoding_bytes
 from jhu_robust.engines.model_files import require_one_vocabulary
 from jhu_robust.engines.sockeye import model_folder
 from jhu_robust.engines.sockeye.beam_search import beam_search
-from jhu_robust.engines.sockeye.device import choose_device
+from jhu_robust.engines.sockeye.device import choose_device, free_bytes
 from jhu_robust.engines.streaming import END, PAD, UNKNOWN, Tokens, batches, output_limit, translate_file
 
-_BATCH_TOKENS = {"cpu": 8000, "cuda": 80000}
+_CPU_BATCH_TOKENS = 8000
 """Source tokens times the beam."""
+# CUDA's attention kernels take at most 65,535 rows.
+_MOST_HYPOTHESES = 32768
 
 
 def translate(job: TranslateJob, parent: Parent) -> None:
@@ -38,10 +42,24 @@ def translate(job: TranslateJob, parent: Parent) -> None:
             for ranked in beam_search(networks, source, limits, job.decoding)
         ]
 
+    shrinking, beam = Shrinking(parent.warn, torch.cuda.empty_cache), job.decoding.beam
+    sizes = [
+        DecoderSize(len(each.decoder.layers), each.config.config_decoder.model_size, len(words))
+        for each in networks
+    ]
+
+    def bytes_for(tokens: Tokens) -> int:
+        return decoding_bytes(sizes, beam, len(tokens) + 1, output_limit(len(tokens) + 1, ratio))
+
     def translate_window(sentences: list[Tokens]) -> Iterator[list[Hypothesis]]:
-        size = _BATCH_TOKENS[device.type] // job.decoding.beam
-        with ThreadPoolExecutor(job.threads if device.type == "cpu" else 1, initializer=_alone) as pool:
-            for results in pool.map(translate_batch, batches(sentences, lambda s: len(s) + 1, size)):
+        if device.type == "cuda":
+            for batch in batches(sentences, bytes_for, int(SHARE_OF_FREE_MEMORY * free_bytes(device))):
+                for part in batches(batch, lambda _: beam, _MOST_HYPOTHESES):
+                    yield from shrinking.map(translate_batch, part)
+            return
+        planned = batches(sentences, lambda tokens: len(tokens) + 1, _CPU_BATCH_TOKENS // beam)
+        with ThreadPoolExecutor(job.threads, initializer=_alone) as pool:
+            for results in pool.map(partial(shrinking.map, translate_batch), planned):
                 yield from results
 
     translate_file(job, min(map(model_folder.max_length, networks)), translate_window, parent)

@@ -1,23 +1,59 @@
 """Where a job computes."""
 
+import os
+from functools import cache
+
 import torch
 
 from jhu_robust.engines.child import Parent
+from jhu_robust.engines.gpu_faults import TorchBuild, torch_remedy
+from jhu_robust.engines.memory import is_out_of_memory
 from jhu_robust.errors import EngineError
+from jhu_robust.workflow.gpus import driver_version
 
 
 def choose_device(threads: int, parent: Parent, devices: int = 1) -> torch.device:
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
-    if torch.cuda.is_available():
-        if (count := torch.cuda.device_count()) < devices:
-            raise EngineError(f"This training is set to {devices} devices, but it sees {count} GPUs.")
-        return torch.device("cuda")
-    parent.falls_back_to_cpu(f"torch {torch.__version__}")
-    return torch.device("cpu")
+    if not (torch.cuda.is_available() and _runs_kernels()):
+        parent.falls_back_to_cpu(f"torch {torch.__version__}", _remedy)
+        return torch.device("cpu")
+    if (count := torch.cuda.device_count()) < devices:
+        raise EngineError(f"This training is set to {devices} devices, but it sees {count} GPUs.")
+    # cuDNN's attention builds a plan for each new shape, and almost every batch of ours has one.
+    torch.backends.cuda.enable_cudnn_sdp(False)
+    return torch.device("cuda")
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:
-    """bfloat16 has the range of float32, so it needs no loss scale that a resume would have to restore."""
+    """bfloat16 has the range of float32, so it needs no loss scale that a resume would have to restore.
+
+    A GPU that only emulates it, such as the T4 or the V100, trains in float32.
+    """
     native = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.autocast(device.type, torch.bfloat16, enabled=native)
+
+
+def free_bytes(device: torch.device) -> int:
+    """What torch holds for tensors that are gone is free for it too."""
+    held_unused = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+    return int(torch.cuda.mem_get_info()[0] + held_unused)
+
+
+@cache
+def _runs_kernels() -> bool:
+    """torch calls a GPU available even if its build has no code for it."""
+    # Each process of a training on several devices must touch only its own.
+    own = min(int(os.environ.get("LOCAL_RANK", 0)), torch.cuda.device_count() - 1)
+    try:
+        return bool(torch.ones(2, device=f"cuda:{own}").sum().item() == 2)
+    except RuntimeError as error:
+        if is_out_of_memory(error):
+            raise
+        return False
+
+
+def _remedy() -> str:
+    capability = torch.cuda.get_device_capability() if torch.cuda.is_available() else None
+    build = TorchBuild(torch.__version__, torch.version.cuda, torch.cuda.get_arch_list())
+    return torch_remedy(build, driver_version(), capability)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from jhu_robust.engines.child import Parent
 from jhu_robust.engines.jobs import CorpusStatistics, TrainJob, TrainResult
+from jhu_robust.engines.memory import Shrinking, cut
 from jhu_robust.engines.model_files import WEIGHTS, Vocabularies
 from jhu_robust.engines.pairs import Pairs, Rows
 from jhu_robust.engines.sockeye import model_folder
@@ -29,7 +30,7 @@ from jhu_robust.engines.training.loop import run_training
 def train(job: TrainJob, parent: Parent) -> TrainResult | None:
     device = choose_device(job.threads, parent, job.devices)
     replicas = Replicas(job.devices, device)
-    return run_training(job, parent, partial(_Learner, job, device, replicas), replicas)
+    return run_training(job, parent, partial(_Learner, job, device, replicas, parent), replicas)
 
 
 class _Learner:
@@ -38,11 +39,13 @@ class _Learner:
         job: TrainJob,
         device: torch.device,
         replicas: Replicas,
+        parent: Parent,
         vocabularies: Vocabularies,
         statistics: CorpusStatistics,
     ) -> None:
         self._settings, self._device, self._replicas = job.training, device, replicas
         self._vocabularies = vocabularies
+        self._shrinking = Shrinking(parent.warn, torch.cuda.empty_cache)
         torch.manual_seed(job.training.seed)
         self._network = model_folder.new_model(job.model, job.training.dropout, vocabularies, statistics)
         if job.continue_from:
@@ -58,13 +61,26 @@ class _Learner:
         return data.plan_batches(self._settings.batch_tokens, random)
 
     def update(self, data: Pairs, batches: Sequence[Rows], number: int, seed: int, rate: float) -> float:
+        share, tokens = self._replicas.own_share(batches), data.target_tokens(batches)
+
+        def gradients(parts: int) -> torch.Tensor:
+            smaller = [part for rows in share for part in cut(rows, parts)]
+            return self._add_gradients(data, smaller, tokens, seed)
+
+        total = self._shrinking.attempt(max(map(len, share), default=1), gradients)
+        self._replicas.add_up(self._network.parameters(), total)
+        self._adam.step(rate)
+        return total.item()
+
+    def _add_gradients(self, data: Pairs, batches: Sequence[Rows], tokens: int, seed: int) -> torch.Tensor:
+        """Each loss is divided by the whole update's tokens, so smaller parts give the same update."""
+        self._adam.forget_gradients()
         if self._device.type == "cuda":
             torch.cuda.manual_seed(seed)
         dropout = Dropout(self._settings.dropout, seed)
         loss_function = loss_in_blocks if self._device.type == "cpu" else loss_by_autograd
-        tokens = data.target_tokens(batches)
         total = torch.zeros((), device=self._device)
-        for rows in self._replicas.own_share(batches):
+        for rows in batches:
             batch = Batch.of(data, rows, self._device)
             with mixed_precision(self._device):
                 states = decoder_states(self._network, batch, dropout)
@@ -73,12 +89,12 @@ class _Learner:
                 )
             (smoothed / tokens).backward()
             total += true
-        self._replicas.add_up(self._network.parameters(), total)
-        self._adam.step(rate)
-        return total.item()
+        return total
 
     def losses(self, data: Pairs) -> NDArray[np.float64]:
-        return sentence_losses(self._network, data, self._device, self._settings.batch_tokens)
+        return sentence_losses(
+            self._network, data, self._device, self._settings.batch_tokens, self._shrinking
+        )
 
     def state(self) -> Arrays:
         return {name: tensor.detach().cpu().numpy() for name, tensor in self._tensors().items()}

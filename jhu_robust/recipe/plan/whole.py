@@ -185,7 +185,15 @@ class Plan:
             translation = self._held_out.translate(system, name, {name: segments}) / name
             folder, portable = self._plans.system(system), json.dumps(self._recipe.portable())
             return Package(
-                f"package {name}", folder, source, source_name, translation, files, settings.name, portable
+                f"package {name}",
+                folder,
+                source,
+                source_name,
+                translation,
+                files,
+                settings.name,
+                portable,
+                settings.allow,
             )
 
         placeholder = f"translate and package {name} with the best system"

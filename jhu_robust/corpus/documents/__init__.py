@@ -1,0 +1,1 @@
+"""Splits a document into lines and joins their translations, for translating, checking and scoring alike."""

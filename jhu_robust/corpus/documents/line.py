@@ -1,0 +1,93 @@
+"""One line of a document, whose inline tags are taken out for translating and put back afterwards."""
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from jhu_robust.corpus.documents.projection import Mark, with_marks
+from jhu_robust.corpus.documents.tags import Tag, find_tags, partners, tag_counts
+
+# `html.unescape` alone would also rewrite the bare `&copy=1` of a link.
+_ENTITY = re.compile(r"&#?\w+;")
+_STAYS_AS_IT_IS = re.compile(r"\s*(?:(?:https?://|www\.|[@#])\S+|\S+@\S+)\s*")
+_DEEPEST = 50
+
+
+class Line(NamedTuple):
+    source: str
+    """As the document has it."""
+    text: str
+    """Without tags, code or escapes."""
+    marks: tuple[Mark, ...]
+    is_escaped: bool
+
+    @classmethod
+    def of(cls, source: str, is_escaped: bool) -> "Line":
+        tags = list(find_tags(source))
+        reader = _Reader(source, tags, partners(tags), is_escaped)
+        marks = reader.marks(0, len(tags), len(source))
+        return cls(source, reader.text, marks, is_escaped)
+
+    @property
+    def phrases(self) -> list[str]:
+        """What its tags mark. Their translations show where the tags belong in the line's translation."""
+        return list(dict.fromkeys(self._phrases(self.marks, self.text.strip())))
+
+    def translated(self, translation: str, phrases: dict[str, str]) -> str:
+        """A translation that has the line's tags already is taken as it is."""
+        if self.marks and tag_counts(translation) == tag_counts(self.source):
+            return translation
+        words = " ".join(translation.splitlines()).strip()
+        if not words:
+            # An empty line would join its paragraph to the next.
+            return self.source
+        return with_marks(words, self.text, self.marks, phrases, _escaped if self.is_escaped else str)
+
+    def _phrases(self, marks: Sequence[Mark], whole: str) -> Iterator[str]:
+        for mark in marks:
+            phrase = self.text[mark.start : mark.end].strip()
+            if phrase and phrase != whole:
+                yield phrase
+            yield from self._phrases(mark.inner, phrase)
+
+
+class _Reader:
+    def __init__(self, source: str, tags: list[Tag], closing: dict[int, int], is_escaped: bool) -> None:
+        self._source, self._tags, self._closing, self._is_escaped = source, tags, closing, is_escaped
+        self.text, self._position = "", 0
+
+    def marks(self, first: int, last: int, end: int, depth: int = 0) -> tuple[Mark, ...]:
+        """Reads on to `end`, over the tags from the place `first` up to `last`."""
+        found, place = [], first
+        while place < last:
+            tag, partner = self._tags[place], self._closing.get(place, place)
+            closing = self._tags[partner]
+            self._read_to(tag.start)
+            start, content = len(self.text), self._source[tag.end : closing.start]
+            is_fixed = (
+                tag.holds_code or _STAYS_AS_IT_IS.fullmatch(content) or not re.search(r"[^\W\d_]", content)
+            )
+            if partner == place or is_fixed or depth > _DEEPEST:
+                gaps = [self._source[at : at + 1].isspace() for at in (max(0, tag.start - 1), closing.end)]
+                is_spaced = any(gaps) and (partner != place or tag.is_whole)
+                found.append(Mark(start, start, self._source[tag.start : closing.end], "", (), is_spaced))
+            else:
+                self._position = tag.end
+                inner = self.marks(place + 1, partner, closing.start, depth + 1)
+                opening, ending = (self._source[each.start : each.end] for each in (tag, closing))
+                found.append(Mark(start, len(self.text), opening, ending, inner))
+            self._position, place = closing.end, partner + 1
+        self._read_to(end)
+        return tuple(found)
+
+    def _read_to(self, end: int) -> None:
+        text = self._source[self._position : end]
+        if self._is_escaped:
+            text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+        text = re.sub(r"[\r\n]+", " ", text)
+        self.text += text.lstrip(" ") if self.text.endswith(" ") else text
+
+
+def _escaped(text: str) -> str:
+    return html.escape(text, quote=False)

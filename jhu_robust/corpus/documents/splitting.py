@@ -1,0 +1,47 @@
+"""From the documents of a test set to the lines that a system translates, and back."""
+
+from collections.abc import Sequence
+
+from jhu_robust.corpus.documents.shape import Shape
+from jhu_robust.corpus.documents.tags import tag_counts
+
+
+class WholeTexts(list[str]):
+    """Translations that are known to be of whole documents, however many lines those have."""
+
+
+class DocumentLines:
+    def __init__(self, documents: Sequence[str]) -> None:
+        self._documents, self._shapes = documents, list(map(Shape.of, documents))
+        lines = [line for shape in self._shapes for line in shape.lines]
+        self.lines = [line.text.strip() for line in lines]
+        self.phrases = list(dict.fromkeys(phrase for line in lines for phrase in line.phrases))
+        """What inline tags mark. Translating these too puts the tags on the right words."""
+
+    def joined(self, translations: Sequence[str]) -> list[str] | None:
+        """The translated documents, or None if the number of translations fits nothing.
+
+        They may be those of the lines, with or without those of the phrases after them. Translations of whole
+        documents are given back unchanged.
+        """
+        count = len(translations)
+        are_lines = count in (len(self.lines), len(self.lines) + len(self.phrases))
+        are_lines = are_lines and not isinstance(translations, WholeTexts)
+        if count == len(self._documents) and (not are_lines or self._have_a_shape(translations)):
+            return list(translations)
+        if not are_lines:
+            return None
+        phrases, lines = (
+            dict(zip(self.phrases, translations[len(self.lines) :], strict=False)),
+            iter(translations),
+        )
+        return [shape.translated(lines, phrases) for shape in self._shapes]
+
+    def _have_a_shape(self, translations: Sequence[str]) -> bool:
+        """With as many lines as documents, only the translations themselves tell which they are."""
+        if list(self._documents) == self.lines:
+            return True
+        return any(
+            "\n" in new or (tag_counts(old) and tag_counts(new) == tag_counts(old))
+            for new, old in zip(translations, self._documents, strict=True)
+        )

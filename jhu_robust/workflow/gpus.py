@@ -1,0 +1,79 @@
+"""The GPUs that this process may use."""
+
+import os
+import re
+import shutil
+import subprocess
+from typing import NamedTuple
+
+REQUIRED_VARIABLE = "JHU_ROBUST_GPU_REQUIRED"
+"""Tells a step that its run asked for GPUs in so many words, so that it must not go on without one."""
+
+_LISTED = re.compile(r"^\s*(GPU|MIG) .*\(UUID: ([^)\s]+)\)", re.M)
+# A desktop takes a few hundred megabytes of a GPU that is otherwise idle.
+_IDLE_MEGABYTES = 1500
+_SECONDS_TO_ANSWER = 60
+
+
+class Gpus(NamedTuple):
+    free: list[str]
+    busy: list[str]
+
+
+def find_gpus() -> Gpus:
+    """Those that CUDA_VISIBLE_DEVICES names count as free. A GPU that is split counts by its MIG slices."""
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    if visible is not None:
+        return Gpus([gpu.strip() for gpu in visible.split(",") if gpu.strip() not in ("", "-1")], [])
+    slices: dict[str, list[str]] = {}
+    for kind, uuid in _LISTED.findall(_nvidia_smi("-L")):
+        if kind == "GPU":
+            slices[uuid] = []
+        elif slices:
+            slices[next(reversed(slices))].append(uuid)
+    computing = set(_query("--query-compute-apps=gpu_uuid")) if slices else set()
+    # Inside a container, other people's processes are not listed, but their memory is.
+    used = (
+        dict(row.replace(" ", "").partition(",")[::2] for row in _query("--query-gpu=uuid,memory.used"))
+        if slices
+        else {}
+    )
+    found = Gpus([], [])
+    for uuid, parts in slices.items():
+        megabytes = used.get(uuid, "")
+        is_busy = uuid in computing or (megabytes.isdecimal() and int(megabytes) > _IDLE_MEGABYTES)
+        (found.busy if is_busy else found.free).extend(parts or [uuid])
+    return found
+
+
+def busy_advice(busy: list[str]) -> str:
+    return f"To use a busy GPU all the same, name it: CUDA_VISIBLE_DEVICES={busy[0]}"
+
+
+def driver_version() -> str | None:
+    return next(iter(_query("--query-gpu=driver_version")), None)
+
+
+def _query(what: str) -> list[str]:
+    return [
+        row.strip() for row in _nvidia_smi(what, "--format=csv,noheader,nounits").splitlines() if row.strip()
+    ]
+
+
+def _nvidia_smi(*arguments: str) -> str:
+    if not shutil.which("nvidia-smi"):
+        return ""
+    try:
+        done = subprocess.run(
+            ["nvidia-smi", *arguments], capture_output=True, text=True, timeout=_SECONDS_TO_ANSWER
+        )
+    except subprocess.TimeoutExpired:
+        return ""
+    return done.stdout if done.returncode == 0 else ""
+
+
+def driver_fault() -> str | None:
+    """A driver fails, for example, after an update until the machine is restarted."""
+    if "CUDA_VISIBLE_DEVICES" in os.environ or not shutil.which("nvidia-smi") or _nvidia_smi("-L"):
+        return None
+    return "nvidia-smi lists no GPU. If there is one, its driver is not running; `nvidia-smi` says why."

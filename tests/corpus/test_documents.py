@@ -1,0 +1,133 @@
+"""A document keeps its shape, whatever the system does to its lines."""
+
+import json
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from jhu_robust.corpus.documents.paragraphs import by_paragraph
+from jhu_robust.corpus.documents.splitting import DocumentLines
+from jhu_robust.submission.shapes import shape_problems
+
+
+def translated(document, translate):
+    split = DocumentLines([document])
+    (whole,) = split.joined([translate(line) for line in split.lines + split.phrases])
+    return whole
+
+
+DOCUMENTS = [
+    "One line.\nA second.\n\n  An indented paragraph. \r\n\n\nThe end\n",
+    "I <3 you & me <sigh>\nso a < b",
+    '<p class="a > b">Fish &amp; chips</p>\n<p></p><p>One<br>two</p>',
+    '<h1>Help</h1><ul>\n  <li>Press <b>Save <i>now</i></b>, then <a href="/a?b=1&amp;c=2">wait</a>.</li>'
+    "\n</ul>",
+    "<p>Run <code>ls &lt;dir&gt;</code> or <kbd>Esc</kbd>.</p><pre>x = 1\n\ny = 2</pre><!--<b>a</b>-->",
+    '<p>A <img src="cat.png" alt="a cat"> here, <span translate="no">Big Corp</span> there.</p>',
+    "<p>An <b>open tag</p><p>and a stray</i> one</p><style>p > a {color: red}</style>",
+    '```json\n{"title": "Say \\"hi\\"", "count": 3, "id": "", '
+    '"items": ["First\\nsecond", "<b>Bold</b> text"]}\n```',
+    '<x-card id="1"><p>Inside <x-tip>a tip</x-tip>.</p></x-card>',
+    "Put each <slot> into its <div> & wait.\n\n<div id=a></div>\n\n<slot for=a>one</slot>\n\nThanks",
+]
+
+
+@pytest.mark.parametrize("document", DOCUMENTS, ids=range(len(DOCUMENTS)))
+def test_a_system_that_copies_gives_the_document_back(document):
+    assert translated(document, str) == document
+
+
+def test_only_text_is_translated():
+    assert DocumentLines(DOCUMENTS[2:6]).lines == [
+        *("Fish & chips", "One", "two", "Help", "Press Save now, then wait.", "Run or .", "A here, there.")
+    ]
+    assert translated(DOCUMENTS[3], str.upper) == (
+        "<h1>HELP</h1><ul>\n  <li>PRESS <b>SAVE <i>NOW</i></b>, THEN "
+        '<a href="/a?b=1&amp;c=2">WAIT</a>.</li>\n</ul>'
+    )
+    content = json.loads(translated(DOCUMENTS[7], str.upper).strip("`json"))
+    assert content == {
+        "title": 'SAY "HI"',
+        "count": 3,
+        "id": "",
+        "items": ["FIRST\nSECOND", "<b>BOLD</b> TEXT"],
+    }
+
+
+@pytest.mark.parametrize(
+    ("document", "dictionary", "expected"),
+    [
+        (
+            '<p>I have <b>bought</b> the <a href="x">red car</a> today.</p>',
+            {
+                "I have bought the red car today.": "Ich habe heute das rote Auto gekauft.",
+                "bought": "Gekauft.",
+                "red car": "Rotes Auto",
+            },
+            '<p>Ich habe heute das <a href="x">rote Auto</a> <b>gekauft</b>.</p>',
+        ),
+        (
+            "<p>I like <em>cats</em> a lot.</p>",
+            {"I like cats a lot.": "私は猫が大好きです。", "cats": "猫"},
+            "<p>私は<em>猫</em>が大好きです。</p>",
+        ),
+        ("<p><b>Tom and me</b></p>", {"Tom and me": "Tom & <ich>"}, "<p><b>Tom &amp; &lt;ich&gt;</b></p>"),
+        (
+            "First\n\nSecond\n\nThird",
+            {"First": "Eins", "Second": "", "Third": "Dr\nei"},
+            "Eins\n\nSecond\n\nDr ei",
+        ),
+    ],
+)
+def test_tags_follow_their_words(document, dictionary, expected):
+    assert translated(document, dictionary.__getitem__) == expected
+
+
+def test_tags_that_html_lacks_are_kept_and_a_post_about_tags_keeps_its_paragraphs():
+    assert (
+        translated(DOCUMENTS[8], str.upper) == '<x-card id="1"><p>INSIDE <x-tip>A TIP</x-tip>.</p></x-card>'
+    )
+    post = translated(DOCUMENTS[9], str.upper)
+    assert post.startswith("PUT EACH <slot> INTO ITS <div> & WAIT.\n\n")
+    (problem,) = shape_problems(post.replace("\n\n", " "), DOCUMENTS[9])
+    assert "1 paragraphs, but its source has 4" in problem.message
+
+
+WORDS = st.lists(
+    st.sampled_from(["cat", "Dogs", "run,", "x", "&amp;", "猫", "5"]), min_size=1, max_size=4
+).map(" ".join)
+INLINE = st.recursive(
+    WORDS | st.sampled_from(["<code>a b</code>", '<img src="x">', "<br>", "\n"]),
+    lambda inner: (
+        st.builds("<{0}>{1}</{0}>".format, st.sampled_from("abi"), inner)
+        | st.lists(inner, min_size=2, max_size=3).map(" ".join)
+    ),
+    max_leaves=8,
+)
+HTML = st.lists(
+    st.builds("<{0}>{1}</{0}>".format, st.sampled_from(["p", "li", "h2"]), INLINE), min_size=1
+).map("\n".join)
+PLAIN = st.lists(WORDS | st.sampled_from(["\n", "\n\n", " \n", "\r\n"]), min_size=1).map("".join)
+
+
+@given(HTML | PLAIN, st.integers())
+def test_no_system_can_break_the_shape(document, seed):
+    draw = random.Random(seed)
+
+    def garbage(_):
+        return " ".join(draw.choices(["der", "Hund", "<", "</p>", "&", "犬", "!", "\n"], k=draw.randrange(5)))
+
+    whole = translated(document, garbage)
+    assert list(shape_problems(whole, document)) == []
+    assert whole.count("<code>a b</code>") == document.count("<code>a b</code>")
+
+
+def test_paragraphs_are_scored_apart_where_all_files_agree():
+    references = ["<p>One <b>two</b><br>three</p>\n<p>Four &amp; five</p>", "A\nb\n\nC", "D\n\nE"]
+    system = ["<p>1</p><p>2</p>", "a b c", ""]
+    assert by_paragraph([references, system]) == (
+        [["One two three", "Four & five", "A b C", "D", "E"], ["1", "2", "a b c", "", ""]],
+        1,
+    )
