@@ -1,6 +1,7 @@
 """`jhu-robust dashboard`: a search in the browser."""
 
 import threading
+import time
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,7 @@ import typer
 from jhu_robust.errors import InputError
 
 _USUAL_PORT = 8080
+_SECONDS_BETWEEN_LOOKS = 0.5
 
 
 def dashboard(
@@ -21,7 +23,7 @@ def dashboard(
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open a browser window.")] = True,
 ) -> None:
-    """Serve optuna-dashboard on loopback. It follows a search while that runs."""
+    """Serve optuna-dashboard on loopback. It waits for a search to begin, and follows it as it runs."""
     import webbrowser
 
     from jhu_robust.search.dashboard import LOOPBACK, dashboard_server
@@ -46,11 +48,18 @@ def dashboard(
 
 
 def _journal(run: Path) -> Path:
+    from jhu_robust.recipe.stored import RECIPE_FILE, recipe_of
     from jhu_robust.search.study import JOURNAL_FILE
 
-    journals = [*run.glob(JOURNAL_FILE), *run.glob(f"*/{JOURNAL_FILE}")]
-    if not journals:
-        raise InputError(
-            f"There is no search in {run}. Start one with `make ja-en`, or with --set search.enabled=true."
-        )
-    return max(journals, key=lambda journal: journal.stat().st_mtime)
+    def journals() -> list[Path]:
+        return [*run.glob(JOURNAL_FILE), *run.glob(f"*/{JOURNAL_FILE}")]
+
+    advice = "Start one with `make ja-en`, or with --set search.enabled=true."
+    if not journals():
+        is_plain_run = (run / RECIPE_FILE).is_file() and not recipe_of(run).get("search", {}).get("enabled")
+        if is_plain_run or run.is_file():
+            raise InputError(f"There is no search in {run}. {advice}")
+        typer.echo(f"Waiting for a search to begin in {run}. {advice} Ctrl-C ends the wait.", err=True)
+    while not journals():
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
+    return max(journals(), key=lambda journal: journal.stat().st_mtime)

@@ -64,6 +64,8 @@ def _print_plan(planned: "Run", probe: bool) -> None:
     from jhu_robust.cli.estimates import hours_text, sizes_text
     from jhu_robust.cli.wording import step_table
 
+    for notice in planned.notices:
+        typer.echo(notice)
     plan = planned.dry_run()
     pending, cached = plan.having("waiting", "undecided"), len(plan.having("cached"))
     if not pending:

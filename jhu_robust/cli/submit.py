@@ -142,14 +142,14 @@ def _submit_entry(
 
 def _open(run: Path) -> tuple["System", dict[str, Any]]:
     """The system, and what a manifest records of it."""
-    from jhu_robust.evaluation.selection import best_finished_system
-    from jhu_robust.recipe.run import recipe_of
+    from jhu_robust.evaluation.finished_systems import best_finished_system
+    from jhu_robust.recipe.stored import recipe_of
     from jhu_robust.system import System
     from jhu_robust.system.description import Description
 
     is_system = Description.is_in(run)
     system = System(run if is_system else best_finished_system(run))
-    recipe = None if is_system else recipe_of(run)
+    recipe = None if is_system else recipe_of(system.folder.parent.parent, system.name)
     return system, {"recipe": recipe, "system_checksums": system.checksums(), "versions": system.versions()}
 
 

@@ -2,22 +2,18 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import fmean
 from typing import cast
 
-from jhu_robust.errors import InputError
 from jhu_robust.evaluation.test_sets import segmenter
 from jhu_robust.files import stored_lines, write_json
 from jhu_robust.metrics import ScoringSettings, corpus_bleu
-from jhu_robust.records import read_record
 from jhu_robust.results.scores import Role, Validation
-from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary, package_versions, read_status
+from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary, package_versions
 
 BEST = "best"
 VALIDATION_FILE = "validation.json"
-
-_FORMAT = 1
+VALIDATION_FORMAT = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +52,7 @@ class Validate(Step):
             "all": score(*self.references),
             "merit": fmean(bleu[name] for name in self.choose_on),
         }
-        write_json(context.output / VALIDATION_FILE, {"format": _FORMAT, **summary})
+        write_json(context.output / VALIDATION_FILE, {"format": VALIDATION_FORMAT, **summary})
         return summary
 
 
@@ -88,23 +84,3 @@ def general_loss(validation: Validation, unadapted: Validation) -> float:
     """The BLEU that adaptation has cost, on the general validation set where it has cost most."""
     sets = zip(unadapted["sets"], validation["sets"], strict=True)
     return max((old["bleu"] - new["bleu"] for old, new in sets if old["role"] == "general"), default=0.0)
-
-
-@dataclass(frozen=True)
-class _Validation:
-    merit: float
-
-
-def best_finished_system(run: Path) -> Path:
-    """The folder of the best system that a run has finished, even while the run goes on."""
-    published = list(map(Path, read_status(run).published))
-    if Path("systems", BEST) in published:
-        return run / "systems" / BEST
-    selection_scores = {
-        file.parent.name: read_record(run / file, _FORMAT, _Validation).merit
-        for file in published
-        if file.name == VALIDATION_FILE and Path("systems", file.parent.name) in published
-    }
-    if not selection_scores:
-        raise InputError(f"{run} has no finished system yet. See `jhu-robust status {run}`.")
-    return run / "systems" / max(selection_scores, key=selection_scores.__getitem__)

@@ -23,6 +23,8 @@ class Recipe(RecipeFile):
     """Where the catalogue's corpora are looked for first."""
     left_out: tuple[str, ...] = Field((), exclude=True)
     """The systems that are not scored. Of these, `systems` has only those that others need."""
+    stage_2_sets: tuple[str, ...] = Field((), exclude=True)
+    """The training settings that are written for stage 2 itself, and so are not taken from a trial."""
 
     @property
     def languages(self) -> Pair:
@@ -49,7 +51,11 @@ class Recipe(RecipeFile):
     @property
     def needs_kytea(self) -> bool:
         tokenizers = [system.text.tokenizer for system in self.systems.values()]
-        tokenizers += self.search.space.text.get("tokenizer", ()) if self.search.enabled else ()
+        if self.search.enabled:
+            tokenizers += self.search.space.choices.get("text.tokenizer", ())
+            tokenizers += [
+                entry["text.tokenizer"] for entry in self.search.enqueue if "text.tokenizer" in entry
+            ]
         tokenizers += [self.word_tokenizer(each.domains) for each in self.studies.values() if each.domains]
         return "kytea" in tokenizers or self.scoring.needs_kytea(self.languages.target)
 

@@ -1,27 +1,21 @@
 """A recipe in a work folder."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from jhu_robust.engines import get_engine
 from jhu_robust.errors import RecipeError
-from jhu_robust.files import write_json
+from jhu_robust.evaluation.finished_systems import drop_best_so_far
 from jhu_robust.notices import LOGGER
 from jhu_robust.recipe.graph.graph import Graph
-from jhu_robust.recipe.graph.trials import typed_choices
 from jhu_robust.recipe.plan.whole import Plan
 from jhu_robust.recipe.recipe import Recipe
-from jhu_robust.records import read_record
+from jhu_robust.recipe.steering.steering import Steering
+from jhu_robust.recipe.stored import write_recipe
 from jhu_robust.report import Results, read_results
-from jhu_robust.search.study import Study
 from jhu_robust.workflow import Observer, RunStatus, Workflow
 from jhu_robust.workflow.slurm import Site, SlurmExecutor
-
-_RECIPE_FILE = "recipe.json"
-_FORMAT = 1
 
 
 class Run:
@@ -36,11 +30,14 @@ class Run:
                     f"{path} is an input of the run in {self.folder}, which would replace it. "
                     "Copy it out of that folder, or give the recipe another name."
                 )
-        self._study = self._open_study() if recipe.search.enabled else None
-        plan = Plan(recipe, Path(submissions), self._study.sizes if self._study else ())
-        self._search = plan.search
-        self._workflow = Workflow(plan.targets, Path(work), recipe.run_name)
-        self.submissions = plan.submissions
+        self._submissions_folder = Path(submissions)
+        self._prepare()
+        self.submissions = self._plan.submissions
+
+    @property
+    def notices(self) -> list[str]:
+        """What becomes of the search that this folder holds from earlier runs. `execute` announces it."""
+        return list(self._steering.notices) if self._steering else []
 
     def dry_run(self) -> RunStatus:
         return self._workflow.dry_run()
@@ -52,45 +49,51 @@ class Run:
         slurm: Site | None = None,
     ) -> Results:
         """Do whatever is not done yet, here or on Slurm, and return the content of results.json."""
+        if self._steering and self._steering.is_outdated:
+            self._prepare()
+        self._execute_plan(observer, announce, slurm)
+        # A user may have enqueued a trial on the study while the search ran.
+        while self._steering and self._steering.is_outdated:
+            self._prepare()
+            self._execute_plan(observer, announce, slurm)
+        return read_results(self.folder)
 
-        def prepare() -> None:
+    def _execute_plan(
+        self, observer: Observer | None, announce: Callable[[str], None], slurm: Site | None
+    ) -> None:
+        steering, search, summary = self._steering, self._plan.search, cache(self._workflow.summary)
+
+        def begin() -> None:
             for engine in Graph(self.recipe).engines():
                 get_engine(engine).ensure_installed(announce)
-            write_json(self.folder / _RECIPE_FILE, {"format": _FORMAT, "recipe": self.recipe.portable()})
-            if self._study:
-                self._study.start()
+            if steering:
+                steering.begin(announce)
+            else:
+                drop_best_so_far(self.folder)
+            write_recipe(self.folder, self.recipe.portable())
 
         def observe(status: RunStatus) -> None:
-            if self._study and self._search:
-                self._study.record(self._search.trials_now(status, summary), announce)
+            if steering and search:
+                steering.observe(list(search.rounds.values()), status, summary, announce)
+            if status.state == "finished":
+                drop_best_so_far(self.folder)
             if observer:
                 observer(status)
 
-        summary = cache(self._workflow.summary)
         executor = SlurmExecutor(slurm, self.recipe.resources, self._workflow.work) if slurm else None
-        self._workflow.run(self.recipe.resources, observe, executor, on_start=prepare)
-        return read_results(self.folder)
+        self._workflow.run(self.recipe.resources, observe, executor, on_start=begin)
 
-    def _open_study(self) -> Study:
-        recipe, search = self.recipe, self.recipe.search
-        identity = [
-            search.model_dump(
-                mode="json",
-                include={"space", "sampler", "seed", "batch", "halving", "rungs", "expected_checkpoints"},
-                exclude_defaults=True,
-            ),
-            recipe.systems[recipe.stages[0]].model_dump(
-                mode="json", exclude={"decoding"}, exclude_defaults=True
-            ),
-        ]
-        return Study(self.folder, identity, search.size, typed_choices(recipe))
+    def _prepare(self) -> None:
+        self._steering = Steering(self.recipe, self.folder) if self.recipe.search.enabled else None
+        self._make_plan()
+        if not (self._steering and (review := self._steering.history.review)):
+            return
+        # Rounds that are no longer cached might draw or stop other trials if they were played again.
+        if review not in (step.key for step in self.dry_run().having("cached")):
+            self._steering.start_again()
+            self._make_plan()
 
-
-@dataclass(frozen=True)
-class _Started:
-    recipe: dict[str, Any]
-
-
-def recipe_of(run: Path) -> dict[str, Any]:
-    """The settings with which a run was last started."""
-    return read_record(run / _RECIPE_FILE, _FORMAT, _Started).recipe
+    def _make_plan(self) -> None:
+        start = self._steering.history.start if self._steering else ()
+        self._plan = Plan(self.recipe, self._submissions_folder, start)
+        self._workflow = Workflow(self._plan.targets, self.folder.parent, self.recipe.run_name)

@@ -203,11 +203,12 @@ class SearchSection(SearchSettings):
     stage_2: str | None = None
     """How the best trials are continued. By default the first system that continues stage 1."""
     stage_2_inherits: bool = True
-    """Whether stage 2 takes over a trial's drawn training settings."""
+    """Whether stage 2 takes over a trial's drawn training settings, apart from those that it sets itself."""
 
     @property
     def size(self) -> int:
-        return min(self.trials, self.space.combinations)
+        drawn = self.space.combinations if self.space.dimensions else 0
+        return max(len(self.enqueue), min(self.trials, len(self.enqueue) + drawn))
 
 
 class HeldOut(Settings):
@@ -264,6 +265,10 @@ class SystemSection(CombinationSettings):
     def _kind_keys(self) -> list[str]:
         registered = [key for key, options in (self.model_extra or {}).items() if options is not None]
         return [key for key in _KINDS if getattr(self, key)] + registered
+
+    def written(self) -> dict[str, Any]:
+        """The keys with which a recipe makes this system, as JSON."""
+        return self.model_dump(mode="json", exclude_unset=True, exclude={"optional"})
 
     def weight(self, corpus: str) -> float:
         return self.weights.get(corpus, 1.0)

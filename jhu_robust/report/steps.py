@@ -18,7 +18,7 @@ EXHIBITS = "exhibits"
 class WriteReport(Step):
     kind = "report"
     needs = BESIDE_DRIVER
-    version = 4
+    version = 5
 
     results: Input
 

@@ -1,6 +1,6 @@
 """What trainings and searches have found."""
 
-from typing import Any
+from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -41,6 +41,8 @@ class TrialRow(TypedDict):
     bleu: float | None
     bleu_all: float | None
     failure: str | None
+    origin: NotRequired[str | None]
+    """The sampler that drew it, or `enqueued`."""
 
 
 class SearchMethod(TypedDict):
@@ -56,3 +58,5 @@ class Search(SearchMethod):
     stage_2_failures: dict[str, str]
     ensemble: list[str]
     importances: dict[str, float]
+    stage_2_settings: NotRequired[dict[str, dict[str, Any]]]
+    """For each trial that went on, the rate, the schedule and the searched settings that its stage 2 had."""

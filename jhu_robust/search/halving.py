@@ -33,12 +33,25 @@ class SuccessiveHalving:
 
     def orders(self, trials: Sequence[Trial]) -> list[Order]:
         """What to do next, side by side. With none, the trials that are still paused have lost."""
-        groups = by_vocabulary(trial for trial in trials if trial.state != "failed")
+        groups = _contenders(trials)
         return [order for group in groups for order in self._race(group)] or self._fill_up(groups)
 
+    def losers(self, trials: Sequence[Trial]) -> list[Trial]:
+        """The paused trials that no further order will be given to, unless a better one fails."""
+        groups, orders = _contenders(trials), {order.number: order for order in self.orders(trials)}
+        idle = [trial for trial in trials if trial.state == "paused" and trial.number not in orders]
+        is_racing = any(order for group in groups for order in self._race(group))
+        if not is_racing and set(orders) <= {
+            trial.number for trial in max(groups, key=self._promise, default=[])
+        }:
+            return idle
+        # Every other vocabulary finishes at least its winner.
+        places = max(self.keep, self.at_least - len(groups) + 1)
+        return [trial for group in groups for trial in _behind(group, orders, places) if trial in idle]
+
     def _race(self, group: list[Trial]) -> Iterator[Order]:
-        if ended := [trial for trial in group if trial.has_ended and trial.state != "finished"]:
-            yield from map(_finish, ended)
+        yield from (_finish(t) for t in group if (t.has_ended or t.is_protected) and t.state != "finished")
+        group = [trial for trial in group if not trial.is_protected]
         for rung in self.rungs:
             if len(group) <= 1:
                 break
@@ -52,17 +65,36 @@ class SuccessiveHalving:
 
     def _fill_up(self, groups: list[list[Trial]]) -> list[Order]:
         """Settles on the best vocabulary that has `keep` trials, and finishes those that came furthest."""
-
-        def promise(group: list[Trial]) -> tuple[int, float]:
-            return min(len(group), self.keep), max((t.bleu or 0 for t in ranked(group)), default=0)
-
         short = self.at_least - sum(len(ranked(group)) for group in groups)
         orders: list[Order] = []
-        for place, group in enumerate(sorted(groups, key=promise, reverse=True)):
+        for place, group in enumerate(sorted(groups, key=self._promise, reverse=True)):
             wanted = max(0, short - len(orders), self.keep - len(ranked(group)) if place == 0 else 0)
             stopped = [trial for trial in group if trial.state != "finished"]
-            orders += map(_finish, sorted(stopped, key=lambda t: (-len(t.curve), min(t.curve)))[:wanted])
+            stopped.sort(key=lambda t: (t.state == "pruned", -len(t.curve), min(t.curve)))
+            orders += map(_finish, stopped[:wanted])
         return orders
+
+    def _promise(self, group: list[Trial]) -> tuple[int, int, float]:
+        """A pruned trial is taken up again only if no vocabulary can do without that."""
+        unpruned = sum(trial.state != "pruned" for trial in group)
+        best = max((trial.bleu or 0 for trial in ranked(group)), default=0)
+        return min(len(group), self.keep), min(unpruned, self.keep), best
+
+
+def _contenders(trials: Sequence[Trial]) -> list[list[Trial]]:
+    return by_vocabulary(trial for trial in trials if trial.state != "failed")
+
+
+def _behind(group: list[Trial], orders: dict[int, Order], places: int) -> list[Trial]:
+    """Those that the race has left behind, and that `places` others are ahead of."""
+    goals = {t.number: orders[t.number].checkpoints or math.inf for t in group if t.number in orders}
+
+    def lag(trial: Trial) -> tuple[float, float]:
+        reach = math.inf if trial.state == "finished" else goals.get(trial.number, len(trial.curve))
+        return -reach, min(trial.curve, default=0)
+
+    standing = sorted((trial for trial in group if trial.state != "pruned"), key=lag)
+    return [trial for trial in standing[places:] if len(trial.curve) < min(goals.values(), default=math.inf)]
 
 
 def _finish(trial: Trial) -> Order:

@@ -1,6 +1,7 @@
-"""A search's trials as an Optuna study in a journal file. Only the run's driver writes it."""
+"""A search's trials as an Optuna study in a journal file. Users may add to it only by enqueuing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -10,24 +11,27 @@ from optuna.storages.journal import JournalFileBackend
 from optuna.study import StudyDirection
 from optuna.trial import FrozenTrial, TrialState, create_trial
 
-from jhu_robust.search.sampling import distributions
-from jhu_robust.search.settings import Choices
+from jhu_robust.search.distributions import as_parameters
+from jhu_robust.search.space import Dimensions
 from jhu_robust.search.trial import Trial
 
 SIGNS_OF_DAMAGE = (ValueError, KeyError, TypeError, AssertionError)
 """What Optuna raises on reading a damaged journal."""
 
-_STATES = {
-    "waiting": TrialState.WAITING,
-    "paused": TrialState.RUNNING,
-    "pruned": TrialState.PRUNED,
-    "finished": TrialState.COMPLETE,
-    "failed": TrialState.FAIL,
-}
+METRIC_NAMES = "study:metric_names"
+IMPORTANCES = "importances"
+FIRST_BLEU, FIRST_CHECKPOINT, FIRST_SECONDS = (
+    "BLEU at the first rung",
+    "first rung",
+    "seconds to the first rung",
+)
+
+_REQUESTED = "fixed_params"
+_ENDS = {"pruned": TrialState.PRUNED, "finished": TrialState.COMPLETE, "failed": TrialState.FAIL}
 
 
-class NoLock:
-    """There is one writer, and a lock file that outlived a killed one would stall the next."""
+class _NoLock:
+    """Each record is one append, and a lock file that outlived a killed writer would stall the next."""
 
     def acquire(self) -> bool:
         return True
@@ -36,71 +40,154 @@ class NoLock:
         pass
 
 
+class _Backend(JournalFileBackend):
+    """Optuna dates a change of state by the clock, but a paused trial does not train while it waits."""
+
+    def __init__(self, path: Path) -> None:
+        lock: Any = _NoLock()
+        super().__init__(str(path), lock)
+        self.dates: dict[str, datetime] = {}
+
+    def append_logs(self, logs: list[dict[str, Any]]) -> None:
+        dates = {
+            key: date.astimezone(UTC).isoformat(timespec="microseconds") for key, date in self.dates.items()
+        }
+        super().append_logs([log | {key: dates[key] for key in dates if log.get(key)} for log in logs])
+
+
 class Journal:
-    def __init__(self, path: Path, name: str, choices: Choices) -> None:
-        _drop_torn_line(path)
-        lock: Any = NoLock()
-        self._storage = JournalStorage(JournalFileBackend(str(path), lock))
-        self._name, self._distributions = name, distributions(choices)
+    def __init__(self, path: Path) -> None:
+        self._backend = _Backend(path)
+        self.storage = JournalStorage(self._backend)
 
-    def record(self, trials: Sequence[Trial]) -> None:
-        study = self._study_for(trials)
-        stored = self._storage.get_all_trials(study, deepcopy=False)
-        for trial in trials[len(stored) :]:
-            template = create_trial(
-                state=TrialState.WAITING, params=trial.settings, distributions=self._distributions
+    @property
+    def names(self) -> list[str]:
+        return [study.study_name for study in self.storage.get_all_studies()]
+
+    def free_name(self, stem: str, taken: Sequence[str]) -> str:
+        numbered = (stem if number == 1 else f"{stem} ({number})" for number in count(1))
+        return next(name for name in numbered if name not in (*self.names, *taken))
+
+    def trials(self, name: str) -> list[FrozenTrial]:
+        if name not in self.names:
+            return []
+        return self.storage.get_all_trials(self.storage.get_study_id_from_name(name), deepcopy=False)
+
+    def contradicts(self, name: str, trials: Sequence[Trial]) -> bool:
+        """Whether the study has another result for the same work."""
+        return any(map(_has_other_results, self.trials(name), trials))
+
+    def record(
+        self,
+        name: str,
+        trials: Sequence[Trial],
+        dimensions: Dimensions,
+        seconds: Sequence[Mapping[str, float]],
+        is_unanswered: Callable[[FrozenTrial], bool],
+    ) -> None:
+        """`dimensions` must cover the trials. What a user has added stays for as long as it is unanswered."""
+        former = self.trials(name)
+        fits = all(_can_become(old, trial, dimensions) for old, trial in zip(former, trials, strict=False))
+        is_kept = name in self.names and fits and all(map(is_unanswered, former[len(trials) :]))
+        # Optuna can neither reopen a trial nor widen a list of choices, so then the study is written anew.
+        study = self.storage.get_study_id_from_name(name) if is_kept else self._empty_study(name)
+        for trial in trials[len(self.trials(name)) :]:
+            self.storage.create_new_trial(
+                study, create_trial(state=TrialState.WAITING, **as_parameters(trial, dimensions))
             )
-            self._storage.create_new_trial(study, template)
-        for trial, old in zip(trials, self._storage.get_all_trials(study, deepcopy=False), strict=True):
-            if not old.state.is_finished() and trial.state != "waiting":
-                self._update(
-                    self._storage.get_trial_id_from_study_id_trial_number(study, old.number), trial, old
-                )
+        for trial, stored in zip(trials, self.trials(name), strict=False):
+            if not stored.state.is_finished() and trial.state != "waiting":
+                old = former[trial.number] if trial.number < len(former) else stored
+                self._backend.dates = _dates(old, trial, sum(seconds[trial.number].values()))
+                self._update(study, trial, stored, dimensions, seconds[trial.number])
+        self._backend.dates = {}
+        for added in filter(is_unanswered, () if is_kept else former):
+            self.storage.create_new_trial(study, added)
 
-    def _update(self, identity: int, trial: Trial, old: FrozenTrial) -> None:
-        storage, state = self._storage, _STATES[trial.state]
+    def annotate(self, name: str, notes: Mapping[str, Any]) -> None:
+        study = self.storage.get_study_id_from_name(name)
+        known = self.storage.get_study_user_attrs(study)
+        for key, value in notes.items():
+            if value != known.get(key, type(value)()):
+                self.storage.set_study_user_attr(study, key, value)
+
+    def _empty_study(self, name: str) -> int:
+        notes = {}
+        if name in self.names:
+            notes = self.storage.get_study_user_attrs(old := self.storage.get_study_id_from_name(name))
+            self.storage.delete_study(old)
+        study = self.storage.create_new_study([StudyDirection.MAXIMIZE], name)
+        self.storage.set_study_system_attr(study, METRIC_NAMES, ["validation BLEU"])
+        self.annotate(name, notes)
+        return study
+
+    def _update(
+        self, study: int, trial: Trial, old: FrozenTrial, dimensions: Dimensions, seconds: Mapping[str, float]
+    ) -> None:
+        storage = self.storage
+        identity = storage.get_trial_id_from_study_id_trial_number(study, old.number)
         if old.state == TrialState.WAITING:
             storage.set_trial_state_values(identity, TrialState.RUNNING)
+        wanted = as_parameters(trial, dimensions)
+        for key, distribution in wanted["distributions"].items():
+            if key not in old.params:
+                storage.set_trial_param(
+                    identity, key, distribution.to_internal_repr(wanted["params"][key]), distribution
+                )
         for checkpoint, perplexity in enumerate(trial.curve, 1):
             if checkpoint not in old.intermediate_values:
                 storage.set_trial_intermediate_value(identity, checkpoint, perplexity)
         notes = {"checkpoints": len(trial.curve), "BLEU": trial.bleu, "failure": trial.failure}
+        notes |= {"origin": trial.origin}
+        if trial.first_checkpoint:
+            notes |= {FIRST_BLEU: trial.first_bleu, FIRST_CHECKPOINT: trial.first_checkpoint}
+            notes[FIRST_SECONDS] = seconds.get(str(trial.first_checkpoint))
         for key, value in notes.items():
             if value is not None and value != old.user_attrs.get(key):
                 storage.set_trial_user_attr(identity, key, value)
-        if state.is_finished():
-            storage.set_trial_state_values(identity, state, None if trial.bleu is None else [trial.bleu])
-
-    def _study_for(self, trials: Sequence[Trial]) -> int:
-        """Optuna cannot reopen a trial, so a search that contradicts its earlier studies starts another."""
-        names = [study.study_name for study in self._storage.get_all_studies()]
-        for study in map(self._storage.get_study_id_from_name, reversed(names)):
-            stored = self._storage.get_all_trials(study, deepcopy=False)
-            if len(stored) <= len(trials) and all(map(self._agrees, stored, trials)):
-                return study
-        numbered = (self._name if number == 1 else f"{self._name} ({number})" for number in count(1))
-        name = next(name for name in numbered if name not in names)
-        study = self._storage.create_new_study([StudyDirection.MAXIMIZE], name)
-        self._storage.set_study_system_attr(study, "study:metric_names", ["validation BLEU"])
-        return study
-
-    def _agrees(self, old: FrozenTrial, trial: Trial) -> bool:
-        same_curve = all(old.intermediate_values.get(n, p) == p for n, p in enumerate(trial.curve, 1))
-        # A run that scores its trials again passes through the states that they have already left.
-        is_on_its_way = trial.state in ("waiting", "paused") and len(trial.curve) <= len(
-            old.intermediate_values
-        )
-        has_same_end = (old.state, old.value) == (_STATES[trial.state], trial.bleu)
-        same_end = not old.state.is_finished() or is_on_its_way or has_same_end
-        return (
-            (old.params, old.distributions) == (trial.settings, self._distributions)
-            and same_curve
-            and same_end
-        )
+        if end := _end_of(trial):
+            storage.set_trial_state_values(identity, end, None if trial.bleu is None else [trial.bleu])
 
 
-def _drop_torn_line(path: Path) -> None:
+def requested_settings(trial: FrozenTrial) -> dict[str, Any] | None:
+    """What `Study.enqueue_trial` was given, if the trial is still waiting for a run to take it up."""
+    is_waiting = trial.state == TrialState.WAITING and not trial.params
+    return trial.system_attrs.get(_REQUESTED) if is_waiting else None
+
+
+def drop_torn_line(path: Path) -> None:
     """What a killed writer left would merge with the next record."""
     with path.open("a+b") as stream:
         stream.seek(0)
         stream.truncate(stream.read().rfind(b"\n") + 1)
+
+
+def _end_of(trial: Trial) -> TrialState | None:
+    """Optuna takes a trial's value together with its end, so the end waits for the score."""
+    return _ENDS.get(trial.state) if trial.bleu is not None or trial.state == "failed" else None
+
+
+def _can_become(old: FrozenTrial, trial: Trial, dimensions: Dimensions) -> bool:
+    if (requested := requested_settings(old)) is not None:
+        return requested.items() <= trial.all_settings.items()
+    if {"params": old.params, "distributions": old.distributions} != as_parameters(trial, dimensions):
+        return False
+    goes_on = len(trial.curve) > len(old.intermediate_values) or _end_of(trial) not in (None, old.state)
+    return not (old.state.is_finished() and goes_on)
+
+
+def _has_other_results(old: FrozenTrial, trial: Trial) -> bool:
+    if not old.params or any(
+        trial.all_settings.get(key, value) != value for key, value in old.params.items()
+    ):
+        return False
+    has_other_curve = any(old.intermediate_values.get(n, p) != p for n, p in enumerate(trial.curve, 1))
+    return has_other_curve or (old.state == _end_of(trial) and old.value != trial.bleu)
+
+
+def _dates(old: FrozenTrial, trial: Trial, seconds: float) -> dict[str, datetime]:
+    """A trial lasts for as long as it has trained."""
+    duration = timedelta(seconds=seconds)
+    start = old.datetime_start or datetime.now() - duration
+    known_end = old.datetime_complete if old.state == _end_of(trial) else None
+    return {"datetime_start": start, "datetime_complete": known_end or start + duration}

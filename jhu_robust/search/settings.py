@@ -1,41 +1,32 @@
 """What is searched, and how."""
 
-from math import prod
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
+from jhu_robust.search.space import Space
 from jhu_robust.settings import Count, Settings, listed
-
-Choices = dict[str, tuple[Any, ...]]
-"""The values to try, by dotted key such as `model.heads`."""
 
 Sampler = Literal["random", "grid", "tpe"]
 
-_Section = dict[str, Annotated[tuple[Any, ...], BeforeValidator(listed)]]
+MOST_TRIALS = 2000
 
 
-class Space(Settings):
-    """For settings of each section, the values to try. `model.layers` sets both stacks."""
+def _dotted(entries: Any) -> Any:
+    """An entry may have sections, as a recipe has, or dotted keys, as the study shows them."""
 
-    text: _Section = Field(default_factory=dict)
-    model: _Section = Field(default_factory=dict)
-    training: _Section = Field(default_factory=dict)
+    def flat(entry: dict[str, Any]) -> dict[str, Any]:
+        sections = {name: keys for name, keys in entry.items() if isinstance(keys, dict)}
+        nested = {f"{name}.{key}": value for name, keys in sections.items() for key, value in keys.items()}
+        return {key: value for key, value in entry.items() if key not in sections} | nested
 
-    @property
-    def choices(self) -> Choices:
-        return {
-            f"{section}.{key}": values for section, keys in self for key, values in keys.items() if values
-        }
-
-    @property
-    def combinations(self) -> int:
-        return prod(map(len, self.choices.values()))
+    entries = [entries] if entries and isinstance(entries, dict) else listed(entries)
+    return [flat(entry) if isinstance(entry, dict) else entry for entry in entries]
 
 
 class SearchSettings(Settings):
     space: Space = Space()
-    trials: int = Field(40, gt=0, le=2000)
+    trials: int = Field(40, gt=0, le=MOST_TRIALS)
     sampler: Sampler = "random"
     seed: int = Field(1, ge=0, lt=2**32)
     batch: Count = 8
@@ -49,9 +40,7 @@ class SearchSettings(Settings):
     top: Count = 5
     """Trials that go on to stage 2."""
     ensemble: Count = 4
-
-
-def vocabulary_of(settings: dict[str, Any]) -> str:
-    """Equal for trials whose perplexities are over the same tokens."""
-    shaping = (key for key in settings if key.startswith("text.") or key == "model.max_length")
-    return ", ".join(f"{key}={settings[key]}" for key in shaping)
+    enqueue: Annotated[
+        tuple[dict[str, Any], ...], BeforeValidator(_dotted), Field(max_length=MOST_TRIALS)
+    ] = ()
+    """Hand-picked settings. They count towards `trials`, and are never stopped early."""

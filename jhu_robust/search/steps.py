@@ -1,7 +1,9 @@
 """The steps of a search: training a trial, reviewing a round, and the conclusion."""
 
+import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
+from typing import Any, ClassVar
 
 from jhu_robust.adaptation.continued_training import ContinuedTraining
 from jhu_robust.errors import DivergedError, EngineError
@@ -9,7 +11,9 @@ from jhu_robust.files import remove
 from jhu_robust.results.training import Search, SearchMethod, TrialRow
 from jhu_robust.search.halving import SuccessiveHalving
 from jhu_robust.search.ranking import best_sharing_a_vocabulary, ranked
-from jhu_robust.search.settings import Choices, Sampler
+from jhu_robust.search.settings import Sampler
+from jhu_robust.search.space import Dimension
+from jhu_robust.search.template import Template
 from jhu_robust.search.trial import Order, Trial
 from jhu_robust.system.training import Train
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
@@ -40,10 +44,34 @@ class TrainTrial(Train):
             remove(context.output / "checkpoints")
         return summary
 
+    def has_succeeded(self, summary: Summary) -> bool:
+        return FAILURE not in summary
+
 
 @dataclass(frozen=True, eq=False)
 class ContinueTrial(TrainTrial, ContinuedTraining):
     kind = "continue-trial"
+
+
+@dataclass(frozen=True, eq=False)
+class TrainUnlessTried(Train):
+    """An ordinary training, which takes over the work of a search's trial with the same settings."""
+
+    as_trial: ClassVar[type[TrainTrial]] = TrainTrial
+
+    def equivalents(self) -> Iterable[Step]:
+        return [
+            self.as_trial(**{each.name: getattr(self, each.name) for each in fields(self)}, is_paused=False)
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class ContinueUnlessTried(TrainUnlessTried, ContinuedTraining):
+    as_trial = ContinueTrial
+
+
+def as_review(trials: Iterable[Trial], orders: Iterable[Order]) -> Summary:
+    return {"trials": list(map(asdict, trials)), "orders": list(orders)}
 
 
 def trials_in(review: Summary) -> list[Trial]:
@@ -71,7 +99,8 @@ class Review(Step):
     kind = "review"
     needs = BESIDE_DRIVER
 
-    choices: tuple[tuple[str, tuple[object, ...]], ...]
+    template: Template
+    dimensions: dict[str, Dimension]
     sampler: Sampler
     seed: int
     batch: int
@@ -79,7 +108,10 @@ class Review(Step):
     rungs: tuple[int, ...]
     keep: int
     at_least: int
-    previous: Input | None
+    named: tuple[int, ...]
+    """The trials that the recipe builds on."""
+    previous: Input | str
+    """The last review, or as JSON the trials that the run has from before."""
     trainings: dict[str, Input]
     validations: dict[str, Input]
     """Both by trial number. A failed trial has its training in place of a validation."""
@@ -88,18 +120,21 @@ class Review(Step):
         return ["jhu_robust.search.sampling"]
 
     def run(self, context: Context) -> Summary:
-        trials = self._updated(self.previous.summary) if self.previous else []
-        if len(trials) < self.size:
-            from jhu_robust.search.sampling import draw  # Optuna is slow to import
-
-            count = min(self.size - len(trials), self.batch if self.sampler == "tpe" else self.size)
-            trials += draw(dict(self.choices), self.sampler, self.seed, trials, count)
-        orders = self._orders(trials)
-        if not orders:
-            trials = [replace(t, state="pruned") if t.state == "paused" else t for t in trials]
-            if not ranked(trials):
-                raise EngineError(f"Every trial failed. The first of {len(trials)}: {trials[0].failure}")
-        return {"trials": list(map(asdict, trials)), "orders": orders}
+        last = json.loads(self.previous) if isinstance(self.previous, str) else self.previous.summary
+        trials = self._updated(last)
+        trials += self._drawn(trials)
+        trials = [replace(t, is_protected=True) if t.number in self.named else t for t in trials]
+        if new := [trial for trial in trials if trial.state == "waiting"]:
+            first_rung = self.rungs[0] if self.rungs else None
+            return as_review(trials, [Order(trial.number, first_rung, scored=True) for trial in new])
+        halving = SuccessiveHalving(self.rungs, self.keep, self.at_least)
+        orders, losers = halving.orders(trials), halving.losers(trials)
+        if not (orders or ranked(trials)):
+            raise EngineError(f"Every trial failed. The first of {len(trials)}: {trials[0].failure}")
+        last_scores = [Order(t.number, len(t.curve), scored=True) for t in losers if t.bleu is None]
+        return as_review(
+            [replace(t, state="pruned") if t in losers else t for t in trials], last_scores + orders
+        )
 
     def _updated(self, review: Summary) -> list[Trial]:
         trials = trials_in(review)
@@ -111,14 +146,15 @@ class Review(Step):
             )
         return trials
 
-    def _orders(self, trials: list[Trial]) -> list[Order]:
-        if self.sampler == "tpe" and (new := [trial for trial in trials if trial.state == "waiting"]):
-            return [Order(trial.number, self.rungs[0] if self.rungs else None, scored=True) for trial in new]
-        return SuccessiveHalving(self.rungs, self.keep, self.at_least).orders(trials) or [
-            Order(trial.number, len(trial.curve), scored=True)
-            for trial in trials
-            if trial.state == "paused" and trial.bleu is None
-        ]
+    def _drawn(self, trials: list[Trial]) -> list[Trial]:
+        count = self.size - len(trials)
+        if self.sampler == "tpe":
+            count = min(count, self.batch - sum(trial.state == "waiting" for trial in trials))
+        if count <= 0 or not self.dimensions:
+            return []
+        from jhu_robust.search.sampling import draw  # Optuna is slow to import
+
+        return draw(self.dimensions, self.sampler, self.seed, trials, count, self.template)
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,13 +165,14 @@ class Conclude(Step):
     needs = BESIDE_DRIVER
 
     review: Input
-    choices: tuple[tuple[str, tuple[object, ...]], ...]
+    dimensions: dict[str, Dimension]
     method: SearchMethod
     finalists: dict[str, str]
     """For each of those trials, the system that stage 2 made of it."""
     validations: dict[str, Input]
     """The validation of each of those systems, or the training of one that failed."""
     ensemble: int
+    stage_2_settings: dict[str, dict[str, Any]]
 
     def slow_imports(self) -> Iterable[str]:
         return ["jhu_robust.search.sampling"]
@@ -143,7 +180,7 @@ class Conclude(Step):
     def run(self, context: Context) -> Search:
         from jhu_robust.search.sampling import importances
 
-        trials, choices = trials_in(self.review.summary), Choices(self.choices)
+        trials = trials_in(self.review.summary)
         outcomes = {name: validation.summary for name, validation in self.validations.items()}
         failures = {name: outcome[FAILURE] for name, outcome in outcomes.items() if FAILURE in outcome}
         finalists = {name: system for name, system in self.finalists.items() if name not in failures}
@@ -161,7 +198,8 @@ class Conclude(Step):
             "finalists": finalists,
             "stage_2_failures": failures,
             "ensemble": [self.finalists[trial.name] for trial in members] if len(members) > 1 else [],
-            "importances": importances(choices, trials),
+            "importances": importances(self.dimensions, trials),
+            "stage_2_settings": self.stage_2_settings,
         }
 
 
@@ -169,7 +207,8 @@ def _for_results(trial: Trial) -> TrialRow:
     return {
         "trial": trial.name,
         "number": trial.number,
-        "settings": trial.settings,
+        "settings": trial.all_settings,
+        "origin": trial.origin,
         "state": trial.state,
         "curve": trial.curve,
         "bleu": trial.bleu,

@@ -1,80 +1,162 @@
-"""What a run folder keeps of its search, beside the cache."""
+"""What a run folder keeps of its search, beside the cache: its history, and the journal that mirrors it."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-from pydantic import Field, PositiveInt
+from typing import TYPE_CHECKING, Any
 
 from jhu_robust.files import sha256, write_json
 from jhu_robust.records import read_record
-from jhu_robust.search.settings import Choices
+from jhu_robust.search.history import History
+from jhu_robust.search.space import Dimensions
 from jhu_robust.search.trial import Trial
 from jhu_robust.workflow.fingerprint import digest
 
 if TYPE_CHECKING:
+    from optuna.trial import FrozenTrial
+
     from jhu_robust.search.journal import Journal
 
 JOURNAL_FILE = "study.journal"
+HISTORY_FILE = "search.json"
 
-_FILE = "study.json"
 _FORMAT = 1
+_MADE_AGAIN = "its trials gave other results when they were made again, as after a library's upgrade"
 
 
 @dataclass
 class _Stored:
-    chains: dict[str, list[Annotated[list[PositiveInt], Field(min_length=1)]]]
-    recorded: list[object] | None
+    histories: list[History]
+    recorded: tuple[str, int | None] | None = None
 
 
-class Study:
-    """`identity` holds what decides the trials and their race, but not their number."""
+@dataclass(frozen=True)
+class Addition:
+    """A trial that a user has put on the study from Python."""
 
-    def __init__(self, run: Path, identity: object, trials: int, choices: Choices) -> None:
-        self._run, self._choices = run, choices
+    settings: dict[str, Any]
+    is_enqueued: bool
+
+    @property
+    def label(self) -> str:
+        return f"The trial with {self.settings}, which was added to the study from Python,"
+
+
+class Studies:
+    def __init__(self, run: Path) -> None:
+        self._run, self._path = run, run / JOURNAL_FILE
         self._journal: Journal | None = None
-        self._stored = _Stored({}, None)
-        if (run / _FILE).is_file():
-            self._stored = read_record(run / _FILE, _FORMAT, _Stored)
-        chains = self._stored.chains.setdefault(digest(identity), [])
-        before = max(
-            (chain for chain in chains if chain[-1] <= trials), key=lambda chain: chain[-1], default=[]
-        )
-        self.sizes = before if trials in before else [*before, trials]
-        """The sizes by which the search grew. Added trials join a race that is over, so no result is lost."""
-        if self.sizes not in chains:
-            chains.append(self.sizes)
+        self._stored, self._saved = _Stored([]), self._history_on_disk()
+        self._written: object = None
+        self._own_trials = 0
+        if self._saved:
+            self._stored = read_record(run / HISTORY_FILE, _FORMAT, _Stored)
+            self._own_trials = len(self.histories[-1].latest) if self.histories else 0
 
-    def start(self) -> None:
-        self._save()
+    @property
+    def histories(self) -> list[History]:
+        """The last is the present study."""
+        return self._stored.histories
 
-    def record(self, trials: Sequence[Trial], announce: Callable[[str], None]) -> None:
-        content = digest(list(map(asdict, trials)))
-        if not trials or self._stored.recorded == self._stamp(content):
+    @property
+    def is_outdated(self) -> bool:
+        """Whether another run has written the history since, or a user has added a trial."""
+        return self._saved != self._history_on_disk() or bool(self.additions())
+
+    def adopt(self, history: History) -> None:
+        """Takes over a study that is in the journal already, if there is one with these trials."""
+        self.histories.append(history)
+        self._own_trials = len(history.latest)
+        if not (journal := self._readable_journal()):
             return
-        self._journal = self._journal or self._open(announce)
-        self._journal.record(trials)
-        self._stored.recorded = self._stamp(content)
+        for name in journal.names:
+            stored = [trial.params for trial in journal.trials(name)[: len(history.trials)]]
+            if stored == [t.settings for t in history.trials] and not journal.contradicts(
+                name, history.trials
+            ):
+                history.name = name
+
+    def additions(self) -> list[Addition]:
+        """Those that the present study has neither taken up nor refused."""
+        is_unchanged = self._stored.recorded and self._stored.recorded[1] == self._size()
+        if not self.histories or is_unchanged or not (journal := self._readable_journal()):
+            return []
+        return list(filter(None, map(self._unanswered, journal.trials(self.histories[-1].name))))
+
+    def record(
+        self, trials: Sequence[Trial], dimensions: Dimensions, announce: Callable[[str], None]
+    ) -> None:
+        """Saves the history. `trials` are its latest ones, with the curves of those that are training."""
+        history = self.histories[-1]
+        notes = {"began because": history.cause, "refused": history.refusals}
+        content = digest([history.name, list(map(asdict, trials)), repr(dimensions), notes, history.requests])
+        recorded_content, recorded_size = self._stored.recorded or (None, None)
+        if recorded_content == content and self._size() and (self._journal or recorded_size == self._size()):
+            self._save()
+            return
+        from jhu_robust.search.distributions import covering
+        from jhu_robust.search.journal import IMPORTANCES
+        from jhu_robust.search.sampling import importances
+
+        journal = self._journal = self._journal or self._open(announce)
+        if history.name and journal.contradicts(history.name, trials):
+            announce(f"The search goes on in a new study, because {_MADE_AGAIN}.")
+            history.name, history.cause = "", _MADE_AGAIN
+        if not history.name:
+            history.name = journal.free_name(self._run.name, [each.name for each in self.histories])
+            self.record(trials, dimensions, announce)
+            return
         self._save()
+        self._own_trials = max(self._own_trials, len(trials))
+        seconds = [record.seconds for record in history.latest]
+        space = covering(dimensions, trials)
+        journal.record(history.name, trials, space, seconds, lambda trial: bool(self._unanswered(trial)))
+        journal.annotate(history.name, notes | {IMPORTANCES: importances(dimensions, trials)})
+        self._own_trials = len(trials)
+        # Lets a run with nothing to do skip the import of Optuna.
+        has_additions = len(journal.trials(history.name)) > len(trials)
+        self._stored.recorded = content, None if has_additions else self._size()
+        self._save()
+
+    def _unanswered(self, trial: "FrozenTrial") -> Addition | None:
+        from jhu_robust.search.journal import requested_settings
+
+        history, requested = self.histories[-1], requested_settings(trial)
+        if requested is None and trial.number < self._own_trials:
+            return None
+        addition = Addition(trial.params if requested is None else requested, requested is not None)
+        is_refused = any(refusal.startswith(addition.label) for refusal in history.refusals)
+        return None if is_refused or requested in history.requests else addition
 
     def _save(self) -> None:
-        write_json(self._run / _FILE, {"format": _FORMAT, **asdict(self._stored)})
+        content = {"format": _FORMAT, **asdict(self._stored)}
+        if content != self._written:
+            write_json(self._run / HISTORY_FILE, content)
+            self._written, self._saved = content, self._history_on_disk()
 
-    def _stamp(self, content: str) -> list[object]:
-        """Lets a run with nothing to do skip the import of Optuna."""
-        path = self._run / JOURNAL_FILE
-        return [content, path.stat().st_size if path.exists() else None]
+    def _history_on_disk(self) -> str | None:
+        return sha256(path) if (path := self._run / HISTORY_FILE).is_file() else None
 
-    def _open(self, announce: Callable[[str], None]) -> "Journal":
+    def _size(self) -> int | None:
+        return self._path.stat().st_size if self._path.exists() else None
+
+    def _readable_journal(self) -> "Journal | None":
+        if not self._path.exists():
+            return None
         from jhu_robust.search.journal import SIGNS_OF_DAMAGE, Journal
 
-        path = self._run / JOURNAL_FILE
+        with suppress(*SIGNS_OF_DAMAGE):
+            return self._journal or Journal(self._path)
+        return None
+
+    def _open(self, announce: Callable[[str], None]) -> "Journal":
+        from jhu_robust.search.journal import SIGNS_OF_DAMAGE, Journal, drop_torn_line
+
+        drop_torn_line(self._path)
         try:
-            return Journal(path, self._run.name, self._choices)
+            return Journal(self._path)
         except SIGNS_OF_DAMAGE:
-            kept = path.rename(path.with_suffix(f".damaged-{sha256(path)[:8]}"))
-            announce(
-                f"warning: {path} was damaged. It is written anew from the cache; the old one is {kept}."
-            )
-            return Journal(path, self._run.name, self._choices)
+            kept = self._path.rename(self._path.with_suffix(f".damaged-{sha256(self._path)[:8]}"))
+            announce(f"warning: {self._path} was damaged. It is written anew; the old one is {kept}.")
+            return Journal(self._path)

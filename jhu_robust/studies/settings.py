@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from jhu_robust.engines.settings import Layers
-from jhu_robust.search.settings import Space
+from jhu_robust.search.space import Space
 from jhu_robust.settings import Seed, Settings, listed
 from jhu_robust.text.noise import NATURAL, SYNTHETIC, NoiseKind, SyntheticKind
 from jhu_robust.text.noise.settings import Probability

@@ -53,10 +53,13 @@ class Job:
     def prepare(cls, node: Node, store: Store, allocation: Allocation) -> "Job":
         assert node.key
         step, digests = node.step, node.input_digests
+        states = [
+            fingerprint.key(each, digests, without=each.budget_fields) for each in (step, *step.equivalents())
+        ]
         return cls(
             step.with_inputs(lambda label, _: node.known[label]),
             node.key,
-            fingerprint.key(step, digests, without=step.budget_fields),
+            next((key for key in states if store.state(key).exists()), states[0]),
             Fingerprint.of(step, digests),
             tuple(node.known[label] for label, source in step.inputs.items() if isinstance(source, File)),
             store,

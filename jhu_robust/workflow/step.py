@@ -82,6 +82,14 @@ class Step(Input, ABC):
         """Versions of whatever else shapes the result."""
         return {}
 
+    def equivalents(self) -> Iterable["Step"]:
+        """Steps of other kinds, with the same inputs, whose result or unfinished training serves this one."""
+        return ()
+
+    def has_succeeded(self, summary: Summary) -> bool:
+        """A step may store a failure as its result, which then serves no other step."""
+        return True
+
     def slow_imports(self) -> Iterable[str]:
         """The modules that `run` imports and that are slow to load. A local run loads each only once."""
         return ()

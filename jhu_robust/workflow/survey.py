@@ -149,7 +149,7 @@ class Survey:
             return node
         slot = (step, tuple(node.input_digests.values()))
         if slot not in self._memory.keys:
-            self._memory.keys[slot] = fingerprint.key(step, node.input_digests)
+            self._memory.keys[slot] = self._key(step, node.input_digests)
         node.key = self._memory.keys[slot]
         if node.key not in self._memory.manifests:
             self._memory.manifests[node.key] = self._memory.store.manifest(node.key)
@@ -158,6 +158,14 @@ class Survey:
         if node.must_run:
             self._require_inputs(node)
         return node
+
+    def _key(self, step: Step, digests: Mapping[str, str]) -> str:
+        own, store = fingerprint.key(step, digests), self._memory.store
+        for other in step.equivalents():
+            done = store.manifest(key := fingerprint.key(other, digests))
+            if done and other.has_succeeded(done.summary) and not store.manifest(own):
+                return key
+        return own
 
     def _require_inputs(self, node: Node) -> None:
         node.waits_for = [

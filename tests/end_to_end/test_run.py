@@ -10,7 +10,7 @@ from contextlib import suppress
 import pytest
 
 from jhu_robust.corpus.demo import generate
-from jhu_robust.evaluation.selection import best_finished_system
+from jhu_robust.evaluation.finished_systems import best_finished_system
 from jhu_robust.files import sha256, write_lines
 from jhu_robust.languages import Pair
 from jhu_robust.recipe import Run, load_recipe

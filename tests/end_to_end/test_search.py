@@ -4,21 +4,17 @@ import shutil
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
 from types import SimpleNamespace
 from urllib.error import HTTPError
-from urllib.request import ProxyHandler, Request, build_opener
 
-import optuna
 import pytest
-from optuna.storages import JournalStorage
-from optuna.storages.journal import JournalFileBackend
 
 from jhu_robust.corpus.demo import generate
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.languages import Pair
 from jhu_robust.processes.fork_client import FOLDER_VARIABLE
 from jhu_robust.report import read_results
+from tests.end_to_end.searching import fetch, started, studies
 from tests.workflow.toy_steps import wait_until
 
 pytestmark = [pytest.mark.long_recipe, pytest.mark.xdist_group("search")]
@@ -52,28 +48,6 @@ search:
   top: 2
   ensemble: 2
 """
-PROGRAM = [sys.executable, "-m", "jhu_robust"]
-
-
-@contextmanager
-def started(*arguments, cwd):
-    with subprocess.Popen([*PROGRAM, *arguments], cwd=cwd, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield process
-        finally:
-            process.send_signal(signal.SIGKILL)
-
-
-def fetch(address, **request):
-    with build_opener(ProxyHandler({})).open(Request(address, **request), timeout=60) as response:
-        return json.load(response)
-
-
-def studies(run):
-    storage = JournalStorage(JournalFileBackend(str(run / "study.journal")))
-    return [
-        optuna.load_study(study_name=name, storage=storage) for name in optuna.get_all_study_names(storage)
-    ]
 
 
 @pytest.fixture(scope="module")
@@ -176,7 +150,7 @@ def test_running_out_of_memory_is_no_verdict_on_a_trial(search, tmp_path, monkey
     before = set(tmp_path.glob("work/cache/manifests/trial-*"))
     # The tests' own fork servers would not have the limit.
     monkeypatch.delenv(FOLDER_VARIABLE)
-    too_large = ["--set=search.space.model.size=[16384]", "--set=search={trials: 1, sampler: tpe}"]
+    too_large = ["--set=search.enqueue=[{model: {size: 16384}}]"]
     program = ["prlimit", f"--data={2 * 10**9}", sys.executable, "-m", "jhu_robust"]
     run = subprocess.run(
         [*program, "run", "short.yaml", *too_large], cwd=tmp_path, capture_output=True, text=True

@@ -9,9 +9,11 @@ from jhu_robust.engines.ctranslate2 import read_limits, write_limits
 from jhu_robust.errors import InputError
 from jhu_robust.files import write_json
 from jhu_robust.metrics import ScoringSettings, score_systems
-from jhu_robust.recipe.run import recipe_of
+from jhu_robust.recipe.stored import recipe_of
 from jhu_robust.report import read_results, score_table_text
-from jhu_robust.search.study import Study
+from jhu_robust.search import Order, Trial
+from jhu_robust.search.history import Facts, History, TrialRecord
+from jhu_robust.search.study import HISTORY_FILE, Studies
 from jhu_robust.workflow import File, Workflow, read_status
 from jhu_robust.workflow.store import Store
 from tests.workflow.toy_steps import Join
@@ -71,8 +73,10 @@ def test_status(workflow):
 
 
 def test_study(tmp_path):
-    Study(tmp_path, "identity", 3, {}).start()
-    assert refusals(tmp_path / "study.json", lambda: Study(tmp_path, "identity", 4, {}).record([], print))
+    studies, trials = Studies(tmp_path), [Trial(0, {"model.size": 8}, "")]
+    studies.histories.append(History(Facts({}, {}), latest=[TrialRecord(trials[0], Order(0, 1))]))
+    studies.record(trials, {}, print)
+    assert refusals(tmp_path / HISTORY_FILE, lambda: Studies(tmp_path))
 
 
 def test_results(tmp_path):

@@ -4,10 +4,15 @@ import pytest
 
 from jhu_robust.errors import RecipeError
 from jhu_robust.recipe import Run, load_recipe
-from jhu_robust.recipe.graph.trials import inherited, rungs
+from jhu_robust.recipe.graph.graph import Graph
+from jhu_robust.recipe.graph.trials import inherited, rungs, with_settings
 from jhu_robust.recipe.load.layering import layered
 from jhu_robust.recipe.load.library import find_recipe
-from jhu_robust.recipe.schema import SearchSection
+from jhu_robust.recipe.plan.search import SearchOutcome
+from jhu_robust.recipe.plan.search_recipes import best_recipe
+from jhu_robust.recipe.schema import SystemSection
+
+INHERITS = "search.stage_2_inherits=true"
 
 
 def at_scale(name, scale, folder):
@@ -76,11 +81,29 @@ def test_one_setting_turns_halving_off():
         ("search.sampler=bayes", "'random', 'grid' or 'tpe'"),
         ("search.trails=3", "Did you mean 'trials'"),
         ("search.space.model.head=[2]", "Did you mean 'heads'"),
-        ("search.space.model.heads=[2, 5]", r"size \(48\) must be a multiple of heads \(5\)"),
+        ("search.space.model.heads=[5, 7]", r"size \(48\) must be a multiple of heads \(5\)"),
+        ("search.space.model.size={low: 64, high: 32}", "`low` must be below `high`"),
+        ("search.space.model.size={low: 32, hihg: 64}", "Did you mean 'high'"),
+        ("search.space.model.size={low: 32}", "`high` is missing"),
+        ("search.space.model.size={low: 32, high: 64, step: 0.5}", "whole numbers"),
+        ("search.space.model.size={low: 32, high: 64, step: 0}", "`step` must be above 0"),
+        ("search.space.model.norm={low: 1, high: 2}", "'pre' or 'post'"),
+        ("search.space.training.dropout={low: 0, high: 0.3, log: true}", "a `low` above 0"),
+        ("search.space.training.dropout={low: 0, high: 1}", "less than 1"),
+        (
+            "search={sampler: grid, space: {training: {dropout: {low: 0, high: 0.3}}}}",
+            "a grid needs a `step`",
+        ),
+        ("search.enqueue=[{model: {size: 64}}, {model: {szie: 8}}]", "entry 2 .*Did you mean 'size'"),
+        ("search.enqueue=[{model: {heads: 5}}]", "multiple of heads"),
+        ("search.enqueue=[{learning_rate: 0.1}]", "stand under text, model, training"),
+        ("search.enqueue=[{training: {dropout: [0.1]}}]", "valid number"),
+        ("search.enqueue=[0.1]", "`key: value` lines"),
+        ("corpora.noisy.back_translate=trial-00", "no system 'trial-00'"),
         ("search.space.model.heads=[2, many]", "valid integer"),
         ("search.space.model.heads=[[2]]", "single values"),
         ("search.space.model.encoder_layers=[1, 2]", "neither can be searched"),
-        ("search.space.model.tying=[none, all]", "needs one vocabulary"),
+        ("search.space.model.tying=[all]", "needs one vocabulary"),
         ("search.space.training.learning_rate=[0.001, 1e-3]", "a value twice"),
         ("search.space.training.checkpoint_every=[1, 2]", "cannot be searched"),
         ("search.space={text: {size: null}, preset: jhuu}", "Did you mean 'jhu'"),
@@ -110,6 +133,7 @@ def test_kytea_needs_japanese():
     ("name", "override", "warning"),
     [
         ("ja-en", "search.trials=500", "only 96 settings"),
+        ("ja-en", "search.space.model.heads=[2, 5]", "no trial can have model.heads=5"),
         ("ja-en", "search.sampler=grid", "lets 8 be tried"),
         ("ja-en", "model.encoder_layers=3", "does not reach the trials"),
         ("ja-en", "systems.general.training.checkpoint_every=1200", "too few checkpoints for halving"),
@@ -128,5 +152,51 @@ def test_stage_two_takes_a_trials_rate_but_keeps_its_own_length():
         "training.warmup": 9,
         "model.size": 8,
     }
-    assert inherited(drawn, SearchSection()) == {"training.learning_rate": 1}
-    assert inherited(drawn, SearchSection(stage_2_inherits=False)) == {}
+    assert inherited(drawn, load_recipe("ja-en", overrides=[INHERITS])) == {"training.learning_rate": 1}
+    assert inherited(drawn, load_recipe("ja-en")) == {}
+
+
+@pytest.mark.parametrize("name", ["ja-en", "en-ja", "fr-en"])
+def test_the_papers_recipes_inherit_the_rate_unless_a_user_sets_it(name, tmp_path):
+    drawn, search = {"training.learning_rate": 1, "training.dropout": 0.2}, ["search.enabled=true"]
+    papers = load_recipe(name, "paper", search)
+    assert (inherited(drawn, papers), papers.warnings) == (drawn, ())
+    assert inherited(drawn, load_recipe(name, "paper", [*search, "training.learning_rate=0.1"])) == drawn
+    overridden = load_recipe(name, "paper", [*search, "systems.adapted.training.learning_rate=0.0001"])
+    (tmp_path / "mine.yaml").write_text(
+        f"extends: {name}\nsystems: {{adapted: {{training: {{learning_rate: 0.1}}}}}}"
+    )
+    for recipe in overridden, load_recipe(tmp_path / "mine.yaml", "paper", search):
+        assert inherited(drawn, recipe) == {"training.dropout": 0.2}
+
+
+def test_a_peak_rate_that_stage_two_would_hold_is_announced():
+    (warning,) = load_recipe("ja-en", "small", [INHERITS]).warnings
+    assert "only the peak" in warning
+    assert not load_recipe(
+        "ja-en", "small", [INHERITS, "systems.adapted.training.learning_rate=0.0001"]
+    ).warnings
+
+
+@pytest.mark.parametrize("scale", ["demo", "paper"])
+@pytest.mark.parametrize("best", ["trial-01", "ensemble"])
+@pytest.mark.parametrize("name", ["ja-en", "fr-en", "fr-en-robust", "de-en"])
+def test_the_winners_recipe_has_the_same_corpora_and_systems(name, best, scale, tmp_path):
+    recipe = load_recipe(name, scale, ["search.enabled=true"])
+    graph, (first, second) = Graph(recipe), recipe.stages
+    made = {}
+    for number, size in enumerate((48, 96)):
+        trial = made[f"trial-0{number}"] = f"trial-0{number}"
+        graph.add(trial, with_settings(recipe.systems[first], {"model.size": size, "model.heads": 2}))
+        if second:
+            made[trial] = f"{trial}-adapted"
+            graph.add(made[trial], recipe.systems[second].model_copy(update={"continue_from": trial}))
+    graph.add("ensemble", SystemSection(ensemble=list(made.values())[::-1]))
+    outcome = SearchOutcome([*made, *made.values(), "ensemble"], None, [], made)
+    (tmp_path / "best.yaml").write_text(best_recipe(graph, outcome, best))
+    again = load_recipe(tmp_path / "best.yaml")
+    assert (again.scale, again.search.enabled) == (scale, False)
+    assert again.corpora == {corpus: recipe.corpora[corpus] for corpus in recipe.uses}
+    winner = again.systems.get("trial-01", again.systems[first])
+    assert winner.written() == graph.systems["trial-01"].section.written()
+    assert set(recipe.fixed_systems) | ({best} & {"ensemble"}) <= set(again.fixed_systems)

@@ -11,6 +11,7 @@ from optuna.storages.journal import JournalFileBackend
 from jhu_robust.files import remove, sha256, stored_lines, write_lines
 from jhu_robust.report import read_results, score_table_text
 from jhu_robust.workflow import read_status
+from tests.end_to_end.searching import studies
 from tests.engines.stock import installed
 from tests.release import stored
 
@@ -113,6 +114,21 @@ def test_a_study_keeps_its_trials(release, released_tools, cli, tmp_path):
     assert trainings_in(cli("run", "search.yaml", cwd=tmp_path).stderr) == []
     assert trials() == before
     assert json.loads((run / "study.json").read_text())["chains"] == sizes
+
+
+def test_a_study_can_be_grown(release, released_tools, cli, tmp_path):
+    run = stored.unpack(release, "search", tmp_path) / "work/search-demo"
+    before = [
+        (each.params, each.state, each.value, each.datetime_complete) for each in studies(run)[0].trials
+    ]
+    wider = ["search.space.training.learning_rate=[0.005, 0.02]", "search.sampler=tpe", "search.trials=4"]
+    log = cli("run", "search.yaml", *(f"--set={each}" for each in wider), cwd=tmp_path).stderr
+    assert {name[:8] for name in trainings_in(log)} == {"trial-03"}
+    (study,) = studies(run)
+    assert [
+        (each.params, each.state, each.value, each.datetime_complete) for each in study.trials[:3]
+    ] == before
+    assert study.trials[3].params == {"training.learning_rate": 0.005}
 
 
 def test_a_manifest_still_vouches_for_its_submission(release, cli, tmp_path):

@@ -16,11 +16,12 @@ def test_the_ensemble_is_chosen_after_stage_two_among_those_that_came_through(fa
     step = Conclude(
         "conclude",
         Content(Path(), {}, {"trials": list(map(asdict, trials))}),
-        (("model.size", (8,)),),
+        {"model.size": (8,)},
         {},
         {trial.name: str(trial.number) for trial in trials},
         {trial.name: Content(Path(), {}, outcomes[trial.number]) for trial in trials},
         ensemble=2,
+        stage_2_settings={},
     )
     warnings = []
     found = step.run(SimpleNamespace(warn=warnings.append))

@@ -75,6 +75,46 @@ def test_every_search_ends_with_enough_finished_trials(curves, rungs, keep, at_l
     assert all(trial.curve == drawn[trial.number].curve for trial in ranked(trials))
 
 
+@given(
+    st.lists(
+        st.tuples(st.sampled_from("abc"), st.lists(st.floats(1, 99), min_size=7, max_size=9)), min_size=1
+    ),
+    st.sampled_from([(1,), (2, 3, 6)]),
+    st.integers(1, 4),
+    st.integers(1, 6),
+)
+def test_a_trial_that_is_declared_out_is_never_needed_again(curves, rungs, keep, at_least):
+    drawn = [Recording(vocabulary, curve, -min(curve)) for vocabulary, curve in curves]
+    halving = SuccessiveHalving(rungs, keep, at_least)
+    trials = [Trial(number, {}, recording.vocabulary) for number, recording in enumerate(drawn)]
+    while orders := halving.orders(trials):
+        for loser in halving.losers(trials):
+            trials[loser.number] = replace(loser, state="pruned")
+        for order in orders:
+            assert trials[order.number].state != "pruned"
+            trial = trials[order.number].trained(order, drawn[order.number].curve[: order.checkpoints])
+            trials[order.number] = trial.scored(order, drawn[order.number].bleu) if order.scored else trial
+    assert lengths(trials) == lengths(search(halving, drawn))
+
+
+def test_the_worse_half_is_out_as_soon_as_the_rung_is_over():
+    trials = [Trial(n, {}, "a").trained(Order(n, 1), [n + 1]) for n in range(6)]
+    assert [trial.number for trial in SuccessiveHalving((1, 2)).losers(trials)] == [3, 4, 5]
+    assert [trial.number for trial in SuccessiveHalving((1, 2), keep=4).losers(trials)] == [4, 5]
+
+
+def test_a_protected_trial_is_finished_and_takes_no_place_from_the_others():
+    trials = [Trial(n, {}, "a", is_protected=n in (0, 3)).trained(Order(n, 1), [n + 1]) for n in range(4)]
+    assert sorted(SuccessiveHalving((1,)).orders(trials)) == [Order(n, None, scored=True) for n in (0, 1, 3)]
+
+
+def test_a_better_vocabulary_does_not_revive_pruned_trials():
+    halving = SuccessiveHalving((1,), keep=2)
+    old = search(halving, [flat("a", 1, 10), flat("a", 2, 9), flat("b", 1, 5), flat("b", 2, 4)])
+    old = [replace(trial, state="pruned") if trial.state == "paused" else trial for trial in old]
+    assert halving.orders([*old[:2], replace(old[2], bleu=30), old[3]]) == []
+
+
 def test_stage_two_takes_the_top_and_whatever_the_ensemble_lacks():
     trials = [Trial(n, {}, vocabulary, "finished", bleu=20 - n) for n, vocabulary in enumerate("abacabab")]
     assert [trial.number for trial in finalists(trials, top=2, ensemble=3)] == [0, 1, 2, 4]

@@ -1,13 +1,15 @@
+import re
 from dataclasses import replace
+from importlib.resources import files
 
-import optuna
 import pytest
-from optuna.storages import JournalStorage
-from optuna.storages.journal import JournalFileBackend
 
 from jhu_robust.errors import InputError
-from jhu_robust.search import Trial
-from jhu_robust.search.study import JOURNAL_FILE, Study
+from jhu_robust.search import Range, Trial
+from jhu_robust.search.dashboard import SCRIPT_EDITS
+from jhu_robust.search.history import Facts, History, TrialRecord
+from jhu_robust.search.study import HISTORY_FILE, JOURNAL_FILE, Studies
+from tests.end_to_end.searching import studies
 
 CHOICES = {"model.size": (8, 16, 32)}
 WAITING = [Trial(number, {"model.size": size}, "") for number, size in enumerate((8, 16, 32))]
@@ -24,19 +26,22 @@ def run(tmp_path):
     return tmp_path / "run"
 
 
-def record(run, *moments):
+def record(run, *moments, space=CHOICES):
+    """Each moment is recorded as by a run of its own."""
     said = []
     for trials in moments:
-        Study(run, "identity", 3, CHOICES).record(trials, said.append)
-    storage = JournalStorage(JournalFileBackend(str(run / JOURNAL_FILE)))
-    names = optuna.get_all_study_names(storage)
-    return {name: optuna.load_study(study_name=name, storage=storage) for name in names}, said
+        kept = Studies(run)
+        if not kept.histories:
+            kept.histories.append(History(Facts({}, {})))
+        kept.histories[-1].latest = [TrialRecord(trial, seconds={"1": 7.0, "None": 5.0}) for trial in trials]
+        kept.record(trials, space, said.append)
+    return {study.study_name: study for study in studies(run)}, said
 
 
 def test_optuna_reads_states_curves_and_bleu_from_one_study_across_restarts(run):
     running = [replace(WAITING[0], state="paused", curve=[9.0]), WAITING[1]]
-    studies, _ = record(run, WAITING[:2], running, WAITING[:2], ENDED[:2], ENDED)
-    (study,) = studies.values()
+    found, _ = record(run, WAITING[:2], running, WAITING[:2], ENDED[:2], ENDED)
+    (study,) = found.values()
     assert [(t.state.name, t.value, t.intermediate_values) for t in study.trials] == [
         ("COMPLETE", 20, {1: 9, 2: 5}),
         ("PRUNED", 3, {1: 12}),
@@ -44,11 +49,36 @@ def test_optuna_reads_states_curves_and_bleu_from_one_study_across_restarts(run)
     ]
     assert study.best_params == {"model.size": 8}
     assert study.trials[2].user_attrs["failure"] == "diverged"
+    assert study.trials[1].duration.total_seconds() == 12
+
+
+def test_another_space_or_a_revived_trial_stays_in_the_study(run):
+    began = record(run, ENDED)[0]["run"].trials[0].datetime_start
+    revived = [ENDED[0], replace(ENDED[1], state="finished", curve=[12.0, 4.0], bleu=25.0), ENDED[2]]
+    (study,) = record(run, revived, space={"model.size": Range(low=16, high=64, step=16)})[0].values()
+    assert [trial.value for trial in study.trials] == [20, 25, None]
+    assert {
+        (t.distributions["model.size"].low, t.distributions["model.size"].high) for t in study.trials
+    } == {(8, 64)}
+    assert study.trials[0].datetime_start == began
 
 
 def test_other_results_go_to_another_study_and_the_old_one_stays(run):
-    studies, _ = record(run, ENDED, [replace(ENDED[0], bleu=21.0)], ENDED)
-    assert {name: study.best_value for name, study in studies.items()} == {"run": 20, "run (2)": 21}
+    found, (said,) = record(run, ENDED, [replace(ENDED[0], bleu=21.0)])
+    assert {name: study.best_value for name, study in found.items()} == {"run": 20, "run (2)": 21}
+    assert found["run (2)"].user_attrs["began because"] in said
+
+
+def test_a_trial_that_is_enqueued_during_a_run_outlasts_the_trials_drawn_meanwhile(run):
+    record(run, ENDED[:1])[0]["run"].enqueue_trial({"model.size": 32})
+    record(run, ENDED[:2])
+    assert [(each.settings, each.is_enqueued) for each in Studies(run).additions()] == [
+        ({"model.size": 32}, True)
+    ]
+    study = record(run, ENDED[:2])[0]["run"]
+    record(run, ENDED)
+    assert [trial.params["model.size"] for trial in study.trials] == [8, 16, 32]
+    assert Studies(run).additions() == []
 
 
 @pytest.mark.parametrize(("damage", "warnings"), [(b'{"op_code": 4, "wor', 0), (b"?\n?\n", 1)])
@@ -56,8 +86,8 @@ def test_a_torn_or_damaged_journal_is_mended(run, damage, warnings):
     record(run, WAITING)
     with (run / JOURNAL_FILE).open("ab") as journal:
         journal.write(damage)
-    studies, said = record(run, ENDED)
-    assert studies["run"].best_value == 20
+    found, said = record(run, ENDED)
+    assert found["run"].best_value == 20
     assert len(said) == len(list(run.glob("study.damaged-*"))) == warnings
 
 
@@ -67,13 +97,12 @@ def test_a_deleted_journal_is_written_again(run):
     assert len(record(run, ENDED)[0]["run"].trials) == 3
 
 
-def test_a_search_remembers_its_earlier_sizes(run):
-    for size in 8, 12:
-        Study(run, "one", size, CHOICES).start()
-    assert [Study(run, "one", size, CHOICES).sizes for size in (8, 12, 20)] == [[8], [8, 12], [8, 12, 20]]
-    Study(run, "one", 4, CHOICES).start()
-    assert Study(run, "one", 12, CHOICES).sizes == [8, 12]
-    assert Study(run, "another", 20, CHOICES).sizes == [20]
-    (run / "study.json").write_text('{"format": 2}')
+def test_a_history_from_a_later_release_is_refused(run):
+    (run / HISTORY_FILE).write_text('{"format": 2}')
     with pytest.raises(InputError, match="Upgrade"):
-        Study(run, "one", 8, CHOICES)
+        Studies(run)
+
+
+def test_each_edit_fits_the_dashboards_script_once():
+    script = files("optuna_dashboard").joinpath("public/bundle.js").read_text(encoding="utf-8")
+    assert [len(re.findall(pattern, script)) for pattern in SCRIPT_EDITS] == [1] * len(SCRIPT_EDITS)

@@ -38,8 +38,9 @@ def feasibility_problems(graph: Graph) -> Iterator[Problem]:
     for name in graph.engines():
         if obstacle := get_engine(name).obstacle():
             yield Problem(("engine",) if name == recipe.engine else ("systems",), obstacle)
-    for node in graph.systems.values():
-        yield from node.problems()
+    # Those that rest on a trial are checked once its settings are known.
+    for name in (name for name in recipe.systems if name not in graph.built_on_trials):
+        yield from graph.systems[name].problems()
 
 
 def _variant_problems(variant: SystemNode, settings_key: Key, engine_key: Key) -> Iterator[Problem]:
@@ -50,7 +51,7 @@ def _variant_problems(variant: SystemNode, settings_key: Key, engine_key: Key) -
 
 
 def _result_problems(graph: Graph) -> Iterator[Problem]:
-    recipe, made = graph.recipe, graph.fixed_systems
+    recipe, made = graph.recipe, [*graph.fixed_systems, *graph.named_trials, *graph.built_on_trials]
     if recipe.search.enabled and recipe.search.ensemble > 1:
         made.append(ENSEMBLE)
     made += [

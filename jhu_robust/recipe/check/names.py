@@ -37,9 +37,11 @@ def name_problems(graph: Graph, needs_tests: bool = True) -> Iterator[Problem]:
         "test set": list(recipe.tests.roles),
         "system": list(dict.fromkeys([*recipe.systems, *recipe.left_out])),
     }
-    for node in (*graph.corpora.values(), *graph.systems.values()):
-        for reference in node.references():
-            yield from unknown_names(reference.key, [reference.name], valid[reference.what], reference.what)
+    # Only a system can be built on a trial. The search needs its corpora first.
+    with_trials = valid | {"system": list(dict.fromkeys([*valid["system"], *graph.systems]))}
+    for nodes, known in ((graph.corpora, valid), (graph.systems, with_trials)):
+        for reference in (each for node in nodes.values() for each in node.references()):
+            yield from unknown_names(reference.key, [reference.name], known[reference.what], reference.what)
     for key, names, what in _other_mentions(recipe):
         yield from unknown_names(key, names, valid[what], what)
     if cycle := graph.cycle():

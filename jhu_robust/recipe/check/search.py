@@ -1,21 +1,39 @@
 """What must hold of a search before any work starts."""
 
-import re
+import random
 from collections.abc import Iterator
 from itertools import product
-from math import prod
+from typing import Any
 
 from pydantic import ValidationError
 
 from jhu_robust.errors import suggestion
-from jhu_robust.recipe.graph.trials import expected_checkpoints, settings_keys, typed_choices, with_settings
+from jhu_robust.limits import LARGEST_GRID
+from jhu_robust.recipe.graph.graph import TRIAL_NAME
+from jhu_robust.recipe.graph.trials import (
+    TrialTemplate,
+    expected_checkpoints,
+    typed,
+    typed_dimension,
+    typed_dimensions,
+    typed_settings,
+    with_settings,
+)
 from jhu_robust.recipe.problems import Key, Problem, schema_problems
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.schema import ENSEMBLE, SPACE, SystemSection
-from jhu_robust.search.settings import Space
+from jhu_robust.search.space import (
+    Dimension,
+    Dimensions,
+    Range,
+    Space,
+    combinations,
+    listed_values,
+    settings_keys,
+)
 
-_MOST_IN_A_SECTION = 10_000
-_LARGEST_GRID = 100_000
+_SECTIONS = tuple(Space.model_fields)
+_COMBINATIONS_TRIED = 300
 _FIXED = {
     "text.learn_from": "a choice must be a single value",
     "training.sampling": "a choice must be a single value",
@@ -28,20 +46,62 @@ _FIXED = {
 
 
 def search_problems(recipe: Recipe) -> Iterator[Problem]:
-    for check in (_stage_problems, _key_problems, _limit_problems, _value_problems, _size_problems):
+    for check in (_stage_problems, _key_problems, _value_problems, _whole_problems):
         if found := list(check(recipe)):
             yield from found
             return
 
 
 def searched_systems(recipe: Recipe) -> Iterator[SystemSection]:
-    """Each combination of the values that can clash: those of one section, and tying with sharing."""
-    template, choices = recipe.systems[recipe.stages[0]], recipe.search.space.choices
-    first = {key: values[0] for key, values in choices.items()}
-    for prefixes in ("text.", "model.", "training.", ("text.shared", "model.tying")):
-        keys = [key for key in choices if key.startswith(prefixes)]
-        for values in product(*(choices[key] for key in keys)):
-            yield with_settings(template, first | dict(zip(keys, values, strict=True)))
+    """A possible trial for each value that the space lists, and each enqueued trial."""
+    template, dimensions = TrialTemplate.of(recipe), typed_dimensions(recipe)
+    examples = [_example(template, dimensions | {key: (value,)}) for key, value in _listed(dimensions)]
+    for settings in [*filter(None, examples), *map(typed_settings, recipe.search.enqueue)]:
+        yield with_settings(template.system, settings)
+
+
+def never_drawn(recipe: Recipe) -> Iterator[tuple[str, Any, str | None]]:
+    """Each listed value that is part of no possible trial, with its key and one cause."""
+    template, dimensions = TrialTemplate.of(recipe), typed_dimensions(recipe)
+    for key, value in _listed(dimensions):
+        if not _example(template, narrowed := dimensions | {key: (value,)}):
+            yield key, value, template.obstacle(next(_some_combinations(narrowed)))
+
+
+def obstacle_to_trial(recipe: Recipe, settings: dict[str, Any]) -> str | None:
+    """Why these hand-picked settings cannot be tried."""
+    for key, value in settings.items():
+        if fault := _key_fault(key, list(settings)):
+            return f"{key}: {fault}"
+        try:
+            typed(key, value)
+        except ValidationError as error:
+            return f"{key}: {next(schema_problems(error)).message}"
+    return TrialTemplate.of(recipe).obstacle(typed_settings(settings))
+
+
+def space_problems(space: Space, place: Key) -> Iterator[Problem]:
+    dimensions = space.dimensions
+    for dotted, values in dimensions.items():
+        key = (*place, *dotted.split(".", 1))
+        if fault := _key_fault(dotted, list(dimensions)):
+            yield Problem(key, fault)
+        elif isinstance(values, tuple) and not all(isinstance(value, str | None) for value in values):
+            yield Problem(key, "should be a list of single values.")
+
+
+def _key_fault(dotted: str, beside: list[str]) -> str | None:
+    section, keys = settings_keys(dotted)
+    if section not in _SECTIONS or not keys[0]:
+        return f"unknown key. A trial's settings stand under {', '.join(_SECTIONS)}."
+    valid = list(type(SystemSection.model_fields[section].default).model_fields)
+    if keys[0] not in valid:
+        return f"unknown key. {suggestion(keys[0], [*valid, 'layers'] if section == 'model' else valid)}"
+    if dotted in _FIXED:
+        return f"cannot be searched: {_FIXED[dotted]}."
+    if len(keys) > 1 and any(f"{section}.{name}" in beside for name in keys):
+        return f"sets {' and '.join(keys)}, so neither can be searched beside it."
+    return None
 
 
 def _stage_problems(recipe: Recipe) -> Iterator[Problem]:
@@ -51,59 +111,76 @@ def _stage_problems(recipe: Recipe) -> Iterator[Problem]:
     elif second and recipe.systems[second].continue_from != first:
         yield Problem(("search", "stage_2"), f"'{second}' must have `continue_from: {first}`.")
     for name in recipe.fixed_systems:
-        if name == ENSEMBLE or re.fullmatch(r"trial-\d+(-adapted)?", name):
+        if name == ENSEMBLE or TRIAL_NAME.fullmatch(name):
             yield Problem(("systems", name), "the search makes a system of this name; choose another.")
 
 
 def _key_problems(recipe: Recipe) -> Iterator[Problem]:
-    if not recipe.search.space.choices:
+    if not (recipe.search.space.dimensions or recipe.search.enqueue):
         yield Problem(("search",), "there is nothing to search. Give `space` some lists, or `preset: jhu`.")
-    yield from space_problems(recipe, recipe.search.space, SPACE)
-
-
-def space_problems(recipe: Recipe, space: Space, place: Key) -> Iterator[Problem]:
-    choices = space.choices
-    for dotted, values in choices.items():
-        section, keys = settings_keys(dotted)
-        valid = list(type(getattr(recipe, section)).model_fields)
-        key = (*place, *dotted.split(".", 1))
-        if keys[0] not in valid:
-            known = [*valid, "layers"] if section == "model" else valid
-            yield Problem(key, f"unknown key. {suggestion(keys[0], known)}")
-        elif dotted in _FIXED:
-            yield Problem(key, f"cannot be searched: {_FIXED[dotted]}.")
-        elif not all(isinstance(value, str | None) for value in values):
-            yield Problem(key, "should be a list of single values.")
-        elif len(keys) > 1 and any(f"{section}.{name}" in choices for name in keys):
-            yield Problem(key, f"sets {' and '.join(keys)}, so neither can be searched beside it.")
-
-
-def _limit_problems(recipe: Recipe) -> Iterator[Problem]:
-    """Each combination within a section is checked, and a grid is listed whole."""
-    search = recipe.search
-    for section, keys in search.space:
-        if (count := prod(len(values) or 1 for values in keys.values())) > _MOST_IN_A_SECTION:
-            yield Problem(
-                (*SPACE, section), f"has {count:,} combinations; the limit is {_MOST_IN_A_SECTION:,}."
-            )
-    if search.sampler == "grid" and (count := search.space.combinations) > _LARGEST_GRID:
-        yield Problem(
-            SPACE, f"is a grid of {count:,}; the limit is {_LARGEST_GRID:,}. Use `sampler: random`."
-        )
+    yield from space_problems(recipe.search.space, SPACE)
+    for number, settings in enumerate(recipe.search.enqueue, 1):
+        if obstacle := obstacle_to_trial(recipe, settings):
+            yield Problem(("search", "enqueue"), f"entry {number} cannot be tried. {obstacle}")
 
 
 def _value_problems(recipe: Recipe) -> Iterator[Problem]:
-    try:
-        list(searched_systems(recipe))
-    except ValidationError as error:
-        for key, message in schema_problems(error):
-            yield Problem((*SPACE, *key), f"has an impossible choice: {message}")
-        return
-    for dotted, values in typed_choices(recipe).items():
-        if len(set(values)) < len(values):
-            yield Problem((*SPACE, *dotted.split(".", 1)), "lists a value twice.")
+    for dotted, written in recipe.search.space.dimensions.items():
+        key = (*SPACE, *dotted.split(".", 1))
+        try:
+            if fault := _dimension_fault(dotted, written, recipe.search.sampler == "grid"):
+                yield Problem(key, fault)
+        except ValidationError as error:
+            yield Problem(key, f"has an impossible choice: {next(schema_problems(error)).message}")
 
 
-def _size_problems(recipe: Recipe) -> Iterator[Problem]:
+def _dimension_fault(dotted: str, written: Dimension, is_grid: bool) -> str | None:
+    if isinstance(written, Range):
+        low = typed(dotted, written.low)
+        if isinstance(low, bool):
+            return "is not a number, so it needs a list of values."
+        if isinstance(low, int) and written.step and written.step % 1:
+            return "takes whole numbers, so its `step` must be one."
+    dimension = typed_dimension(dotted, written)
+    if isinstance(dimension, Range):
+        return (
+            "has no end of values, so a grid needs a `step` for it."
+            if is_grid and not dimension.count
+            else None
+        )
+    return "lists a value twice." if len(set(dimension)) < len(dimension) else None
+
+
+def _whole_problems(recipe: Recipe) -> Iterator[Problem]:
+    template, dimensions = TrialTemplate.of(recipe), typed_dimensions(recipe)
+    if recipe.search.sampler == "grid" and (count := combinations(dimensions)) > LARGEST_GRID:
+        yield Problem(SPACE, f"is a grid of {count:,}; the limit is {LARGEST_GRID:,}. Use `sampler: random`.")
+    if dimensions and not _example(template, dimensions) and not list(searched_systems(recipe)):
+        cause = template.obstacle(next(_some_combinations(dimensions)))
+        yield Problem(SPACE, f"has no possible combination. For example, {cause}")
     if recipe.search.halving and not expected_checkpoints(recipe):
         yield Problem(("search",), "halving cannot tell how long a training is: set expected_checkpoints.")
+
+
+def _listed(dimensions: Dimensions) -> list[tuple[str, Any]]:
+    return [(key, value) for key, each in dimensions.items() if isinstance(each, tuple) for value in each]
+
+
+def _example(template: TrialTemplate, dimensions: Dimensions) -> dict[str, Any] | None:
+    return next((each for each in _some_combinations(dimensions) if not template.obstacle(each)), None)
+
+
+def _some_combinations(dimensions: Dimensions) -> Iterator[dict[str, Any]]:
+    """All of a small space, and a sample of a large one."""
+    dice = random.Random(1)
+
+    def any_of(each: Dimension) -> Any:
+        if isinstance(each, tuple):
+            return dice.choice(each)
+        return each.at(dice.randrange(each.count)) if each.count else dice.uniform(each.low, each.high)
+
+    if combinations(dimensions) <= _COMBINATIONS_TRIED:
+        rows: Any = product(*map(listed_values, dimensions.values()))
+    else:
+        rows = (map(any_of, dimensions.values()) for _ in range(_COMBINATIONS_TRIED))
+    return (dict(zip(dimensions, row, strict=True)) for row in rows)

@@ -78,8 +78,13 @@ def _tuning_problems(recipe: Recipe, template: str, key: Key) -> Iterator[Proble
         ((*key, "tune"), settings.tune),
         ((*key, "depth", "tune"), settings.depth and settings.depth.tune),
     ):
-        if space and (found := list(space_problems(recipe, space, place))):
+        if space and (found := list(space_problems(space, place))):
             yield from found
+            return
+        if space and (ranges := [key for key in space.dimensions if key not in space.choices]):
+            yield Problem(
+                (*place, *ranges[0].split(".")), "needs a list of values: a study tries each of them."
+            )
             return
         if space and space.combinations > _MOST_CANDIDATES:
             yield Problem(

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 from jhu_robust.evaluation.domain_distance import choose_estimator
 from jhu_robust.metrics.settings import blindness
+from jhu_robust.recipe.check.search_warnings import search_warnings
 from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.graph.studies import StudySystems
-from jhu_robust.recipe.graph.trials import rungs, settings_keys
 from jhu_robust.recipe.load.entries import Entries
 from jhu_robust.recipe.load.layering import sections_of
 from jhu_robust.recipe.plan.estimates import training_text
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.schema import WITH_PRESETS
+from jhu_robust.search.space import settings_keys
 
 # The built-in estimator takes 110 bytes for a source word, and a word of each side is 12 bytes of text.
 _MEMORY_FOR_TEXT = 9
@@ -31,7 +32,7 @@ def recipe_warnings(graph: Graph, entries: Entries) -> Iterator[str]:
     yield from _study_warnings(recipe, entries)
     yield from _robustness_warnings(recipe)
     if recipe.search.enabled:
-        yield from _search_warnings(graph)
+        yield from search_warnings(graph)
     for name, system in recipe.systems.items():
         limit, end = system.training.max_updates, system.training.decay_updates
         if system.training.schedule == "linear" and limit and end and limit > end:
@@ -58,21 +59,6 @@ def _robustness_warnings(recipe: Recipe) -> Iterator[str]:
             yield f"{name} translates with the tag '{tag}', which none of its training corpora has."
 
 
-def _search_warnings(graph: Graph) -> Iterator[str]:
-    recipe, not_replaced = graph.recipe, (*graph.fixed_systems, *graph.recipe.left_out)
-    search, combinations = recipe.search, recipe.search.space.combinations
-    for name, node in graph.systems.items():
-        # A search makes its own second stages and ensemble, but nothing else that is built on stage 1.
-        if not node.has_weights and name not in not_replaced:
-            yield f"{name} is not made, since the search replaces one of its members."
-    if search.trials > combinations:
-        yield f"the search space has only {combinations} settings, so there are no more trials than that."
-    if search.halving and not rungs(recipe):
-        yield "a training has too few checkpoints for halving, so every trial is finished."
-    if search.sampler == "grid" and search.trials < combinations:
-        yield f"the grid has {combinations} settings, of which search.trials lets {search.trials} be tried."
-
-
 def _study_warnings(recipe: Recipe, entries: Entries) -> Iterator[str]:
     for template, settings in recipe.studies.items():
         made = StudySystems(recipe, template)
@@ -92,7 +78,7 @@ def _study_warnings(recipe: Recipe, entries: Entries) -> Iterator[str]:
 
 
 def _overrides_without_effect(recipe: Recipe, entries: Entries) -> Iterator[str]:
-    space = recipe.search.space.choices if recipe.search.enabled else {}
+    space = recipe.search.space.dimensions if recipe.search.enabled else {}
     searched = {(section, name) for section, names in map(settings_keys, space) for name in names}
     for key, entry in entries.items():
         if entry.is_override and key in searched:
@@ -102,7 +88,7 @@ def _overrides_without_effect(recipe: Recipe, entries: Entries) -> Iterator[str]
             and key[0] == "search"
             and key[1:] != ("enabled",)
             and entry.value != {}
-            and not space
+            and not recipe.search.enabled
         ):
             yield f"{entry.place} has no effect without search.enabled=true."
         if entry.is_override and key[0] in WITH_PRESETS and entry.value != {}:

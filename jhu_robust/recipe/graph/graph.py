@@ -1,5 +1,6 @@
 """The systems and corpora of a recipe, and what each depends on."""
 
+import re
 from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING
@@ -14,6 +15,12 @@ from jhu_robust.system.description import Description
 if TYPE_CHECKING:
     from jhu_robust.recipe.recipe import Recipe
 
+TRIAL_NAME = re.compile(r"trial-([0-9]{2}|[1-9][0-9]{2,3})(-adapted)?")
+
+
+def trial_number(name: str) -> int:
+    return int(name.split("-")[1])
+
 
 class Graph:
     """A search or a study adds its systems as it finds them. The recipe stays as it is."""
@@ -24,6 +31,10 @@ class Graph:
         self.systems = {name: self.variant(name, section) for name, section in recipe.systems.items()}
         """The systems in the recipe's own direction."""
         self._reverse_systems: dict[str, SystemNode] = {}
+        self.named_trials: list[str] = []
+        """The trials that the recipe names. Until the search has drawn them, its templates stand in."""
+        if recipe.search.enabled:
+            self._add_named_trials()
 
     def system(self, name: str, is_reverse: bool = False) -> SystemNode:
         if not is_reverse:
@@ -64,7 +75,13 @@ class Graph:
         recipe = self.recipe
         replaced = recipe.stages[0] if recipe.search.enabled else None
         scored = (name for name in recipe.systems if name not in recipe.left_out)
-        return [name for name in scored if replaced not in self.lineages([name])]
+        return [name for name in scored if not {replaced, *self.named_trials} & self.lineages([name])]
+
+    @property
+    def built_on_trials(self) -> list[str]:
+        """The recipe's systems that rest on a named trial, and so are made after the search."""
+        scored = (name for name in self.recipe.systems if name not in self.recipe.left_out)
+        return [name for name in scored if {*self.named_trials} & self.lineages([name])]
 
     def made(self) -> list[SystemNode]:
         """Every system that a run makes, in either direction, beside those of its search and its studies."""
@@ -80,3 +97,21 @@ class Graph:
         if self.recipe.filtered and filtering.needs_systems and filtering.reverse_scorer:
             names.append(Description.read(filtering.reverse_scorer).engine)
         return sorted(set(filter(None, names)))
+
+    def _add_named_trials(self) -> None:
+        recipe = self.recipe
+        first, second = (recipe.systems.get(name or "") for name in recipe.stages)
+        named = [name for node in self.systems.values() for name in node.parent_names]
+        named += [recipe.scoring.baseline or "", *(each.system for each in recipe.submissions.values())]
+        for name in dict.fromkeys(named):
+            trial = name.removesuffix("-adapted")
+            if (
+                first
+                and TRIAL_NAME.fullmatch(name)
+                and name not in recipe.systems
+                and (second or name == trial)
+            ):
+                self.named_trials.append(name)
+                self.add(trial, first)
+                if second and name != trial:
+                    self.add(name, second.model_copy(update={"continue_from": trial}))

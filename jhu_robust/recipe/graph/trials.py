@@ -1,22 +1,48 @@
 """How a search's templates and drawn settings make systems."""
 
-from typing import Any
+from collections.abc import Iterable
+from functools import cache
+from typing import Annotated, Any
+
+from pydantic import TypeAdapter, ValidationError
 
 from jhu_robust.engines import StoppingSettings, history
+from jhu_robust.recipe.graph.kinds.trained import clashes
+from jhu_robust.recipe.problems import schema_problems
 from jhu_robust.recipe.recipe import Recipe
-from jhu_robust.recipe.schema import SearchSection, SystemSection
+from jhu_robust.recipe.schema import SystemSection
 from jhu_robust.search.halving import rungs_for
-from jhu_robust.search.settings import Choices
+from jhu_robust.search.space import Dimension, Dimensions, Range, settings_keys
+from jhu_robust.settings import Settings
 
 # An assumption, for a training that only patience ends. `expected_checkpoints` overrides it.
 PATIENCES_IN_A_TRAINING = 7
 _OWN_TO_A_STAGE = {*StoppingSettings.model_fields, "schedule", "warmup", "decay_updates", "keep_best"}
 
 
-def settings_keys(dotted: str) -> tuple[str, tuple[str, ...]]:
-    """The section, and the keys in it, that one key of a space sets."""
-    section, key = dotted.split(".", 1)
-    return section, ("encoder_layers", "decoder_layers") if dotted == "model.layers" else (key,)
+class TrialTemplate(Settings):
+    """The system that a search's trials vary."""
+
+    system: SystemSection
+
+    @classmethod
+    def of(cls, recipe: Recipe) -> "TrialTemplate":
+        return cls(system=recipe.systems[recipe.stages[0]])
+
+    def obstacle(self, settings: dict[str, Any]) -> str | None:
+        try:
+            problems = clashes((), with_settings(self.system, settings))
+        except ValidationError as error:
+            problems = schema_problems(error)
+        return next((f"{'.'.join(key)}: {message}" for key, message in problems), None)
+
+    def completed(self, settings: dict[str, Any], keys: Iterable[str]) -> dict[str, Any]:
+        if missing := [key for key in keys if key not in settings]:
+            system = with_settings(self.system, settings)
+            has_equal_stacks = system.model.encoder_layers == system.model.decoder_layers
+            missing = [key for key in missing if key != "model.layers" or has_equal_stacks]
+            settings = settings | {key: typed_value(system, key) for key in missing}
+        return dict(sorted(settings.items()))
 
 
 def with_settings(system: SystemSection, settings: dict[str, Any]) -> SystemSection:
@@ -28,13 +54,13 @@ def with_settings(system: SystemSection, settings: dict[str, Any]) -> SystemSect
     return SystemSection.model_validate(content)
 
 
-def inherited(settings: dict[str, Any], search: SearchSection) -> dict[str, Any]:
-    """The drawn settings that stage 2 takes over: never its length or its schedule."""
-    parts = ((*key.split(".", 1), value) for key, value in settings.items() if search.stage_2_inherits)
+def inherited(settings: dict[str, Any], recipe: Recipe) -> dict[str, Any]:
+    """The drawn settings that stage 2 takes over: never its length, its schedule or what it sets itself."""
+    own = {*_OWN_TO_A_STAGE, *recipe.stage_2_sets}
     return {
-        f"{section}.{key}": value
-        for section, key, value in parts
-        if section == "training" and key not in _OWN_TO_A_STAGE
+        key: value
+        for key, value in settings.items()
+        if recipe.search.stage_2_inherits and key.startswith("training.") and key.split(".")[1] not in own
     }
 
 
@@ -43,14 +69,24 @@ def typed_value(system: SystemSection, dotted: str) -> Any:
     return getattr(getattr(system, section), keys[0])
 
 
-def typed_choices(recipe: Recipe) -> Choices:
-    """A recipe's values are text until a schema has read them."""
-    template, choices = recipe.systems[recipe.stages[0]], recipe.search.space.choices
-    first = {key: values[0] for key, values in choices.items()}
-    return {
-        key: tuple(typed_value(with_settings(template, first | {key: value}), key) for value in values)
-        for key, values in sorted(choices.items())
-    }
+def typed(dotted: str, value: Any) -> Any:
+    """A recipe's values are text until a schema has read them. Raises ValidationError."""
+    return _reader(dotted).validate_python(value)
+
+
+def typed_dimension(dotted: str, dimension: Dimension) -> Dimension:
+    if isinstance(dimension, tuple):
+        return tuple(typed(dotted, value) for value in dimension)
+    low, high = typed(dotted, dimension.low), typed(dotted, dimension.high)
+    return Range(low=low, high=high, log=dimension.log, step=dimension.step and type(low)(dimension.step))
+
+
+def typed_dimensions(recipe: Recipe) -> Dimensions:
+    return {key: typed_dimension(key, each) for key, each in sorted(recipe.search.space.dimensions.items())}
+
+
+def typed_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    return {key: typed(key, value) for key, value in sorted(settings.items())}
 
 
 def expected_checkpoints(recipe: Recipe) -> int | None:
@@ -67,6 +103,14 @@ def rungs(recipe: Recipe) -> tuple[int, ...]:
     training, expected = recipe.systems[recipe.stages[0]].training, expected_checkpoints(recipe)
     if not (recipe.search.halving and expected):
         return ()
-    warmup = max(typed_choices(recipe).get("training.warmup", [training.warmup]))
-    every = training.checkpoint_every
+    warmups = typed_dimensions(recipe).get("training.warmup", (training.warmup,))
+    warmup, every = warmups.high if isinstance(warmups, Range) else max(warmups), training.checkpoint_every
     return rungs_for(recipe.search.rungs, expected, 0 if every == "epoch" else warmup / every)
+
+
+@cache
+def _reader(dotted: str) -> TypeAdapter[Any]:
+    section, keys = settings_keys(dotted)
+    field = SystemSection.model_fields[section].default.__class__.model_fields[keys[0]]
+    annotation: Any = Annotated[(field.annotation, *field.metadata, None)]
+    return TypeAdapter(annotation, config={"allow_inf_nan": False})

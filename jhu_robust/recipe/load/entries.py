@@ -28,6 +28,8 @@ class Entry(NamedTuple):
     written: Key
     folder: Path
     """Where a relative path is looked for first."""
+    is_default: bool = False
+    """Whether it comes from a preset or from one of the recipes that follow the papers."""
 
     @property
     def is_override(self) -> bool:
@@ -62,12 +64,14 @@ def parse_entries(text: str, name: str, folder: Path, prefix: Key, numbered: boo
         if seen > _MOST_VALUES or depth > _DEEPEST:
             raise RecipeError(f"{name} has over {_MOST_VALUES:,} values or over {_DEEPEST} levels.")
 
-    def value(node: yaml.Node, depth: int) -> Any:
+    def value(node: yaml.Node, depth: int, is_in_a_list: bool = False) -> Any:
         count(depth)
         if isinstance(node, yaml.SequenceNode):
-            return [value(item, depth + 1) for item in node.value]
+            return [value(item, depth + 1, True) for item in node.value]
         if isinstance(node, yaml.MappingNode):
-            return {}
+            # Elsewhere each key of a mapping is an entry of its own.
+            children = _children(node, place, count) if is_in_a_list else ()
+            return {str(label.value): value(child, depth + 1, True) for label, child in children}
         return None if node.tag.endswith(":null") else node.value
 
     def walk(key: Key, node: yaml.Node, mark: Any) -> None:
@@ -114,6 +118,10 @@ def _children(
         elif own.setdefault(str(label.value), (label, child))[0] is not label:
             raise RecipeError(f"{place(label.start_mark)}: the key '{label.value}' is given twice.")
     return (merged | own).values()
+
+
+def as_defaults(entries: Entries) -> Entries:
+    return {key: entry._replace(is_default=True) for key, entry in entries.items()}
 
 
 def under(entries: Entries, prefix: Key) -> Entries:

@@ -7,6 +7,7 @@ from jhu_robust.errors import RecipeError, suggestion
 from jhu_robust.recipe.load.entries import (
     Entries,
     Entry,
+    as_defaults,
     drop,
     moved,
     overlay,
@@ -14,7 +15,7 @@ from jhu_robust.recipe.load.entries import (
     read_entries,
     under,
 )
-from jhu_robust.recipe.load.library import find_preset, find_recipe
+from jhu_robust.recipe.load.library import find_preset, find_recipe, follows_a_paper
 from jhu_robust.recipe.load.refusals import refusal, unknown_keys
 from jhu_robust.recipe.problems import Key
 from jhu_robust.recipe.schema import NAME, SPACE, WITH_PRESETS
@@ -65,7 +66,7 @@ def layered(path: Path, scale: str | None, overrides: Sequence[str]) -> tuple[En
 def _lineage(path: Path, descendants: tuple[Path, ...]) -> list[Entries]:
     if path.resolve() in descendants:
         raise RecipeError(f"{path} extends itself, by way of {descendants[-1]}.")
-    file = read_entries(path)
+    file = as_defaults(read_entries(path)) if follows_a_paper(path) else read_entries(path)
     if ("extends",) not in file:
         return [file]
     extends = file[("extends",)]
@@ -105,7 +106,7 @@ def _apply(entries: Entries, layer: Entries) -> None:
             }
             drop(entries, key[:-1])
             preset = find_preset(key[-2], _word(entry), entry.folder, entry.place)
-            presets |= _refuse_unknown_keys(read_entries(preset, key[:-1])) | kept
+            presets |= as_defaults(_refuse_unknown_keys(read_entries(preset, key[:-1]))) | kept
         elif entry.value is not None and _changes_origin(entries, key):
             # A corpus keeps its uses, and a submission its formats: they do not describe the old origin.
             own = [k for k in under(entries, key[:2]) if not _USES.intersection(k[2:3])]

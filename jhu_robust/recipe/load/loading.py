@@ -13,7 +13,7 @@ from jhu_robust.recipe.check.names import name_problems
 from jhu_robust.recipe.check.warnings import recipe_warnings
 from jhu_robust.recipe.graph.choosing import choice_problems, with_chosen_studies, with_chosen_systems
 from jhu_robust.recipe.graph.graph import Graph
-from jhu_robust.recipe.load.entries import Entries, nested
+from jhu_robust.recipe.load.entries import Entries, nested, under
 from jhu_robust.recipe.load.layering import layered
 from jhu_robust.recipe.load.library import find_recipe
 from jhu_robust.recipe.load.refusals import annotation_at, refusal
@@ -64,11 +64,18 @@ def load_recipe(
     refuse_any(_option_problems(loaded))
     refuse_any(choice_problems(loaded))
     loaded = with_chosen_systems(with_chosen_studies(loaded))
+    loaded = loaded.model_copy(update={"stage_2_sets": _own_training_settings(entries, loaded.stages[1])})
     graph = Graph(loaded)
     refuse_any(name_problems(graph, needs_tests))
     refuse_any(Problem(key, why) for key, file, why in missing if _is_read(loaded, key, file))
     refuse_any(feasibility_problems(graph))
     return loaded.model_copy(update={"warnings": tuple(recipe_warnings(graph, entries))})
+
+
+def _own_training_settings(entries: Entries, system: str | None) -> tuple[str, ...]:
+    """Those that a user has written under this system, rather than for all systems or in a preset."""
+    own = under(entries, ("systems", system or "", "training")).items()
+    return tuple(key[3] for key, entry in own if key[3:] and entry.written == key and not entry.is_default)
 
 
 def _with_usual_tokenizer(recipe: Recipe) -> Recipe:

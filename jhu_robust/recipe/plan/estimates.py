@@ -92,13 +92,15 @@ def _planned_trainings(recipe: Recipe) -> Iterator[tuple[TrainingNode, Training]
     yield from _estimated(graph.made())
     if (search := recipe.search).enabled:
         finished, (first, second) = min(search.top, search.size), recipe.stages
+        whole = max(finished, len(search.enqueue))
         for node, training in _estimated([graph.systems[first]]):
             every, stops = node.section.training.checkpoint_every, rungs(recipe)
             share = stops[0] * every / training.updates if stops and every != "epoch" else 1
-            times = finished + (search.size - finished) * min(1, 2 * share)
+            times = whole + (search.size - whole) * min(1, 2 * share)
             yield node, training._replace(name="the trials", times=times)
         for node, training in _estimated([graph.systems[second]] if second else []):
             yield node, training._replace(name="their second stage", times=finished)
+        yield from _estimated(graph.systems[name] for name in graph.built_on_trials)
     for template in recipe.studies:
         for name, named in groupby(studied_systems(recipe, template), lambda each: each[0]):
             candidates = [system for _, system in named]

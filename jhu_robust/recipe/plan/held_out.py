@@ -3,14 +3,17 @@
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from jhu_robust.corpus.stored import SOURCE, TARGET
 from jhu_robust.evaluation.selection import VALIDATION_FILE, Validate
 from jhu_robust.evaluation.test_sets import Translate, TranslateForChoice
 from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.recipe.stored import SETTINGS_FILE, settings_text
 from jhu_robust.search.steps import FAILURE
 from jhu_robust.workflow import Decision, Input, Step
+from jhu_robust.workflow.text_step import text_file
 
 
 class HeldOutPlans:
@@ -22,10 +25,12 @@ class HeldOutPlans:
         self._trains_on_choices = recipe.search.enabled or bool(recipe.studies) or interpolates
         self.translation = cache(self._translate_sets)
         self.validation = cache(self._validate)
+        self._settings = cache(self._settings_file)
 
     def validated(self, system: str) -> dict[Path, Input]:
         """Where the system and its validation results are published."""
         return {
+            **self._settings(system),
             Path("systems", system): self._systems.system(system),
             Path("outputs", system, VALIDATION_FILE): self.validation(system) / VALIDATION_FILE,
             **self._outputs(system, "validation"),
@@ -53,6 +58,21 @@ class HeldOutPlans:
         assert training
         failed = otherwise or training
         return Decision(training, lambda result: failed if FAILURE in result else planned, "score the trials")
+
+    def found_settings(self, system: str) -> dict[str, Any]:
+        """The sections that a search has given to a system, and to those that it is built on."""
+        lineage = self._systems.graph.systems[system].lineage if self._recipe.search.enabled else []
+        is_written = self._recipe.systems.get
+        return {n.name: n.section.written() for n in reversed(lineage) if n.section is not is_written(n.name)}
+
+    def _settings_file(self, system: str) -> dict[Path, Input]:
+        if not (found := self.found_settings(system)):
+            return {}
+        return {
+            Path("outputs", system, SETTINGS_FILE): text_file(
+                f"the settings of {system}", settings_text(found)
+            )
+        }
 
     def _outputs(self, system: str, use: str) -> dict[Path, Input]:
         step, language = self.translation(system, use), self._recipe.languages.target

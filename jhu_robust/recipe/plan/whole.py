@@ -15,21 +15,25 @@ from jhu_robust.metrics import ScoringSettings
 from jhu_robust.metrics.registry import METRICS, further_metrics, metric_info
 from jhu_robust.recipe.plan.card import card_plan
 from jhu_robust.recipe.plan.held_out import HeldOutPlans
-from jhu_robust.recipe.plan.search import SearchPlan
+from jhu_robust.recipe.plan.search import SearchOutcome, SearchPlan
+from jhu_robust.recipe.plan.search_recipes import BEST_RECIPE, TRIALS_LIST, best_recipe, trials_list
 from jhu_robust.recipe.plan.studies import StudiesPlan
 from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.schema import part
+from jhu_robust.recipe.stored import with_systems
 from jhu_robust.report.steps import EXHIBITS, REPORT_FILE, WriteReport
 from jhu_robust.results.run import RESULTS_FILE
+from jhu_robust.search.history import TrialRecord
 from jhu_robust.submission.steps import Package, ReadSource
 from jhu_robust.workflow import Bundle, Decision, File, Input, Step
+from jhu_robust.workflow.text_step import text_file
 
 
 class Plan:
-    """`search_sizes` are the numbers of trials that the run's search has had, ending with the present one."""
+    """`trials` are those that the run's search starts from."""
 
-    def __init__(self, recipe: Recipe, submissions: Path, search_sizes: Sequence[int] = ()) -> None:
+    def __init__(self, recipe: Recipe, submissions: Path, trials: Sequence[TrialRecord] = ()) -> None:
         self._recipe, self._submissions_folder = recipe, submissions.absolute()
         self._plans = SystemPlans(recipe, lambda name: self._held_out.validation(name))
         self._graph = self._plans.graph
@@ -52,13 +56,17 @@ class Plan:
                 recipe,
                 self._plans,
                 self._held_out,
-                search_sizes or [recipe.search.size],
-                lambda found, conclusion: self._rest([*fixed, *found], conclusion),
+                trials,
+                lambda found: self._after_search(fixed, found),
             )
         rest = self.search.root if self.search else self._rest(fixed, None)
         self.targets |= {Path(): Bundle.of(self._early(), Bundle(self._systems(fixed)), rest)}
 
-    def _rest(self, systems: list[str], search: Step | None) -> Input:
+    def _after_search(self, fixed: list[str], search: SearchOutcome) -> Input:
+        repeat = text_file(TRIALS_LIST, trials_list(self._recipe, search.trials))
+        return Bundle({Path(TRIALS_LIST): repeat}, (self._rest([*fixed, *search.systems], search),))
+
+    def _rest(self, systems: list[str], search: SearchOutcome | None) -> Input:
         if self._studies:
             return self._studies.then(lambda made, found: self._outcome([*systems, *made], search, found))
         return self._outcome(systems, search, None)
@@ -77,7 +85,7 @@ class Plan:
             targets |= self._held_out.tested(name)
         return targets
 
-    def _outcome(self, systems: list[str], search: Step | None, studies: Step | None) -> Bundle:
+    def _outcome(self, systems: list[str], search: SearchOutcome | None, studies: Step | None) -> Bundle:
         validations = {name: self._held_out.validation(name) for name in systems}
         choice = ChooseBest("choose the best system", _summaries(validations))
         if self._recipe.limits_general_loss:
@@ -87,7 +95,9 @@ class Plan:
             }
             limit = self._recipe.scoring.max_general_loss
             choice = replace(choice, unadapted=_summaries(unadapted), max_general_loss=limit)
-        results = self._results(validations, choice, search, studies) / RESULTS_FILE
+        results = (
+            self._results(validations, choice, search.conclusion if search else None, studies) / RESULTS_FILE
+        )
         report = WriteReport("write the report", results)
         targets = self._systems(systems) | {
             Path("systems", BEST): Decision(
@@ -97,6 +107,12 @@ class Plan:
             Path(REPORT_FILE): report / REPORT_FILE,
             Path(EXHIBITS): report / EXHIBITS,
         }
+        if search:
+            targets[Path(BEST_RECIPE)] = Decision(
+                choice,
+                lambda best: text_file(BEST_RECIPE, best_recipe(self._graph, search, best["system"])),
+                "",
+            )
         for name in self._recipe.submissions:
             targets |= self._submit(name, choice)
         return Bundle(targets)
@@ -183,7 +199,10 @@ class Plan:
 
         def package(system: str) -> Input:
             translation = self._held_out.translate(system, name, {name: segments}) / name
-            folder, portable = self._plans.system(system), json.dumps(self._recipe.portable())
+            folder = self._plans.system(system)
+            portable = json.dumps(
+                with_systems(self._recipe.portable(), self._held_out.found_settings(system))
+            )
             return Package(
                 f"package {name}",
                 folder,

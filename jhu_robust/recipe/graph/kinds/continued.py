@@ -4,13 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from jhu_robust.adaptation.continued_training import ContinuedTraining
 from jhu_robust.adaptation.interpolation import ChooseShare, Interpolate
 from jhu_robust.engines import Ability
 from jhu_robust.recipe.graph.kinds.trained import TrainingNode
 from jhu_robust.recipe.graph.models import PlannedModels
 from jhu_robust.recipe.problems import Problem
-from jhu_robust.search.steps import ContinueTrial
+from jhu_robust.search.steps import ContinueTrial, ContinueUnlessTried
 from jhu_robust.workflow import Decision, Input
 
 if TYPE_CHECKING:
@@ -53,7 +52,7 @@ class ContinuedNode(TrainingNode):
 
     def plan_models(self, plans: "SystemPlans") -> PlannedModels:
         parent = plans.models_of(self.parents[0])
-        step = ContinueTrial if self.is_trial else ContinuedTraining
+        step = ContinueTrial if self.is_trial else ContinueUnlessTried
         training = step(**self._training_fields(plans, parent.text), parent=parent.folders[0])
         trained = self._outcome(training, parent.text)
         return self._interpolated(plans, parent.folders[0], trained) if self.section.interpolate else trained

@@ -11,9 +11,8 @@ from jhu_robust.recipe.graph.models import ModelsNode, PlannedModels
 from jhu_robust.recipe.graph.node import Reference
 from jhu_robust.recipe.problems import Key, Problem, unknown_names
 from jhu_robust.recipe.schema import SystemSection, part
-from jhu_robust.search.steps import TrainTrial
+from jhu_robust.search.steps import TrainTrial, TrainUnlessTried
 from jhu_robust.system.assembly import Average
-from jhu_robust.system.training import Train
 from jhu_robust.text.noise import NoiseSettings
 from jhu_robust.text.settings import TextStages
 from jhu_robust.workflow import Input, Step
@@ -30,7 +29,7 @@ class TrainingNode(ModelsNode):
     """What every system that has a training of its own shares, from the start or continued."""
 
     is_trial = False
-    """A trial that diverges or runs out of memory has that as its result, and does not stop the run."""
+    """A trial that diverges has that as its result, and does not stop the run."""
     is_paused = False
     """A paused trial stops at a rung of the search."""
 
@@ -55,8 +54,7 @@ class TrainingNode(ModelsNode):
 
     def setting_problems(self, key: Key) -> Iterator[Problem]:
         """Settings that are each possible, but not together. `key` is where the recipe makes this system."""
-        yield from _length_problems(key, self.section)
-        yield from _text_problems(key, self.section)
+        yield from clashes(key, self.section)
         if self.section.text.tokenizer == "kytea" and not any(map(is_japanese, self.pair)):
             yield Problem((*key, "text", "tokenizer"), f"`kytea` is for Japanese, which {self.pair} lacks.")
 
@@ -126,8 +124,14 @@ class TrainedNode(TrainingNode):
     def plan_models(self, plans: "SystemPlans") -> PlannedModels:
         text = plans.texts_of(self).learned(self.name, self.section)
         return self._outcome(
-            (TrainTrial if self.is_trial else Train)(**self._training_fields(plans, text)), text
+            (TrainTrial if self.is_trial else TrainUnlessTried)(**self._training_fields(plans, text)), text
         )
+
+
+def clashes(key: Key, system: SystemSection) -> Iterator[Problem]:
+    """The settings of a training that contradict each other."""
+    yield from _length_problems(key, system)
+    yield from _text_problems(key, system)
 
 
 def with_noise(noise: NoiseSettings | None) -> str:

@@ -1,0 +1,1 @@
+"""Carries a search from one run of its recipe to the next, however the recipe has changed in between."""

@@ -1,0 +1,132 @@
+"""The settings that a search varies, and the values that each can take."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
+
+from jhu_robust.errors import suggestion
+from jhu_robust.limits import LARGEST_COUNT
+from jhu_robust.settings import Settings, listed
+
+# Sums of steps such as 0.1 are off in their last digits.
+_DIGITS_OF_A_STEP = 12
+_DIGITS_OF_A_DRAW = 4
+
+
+class Range(Settings):
+    """Any number from `low` to `high`. A setting that counts something takes only whole numbers."""
+
+    low: int | float
+    high: int | float
+    log: bool = False
+    step: int | float | None = None
+
+    @property
+    def count(self) -> int | None:
+        """The number of its values, or None if it is continuous."""
+        return math.floor((self.high - self.low) / self._step + 1e-9) + 1 if self._step else None
+
+    def at(self, index: int) -> int | float:
+        """One of the values of a range that is not continuous."""
+        return self.rounded(self.low + index * (self._step or 0))
+
+    def rounded(self, value: int | float) -> int | float:
+        """A drawn value as a person would write it."""
+        if isinstance(value, int):
+            return value
+        digits = _DIGITS_OF_A_STEP if self.step else _DIGITS_OF_A_DRAW
+        return min(max(float(f"{value:.{digits}g}"), self.low), self.high)
+
+    def __contains__(self, value: object) -> bool:
+        if isinstance(value, bool) or not isinstance(value, int | float):
+            return False
+        steps = (value - self.low) / self._step if self._step else 0
+        return self.low <= value <= self.high and math.isclose(steps, round(steps), abs_tol=1e-9)
+
+    @property
+    def _step(self) -> int | float | None:
+        return self.step or (1 if isinstance(self.low, int) and isinstance(self.high, int) else None)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_known_keys(cls, content: Any) -> Any:
+        for key in content if isinstance(content, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f"a range has no key '{key}'. {suggestion(key, cls.model_fields)}")
+        return content
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> Self:
+        if self.low >= self.high:
+            raise ValueError("`low` must be below `high`")
+        if self.log and (self.low <= 0 or self.step):
+            raise ValueError("a range with `log` needs a `low` above 0, and cannot have a `step`")
+        if (
+            self.step is not None
+            and not (self.high - self.low) / LARGEST_COUNT < self.step <= self.high - self.low
+        ):
+            raise ValueError("`step` must be above 0, and at most the distance from `low` to `high`")
+        return self
+
+
+Choices = dict[str, tuple[Any, ...]]
+"""The values to try, by dotted key such as `model.heads`."""
+
+Dimension = tuple[Any, ...] | Range
+Dimensions = dict[str, Dimension]
+
+_Section = dict[
+    str,
+    Annotated[
+        Annotated[tuple[Any, ...], BeforeValidator(listed), Tag("list")] | Annotated[Range, Tag("range")],
+        Discriminator(lambda value: "range" if value and isinstance(value, dict | Range) else "list"),
+    ],
+]
+
+
+class Space(Settings):
+    """For settings of each section, a list of values or a range. `model.layers` sets both stacks."""
+
+    text: _Section = Field(default_factory=dict)
+    model: _Section = Field(default_factory=dict)
+    training: _Section = Field(default_factory=dict)
+
+    @property
+    def dimensions(self) -> Dimensions:
+        return {
+            f"{section}.{key}": values for section, keys in self for key, values in keys.items() if values
+        }
+
+    @property
+    def choices(self) -> Choices:
+        """The settings that have a list of values."""
+        return {key: values for key, values in self.dimensions.items() if isinstance(values, tuple)}
+
+    @property
+    def combinations(self) -> int:
+        return combinations(self.dimensions)
+
+
+def combinations(dimensions: Dimensions) -> int:
+    """A continuous range counts as more values than any search has trials."""
+    return math.prod(
+        (each.count or LARGEST_COUNT) if isinstance(each, Range) else len(each)
+        for each in dimensions.values()
+    )
+
+
+def listed_values(dimension: Dimension) -> Sequence[Any]:
+    """Every value of a list, or of a range that is not continuous."""
+    return list(map(dimension.at, range(dimension.count or 0))) if isinstance(dimension, Range) else dimension
+
+
+def settings_keys(dotted: str) -> tuple[str, tuple[str, ...]]:
+    """The section, and the keys in it, that one key of a space sets."""
+    section, _, key = dotted.partition(".")
+    return section, ("encoder_layers", "decoder_layers") if dotted == "model.layers" else (key,)
+
+
+def keys_set_by(dotted_keys: Iterable[str]) -> set[str]:
+    return {f"{section}.{key}" for section, keys in map(settings_keys, dotted_keys) for key in keys}
