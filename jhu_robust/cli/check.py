@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from jhu_robust.cli.options import AllowOption, ColumnsOption, SourceOption, parse_allow, parse_columns
+from jhu_robust.wording import count_of
 
 if TYPE_CHECKING:
     from jhu_robust.submission import Summary
@@ -36,8 +37,8 @@ def print_summary(file: Path, summary: "Summary") -> None:
         typer.echo(f"warning: {file}: {warning}", err=True)
     author = f" by {summary.system}" if summary.system else ""
     lack = (
-        f"; {summary.missing_records} further records of the source are missing"
+        f"; it lacks {count_of(summary.missing_records, 'record')} of the source"
         if summary.missing_records
         else ""
     )
-    typer.echo(f"{file}: OK, {summary.segments} translations{author}{lack}")
+    typer.echo(f"{file}: OK, {count_of(summary.segments, 'translation')}{author}{lack}")

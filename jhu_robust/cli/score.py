@@ -12,6 +12,7 @@ from jhu_robust.cli.kytea import MODEL_HELP, open_model
 from jhu_robust.cli.options import ColumnsOption, FormatOption, PairOption, parse_columns
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair, is_japanese
+from jhu_robust.wording import count_of
 
 if TYPE_CHECKING:
     from jhu_robust.corpus.translations import References
@@ -112,20 +113,16 @@ def _by_paragraph(
 ) -> "tuple[list[str], _Streams, dict[str, list[str]], list[str] | None]":
     from jhu_robust.corpus.documents.paragraphs import by_paragraph
 
-    split = by_paragraph([first, *further, *translations.values(), *filter(None, [sources])])
-    if split.whole_documents:
-        typer.echo(
-            f"warning: {split.whole_documents} of {len(first)} documents are scored whole, because the files "
-            "differ in their numbers of paragraphs.",
-            err=True,
-        )
-    left = iter(split.streams)
-    return (
-        next(left),
-        [list(next(left)) for _ in further],
-        {name: next(left) for name in translations},
-        next(left, None),
-    )
+    split = by_paragraph([first, *further, *filter(None, [sources])], translations)
+    for name, count in split.cut_anew.items():
+        if count:
+            typer.echo(
+                f"warning: {name}: {count_of(count, 'document')} had other paragraphs than the reference, "
+                "and had to be cut to fit.",
+                err=True,
+            )
+    left = iter(split.given)
+    return next(left), [list(next(left)) for _ in further], split.translations, next(left, None)
 
 
 def _settings(tokenize: str) -> "ScoringSettings":

@@ -48,12 +48,19 @@ def submit(
     from jhu_robust.submission.writing import refuse_to_overwrite
 
     files, runs, chosen, allowed = hypothesis or [], run or [], parse_columns(columns), parse_allow(allow)
-    if not (files or runs) or (files and not system):
+    if not (files or runs):
         raise InputError("Give either HYP with --pair and --system, or --run.")
+    if files and not system:
+        raise InputError("Give --system, the name under which HYP is submitted.")
     for file in files:
         refuse_to_overwrite(file, output)
     languages = Pair.parse(pair) if pair else None
-    if len(files + runs) > 1 or fill_missing or not (runs or languages):
+    if (
+        len(files + runs) > 1
+        or fill_missing
+        or not (runs or languages)
+        or _names_blind_records(files, source, output)
+    ):
         manifest = _submit_entry(files, runs, source, output, languages, system, allowed, fill_missing)
         summary = check_submission(output, source, None, allow=[*allowed, "incomplete"])
     else:
@@ -62,6 +69,17 @@ def submit(
             summary = check_submission(output, source, languages, columns=chosen, allow=allowed)
     print_summary(output, summary)
     typer.echo(f"manifest: {manifest}")
+
+
+def _names_blind_records(files: list[Path], source: Path, output: Path) -> bool:
+    """Where a source does not name its languages, a file's ids tell its records better than our guess."""
+    from jhu_robust.corpus.corpus_file import CorpusFile
+    from jhu_robust.submission.records import WmtTestSet
+
+    if not (files and files[0].is_file() and source.is_file() and output.suffix == ".jsonl"):
+        return False
+    test_set = WmtTestSet.find(source)
+    return bool(test_set and test_set.is_blind and CorpusFile(files[0]).format == "jsonl")
 
 
 def _submit_pair(
@@ -105,8 +123,9 @@ def _submit_entry(
 ) -> Path:
     """`pair` is that of any file that is not JSONL."""
     from jhu_robust.corpus.corpus_file import CorpusFile
+    from jhu_robust.corpus.documents.splitting import WholeTexts
     from jhu_robust.submission import entry
-    from jhu_robust.submission.manifest import without_folders
+    from jhu_robust.submission.manifest import overruled_before, without_folders
     from jhu_robust.submission.records import WmtTestSet
     from jhu_robust.submission.source import Source
 
@@ -116,7 +135,8 @@ def _submit_entry(
     parts = []
     for file in files:
         if CorpusFile(file).format == "jsonl":
-            parts.append(entry.part_from_file(file, test_set))
+            parts.append(entry.part_from_file(file, test_set, pair))
+            allow = [*allow, *overruled_before(file) - {"incomplete"}]
         elif pair:
             own = Source.read(source, pair)
             parts.append(
@@ -128,7 +148,7 @@ def _submit_entry(
             raise InputError(f"{file} does not say which records it translates. Give its --pair.")
     sources = [Source.read(source, system.pair) for system, _ in opened]
     claims = [
-        entry.part_from_lines(str(run), [""] * len(own.segments), own, {})
+        entry.part_from_lines(str(run), WholeTexts([""] * len(own.segments)), own, {})
         for run, own in zip(runs, sources, strict=True)
     ]
     # An overlap is refused before anything is translated.
@@ -174,7 +194,7 @@ def _read_translations(hypothesis: Path, source: "Source", system: str) -> list[
     if source.documents and not any(segment.role or any(segment.key) for segment in segments):
         # Plain text may have a line for each line of the documents.
         lines = [segment.text for segment in segments]
-        while lines and not lines[-1].strip() and source.documents.joined(lines) is None:
+        while lines and not lines[-1].strip() and not source.documents.fits(len(lines)):
             lines.pop()
         return lines
     return WholeTexts(aligned_to(source.segments, segments, str(source.path), str(hypothesis), whole=True))

@@ -102,6 +102,6 @@ def _as_known_error(error: Exception) -> JhuRobustError | None:
         return error
     if is_out_of_memory(error):
         return OutOfMemoryError(
-            "Out of memory, even for one sentence at a time. Free the device, or choose a smaller model."
+            "Out of memory, and smaller batches do not help. Free the device, or choose a smaller model."
         )
     return EngineError(str(error)) if isinstance(error, OSError) else None

@@ -22,9 +22,8 @@ from jhu_robust.engines.jobs import (
     TranslateJob,
 )
 from jhu_robust.engines.session import Listener, Message, Responder, Session, run_once
-from jhu_robust.notices import LOGGER
 from jhu_robust.processes.starting import Program
-from jhu_robust.workflow.gpus import busy_advice, find_gpus
+from jhu_robust.workflow.gpus import gpus_at_first_use
 
 Ability = Literal[
     "train",
@@ -188,7 +187,5 @@ class Engine(ABC):
 
 def _free_gpus(count: int) -> dict[str, str]:
     """Outside a run nothing has chosen a GPU, and the libraries would take the first, busy or not."""
-    free, busy = find_gpus()
-    if busy and not free:
-        LOGGER.warning("Every GPU is busy, so the work runs on the CPU. %s", busy_advice(busy))
+    free, busy = gpus_at_first_use()
     return {"CUDA_VISIBLE_DEVICES": ",".join(free[:count])} if free or busy else {}

@@ -21,6 +21,7 @@ from jhu_robust.submission.shapes import shape_problems
 from jhu_robust.submission.source import Source, refuse_pipe
 from jhu_robust.submission.structure import read_strictly
 from jhu_robust.submission.warnings import record_warnings, translation_warnings
+from jhu_robust.wording import count_of
 
 _FORMAT_OF_CONTENT: dict[str, SubmissionFormat] = {
     "sgml": "sgm",
@@ -63,6 +64,8 @@ def check_submission(
     test_set = Source.read(source, pair, columns)
     try:
         format = format_of_suffix(path) or _FORMAT_OF_CONTENT.get(CorpusFile(path).format, "txt")
+        if format == "jsonl" and (whole_set := WmtTestSet.find(source)) and whole_set.is_blind:
+            return _check_entry(path, whole_set, allow, test_set)
         found, problems = examine(path, format, test_set)
     except InputError as error:
         raise SubmissionError(str(error)) from error
@@ -124,17 +127,20 @@ def count_problem(count: int, source: Source) -> Problem:
     )
 
 
-def _check_entry(path: Path, test_set: WmtTestSet, allow: set[str]) -> Summary:
+def _check_entry(path: Path, test_set: WmtTestSet, allow: set[str], pair: Source | None = None) -> Summary:
+    """With `pair`, only its records are due. They were found by a guess, which a user may overrule."""
     try:
         answers, problems = read_records(path), check_records(path, test_set)
     except InputError as error:
         raise SubmissionError(str(error)) from error
     missing = _missing(test_set, answers)
-    warnings = _missing_warnings(missing, test_set)
-    problems += [Problem(warning, "incomplete") for warning in warnings]
+    due = {each.line for each in (pair.segments if pair else test_set.records)}
+    lacking = [record for record in missing if record.line in due]
+    problems += [Problem(warning, "incomplete") for warning in _missing_warnings(lacking, test_set)]
     overruled = refuse_if_any(problems + manifest_problems(path), path, allow)
+    warnings = _missing_warnings(missing, test_set)
     if empty := [record for record in test_set.untranslated(answers) if record not in missing]:
-        warnings.append(f"{len(empty)} translations are empty: {listing(empty)}")
+        warnings.append(f"it has {count_of(len(empty), 'empty translation')}: {listing(empty)}")
     warnings += record_warnings(answers, test_set)
     warnings += _overruled_warnings(name for name in overruled if name != "incomplete")
     return Summary("jsonl", len(answers), None, tuple(warnings), len(missing))

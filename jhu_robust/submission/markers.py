@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from jhu_robust.corpus.documents.line import unescaped
 from jhu_robust.submission.problems import Problem, Refusal
 
 _ENTITY = "(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9A-Fa-f]+);"
@@ -22,6 +23,10 @@ def leftover_markers(translation: str, source: str, is_html: bool = False) -> It
     rules: list[tuple[re.Pattern[str], str, Refusal]] = [(*each, "markers") for each in _MARKERS.items()]
     rules.append((_ESCAPES[is_html], "escaping that was doubled or not undone", "entities"))
     for pattern, description, refusal in rules:
-        for marker in dict.fromkeys(pattern.findall(translation)):
-            if marker not in source:
+        # In HTML a reserved token may have been escaped.
+        ours, theirs = (
+            unescaped(text) if is_html and refusal == "markers" else text for text in (translation, source)
+        )
+        for marker in dict.fromkeys(pattern.findall(ours)):
+            if marker not in theirs:
                 yield Problem(f"'{marker}' is {description}", refusal)

@@ -10,6 +10,7 @@ from jhu_robust.corpus.corpus_file import CorpusFile
 from jhu_robust.corpus.declared_languages import same_language
 from jhu_robust.corpus.documents.tags import is_html
 from jhu_robust.corpus.formats.jsonl import json_records
+from jhu_robust.corpus.formats.wmt_records import names_its_source
 from jhu_robust.corpus.lines import open_bytes, read_lines
 from jhu_robust.errors import InputError
 from jhu_robust.submission.markers import leftover_markers
@@ -37,6 +38,10 @@ class Record(NamedTuple):
     @property
     def source_text(self) -> str:
         return next((text for key in _SOURCE_KEYS if isinstance(text := self.fields.get(key), str)), "")
+
+    @property
+    def is_wmt26(self) -> bool:
+        return "source_doc" in self.fields or "_###_" in self.doc_id
 
     def answered(self, hypothesis: str) -> str:
         """The line of a submission that gives this record its translation."""
@@ -83,6 +88,11 @@ class WmtTestSet:
             "For any other source, give one translation or one system, and --pair."
         )
 
+    @property
+    def is_blind(self) -> bool:
+        """Whether the source language of its records has to be guessed."""
+        return not all(names_its_source(record.fields) for record in self.records)
+
     def answered_by(self, answer: Record) -> Record | None:
         """An answer without `tgt_lang` fits only where its `doc_id` leaves no doubt."""
         found = self._by_id.get(answer.doc_id, [])
@@ -108,14 +118,19 @@ class WmtTestSet:
                     yield Problem(f"{place}: its record comes earlier in {self.path}; keep that order")
                 seen[record.line] = answer.line
                 text, source = str(answer.fields.get("hypothesis") or ""), record.source_text
-                found = [*shape_problems(text, source), *leftover_markers(text, source, is_html(source))]
-                yield from (each._replace(message=f"{place}: {each.message}") for each in found if text)
+                found = [
+                    *shape_problems(text, source, record.is_wmt26),
+                    *leftover_markers(text, source, is_html(source)),
+                ]
+                yield from (
+                    each._replace(message=f"{place}: {each.message}") for each in found if text.strip()
+                )
 
     def untranslated(self, answers: Sequence[Record]) -> list[Record]:
         done = {
             record.line
             for each in answers
-            if each.fields.get("hypothesis") and (record := self.answered_by(each))
+            if str(each.fields.get("hypothesis") or "").strip() and (record := self.answered_by(each))
         }
         return [record for record in self.records if record.line not in done and record.source_text.strip()]
 
@@ -147,5 +162,5 @@ def syntax_problems(path: Path) -> Iterator[str]:
             yield f"line {line}: doc_id is empty"
         elif wrong := [key for key in _STRING_KEYS if not isinstance(fields.get(key, ""), str)]:
             yield f"line {line}: {' and '.join(wrong)} must be a string"
-    if records and not any(record.fields.get("hypothesis") for record in records):
+    if records and not any(str(record.fields.get("hypothesis") or "").strip() for record in records):
         yield "every translation in it is empty"

@@ -2,32 +2,49 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
+from jhu_robust.corpus.documents.paragraphs import paragraphs_of
 from jhu_robust.corpus.documents.shape import is_json
-from jhu_robust.corpus.documents.tags import is_html, tag_counts, unpaired_tags
+from jhu_robust.corpus.documents.tags import find_tags, is_html, partners, tag_counts, unpaired_tags
 from jhu_robust.submission.problems import Problem
+from jhu_robust.wording import count_of
 
 _FENCE = re.compile(r"^```(?:json)?|```$", re.I)
 _TRAILING_COMMA = re.compile(r",(?=\s*[}\]])")
+_ADDRESS = re.compile(r"""\b(?:href|src)\s*=\s*["']?([^"'\s>]*)""", re.I)
+_INVALID = object()
 
 
-def shape_problems(translation: str, source: str) -> Iterator[Problem]:
+def shape_problems(translation: str, source: str, is_wmt26: bool = False) -> Iterator[Problem]:
     """The organisers count paragraphs in WMT25, and `<p>` or the entries of JSON in WMT26."""
     if is_json(source):
-        if (due := _entries(source)) is not None and (found := _entries(translation)) != due:
-            has = "is not valid JSON" if found is None else f"has {found} JSON entries"
-            yield Problem(f"it {has}, but its source has {due} entries")
-    elif is_html(source):
+        yield from _json_problems(_parsed(translation), _parsed(source))
+        return
+    found, due = (len(text.split("\n\n")) for text in (translation, source))
+    if found != due and not (is_html(source) and source.lstrip().startswith("<")):
+        has = f"it has {count_of(found, 'paragraph')}, but its source has {due}"
+        yield Problem(f"{has}; a blank line separates them", "paragraphs" if is_wmt26 else None)
+    elif tag_counts(source):
         yield from _tag_problems(translation, source)
-    elif (found := len(translation.split("\n\n"))) != (due := len(source.split("\n\n"))):
-        yield Problem(f"it has {found} paragraphs, but its source has {due}; a blank line separates them")
+
+
+def shape_doubt(translation: str, source: str) -> str | None:
+    """What the organisers would let pass, but a reader would miss."""
+    if len(paragraphs_of(translation)) < len(paragraphs_of(source)):
+        return "a paragraph without text"
+    if _kept_parts(source) - _kept_parts(translation):
+        return "a link's address, or code, that is not the source's"
+    return None
 
 
 def _tag_problems(translation: str, source: str) -> Iterator[Problem]:
-    if (found := translation.count("<p>")) != (due := source.count("<p>")):
-        yield Problem(f"it has {found} <p>, but its source has {due}")
-        return
+    for tag in ("<p>", "</p>") if is_html(source) else ():
+        if (found := translation.count(tag)) != (due := source.count(tag)):
+            yield Problem(f"it has {found} {tag}, but its source has {due}")
+            return
     ours, theirs = tag_counts(translation), tag_counts(source)
     if differing := [tag for tag in theirs | ours if ours[tag] != theirs[tag]]:
         counts = ", ".join(f"{ours[tag]} {tag} for {theirs[tag]}" for tag in differing)
@@ -36,12 +53,47 @@ def _tag_problems(translation: str, source: str) -> Iterator[Problem]:
         yield Problem("its tags overlap, or close before they open", "tags")
 
 
-def _entries(document: str) -> int | None:
+def _json_problems(ours: Any, theirs: Any) -> Iterator[Problem]:
+    if theirs is _INVALID:
+        return
+    if ours is _INVALID:
+        yield Problem("it is not valid JSON")
+        return
+    entries = [len(each) if isinstance(each, dict | list) else 1 for each in (ours, theirs)]
+    own, due = (list(_string_paths(each)) for each in (ours, theirs))
+    if entries[0] != entries[1]:
+        yield Problem(f"it has {entries[0]} JSON entries, but its source has {entries[1]}")
+    elif len(own) != len(due):
+        yield Problem(f"it has {count_of(len(own), 'JSON string')}, but its source has {len(due)}")
+    elif lost := sorted(set(due) - set(own), key=str):
+        yield Problem(f"it lacks the JSON key {'.'.join(map(str, lost[0]))}; keys are not translated", "tags")
+
+
+def _string_paths(content: Any) -> Iterator[tuple[object, ...]]:
+    pending: list[tuple[tuple[object, ...], Any]] = [((), content)]
+    while pending:
+        path, value = pending.pop()
+        if isinstance(value, str):
+            yield path
+        elif isinstance(value, dict | list):
+            items = value.items() if isinstance(value, dict) else enumerate(value)
+            pending += [((*path, key), each) for key, each in items]
+
+
+def _parsed(document: str) -> Any:
     text = _FENCE.sub("", document.strip())
     for attempt in (text, _TRAILING_COMMA.sub("", text)):
         try:
-            content = json.loads(attempt)
+            return json.loads(attempt)
         except (ValueError, RecursionError):
             continue
-        return len(content) if isinstance(content, dict | list) else 1
-    return None
+    return _INVALID
+
+
+def _kept_parts(document: str) -> Counter[str]:
+    tags = list(find_tags(document))
+    addresses = [each for tag in tags for each in _ADDRESS.findall(document[tag.start : tag.end])]
+    pairs = ((tags[first], tags[last]) for first, last in partners(tags).items())
+    return Counter(
+        [*addresses, *(document[first.end : last.start] for first, last in pairs if first.holds_code)]
+    )

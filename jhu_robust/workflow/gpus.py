@@ -4,7 +4,11 @@ import os
 import re
 import shutil
 import subprocess
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
+
+from jhu_robust.notices import LOGGER
 
 REQUIRED_VARIABLE = "JHU_ROBUST_GPU_REQUIRED"
 """Tells a step that its run asked for GPUs in so many words, so that it must not go on without one."""
@@ -12,7 +16,10 @@ REQUIRED_VARIABLE = "JHU_ROBUST_GPU_REQUIRED"
 _LISTED = re.compile(r"^\s*(GPU|MIG) .*\(UUID: ([^)\s]+)\)", re.M)
 # A desktop takes a few hundred megabytes of a GPU that is otherwise idle.
 _IDLE_MEGABYTES = 1500
+_IDLE_MEGABYTES_OF_A_SLICE = 200
+_SLICE_MEMORY = re.compile(r"<mig_device>.*?<fb_memory_usage>.*?<used>(\d*)", re.S)
 _SECONDS_TO_ANSWER = 60
+_DRIVER_FILE = Path("/dev/nvidiactl")
 
 
 class Gpus(NamedTuple):
@@ -42,8 +49,28 @@ def find_gpus() -> Gpus:
     for uuid, parts in slices.items():
         megabytes = used.get(uuid, "")
         is_busy = uuid in computing or (megabytes.isdecimal() and int(megabytes) > _IDLE_MEGABYTES)
-        (found.busy if is_busy else found.free).extend(parts or [uuid])
+        for name, is_taken in _slices_taken(uuid, parts) or dict.fromkeys(parts or [uuid], is_busy).items():
+            (found.busy if is_taken else found.free).append(name)
     return found
+
+
+@cache
+def gpus_at_first_use() -> Gpus:
+    """Asked only once, since from then on this process's own children make their GPU look busy."""
+    free, busy = found = find_gpus()
+    if busy and not free:
+        LOGGER.warning("Every GPU is busy, so the work runs on the CPU. %s", busy_advice(busy))
+    elif not free and (fault := driver_fault()):
+        LOGGER.warning("The work runs on the CPU: %s", fault)
+    return found
+
+
+def _slices_taken(gpu: str, slices: list[str]) -> list[tuple[str, bool]]:
+    """Processes are listed under the whole GPU, so only a slice's memory tells. Empty if that is hidden."""
+    used = _SLICE_MEMORY.findall(_nvidia_smi("-q", "-x", "-i", gpu)) if slices else []
+    if len(used) != len(slices) or not all(used):
+        return []
+    return [(name, int(each) > _IDLE_MEGABYTES_OF_A_SLICE) for name, each in zip(slices, used, strict=True)]
 
 
 def busy_advice(busy: list[str]) -> str:
@@ -74,6 +101,9 @@ def _nvidia_smi(*arguments: str) -> str:
 
 def driver_fault() -> str | None:
     """A driver fails, for example, after an update until the machine is restarted."""
-    if "CUDA_VISIBLE_DEVICES" in os.environ or not shutil.which("nvidia-smi") or _nvidia_smi("-L"):
+    if "CUDA_VISIBLE_DEVICES" in os.environ or _nvidia_smi("-L"):
         return None
+    if not shutil.which("nvidia-smi"):
+        advice = "nvidia-smi is not on the PATH, so no GPU is found. Name one in CUDA_VISIBLE_DEVICES."
+        return advice if _DRIVER_FILE.exists() else None
     return "nvidia-smi lists no GPU. If there is one, its driver is not running; `nvidia-smi` says why."

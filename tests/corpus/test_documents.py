@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jhu_robust.corpus.documents.paragraphs import by_paragraph
+from jhu_robust.corpus.documents.paragraphs import by_paragraph, paragraphs_of
 from jhu_robust.corpus.documents.splitting import DocumentLines
 from jhu_robust.submission.shapes import shape_problems
 
@@ -73,6 +73,17 @@ def test_only_text_is_translated():
             {"I like cats a lot.": "私は猫が大好きです。", "cats": "猫"},
             "<p>私は<em>猫</em>が大好きです。</p>",
         ),
+        (
+            "<p>In <b>2024</b> I drank H<sub>2</sub>O with <a>@ann</a>.</p>",
+            {"In 2024 I drank H2O with @ann.": "Mit @ann trank ich 2024 H2O.", "@ann": "@ann"},
+            "<p>Mit <a>@ann</a> trank ich <b>2024</b> H<sub>2</sub>O.</p>",
+        ),
+        (
+            "<div> is the <b> tag & I <3 it\n\n```sh\nls -l\n```\nBye",
+            {"is the tag & I <3 it": "ist das Tag & ich <3 es", "Bye": "Ciao"},
+            "<div> ist das <b> Tag & ich <3 es\n\n```sh\nls -l\n```\nCiao",
+        ),
+        ("<p><b>A</b> and B</p>", {"A and B": "<b>A</b> & B", "A": "A"}, "<p><b>A</b> &amp; B</p>"),
         ("<p><b>Tom and me</b></p>", {"Tom and me": "Tom & <ich>"}, "<p><b>Tom &amp; &lt;ich&gt;</b></p>"),
         (
             "First\n\nSecond\n\nThird",
@@ -92,7 +103,7 @@ def test_tags_that_html_lacks_are_kept_and_a_post_about_tags_keeps_its_paragraph
     post = translated(DOCUMENTS[9], str.upper)
     assert post.startswith("PUT EACH <slot> INTO ITS <div> & WAIT.\n\n")
     (problem,) = shape_problems(post.replace("\n\n", " "), DOCUMENTS[9])
-    assert "1 paragraphs, but its source has 4" in problem.message
+    assert "1 paragraph, but its source has 4" in problem.message
 
 
 WORDS = st.lists(
@@ -124,10 +135,51 @@ def test_no_system_can_break_the_shape(document, seed):
     assert whole.count("<code>a b</code>") == document.count("<code>a b</code>")
 
 
-def test_paragraphs_are_scored_apart_where_all_files_agree():
+@pytest.mark.parametrize(
+    ("source", "translation", "message", "refusal"),
+    [
+        ("A <b>cat</b><br>sleeps", "Eine Katze schläft", "0 <b> for 1", "tags"),
+        ("News\n\n<p>One</p><p>Two</p>", "Neues\n\nEins Zwei", "0 <p>, but its source has 2", None),
+        ("<p>One</p><p>Two</p>", "<p>Eins<p>Zwei", "0 </p>", None),
+        ("<div> is a tag\n\nYes", "<div> ist ein Tag. Ja", "1 paragraph, but", None),
+        ('```json\n{"a": {"b": "x", "c": "y"}}\n```', '{"a": "x"}', "1 JSON string, but", None),
+        ('```json\n{"menu": ["x"]}\n```', '{"Menü": ["x"]}', "lacks the JSON key menu.0", "tags"),
+    ],
+)
+def test_a_lost_shape_is_found_in_any_kind_of_document(source, translation, message, refusal):
+    (problem,) = shape_problems(translation, source)
+    assert message in problem.message and problem.refusal == refusal
+
+
+def test_a_line_that_keeps_its_source_text_is_announced(caplog):
+    assert DocumentLines(["One\nTwo <b>a</b> b"]).joined(["Eins", ""]) == ["Eins\nTwo <b>a</b> b"]
+    assert "The source text stays in 1 line" in caplog.text and "without the 1 marked phrase" in caplog.text
+
+
+def test_documents_are_cut_into_the_paragraphs_of_their_references():
     references = ["<p>One <b>two</b><br>three</p>\n<p>Four &amp; five</p>", "A\nb\n\nC", "D\n\nE"]
     system = ["<p>1</p><p>2</p>", "a b c", ""]
-    assert by_paragraph([references, system]) == (
-        [["One two three", "Four & five", "A b C", "D", "E"], ["1", "2", "a b c", "", ""]],
-        1,
+    assert by_paragraph([references], {"ours": system}) == (
+        [["One two three", "Four & five", "A b", "C", "D", "E"]],
+        {"ours": ["1", "2", "a b", "c", "", ""]},
+        {"ours": 1},
     )
+
+
+def test_one_systems_paragraphs_do_not_change_anothers_segments():
+    references, good = ["The cat sleeps.\n\nIt dreams of fish."], ["A cat naps.\n\nIt dreams."]
+    split = by_paragraph([references], {"good": good, "flat": ["Our cat is asleep. It dreams about food."]})
+    assert split.translations["good"] == by_paragraph([references], {"good": good}).translations["good"]
+    assert split.translations["flat"] == ["Our cat is asleep.", "It dreams about food."]
+
+
+def test_scoring_drops_only_the_markup():
+    document = "<style>b {}</style><p><b>500</b> euros for <code>ls</code></p><pre>x &lt; 1</pre>"
+    assert paragraphs_of(document) == ["500 euros for ls", "x < 1"]
+
+
+@given(st.text("ab .", max_size=30), st.lists(st.text("abc .", max_size=9), min_size=1, max_size=5))
+def test_cutting_anew_loses_no_word(text, paragraphs):
+    split = by_paragraph([["\n\n".join(paragraphs)]], {"ours": [text]})
+    assert "".join("".join(split.translations["ours"]).split()) == "".join(text.split())
+    assert len(split.translations["ours"]) == len(split.given[0])

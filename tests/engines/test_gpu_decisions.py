@@ -18,7 +18,7 @@ from jhu_robust.files import write_lines
 from jhu_robust.system import System
 from jhu_robust.workflow import Budget, Needs
 from jhu_robust.workflow.budget import Allocator
-from jhu_robust.workflow.gpus import find_gpus
+from jhu_robust.workflow.gpus import find_gpus, gpus_at_first_use
 from tests.engines.conftest import Task
 from tests.engines.stock import installed
 from tests.faults.tiny_run import TinyRun
@@ -37,6 +37,9 @@ END
 ;;
 --query-compute-apps=*) echo GPU-computing; echo "$ALSO_BUSY" | tr , '\\n';;
 --query-gpu=uuid,*) printf 'GPU-computing, 300\\nGPU-filled, 30000\\nGPU-split, [N/A]\\nGPU-desktop, 400\\n';;
+-q) for used in $SLICES; do
+  echo "<mig_device><fb_memory_usage><used>$used MiB</used></fb_memory_usage></mig_device>"
+done;;
 esac
 """
 
@@ -47,7 +50,9 @@ def nvidia_smi(tmp_path, monkeypatch):
     (tmp_path / "nvidia-smi").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
-    return tmp_path / "nvidia-smi"
+    gpus_at_first_use.cache_clear()
+    yield tmp_path / "nvidia-smi"
+    gpus_at_first_use.cache_clear()
 
 
 def test_busy_gpus_are_left_alone_unless_named_and_slices_count(nvidia_smi, monkeypatch, caplog):
@@ -66,10 +71,24 @@ def test_busy_gpus_are_left_alone_unless_named_and_slices_count(nvidia_smi, monk
     assert find_gpus() == (["GPU-filled"], [])
 
 
+def test_a_busy_slice_leaves_the_others_free(nvidia_smi, monkeypatch):
+    monkeypatch.setenv("ALSO_BUSY", "GPU-split")
+    monkeypatch.setenv("SLICES", "900 13")
+    assert find_gpus().free == ["MIG-b", "GPU-desktop"]
+
+
+def test_a_second_child_shares_the_gpu_that_the_first_has_made_busy(nvidia_smi, monkeypatch):
+    first = get_engine("ctranslate2")._program(Job()).environment["CUDA_VISIBLE_DEVICES"]
+    monkeypatch.setenv("ALSO_BUSY", "GPU-split,GPU-desktop")
+    assert get_engine("ctranslate2")._program(Job()).environment["CUDA_VISIBLE_DEVICES"] == first != ""
+
+
 def test_a_driver_that_is_not_running_is_announced(nvidia_smi, caplog):
     nvidia_smi.write_text("#!/bin/sh\nexit 9\n")
     Allocator(Budget())
     assert "This run works on the CPU" in caplog.text
+    get_engine("ctranslate2")._program(Job())
+    assert "The work runs on the CPU" in caplog.text
     with pytest.raises(WorkflowError, match="driver is not running"):
         Allocator(Budget(gpus=1))
 

@@ -53,3 +53,5 @@ def test_a_stored_system_translates_on_the_default_backend(released_systems, nam
 def test_doctor_finds_a_backend_or_a_remedy_for_each():
     tried = try_device("sockeye", os.environ["CUDA_VISIBLE_DEVICES"], print)
     assert ("CTranslate2" in tried.decoders) != bool(tried.ctranslate2_fault)
+    # Only the extra `cuda` may be missing. With that library, CTranslate2 has to start.
+    assert not tried.ctranslate2_fault or "cannot load CUDA 12's cuBLAS" in tried.ctranslate2_fault

@@ -10,7 +10,8 @@ from jhu_robust.corpus.documents.tags import Tag, find_tags, partners, tag_count
 
 # `html.unescape` alone would also rewrite the bare `&copy=1` of a link.
 _ENTITY = re.compile(r"&#?\w+;")
-_STAYS_AS_IT_IS = re.compile(r"\s*(?:(?:https?://|www\.|[@#])\S+|\S+@\S+)\s*")
+_BARE_AMPERSAND = re.compile(r"&(?!#?\w+;)")
+_STAYS_AS_IT_IS = re.compile(r"\s*(?:(?:https?://|www\.)\S+|\S+@\S+)?\s*")
 _DEEPEST = 50
 
 
@@ -37,17 +38,17 @@ class Line(NamedTuple):
     def translated(self, translation: str, phrases: dict[str, str]) -> str:
         """A translation that has the line's tags already is taken as it is."""
         if self.marks and tag_counts(translation) == tag_counts(self.source):
-            return translation
+            return _BARE_AMPERSAND.sub("&amp;", translation) if self.is_escaped else translation
         words = " ".join(translation.splitlines()).strip()
-        if not words:
-            # An empty line would join its paragraph to the next.
+        # An empty line would join its paragraph to the next.
+        if not words or words == self.text.strip():
             return self.source
         return with_marks(words, self.text, self.marks, phrases, _escaped if self.is_escaped else str)
 
     def _phrases(self, marks: Sequence[Mark], whole: str) -> Iterator[str]:
         for mark in marks:
             phrase = self.text[mark.start : mark.end].strip()
-            if phrase and phrase != whole:
+            if phrase != whole and any(map(str.isalpha, phrase)):
                 yield phrase
             yield from self._phrases(mark.inner, phrase)
 
@@ -65,12 +66,10 @@ class _Reader:
             closing = self._tags[partner]
             self._read_to(tag.start)
             start, content = len(self.text), self._source[tag.end : closing.start]
-            is_fixed = (
-                tag.holds_code or _STAYS_AS_IT_IS.fullmatch(content) or not re.search(r"[^\W\d_]", content)
-            )
+            is_fixed = tag.holds_code or _STAYS_AS_IT_IS.fullmatch(content)
             if partner == place or is_fixed or depth > _DEEPEST:
                 gaps = [self._source[at : at + 1].isspace() for at in (max(0, tag.start - 1), closing.end)]
-                is_spaced = any(gaps) and (partner != place or tag.is_whole)
+                is_spaced = any(gaps) if partner != place or tag.is_whole else all(gaps)
                 found.append(Mark(start, start, self._source[tag.start : closing.end], "", (), is_spaced))
             else:
                 self._position = tag.end
@@ -84,9 +83,13 @@ class _Reader:
     def _read_to(self, end: int) -> None:
         text = self._source[self._position : end]
         if self._is_escaped:
-            text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+            text = unescaped(text)
         text = re.sub(r"[\r\n]+", " ", text)
         self.text += text.lstrip(" ") if self.text.endswith(" ") else text
+
+
+def unescaped(text: str) -> str:
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 def _escaped(text: str) -> str:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import regex
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_WORD = regex.compile(
+WORD = regex.compile(
     rf"(?=[{_UNSPACED}])\X|(?:(?![{_UNSPACED}])\w)+(?:[-'’.,:](?![{_UNSPACED}])\w+)*|(?=\S)\X"
 )
+_WORD_START, _WORD_END = regex.compile(r"^\w+"), regex.compile(r"(?r)\w+$")
 _NEEDS_A_SPACE = regex.compile(rf"(?![{_UNSPACED}.,;:!?)\]、。])\S")
 # Below this likeness the words have nothing to do with the phrase, and only their place counts.
 _LEAST_LIKENESS = 0.45
@@ -45,7 +46,7 @@ def with_marks(
     """Every mark appears once, and none overlaps another, so the result is as well-formed as the source."""
 
     def render(text: str, start: int, end: int, marks: Sequence[Mark]) -> str:
-        words = [match.span() for match in _WORD.finditer(text)]
+        words = [match.span() for match in WORD.finditer(text)]
         placed: list[_Placed] = []
         # Phrases choose first, so that an image or some code does not come to stand in the middle of one.
         for mark in sorted(marks, key=lambda mark: mark.start == mark.end):
@@ -54,7 +55,8 @@ def with_marks(
             shares = [0.0 if not before.strip() else shares[0], 1.0 if not after.strip() else shares[1]]
             phrase = source[mark.start : mark.end].strip()
             forms = {phrase, phrases.get(phrase, "")} - {""}
-            placed.append(_Placed(*_place(text, words, placed, shares, forms), mark))
+            inside = _inside_a_word(text, placed, before, source[mark.start : mark.end], after)
+            placed.append(_Placed(*(inside or _place(text, words, placed, shares, forms)), mark))
         parts, done = [], 0
         for first, last, mark in sorted(placed, key=lambda each: (each.start, each.end, each.mark.start)):
             parts.append(escape(text[done:first]))
@@ -66,6 +68,24 @@ def with_marks(
     return render(translation, 0, len(source), marks)
 
 
+def _inside_a_word(
+    text: str, taken: list[_Placed], before: str, marked: str, after: str
+) -> tuple[int, int] | None:
+    """A mark on part of a word, as in H<sub>2</sub>O, stays there if the translation has that word too."""
+    head, tail = "".join(_WORD_END.findall(before)), "".join(_WORD_START.findall(after))
+    if not (marked.strip() == marked != "" and (head or tail)):
+        return None
+    for found in regex.finditer(rf"(?<!\w){regex.escape(head + marked + tail)}(?!\w)", text):
+        start, end = found.start() + len(head), found.end() - len(tail)
+        if _is_free(start, end, taken):
+            return start, end
+    return None
+
+
+def _is_free(start: int, end: int, taken: list[_Placed]) -> bool:
+    return not any(each.start < end and start < each.end for each in taken)
+
+
 def _place(
     text: str, words: list[tuple[int, int]], taken: list[_Placed], shares: list[float], forms: set[str]
 ) -> tuple[int, int]:
@@ -73,12 +93,12 @@ def _place(
     wanted_start, wanted_end = (share * len(text) for share in shares)
 
     def is_free(start: int, end: int) -> bool:
-        return not any(each.start < end and start < each.end for each in taken)
+        return _is_free(start, end, taken)
 
     if shares == [0.0, 1.0] and forms and is_free(0, len(text)):
         return 0, len(text)
     starts = sorted(range(len(words)), key=lambda n: abs(words[n][0] - wanted_start))[:_MOST_STARTS_TRIED]
-    lengths = {len(_WORD.findall(form)) + more for form in forms for more in (-1, 0, 1)} - {0}
+    lengths = {len(WORD.findall(form)) + more for form in forms for more in (-1, 0, 1)} - {0}
     runs = {(words[n][0], words[min(n + length, len(words)) - 1][1]) for n in starts for length in lengths}
 
     def fitness(run: tuple[int, int]) -> float:

@@ -9,10 +9,9 @@ from jhu_robust.corpus.documents.line import Line
 from jhu_robust.corpus.documents.tags import BLOCKS, INLINE, Tag, find_tags, is_html, partners
 
 _FENCE = "```json"
-_JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"(?P<is_key>(?=\s*:))?')
+JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"(?P<is_key>(?=\s*:))?')
 _LINE_BREAK = re.compile(r"(\s*[\r\n]\s*)")
-_BLANK_LINE = re.compile(r"\n\s*\n")
-_BLOCK_END = re.compile(r"<(?!br\b)", re.I)
+_FENCED_CODE = re.compile(r"(^[ \t]*```[^`\n]*\n.*?^[ \t]*```[ \t]*(?=\r?$))", re.M | re.S)
 
 
 class Shape(NamedTuple):
@@ -27,19 +26,6 @@ class Shape(NamedTuple):
     def lines(self) -> list[Line]:
         nested = (part.lines if isinstance(part, Shape) else [part] for part in self.parts)
         return [line for lines in nested for line in lines if isinstance(line, Line)]
-
-    @property
-    def paragraphs(self) -> list[str]:
-        """Their text without markup. A single line break, or `<br>`, does not end one."""
-        found: list[list[str]] = [[]]
-        for part in self.parts:
-            if isinstance(part, Line):
-                found[-1].append(part.text.strip())
-            elif isinstance(part, Shape):
-                found += [part.paragraphs, []]
-            elif _BLANK_LINE.search(part) or _BLOCK_END.match(part):
-                found.append([])
-        return [" ".join(lines) for lines in found if lines]
 
     def translated(self, lines: Iterator[str], phrases: dict[str, str]) -> str:
         """Takes one translation from `lines` for each of its own."""
@@ -59,7 +45,7 @@ def is_json(document: str) -> bool:
 
 def _json_parts(document: str) -> Iterator["str | Shape"]:
     done = 0
-    for string in _JSON_STRING.finditer(document):
+    for string in JSON_STRING.finditer(document):
         try:
             value = Shape(tuple(_text_parts(json.loads(string[0], strict=False))))
         except ValueError:
@@ -71,7 +57,15 @@ def _json_parts(document: str) -> Iterator["str | Shape"]:
 
 
 def _text_parts(document: str) -> Iterator["str | Line"]:
-    tags, is_escaped = list(find_tags(document)), is_html(document)
+    if is_html(document):
+        yield from _tagged_parts(document, is_escaped=True)
+        return
+    for number, piece in enumerate(_FENCED_CODE.split(document)):
+        yield from [piece] if number % 2 else _tagged_parts(piece, is_escaped=False)
+
+
+def _tagged_parts(document: str, is_escaped: bool) -> Iterator["str | Line"]:
+    tags = list(find_tags(document))
     closing, done = partners(tags), 0
     closers = set(closing.values())
     for place, tag in enumerate(tags):

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from jhu_robust.corpus.documents.shape import Shape
 from jhu_robust.corpus.documents.tags import tag_counts
+from jhu_robust.notices import LOGGER
+from jhu_robust.wording import count_of
 
 
 class WholeTexts(list[str]):
@@ -18,6 +20,9 @@ class DocumentLines:
         self.phrases = list(dict.fromkeys(phrase for line in lines for phrase in line.phrases))
         """What inline tags mark. Translating these too puts the tags on the right words."""
 
+    def fits(self, count: int) -> bool:
+        return count in (len(self._documents), len(self.lines), len(self.lines) + len(self.phrases))
+
     def joined(self, translations: Sequence[str]) -> list[str] | None:
         """The translated documents, or None if the number of translations fits nothing.
 
@@ -26,11 +31,22 @@ class DocumentLines:
         """
         count = len(translations)
         are_lines = count in (len(self.lines), len(self.lines) + len(self.phrases))
-        are_lines = are_lines and not isinstance(translations, WholeTexts)
-        if count == len(self._documents) and (not are_lines or self._have_a_shape(translations)):
+        are_whole = isinstance(translations, WholeTexts) or not are_lines or self._have_a_shape(translations)
+        if count == len(self._documents) and are_whole:
             return list(translations)
-        if not are_lines:
+        if not are_lines or isinstance(translations, WholeTexts):
             return None
+        if count < len(self.lines) + len(self.phrases):
+            LOGGER.warning(
+                "The %s are read as those of the documents' lines, without the %s after them.",
+                count_of(count, "translation"),
+                count_of(len(self.phrases), "marked phrase"),
+            )
+        if empty := [n for n, text in enumerate(translations[: len(self.lines)], 1) if not text.strip()]:
+            LOGGER.warning(
+                "The source text stays in %s whose translation is empty. The first is line %d: %r",
+                *(count_of(len(empty), "line"), empty[0], self.lines[empty[0] - 1][:60]),
+            )
         phrases, lines = (
             dict(zip(self.phrases, translations[len(self.lines) :], strict=False)),
             iter(translations),
@@ -43,5 +59,5 @@ class DocumentLines:
             return True
         return any(
             "\n" in new or (tag_counts(old) and tag_counts(new) == tag_counts(old))
-            for new, old in zip(translations, self._documents, strict=True)
+            for new, old in zip(translations, self._documents, strict=False)
         )

@@ -23,7 +23,8 @@ VOID = _names("br hr img input link meta wbr")
 _CODE = _names("code kbd math pre samp script style svg tt var")
 
 _TAG = re.compile(
-    r"""<!--.*?-->|<![A-Za-z][^<>]*>|<(/?)([A-Za-z][\w:-]*+)((?:\s(?:=\s*"[^"]*"|=\s*'[^']*'|[^<>])*+)?/?)>""",
+    r"<!--.*?-->|<!\[CDATA\[.*?\]\]>|<![A-Za-z][^<>]*>|<\?[A-Za-z][^<>]*\?>|"
+    r"""<(/?)([A-Za-z][\w:-]*+)((?:\s(?:=\s*"[^"]*"|=\s*'[^']*'|[^<>])*+)?/?)>""",
     re.S,
 )
 _NOT_TO_TRANSLATE = re.compile(r"""\btranslate\s*=\s*["']?no\b|\bnotranslate\b""", re.I)
@@ -85,5 +86,8 @@ def is_html(text: str) -> bool:
     blocks = [tag for tag in tags if tag.name in BLOCKS or text[tag.start : tag.start + 3] in ("<!D", "<!d")]
     if not blocks:
         return False
-    # Plain text has its paragraphs between blank lines, and HTML that begins with bare text has none.
-    return tags[0].start == 0 or (any(tag.is_closing for tag in blocks) and "\n\n" not in text)
+    # Plain text has its paragraphs between blank lines, so with those it takes a whole block at either end.
+    is_closed, begins = any(tag.is_closing for tag in blocks), tags[0].start == 0
+    if "\n\n" in text:
+        return (is_closed and begins) or (blocks[-1].is_closing and blocks[-1].end == len(text))
+    return is_closed or begins

@@ -13,6 +13,22 @@ _MARGIN = 5 * CLEAR_MARGIN
 _CHARACTERS_READ = 2000
 
 
+def names_its_source(record: dict[str, Any]) -> bool:
+    """Where it does not, its source language can only be guessed from its text."""
+    return (
+        "source_doc" not in record
+        or "src_lang" in record
+        or bool(_IN_DOC_ID.search(str(record.get("doc_id"))))
+    )
+
+
+def doubt_about_source(text: str, language: str) -> tuple[str, float]:
+    """The likeliest language of a document, and how much likelier it is than `language`, as a logarithm."""
+    label = label_of(language)
+    rival, lead = likeliest_rival(re.sub(r"<[^<>]*>", " ", text[:_CHARACTERS_READ]), label, None)
+    return rival, lead if label else 0.0
+
+
 def with_languages(record: dict[str, Any], pair: Pair) -> dict[str, Any]:
     """Published outputs name their languages only in `doc_id`, and WMT26's blind set only the target."""
     if "src_lang" in record:
@@ -22,6 +38,5 @@ def with_languages(record: dict[str, Any], pair: Pair) -> dict[str, Any]:
         return record | {"src_lang": source, "tgt_lang": record.get("tgt_lang") or target}
     if not isinstance(text := record.get("source_doc"), str):
         return record
-    words, label = re.sub(r"<[^<>]*>", " ", text[:_CHARACTERS_READ]), label_of(pair.source)
-    rival, lead = likeliest_rival(words, label, None)
-    return record | {"src_lang": rival if label and lead > _MARGIN else ""}
+    rival, lead = doubt_about_source(text, pair.source)
+    return record | {"src_lang": rival if lead > _MARGIN else ""}
