@@ -90,6 +90,11 @@ class CorpusFile:
         is_even = len(rows) > 1 and sum("\t" in row.strip() for row in rows) > _SHARE_OF_ROWS * len(rows)
         return self._is_recognised and self.format == "text" and is_even
 
+    @property
+    def first_cells(self) -> list[str]:
+        """What stands before the tab in each of its first lines."""
+        return [row.partition("\t")[0] for row in self._first_rows() if row.strip()]
+
     def open_binary(self) -> BinaryIO:
         return open_bytes(self.path)
 

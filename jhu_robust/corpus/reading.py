@@ -9,6 +9,7 @@ from jhu_robust.corpus.corpus_file import RECORD_FORMATS, TABLE_FORMATS, CorpusF
 from jhu_robust.corpus.declared_languages import may_be, same_language
 from jhu_robust.corpus.file_names import side_in_name
 from jhu_robust.corpus.formats import records, sgml, table, tmx, train_tags, wmt_xml
+from jhu_robust.corpus.formats.cells import holds_ids
 from jhu_robust.corpus.segment import Role, Segment, Side
 from jhu_robust.corpus.varieties import Varieties
 from jhu_robust.errors import InputError
@@ -68,10 +69,12 @@ def one_side(
 
 
 def is_table(file: CorpusFile, pair: Pair, columns: tuple[int, int] | None = None) -> bool:
-    """Text with tabs throughout is a table, unless a name such as `test.fr` says that it is one side."""
+    """Text with tabs throughout is a table, unless it has a name such as `test.fr` and no ids."""
     if file.format == "text" and columns is not None:
         return True
-    return file.format in TABLE_FORMATS or (file.has_columns and not side_in_name(file.path, pair))
+    if file.format in TABLE_FORMATS or not file.has_columns:
+        return file.format in TABLE_FORMATS
+    return not side_in_name(file.path, pair) or holds_ids(file.first_cells)
 
 
 def all_segments(file: CorpusFile, pair: Pair, columns: tuple[int, int] | None = None) -> Iterator[Segment]:

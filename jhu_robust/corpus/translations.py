@@ -103,7 +103,11 @@ def read_references(
         sources, references = [], _references_in_table(file, pair, columns)
     elif file.format in _FORMATS_WITHOUT_AUTHORS:
         sources, references = [], list(one_side(file, pair, "target"))
-        references = _split_at_tabs(file, references, pair) if file.has_columns else references
+        # A reference that is blank in a line still has its tab there.
+        rows = [each.text for each in references if each.text.strip()]
+        has_gaps = all("\t" in row for row in rows) and any("\t" in row.strip() for row in rows)
+        if file.has_columns or (has_gaps and format is None and file.format == "text" and rows[1:]):
+            references = _split_at_tabs(file, references, pair)
     else:
         everything = list(all_segments(file, pair, columns))
         references = list(versions_of_side(file, iter(everything), pair, "target"))

@@ -27,14 +27,14 @@ class Varieties:
         return self._chosen[offered]
 
     def admit(self, declared: str, line: int | None) -> None:
-        """Raises InputError at a second script, and warns at a second region."""
+        """Raises InputError at a second script, and warns at any other second variety."""
         variety = variety_of(declared) if declared else None
         if variety is None or variety in self._seen:
             return
         for earlier, spelling in self._seen.items():
             if len({earlier.likely_script, variety.likely_script} - {""}) > 1:
                 raise self._file.error(line, self._choice("mixes the scripts of", [spelling, declared]))
-            if (earlier.region, earlier.others) != (variety.region, variety.others):
+            if len({(each.likely_script, each.region, each.others) for each in (earlier, variety)}) > 1:
                 self._file.warn(
                     f"it has both {spelling} and {declared}, and both are read as {self._wanted}. "
                     "For one variety alone, keep only its records."

@@ -35,7 +35,7 @@ _BEFORE_MOSES: list[tuple[regex.Pattern[str], str | Callable[[regex.Match[str]],
 ]
 _AFTER_MOSES = [
     # It puts a currency sign on the next word, also where the sign follows its amount.
-    (regex.compile(rf"(?<=[\d{PLACEHOLDER}] \p{{Sc}})(?=[\p{{L}}(\[-])"), " "),
+    (regex.compile(rf"(?<=(?:[\d{PLACEHOLDER}]|\d, ?-) \p{{Sc}})(?=[\p{{L}}(\[-])"), " "),
     (regex.compile(r" (?=[،؛؟۔।॥։።၊။។](?: |$))"), ""),
     (regex.compile(r" ?([，。、；：！？（）「」『』《》【】]) ?"), r"\1"),
 ]

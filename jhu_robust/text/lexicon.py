@@ -11,7 +11,7 @@ import regex
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.text.noise.realistic import without_accents
 from jhu_robust.text.placeholders import hide
-from jhu_robust.text.spans import WORD
+from jhu_robust.text.spans import LETTER, WORD
 
 _COGNATE_LETTERS = 4
 _LETTERS_TRIED = 60
@@ -20,6 +20,8 @@ _CACHED_WORDS = 50_000
 # A capital more often marks a name than a slip, so the word that it may stand for must be far commoner.
 _NAME_FACTOR = 20
 _STRETCHED = regex.compile(r"(\p{L})\1{2,}")
+# Not a part of `user_name`, `$total` or `main.c`.
+_WORD_OF_PROSE = regex.compile(rf"(?<![_$\\]|\w\.|{LETTER})(?>{WORD.pattern})(?!_|\.\w)")
 
 
 def write_lexicon(path: Path, lines: Iterable[str]) -> None:
@@ -42,7 +44,7 @@ class Lexicon:
 
     def mended(self, text: str) -> str:
         """A word that training never showed becomes the commonest one that is a single slip away."""
-        return WORD.sub(lambda match: self._mended_word(match[0]), text)
+        return _WORD_OF_PROSE.sub(lambda match: self._mended_word(match[0]), text)
 
     def hidden_pair(self, source: str, target: str, extended: bool = False) -> tuple[str, str]:
         """For training: placeholders for the spans, and for each rare word whose like is in the target."""

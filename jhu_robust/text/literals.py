@@ -11,8 +11,10 @@ from jhu_robust.languages import standard_language
 from jhu_robust.text.spans import FILE_NAME
 
 _GAP = r"[ \xa0\u202f\u2009]"
-_GROUPED = regex.compile(rf"(?<![\d.,])\d{{1,3}}(?:{_GAP}\d{{3}})+(?!\d)")
-_IN_GROUPS = regex.compile(rf"(?<!\d[.,]?)\d{{1,3}}(?:(?:[.,] ?|{_GAP})\d{{3}})+(?!\d)")
+# A plain space joins digits only in groups of three. Moses turns any no-break space there into a stop.
+_NUMBER = regex.compile(r"\d++(?:(?:[.,/\xa0\u202f\u2009]|(?<=(?<!\d)\d{1,3}) (?=\d{3}(?!\d)))\d++)++")
+_THOUSANDS = regex.compile(rf"\d{{1,3}}(?:{_GAP}\d{{3}})+(?:[.,]\d+)?")
+_THOUSANDS_WITH_COMMAS = regex.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
 _GROUP_WITH_COMMAS = ("en", "ja", "zh", "ko", "th", "he")
 
 _PART = r"[^\s\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}、。，！？\"“”«»()\[\],;!?]"
@@ -20,12 +22,14 @@ _CANDIDATE = regex.compile(
     rf"""
       \p{{Hangul}}+ (?:\ \p{{Hangul}}+)*
     | (?i:https?|ftp)://\S*[\w/]
+    | \w{{0,80}}+ [(\[] \w{{1,20}}+ [)\]] \.\w{{2,5}}+
+    | \d++ (?: ,[-–] | \ ?\p{{Sc}}\ (?:=\ )?\d+ )
     | \d+ (?: (?:\ ?[:/]\ |\ [:/]) \d+ )+
     | (?: {_PART} | (?<=\d),(?=\d) )+
     """,
     regex.VERBOSE,
 )
-_TRIMMED = regex.compile(r"[-+−±~#@$€£¥]?\.?\w(?:.*\w)?[+#°\p{Sc}/]*", regex.S)
+_TRIMMED = regex.compile(r"(?:~/|\*(?=\.)|[-+−±~#@$€£¥°(])?\.?\w(?:.*\w)?(?:,[-–])?[+#°²³\p{Sc}/]*", regex.S)
 _IS_PLAIN = regex.compile(r"[\p{L}\p{M}\d--\p{Hangul}]+(?:-[\p{L}\p{M}\d]+)*", regex.V1)
 _IS_NAME = regex.compile(rf"{FILE_NAME}|(?i:https?|ftp)://\S*", regex.VERBOSE)
 _WORD_CHARACTER = regex.compile(
@@ -40,27 +44,36 @@ def with_source_literals(translation: str, source: str, target_language: str) ->
     translation = _with_grouped_numbers(translation, source, standard_language(target_language))
     squeezed = _squeezed(translation)
     for literal in sorted(set(_literals(source)), key=lambda each: (len(each), each)):
-        if _squeezed(literal) in squeezed:
+        if squeezed.count(_squeezed(literal)) > translation.count(literal):
             translation = _with_literal(translation, literal, source)
     return translation
 
 
 def _with_grouped_numbers(translation: str, source: str, language: str) -> str:
     """Moses makes `12,500` or `12.500` of `12 500`, which in many languages is twelve and a half."""
-    if not _GROUPED.search(source):
+    if not regex.search(rf"\d{_GAP}\d", source):
         return translation
-    in_source: dict[str, list[str]] = {}
-    for number in _IN_GROUPS.findall(source):
-        in_source.setdefault(_digits(number), []).append(number)
+    in_source, written = _by_digits(source), _by_digits(translation)
 
     def mended(match: regex.Match[str]) -> str:
-        # Where the source has both `12 500` and `12,500`, they are taken in order.
-        forms = in_source.get(_digits(match[0]), [""])
+        forms = in_source.get(_groups(match[0]), [match[0]])
+        # If the source has both `12 500` and `12,500`, and both became the same, they are taken in order.
+        if len(set(forms)) > 1 and len(set(written[_groups(match[0])])) > 1:
+            return match[0]
         form = forms.pop(0) if len(forms) > 1 else forms[0]
-        is_right = language in _GROUP_WITH_COMMAS and regex.fullmatch(r"[\d,]+", match[0])
-        return form if _GROUPED.fullmatch(form) and not is_right else match[0]
+        is_right = _THOUSANDS.fullmatch(form) and _THOUSANDS_WITH_COMMAS.fullmatch(match[0])
+        if is_right and language in _GROUP_WITH_COMMAS and match[0].count(",") == len(form.split()) - 1:
+            return match[0]
+        return "".join(old if old.isspace() else new for old, new in zip(form, match[0], strict=True))
 
-    return _IN_GROUPS.sub(mended, translation)
+    return _NUMBER.sub(mended, translation)
+
+
+def _by_digits(text: str) -> dict[tuple[str, ...], list[str]]:
+    found: dict[tuple[str, ...], list[str]] = {}
+    for number in _NUMBER.findall(text):
+        found.setdefault(_groups(number), []).append(number)
+    return found
 
 
 def _literals(source: str) -> Iterator[str]:
@@ -105,5 +118,5 @@ def _squeezed(text: str) -> str:
     return lower if len(lower) == len(text) else "".join(each.lower()[0] for each in text)
 
 
-def _digits(number: str) -> str:
-    return "".join(filter(str.isdigit, number))
+def _groups(number: str) -> tuple[str, ...]:
+    return tuple(regex.findall(r"\d+", number))

@@ -9,6 +9,7 @@ from runpy import run_path
 import regex
 
 from jhu_robust.languages import standard_language
+from jhu_robust.text import abbreviations
 
 _CLOSERS = r"""(?:["')\]”’“«」』）]|\s?»)*+"""
 # After the stops of these scripts the next sentence starts without a space.
@@ -23,32 +24,25 @@ _ENDS = {
 }
 _LONGEST_WORD = 40
 _LAST_WORD = regex.compile(r"[\p{L}\p{M}\p{N}.°º-]*$", regex.REVERSE)
-_INITIALS = regex.compile(r"(?:\p{L}{1,2}\.-?)+\p{L}|\p{Lu}")
+_INITIALS = regex.compile(r"(?:\p{L}{1,2}\.-?)+\p{L}|\p{Lu}|EE|UU")
+_FIRST_WORD = regex.compile(r"[\p{L}\p{N}]{1,40}|.", regex.S)
 _ORDINAL = regex.compile(r"\d{1,3}|\d{1,2}\.\d{1,2}|[IVX]{2,5}")
 _LIST_NUMBER = regex.compile(r"\W*(?:\d{1,3}(?:\.\d{1,3})*|\p{L})")
 _HAS_NO_VOWEL = regex.compile(r"[b-df-hj-np-tv-xzB-DF-HJ-NP-TV-XZ]+")
 _QUOTATION = regex.compile(r"「[^「」]{0,200}」|『[^『』]{0,200}』|（[^（）]{0,200}）|“[^“”]{0,200}”")
 _GOES_ON = regex.compile(r"と|って|など|[、，]")
 _WRITE_ORDINALS_WITH_A_STOP = frozenset(
-    regex.findall(r"\w+", "bs cs da de et eu fi fo hr hu is lb lv nb nn no pl sk sl sr tr")
+    regex.findall(r"\w+", "bs cs da de et eu fi fo hr hu is ko lb lv nb nn no pl sk sl sr tr")
 )
-# Moses's lists have mostly titles. These are the other common ones that are no word themselves.
-_ABBREVIATIONS = frozenset(
-    regex.findall(
-        r"\w+",
-        "abs approx apr assn aug ave avg blvd bros bzw ca cf chap corp dec dept dr eq esp févr feb ggf "
-        "inkl janv juil mlle mme mr mrs ms mt nov nr oct okt pp prof resp sept sra st ste vgl viz vs",
-    )
-)
-# These end a sentence as often as not, so a capital after them starts the next.
-_MAY_END_A_SENTENCE = frozenset(regex.findall(r"\w+", "al co env etc ex inc incl jr ltd max min sr usw"))
+_WRITE_YEARS_WITH_A_STOP = ("hu", "ko")
 _LONGEST_ABBREVIATION = 4
 
 
 def sentences(line: str, language: str, at_gaps: bool = True) -> Iterator[str]:
     """With `at_gaps`, two spaces end a sentence too, because corpora join a post's lines with them."""
     start, quoted = 0, _inside_quotations(line)
-    for end in _ENDS[at_gaps].finditer(line):
+    is_greek = standard_language(language) == "el"
+    for end in _ENDS[at_gaps].finditer(line.replace(";", "?") if is_greek else line):
         if end.end() < len(line) and end.end() not in quoted and _ends_here(line, start, end, language):
             yield line[start : end.end()].strip()
             start = end.end()
@@ -70,28 +64,40 @@ def _ends_here(line: str, start: int, end: regex.Match[str], language: str) -> b
         return True
     if end["closers"]:
         return not (following.islower() or _GOES_ON.match(line, end.end()))
+    if end["stop"] == "!" and before.endswith("Yahoo") and following.islower():
+        return False
     if end["stop"] != ".":
         return not (following.islower() and end["stop"].strip(".…") == "" and end[0].count(" ") < 2)
     if end.start() - start <= len(before) and _LIST_NUMBER.fullmatch(before):
         return False
-    word = _LAST_WORD.search(before)
-    return not (word and _is_abbreviation(word[0].lstrip(".-"), following, standard_language(language)))
+    word, following_word = _LAST_WORD.search(before), _FIRST_WORD.match(line, end.end())
+    assert word and following_word
+    return not _is_abbreviation(word[0].lstrip(".-"), following_word[0], standard_language(language))
 
 
 def _is_abbreviation(word: str, following: str, language: str) -> bool:
-    """Whether the full stop after `word` belongs to it, given the first character of the next word."""
-    if _ORDINAL.fullmatch(word):
-        return language in _WRITE_ORDINALS_WITH_A_STOP
-    if word.lower() in _MAY_END_A_SENTENCE:
-        return not following.isupper()
-    if _INITIALS.fullmatch(word) or word.lower() in _ABBREVIATIONS or word in _moses_prefixes(language):
+    """Whether the full stop after `word` belongs to it, given the next word."""
+    lower, starts_a_sentence = word.lower(), following in abbreviations.SENTENCE_STARTERS
+    if _ORDINAL.fullmatch(word) or (language in _WRITE_YEARS_WITH_A_STOP and word.isdecimal()):
+        return language in _WRITE_ORDINALS_WITH_A_STOP and not starts_a_sentence
+    if lower in abbreviations.MAY_END_A_SENTENCE and not (lower == "sr" and language in ("es", "pt")):
+        return not following[0].isupper() or (following.isupper() and len(following) > 1)
+    if _INITIALS.fullmatch(word):
+        return not (starts_a_sentence and ("." in word or language == "en"))
+    if lower in abbreviations.NEVER_END_A_SENTENCE or word in _moses_prefixes(language):
         return True
+    if lower in abbreviations.BEFORE_A_NUMBER or lower.endswith("str"):
+        # In lower case, some of them are words: `I like art. it is fun.`
+        if following[0].islower() and ((word.istitle() and word != "No") or not word.isascii()):
+            return True
+        return any(map(str.isdigit, following)) or following.lower() in abbreviations.BEFORE_A_NUMBER
     if not word.isalpha() or len(word) > _LONGEST_ABBREVIATION:
         return False
-    # As in `fig. 3`, `Tel. und Fax` and `tzv. problém`.
-    return following.isdigit() or (
-        following.islower() and (word.istitle() or bool(_HAS_NO_VOWEL.fullmatch(word)))
-    )
+    is_likely = bool(_HAS_NO_VOWEL.fullmatch(word))
+    if language in abbreviations.LISTED_LANGUAGES:
+        return is_likely and not following[0].isupper()
+    # As in `obr. 3` and `tzv. problém`.
+    return following[0].isdigit() or (following[0].islower() and (is_likely or word.istitle()))
 
 
 @cache

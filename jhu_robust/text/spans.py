@@ -13,9 +13,9 @@ from jhu_robust.text.graphemes import GRAPHEME
 from jhu_robust.text.markers import PLACEHOLDER
 
 # Scripts without spaces go on straight after an address, so they end one.
-_LETTER = r"(?:(?![\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー\ufe0f\u20e3])[\p{L}\p{M}0-9])"
+LETTER = r"(?:(?![\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー\ufe0f\u20e3])[\p{L}\p{M}0-9])"
 _IN_URL = rf"""
-    (?: {_LETTER} | [-._~:/?\#@!$&*+,;=%|'] | \((?:{_LETTER}|[-._%,']){{0,80}}+\) | \[\w{{0,20}}+\] )
+    (?: {LETTER} | [-._~:/?\#@!$&*+,;=%|'] | \((?:{LETTER}|[-._%,']){{0,80}}+\) | \[\w{{0,20}}+\] )
 """
 _PATH = rf"{_IN_URL}* (?<![.,;:!?'*])"
 _HOST = r"(?:[A-Za-z0-9-]{1,63}+\.){1,8}"
@@ -23,21 +23,21 @@ _HOST = r"(?:[A-Za-z0-9-]{1,63}+\.){1,8}"
 _DOMAINS = "com|org|net|edu|gov|info|io|tv|fr|jp|uk|ch"
 _ADDRESS = rf"""
     (?: (?i:https?|ftp):// | (?<![A-Za-z0-9.-]) (?i:www)\. ) {_IN_URL} {_PATH}
-  | (?<!{_LETTER}|[._%+-]) (?:[OoDd]')?@?(?:{_LETTER}|[._%+-]){{1,64}}+ @ {_HOST} [A-Za-z]{{2,24}}+
-  | (?<!{_LETTER}|[.@-]) {_HOST}
+  | (?<!{LETTER}|[._%+-]) (?:[OoDd]')?@?(?:{LETTER}|[._%+-]){{1,64}}+ @ {_HOST} [A-Za-z]{{2,24}}+
+  | (?<!{LETTER}|[.@-]) {_HOST}
     (?: (?:{_DOMAINS}|[a-z]{{2}}) (?::[0-9]{{2,5}})? (?:/|\?(?=\w++=)) {_PATH}
-      | (?:{_DOMAINS}) (?!{_LETTER}|[-']) )
+      | (?:{_DOMAINS}) (?!{LETTER}|[-']) )
 """
 _NAME = rf"""
-    (?<!{_LETTER}|[@_]) [@＠] (?:{_LETTER}|_){{2,}}+ (?:[.-](?:{_LETTER}|_)++)*+
-  | (?<!{_LETTER}|/) /?[urUR]/ [A-Za-z0-9_] [A-Za-z0-9_-]++ (?:/{_PATH})?
+    (?<!{LETTER}|[@_]) [@＠] (?:{LETTER}|_){{2,}}+ (?:[.-](?:{LETTER}|_)++)*+
+  | (?<!{LETTER}|/) /?[urUR]/ [A-Za-z0-9_] [A-Za-z0-9_-]++ (?:/{_PATH})?
 """
 _EMOJI = (
     r"(?![©®™](?!\ufe0f)) (?=\p{Extended_Pictographic}|\p{Regional_Indicator}|[0-9\#*]\ufe0f?\u20e3)"
     + GRAPHEME
 )
 _EMOTICON = rf"""
-    (?<![0-9:;=]) >?[:;=]['’]?[-^]? (?:\)++|\(++) (?!{_LETTER})
+    (?<![0-9:;=]) >?[:;=]['’]?[-^]? (?:\)++|\(++) (?!{LETTER})
   | (?<![^\s.,!?…。！？])
     (?: [:;=]['’]?-?(?:D++|[PpOoSs3/\\|*$]) | [xX](?:D++|d|'?\)) | </?3++ | \\o/ | T[_.]T | [oO0]_[oO0] )
     (?![^\s.,!?…。！？)])
@@ -50,9 +50,9 @@ _IN_FACE = r"""
       | (?![A-Za-z0-9]{2}|\p{Latin}{2}) [^()（）\p{Han}\p{Hiragana}\p{Katakana}] )
 """
 _KAOMOJI = rf"""
-    (?:[ヽヾ\\＼٩╰Σ⊂]|(?<!{_LETTER})m(?=\(_))?
+    (?:[ヽヾ\\＼٩╰Σ⊂]|(?<!{LETTER})m(?=\(_))?
     [(（] (?={_IN_FACE}{{0,15}}{_FACE_PART}) (?![\s0-9A-Za-z°.,-]*+[)）]) {_IN_FACE}{{2,16}}+ [)）]
-    (?:[ﾉ/／۶ゞ⊃]|ノ(?!\p{{Katakana}})|╯(?:︵\s?┻━+┻)?|(?<=_\))m(?!{_LETTER}))?
+    (?:[ﾉ/／۶ゞ⊃]|ノ(?!\p{{Katakana}})|╯(?:︵\s?┻━+┻)?|(?<=_\))m(?!{LETTER}))?
 """
 # Corpora join a comment's lines with two spaces, so a marker can follow those, or the end of a sentence.
 _QUOTE_MARKER = r"""
@@ -61,7 +61,9 @@ _QUOTE_MARKER = r"""
 
 _FURTHER_DOMAINS = "nl|pt|pl|cz|sk|hu|ro|gr|dk|fi|ru|ua|tr|cn|kr|tw|hk|nz|br|mx|cc|gg|fm|ly|biz|xyz|рф|укр"
 # `fini.de` is more likely two words and a forgotten space, so these endings need a longer name before them.
-_DOMAINS_THAT_ARE_WORDS = "de|at|be|it|es|se|ie|eu|au|ca|ar|co|ai|app|dev|wiki|online"
+_DOMAINS_THAT_ARE_WORDS = (
+    "de|at|be|it|es|se|ie|eu|au|ca|ar|co|ai|app|dev|wiki|online|shop|store|cloud|me|us|no"
+)
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー・々]"
 _UNSPACED_NAME = r"(?=[^\p{Hiragana}]) [\p{Han}\p{Katakana}\p{Thai}ー・々]++"
 # Japanese goes on straight after a link, mostly with a particle in hiragana. So such letters belong to the
@@ -70,34 +72,44 @@ _UNSPACED_PART = rf"""
     (?<=[/=\#_:+(-]) (?: (?<=(?:^|\s)[!-~]{{8,200}}) {_UNSPACED}++ (?=[/?\#_)]|[.,]?\s|[.,]$)
                        | {_UNSPACED_NAME} )
 """
-_WIDE_PATH = rf"(?: {_IN_URL} | {_UNSPACED_PART} | \({_UNSPACED}{{1,40}}+\) )* (?<![.,;:!?'*])"
+_WIDE_PATH = (
+    rf"(?: {_IN_URL} | ’(?!s\b)(?={LETTER}) | {_UNSPACED_PART} | \({_UNSPACED}{{1,40}}+\) )* (?<![.,;:!?'*])"
+)
 _FURTHER_ADDRESS = rf"""
-    (?: (?i:https?|ftp):// | (?<![A-Za-z0-9.-]) (?i:www)\. )
+    (?: (?i:https?|ftps?|sftp|file):// | (?<![A-Za-z0-9.-]) (?: (?i:www)\. | localhost(?=[:/]\w) ) )
     (?: {_UNSPACED}{{1,30}}+ \. (?: {_UNSPACED}{{1,10}}+ (?=/) )? | {_IN_URL} ) {_WIDE_PATH}
-  | (?<!{_LETTER}|[.@-]) (?: (?:{_LETTER}|-){{1,63}}+ \. ){{1,8}}
+  | (?<!{LETTER}|[._%+-]) (?:{LETTER}|[._%+-]){{1,64}}+ @ (?: (?:{LETTER}|-){{1,63}}+ \. ){{1,8}} (?:рф|укр)
+  | (?<!{LETTER}|[.@-]) (?: (?:{LETTER}|-){{1,63}}+ \. ){{1,8}}
     (?: (?:{_DOMAINS}|{_FURTHER_DOMAINS}|{_DOMAINS_THAT_ARE_WORDS}|[a-z]{{2}})
         (?::[0-9]{{2,5}})? (?:/|\?(?=\w++=)) {_WIDE_PATH}
-      | (?: (?<={_LETTER}{{2}}\.) (?:{_DOMAINS}|{_FURTHER_DOMAINS})
+      | (?: (?<={LETTER}{{2}}\.) (?:{_DOMAINS}|{_FURTHER_DOMAINS})
+          | (?<=\.(?:co|com|org|ac|gov)\.) [a-z]{{2}}
           | (?<=[\p{{L}}0-9.-]{{5}}\.) (?:{_DOMAINS_THAT_ARE_WORDS}) )
-        (?!{_LETTER}|[-'’@]|\.\w) )
+        (?!{LETTER}|[-'’@]|\.\w) )
 """
 _EXTENSIONS = (
     "pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|txt|md|tex|csv|tsv|jsonl?|xml|ya?ml|toml|ini|cfg|conf|log|html?|css|"
     "jsx?|tsx?|py|rb|rs|java|cpp|hpp|php|sh|bat|sql|exe|dll|msi|apk|dmg|iso|bin|dat|bak|tmp|zip|rar|7z|tar|"
-    "t?gz|bz2|xz|jpe?g|png|gif|svg|webp|bmp|tiff?|psd|mp[34]|m4a|wav|flac|ogg|avi|mkv|mov|webm|srt|epub"
+    "t?gz|bz2|xz|jpe?g|png|gif|svg|webp|bmp|tiff?|psd|mp[34]|m4a|wav|flac|ogg|avi|mkv|mov|webm|srt|epub|"
+    "heic|ipynb|swift|kt|cs|lua|vue"
 )
 FILE_NAME = rf"""
-    (?<!{_LETTER}|[_.\\/~-]) (?:[A-Za-z]:\\|~?/|\.\.?/)? (?:(?:{_LETTER}|[_-]){{1,80}}+[.\\/]){{1,12}}
-    (?<=\.) (?i:{_EXTENSIONS}) (?!{_LETTER}|['’])
+    (?<!{LETTER}|[_.\\/~-]) (?:[A-Za-z]:\\|~?/|\.\.?/)?
+    (?:(?:{LETTER}|[_-]){{1,80}}+ (?:\ ?\([0-9]{{1,3}}\)|\[[0-9]{{1,3}}\])? [.\\/]){{1,12}}
+    (?<=\.) (?i:{_EXTENSIONS}) (?!{LETTER}|['’])
 """
+_FOLDER = r"(?<![^\s(\"']) (?:~|/(?:bin|dev|etc|home|mnt|opt|tmp|usr|var|Users)) (?:/[\w.-]{0,80}\w){1,20}+"
 _HASHTAG = rf"""
-    (?<!{_LETTER}|[&\#]) [\#＃] (?![0-9_]++(?!\p{{L}}))
-    (?: (?:{_LETTER}|_)++ | [\p{{L}}\p{{M}}\p{{N}}_・]{{1,40}}+ )
+    (?<!{LETTER}|[&\#]) [\#＃] (?![0-9_]++(?!\p{{L}}))
+    (?: (?:{LETTER}|_|-(?=[0-9]))++ (?:\+\+|\#)? | [\p{{L}}\p{{M}}\p{{N}}_・]{{1,40}}+ )
 """
 _FORMAT_FIELD = r"""
     \{\{\{? [^{}]{1,80}+ \}\}\}? | \{% [^{}%]{1,80}+ %\} | [$%\#]? \{ [\w.:!,<>\[\]$+-]{0,60}+ \}
   | (?<![0-9]) % (?:[0-9]{1,2}\$|\(\w{1,40}+\))? [-+0\#]? [0-9]{0,2} (?:\.[0-9]{1,2})?
-    l{0,2} [sdifux@] (?![\w'’])
+    (?:l{0,2}|z) [sdifuxc@] (?: (?=['’]s\b) | (?<=[df])(?=m?s\b) | (?![\w'’]) )
+  | \{ \w{1,40}+ (?: \x20\w{1,40}+ | , (?: [^{}] | \{[^{}]{0,200}+\} ){1,400}+ ) \}
+  | <% [^<>]{1,200} %> | \[\[ [^\[\]]{1,80}+ \]\] | (?<!\w) \\[nt] (?![a-z]) | &(?:nbsp|\#160);
+  | (?<![\w:]) :[a-z][a-z_]{2,30}+: (?![\w:]) | (?<![\w$]) \$ [a-z][a-zA-Z_]{2,40}+ (?!\w)
   | (?<![0-9]) % (?: [A-Z_]{2,40}+ % | [0-9] (?!\w) )
   | (?<!\w) \$ [A-Z_][A-Z_]{2,40}+ (?!\w)
   | `` [^`]{1,200}+ `` | (?<![\w`]) ` [^`\s][^`]{0,200}+ (?<!\s) ` (?![\w`])
@@ -105,30 +117,38 @@ _FORMAT_FIELD = r"""
 _TAG = r"""
     </? [A-Za-z][\w:.-]{0,40}+ (?: \s++ [\w:-]{1,40}+ = (?:"[^"]{0,500}+"|'[^']{0,500}+'|[^\s<>]{1,500}+)
                                    (?: \s++ [\w:-]{1,40}+ (?!=) )*+ )*+ \s*+ /?>
+  | <!-- [^<>]{0,500} --> | <(?:input|button|select|option|details|video) (?:\s++[a-z]{1,20}+)++ \s*+ /?>
   | </?[0-9]{1,2}/?> | \[ /? (?i:[bius]|url|img|quote|code|color|size|spoiler|list) (?:=[^\]]{1,500}+)? \]
 """
-_LIST_MARKER = r"(?<=^[\s>]{0,8}|\s\s) (?: [-+–—•‣◦▪●] | \(?(?:[0-9]{1,3}|[a-h])\) | [0-9]{1,2}\. ) (?=\s)"
+_LIST_MARKER = r"""
+    (?<=^[\s>]{0,8}|\s\s)
+    (?: (?: [-+–—•‣◦▪●■□◆→]\x20\[[\x20xX]\] | [-+–—•‣◦▪●■□◆→] | \[[\x20xX]\]
+          | \(?(?:[0-9]{1,3}|[a-hA-H]|[ivx]{1,4})\) | (?:[0-9]{1,3}\.){1,4} | (?:[a-h]|i{2,3}|iv)\. ) (?=\s)
+      | [①-⑳・■●](?![①-⑳・■●]) )
+"""
 
 _DECORATION = f"{_KAOMOJI}|{_EMOTICON}|{_EMOJI}|{_QUOTE_MARKER}"
 _BASIC_SPAN = regex.compile(rf"(?P<word>{_ADDRESS}|{_NAME}|{PLACEHOLDER})|{_DECORATION}", regex.VERBOSE)
 _EXTENDED_SPAN = regex.compile(
     rf"""
       (?P<word> {_FURTHER_ADDRESS} | {_ADDRESS} | {_NAME} | {PLACEHOLDER}
-              | {FILE_NAME} | {_HASHTAG} | {_FORMAT_FIELD} )
+              | {FILE_NAME} | {_FOLDER} | {_HASHTAG} | {_FORMAT_FIELD} )
     | {_TAG} | {_DECORATION} | {_LIST_MARKER}
     """,
     regex.VERBOSE,
 )
 # Every span holds one of these, and most lines none, which is far quicker to see.
 _BASIC_SIGN = regex.compile(r"[:;=@/\\^_<>(（＞＠#*]|\.\w|[xX][Dd')]|\u20e3|[^\p{L}\p{N}\p{P}\p{Z}]")
-_EXTENDED_SIGN = regex.compile(rf"{_BASIC_SIGN.pattern}|[%{{\[＃)•‣]|(?:[-–—]|\d\.)\s")
+_EXTENDED_SIGN = regex.compile(rf"{_BASIC_SIGN.pattern}|[%{{\[＃)•‣・①-⑳]|(?:[-–—]|(?:\d|\b[a-hiv]+)\.)\s")
 
-WORD = regex.compile(f"{_LETTER}+")
+WORD = regex.compile(f"{LETTER}+")
 """In the scripts that have spaces between words."""
 _NUMBER = regex.compile(
-    rf"{_LETTER}++(?:(?<=\d)(?:[.,:/'’-](?=\d)|[ \xa0\u202f](?=\d{{3}}(?!\d))){_LETTER}++)++"
+    rf"{LETTER}++(?:(?<=\d)(?:[.,:/'’-](?=\d)|[ \xa0\u202f](?=\d{{3}}(?!\d))){LETTER}++)++"
 )
-_NUMBER_OR_WORD = regex.compile(f"{_NUMBER.pattern}|{WORD.pattern}")
+_NUMBER_OR_WORD = regex.compile(
+    rf"(?:(?<![\w.)])[-+−±]?\p{{Sc}}?\.?(?=\d))?(?:{_NUMBER.pattern}|{WORD.pattern})(?:(?<=\d)[%‰\p{{Sc}}])?"
+)
 
 
 class Span(NamedTuple):
@@ -148,7 +168,7 @@ def find_spans(
     if not is_copied:
         return spans
     gaps = zip([0, *(span.end for span in spans)], [*(span.start for span in spans), len(line)], strict=True)
-    # A number such as `283,82` is copied whole or not at all.
+    # A number such as `283,82` or `-5%` is copied whole or not at all.
     units = (
         unit
         for start, end in gaps

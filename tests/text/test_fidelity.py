@@ -89,6 +89,11 @@ WITH_THE_SOURCE = [
     ("en", "Open my_notes/Draft_v2.1.TXT or C:\\temp\\a.log in C++."),
     ("en", "It is at https://example.org/a_b?c=1&d=2 now."),
     ("de", "Das kostet 1'250 Franken."),
+    ("fr", "Il coûte 1\xa0234,56\xa0€, appelez le 01\xa023\xa045\xa067."),
+    ("en", "Cut 1\xa01/2 inches on May\xa05\xa02024."),
+    ("fr", "Paie 5 $ 10 fois, soit 5 € = 15."),
+    ("de", "Nur 5,- € oder 20 m² bei 5 °C."),
+    ("en", "Open report (1).pdf, file[1].txt, ~/.bashrc or *.txt now."),
     ("en", "He said 안녕 하세요 to me."),
 ]
 
@@ -116,6 +121,19 @@ def test_a_copied_line_is_the_line(language, line, faithful):
 )
 def test_a_grouped_number_keeps_its_value_in_the_target_language(language, translation, mended):
     assert with_source_literals(translation, "Elle a 48\xa0300 habitants.", language) == mended
+
+
+@pytest.mark.parametrize(
+    ("source", "translation", "mended"),
+    [
+        ("Il pèse 1\xa0234,567 kg.", "It is 1,234,567 kg.", "It is 1\xa0234,567 kg."),
+        ("Il pèse 1\xa0234,567 kg.", "It is 1,234.567 kg.", None),
+        ("Pour 1 500 euros il pèse 1,500 kg.", "It is 1.500 kg for 1,500 euros.", None),
+        ("Le 5 mai, 200 personnes; 5 200 en tout", "On May 5, 200 people; 5,200 in all", None),
+    ],
+)
+def test_only_a_number_that_has_lost_its_value_is_mended(source, translation, mended):
+    assert with_source_literals(translation, source, "en") == (mended or translation)
 
 
 def test_what_the_model_has_rightly_changed_stays():
@@ -167,6 +185,27 @@ SPANS = [
     "5,95",
     "12.5.2024",
     "12 345",
+    *(
+        "-4821",
+        ".4821",
+        "$4821",
+        "4821%",
+        "#covid-19",
+        "#C++",
+        "https://a.org/l’été",
+        "shop.co.in",
+        "about.me",
+    ),
+    *("ivan@почта.рф", "file:///a/b", "localhost:8080/api", "/etc/hosts", "notez (1).pdf", "%zu", "$tomm"),
+    *(
+        "{user name}",
+        "{n, plural, one {# cat} other {# cats}}",
+        "<%= tomm %>",
+        "[[tomm]]",
+        ":sunn:",
+        "&nbsp;",
+    ),
+    *("<input disabled>", "<!-- sunn -->"),
 ]
 
 
@@ -189,9 +228,16 @@ def test_japanese_that_follows_a_link_is_no_part_of_it():
     assert hide("これhttps://example.jp/を見て").spans == ["https://example.jp/"]
 
 
-@pytest.mark.parametrize("marker", ["-", "+", "•", "–", "2.", "12)", "b)", "> -", "###"])
+@pytest.mark.parametrize(
+    "marker",
+    ["-", "+", "•", "–", "2.", "12)", "b)", "> -", "###", "a.", "A)", "(ii)", "100.", "- [x]", "①", "■"],
+)
 def test_a_list_marker_is_kept_from_the_model(marker):
     assert copied(f"{marker} We saw it.", "en", protect=True) == (f"{marker} We saw it.", ["We saw it."])
+
+
+def test_no_part_of_a_name_in_code_is_mended():
+    assert LEXICON.mended("sunn.c my_sunn $sunn sunn, sunn.") == "sunn.c my_sunn $sunn sun, sun."
 
 
 def test_a_copied_word_keeps_its_distance_from_a_currency_sign():
@@ -217,7 +263,19 @@ def test_training_text_changes_only_with_the_setting():
 
 
 @pytest.mark.parametrize(
-    "invisible", ["\xad", "\u200b", "\u200d", "\u200e", "\u2060", "\ufeff", "\u202a\u200c"]
+    "invisible",
+    [
+        "\xad",
+        "\u200b",
+        "\u200d",
+        "\u200e",
+        "\u2060",
+        "\ufeff",
+        "\u202a\u200c",
+        "\u3164",
+        "\U000e0020",
+        "\ufe00",
+    ],
 )
 @pytest.mark.parametrize("protect", [False, True])
 def test_an_invisible_character_changes_nothing(invisible, protect):
@@ -226,7 +284,14 @@ def test_an_invisible_character_changes_nothing(invisible, protect):
 
 
 def test_joiners_that_shape_something_stay():
-    for text in ("👩\u200d👧", "❤\ufe0f", "1\ufe0f\u20e3", "می\u200cروم", "क्\u200dष"):
+    for text in (
+        "👩\u200d👧",
+        "❤\ufe0f",
+        "🏴\U000e0067\U000e0062\U000e007f",
+        "1\ufe0f\u20e3",
+        "می\u200cروم",
+        "क्\u200dष",
+    ):
         assert without_invisible(text) == text
 
 
@@ -241,6 +306,11 @@ def test_joiners_that_shape_something_stay():
         ("eng", "Well... maybe at 5 p.m. today."),
         ("fr", "Mme. Roy et M.\xa0J.-L. Petit lisent p. 4, cf. infra."),
         ("de", "Am 24.12. kam z. B. der 3. Mann bzw. sein Sohn."),
+        ("fr", "Pr. Martin habite 3 bd. Voltaire, dép. de Paris, réf. AB12."),
+        ("en", "Apple Inc. CEO said on Mon. Feb. 5 that Yahoo! is in Fig. S1."),
+        ("de", "Hauptstr. 5 kostet 9 Euro zzgl. MwSt. im Monat."),
+        ("es", "Los EE. UU. son del Sr. Silva."),
+        ("hu", "2024. március 5. napján."),
         ("cs", "Přijel 5. května, tzv. expresem."),
         ("ja", "母が『もう寝た。起こすな！』と書いた。"),
         ("zh", "他说：“我来了。你呢？”"),
@@ -258,6 +328,10 @@ def test_one_sentence_is_not_cut(language, line):
         ("en", ["It belongs to Bolt Ltd.", "They sold it."]),
         ("fr", ["je suis là.", "tu viens ?", "oui"]),
         ("de", ["Das war 1990.", "„Wirklich?“", "Ja."]),
+        ("fr", ["Ils sont sept.", "Il est midi.", "3 amis arrivent.", "Oui.", "je pars."]),
+        ("en", ["So do I.", "But I live in the U.S.", "He likes art.", "it is fun."]),
+        ("de", ["Ich bin 25.", "Er ist 30."]),
+        ("el", ["Τι κάνεις;", "Είμαι καλά."]),
         ("hi", ["यह घर है।", "वह बाग है।"]),
         ("ur", ["یہ گھر ہے۔", "وہ باغ ہے۔"]),
     ],

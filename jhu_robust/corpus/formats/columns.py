@@ -8,6 +8,7 @@ from jhu_robust.corpus.corpus_file import CorpusFile
 from jhu_robust.corpus.formats.cells import (
     filled,
     holds_ids,
+    holds_labels,
     holds_language_codes,
     holds_sentences,
     holds_whole_numbers,
@@ -22,7 +23,7 @@ from jhu_robust.corpus.formats.layout import (
     titled_layout,
     turned_by_name,
 )
-from jhu_robust.corpus.formats.titles import SOURCE_WORDS, Title
+from jhu_robust.corpus.formats.titles import REFERENCE_WORDS, SOURCE_WORDS, TRANSLATION_WORDS, Title
 from jhu_robust.languages import Pair
 
 Row = tuple[int, list[str]]
@@ -53,9 +54,7 @@ def find_table(file: CorpusFile, sample: Sequence[Row], pair: Pair, columns: tup
     if header:
         layout = titled_layout(header, pair)
         if named := other_languages(header, layout, pair):
-            raise header.unclear(
-                f"the header names {', '.join(named)}, not {pair}. Correct the pair, or choose"
-            )
+            raise header.unclear(f"the header names {', '.join(named)}, not {pair}, so the pair may be wrong")
     elif file.format in _ID_COLUMNS:
         ids = _ID_COLUMNS[file.format]
         layout, width = Layout(ids, (ids + 1,)), ids + 2
@@ -79,7 +78,8 @@ def _header(file: CorpusFile, sample: Sequence[Row], pair: Pair) -> Fields | Non
 def _is_header(fields: Fields, pair: Pair) -> bool:
     titled = [(title, name.strip()) for title, name in zip(fields.titles(pair), fields.names, strict=True)]
     titles, names = [title for title, name in titled if name], filled(fields.names)
-    if len(names) == 2 and titles[0] == titles[1] and titles[0].kind == "text" and not titles[0].is_numbered:
+    is_twice = len(names) == 2 and _meaning(titles[0]) == _meaning(titles[1]) and titles[0].kind == "text"
+    if (is_twice and not titles[0].is_numbered) or (len(names) == 2 and names[0] == names[1]):
         # A row such as `anglais`, `English` is a word and its translation.
         return False
     languages = {title.language for title in titles if title.language}
@@ -90,7 +90,9 @@ def _is_header(fields: Fields, pair: Pair) -> bool:
         return False
     if any(is_id(name) and title.kind == "unknown" and not name[0].isalpha() for title, name in titled):
         return False
-    if len(languages) > 1 or all(title.is_plain for title in titles):
+    # `Je parle français` names a language too.
+    are_short = all(len(name.split()) < _MOST_WORDS_IN_A_TITLE for name in names)
+    if (len(languages) > 1 and are_short) or all(title.is_plain for title in titles):
         return len(names) > 1 or titles[0].kind == "text"
     return any(
         (title.kind == "text" and title.is_plain and holds_sentences(column))
@@ -99,6 +101,14 @@ def _is_header(fields: Fields, pair: Pair) -> bool:
         )
         for (title, name), column in zip(titled, fields.columns, strict=True)
     ) and any(map(holds_sentences, fields.columns))
+
+
+def _meaning(title: Title) -> Title:
+    """`Quelle` and `source` say the same."""
+    same = next(
+        (words for words in (SOURCE_WORDS, REFERENCE_WORDS, TRANSLATION_WORDS) if title.role in words), None
+    )
+    return title._replace(role=same[0]) if same else title
 
 
 def _refuse_a_lone_title(file: CorpusFile, sample: Sequence[Row]) -> None:
@@ -143,6 +153,8 @@ def _from_content(fields: Fields, pair: Pair, titles: list[Title] | None, stated
     words = [n for n in texts if not holds_ids(columns[n])]
     if len(words) >= 2 or (len(words) == 1 and _is_text_beside_ids(fields, words[0], texts)):
         texts = words
+    if len(texts) == 2:
+        texts = [n for n, other in (texts, texts[::-1]) if not holds_labels(columns[n], columns[other])]
     if len(texts) == 1:
         return Layout(lone_text=texts[0], language_fields=stated, reason="as the only one with text")
     if len(texts) == 2:

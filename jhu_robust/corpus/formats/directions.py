@@ -12,7 +12,7 @@ from jhu_robust.corpus.corpus_file import CorpusFile
 from jhu_robust.corpus.declared_languages import may_be, same_language, variety_of
 from jhu_robust.corpus.formats.layout import Layout
 from jhu_robust.corpus.varieties import Varieties
-from jhu_robust.languages import Pair
+from jhu_robust.languages import Pair, standard_language
 
 _PAIRS_SHOWN = 8
 _BYTES_IN_MEMORY = 1 << 20
@@ -30,13 +30,19 @@ class Entry(NamedTuple):
     @property
     def languages(self) -> tuple[str, str]:
         """As its own fields state them, or else as its titles do. Either may be empty."""
-        source, target, both = (
-            "" if field is None or field >= len(self.values) else self.values[field] or ""
-            for field in self.layout.language_fields
-        )
+        source, target, both, _ = map(self._value, self.layout.language_fields)
         in_pair = _split_pair("-".join(map(str, both)) if isinstance(both, list) else str(both))
         stated = str(source).strip() or in_pair[0], str(target).strip() or in_pair[1]
         return stated if any(stated) else self.layout.languages
+
+    @property
+    def either_language(self) -> str:
+        """What a field such as `lang` states, which may be the language of either side."""
+        stated = self._value(self.layout.language_fields.either)
+        return stated.strip() if isinstance(stated, str) else ""
+
+    def _value(self, field: int | None) -> Any:
+        return "" if field is None or field >= len(self.values) else self.values[field] or ""
 
 
 def in_direction(file: CorpusFile, entries: Iterable[Entry], pair: Pair) -> Iterator[tuple[Entry, bool]]:
@@ -52,7 +58,7 @@ def in_direction(file: CorpusFile, entries: Iterable[Entry], pair: Pair) -> Iter
     # Whether the reversed records are needed is known only at the end, and a pipe cannot be read twice.
     with tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY) as spool:
         for entry in entries:
-            source, target = languages = entry.languages
+            source, target = languages = _with_either(entry, pair)
             if may_be(source, pair.source) and may_be(target, pair.target):
                 found += 1
                 admit(languages, entry.line)
@@ -71,8 +77,8 @@ def in_direction(file: CorpusFile, entries: Iterable[Entry], pair: Pair) -> Iter
                     entry.line, f"the record is {pair.reversed()}, not {pair}. Correct the pair."
                 )
             found += 1
-            others[entry.languages] -= 1
-            admit(reversed(entry.languages), entry.line)
+            others[_with_either(entry, pair)] -= 1
+            admit(reversed(_with_either(entry, pair)), entry.line)
             yield entry._replace(layout=entry.layout.turned()), True
     left_out = [f"{source or '?'}-{target or '?'}" for source, target in +others]
     listing = ", ".join(left_out if len(left_out) <= _PAIRS_SHOWN else [*left_out[:_PAIRS_SHOWN], "..."])
@@ -82,6 +88,18 @@ def in_direction(file: CorpusFile, entries: Iterable[Entry], pair: Pair) -> Iter
         file.note(f"its records are {pair.reversed()}, and were turned round.")
     if left_out:
         file.note(f"left out as another language pair ({listing}): {others.total():,} of its records.")
+
+
+def _with_either(entry: Entry, pair: Pair) -> tuple[str, str]:
+    """A lone language is taken for the side that has it, and for the source if neither has."""
+    (source, target), either = entry.languages, entry.either_language
+    if not either or entry.layout.language_fields.give_a_direction:
+        return source, target
+    if standard_language(either) == standard_language(pair.target) or same_language(either, pair.target):
+        return source, either
+    both = _split_pair(either)
+    is_a_pair = all(both) and all(any(same_language(each, own) for own in pair) for each in both)
+    return both if is_a_pair and not same_language(either, pair.source) else (either, target)
 
 
 @lru_cache(1024)

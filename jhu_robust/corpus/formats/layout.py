@@ -6,22 +6,32 @@ from typing import NamedTuple
 from jhu_robust.corpus.corpus_file import CorpusFile
 from jhu_robust.corpus.declared_languages import closest, variety_of
 from jhu_robust.corpus.file_names import reversed_in_name
-from jhu_robust.corpus.formats.cells import Column, filled, holds_ids, holds_sentences
+from jhu_robust.corpus.formats.cells import (
+    Column,
+    filled,
+    holds_ids,
+    holds_labels,
+    holds_language_codes,
+    holds_sentences,
+)
 from jhu_robust.corpus.formats.titles import (
     HYPOTHESIS_WORDS,
     REFERENCE_WORDS,
     SOURCE_WORDS,
+    SYSTEM_WORDS,
     TRANSLATION_WORDS,
     Kind,
     Title,
     read_title,
+    side_of_codes,
 )
 from jhu_robust.corpus.varieties import Varieties
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 
 _FIELDS_SHOWN = 12
-_LANGUAGE_KINDS: tuple[Kind, ...] = ("source language", "target language", "pair")
+_WORDS_IN_AN_ORIGIN = 3
+_LANGUAGE_KINDS: tuple[Kind, ...] = ("source language", "target language", "pair", "language")
 
 
 class LanguageFields(NamedTuple):
@@ -30,10 +40,16 @@ class LanguageFields(NamedTuple):
     source: int | None = None
     target: int | None = None
     pair: int | None = None
+    either: int | None = None
+    """The language of one side, without saying which."""
 
     @property
     def exist(self) -> bool:
-        return self != (None, None, None)
+        return any(field is not None for field in self)
+
+    @property
+    def give_a_direction(self) -> bool:
+        return self._replace(either=None).exist
 
 
 class Layout(NamedTuple):
@@ -76,9 +92,16 @@ class Fields(NamedTuple):
     columns: Sequence[Column]
 
     def titles(self, pair: Pair) -> list[Title]:
-        named = zip(self.names, self.columns, strict=True)
-        return [
+        named = list(zip(self.names, self.columns, strict=True))
+        titles = [
             read_title(name.strip(), pair, bool(filled(cells)) and holds_ids(cells)) for name, cells in named
+        ]
+        # Only their codes show that `from` and `to`, or `sl` and `tl`, are language fields.
+        sides = [side_of_codes(name) if holds_language_codes(cells, pair) else None for name, cells in named]
+        if len({*sides} - {None}) < 2:
+            return titles
+        return [
+            Title(side, is_plain=True) if side else title for title, side in zip(titles, sides, strict=True)
         ]
 
     def unclear(self, doubt: str) -> InputError:
@@ -93,7 +116,7 @@ class Fields(NamedTuple):
         def shown(field: int) -> str:
             return f"column {field + 1} ({self.names[field].strip()})" if are_named else f"column {field + 1}"
 
-        is_by_record = layout.language_fields.exist and not any(layout.languages)
+        is_by_record = layout.language_fields.give_a_direction and not any(layout.languages)
         source, target = ("a record's source", "its target") if is_by_record else pair
         sides = [(source, layout.source), (target, next(iter(layout.references), None))]
         sides += [("the translation", layout.hypothesis), ("the text", layout.lone_text)]
@@ -111,7 +134,7 @@ def titled_layout(fields: Fields, pair: Pair) -> Layout:
     """A title's language outranks its role. The layout is empty if the titles name no text."""
     titles = _without_remarks(fields, fields.titles(pair))
     sources, references = _by_language(fields, titles, pair)
-    roles = _by_role(fields, titles, names_a_reference=bool(references))
+    roles = _by_role(fields, titles, pair, names_a_reference=bool(references))
     as_source, as_reference = _sides_left(fields, roles, has_named_side=bool(sources or references))
     as_source = _narrowed(as_source, lambda n: titles[n].says_text)
     as_source = _narrowed(as_source, lambda n: titles[n].role == titles[as_source[0]].role)
@@ -140,7 +163,7 @@ def other_languages(fields: Fields, layout: Layout, pair: Pair) -> list[str]:
 
 def turned_by_name(file: CorpusFile, layout: Layout, pair: Pair) -> Layout:
     """A name such as `test.en-fr.tsv` gives the direction where nothing inside the file does."""
-    if any(layout.languages) or layout.language_fields.exist or not layout.has_both_sides:
+    if any(layout.languages) or layout.language_fields.give_a_direction or not layout.has_both_sides:
         return layout
     if reversed_in_name(file.path, pair):
         return layout.turned()._replace(reason=f"because the file's name says {pair.reversed()}")
@@ -193,7 +216,7 @@ class _Roles(NamedTuple):
     """Their titles, such as `sentence`, give them no role."""
 
 
-def _by_role(fields: Fields, titles: list[Title], names_a_reference: bool) -> _Roles:
+def _by_role(fields: Fields, titles: list[Title], pair: Pair, names_a_reference: bool) -> _Roles:
     plain = [n for n, title in enumerate(titles) if title.is_plain and title.kind == "text"]
     unnamed = [n for n in plain if not titles[n].language]
 
@@ -205,14 +228,39 @@ def _by_role(fields: Fields, titles: list[Title], names_a_reference: bool) -> _R
     sources, references, translations, texts = map(
         with_role, (SOURCE_WORDS, REFERENCE_WORDS, TRANSLATION_WORDS, [""])
     )
-    hypotheses = with_role(HYPOTHESIS_WORDS, plain)
+    in_target = [n for n in plain if not titles[n].language or closest([titles[n].language], pair.target)]
+    hypotheses = [
+        n
+        for n in with_role(HYPOTHESIS_WORDS, plain)
+        if titles[n].role not in SYSTEM_WORDS or holds_sentences(fields.columns[n])
+    ]
     if names_a_reference or references:
-        hypotheses = hypotheses or translations
-    # Beside a `text`, a `source` of single words is where the text came from.
-    if any(holds_sentences(fields.columns[n]) for n in texts):
-        sources = [n for n in sources if holds_sentences(fields.columns[n])]
+        hypotheses = hypotheses or with_role(TRANSLATION_WORDS, in_target)
+    if references or translations:
+        # Beside both sides, a comment is a remark on them.
+        texts = [n for n in texts if "comment" not in fields.names[n].lower()]
+    elif not texts:
+        _refuse_a_source_of_labels(fields, titles, sources)
+    sources = [
+        n for n in sources if not any(_is_an_origin(fields.columns[n], fields.columns[m]) for m in texts)
+    ]
     references = references or [n for n in translations if n not in hypotheses]
     return _Roles(sources, references, translations, hypotheses, texts)
+
+
+def _is_an_origin(source: Column, text: Column) -> bool:
+    """Beside a `text`, a `source` such as `reddit` or `Le Monde` is where the text came from."""
+    is_a_word = holds_sentences(text) and not holds_sentences(source)
+    return is_a_word or holds_labels(source, text, _WORDS_IN_AN_ORIGIN)
+
+
+def _refuse_a_source_of_labels(fields: Fields, titles: list[Title], sources: list[int]) -> None:
+    unnamed = [
+        column for title, column in zip(titles, fields.columns, strict=True) if title.kind == "unknown"
+    ]
+    for source in sources:
+        if any(holds_labels(fields.columns[source], column, _WORDS_IN_AN_ORIGIN) for column in unnamed):
+            raise fields.unclear(f"column {source + 1} is called the source, but another holds the sentences")
 
 
 def _sides_left(fields: Fields, roles: _Roles, has_named_side: bool) -> tuple[list[int], list[int]]:

@@ -136,7 +136,12 @@ def _by_language(value: Record) -> Record:
     """Hugging Face stores a varying set of languages as two lists."""
     languages, texts = value.get("language"), value.get("translation")
     if isinstance(languages, list) and isinstance(texts, list) and len(languages) == len(texts):
-        return dict(zip(map(str, languages), texts, strict=True))
+        names = list(map(str, languages))
+        earlier = (names[:place].count(name) for place, name in enumerate(names))
+        return {
+            f"{name} {n + 1}" if n else name: text
+            for name, n, text in zip(names, earlier, texts, strict=True)
+        }
     return value
 
 

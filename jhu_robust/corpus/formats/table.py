@@ -1,11 +1,12 @@
 """Tables: TSV, both editions of MTNT, CSV and spreadsheets."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain, islice
 
 from jhu_robust.corpus.corpus_file import CorpusFile
 from jhu_robust.corpus.file_names import side_in_name
+from jhu_robust.corpus.formats.cells import holds_sentences
 from jhu_robust.corpus.formats.columns import Row, Table, find_table
 from jhu_robust.corpus.formats.delimited import SAMPLE_LINES, delimited_rows
 from jhu_robust.corpus.formats.directions import Entry, in_direction
@@ -22,16 +23,18 @@ def pairs(file: CorpusFile, pair: Pair, columns: tuple[int, int] | None) -> Iter
     table, entries = open_table(file, pair, columns)
     if not table.layout.has_both_sides:
         raise _missing_side(table, pair, "reference" if table.layout.source is not None else "source")
-    return ((cells[layout.source or 0], cells[layout.references[0]]) for _, cells, layout, _ in entries)
+    return (
+        (cells[layout.source or 0], _first_text(cells, layout.references)) for _, cells, layout, _ in entries
+    )
 
 
 def segments(file: CorpusFile, pair: Pair, role: Role, columns: tuple[int, int] | None) -> Iterator[Segment]:
-    """Of several references, the first."""
+    """Of several references, the first that is not blank."""
     table, entries = open_table(file, pair, columns)
-    column_in = cache(lambda layout: columns_of(table, layout, pair, role)[0])
+    columns_in = cache(lambda layout: columns_of(table, layout, pair, role))
     # A table without that text is refused even if it has no rows.
-    column_in(table.layout)
-    return (Segment(cells[column_in(layout)], line) for line, cells, layout, _ in entries)
+    columns_in(table.layout)
+    return (Segment(_first_text(cells, columns_in(layout)), line) for line, cells, layout, _ in entries)
 
 
 def columns_of(table: Table, layout: Layout, pair: Pair, role: Role) -> tuple[int, ...]:
@@ -40,6 +43,15 @@ def columns_of(table: Table, layout: Layout, pair: Pair, role: Role) -> tuple[in
         return (layout.hypothesis,)
     if role == "source" and layout.source is not None:
         return (layout.source,)
+    if role == "hypothesis" and layout.references and table.header_line and table.width:
+        titled = enumerate(zip(table.fields.titles(pair), table.fields.columns, strict=True))
+        if any(
+            n not in layout.texts and not t.language and holds_sentences(cells) for n, (t, cells) in titled
+        ):
+            raise table.fields.file.error(
+                table.header_line,
+                "more than one column may be the system's translation. Give it the title `hypothesis`.",
+            )
     if role != "source" and layout.references:
         return layout.references
     # Ids and one text, with no header, are how blind test sets are published. They are no reference.
@@ -70,6 +82,10 @@ def open_table(
     return table, entries
 
 
+def _first_text(cells: Sequence[str], columns: tuple[int, ...]) -> str:
+    return next((cells[n] for n in columns if cells[n].strip()), cells[columns[0]])
+
+
 def _note(table: Table, pair: Pair) -> None:
     is_within_header = max(table.layout.texts) < len(table.fields.names)
     described = table.fields.describe(table.layout, pair, bool(table.header_line) and is_within_header)
@@ -98,6 +114,9 @@ def _checked(rows: Iterator[Row], table: Table) -> Iterator[Row]:
     blank_rows = 0
     for line, cells in rows:
         if line <= table.header_line:
+            continue
+        if table.header_line and table.width != 1 and cells == table.fields.names:
+            file.note("its header comes again, as in files that were joined, and is left out.")
             continue
         if not any(map(str.strip, cells)):
             blank_rows += 1

@@ -1,5 +1,6 @@
 """TMX translation memories."""
 
+import html
 import re
 from collections.abc import Iterator
 
@@ -18,6 +19,10 @@ _BREAKING_CODE = re.compile(
     r"|&(?:nbsp|#160|#xa0|#10|#xa);|^\s+$",
     re.I,
 )
+_INSIDE_A_WORD = re.compile(
+    r"shy\b|soft-?hyphen|\xad|\\-|<wbr|</?(?:b|i|u|em|strong|span|font|su[bp])\b", re.I
+)
+_ONE_SIGN = re.compile(r"[^\w\s]")
 
 
 def pairs(file: CorpusFile, pair: Pair) -> Iterator[tuple[str, str]]:
@@ -62,10 +67,11 @@ def _in_place_of(child: Element) -> str:
         return _words(child)
     code, kind = "".join(child.itertext()), child.get("type", "")
     before = child.getparent().text if child.getprevious() is None else child.getprevious().tail
-    # A placeholder that does not say what it stands for is no part of a word either.
-    is_between_words = (
-        child.tag == "ph"
-        and not code
-        and re.fullmatch(r"\S\w", f"{(before or ' ')[-1]}{(child.tail or ' ')[0]}")
-    )
-    return BREAK if _BREAKING_TYPE.fullmatch(kind) or _BREAKING_CODE.search(code) or is_between_words else ""
+    if _BREAKING_TYPE.fullmatch(kind) or _BREAKING_CODE.search(code):
+        return BREAK
+    if child.tag != "ph" or _INSIDE_A_WORD.search(f"{kind} {code}"):
+        return ""
+    if _ONE_SIGN.fullmatch(sign := html.unescape(code)):
+        return sign
+    # Whatever else a placeholder stands for, it is no part of a word.
+    return BREAK if re.fullmatch(r"\S\w", f"{(before or ' ')[-1]}{(child.tail or ' ')[0]}") else ""

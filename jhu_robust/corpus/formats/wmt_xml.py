@@ -45,8 +45,12 @@ def _versions(file: CorpusFile, pair: Pair) -> Iterator[tuple[Element, Element, 
     source_side, target_side = (Varieties(file, language) for language in pair)
 
     def references_in(doc: Element, side: Varieties) -> list[Element]:
-        best = side.choose((ref.get("lang", "") for ref in doc.iterfind("ref")), doc.sourceline)
-        return [ref for ref in doc.iterfind("ref") if ref.get("lang", "") in best]
+        """A blank reference counts only where the document has no other."""
+        every = doc.findall("ref")
+        for offered in ([ref for ref in every if "".join(map(_words, ref.iter("seg"))).strip()], every):
+            if best := side.choose((ref.get("lang", "") for ref in offered), doc.sourceline):
+                return [ref for ref in offered if ref.get("lang", "") in best]
+        return []
 
     for doc in _documents(file):
         source = doc.find("src")
@@ -61,7 +65,7 @@ def _versions(file: CorpusFile, pair: Pair) -> Iterator[tuple[Element, Element, 
             yield doc, source, [ref for ref in doc.iterfind("ref") if ref in (*named, *unnamed)]
         elif same_language(language, pair.target) and (turned := references_in(doc, source_side)):
             file.note(f"<ref> is {pair.source}, and <src> is {pair.target}, so they were turned round.")
-            yield doc, next((ref for ref in turned if ref.find(".//seg") is not None), turned[0]), [source]
+            yield doc, turned[0], [source]
         else:
             raise file.error(
                 source.sourceline, f"the source is in {language}, not {pair.source}. Correct the pair."
