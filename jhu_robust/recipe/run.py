@@ -7,6 +7,7 @@ from pathlib import Path
 from jhu_robust.engines import get_engine
 from jhu_robust.errors import RecipeError
 from jhu_robust.evaluation.finished_systems import drop_best_so_far
+from jhu_robust.files import remove
 from jhu_robust.notices import LOGGER
 from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.plan.whole import Plan
@@ -14,7 +15,7 @@ from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.steering.steering import Steering
 from jhu_robust.recipe.stored import write_recipe
 from jhu_robust.report import Results, read_results
-from jhu_robust.workflow import Observer, RunStatus, Workflow
+from jhu_robust.workflow import Bundle, Observer, RunStatus, Step, Workflow
 from jhu_robust.workflow.slurm import Site, SlurmExecutor
 
 
@@ -51,6 +52,9 @@ class Run:
         """Do whatever is not done yet, here or on Slurm, and return the content of results.json."""
         if self._steering and self._steering.is_outdated:
             self._prepare()
+        if self._steering and self._steering.texts_to_compare:
+            self._make_texts(self._steering.texts_to_compare, observer, announce, slurm)
+            self._prepare()
         self._execute_plan(observer, announce, slurm)
         # A user may have enqueued a trial on the study while the search ran.
         while self._steering and self._steering.is_outdated:
@@ -58,14 +62,34 @@ class Run:
             self._execute_plan(observer, announce, slurm)
         return read_results(self.folder)
 
+    def _make_texts(
+        self,
+        steps: list[Step],
+        observer: Observer | None,
+        announce: Callable[[str], None],
+        slurm: Site | None,
+    ) -> None:
+        """As a workflow of their own, which leaves the run's status and results as they are."""
+        workflow = Workflow(
+            {Path(): Bundle.requiring(*steps)}, self.folder.parent, f"{self.recipe.run_name}/.text"
+        )
+        workflow.run(self.recipe.resources, observer, self._executor(slurm), lambda: self._install(announce))
+        remove(workflow.folder)
+
+    def _install(self, announce: Callable[[str], None]) -> None:
+        for engine in Graph(self.recipe).engines():
+            get_engine(engine).ensure_installed(announce)
+
+    def _executor(self, slurm: Site | None) -> SlurmExecutor | None:
+        return SlurmExecutor(slurm, self.recipe.resources, self._workflow.work) if slurm else None
+
     def _execute_plan(
         self, observer: Observer | None, announce: Callable[[str], None], slurm: Site | None
     ) -> None:
         steering, search, summary = self._steering, self._plan.search, cache(self._workflow.summary)
 
         def begin() -> None:
-            for engine in Graph(self.recipe).engines():
-                get_engine(engine).ensure_installed(announce)
+            self._install(announce)
             if steering:
                 steering.begin(announce)
             else:
@@ -80,8 +104,7 @@ class Run:
             if observer:
                 observer(status)
 
-        executor = SlurmExecutor(slurm, self.recipe.resources, self._workflow.work) if slurm else None
-        self._workflow.run(self.recipe.resources, observe, executor, on_start=begin)
+        self._workflow.run(self.recipe.resources, observe, self._executor(slurm), on_start=begin)
 
     def _prepare(self) -> None:
         self._steering = Steering(self.recipe, self.folder) if self.recipe.search.enabled else None
@@ -94,6 +117,7 @@ class Run:
             self._make_plan()
 
     def _make_plan(self) -> None:
-        start = self._steering.history.start if self._steering else ()
-        self._plan = Plan(self.recipe, self._submissions_folder, start)
+        self._plan = Plan(
+            self.recipe, self._submissions_folder, self._steering.history if self._steering else None
+        )
         self._workflow = Workflow(self._plan.targets, self.folder.parent, self.recipe.run_name)

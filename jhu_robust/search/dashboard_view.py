@@ -60,6 +60,6 @@ def _at_first_rung(trial: FrozenTrial, rung: int | None) -> FrozenTrial:
         duration = timedelta(seconds=trial.user_attrs.get(FIRST_SECONDS, 0))
         shown.datetime_complete = trial.datetime_start and trial.datetime_start + duration
     elif trial.state in (TrialState.COMPLETE, TrialState.PRUNED):
-        # It was not scored at this checkpoint.
-        shown.state, shown.values = TrialState.PRUNED, None
+        shown.state, shown.values = TrialState.WAITING, None
+        shown.user_attrs["note"] = "It has ended, but has no score from this checkpoint."
     return shown

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from jhu_robust.search.space import Dimensions, keys_set_by
 from jhu_robust.search.template import Template, keys_of, with_same_keys
 from jhu_robust.search.trial import ENQUEUED, Order, Trial
+from jhu_robust.workflow.fingerprint import digest
 
 _CHANGES_SHOWN = 4
 _LONGEST_VALUE_SHOWN = 70
@@ -30,6 +31,8 @@ class TrialRecord:
     """The last order that it has begun. A changed search completes that first, so no update is lost."""
     seconds: dict[str, float] = field(default_factory=dict)
     """The time of each part of its training, by the checkpoint that the part ran to."""
+    stage_2: str | None = None
+    """A digest of the settings with which it has been continued. That system stays while they do."""
 
 
 @dataclass
@@ -43,6 +46,8 @@ class History:
     """The change that began it."""
     method: str = ""
     """A digest of the settings that draw and stop trials."""
+    draws: str = ""
+    """A digest of those among them that ask for other trials."""
     start: list[TrialRecord] = field(default_factory=list)
     """The trials when the method last changed. The plan is made from these, and so stays the same."""
     latest: list[TrialRecord] = field(default_factory=list)
@@ -51,6 +56,10 @@ class History:
     requests: list[dict[str, Any]] = field(default_factory=list)
     """The settings that were enqueued on the study from Python."""
     refusals: list[str] = field(default_factory=list)
+    best_ensembles: list[list[str]] = field(default_factory=list)
+    """The members of each ensemble that has been the best system."""
+    earlier_names: dict[str, str] = field(default_factory=dict)
+    """The studies that hold the same trials with other scores, by a digest of how they were scored."""
 
     @property
     def trials(self) -> list[Trial]:
@@ -63,15 +72,19 @@ class History:
         return self.latest[: last + 1]
 
     def changes(self, facts: Facts, dimensions: Dimensions) -> "Changes":
-        """A setting that every trial has its own value for makes no trial incomparable."""
-        own = [keys_set_by(record.trial.all_settings) for record in self.begun]
-        varied = keys_set_by(dimensions) | (set.intersection(*own) if own else set())
+        """A setting that is searched, or that no trial has taken from the recipe, changes no result."""
+
+        def is_varied(change: Change) -> bool:
+            trials = [record.trial for record in self.begun]
+            is_unused = trials and not any(_follows_the_recipe(trial, change) for trial in trials)
+            return bool(is_unused) or change.key in keys_set_by(dimensions)
+
         training = _differences(self.facts.training, facts.training)
         scoring = _differences(self.facts.scoring, facts.scoring)
         return Changes(
-            [change for change in training if change.key not in varied],
-            [change for change in scoring if change.key not in varied],
-            [change for change in training + scoring if change.key in varied],
+            [change for change in training if not is_varied(change)],
+            [change for change in scoring if not is_varied(change)],
+            list(filter(is_varied, training + scoring)),
         )
 
     def keep_values(self, changes: Iterable["Change"]) -> None:
@@ -84,8 +97,21 @@ class History:
                 for record in self.latest
             ]
 
-    def forget_scores(self) -> None:
-        self.latest = [replace(record, trial=record.trial.unscored()) for record in self.latest]
+    def score_again(self, changes: Sequence["Change"], facts: Facts) -> None:
+        """Moves the trials to the study for these facts, which they may have been in before."""
+        # A limit leaves what was measured at the first rung as it is.
+        are_limits = all(change.key.startswith("training.") for change in changes)
+
+        def unscored(trial: Trial) -> Trial:
+            followed = {change.key for change in changes if _follows_the_recipe(trial, change)}
+            implied = {key: value for key, value in trial.implied.items() if key not in followed}
+            trial = replace(trial, curve=[], bleu=None, bleu_all=None, implied=implied)
+            return trial if are_limits else replace(trial, first_bleu=None, first_checkpoint=None)
+
+        self.latest = [replace(record, trial=unscored(record.trial), stage_2=None) for record in self.latest]
+        self.earlier_names[digest(self.facts.scoring)] = self.name
+        self.name, self.best_ensembles = self.earlier_names.get(digest(facts.scoring), ""), []
+        self.cause = in_words(changes)
 
     def start_again(
         self, picked: Sequence[dict[str, Any]], dimensions: Dimensions, template: Template
@@ -123,6 +149,12 @@ def in_words(changes: Sequence[Change]) -> str:
     shown = [f"{key} was {_shown(old)} and is {_shown(new)}" for key, old, new in changes[:_CHANGES_SHOWN]]
     more = len(changes) - len(shown)
     return "; ".join(shown + ([f"{more} more settings differ"] if more else []))
+
+
+def _follows_the_recipe(trial: Trial, change: Change) -> bool:
+    """Whether the trial has the setting's old value only because the recipe had it."""
+    implied = (value for key, value in trial.implied.items() if change.key in keys_set_by([key]))
+    return change.key not in keys_set_by(trial.settings) and next(implied, change.old) == change.old
 
 
 def _differences(old: dict[str, Any], new: dict[str, Any]) -> list[Change]:

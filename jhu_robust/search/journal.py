@@ -172,6 +172,8 @@ def _can_become(old: FrozenTrial, trial: Trial, dimensions: Dimensions) -> bool:
         return requested.items() <= trial.all_settings.items()
     if {"params": old.params, "distributions": old.distributions} != as_parameters(trial, dimensions):
         return False
+    if _has_other_results(old, trial):
+        return False
     goes_on = len(trial.curve) > len(old.intermediate_values) or _end_of(trial) not in (None, old.state)
     return not (old.state.is_finished() and goes_on)
 

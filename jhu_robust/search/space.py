@@ -8,20 +8,22 @@ from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from jhu_robust.errors import suggestion
 from jhu_robust.limits import LARGEST_COUNT
-from jhu_robust.settings import Settings, listed
+from jhu_robust.settings import AmountOrZero, CountOrZero, Settings, listed
 
 # Sums of steps such as 0.1 are off in their last digits.
 _DIGITS_OF_A_STEP = 12
 _DIGITS_OF_A_DRAW = 4
 
+_Number = CountOrZero | AmountOrZero
+
 
 class Range(Settings):
     """Any number from `low` to `high`. A setting that counts something takes only whole numbers."""
 
-    low: int | float
-    high: int | float
+    low: _Number
+    high: _Number
     log: bool = False
-    step: int | float | None = None
+    step: _Number | None = None
 
     @property
     def count(self) -> int | None:

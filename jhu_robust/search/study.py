@@ -22,7 +22,7 @@ JOURNAL_FILE = "study.journal"
 HISTORY_FILE = "search.json"
 
 _FORMAT = 1
-_MADE_AGAIN = "its trials gave other results when they were made again, as after a library's upgrade"
+_MADE_AGAIN = "its trials gave other results when they were made again"
 
 
 @dataclass
@@ -49,7 +49,7 @@ class Studies:
         self._journal: Journal | None = None
         self._stored, self._saved = _Stored([]), self._history_on_disk()
         self._written: object = None
-        self._own_trials = 0
+        self._own_trials, self._has_moved = 0, False
         if self._saved:
             self._stored = read_record(run / HISTORY_FILE, _FORMAT, _Stored)
             self._own_trials = len(self.histories[-1].latest) if self.histories else 0
@@ -82,7 +82,13 @@ class Studies:
         is_unchanged = self._stored.recorded and self._stored.recorded[1] == self._size()
         if not self.histories or is_unchanged or not (journal := self._readable_journal()):
             return []
-        return list(filter(None, map(self._unanswered, journal.trials(self.histories[-1].name))))
+        found = list(filter(None, map(self._unanswered, journal.trials(self.histories[-1].name))))
+        # A user may still have an earlier study open, since the first has the run's own name.
+        others = (trial for name in journal.names for trial in journal.trials(name) if not trial.params)
+        for addition in filter(None, (self._unanswered(trial, self.histories) for trial in others)):
+            if addition.is_enqueued and addition not in found:
+                found.append(addition)
+        return found
 
     def record(
         self, trials: Sequence[Trial], dimensions: Dimensions, announce: Callable[[str], None]
@@ -100,11 +106,14 @@ class Studies:
         from jhu_robust.search.sampling import importances
 
         journal = self._journal = self._journal or self._open(announce)
-        if history.name and journal.contradicts(history.name, trials):
+        # The other trials will be made again too, and their results belong in that same new study.
+        if history.name and not self._has_moved and journal.contradicts(history.name, trials):
             announce(f"The search goes on in a new study, because {_MADE_AGAIN}.")
-            history.name, history.cause = "", _MADE_AGAIN
+            history.name, history.cause, self._has_moved = "", _MADE_AGAIN, True
         if not history.name:
             history.name = journal.free_name(self._run.name, [each.name for each in self.histories])
+            if history.cause:
+                announce(f"The new study is called '{history.name}'.")
             self.record(trials, dimensions, announce)
             return
         self._save()
@@ -115,19 +124,22 @@ class Studies:
         journal.annotate(history.name, notes | {IMPORTANCES: importances(dimensions, trials)})
         self._own_trials = len(trials)
         # Lets a run with nothing to do skip the import of Optuna.
-        has_additions = len(journal.trials(history.name)) > len(trials)
+        self._stored.recorded = None
+        has_additions = bool(self.additions())
         self._stored.recorded = content, None if has_additions else self._size()
         self._save()
 
-    def _unanswered(self, trial: "FrozenTrial") -> Addition | None:
+    def _unanswered(self, trial: "FrozenTrial", by: Sequence[History] = ()) -> Addition | None:
         from jhu_robust.search.journal import requested_settings
 
-        history, requested = self.histories[-1], requested_settings(trial)
+        histories, requested = by or self.histories[-1:], requested_settings(trial)
         if requested is None and trial.number < self._own_trials:
             return None
         addition = Addition(trial.params if requested is None else requested, requested is not None)
-        is_refused = any(refusal.startswith(addition.label) for refusal in history.refusals)
-        return None if is_refused or requested in history.requests else addition
+        is_refused = any(
+            refusal.startswith(addition.label) for each in histories for refusal in each.refusals
+        )
+        return None if is_refused or any(requested in each.requests for each in histories) else addition
 
     def _save(self) -> None:
         content = {"format": _FORMAT, **asdict(self._stored)}

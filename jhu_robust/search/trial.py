@@ -67,8 +67,5 @@ class Trial:
         first = bleu if self.first_bleu is None else self.first_bleu
         return replace(self, state=state, bleu=bleu, bleu_all=bleu_all, first_bleu=first)
 
-    def unscored(self) -> "Trial":
-        return replace(self, curve=[], bleu=None, bleu_all=None, first_bleu=None, first_checkpoint=None)
-
     def failed(self, cause: str) -> "Trial":
         return replace(self, state="failed", failure=cause, bleu=None, bleu_all=None)

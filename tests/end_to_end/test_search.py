@@ -145,6 +145,14 @@ def test_a_trial_can_be_added_and_none_is_lost_or_repeated(search, cli, tmp_path
     assert len(study.trials) == 5
 
 
+def test_what_the_search_has_made_stays_when_it_asks_for_less(search, cli, tmp_path):
+    shutil.copytree(search.folder, tmp_path, dirs_exist_ok=True)
+    log = cli("run", "short.yaml", "--set", "search={top: 1, ensemble: 1}", cwd=tmp_path).stderr
+    results, before = read_results(tmp_path / "work/short-demo"), search.results
+    assert results["search"]["finalists"] == before["search"]["finalists"] and "train trial" not in log
+    assert results["best"] == before["best"].replace("ensemble", "earlier-ensemble-1")
+
+
 def test_running_out_of_memory_is_no_verdict_on_a_trial(search, tmp_path, monkeypatch):
     shutil.copytree(search.folder, tmp_path, dirs_exist_ok=True)
     before = set(tmp_path.glob("work/cache/manifests/trial-*"))

@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from jhu_robust.files import sha256, stored_lines
+from jhu_robust.corpus.demo import generate
+from jhu_robust.files import sha256, stored_lines, write_lines
+from jhu_robust.languages import Pair
 from jhu_robust.processes.fork_client import FOLDER_VARIABLE
 from jhu_robust.recipe import load_recipe
 from jhu_robust.report import read_results
@@ -81,7 +83,7 @@ class Week:
         assert [(t.params, t.value) for t in study.trials] == [(t["settings"], t["bleu"]) for t in trials]
         assert set(self.updates().values()) == {1}
         self.trials = trials
-        self.models = {file: sha256(file) for file in self.run.glob("systems/trial-??/**/params.best")}
+        self.models = {file: sha256(file) for file in self.run.glob("systems/trial-*/**/params.best")}
         return log
 
     def submit(self):
@@ -173,7 +175,8 @@ def test_a_search_can_be_steered_and_no_update_is_made_twice(cli, page, tmp_path
 
     assert cli(*command(TPE), cwd=tmp_path).stderr.count("Nothing to do") == 1
     results, (manifest, _) = read_results(week.run), week.submit()
-    ((winner, adapted),) = results["search"]["finalists"].items()
+    winner = results["best"].removesuffix("-adapted")
+    adapted = results["search"]["finalists"][winner]
     rate = week.trials[int(winner[-2:])]["settings"]["training.learning_rate"]
     assert results["search"]["stage_2_settings"][winner]["training.learning_rate"] == 0.0005
     assert manifest["recipe"]["systems"][winner]["training"]["learning_rate"] == rate
@@ -223,3 +226,23 @@ def test_a_search_can_be_steered_and_no_update_is_made_twice(cli, page, tmp_path
     back = cli(*command([*TPE, *built]), cwd=tmp_path).stderr
     assert "goes back to the study 'week-demo'" in back
     assert set(week.updates().values()) == {1}
+
+
+def test_a_test_set_starts_a_new_study_only_if_it_changes_the_training_text(cli, tmp_path):
+    def run(*overrides):
+        small = ["search.trials=2", "systems.adapted=null", "training.decay_updates=80"]
+        return cli(*command([*small, *overrides]), cwd=tmp_path).stderr
+
+    (tmp_path / "week.yaml").write_text(RECIPE)
+    run()
+    unrelated = run("corpora.test.generate.size=6")
+    assert "new study" not in unrelated and "train trial" not in unrelated
+    write_lines(
+        tmp_path / "seen.tsv", map("\t".join, generate(Pair("fr", "en"), "plain", "train", 20, max_words=6))
+    )
+    overlapping = run("corpora.seen.file=seen.tsv", "tests.general=[test, seen]")
+    assert overlapping.index("starts a new study") < overlapping.index("train trial")
+    assert (
+        "the text of general" in overlapping and (tmp_path / RUN / "earlier-studies/1/systems/best").is_dir()
+    )
+    assert len(studies(tmp_path / RUN)) == 2

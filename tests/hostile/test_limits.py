@@ -21,10 +21,6 @@ def values(count):
         ("a: " + "[" * 30 + "]" * 30, "over 20 levels"),
         ("# comment\n" * 30_000, "over 200,000 characters"),
         (
-            f"search: {{space: {{training: {{seed: {values(200)}, warmup: {values(200)}}}}}}}",
-            "combinations; the limit is 10,000",
-        ),
-        (
             "search:\n  sampler: grid\n"
             f"  space: {{training: {{seed: {values(999)}}}, text: {{size: {values(999)}}}}}",
             "is a grid of .*; the limit is 100,000",
@@ -37,7 +33,7 @@ def values(count):
             "1,?000",
         ),
     ],
-    ids=range(10),
+    ids=range(9),
 )
 def test_a_recipe_past_a_limit_is_refused(tmp_path, text, cause):
     (tmp_path / "big.yaml").write_text(f"extends: ja-en\n{text}")

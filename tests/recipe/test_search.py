@@ -135,6 +135,7 @@ def test_kytea_needs_japanese():
         ("ja-en", "search.trials=500", "only 96 settings"),
         ("ja-en", "search.space.model.heads=[2, 5]", "no trial can have model.heads=5"),
         ("ja-en", "search.sampler=grid", "lets 8 be tried"),
+        ("ja-en", "systems.general.training.learning_rate=0.1", "does not reach the trials"),
         ("ja-en", "model.encoder_layers=3", "does not reach the trials"),
         ("ja-en", "systems.general.training.checkpoint_every=1200", "too few checkpoints for halving"),
         ("fr-en", "search.trials=3", "no effect without search.enabled"),

@@ -1,15 +1,18 @@
 """What becomes of a stored search when its recipe changes. Nothing is trained here."""
 
 import re
-from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from jhu_robust.errors import RecipeError
 from jhu_robust.recipe import Run, load_recipe
 from jhu_robust.recipe.steering.steering import Steering
+from jhu_robust.recipe.steering.texts import text_steps
 from jhu_robust.search import Order, Trial
 from jhu_robust.search.history import TrialRecord
+from jhu_robust.workflow import Bundle, Workflow
+from tests.end_to_end.searching import studies
 
 RECIPE = """\
 pair: fr-en
@@ -47,6 +50,7 @@ def changed(tmp_path):
     (tmp_path / "mine.yaml").write_text(RECIPE)
     (tmp_path / "train.tsv").write_text("Le chat dort.\tThe cat sleeps.\n")
     (run := tmp_path / "work/mine-demo").mkdir(parents=True)
+    Workflow({Path(): Bundle.requiring(*text_steps(load()).values())}, run.parent, "text").run()
     first = Steering(load(), run)
     first.history.latest = list(RECORDS)
     first.begin(print)
@@ -75,9 +79,7 @@ def test_another_method_keeps_every_trial_that_has_begun(changed, override):
     assert "keeps its 2 trials" in notice
 
 
-@pytest.mark.parametrize(
-    "override", ["corpora.test.generate.size=9", "resources.cores=1", "scoring.resamples=5"]
-)
+@pytest.mark.parametrize("override", ["resources.cores=1", "scoring.resamples=5"])
 def test_what_does_not_bear_on_the_trials_changes_nothing(changed, override):
     assert changed(override).notices == []
 
@@ -116,8 +118,27 @@ def test_an_edited_corpus_starts_a_new_study_and_the_old_text_brings_the_old_one
 @pytest.mark.parametrize("override", ["decoding.beam=2", "training.max_updates=200"])
 def test_other_scores_start_a_new_study_of_the_same_trials(changed, override):
     steering = changed(override)
-    assert steering.history.start == [replace(each, trial=each.trial.unscored()) for each in RECORDS[:2]]
-    assert "scores its trials again" in steering.notices[0]
+    assert [(each.trial.settings, each.trial.bleu, each.order) for each in steering.history.start] == [
+        (each.trial.settings, None, each.order) for each in RECORDS[:2]
+    ]
+    assert re.search("starts a new study.*scored again", steering.notices[0])
+    steering.begin(print)
+    assert (steering.history.name, changed().history.name) == ("mine-demo (2)", "mine-demo")
+
+
+def test_another_test_set_may_change_the_text_and_the_dry_run_says_so(changed):
+    steering = changed("corpora.test.generate.size=9")
+    assert [step.name for step in steering.texts_to_compare] == ["clean general"]
+    assert "If it comes out otherwise, a new study starts" in steering.notices[-1]
+
+
+def test_a_trial_that_is_enqueued_on_an_earlier_study_is_taken_up_once(changed, tmp_path):
+    changed("decoding.beam=2").begin(print)
+    studies(tmp_path / "work/mine-demo")[0].enqueue_trial({"model.size": 64})
+    steering = changed("decoding.beam=2")
+    assert steering.history.start[2].trial.settings == {"model.size": 64}
+    steering.begin(print)
+    assert changed("decoding.beam=2").notices == []
 
 
 def test_enqueuing_an_old_trial_protects_it_and_adds_no_copy(changed):

@@ -64,7 +64,8 @@ def test_another_space_or_a_revived_trial_stays_in_the_study(run):
 
 
 def test_other_results_go_to_another_study_and_the_old_one_stays(run):
-    found, (said,) = record(run, ENDED, [replace(ENDED[0], bleu=21.0)])
+    found, (said, name) = record(run, ENDED, [replace(ENDED[0], bleu=21.0)])
+    assert "'run (2)'" in name
     assert {name: study.best_value for name, study in found.items()} == {"run": 20, "run (2)": 21}
     assert found["run (2)"].user_attrs["began because"] in said
 

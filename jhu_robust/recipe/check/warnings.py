@@ -81,7 +81,8 @@ def _overrides_without_effect(recipe: Recipe, entries: Entries) -> Iterator[str]
     space = recipe.search.space.dimensions if recipe.search.enabled else {}
     searched = {(section, name) for section, names in map(settings_keys, space) for name in names}
     for key, entry in entries.items():
-        if entry.is_override and key in searched:
+        setting = key[2:] if key[:2] == ("systems", recipe.stages[0]) and entry.written == key else key
+        if entry.is_override and setting in searched:
             yield f"{entry.place} does not reach the trials, which draw it from search.space."
         if (
             entry.is_override

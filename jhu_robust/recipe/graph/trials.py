@@ -13,7 +13,9 @@ from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.schema import SystemSection
 from jhu_robust.search.halving import rungs_for
 from jhu_robust.search.space import Dimension, Dimensions, Range, settings_keys
+from jhu_robust.search.trial import Trial
 from jhu_robust.settings import Settings
+from jhu_robust.workflow.fingerprint import digest
 
 # An assumption, for a training that only patience ends. `expected_checkpoints` overrides it.
 PATIENCES_IN_A_TRAINING = 7
@@ -62,6 +64,15 @@ def inherited(settings: dict[str, Any], recipe: Recipe) -> dict[str, Any]:
         for key, value in settings.items()
         if recipe.search.stage_2_inherits and key.startswith("training.") and key.split(".")[1] not in own
     }
+
+
+def second_stage(recipe: Recipe, trial: Trial) -> SystemSection:
+    system = with_settings(recipe.systems[recipe.stages[1] or ""], inherited(trial.settings, recipe))
+    return system.model_copy(update={"continue_from": trial.name})
+
+
+def second_stage_digest(recipe: Recipe, trial: Trial) -> str | None:
+    return digest(second_stage(recipe, trial).written()) if recipe.stages[1] else None
 
 
 def typed_value(system: SystemSection, dotted: str) -> Any:

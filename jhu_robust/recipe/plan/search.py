@@ -1,14 +1,15 @@
 """The rounds of a search, its second stage and its ensemble, each planned once the one before is over."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from jhu_robust.errors import RecipeError
 from jhu_robust.recipe.graph.trials import (
     TrialTemplate,
-    inherited,
     rungs,
+    second_stage,
+    second_stage_digest,
     typed_dimensions,
     typed_value,
     with_settings,
@@ -19,7 +20,7 @@ from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.schema import ENSEMBLE, SystemSection
 from jhu_robust.search import Order, Trial
-from jhu_robust.search.history import TrialRecord
+from jhu_robust.search.history import History
 from jhu_robust.search.ranking import finalists, ranked
 from jhu_robust.search.rounds import Assignment, Round
 from jhu_robust.search.steps import Conclude, Review, as_review, orders_in, trials_in
@@ -37,17 +38,23 @@ class SearchOutcome(NamedTuple):
 
 
 class SearchPlan:
-    """`start` holds the trials that the run has from before, and the enqueued ones."""
+    """`history` has the trials that the run has from before, and the enqueued ones."""
 
     def __init__(
         self,
         recipe: Recipe,
         systems: SystemPlans,
         held_out: HeldOutPlans,
-        start: Sequence[TrialRecord],
+        history: History,
         then: Callable[[SearchOutcome], Input],
     ) -> None:
-        self._recipe, self._search = recipe, recipe.search
+        self._recipe, self._search, start = recipe, recipe.search, history.start
+        self._were_continued = {
+            each.trial.name
+            for each in start
+            if each.stage_2 and each.stage_2 == second_stage_digest(recipe, each.trial)
+        }
+        self._best_ensembles = list(history.best_ensembles)
         self._systems, self._held_out, self._then = systems, held_out, then
         self._template, self._dimensions = TrialTemplate.of(recipe), typed_dimensions(recipe)
         self._rungs, self._named = rungs(recipe), NamedTrials(recipe, max(len(start), recipe.search.trials))
@@ -111,7 +118,9 @@ class SearchPlan:
     def _second_stage(self, review: Step, trials: list[Trial]) -> Input:
         search, held_out = self._search, self._held_out
         chosen = finalists(trials, search.top, search.ensemble)
-        chosen += [trial for trial in ranked(trials) if self._named.continues(trial) and trial not in chosen]
+        # What the search has made before stays, since it may still be the best.
+        further = (t for t in ranked(trials) if self._named.continues(t) or t.name in self._were_continued)
+        chosen += [trial for trial in further if trial not in chosen]
         continued = {trial.name: self._continue(trial) for trial in chosen}
         conclusion = Conclude(
             "choose the ensemble",
@@ -127,7 +136,9 @@ class SearchPlan:
 
         def conclude(summary: Summary) -> Input:
             names = list(dict.fromkeys([*finished, *summary["finalists"].values()]))
-            names += self._ensemble(summary["ensemble"]) + self._named.build(self._systems.graph, names)
+            names += self._ensembles(summary["ensemble"], names) + self._named.build(
+                self._systems.graph, names
+            )
             return self._then(SearchOutcome(names, conclusion, trials, summary["finalists"]))
 
         results = (
@@ -136,13 +147,10 @@ class SearchPlan:
         return Bundle.of(*results, Decision(conclusion, conclude, "the ensemble and the results"))
 
     def _continue(self, trial: Trial) -> str:
-        template = self._recipe.stages[1]
-        if template is None:
+        if self._recipe.stages[1] is None:
             return trial.name
-        system = with_settings(self._recipe.systems[template], inherited(trial.settings, self._recipe))
-        name = f"{trial.name}-adapted"
         self._systems.add_trial(
-            name, system.model_copy(update={"continue_from": trial.name}), is_paused=False
+            name := f"{trial.name}-adapted", second_stage(self._recipe, trial), is_paused=False
         )
         return name
 
@@ -154,18 +162,22 @@ class SearchPlan:
     def _unless_failed(self, system: str, targets: dict[Any, Input]) -> Input:
         return self._held_out.unless_failed(system, Bundle(targets), Bundle({}))
 
-    def _ensemble(self, members: list[str]) -> list[str]:
-        """Its name, if there is one."""
-        if members:
-            decoding = self._systems.graph.systems[members[0]].section.decoding
-            by_sockeye = decoding.model_copy(update={"backend": "auto", "int8": False})
-            self._systems.graph.add(ENSEMBLE, SystemSection(ensemble=tuple(members), decoding=by_sockeye))
-            return [ENSEMBLE]
-        if ENSEMBLE in (
-            self._recipe.scoring.baseline,
-            *(s.system for s in self._recipe.submissions.values()),
+    def _ensembles(self, members: list[str], made: list[str]) -> list[str]:
+        """The names of the present ensemble, if there is one, and of earlier ones that were the best."""
+        recipe, graph = self._recipe, self._systems.graph
+        if not members and ENSEMBLE in (
+            recipe.scoring.baseline,
+            *(s.system for s in recipe.submissions.values()),
         ):
             raise RecipeError(
                 "The recipe names the ensemble, but no two finished trials share a vocabulary. Add trials."
             )
-        return []
+        ensembles = {ENSEMBLE: members} if members else {}
+        for number, earlier in enumerate(self._best_ensembles, 1):
+            if set(earlier) != set(members) and set(earlier) <= set(made):
+                ensembles[f"earlier-{ENSEMBLE}-{number}"] = earlier
+        for name, systems in ensembles.items():
+            decoding = graph.systems[systems[0]].section.decoding
+            by_sockeye = decoding.model_copy(update={"backend": "auto", "int8": False})
+            graph.add(name, SystemSection(ensemble=tuple(systems), decoding=by_sockeye))
+        return list(ensembles)

@@ -1,7 +1,6 @@
 """The whole plan of a recipe: each result, and where it belongs."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,16 +23,16 @@ from jhu_robust.recipe.schema import part
 from jhu_robust.recipe.stored import with_systems
 from jhu_robust.report.steps import EXHIBITS, REPORT_FILE, WriteReport
 from jhu_robust.results.run import RESULTS_FILE
-from jhu_robust.search.history import TrialRecord
+from jhu_robust.search.history import Facts, History
 from jhu_robust.submission.steps import Package, ReadSource
 from jhu_robust.workflow import Bundle, Decision, File, Input, Step
 from jhu_robust.workflow.text_step import text_file
 
 
 class Plan:
-    """`trials` are those that the run's search starts from."""
+    """`history` is that of the run's search, if it has had one."""
 
-    def __init__(self, recipe: Recipe, submissions: Path, trials: Sequence[TrialRecord] = ()) -> None:
+    def __init__(self, recipe: Recipe, submissions: Path, history: History | None = None) -> None:
         self._recipe, self._submissions_folder = recipe, submissions.absolute()
         self._plans = SystemPlans(recipe, lambda name: self._held_out.validation(name))
         self._graph = self._plans.graph
@@ -56,7 +55,7 @@ class Plan:
                 recipe,
                 self._plans,
                 self._held_out,
-                trials,
+                history or History(Facts({}, {})),
                 lambda found: self._after_search(fixed, found),
             )
         rest = self.search.root if self.search else self._rest(fixed, None)

@@ -7,12 +7,13 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from jhu_robust.engines import StoppingSettings
+from jhu_robust.engines import StoppingSettings, get_engine
 from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.graph.node import with_dependencies
 from jhu_robust.recipe.graph.system import SystemNode
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.search.history import Facts
+from jhu_robust.workflow import package_versions
 
 Checksum = Callable[[Path], str]
 
@@ -53,6 +54,9 @@ def search_facts(recipe: Recipe, checksum: Checksum | None) -> Facts:
     chooses_on = recipe.scoring.choose_on or recipe.validation.in_domain or recipe.validation.general
     scoring |= {"average": system.average, "scoring.tokenize": recipe.scoring.tokenize}
     scoring |= {"scoring.choose_on": list(chooses_on)} | facts_of("decoding", system.decoding)
+    # After an upgrade of one of these, the same trials are trained or scored again.
+    tools = get_engine(recipe.engine).tools() | template.decoder_versions() | package_versions("sacrebleu")
+    scoring |= {f"the version of {name}": version for name, version in tools.items()}
     for name in (name for name in chooses_on if name not in stops_on):
         scoring |= facts_of(f"corpora.{name}", recipe.corpora[name])
     return Facts(training, scoring)

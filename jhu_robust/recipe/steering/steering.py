@@ -15,15 +15,16 @@ from jhu_robust.recipe.graph.trials import TrialTemplate, rungs, typed_dimension
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.steering.facts import search_facts
 from jhu_robust.recipe.steering.migration import recovered_history
+from jhu_robust.recipe.steering.outcomes import note_best_ensemble, note_second_stages
+from jhu_robust.recipe.steering.texts import DIGITS_OF_A_CHECKSUM, known_texts, text_steps
+from jhu_robust.results.run import read_results
 from jhu_robust.search.history import Change, Facts, History, in_words
 from jhu_robust.search.rounds import Round, standing
 from jhu_robust.search.space import keys_set_by
 from jhu_robust.search.study import Studies
-from jhu_robust.workflow import RunStatus, Summary
+from jhu_robust.workflow import RunStatus, Step, Summary
 from jhu_robust.workflow.fingerprint import digest
 from jhu_robust.workflow.store import Store, files_under
-
-_DIGITS_OF_A_CHECKSUM = 12
 
 
 class Steering:
@@ -33,9 +34,11 @@ class Steering:
         self._recipe, self._run, self._store = recipe, run, Store(run.parent)
         self._dimensions, self._studies = typed_dimensions(recipe), Studies(run)
         self.notices: list[str] = []
-        if not self._studies.histories and (recovered := recovered_history(run)):
+        self._text_steps = text_steps(recipe)
+        if not self._studies.histories and (recovered := recovered_history(run, self._text_steps)):
             self._studies.adopt(recovered)
         additions, facts = self._studies.additions(), search_facts(recipe, self._checksum)
+        facts.training.update(known_texts(self._text_steps, self._store))
         self._leaves_a_study = False
         self.history = self._chosen_history(facts)
         for addition in additions:
@@ -49,6 +52,16 @@ class Steering:
         if (method := self._method()) != self.history.method or facts != self.history.facts:
             self._take_up_changes(facts)
             self.history.method = method
+        if self.texts_to_compare:
+            self.notices.append(
+                "The search's text is read and cleaned again. If it comes out otherwise, a new study starts."
+            )
+
+    @property
+    def texts_to_compare(self) -> list[Step]:
+        """The steps that must run before it is known whether the stored trials still count."""
+        unknown = self._unknown_texts().values()
+        return list(unknown) if self.history.begun else []
 
     @property
     def is_outdated(self) -> bool:
@@ -81,7 +94,19 @@ class Steering:
     ) -> None:
         now = standing(rounds, self.history.latest, status, summary_of)
         self.history.latest, self.history.review = now.records, now.review
+        if self.texts_to_compare:
+            self.history.facts.training.update(known_texts(self._unknown_texts(), self._store))
+        note_second_stages(self.history, self._recipe, status)
+        if status.state == "finished":
+            note_best_ensemble(self.history, read_results(self._run))
         self._studies.record(now.trials, self._dimensions, announce)
+
+    def _unknown_texts(self) -> dict[str, Step]:
+        return {
+            label: step
+            for label, step in self._text_steps.items()
+            if label not in self.history.facts.training
+        }
 
     def _chosen_history(self, facts: Facts) -> History:
         histories = self._studies.histories
@@ -101,13 +126,14 @@ class Steering:
         return chosen
 
     def _take_up_changes(self, facts: Facts) -> None:
-        history, trials = self.history, self._recipe.search.trials
+        history, search, trials = self.history, self._recipe.search, self._recipe.search.trials
+        draws = digest([repr(self._dimensions), search.sampler, search.seed, trials])
         changes, kept = history.changes(facts, self._dimensions), len(history.begun)
         history.keep_values(changes.of_varied_settings)
         if kept and changes.of_scoring:
-            history.forget_scores()
-            history.name, history.cause = "", in_words(changes.of_scoring)
-            self._leave("The search starts a new study, and scores its trials again", changes.of_scoring)
+            history.score_again(changes.of_scoring, facts)
+            what = f"goes back to the study '{history.name}'" if history.name else "starts a new study"
+            self._leave(f"The search {what}, where its trials go on or are scored again", changes.of_scoring)
         searched = keys_set_by(self._dimensions)
         if kept and (fixed := [each for each in changes.of_varied_settings if each.key not in searched]):
             self.notices.append(
@@ -118,9 +144,9 @@ class Steering:
         if kept and (added := max(trials, len(history.start)) - kept):
             self.notices.append(f"The search keeps its {kept} trials, and adds up to {added} more.")
         elif kept:
-            self.notices.append(
-                f"The search keeps its {kept} trials. To add some, raise search.trials above {kept}."
-            )
+            advice = f" To draw more, raise search.trials above {kept}." if draws != history.draws else ""
+            self.notices.append(f"The search keeps its {kept} trials.{advice}")
+        history.draws = draws
 
     def _leave(self, what: str, changes: Sequence[Change]) -> None:
         self._leaves_a_study = True
@@ -140,4 +166,4 @@ class Steering:
 
     def _checksum(self, path: Path) -> str:
         checksums = [self._store.input_digest(file) for _, file in files_under(path)]
-        return (checksums[0] if path.is_file() else digest(checksums))[:_DIGITS_OF_A_CHECKSUM]
+        return (checksums[0] if path.is_file() else digest(checksums))[:DIGITS_OF_A_CHECKSUM]
