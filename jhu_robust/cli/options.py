@@ -57,7 +57,7 @@ AllowOption = Annotated[
         "--allow",
         metavar="NAMES",
         help="Overrule refusals that are ours and not the organisers': markers, entities, tags, "
-        "changed-source, checksum or incomplete.",
+        "paragraphs, changed-source, checksum or incomplete.",
     ),
 ]
 
