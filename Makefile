@@ -48,6 +48,8 @@ demo: fr-en
 $(RECIPES): $(VENV)/.installed
 	$(BIN)/jhu-robust run $@ $(strip $(if $(SCALE),--scale $(SCALE)) $(if $(SEARCH),--set search.enabled=$(SEARCH)) $(if $(STUDY),--set "only_studies=[$(STUDY)]") $(if $(ONLY),--set "only=[$(ONLY)]") $(if $(DATA),--data "$(DATA)") $(if $(WORK),--work "$(WORK)") $(ARGS))
 
+$(filter %-pretrained,$(RECIPES)): $(VENV)/.installed-pretrained
+
 dashboard: $(VENV)/.installed
 	$(BIN)/jhu-robust dashboard "$(or $(RUN),$(WORK),work)" $(ARGS)
 
@@ -96,5 +98,5 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/.installed-bench install
+bench: $(VENV)/.installed-bench $(VENV)/.installed-pretrained install
 	$(BIN)/python -m benchmarks.speed $(strip $(if $(DATA),--data "$(DATA)") $(if $(WORK),--work "$(WORK)") $(ARGS))

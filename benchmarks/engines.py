@@ -57,7 +57,7 @@ class Comparison:
         """It is told only what the paper states. The rest are its own defaults. Returns the BPE codes."""
         system, plans, engine = recipe.systems["general"], SystemPlans(recipe), get_engine("mxnet")
         model, training, text = system.model, system.training, plans.models("general").text
-        corpora = plans.texts.training_data(system, text, None, [])
+        corpora = plans.texts.training_data(system, text, None, {})
         train, valid = (self.made(role, corpora[role][0]) for role in ("corpora", "validation"))
         options = {
             "source": train / SIDES[0],

@@ -8,5 +8,6 @@ if __name__ == "__main__":
     requirements = config["options"]["install_requires"] + config["options.extras_require"]["parquet"]
     for name, version in re.findall(r"^([\w-]+)\S*?>=([\d.]+)", requirements, re.MULTILINE):
         # `make test-torch` tries other releases of torch, whose builds take gigabytes.
-        if name != "torch":
+        # Transformers, which the tests need, asks for a later regex than we do.
+        if name not in ("torch", "regex"):
             print(f"{name}=={version}")

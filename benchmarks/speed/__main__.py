@@ -7,7 +7,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from benchmarks.speed import decoding, latency, preprocessing, training
+from benchmarks.speed import decoding, latency, preprocessing, pretrained, training
 from benchmarks.speed.bench import PROGRAMS, Bench, Row
 from jhu_robust.workflow.budget import available_cores
 
@@ -22,6 +22,7 @@ PARTS = {
     "pipe": latency.pipe,
     "ensemble": decoding.ensemble,
     "decoding-base": decoding.base,
+    "pretrained": pretrained.t5_small,
     "training": training.small,
     "training-base": training.base,
     "preprocessing": preprocessing.moses_and_bpe,

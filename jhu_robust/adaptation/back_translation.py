@@ -23,6 +23,6 @@ class BackTranslate(Step):
 
     def run(self, context: Context) -> Summary:
         link_or_copy(self.target.path, context.output / TARGET)
-        with System(self.reverse_system.path, threads=context.cores) as system:
+        with System(self.reverse_system.path, threads=context.cores, allow_commands=True) as system:
             sources = system.translate(stored_lines(self.target.path), listener=context)
             return {"pairs": write_lines(context.output / SOURCE, sources)}

@@ -1,6 +1,7 @@
 """`jhu-robust card`: a system's robustness card."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -10,12 +11,22 @@ from jhu_robust.cli.measuring import (
     BITEXT,
     JsonOption,
     NaturalOption,
-    SystemArgument,
     bitext_files,
     read_bitext,
     scoring_for,
 )
-from jhu_robust.cli.options import ColumnsOption, SeedOption
+from jhu_robust.cli.options import (
+    AllowCommandsOption,
+    ColumnsOption,
+    HardenOption,
+    SeedOption,
+    SettingsOption,
+    SystemArgument,
+    SystemPairOption,
+    WithoutOption,
+    parse_hardening,
+    parse_settings,
+)
 from jhu_robust.cli.wording import aligned
 from jhu_robust.errors import InputError
 
@@ -23,7 +34,7 @@ from jhu_robust.errors import InputError
 def card(
     system: SystemArgument,
     test: Annotated[str, typer.Option(metavar="BITEXT", help=BITEXT)],
-    against: Annotated[Path | None, typer.Option(metavar="SYSTEM", help="Another, to set beside it.")] = None,
+    against: Annotated[str | None, typer.Option(metavar="SYSTEM", help="Another, to set beside it.")] = None,
     natural: NaturalOption = None,
     raw: Annotated[str | None, typer.Option(metavar="BITEXT", help="Real noisy text.")] = None,
     normalized: Annotated[
@@ -35,8 +46,16 @@ def card(
     seed: SeedOption = 1,
     columns: ColumnsOption = None,
     as_json: JsonOption = False,
+    pair: SystemPairOption = None,
+    allow_commands: AllowCommandsOption = False,
+    harden: HardenOption = None,
+    without: WithoutOption = None,
+    settings: SettingsOption = None,
 ) -> None:
-    """Scores under noise, in one case and without accents; spans kept; broken outputs; the worst segments."""
+    """Scores under noise, in one case and without accents; spans kept; broken outputs; the worst segments.
+
+    With --harden, the card shows the system before and after.
+    """
     from jhu_robust.cli.progress import display
     from jhu_robust.evaluation.card import compare_cards, measure_card
     from jhu_robust.files import write_lines
@@ -48,9 +67,17 @@ def card(
         raise InputError("--raw and --normalized go together.")
     if output and (output.suffix.lower() not in (".html", ".htm") or output.is_dir()):
         raise InputError(f"{output} must be the name of an .html file.")
-    first, *others = systems = [System(folder) for folder in (system, against) if folder]
-    if others and others[0].pair != first.pair:
-        raise InputError(f"{against} translates {others[0].pair}, and {system} {first.pair}.")
+    hardening = parse_hardening(harden, without)
+    opened = partial(
+        System, system, pair=pair, allow_commands=allow_commands, settings=parse_settings(settings)
+    )
+    first = opened(harden=hardening)
+    systems = {f"{first.name}, hardened" if hardening else first.name: first}
+    if hardening:
+        systems[first.name] = opened(harden=False)
+    if against:
+        other = System(against, pair=first.pair, allow_commands=allow_commands)
+        systems[against if other.name in systems else other.name] = other
 
     def read(bitext: str) -> list[tuple[str, str]]:
         return list(read_bitext(bitext, first.pair, columns))
@@ -59,10 +86,10 @@ def card(
     words, (scoring, kytea) = read_word_list(natural) if natural else None, scoring_for(first)
     cards = {}
     with display() as progress:
-        for each in systems:
+        for name, each in systems.items():
             each.ensure_installed(progress.say)
             with each:
-                cards[str(each.folder) if each.name in cards else each.name] = measure_card(
+                cards[name] = measure_card(
                     each, pairs, scoring, real=real, words=words, seed=seed, kytea=kytea, listener=progress
                 )
     compared = compare_cards(cards, bitext_files(test)[0].name, pairs)

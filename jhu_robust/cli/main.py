@@ -15,6 +15,7 @@ from jhu_robust.cli import (
     data,
     doctor,
     engine,
+    export,
     filter,
     init,
     kytea,
@@ -43,6 +44,7 @@ app.command()(init.init)
 app.command()(status.status)
 app.command()(translate.translate)
 app.command()(wrap.wrap)
+app.command()(export.export)
 app.command()(score.score)
 app.command()(submit.submit)
 app.command()(check.check)

@@ -9,12 +9,22 @@ from jhu_robust.cli.measuring import (
     BITEXT,
     JsonOption,
     NaturalOption,
-    SystemArgument,
     own_kytea_folder,
     read_bitext,
     scoring_for,
 )
-from jhu_robust.cli.options import ColumnsOption, SeedOption
+from jhu_robust.cli.options import (
+    AllowCommandsOption,
+    ColumnsOption,
+    HardenOption,
+    SeedOption,
+    SettingsOption,
+    SystemArgument,
+    SystemPairOption,
+    WithoutOption,
+    parse_hardening,
+    parse_settings,
+)
 from jhu_robust.cli.wording import aligned
 
 app = typer.Typer(
@@ -30,6 +40,11 @@ def noise(
     seed: SeedOption = 1,
     columns: ColumnsOption = None,
     as_json: JsonOption = False,
+    pair: SystemPairOption = None,
+    allow_commands: AllowCommandsOption = False,
+    harden: HardenOption = None,
+    without: WithoutOption = None,
+    settings: SettingsOption = None,
 ) -> None:
     """BLEU at ten levels of each noise, and the fitted sensitivity."""
     from jhu_robust.cli.progress import display
@@ -38,7 +53,16 @@ def noise(
     from jhu_robust.system import System
     from jhu_robust.text.noise import read_word_list
 
-    translator, words = System(system), read_word_list(natural) if natural else None
+    translator, words = (
+        System(
+            system,
+            pair=pair,
+            allow_commands=allow_commands,
+            harden=parse_hardening(harden, without),
+            settings=parse_settings(settings),
+        ),
+        read_word_list(natural) if natural else None,
+    )
     pairs = list(read_bitext(test, translator.pair, columns))
     levels, (scoring, kytea) = NoiseStudy().levels_by_kind(bool(words)), scoring_for(translator)
     with translator, display() as progress:
@@ -67,6 +91,11 @@ def domains(
     estimator: Annotated[Literal["auto", "kenlm", "built-in"], typer.Option(help="Of perplexity.")] = "auto",
     columns: ColumnsOption = None,
     as_json: JsonOption = False,
+    pair: SystemPairOption = None,
+    allow_commands: AllowCommandsOption = False,
+    harden: HardenOption = None,
+    without: WithoutOption = None,
+    settings: SettingsOption = None,
 ) -> None:
     """BLEU in each test domain, with the share of unseen words and the perplexity of its source."""
     from jhu_robust.cli.progress import display
@@ -75,14 +104,24 @@ def domains(
     from jhu_robust.system import System
     from jhu_robust.text.tokenizers import side_tokenizer
 
-    translator = System(system)
-    pair, (scoring, kytea) = translator.pair, scoring_for(translator)
+    translator = System(
+        system,
+        pair=pair,
+        allow_commands=allow_commands,
+        harden=parse_hardening(harden, without),
+        settings=parse_settings(settings),
+    )
+    languages, (scoring, kytea) = translator.pair, scoring_for(translator)
     kytea_folder = own_kytea_folder(translator)
-    tokenize = side_tokenizer("kytea" if kytea_folder else "moses", pair.source, True, kytea_folder).tokenize
+    tokenize = side_tokenizer(
+        "kytea" if kytea_folder else "moses", languages.source, True, kytea_folder
+    ).tokenize
 
-    tests = {bitext: list(read_bitext(bitext, pair, columns)) for bitext in test}
+    tests = {bitext: list(read_bitext(bitext, languages, columns)) for bitext in test}
     found = domain_distance(
-        lambda: (tokenize(source) for bitext in train for source, _ in read_bitext(bitext, pair, columns)),
+        lambda: (
+            tokenize(source) for bitext in train for source, _ in read_bitext(bitext, languages, columns)
+        ),
         {bitext: [tokenize(source) for source, _ in pairs] for bitext, pairs in tests.items()},
         choose_estimator(estimator),
     )

@@ -15,9 +15,6 @@ if TYPE_CHECKING:
     from jhu_robust.system import System
     from jhu_robust.text.kytea import KyTea
 
-SystemArgument = Annotated[
-    Path, typer.Argument(metavar="SYSTEM", help="Such as work/de-en-demo/systems/best.")
-]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print every figure, unrounded.")]
 BITEXT = "One file with both sides, or SOURCE,TARGET."
 NaturalOption = Annotated[

@@ -15,6 +15,39 @@ if TYPE_CHECKING:
 PairOption = Annotated[
     str, typer.Option("--pair", metavar="SRC-TGT", help="Source and target language, such as fr-en.")
 ]
+SystemArgument = Annotated[
+    str,
+    typer.Argument(
+        metavar="SYSTEM",
+        help="Such as work/fr-en-demo/systems/best; or hf:NAME, a folder of Transformers, or cmd:COMMAND.",
+    ),
+]
+SystemPairOption = Annotated[
+    str | None,
+    typer.Option("--pair", metavar="SRC-TGT", help="Needed with hf:, cmd: or a folder of Transformers."),
+]
+AllowCommandsOption = Annotated[
+    bool,
+    typer.Option("--allow-commands", help="Let a recipe or a stored system run the command that it names."),
+]
+HardenOption = Annotated[
+    bool | None,
+    typer.Option(
+        "--harden/--no-harden", help="Repair noisy text for the model. Default: as the system was stored."
+    ),
+]
+WithoutOption = Annotated[
+    str | None,
+    typer.Option(
+        "--without", metavar="PARTS", help="The parts of hardening to switch off, such as spelling,chat."
+    ),
+]
+SettingsOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="KEY=VALUE", help="For a pretrained model or a command, such as beam=2 or prefix=."
+    ),
+]
 SourceOption = Annotated[
     Path, typer.Option("--source", metavar="FILE", help="The test set that was translated, in any format.")
 ]
@@ -84,3 +117,18 @@ def chosen_site(executor: str, file: Path | None) -> "Site | None":
     if file and executor != "slurm":
         raise InputError("--site describes a cluster: add --executor slurm.")
     return load_site(file) if executor == "slurm" else None
+
+
+def parse_hardening(harden: bool | None, without: str | None) -> bool | dict[str, bool] | None:
+    if without is None:
+        return harden
+    if not harden:
+        raise InputError("--without names parts of hardening, so it needs --harden.")
+    return dict.fromkeys(without.replace(",", " ").split(), False)
+
+
+def parse_settings(settings: list[str] | None) -> dict[str, str]:
+    for each in settings or ():
+        if "=" not in each:
+            raise InputError(f"--set {each}: write KEY=VALUE, such as beam=2.")
+    return dict(each.partition("=")[::2] for each in settings or ())

@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from jhu_robust.cli.options import DataOption, ExecutorOption, OverridesOption, SiteOption, chosen_site
+from jhu_robust.cli.options import (
+    AllowCommandsOption,
+    DataOption,
+    ExecutorOption,
+    OverridesOption,
+    SiteOption,
+    chosen_site,
+)
 
 if TYPE_CHECKING:
     from jhu_robust.recipe import Run
@@ -34,6 +41,7 @@ def run(
     ] = False,
     executor: ExecutorOption = "local",
     site: SiteOption = None,
+    allow_commands: AllowCommandsOption = False,
 ) -> None:
     """Run a recipe, or whatever is left of it."""
     from jhu_robust.cli.progress import display
@@ -42,7 +50,7 @@ def run(
 
     slurm = chosen_site(executor, site)
     loaded = load_recipe(recipe, scale, overrides or [], data)
-    planned = Run(loaded, work, submissions)
+    planned = Run(loaded, work, submissions, allow_commands=allow_commands)
     for warning in loaded.warnings:
         typer.echo(f"warning: {warning}", err=True)
     if dry_run or probe:

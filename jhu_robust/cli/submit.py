@@ -1,12 +1,24 @@
 """`jhu-robust submit`: packaging translations for a shared task."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
 from jhu_robust.cli.check import print_summary
-from jhu_robust.cli.options import AllowOption, ColumnsOption, SourceOption, parse_allow, parse_columns
+from jhu_robust.cli.options import (
+    AllowCommandsOption,
+    AllowOption,
+    ColumnsOption,
+    HardenOption,
+    SettingsOption,
+    SourceOption,
+    WithoutOption,
+    parse_allow,
+    parse_columns,
+    parse_hardening,
+    parse_settings,
+)
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 from jhu_robust.notices import without_notes
@@ -14,6 +26,13 @@ from jhu_robust.notices import without_notes
 if TYPE_CHECKING:
     from jhu_robust.submission.source import Source
     from jhu_robust.system import System
+
+
+class _Opened(NamedTuple):
+    place: str
+    system: "System"
+    provenance: dict[str, Any]
+    """What a manifest records of it."""
 
 
 def submit(
@@ -25,7 +44,7 @@ def submit(
         list[Path] | None, typer.Argument(metavar="[HYP]...", help="Translations: text, SGML, XML or JSONL.")
     ] = None,
     run: Annotated[
-        list[Path] | None,
+        list[str] | None,
         typer.Option("--run", metavar="RUN", help="Translate with a run's best system, or with a system."),
     ] = None,
     pair: Annotated[
@@ -39,6 +58,10 @@ def submit(
     fill_missing: Annotated[
         bool, typer.Option("--fill-missing", help="Give JSONL records that nothing translates an empty text.")
     ] = False,
+    allow_commands: AllowCommandsOption = False,
+    harden: HardenOption = None,
+    without: WithoutOption = None,
+    settings: SettingsOption = None,
 ) -> None:
     """Package translations as a checked submission, with a manifest beside it.
 
@@ -47,16 +70,24 @@ def submit(
     from jhu_robust.submission import check_submission
     from jhu_robust.submission.writing import refuse_to_overwrite
 
-    files, runs, chosen, allowed = hypothesis or [], run or [], parse_columns(columns), parse_allow(allow)
-    if not (files or runs):
+    files, names, chosen, allowed = hypothesis or [], run or [], parse_columns(columns), parse_allow(allow)
+    if not (files or names):
         raise InputError("Give either HYP with --pair and --system, or --run.")
     if files and not system:
         raise InputError("Give --system, the name under which HYP is submitted.")
     for file in files:
         refuse_to_overwrite(file, output)
     languages = Pair.parse(pair) if pair else None
+    if not names and (harden or settings):
+        raise InputError("--harden and --set are for --run. HYP is translated already.")
+    options = {
+        "allow_commands": allow_commands,
+        "harden": parse_hardening(harden, without),
+        "settings": parse_settings(settings),
+    }
+    runs = [_open(name, languages, options) for name in names]
     if (
-        len(files + runs) > 1
+        len(files) + len(runs) > 1
         or fill_missing
         or not (runs or languages)
         or _names_blind_records(files, source, output)
@@ -84,7 +115,7 @@ def _names_blind_records(files: list[Path], source: Path, output: Path) -> bool:
 
 def _submit_pair(
     files: list[Path],
-    runs: list[Path],
+    runs: list["_Opened"],
     source: Path,
     output: Path,
     pair: Pair | None,
@@ -98,9 +129,9 @@ def _submit_pair(
 
     provenance: dict[str, Any] = {}
     if runs:
-        system, provenance = _open(runs[0])
+        place, system, provenance = runs[0]
         if pair not in (None, system.pair):
-            raise InputError(f"{runs[0]} translates {system.pair}, not {pair}.")
+            raise InputError(f"{place} translates {system.pair}, not {pair}.")
         pair, name = system.pair, name or system.name
     assert pair and name
     refuse_unusable(source, name, output)
@@ -113,7 +144,7 @@ def _submit_pair(
 
 def _submit_entry(
     files: list[Path],
-    runs: list[Path],
+    runs: list["_Opened"],
     source: Path,
     output: Path,
     pair: Pair | None,
@@ -129,8 +160,8 @@ def _submit_entry(
     from jhu_robust.submission.records import WmtTestSet
     from jhu_robust.submission.source import Source
 
-    test_set, opened = WmtTestSet.read(source), list(map(_open, runs))
-    name = name or opened[0][0].name
+    test_set = WmtTestSet.read(source)
+    name = name or runs[0].system.name
     entry.require_entry_name(test_set, name, output)
     parts = []
     for file in files:
@@ -146,31 +177,48 @@ def _submit_entry(
             )
         else:
             raise InputError(f"{file} does not say which records it translates. Give its --pair.")
-    sources = [Source.read(source, system.pair) for system, _ in opened]
+    sources = [Source.read(source, system.pair) for _, system, _ in runs]
     claims = [
-        entry.part_from_lines(str(run), WholeTexts([""] * len(own.segments)), own, {})
+        entry.part_from_lines(run.place, WholeTexts([""] * len(own.segments)), own, {})
         for run, own in zip(runs, sources, strict=True)
     ]
     # An overlap is refused before anything is translated.
     entry.owners_of_records(parts + claims, test_set)
-    for run, own, (system, provenance) in zip(runs, sources, opened, strict=True):
-        parts.append(
-            entry.part_from_lines(str(run), _translate(system, own), own, without_folders(provenance))
-        )
+    for (place, system, provenance), own in zip(runs, sources, strict=True):
+        parts.append(entry.part_from_lines(place, _translate(system, own), own, without_folders(provenance)))
     return entry.write_entry(parts, test_set, name, output, allow, fill)
 
 
-def _open(run: Path) -> tuple["System", dict[str, Any]]:
-    """The system, and what a manifest records of it."""
+def _open(name: str, pair: Pair | None, options: dict[str, Any]) -> _Opened:
+    """`pair` is for a system that has none of its own."""
     from jhu_robust.evaluation.finished_systems import best_finished_system
     from jhu_robust.recipe.stored import recipe_of
     from jhu_robust.system import System
     from jhu_robust.system.description import Description
+    from jhu_robust.system.outside import is_from_outside
 
-    is_system = Description.is_in(run)
-    system = System(run if is_system else best_finished_system(run))
-    recipe = None if is_system else recipe_of(system.folder.parent.parent, system.name)
-    return system, {"recipe": recipe, "system_checksums": system.checksums(), "versions": system.versions()}
+    recipe: dict[str, Any] | None = None
+    if is_from_outside(name):
+        system = System(name, pair=pair, **options)
+        decoding = system.description.decoding.model_dump(mode="json")
+        recipe = {
+            "systems": {
+                system.name: {system.description.kind: system.description.options, "decoding": decoding}
+            }
+        }
+    elif Description.is_in(Path(name)):
+        system = System(name, **options)
+    else:
+        system = System(best_finished_system(Path(name)), **options)
+        recipe = recipe_of(system.folder.parent.parent, system.name)
+    if options["harden"] is not None:
+        hardening = system.description.harden
+        recipe = {**(recipe or {}), "harden": hardening.model_dump(mode="json") if hardening else False}
+    return _Opened(
+        name,
+        system,
+        {"recipe": recipe, "system_checksums": system.checksums(), "versions": system.versions()},
+    )
 
 
 def _translate(system: "System", source: "Source") -> list[str]:

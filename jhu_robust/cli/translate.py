@@ -10,6 +10,16 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from jhu_robust.cli.options import (
+    AllowCommandsOption,
+    HardenOption,
+    SettingsOption,
+    SystemArgument,
+    SystemPairOption,
+    WithoutOption,
+    parse_hardening,
+    parse_settings,
+)
 from jhu_robust.cli.output import print_batches, require_standard_input, standard_input
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
@@ -25,7 +35,7 @@ _FEWEST_LINES_WITH_A_BAR = 100
 
 
 def translate(
-    system: Annotated[Path, typer.Argument(metavar="SYSTEM", help="Such as work/fr-en-demo/systems/best.")],
+    system: SystemArgument,
     input_file: Annotated[
         Path | None, typer.Option("--input", "-i", metavar="FILE", help="Default: standard input.")
     ] = None,
@@ -58,6 +68,11 @@ def translate(
     threads: Annotated[
         int | None, typer.Option(metavar="N", min=1, max=MOST_THREADS, help="Default: every core.")
     ] = None,
+    pair: SystemPairOption = None,
+    allow_commands: AllowCommandsOption = False,
+    harden: HardenOption = None,
+    without: WithoutOption = None,
+    settings: SettingsOption = None,
 ) -> None:
     """Translate raw text, one line for each line.
 
@@ -83,7 +98,16 @@ def translate(
                 else options[0].text
             )
 
-    with System(system, backend, int8, threads) as translator:
+    with System(
+        system,
+        backend,
+        int8,
+        threads,
+        pair=pair,
+        allow_commands=allow_commands,
+        harden=parse_hardening(harden, without),
+        settings=parse_settings(settings),
+    ) as translator:
         is_live = _is_live(input_file)
         lines = _plain_lines(input_file, translator.pair, is_live) if input_file else standard_input()
         # A file is replaced only when it is whole, so nobody could read its first lines early.

@@ -1,4 +1,4 @@
-"""`jhu-robust wrap`: a model from stock Sockeye, as a system."""
+"""`jhu-robust wrap`: a model from stock Sockeye, a pretrained model or a command, as a system."""
 
 from functools import partial
 from pathlib import Path
@@ -6,20 +6,35 @@ from typing import Annotated, Literal
 
 import typer
 
-from jhu_robust.cli.options import PairOption
+from jhu_robust.cli.options import (
+    HardenOption,
+    PairOption,
+    SettingsOption,
+    WithoutOption,
+    parse_hardening,
+    parse_settings,
+)
+from jhu_robust.errors import InputError
+from jhu_robust.languages import Pair
 
 
 def wrap(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A folder from Sockeye 1.18 or 3.")],
-    subwords: Annotated[
-        list[Path],
+    model: Annotated[
+        str,
         typer.Argument(
-            metavar="SUBWORDS [SUBWORDS]",
-            help="BPE codes or a SentencePiece model: one for both languages, or one for each.",
+            metavar="MODEL",
+            help="A folder from Sockeye 1.18 or 3; or hf:NAME, a folder of Transformers, or cmd:COMMAND.",
         ),
     ],
     pair: PairOption,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="SYSTEM", help="A new folder.")],
+    subwords: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[SUBWORDS]...",
+            help="For Sockeye, BPE codes or a SentencePiece model: one for both languages, or one for each.",
+        ),
+    ] = None,
     tokenizer: Annotated[
         Literal["moses", "kytea", "none"] | None,
         typer.Option(help="What came before the subwords. Default: moses for BPE, or kytea in Japanese."),
@@ -35,15 +50,32 @@ def wrap(
     lower_case: Annotated[
         bool | None, typer.Option(help="Whether its text was lower-cased. Default: as its vocabulary shows.")
     ] = None,
+    settings: SettingsOption = None,
+    harden: HardenOption = None,
+    without: WithoutOption = None,
 ) -> None:
-    """Make a system of an existing Sockeye model and its subword files."""
+    """Make a system of an existing Sockeye model and its subword files, a pretrained model, or a command."""
     from jhu_robust.cli.kytea import open_model
+    from jhu_robust.system import System
+    from jhu_robust.system.outside import is_from_outside, store
     from jhu_robust.system.wrapping import wrap_model
+    from jhu_robust.text.hardening.settings import hardening
 
+    hardened = hardening(parse_hardening(harden, without) or False)
+    if is_from_outside(model):
+        if subwords or tokenizer or kytea or weights or escaped is not None or lower_case is not None:
+            raise InputError(
+                f"{model} has its own text processing. Give only --pair, --set, --harden and -o."
+            )
+        store(model, Pair.parse(pair), output, parse_settings(settings), hardened)
+        typer.echo(f"{output}: {pair}, {System(output).translator.in_words}")
+        return
+    if settings:
+        raise InputError("--set is for a pretrained model or a command.")
     segmenter = kytea and open_model(None if kytea == "default" else Path(kytea), "Give --kytea its file.")
     system = wrap_model(
         model,
-        subwords,
+        subwords or [],
         pair,
         output,
         tokenizer=tokenizer,
@@ -53,6 +85,8 @@ def wrap(
         lower_case=lower_case,
         announce=partial(typer.echo, err=True),
     )
+    if hardened:
+        system.description.model_copy(update={"harden": hardened}).write(output)
     shape, stages = system.description.models[0], system.text.stages
     typer.echo(
         f"{output}: {system.pair}, {shape.encoder_layers}+{shape.decoder_layers} layers of {shape.size}, "

@@ -69,7 +69,10 @@ def is_given_a_gpu() -> bool:
     return os.environ.get("CUDA_VISIBLE_DEVICES") not in (None, "", "-1")
 
 
-def serve(actions: Mapping[str, Callable[[Any, Parent], BaseModel | None]]) -> None:
+def serve(
+    actions: Mapping[str, Callable[[Any, Parent], BaseModel | None]],
+    job_types: Mapping[str, type[BaseModel]] = JOB_TYPES,
+) -> None:
     """Answers requests until the parent has no more."""
     wait_for_fork()
     # Ctrl-C reaches every process on a terminal. The parent decides what it ends.
@@ -77,8 +80,8 @@ def serve(actions: Mapping[str, Callable[[Any, Parent], BaseModel | None]]) -> N
     parent = Parent()
     for action, job in _requests():
         try:
-            result = actions[action](JOB_TYPES[action].model_validate(job), parent)
-            parent.send(result=result and result.model_dump(mode="json"))
+            result = actions[action](job_types[action].model_validate(job), parent)
+            parent.send(result=None if result is None else result.model_dump(mode="json"))
         except Exception as error:
             known = _as_known_error(error)
             if known is None:

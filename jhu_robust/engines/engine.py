@@ -17,7 +17,7 @@ from jhu_robust.engines.jobs import (
     Job,
     ScoreJob,
     TokenFiles,
-    TrainJob,
+    TrainingJob,
     TrainResult,
     TranslateJob,
 )
@@ -79,7 +79,11 @@ class Engine(ABC):
 
     def launcher(self, job: Job) -> list[str]:
         """The command that runs a module."""
-        return [sys.executable, "-P", "-m"]
+        python = [sys.executable, "-P", "-m"]
+        if (devices := devices_of(job)) == 1:
+            return python
+        torchrun = ["torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
+        return [*python, *torchrun, f"--nproc-per-node={devices}", "--no-python", *python]
 
     def can_fork(self, job: Job) -> bool:
         """Whether the child for this job may be a fork of a process that has done the engine's imports."""
@@ -91,7 +95,7 @@ class Engine(ABC):
 
     def train(
         self,
-        job: TrainJob,
+        job: TrainingJob,
         data: TrainingData,
         listener: Listener | None = None,
         on_curve: CurveWatcher | None = None,
@@ -161,12 +165,16 @@ class Engine(ABC):
         if self._visible_gpus is not None:
             ours["CUDA_VISIBLE_DEVICES"] = self._visible_gpus
         # A thread that spins while it waits is many times slower as soon as another process wants its core.
-        return {"GOMP_SPINCOUNT": "1000", **os.environ, **ours}
+        defaults = {"GOMP_SPINCOUNT": "1000"}
+        if sys.platform == "linux":
+            # The processes of a training share a machine, whose host name need not resolve.
+            defaults["GLOO_SOCKET_IFNAME"] = "lo"
+        return {**defaults, **os.environ, **ours}
 
     def _program(self, job: Job) -> Program:
         environment = self.environment(job.threads)
         if "CUDA_VISIBLE_DEVICES" not in environment:
-            environment |= _free_gpus(job.devices if isinstance(job, TrainJob) else 1)
+            environment |= _free_gpus(devices_of(job))
         # CUDA does not survive a fork, and beside a GPU's work the imports take no time.
         can_fork = self.can_fork(job) and not environment.get("CUDA_VISIBLE_DEVICES")
         return Program([*self.launcher(job), self.worker], environment, can_fork)
@@ -183,6 +191,10 @@ class Engine(ABC):
         if session:
             return session.request(action, job, listener)
         return run_once(self.name, self._program(job), action, job, listener, respond)
+
+
+def devices_of(job: Job) -> int:
+    return job.devices if isinstance(job, TrainingJob) else 1
 
 
 def _free_gpus(count: int) -> dict[str, str]:

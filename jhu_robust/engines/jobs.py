@@ -25,7 +25,9 @@ class Job(Settings):
     threads: int = 1
 
 
-class TrainJob(Job):
+class TrainingJob(Job):
+    """What the training loop needs, whatever the model."""
+
     state: Path
     """Mutable. A job that finds work here resumes it."""
     output: Path
@@ -33,12 +35,15 @@ class TrainJob(Job):
     model: ModelSettings
     training: TrainingSettings
     stopping: StoppingSettings
-    vocabularies: TokenFiles
     validation: tuple[TokenFiles, ...]
     continue_from: Path | None = None
     """A model folder. Its weights are the start; the optimiser and the schedule are new."""
     devices: int = 1
     """Processes that share each update, with `threads` each. The effective batch stays the same."""
+
+
+class TrainJob(TrainingJob):
+    vocabularies: TokenFiles
 
 
 class TrainResult(Settings):

@@ -3,10 +3,14 @@
 from jhu_robust.engines.ctranslate2 import CTranslate2Engine
 from jhu_robust.engines.engine import Engine
 from jhu_robust.engines.mxnet import MXNetEngine
+from jhu_robust.engines.pretrained import PretrainedEngine
 from jhu_robust.engines.sockeye import SockeyeEngine
 from jhu_robust.errors import InputError
 
-_ENGINES = {engine.name: engine for engine in (SockeyeEngine(), MXNetEngine(), CTranslate2Engine())}
+_ENGINES = {
+    engine.name: engine
+    for engine in (SockeyeEngine(), MXNetEngine(), CTranslate2Engine(), PretrainedEngine())
+}
 
 
 def get_engine(name: str) -> Engine:

@@ -76,7 +76,7 @@ class MeasureNoise(Step):
         return package_versions("sacrebleu")
 
     def run(self, context: Context) -> NoiseSensitivity:
-        with System(self.system.path, threads=context.cores) as system:
+        with System(self.system.path, threads=context.cores, allow_commands=True) as system:
             return noise_sensitivity(
                 system,
                 list(stored_pairs(self.test.path)),

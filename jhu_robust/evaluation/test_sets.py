@@ -35,7 +35,7 @@ class Translate(Step):
 
     def run(self, context: Context) -> Summary:
         lines = chain.from_iterable(stored_lines(source.path) for source in self.sources.values())
-        with System(self.system.path, threads=context.cores) as system:
+        with System(self.system.path, threads=context.cores, allow_commands=True) as system:
             translations = system.translate(lines, listener=context)
             for name, source in self.sources.items():
                 count = sum(1 for _ in stored_lines(source.path))

@@ -10,6 +10,7 @@ from pydantic import Field
 from jhu_robust.filtering import SelectionSettings
 from jhu_robust.languages import Pair, is_japanese
 from jhu_robust.recipe.graph.graph import Graph
+from jhu_robust.recipe.graph.kinds import starts_from_a_pretrained_model
 from jhu_robust.recipe.schema import WITH_PRESETS, RecipeFile, part
 from jhu_robust.studies.settings import DomainStudy
 from jhu_robust.text.settings import TokenizerName
@@ -39,7 +40,12 @@ class Recipe(RecipeFile):
         """The systems that a search takes as its templates."""
         usual = dict(sorted(self.systems.items(), key=lambda item: item[1].optional))
         fresh = (name for name, system in usual.items() if system.train and not system.continue_from)
-        first = self.search.stage_1 or next(fresh, "")
+        tuned = (
+            name
+            for name, system in usual.items()
+            if system.train and starts_from_a_pretrained_model(system, usual)
+        )
+        first = self.search.stage_1 or next(fresh, "") or next(tuned, "")
         continuing = (name for name, system in usual.items() if system.continue_from == first)
         return first, self.search.stage_2 or next(continuing, None)
 
@@ -84,7 +90,7 @@ class Recipe(RecipeFile):
             uses |= dict.fromkeys(study.domains.train if study.domains else (), "training")
         for system in self.systems.values():
             uses |= {name: "subwords" for name in system.text.learn_from if uses.get(name) != "training"}
-            uses |= dict.fromkeys(system.train, "training")
+            uses |= dict.fromkeys(system.train + system.mix_from, "training")
         uses |= dict.fromkeys(self.validation.roles, "validation") | dict.fromkeys(self.tests.roles, "test")
         for pollution in [self.corpora[name].pollute for name in uses]:
             if pollution and pollution.foreign:

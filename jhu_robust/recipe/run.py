@@ -21,7 +21,12 @@ from jhu_robust.workflow.slurm import Site, SlurmExecutor
 
 class Run:
     def __init__(
-        self, recipe: Recipe, work: Path | str = "work", submissions: Path | str = "submissions"
+        self,
+        recipe: Recipe,
+        work: Path | str = "work",
+        submissions: Path | str = "submissions",
+        *,
+        allow_commands: bool = False,
     ) -> None:
         self.recipe = recipe
         self.folder = Path(work, recipe.run_name)
@@ -31,7 +36,7 @@ class Run:
                     f"{path} is an input of the run in {self.folder}, which would replace it. "
                     "Copy it out of that folder, or give the recipe another name."
                 )
-        self._submissions_folder = Path(submissions)
+        self._submissions_folder, self._allows_commands = Path(submissions), allow_commands
         self._prepare()
         self.submissions = self._plan.submissions
 
@@ -50,6 +55,12 @@ class Run:
         slurm: Site | None = None,
     ) -> Results:
         """Do whatever is not done yet, here or on Slurm, and return the content of results.json."""
+        # Steps run whatever they are given, so this is the only check.
+        commands = [name for node in Graph(self.recipe).systems.values() for name in node.commands]
+        if commands and not self._allows_commands:
+            raise RecipeError(
+                f"The system '{commands[0]}' runs a command. If you trust this recipe, give --allow-commands."
+            )
         if self._steering and self._steering.is_outdated:
             self._prepare()
         if self._steering and self._steering.texts_to_compare:

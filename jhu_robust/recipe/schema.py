@@ -37,6 +37,7 @@ from jhu_robust.system.description import CombinationSettings
 from jhu_robust.system.kinds import TRANSLATORS, recipe_kinds
 from jhu_robust.text import SamplingSettings, TextSettings
 from jhu_robust.text.casing import LineCase
+from jhu_robust.text.hardening.settings import HardenSettings
 from jhu_robust.text.kytea import KyTeaSettings
 from jhu_robust.text.noise import NoiseSettings, RealisticNoise, SyntheticKind
 from jhu_robust.text.noise.settings import Probability
@@ -57,10 +58,11 @@ ENSEMBLE = "ensemble"
 ALL = "all"
 """In `only`, every system."""
 
-_KINDS = ("train", "ensemble", "combine", "folder")
+_KINDS = ("train", "ensemble", "combine", "folder", "based_on", "outputs")
 _NEEDS = {
     "weights": "train",
     "mix": "continue_from",
+    "mix_from": "mix",
     "interpolate": "continue_from",
     "method": "combine",
     "candidates": "combine",
@@ -172,6 +174,8 @@ class TrainingSection(StoppingSettings, TrainingSettings):
     fresh_noise: Annotated[RealisticNoise | None, BeforeValidator(_switch)] = None
     placeholders: Probability = 0.05
     """Under `text.protect`, the share of pairs that are given one to learn from."""
+    lora_rank: int | None = Field(None, gt=0, le=4096)
+    """For a pretrained model: only additions of this rank to its matrices are trained."""
 
 
 class DecodingSection(DecodingSettings):
@@ -239,11 +243,19 @@ class SystemSection(CombinationSettings):
     continue_from: str | None = None
     mix: float = Field(0.0, ge=0, le=10**6)
     """Pairs from the earlier stages' corpora for each of its own, drawn afresh for each epoch."""
+    mix_from: Names = ()
+    """The corpora to mix in, in place of those. A pretrained model's own training text is not at hand."""
     interpolate: Annotated[tuple[Probability, ...], BeforeValidator(_shares)] = ()
     """The shares of its own weights to try, against those that it started from."""
     ensemble: Names = ()
     combine: Names = ()
     folder: Path | None = None
+    based_on: str | None = None
+    """Another system, which this one is but for its `decoding` and `harden`."""
+    outputs: dict[str, Path] = Field(default_factory=dict)
+    """Files of translations that were made elsewhere, by test set, validation set or submission."""
+    harden: Annotated[HardenSettings | None, BeforeValidator(_switch)] = None
+    """By default a system is hardened as the one that it is built on."""
     validate_on: Names = ()
     """For early stopping. By default every validation set."""
     average: Count = 1
@@ -285,6 +297,8 @@ class SystemSection(CombinationSettings):
         for key, needed in _NEEDS.items():
             if key in given and needed not in given:
                 raise ValueError(f"`{key}` goes with `{needed}`")
+        if self.outputs and self.harden:
+            raise ValueError("`harden` cannot go with `outputs`, which are translated already")
         if not self.train:
             kind, unused = kinds[0], {"continue_from", "validate_on", "average", "text", "model", "training"}
         else:

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, ClassVar
 
 from jhu_robust.adaptation.continued_training import ContinuedTraining
+from jhu_robust.adaptation.tuning import Tune
 from jhu_robust.errors import DivergedError, EngineError
 from jhu_robust.files import remove
 from jhu_robust.results.training import Search, SearchMethod, TrialRow
@@ -68,6 +69,16 @@ class TrainUnlessTried(Train):
 @dataclass(frozen=True, eq=False)
 class ContinueUnlessTried(TrainUnlessTried, ContinuedTraining):
     as_trial = ContinueTrial
+
+
+@dataclass(frozen=True, eq=False)
+class TuneTrial(TrainTrial, Tune):
+    kind = "tune-trial"
+
+
+@dataclass(frozen=True, eq=False)
+class TuneUnlessTried(TrainUnlessTried, Tune):
+    as_trial = TuneTrial
 
 
 def as_review(trials: Iterable[Trial], orders: Iterable[Order]) -> Summary:

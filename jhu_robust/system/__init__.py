@@ -1,6 +1,7 @@
 """A system translates raw text. Under it stands a translator: models, a combination, or another kind."""
 
 from jhu_robust.system.description import Backend
+from jhu_robust.system.exporting import export_model
 from jhu_robust.system.system import System
 from jhu_robust.system.translator import Loss, Preparation, Translation, Translator, TranslatorSetup
 from jhu_robust.system.wrapping import wrap_model
@@ -13,5 +14,6 @@ __all__ = [
     "Translation",
     "Translator",
     "TranslatorSetup",
+    "export_model",
     "wrap_model",
 ]

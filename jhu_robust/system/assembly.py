@@ -3,18 +3,20 @@
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from jhu_robust.engines import AverageJob, ExportJob, get_engine
 from jhu_robust.errors import InputError
 from jhu_robust.files import link_or_copy
 from jhu_robust.system.description import (
+    DESCRIPTION_FILE,
     EXPORTED,
     TEXT,
     Description,
     member_folder,
     model_folder,
 )
-from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
+from jhu_robust.workflow import BESIDE_DRIVER, Context, File, Input, Step, Summary
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,9 +106,32 @@ class StoreTranslator(Step):
 
     def run(self, context: Context) -> Summary:
         for place, part in self.parts.items():
-            # A link would change with the user's file.
-            copy = shutil.copytree if part.path.is_dir() else shutil.copyfile
             (context.output / place).parent.mkdir(parents=True, exist_ok=True)
-            copy(part.path, context.output / place)
+            if isinstance(part, File):
+                # A link would change with the user's file.
+                (shutil.copytree if part.path.is_dir() else shutil.copyfile)(
+                    part.path, context.output / place
+                )
+            else:
+                link_or_copy(part.path, context.output / place)
         self.description.write(context.output)
+        return {}
+
+
+@dataclass(frozen=True, eq=False)
+class Redescribe(Step):
+    """The same system under another name, with other settings for translating."""
+
+    kind = "redescribe"
+    needs = BESIDE_DRIVER
+
+    system: Input
+    changes: dict[str, Any]
+    """Fields of its `Description`."""
+
+    def run(self, context: Context) -> Summary:
+        for part in self.system.path.iterdir():
+            if part.name != DESCRIPTION_FILE:
+                link_or_copy(part, context.output / part.name)
+        Description.read(self.system.path).model_copy(update=self.changes).write(context.output)
         return {}

@@ -10,6 +10,7 @@ from jhu_robust.engines import Listener
 from jhu_robust.languages import Pair
 from jhu_robust.system.answers import counted, usable
 from jhu_robust.system.description import CombinationSettings
+from jhu_robust.system.line_translation import LineTranslation
 from jhu_robust.system.spool import Spool, spooled
 from jhu_robust.system.translator import Loss, Preparation, Translation, Translator, TranslatorSetup
 
@@ -40,6 +41,9 @@ class Combination(Translator):
         # Lengths are counted by the first member that has a limit.
         self._measure = min(self.members, key=lambda member: member.limit == Translator.limit)
         self.limit = self._measure.limit
+        # A hardened member must see a line before it is cut, and files of outputs have only whole lines.
+        self.takes_whole_lines = any(member.takes_whole_lines for member in self.members)
+        self.translates_any_text = all(member.translates_any_text for member in self.members)
 
     @property
     def pair(self) -> Pair:
@@ -52,6 +56,8 @@ class Combination(Translator):
     @cached_property
     def preparation(self) -> Preparation:  # type: ignore[override]
         """The members translate the same pieces, so each gets what any of them asks for."""
+        if self.takes_whole_lines:
+            return Preparation()
         spans, cases, lexicons, _ = zip(*(member.preparation for member in self.members), strict=True)
         return Preparation(any(spans), any(cases), next(filter(None, lexicons), None))
 
@@ -74,12 +80,16 @@ class Combination(Translator):
             with spooled(list(dict.fromkeys(pool)) for pool in pools) as distinct:
                 yield from (ranked[:size] for ranked in self._rescore(sources, distinct, listener))
 
+    def _asked(self, member: Translator) -> Translator | LineTranslation:
+        return LineTranslation(member) if self.takes_whole_lines else member
+
     def _pools(self, sources: Spool[str], beam: int, listener: Listener | None) -> Iterator[list[str]]:
         size, count = self._settings.candidates or beam, sum(1 for _ in sources)
 
         def offers(member: Translator) -> Iterator[list[Translation]]:
             name = member.setup.description.name
-            for ranked in counted(member.candidates(sources, size, max(beam, size), listener), count, name):
+            candidates = self._asked(member).candidates(sources, size, max(beam, size), listener)
+            for ranked in counted(candidates, count, name):
                 yield usable(ranked, size, name)
 
         for by_member in zip(*map(offers, self.members), strict=True):
@@ -91,7 +101,9 @@ class Combination(Translator):
         def member_losses(member: Translator) -> Iterator[Loss | None]:
             pairs = ((source, text) for source, pool in zip(sources, pools, strict=True) for text in pool)
             return counted(
-                member.losses(pairs, listener), sum(map(len, pools)), member.setup.description.name
+                self._asked(member).losses(pairs, listener),
+                sum(map(len, pools)),
+                member.setup.description.name,
             )
 
         by_candidate = zip(*map(member_losses, self.members), strict=True)

@@ -15,6 +15,7 @@ from jhu_robust.settings import (
     StoredSettings,
 )
 from jhu_robust.text.casing import LineCase
+from jhu_robust.text.hardening.settings import HardenSettings
 from jhu_robust.text.settings import RareWordTreatment
 
 DESCRIPTION_FILE = "system.json"
@@ -60,6 +61,7 @@ class Description(StoredSettings):
     """Under inline casing, a line that is all in one of these is translated into it."""
     rare_words: tuple[RareWordTreatment, ...] = ("mend", "copy")
     """What it does with them, if it has a lexicon."""
+    harden: HardenSettings | None = None
     combination: CombinationSettings | None = None
     members: int = Field(0, ge=0, le=1000)
     """How many systems it is built on. In a combination, `models` lists the models of them all."""

@@ -1,5 +1,6 @@
 """The kinds of translator, and opening the one in a system's folder."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,15 +11,28 @@ from jhu_robust.records import damage
 from jhu_robust.registry import Registry
 from jhu_robust.settings import Settings
 from jhu_robust.system.combination import Combination
+from jhu_robust.system.command import Command
 from jhu_robust.system.description import DESCRIPTION_FILE, Description, member_folder
+from jhu_robust.system.hardened import hardened
 from jhu_robust.system.models import SockeyeModels
+from jhu_robust.system.outputs import Outputs
+from jhu_robust.system.pretrained import Pretrained
 from jhu_robust.system.translator import Runtime, Translator, TranslatorSetup
 
 TRANSLATORS: Registry[Translator] = Registry(
-    "kind of system", "jhu_robust.systems", Translator, {"models": SockeyeModels, "combination": Combination}
+    "kind of system",
+    "jhu_robust.systems",
+    Translator,
+    {
+        "models": SockeyeModels,
+        "combination": Combination,
+        "pretrained": Pretrained,
+        "command": Command,
+        "outputs": Outputs,
+    },
 )
 
-_MADE_BY_OTHER_KEYS = ("models", "combination")
+_MADE_BY_OTHER_KEYS = ("models", "combination", "outputs")
 
 
 def recipe_kinds() -> list[str]:
@@ -30,13 +44,21 @@ def file_options(options: Settings) -> dict[str, Path]:
     return {name: value for name, value in options if isinstance(value, Path)}
 
 
+def commands_in(translator: Translator) -> Iterator[Translator]:
+    if translator.runs_commands:
+        yield translator
+    for member in translator.members:
+        yield from commands_in(member)
+
+
 def open_translator(folder: Path, runtime: Runtime) -> Translator:
     description = Description.read(folder)
     kind = TRANSLATORS[description.kind or ("combination" if description.combination else "models")]
     if description.combination and runtime.backend is None and runtime.int8 is None:
         runtime = replace(runtime, backend=description.backend, int8=description.int8)
     members = [open_translator(folder / member_folder(n), runtime) for n in range(description.members)]
-    return kind(TranslatorSetup(folder, description, _options(kind, description, folder), members, runtime))
+    setup = TranslatorSetup(folder, description, _options(kind, description, folder), members, runtime)
+    return hardened(kind(setup), description.harden)
 
 
 def _options(kind: type[Translator], description: Description, folder: Path) -> Settings:

@@ -36,6 +36,19 @@ class CutLine(NamedTuple):
         return [piece.text for piece in self.pieces if piece.text]
 
 
+class WholeLines:
+    """For a translator that takes each line as it is, and whose answers must stay as they are."""
+
+    def cut(self, line: str, by_sentence: bool = False) -> CutLine:
+        return CutLine([Piece(line, [], "", "")] if without_invisible(line).strip() else [], None, line)
+
+    def has_lost_a_sentence(self, line: CutLine, translations: Sequence[str]) -> bool:
+        return False
+
+    def join(self, line: CutLine, translations: Sequence[str]) -> str:
+        return "".join(translations)
+
+
 class LineHandling(NamedTuple):
     pair: Pair
     length: Callable[[str], int]

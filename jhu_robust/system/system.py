@@ -1,32 +1,26 @@
 """Raw text in, raw text out."""
 
-import threading
-from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, partial
-from itertools import chain, islice, starmap
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from statistics import fmean
-from typing import Self, TypeVar
+from typing import Any, Self
 
 from jhu_robust.engines import Engine, Listener
 from jhu_robust.errors import InputError
 from jhu_robust.files import sha256
+from jhu_robust.languages import Pair
 from jhu_robust.limits import LARGEST_BEAM
 from jhu_robust.notices import LOGGER
-from jhu_robust.system.answers import counted, usable
 from jhu_robust.system.description import Backend
+from jhu_robust.system.hardened import hardened
 from jhu_robust.system.kinds import TRANSLATORS, open_translator
-from jhu_robust.system.lines import CutLine, LineHandling
+from jhu_robust.system.line_translation import LineTranslation
 from jhu_robust.system.models import SockeyeModels
-from jhu_robust.system.spool import spooled
-from jhu_robust.system.translator import Runtime, Translation, Translator
+from jhu_robust.system.outside import COMMAND, HUB, describe, is_from_outside
+from jhu_robust.system.translator import Runtime, Translation, Translator, TranslatorSetup
 from jhu_robust.text import TextPipeline
-from jhu_robust.text.placeholders import hide
+from jhu_robust.text.hardening.settings import hardening
 from jhu_robust.workflow.budget import available_cores
 from jhu_robust.workflow.store import files_under
-
-_Answer = TypeVar("_Answer")
-_ByPiece = list[list[Translation]]
 
 
 class System:
@@ -35,6 +29,12 @@ class System:
     The model is loaded at the first call and stays loaded until `close`, the end of a `with` block, or the
     end of the program. Several threads may share a system; their calls take turns. A long input is kept
     on disk, not in memory. `backend` and `int8` default to what the system's recipe said.
+
+    In place of a folder of ours it takes `hf:NAME[@REVISION]`, a folder of Transformers, or `cmd:COMMAND`.
+    These need `pair`, and take further `settings`. A stored command runs only with `allow_commands`.
+
+    With `harden=True`, noisy text is repaired for the model. A mapping such as `{"spelling": False}` switches
+    parts of that off. By default a stored system is hardened if it was stored so.
     """
 
     def __init__(
@@ -43,13 +43,33 @@ class System:
         backend: Backend | None = None,
         int8: bool | None = None,
         threads: int | None = None,
+        *,
+        pair: Pair | str | None = None,
+        settings: Mapping[str, Any] | None = None,
+        allow_commands: bool = False,
+        harden: bool | Mapping[str, Any] | None = None,
     ) -> None:
         self.folder = Path(folder)
-        runtime = Runtime(threads or available_cores(), backend, int8)
-        self.translator = open_translator(self.folder.absolute(), runtime)
+        self._is_from_outside = is_from_outside(folder)
+        runtime = Runtime(
+            threads or available_cores(), backend, int8, allow_commands or self._is_from_outside
+        )
+        if self._is_from_outside:
+            description, options = describe(folder, pair, settings or {})
+            setup = TranslatorSetup(self.folder, description, options, [], runtime)
+            self.translator = TRANSLATORS[description.kind or ""](setup)
+        else:
+            self.translator = open_translator(self.folder.absolute(), runtime)
+        if harden is not None:
+            self.translator = hardened(self.translator, hardening(harden))
         self.description = self.translator.setup.description
         self.name, self.pair = self.description.name, self.translator.pair
-        self._lock = threading.RLock()
+        self._lines = LineTranslation(self.translator)
+        self._lock = self._lines.lock
+        if pair and Pair.parse(str(pair)) != self.pair:
+            raise InputError(f"{folder} translates {self.pair}, not {pair}.")
+        if settings and not self._is_from_outside:
+            raise InputError(f"{folder} is a stored system, whose settings are fixed.")
         if (int8 or backend not in (None, "auto")) and "backends" not in self.translator.abilities:
             raise InputError(
                 f"{folder} is {self.translator.in_words}, which has no choice of backend or int8."
@@ -91,43 +111,15 @@ class System:
             if value is not None and not 1 <= value <= LARGEST_BEAM:
                 raise InputError(f"{name} must be 1 or more and at most {LARGEST_BEAM:,}, not {value}.")
 
-        def translated(cut_lines: Iterable[CutLine]) -> Iterator[tuple[CutLine, _ByPiece]]:
-            pieces = (piece for line in cut_lines for piece in line.texts)
-            count = sum(len(line.texts) for line in cut_lines)
-            answers = self._answers(lambda: self.translator.candidates(pieces, size, beam, listener), count)
-            for line in cut_lines:
-                yield line, [usable(each, size, self.name) for each in islice(answers, len(line.texts))]
-
-        def checked(line: CutLine, by_piece: _ByPiece) -> tuple[CutLine, _ByPiece | None]:
-            """A line that has lost a sentence is cut anew, and has no translation yet."""
-            if self._lines.has_lost_a_sentence(line, [ranked[0].text for ranked in by_piece]):
-                return self._cut(line.source, by_sentence=True), None
-            return line, by_piece
-
-        with (
-            spooled(map(self._cut, lines)) as cut_lines,
-            spooled(starmap(checked, translated(cut_lines))) as drafts,
-            spooled(line for line, by_piece in drafts if by_piece is None) as to_repeat,
-        ):
-            # Starting it here ends all decoding before the first line is given.
-            repeated = translated(to_repeat)
-            repeated = chain(list(islice(repeated, 1)), repeated)
-            for line, by_piece in drafts:
-                yield self._joined(line, next(repeated)[1] if by_piece is None else by_piece)
+        yield from self._lines.candidates(lines, size, beam, listener)
 
     def score(
         self, pairs: Iterable[tuple[str, str]], listener: Listener | None = None
     ) -> Iterator[float | None]:
         """Each target's negative log-probability per token; None if a side is empty or too long."""
         self.require_scoring()
-        preparation = self.translator.preparation
-        if preparation.protect_spans:
-            hidden = partial(hide, extended=preparation.scores_extended_spans)
-            pairs = ((hidden(source).text, hidden(target).text) for source, target in pairs)
-        with spooled(pairs) as prepared:
-            count = sum(1 for _ in prepared)
-            for loss in self._answers(lambda: self.translator.losses(prepared, listener), count):
-                yield loss.per_token if loss else None
+        for loss in self._lines.losses(pairs, listener):
+            yield loss.per_token if loss else None
 
     def require_scoring(self) -> None:
         """Raises InputError if `score` cannot be used."""
@@ -139,9 +131,11 @@ class System:
     def pieces(self, line: str) -> list[list[str]]:
         """The token sequences that the model is given for this line; in a combination, the first member."""
         with self._lock:
-            return list(map(self.translator.tokens, self._cut(line).texts))
+            return list(map(self.translator.tokens, self._lines.cut(line).texts))
 
     def checksums(self) -> dict[str, str]:
+        if str(self.folder).startswith((HUB, COMMAND)):
+            return {}
         return {name: sha256(path) for name, path in files_under(self.folder)}
 
     def versions(self) -> dict[str, str]:
@@ -168,48 +162,6 @@ class System:
         for models in _sockeye_models(self.translator):
             return models
         raise InputError(f"{self.name} is {self.translator.in_words}, which has no Sockeye model.")
-
-    @cached_property
-    def _lines(self) -> LineHandling:
-        protect_spans, normalize_case, lexicon, _ = self.translator.preparation
-        treatments = self.description.rare_words
-        return LineHandling(
-            self.pair,
-            self.translator.length,
-            self.translator.limit,
-            self.description.decoding.split_above,
-            protect_spans,
-            normalize_case,
-            kept_cases=self.description.keep_case,
-            mend=lexicon.mended if lexicon and "mend" in treatments else None,
-            is_copied=lexicon.is_rare if lexicon and "copy" in treatments else None,
-        )
-
-    def _cut(self, line: str, by_sentence: bool = False) -> CutLine:
-        with self._lock:
-            return self._lines.cut(line, by_sentence)
-
-    def _joined(self, line: CutLine, by_piece: _ByPiece) -> list[Translation]:
-        return [
-            Translation(
-                self._lines.join(line, [piece.text for piece in same_rank]),
-                fmean(piece.score for piece in same_rank),
-            )
-            for same_rank in zip(*by_piece, strict=False)
-        ] or [Translation(self._lines.join(line, []), 0.0)]
-
-    def _answers(self, ask: Callable[[], Iterable[_Answer]], count: int) -> Iterator[_Answer]:
-        """Has the translator start at once. The lock is held while it works, and never between answers."""
-
-        def later_answers() -> Iterator[_Answer]:
-            for _ in range(count - 1):
-                with self._lock:
-                    answer = next(answers)
-                yield answer
-
-        with self._lock:
-            answers = counted(ask(), count, self.name)
-            return chain(list(islice(answers, min(count, 1))), later_answers())
 
 
 def _sockeye_models(translator: Translator) -> Iterator[SockeyeModels]:

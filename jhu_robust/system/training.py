@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from jhu_robust.corpus.stored import SIDES
 from jhu_robust.engines import (
@@ -16,6 +16,7 @@ from jhu_robust.engines import (
     TrainJob,
     get_engine,
 )
+from jhu_robust.engines.jobs import TrainingJob
 from jhu_robust.files import remove
 from jhu_robust.text import SamplingSettings, TextPipeline
 from jhu_robust.text.epochs import EpochSettings, EpochWriter
@@ -61,22 +62,8 @@ class Train(Step):
         return None
 
     def run(self, context: Context) -> Summary:
-        text = TextPipeline(self.text.path)
-        job = TrainJob(
-            state=context.state,
-            output=context.output,
-            model=self.model,
-            training=self.training,
-            stopping=self.stopping,
-            vocabularies=TokenFiles(text.source.vocabulary_file, text.target.vocabulary_file),
-            validation=tuple(_token_files(corpus.path) for corpus in self.validation),
-            continue_from=self.initial_model(),
-            threads=max(1, context.cores // context.devices),
-            devices=context.devices,
-        )
-        result = get_engine(self.engine).train(
-            job, self._data(text, context), context, partial(context.facts.__setitem__, CURVE)
-        )
+        job, data = self._job_and_data(context)
+        result = get_engine(self.engine).train(job, data, context, partial(context.facts.__setitem__, CURVE))
         for role, used, left_out in (
             ("training", result.pairs, result.pairs_left_out),
             ("validation", result.validation_pairs, result.validation_pairs_left_out),
@@ -87,6 +74,27 @@ class Train(Step):
                     f"model.max_length ({self.model.max_length} tokens) and were left out."
                 )
         return result.model_dump(mode="json")
+
+    def _job_fields(self, context: Context) -> dict[str, Any]:
+        return {
+            "state": context.state,
+            "output": context.output,
+            "model": self.model,
+            "training": self.training,
+            "stopping": self.stopping,
+            "continue_from": self.initial_model(),
+            "threads": max(1, context.cores // context.devices),
+            "devices": context.devices,
+        }
+
+    def _job_and_data(self, context: Context) -> tuple[TrainingJob, TrainingData]:
+        text = TextPipeline(self.text.path)
+        job = TrainJob(
+            **self._job_fields(context),
+            vocabularies=TokenFiles(text.source.vocabulary_file, text.target.vocabulary_file),
+            validation=tuple(token_files(corpus.path) for corpus in self.validation),
+        )
+        return job, self._data(text, context)
 
     def _data(self, text: TextPipeline, context: Context) -> TrainingData:
         words = read_word_list(self.misspellings.path) if self.misspellings else {}
@@ -102,17 +110,17 @@ class Train(Step):
 
         def epoch_files(epoch: int) -> list[TokenFiles]:
             if not (self.sampling or self.epochs):
-                return [_token_files(corpus.path) for corpus in self.corpora]
+                return [token_files(corpus.path) for corpus in self.corpora]
             remove(context.scratch)
             folders = [
                 context.scratch / f"{self.training.seed}-{epoch}-{n}" for n in range(len(self.corpora))
             ]
             for number, folder in enumerate(folders):
                 write(number, folder)
-            return list(map(_token_files, folders))
+            return list(map(token_files, folders))
 
         return epoch_files
 
 
-def _token_files(corpus: Path) -> TokenFiles:
+def token_files(corpus: Path) -> TokenFiles:
     return TokenFiles(*(corpus / side for side in SIDES))

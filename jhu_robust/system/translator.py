@@ -55,6 +55,7 @@ class Runtime:
     threads: int = 1
     backend: Backend | None = None
     int8: bool | None = None
+    allow_commands: bool = False
     _sessions: dict[str, Session] = field(default_factory=dict, repr=False)
 
     def session(self, engine: Engine) -> Session:
@@ -91,6 +92,16 @@ class Translator(ABC):
     preparation = Preparation()
     limit = sys.maxsize
     """The greatest `length` of a piece. Longer lines are split."""
+    can_be_reversed = False
+    """Whether the same options also serve the opposite direction, as back-translation needs."""
+    runs_commands = False
+    """Whether its options name a program, so that a recipe runs it only under --allow-commands."""
+    takes_whole_lines = False
+    """Whether each piece is a line just as it was given, and each answer is passed on unchanged."""
+    translates_any_text = True
+    """It is false for one that only looks up translations that were made elsewhere."""
+    marks_gaps = False
+    """Hardening sets it, and then gets a `GAP` wherever the model could not write a character."""
 
     def __init__(self, setup: TranslatorSetup) -> None:
         self.setup, self.options, self.members = setup, setup.options, setup.members
@@ -99,6 +110,11 @@ class Translator(ABC):
     def member_names(cls, options: Any) -> Sequence[str]:
         """The systems of the recipe that it is built on. It gets their translators as `members`."""
         return ()
+
+    @classmethod
+    def pinned(cls, options: Any) -> Any:
+        """The options as they are stored: whatever could move, such as a branch, is fixed as it is now."""
+        return options
 
     @classmethod
     def tools(cls, options: Any) -> dict[str, str]:
@@ -129,6 +145,13 @@ class Translator(ABC):
 
     def length(self, piece: str) -> int:
         return len(self.tokens(piece))
+
+    def word_costs(self, words: Sequence[str]) -> Sequence[float | None]:
+        """How unusual each word is to its vocabulary, in nats, or None if that lacks one of its characters.
+
+        Hardening learns from it which words have a capital, and which characters the model cannot read.
+        """
+        return [0.0] * len(words)
 
     def versions(self) -> dict[str, str]:
         """The versions of the tools that made it and that it runs on, for a submission's manifest."""

@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import PositiveFloat
 
@@ -15,6 +16,8 @@ from jhu_robust.text.parallel import map_chunks
 from jhu_robust.text.pipeline import Side, TextPipeline, tag_tokens
 from jhu_robust.text.placeholders import plant
 from jhu_robust.text.settings import SamplingSettings
+
+_Pair = TypeVar("_Pair")
 
 
 class CorpusUse(Settings):
@@ -64,17 +67,13 @@ class EpochWriter:
                 )
             ]
 
-        drawn = _by_weight(map("\n".join, stored_pairs(corpus)), weight, random.Random(seed))
+        drawn = by_weight(map("\n".join, stored_pairs(corpus)), weight, random.Random(seed))
         output.mkdir(parents=True)
         store_pairs(output, map(_parted, map_chunks(encode, drawn, self.cores)))
 
     def _varied(self, source: str, target: str, draw: random.Random) -> tuple[str, str]:
-        source, target = self.text.hidden_pair(source, target)
-        if draw.random() < self.settings.placeholders:
-            source, target = plant(source, target, draw)
-        if noise := self.settings.noise:
-            return realistic_noise(source, target, self.text.pair.source, noise, self.misspellings, draw)
-        return source, target
+        hidden = self.text.hidden_pair(source, target)
+        return varied(*hidden, self.text.pair.source, self.settings, self.misspellings, draw)
 
     def _tokens(self, side: Side, lines: Iterable[str], draw: random.Random) -> list[list[str]]:
         tokenized = list(map(side.tokenizer.tokenize, lines))
@@ -83,7 +82,23 @@ class EpochWriter:
         return list(map(side.subwords.split, tokenized))
 
 
-def _by_weight(pairs: Iterable[str], weight: float, draw: random.Random) -> Iterator[str]:
+def varied(
+    source: str,
+    target: str,
+    language: str,
+    settings: EpochSettings,
+    misspellings: WordList,
+    draw: random.Random,
+) -> tuple[str, str]:
+    """The pair as one epoch has it, perhaps with a placeholder or with noise."""
+    if draw.random() < settings.placeholders:
+        source, target = plant(source, target, draw)
+    if settings.noise:
+        return realistic_noise(source, target, language, settings.noise, misspellings, draw)
+    return source, target
+
+
+def by_weight(pairs: Iterable[_Pair], weight: float, draw: random.Random) -> Iterator[_Pair]:
     for pair in pairs:
         yield from [pair] * int(weight + draw.random())
 

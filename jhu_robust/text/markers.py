@@ -12,6 +12,9 @@ LITERAL = "\U00100004"
 
 CASING_MARKERS = TITLE + UPPER + LOWER
 
+GAP = "\U00100005"
+"""Stands where a model wanted to write a character that its vocabulary lacks."""
+
 TAG_SIGN = "\u2585"
 """Starts a tag. `escaping` hides it wherever it is text, so no text can pass for a tag."""
 

@@ -51,12 +51,16 @@ def _halve(text: str, length: Callable[[str], int], limit: int) -> Iterator[str]
     if len(text) <= 1 or length(text) <= limit:
         yield text
         return
-    # Near the middle, so that neither half is a fragment.
+    for half in halves(text):
+        yield from _halve(half, length, limit)
+
+
+def halves(text: str) -> list[str]:
+    """The cut is at the strongest boundary near the middle, so that neither half is a fragment."""
     middle = len(text) / 2
     for boundary in _WEAKER_ENDS:
         cuts = [match.end() for match in boundary.finditer(text) if abs(match.end() - middle) <= 0.8 * middle]
         if cuts:
             cut = min(cuts, key=lambda position: abs(position - middle))
-            for half in filter(None, (text[:cut].strip(), text[cut:].strip())):
-                yield from _halve(half, length, limit)
-            return
+            return list(filter(None, (text[:cut].strip(), text[cut:].strip())))
+    return [text]

@@ -12,6 +12,7 @@ from jhu_robust.languages import Pair
 from jhu_robust.system import Loss, System, Translation
 from jhu_robust.system.description import Description
 from tests.engines.stock import installed
+from tests.pretrained.models import build
 from tests.release import stored
 
 PIECES = ["Le chat dort.", "Marie aime le jardin.", "Où est Paul ?", "Le chat dort.", "<s> ☃ @@"]
@@ -22,6 +23,9 @@ IMPLEMENTATIONS = [
     "ensemble",
     "mbr",
     "rescored",
+    pytest.param("pretrained", marks=pytest.mark.xdist_group("pretrained")),
+    "command",
+    "hardened",
     pytest.param("glossary", marks=pytest.mark.xdist_group("extending")),
     pytest.param("mxnet", marks=[pytest.mark.mxnet, pytest.mark.xdist_group("translator on mxnet")]),
 ]
@@ -30,17 +34,26 @@ IMPLEMENTATIONS = [
 @pytest.fixture(scope="module", params=IMPLEMENTATIONS)
 def system(request, released_systems, tmp_path_factory):
     name, _, backend = request.param.partition(" on ")
-    folder = released_systems / name
+    folder, options = released_systems / name, {}
     with pytest.MonkeyPatch.context() as patch:
         if name == "mxnet":
             installed(name)
             folder = stored.unpack(stored.RELEASES[0], name, tmp_path_factory.mktemp(name)) / "general"
+        elif name == "pretrained":
+            patch.setenv("JHU_ROBUST_HOME", str(tmp_path_factory.mktemp("home")))
+            folder = build("nllb", tmp_path_factory.mktemp(name))
+            options = {"pair": "fr-en", "settings": {"beam": 1}}
+        elif name == "command":
+            write_lines(script := tmp_path_factory.mktemp(name) / "mt.sed", ["s/chat/cat/"])
+            folder, options = f"cmd:sed -f {script}", {"pair": "fr-en"}
+        elif name == "hardened":
+            folder, options = released_systems / "general", {"harden": True}
         elif name == "glossary":
             patch.syspath_prepend(request.getfixturevalue("example_package"))
             write_lines((folder := tmp_path_factory.mktemp(name)) / "words", ["chat\tcat"])
-            decoding, options = DecodingSettings(), {"file": "words"}
-            Description(name=name, decoding=decoding, kind=name, pair="fr-en", options=options).write(folder)
-        with System(folder, backend or None, threads=1) as opened:
+            decoding, words = DecodingSettings(), {"file": "words"}
+            Description(name=name, decoding=decoding, kind=name, pair="fr-en", options=words).write(folder)
+        with System(folder, backend or None, threads=1, **options) as opened:
             yield opened
 
 

@@ -98,7 +98,7 @@ def score(job: ScoreJob, parent: Parent) -> None:
 def _load(folder: Path, threads: int, int8: bool) -> Any:
     on_gpu = is_given_a_gpu() or ctranslate2.get_cuda_device_count() > 0
     if on_gpu:
-        _require_cuda()
+        require_cuda()
     try:
         # A batch on each core is faster than all cores on each batch, and the weights are shared.
         translator = ctranslate2.Translator(
@@ -121,7 +121,7 @@ def _load(folder: Path, threads: int, int8: bool) -> Any:
     return translator
 
 
-def _require_cuda() -> None:
+def require_cuda() -> None:
     if not ctranslate2.get_cuda_device_count():
         raise GpuUnusableError(
             "CTranslate2 sees no GPU. It needs its x86-64 build, and NVIDIA's driver 525 or newer."

@@ -1,11 +1,10 @@
 """Sockeye 3 on PyTorch. The other modules of this package load only in the child process."""
 
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from jhu_robust.engines.engine import Engine
-from jhu_robust.engines.jobs import Job, TrainJob
+from jhu_robust.engines.engine import Engine, devices_of
+from jhu_robust.engines.jobs import Job
 from jhu_robust.engines.wheels import PinnedWheel
 from jhu_robust.errors import EngineError
 from jhu_robust.workflow import package_versions
@@ -45,22 +44,5 @@ class SockeyeEngine(Engine):
             raise EngineError(f"Sockeye is not in {WHEEL.folder}. Run `jhu-robust engine install sockeye`.")
         return [WHEEL.folder]
 
-    def launcher(self, job: Job) -> list[str]:
-        python = super().launcher(job)
-        if (devices := _devices(job)) == 1:
-            return python
-        torchrun = ["torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
-        return [*python, *torchrun, f"--nproc-per-node={devices}", "--no-python", *python]
-
     def can_fork(self, job: Job) -> bool:
-        return _devices(job) == 1
-
-    def environment(self, threads: int) -> dict[str, str]:
-        # The processes of a training share a machine, whose host name need not resolve.
-        return ({"GLOO_SOCKET_IFNAME": "lo"} if sys.platform == "linux" else {}) | super().environment(
-            threads
-        )
-
-
-def _devices(job: Job) -> int:
-    return job.devices if isinstance(job, TrainJob) else 1
+        return devices_of(job) == 1

@@ -3,16 +3,17 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from jhu_robust.engines import history
 from jhu_robust.engines.child import Parent
 from jhu_robust.engines.history import Checkpoint
-from jhu_robust.engines.jobs import CorpusStatistics, TokenFiles, TrainJob, TrainResult
+from jhu_robust.engines.jobs import CorpusStatistics, TokenFiles, TrainingJob, TrainJob, TrainResult
 from jhu_robust.engines.model_files import WEIGHTS, Vocabularies, checkpoint_name
 from jhu_robust.engines.pairs import Pairs, Rows
-from jhu_robust.engines.streaming import paired_lines, tokens_of
+from jhu_robust.engines.streaming import TokenPair, paired_lines, tokens_of
 from jhu_robust.engines.training.learner import Learner, Processes
 from jhu_robust.engines.training.state import Position, StateFolder, set_aside_damage
 from jhu_robust.errors import DivergedError, InputError
@@ -24,23 +25,45 @@ _SECONDS_BETWEEN_SAVES = 600
 _LARGEST_LOSS = 700  # beyond this, exp overflows
 
 
+class Encoding(NamedTuple):
+    """How the lines of a training's files become tokens."""
+
+    vocabularies: Vocabularies
+    tokens: Callable[[str, str], TokenPair] = lambda source, target: (tokens_of(source), tokens_of(target))
+
+
 def run_training(
-    job: TrainJob, parent: Parent, new_learner: NewLearner, processes: Processes
+    job: TrainingJob,
+    parent: Parent,
+    new_learner: NewLearner,
+    processes: Processes,
+    encoding: Encoding | None = None,
 ) -> TrainResult | None:
-    training = _Training(job, parent, new_learner, processes)
+    """Without an `encoding`, the files hold the tokens of the job's vocabularies."""
+    if not encoding:
+        assert isinstance(job, TrainJob)
+        encoding = Encoding(Vocabularies.read(job.vocabularies))
+    training = _Training(job, parent, new_learner, processes, encoding)
     return training.publish(stopped_by=training.run())
 
 
 class _Training:
     """All randomness is seeded by the epoch or the update, so a resumed run repeats an unbroken one."""
 
-    def __init__(self, job: TrainJob, parent: Parent, new_learner: NewLearner, processes: Processes) -> None:
+    def __init__(
+        self,
+        job: TrainingJob,
+        parent: Parent,
+        new_learner: NewLearner,
+        processes: Processes,
+        encoding: Encoding,
+    ) -> None:
         self._job, self._settings, self._parent, self._processes = job, job.training, parent, processes
         parent.hears_only_errors = not processes.leads
         for warning in processes.from_leader(lambda: set_aside_damage(job.state)):
             parent.warn(warning)
         self._folder = StateFolder(job)
-        self._vocabularies = Vocabularies.read(job.vocabularies)
+        self._vocabularies, self._tokens = encoding
         if job.model.tying == "all" and self._vocabularies.source != self._vocabularies.target:
             raise InputError("`tying: all` needs one vocabulary for both languages.")
         self._validation = self._read(job.validation, "validation")
@@ -173,9 +196,7 @@ class _Training:
         return self._data
 
     def _read(self, files: Sequence[TokenFiles], role: str) -> Pairs:
-        lines = (
-            (tokens_of(source), tokens_of(target)) for pair in files for source, target in paired_lines(pair)
-        )
+        lines = (self._tokens(source, target) for pair in files for source, target in paired_lines(pair))
         pairs = Pairs(lines, self._vocabularies, self._job.model.max_length, self._folder.path)
         if not len(pairs):
             raise InputError(

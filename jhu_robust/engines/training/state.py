@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from jhu_robust.engines import history
 from jhu_robust.engines.history import Checkpoint
-from jhu_robust.engines.jobs import CorpusStatistics, TrainJob
+from jhu_robust.engines.jobs import CorpusStatistics, TrainingJob
 from jhu_robust.engines.model_files import checkpoint_name
 from jhu_robust.engines.training.learner import Arrays
 from jhu_robust.errors import EngineError
@@ -37,7 +37,7 @@ class Position(BaseModel):
     initial_perplexity: float = 0.0
     checkpoints: list[Checkpoint] = []
 
-    def stopped_by(self, job: TrainJob) -> str | None:
+    def stopped_by(self, job: TrainingJob) -> str | None:
         limit = history.update_limit(job.training, job.stopping)
         if limit and self.updates >= limit:
             return "max_updates" if limit == job.stopping.max_updates else "decay_updates"
@@ -45,7 +45,7 @@ class Position(BaseModel):
             return "max_epochs"
         return history.stop_at_checkpoint(job.stopping, self.checkpoints)
 
-    def is_past_the_limits_of(self, job: TrainJob) -> bool:
+    def is_past_the_limits_of(self, job: TrainingJob) -> bool:
         limit, epochs = history.update_limit(job.training, job.stopping), job.stopping.max_epochs
         if (limit and self.updates > limit) or (epochs and (self.epoch, self.batch) > (epochs, 0)):
             return True
@@ -57,7 +57,7 @@ class Position(BaseModel):
 
 
 class StateFolder:
-    def __init__(self, job: TrainJob) -> None:
+    def __init__(self, job: TrainingJob) -> None:
         self._job = job
         self.path = job.state
         self._checksums: dict[str, str] = {}

@@ -39,7 +39,7 @@ class MeasureCard(Step):
 
     def run(self, context: Context) -> Summary:
         real = [list(stored_pairs(corpus.path)) for corpus in self.real]
-        with System(self.system.path, threads=context.cores) as system:
+        with System(self.system.path, threads=context.cores, allow_commands=True) as system:
             card = measure_card(
                 system,
                 list(stored_pairs(self.test.path)),

@@ -16,7 +16,11 @@ def corpus_problems(recipe: Recipe) -> Iterator[Problem]:
 
 
 def _use_problems(recipe: Recipe) -> Iterator[Problem]:
-    learned = {name for system in recipe.systems.values() for name in system.train + system.text.learn_from}
+    learned = {
+        name
+        for system in recipe.systems.values()
+        for name in system.train + system.mix_from + system.text.learn_from
+    }
     learned |= {name for study in recipe.studies.values() if study.domains for name in study.domains.train}
     uses = {
         "learned from": learned,

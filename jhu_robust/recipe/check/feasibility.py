@@ -1,6 +1,7 @@
 """Whether a recipe whose names are all in order can be run."""
 
 from collections.abc import Iterator
+from importlib.util import find_spec
 
 from jhu_robust.engines import get_engine
 from jhu_robust.evaluation.selection import BEST
@@ -35,6 +36,8 @@ def feasibility_problems(graph: Graph) -> Iterator[Problem]:
                 graph.variant(name, system), ("systems", template), ("studies", template)
             )
     yield from _result_problems(graph)
+    yield from _output_problems(graph)
+    yield from _missing_libraries(graph)
     for name in graph.engines():
         if obstacle := get_engine(name).obstacle():
             yield Problem(("engine",) if name == recipe.engine else ("systems",), obstacle)
@@ -48,6 +51,44 @@ def _variant_problems(variant: SystemNode, settings_key: Key, engine_key: Key) -
     assert isinstance(variant, TrainingNode)
     yield from variant.setting_problems(settings_key)
     yield from variant.engine_problems(engine_key)
+
+
+def _missing_libraries(graph: Graph) -> Iterator[Problem]:
+    for node in graph.systems.values():
+        for key, is_needed, library in (
+            (("harden",), node.harden, "wordfreq"),
+            (("training", "lora_rank"), node.section.training.lora_rank, "peft"),
+        ):
+            if is_needed and not find_spec(library):
+                yield Problem(
+                    (*node.key, *key), f"needs {library}. Install it with: pip install '.[pretrained]'"
+                )
+
+
+def _output_problems(graph: Graph) -> Iterator[Problem]:
+    """A system that rests on files of outputs can translate nothing else."""
+    recipe, limited = (
+        graph.recipe,
+        {n: node for n, node in graph.systems.items() if node.only_sets is not None},
+    )
+    if not limited:
+        return
+    for name, node in limited.items():
+        if node.harden or name in (recipe.card.systems if recipe.card else ()) or name in recipe.studies:
+            yield Problem(
+                node.key, "rests on files of outputs, so it cannot be hardened, or given noisy text."
+            )
+    candidates = [] if recipe.search.enabled else graph.candidates_for_best(graph.fixed_systems)
+    if not (candidates or recipe.search.enabled):
+        yield Problem(
+            ("systems",), "none has outputs for every validation set, so none can be chosen as the best."
+        )
+    for name, submission in recipe.submissions.items():
+        for system in candidates if submission.system == BEST else [submission.system]:
+            if system in limited and not limited[system].covers([name]):
+                yield Problem(
+                    ("submissions", name), f"'{system}' rests on files of outputs, and lacks one for this."
+                )
 
 
 def _result_problems(graph: Graph) -> Iterator[Problem]:

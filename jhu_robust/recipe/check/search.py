@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from jhu_robust.errors import suggestion
 from jhu_robust.limits import LARGEST_GRID
 from jhu_robust.recipe.graph.graph import TRIAL_NAME
+from jhu_robust.recipe.graph.kinds import starts_from_a_pretrained_model
 from jhu_robust.recipe.graph.trials import (
     TrialTemplate,
     expected_checkpoints,
@@ -106,8 +107,14 @@ def _key_fault(dotted: str, beside: list[str]) -> str | None:
 
 def _stage_problems(recipe: Recipe) -> Iterator[Problem]:
     first, second = recipe.stages
-    if first not in recipe.systems or not recipe.systems[first].train or recipe.systems[first].continue_from:
-        yield Problem(("search", "stage_1"), "must name a system that is trained from the start.")
+    system = recipe.systems.get(first)
+    if not (system and system.train) or (
+        system.continue_from and not starts_from_a_pretrained_model(system, recipe.systems)
+    ):
+        yield Problem(
+            ("search", "stage_1"),
+            "must name a system that is trained from the start, or from a pretrained model.",
+        )
     elif second and recipe.systems[second].continue_from != first:
         yield Problem(("search", "stage_2"), f"'{second}' must have `continue_from: {first}`.")
     for name in recipe.fixed_systems:

@@ -18,7 +18,7 @@ def search_warnings(graph: Graph) -> Iterator[str]:
     made = (*graph.fixed_systems, *graph.built_on_trials, *recipe.left_out)
     for name, node in graph.systems.items():
         # A search makes its own second stages and ensemble, but nothing else that is built on stage 1.
-        if not node.has_weights and name not in made:
+        if not (node.has_weights or node.section.train) and name not in made:
             yield f"{name} is not made, since the search replaces one of its members."
     for key, value, cause in never_drawn(recipe):
         yield f"no trial can have {key}={value}, so that value is skipped. For example, {cause}"

@@ -1,7 +1,7 @@
 """The systems and corpora of a recipe, and what each depends on."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING
 
@@ -28,6 +28,10 @@ class Graph:
     def __init__(self, recipe: "Recipe") -> None:
         self.recipe = recipe
         self.corpora = {name: CorpusNode(self, name) for name in recipe.corpora}
+        self._sections = dict(recipe.systems)
+        if recipe.search.enabled and (template := recipe.systems.get(recipe.stages[0])):
+            parents = (each.continue_from or each.based_on or "" for each in recipe.systems.values())
+            self._sections = dict.fromkeys(filter(TRIAL_NAME.fullmatch, parents), template) | self._sections
         self.systems = {name: self.variant(name, section) for name, section in recipe.systems.items()}
         """The systems in the recipe's own direction."""
         self._reverse_systems: dict[str, SystemNode] = {}
@@ -41,7 +45,9 @@ class Graph:
             return self.systems[name]
         if name not in self._reverse_systems:
             section = self.systems[name].section
-            self._reverse_systems[name] = node_type(section)(self, name, section, is_reverse=True)
+            self._reverse_systems[name] = node_type(section, self._sections)(
+                self, name, section, is_reverse=True
+            )
         return self._reverse_systems[name]
 
     def find(self, reference: Reference) -> Node | None:
@@ -51,9 +57,10 @@ class Graph:
 
     def variant(self, name: str, section: SystemSection) -> SystemNode:
         """A node that can depend on this graph's nodes, without becoming one of them."""
-        return node_type(section)(self, name, section)
+        return node_type(section, self._sections)(self, name, section)
 
     def add(self, name: str, section: SystemSection) -> SystemNode:
+        self._sections[name] = section
         self.systems[name] = self.variant(name, section)
         return self.systems[name]
 
@@ -82,6 +89,11 @@ class Graph:
         """The recipe's systems that rest on a named trial, and so are made after the search."""
         scored = (name for name in self.recipe.systems if name not in self.recipe.left_out)
         return [name for name in scored if {*self.named_trials} & self.lineages([name])]
+
+    def candidates_for_best(self, names: Sequence[str]) -> list[str]:
+        """One that rests on files of outputs translates nothing else, so it counts only where all do."""
+        validated = [name for name in names if self.systems[name].covers(self.recipe.validation.roles)]
+        return [name for name in validated if self.systems[name].only_sets is None] or validated
 
     def made(self) -> list[SystemNode]:
         """Every system that a run makes, in either direction, beside those of its search and its studies."""

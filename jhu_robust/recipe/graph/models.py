@@ -70,7 +70,7 @@ class ModelsNode(SystemNode):
         first, *others = self.models
         return "export" in get_engine(self.engine).abilities and not (others or first.transparent_attention)
 
-    def decoder_versions(self) -> dict[str, str]:
+    def translator_versions(self) -> dict[str, str]:
         is_fast = self.is_exported and self.section.decoding.backend != "sockeye"
         packages = (
             *tokenizer_packages(self.text_stages.tokenizer),
@@ -80,7 +80,7 @@ class ModelsNode(SystemNode):
 
     def plan(self, plans: "SystemPlans") -> Step:
         planned, decoding = plans.models_of(self), self.decoding
-        description = self._description(
+        description = self.description(
             engine=self.engine,
             models=self.models,
             exported=self.is_exported,
@@ -95,9 +95,13 @@ class ModelsNode(SystemNode):
     def input_problems(self) -> Iterator[Problem]:
         for parent in self.parents:
             if not any(parent.input_problems()) and not parent.has_weights:
-                advice = (
-                    "a combination. Name its members" if parent.section.combine else "which has no weights"
-                )
+                advice = "which has no weights"
+                if parent.section.combine:
+                    advice = "a combination. Name its members"
+                elif parent.pretrained:
+                    advice = "a pretrained model. `combine` takes those"
+                elif parent.section.based_on:
+                    advice = f"which is `based_on` another. Name '{parent.section.based_on}'"
                 yield Problem(self.key, f"cannot be built on '{parent.name}', {advice}.")
 
     def problems(self) -> Iterator[Problem]:
@@ -130,7 +134,7 @@ def backend_problems(system: SystemNode, key: Key) -> Iterator[Problem]:
     if decoding.backend != "ctranslate2" and not decoding.int8:
         return
     place = (*key, "decoding", "int8" if decoding.int8 else "backend")
-    engines = filter(None, (each.engine for each in (system, *system.parents)))
+    engines = filter(None, (each.engine for each in (system, *system.parents) if each.models))
     if system.models_at_once > 1:
         yield Problem(place, f"needs CTranslate2, which cannot run the ensemble '{key[-1]}'.")
     elif unable := [name for name in engines if "export" not in get_engine(name).abilities]:

@@ -1,10 +1,10 @@
 """A system of any kind, in one direction."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from jhu_robust.engines import DecodingSettings, ModelSettings
 from jhu_robust.languages import Pair
@@ -12,12 +12,15 @@ from jhu_robust.recipe.graph.node import Node, Reference, reachable
 from jhu_robust.recipe.problems import Key, Problem
 from jhu_robust.recipe.schema import DecodingSection, SystemSection, part
 from jhu_robust.system.description import Description
+from jhu_robust.system.hardened import hardening_versions
 from jhu_robust.system.translator import TranslatorAbility
+from jhu_robust.text.hardening.settings import HardenSettings
 from jhu_robust.text.settings import TextStages
-from jhu_robust.workflow import Step
+from jhu_robust.workflow import Input, Step
 
 if TYPE_CHECKING:
     from jhu_robust.recipe.graph.graph import Graph
+    from jhu_robust.recipe.graph.pretrained_models import PretrainedModel
     from jhu_robust.recipe.plan.systems import SystemPlans
 
 _INHERITED_DECODING = {"tag", "keep_case", "rare_words"}
@@ -44,8 +47,12 @@ class SystemNode(Node):
         """Those that its translator will have."""
 
     @abstractmethod
+    def translator_versions(self) -> dict[str, str]:
+        """The versions of the tools that its translator runs on."""
+
     def decoder_versions(self) -> dict[str, str]:
         """The versions of all tools that shape its translations."""
+        return self.translator_versions() | (hardening_versions() if self.harden else {})
 
     @abstractmethod
     def plan(self, plans: "SystemPlans") -> Step:
@@ -71,6 +78,11 @@ class SystemNode(Node):
     def files(self) -> dict[Key, Path]:
         """The files and folders that it reads, by their key within its section."""
         return {}
+
+    @property
+    def commands(self) -> list[str]:
+        """The names of those systems in it that run a program."""
+        return []
 
     @property
     def key(self) -> Key:
@@ -117,9 +129,27 @@ class SystemNode(Node):
         return False
 
     @property
+    def pretrained(self) -> "PretrainedModel | None":
+        """The pretrained model that it is, perhaps hardened or trained further."""
+        return None
+
+    def plan_weights(self, plans: "SystemPlans") -> Input:
+        """Where it has `pretrained`, its model in Transformers' layout."""
+        raise NotImplementedError
+
+    @property
+    def only_sets(self) -> set[str] | None:
+        """If it rests on files of outputs, the sets and submissions that it can translate."""
+        limits = [parent.only_sets for parent in self.parents if parent.only_sets is not None]
+        return set.intersection(*limits) if limits else None
+
+    def covers(self, names: Iterable[str]) -> bool:
+        return self.only_sets is None or self.only_sets >= set(names)
+
+    @property
     def engine(self) -> str | None:
         """The engine of its Sockeye models. A stored system keeps its own, and so does all built on it."""
-        return next(filter(None, (parent.engine for parent in self.parents)), None)
+        return next(filter(None, (parent.engine for parent in self.parents if parent.models)), None)
 
     @cached_property
     def models(self) -> tuple[ModelSettings, ...]:
@@ -146,15 +176,28 @@ class SystemNode(Node):
     def _decoding_origin(self) -> DecodingSection | Description | None:
         return self.parents[0].decoding if self.parents else None
 
-    def _description(self, **own_fields: object) -> Description:
+    @property
+    def harden(self) -> HardenSettings | None:
+        return self.section.harden if "harden" in self.section.model_fields_set else self._inherited_harden
+
+    @property
+    def _inherited_harden(self) -> HardenSettings | None:
+        return self.parents[0].harden if self.parents else None
+
+    @property
+    def shared_description(self) -> dict[str, Any]:
+        """The fields of a `Description` that every kind of system has."""
         decoding = self.decoding
-        shared = {
+        return {
             "name": self.name,
             "decoding": part(decoding, DecodingSettings),
             "keep_case": decoding.keep_case,
             "rare_words": decoding.rare_words,
+            "harden": self.harden,
         }
-        return Description.model_validate(shared | own_fields)
+
+    def description(self, **own_fields: object) -> Description:
+        return Description.model_validate(self.shared_description | own_fields)
 
 
 def with_direction(name: str, is_reverse: bool) -> str:

@@ -16,6 +16,7 @@ from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.load.entries import Entries, nested, under
 from jhu_robust.recipe.load.layering import layered
 from jhu_robust.recipe.load.library import find_recipe
+from jhu_robust.recipe.load.outside_systems import anchor_outside_systems, with_text_to_mix
 from jhu_robust.recipe.load.refusals import annotation_at, refusal
 from jhu_robust.recipe.problems import Key, Problem, schema_problems
 from jhu_robust.recipe.recipe import Recipe
@@ -48,6 +49,7 @@ def load_recipe(
     data = data_folder(data)
     path = find_recipe(str(recipe), Path())
     entries, scale = layered(path, scale, overrides)
+    anchor_outside_systems(entries, data)
     missing = list(_locate_files(entries, data))
 
     def refuse_any(problems: Iterable[Problem]) -> None:
@@ -63,6 +65,7 @@ def load_recipe(
     loaded = _with_usual_tokenizer(loaded)
     refuse_any(_option_problems(loaded))
     refuse_any(choice_problems(loaded))
+    loaded = with_text_to_mix(loaded)
     loaded = with_chosen_systems(with_chosen_studies(loaded))
     loaded = loaded.model_copy(update={"stage_2_sets": _own_training_settings(entries, loaded.stages[1])})
     graph = Graph(loaded)
@@ -106,7 +109,9 @@ def _locate_files(entries: Entries, data: Path | None) -> Iterator[tuple[Key, Pa
         if not (_holds_paths(key) and all(isinstance(name, str) for name in names)):
             continue
         what, exists = (
-            ("folder", Path.is_dir) if key[-1] in ("folder", "reverse_scorer") else ("file", Path.is_file)
+            ("folder", Path.is_dir)
+            if key[-1] in ("folder", "reverse_scorer") and len(key) < 4
+            else ("file", Path.is_file)
         )
         if _is_file_option(key):
             what, exists = "file or folder", Path.exists
@@ -134,7 +139,7 @@ def _is_file_option(key: Key) -> bool:
 
 
 def _holds_paths(key: Key) -> bool:
-    if _is_file_option(key):
+    if _is_file_option(key) or (len(key) == 4 and key[0] == "systems" and key[2] == "outputs"):
         return True
     if key[:1] == ("studies",):
         return key[2:] == ("noise", "natural")

@@ -128,8 +128,7 @@ def _training(node: TrainingNode) -> Training:
     ]
     limit = min(filter(None, limits), default=None)
     updates = limit or PATIENCES_IN_A_TRAINING * (settings.patience or 1) * interval
-    shape = Shape(node.models[0], settings, node.vocabulary_size)
-    return Training(node.step_name, shape, max(1, updates), limit is None)
+    return Training(node.step_name, node.shape, max(1, updates), limit is None)
 
 
 def _listings(recipe: Recipe) -> Iterator[Listing]:

@@ -29,9 +29,11 @@ class HeldOutPlans:
 
     def validated(self, system: str) -> dict[Path, Input]:
         """Where the system and its validation results are published."""
+        stored = {**self._settings(system), Path("systems", system): self._systems.system(system)}
+        if not self._systems.graph.systems[system].covers(self._sets["validation"]):
+            return stored
         return {
-            **self._settings(system),
-            Path("systems", system): self._systems.system(system),
+            **stored,
             Path("outputs", system, VALIDATION_FILE): self.validation(system) / VALIDATION_FILE,
             **self._outputs(system, "validation"),
         }

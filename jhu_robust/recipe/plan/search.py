@@ -110,7 +110,7 @@ class SearchPlan:
             name = f"{name} to checkpoint {order.checkpoints}"
             limit = min(order.checkpoints, system.training.max_checkpoints or order.checkpoints)
             system = with_settings(system, {"training.max_checkpoints": limit}).model_copy(
-                update={"average": 1}
+                update={"average": 1} | ({"interpolate": ()} if system.interpolate else {})
             )
         training = self._systems.add_trial(name, system, is_paused=bool(order.checkpoints))
         return Assignment(order, name, training, self._held_out.validation(name))
@@ -179,5 +179,8 @@ class SearchPlan:
         for name, systems in ensembles.items():
             decoding = graph.systems[systems[0]].section.decoding
             by_sockeye = decoding.model_copy(update={"backend": "auto", "int8": False})
-            graph.add(name, SystemSection(ensemble=tuple(systems), decoding=by_sockeye))
+            if graph.systems[systems[0]].pretrained:
+                graph.add(name, SystemSection(combine=tuple(systems), decoding=decoding))
+            else:
+                graph.add(name, SystemSection(ensemble=tuple(systems), decoding=by_sockeye))
         return list(ensembles)

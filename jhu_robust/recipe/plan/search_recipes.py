@@ -88,7 +88,7 @@ def _without_systems(recipe: Recipe) -> dict[str, Any]:
 
 
 def _renamed(system: dict[str, Any], names: dict[str, str]) -> dict[str, Any]:
-    for key in ("continue_from", "against"):
+    for key in ("continue_from", "based_on", "against"):
         if system.get(key):
             system[key] = names.get(system[key])
     for key in ("ensemble", "combine"):

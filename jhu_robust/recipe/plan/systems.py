@@ -2,18 +2,24 @@
 
 from collections.abc import Callable
 from functools import cache, cached_property
+from pathlib import Path
 
+from jhu_robust.corpus.catalogue import load_catalogue
+from jhu_robust.corpus.catalogue.steps import member_files
 from jhu_robust.corpus.steps import ReverseCorpus
+from jhu_robust.corpus.stored import SOURCE
 from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.graph.kinds.trained import TrainingNode
 from jhu_robust.recipe.graph.models import ModelsNode, PlannedModels
 from jhu_robust.recipe.graph.system import SystemNode
 from jhu_robust.recipe.plan.corpora import CorpusPlans
+from jhu_robust.recipe.plan.pretrained import model_files
 from jhu_robust.recipe.plan.text import TextPlans
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.schema import SystemSection
+from jhu_robust.submission.steps import ReadSource
 from jhu_robust.text.kytea.steps import kytea_step
-from jhu_robust.workflow import Input, Step
+from jhu_robust.workflow import File, Input, Step
 
 
 class SystemPlans:
@@ -26,6 +32,8 @@ class SystemPlans:
         self.texts = TextPlans(recipe, False, self.corpora.ready, lambda: self.kytea)
         reversed_corpus = cache(lambda name: ReverseCorpus(f"reverse {name}", self.corpora.ready(name)))
         self._reverse_texts = TextPlans(recipe, True, reversed_corpus, lambda: self.kytea)
+        self.pretrained_files = cache(model_files)
+        self.submission_source = cache(self._submission_source)
         # By name, because a search adds the same trial again in each round.
         self._folders: dict[tuple[str, bool], Step] = {}
         self._models: dict[tuple[str, bool], PlannedModels] = {}
@@ -54,6 +62,12 @@ class SystemPlans:
     def texts_of(self, node: SystemNode) -> TextPlans:
         return self._reverse_texts if node.is_reverse else self.texts
 
+    def sources(self, name: str) -> Input:
+        """The source lines of a corpus, or of a submission."""
+        return (
+            self.corpora.read[name] / SOURCE if name in self.corpora.read else self.submission_source(name)[2]
+        )
+
     def validation(self, name: str) -> Step:
         assert self._validation
         return self._validation(name)
@@ -71,3 +85,19 @@ class SystemPlans:
         """Adds a system whose weights are planned already."""
         self.graph.add(name, section)
         self._models[name, False] = models
+
+    def _submission_source(self, name: str) -> tuple[Input, str, Input]:
+        """A submission's source file, that file's name, and its segments as plain text."""
+        settings = self._recipe.submissions[name]
+        if settings.corpus:
+            text = self.corpora.read[settings.corpus] / SOURCE
+            return text, f"{settings.corpus}.txt", text
+        file: Input
+        if settings.source:
+            file, file_name = File(settings.source), settings.source.name
+        else:
+            listing = load_catalogue().listing(settings.catalogue or "", self._recipe.languages)
+            member = listing.members[0]
+            file, file_name = member_files(listing, self._recipe.data)[member], Path(member).name
+        step = ReadSource(f"read the source of {name}", self._recipe.languages, file, file_name)
+        return file, file_name, step / SOURCE

@@ -70,32 +70,20 @@ class TextPlans:
         return PlannedText(name, stages, folder, folder if stages.tokenizer == "kytea" else None)
 
     def training_data(
-        self, system: SystemSection, text: PlannedText, tag: str | None, earlier: list[SystemSection]
+        self, system: SystemSection, text: PlannedText, tag: str | None, mixed_in: dict[str, float]
     ) -> dict[str, Any]:
-        """The arguments of a training that say what it reads. `earlier` are the stages that it continues."""
+        """The arguments of a training that say what it reads."""
         training, tag = system.training, text.known(tag)
-        general = {name: stage.weight(name) for stage in reversed(earlier) for name in stage.train}
-        mixed_in = {name: w for name, w in general.items() if system.mix and name not in system.train}
-        uses = [(name, system.weight(name), False) for name in system.train]
-        uses += [(name, weight, True) for name, weight in mixed_in.items()]
-        epochs = EpochSettings(
-            corpora=tuple(
-                CorpusUse(weight=weight, tag=text.known(self._recipe.corpora[name].tag), is_mixed_in=is_mixed)
-                for name, weight, is_mixed in uses
-            ),
-            mix=system.mix,
-            noise=training.fresh_noise,
-            placeholders=training.placeholders if text.stages.protect else 0.0,
-        )
+        drawn = self._drawn_afresh(system, mixed_in, text.stages.protect, text.known)
         validation_sets = system.validate_on or self._recipe.validation.roles
         arguments: dict[str, Any] = {
             "validation": tuple(self._segmented(corpus, text, None, tag) for corpus in validation_sets),
             "sampling": training.sampling,
         }
-        if text.stages.rare_below or epochs != EpochSettings(corpora=(CorpusUse(),) * len(uses)):
-            words = self.misspellings if epochs.noise and epochs.noise.natural else None
-            corpora = tuple(self._noised(name, training.noise) for name, _, _ in uses)
-            return arguments | {"corpora": corpora, "epochs": epochs, "misspellings": words}
+        if text.stages.rare_below or drawn["epochs"] != EpochSettings(
+            corpora=(CorpusUse(),) * len(drawn["corpora"])
+        ):
+            return arguments | drawn
         corpora = tuple(
             self._tokenized_for(corpus, text, training.noise)
             if training.sampling
@@ -103,6 +91,39 @@ class TextPlans:
             for corpus in system.train
         )
         return arguments | {"corpora": corpora}
+
+    def raw_training_data(
+        self, system: SystemSection, mixed_in: dict[str, float], protects: bool
+    ) -> dict[str, Any]:
+        """The same for a pretrained model, which has its own tokenizer and knows no tags."""
+        validation = tuple(map(self._corpus, system.validate_on or self._recipe.validation.roles))
+        drawn = self._drawn_afresh(system, mixed_in, protects, lambda _: None)
+        return {"validation": validation, "sampling": None, **drawn}
+
+    def _drawn_afresh(
+        self,
+        system: SystemSection,
+        mixed_in: dict[str, float],
+        protects: bool,
+        known_tag: Callable[[str | None], str | None],
+    ) -> dict[str, Any]:
+        training = system.training
+        uses = [(name, system.weight(name), False) for name in system.train]
+        uses += [(name, weight, True) for name, weight in mixed_in.items()]
+        epochs = EpochSettings(
+            corpora=tuple(
+                CorpusUse(weight=weight, tag=known_tag(self._recipe.corpora[name].tag), is_mixed_in=is_mixed)
+                for name, weight, is_mixed in uses
+            ),
+            mix=system.mix,
+            noise=training.fresh_noise,
+            placeholders=training.placeholders if protects else 0.0,
+        )
+        return {
+            "corpora": tuple(self._noised(name, training.noise) for name, _, _ in uses),
+            "epochs": epochs,
+            "misspellings": self.misspellings if epochs.noise and epochs.noise.natural else None,
+        }
 
     def tokenized(
         self,

@@ -4,14 +4,13 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from jhu_robust.corpus.catalogue import load_catalogue
-from jhu_robust.corpus.catalogue.steps import member_files
 from jhu_robust.corpus.stored import SOURCE, TARGET
 from jhu_robust.evaluation.results import CollectResults
 from jhu_robust.evaluation.selection import BEST, ChooseBest
 from jhu_robust.evaluation.test_sets import COPY_SOURCE, ScoreTest
 from jhu_robust.metrics import ScoringSettings
 from jhu_robust.metrics.registry import METRICS, further_metrics, metric_info
+from jhu_robust.recipe.graph.kinds.trained import TrainingNode
 from jhu_robust.recipe.plan.card import card_plan
 from jhu_robust.recipe.plan.held_out import HeldOutPlans
 from jhu_robust.recipe.plan.search import SearchOutcome, SearchPlan
@@ -24,8 +23,8 @@ from jhu_robust.recipe.stored import with_systems
 from jhu_robust.report.steps import EXHIBITS, REPORT_FILE, WriteReport
 from jhu_robust.results.run import RESULTS_FILE
 from jhu_robust.search.history import Facts, History
-from jhu_robust.submission.steps import Package, ReadSource
-from jhu_robust.workflow import Bundle, Decision, File, Input, Step
+from jhu_robust.submission.steps import Package
+from jhu_robust.workflow import Bundle, Decision, Input, Step
 from jhu_robust.workflow.text_step import text_file
 
 
@@ -37,7 +36,7 @@ class Plan:
         self._plans = SystemPlans(recipe, lambda name: self._held_out.validation(name))
         self._graph = self._plans.graph
         self._held_out: HeldOutPlans = HeldOutPlans(recipe, self._plans)
-        self._sources = {name: self._source(name) for name in recipe.submissions}
+        self._sources = {name: self._plans.submission_source(name) for name in recipe.submissions}
         self.submissions = [
             self._submissions_folder / f for name in recipe.submissions for f in self._files(name)
         ]
@@ -85,17 +84,21 @@ class Plan:
         return targets
 
     def _outcome(self, systems: list[str], search: SearchOutcome | None, studies: Step | None) -> Bundle:
-        validations = {name: self._held_out.validation(name) for name in systems}
-        choice = ChooseBest("choose the best system", _summaries(validations))
+        systems = list(dict.fromkeys(systems))
+        candidates = self._graph.candidates_for_best(systems)
+        choice = ChooseBest(
+            "choose the best system",
+            _summaries({name: self._held_out.validation(name) for name in candidates}),
+        )
         if self._recipe.limits_general_loss:
             unadapted = {
                 name: self._held_out.validation(self._graph.systems[name].first_stage.name)
-                for name in systems
+                for name in candidates
             }
             limit = self._recipe.scoring.max_general_loss
             choice = replace(choice, unadapted=_summaries(unadapted), max_general_loss=limit)
         results = (
-            self._results(validations, choice, search.conclusion if search else None, studies) / RESULTS_FILE
+            self._results(systems, choice, search.conclusion if search else None, studies) / RESULTS_FILE
         )
         report = WriteReport("write the report", results)
         targets = self._systems(systems) | {
@@ -116,20 +119,25 @@ class Plan:
             targets |= self._submit(name, choice)
         return Bundle(targets)
 
-    def _results(
-        self, validations: dict[str, Step], choice: Step, search: Step | None, studies: Step | None
-    ) -> Step:
+    def _results(self, systems: list[str], choice: Step, search: Step | None, studies: Step | None) -> Step:
         recipe, corpora = self._recipe, self._plans.corpora.read
-        translations = {name: self._held_out.translation(name, "test") for name in validations}
-        baseline = recipe.scoring.baseline or next(iter(validations))
+        translations = {name: self._held_out.translation(name, "test") for name in systems}
+        baseline = recipe.scoring.baseline or systems[0]
         scores = {test: self._score(test, translations, baseline) for test in recipe.tests.roles}
-        nodes = {name: self._graph.systems[name] for name in validations}
-        models = {name: self._plans.models(name) for name, node in nodes.items() if node.has_weights}
+        nodes = {name: self._graph.systems[name] for name in systems}
+        validations = {
+            n: self._held_out.validation(n) for n in systems if nodes[n].covers(recipe.validation.roles)
+        }
+        models = {
+            name: self._plans.models(name) for name, node in nodes.items() if isinstance(node, TrainingNode)
+        }
         scores_of, selection = self._plans.corpora.scores, self._plans.corpora.selection
         return CollectResults(
             "collect the results",
             heading={"recipe": recipe.name, "scale": recipe.scale, "pair": recipe.pair, "baseline": baseline},
-            systems={name: node.in_words for name, node in nodes.items()},
+            systems={
+                name: node.in_words + (", hardened" if node.harden else "") for name, node in nodes.items()
+            },
             uses=recipe.uses,
             generated=tuple(name for name in corpora if recipe.corpora[name].generate),
             roles=recipe.tests.roles,
@@ -155,7 +163,7 @@ class Plan:
             published=recipe.published.model_dump() if recipe.published else None,
             interpolations=_summaries({n: m.interpolation for n, m in models.items() if m.interpolation})
             or None,
-            cards=card_plan(recipe, self._plans, self._held_out, list(validations), choice),
+            cards=card_plan(recipe, self._plans, self._held_out, systems, choice),
             metrics=tuple(map(metric_info, further_metrics(recipe.scoring.metrics))),
         )
 
@@ -171,22 +179,6 @@ class Plan:
             metrics,
             corpus / SOURCE if any(METRICS[name].needs_sources for name in metrics) else None,
         )
-
-    def _source(self, name: str) -> tuple[Input, str, Input]:
-        """A submission's source file, that file's name, and its segments as plain text."""
-        settings = self._recipe.submissions[name]
-        if settings.corpus:
-            text = self._plans.corpora.read[settings.corpus] / SOURCE
-            return text, f"{settings.corpus}.txt", text
-        file: Input
-        if settings.source:
-            file, file_name = File(settings.source), settings.source.name
-        else:
-            listing = load_catalogue().listing(settings.catalogue or "", self._recipe.languages)
-            member = listing.members[0]
-            file, file_name = member_files(listing, self._recipe.data)[member], Path(member).name
-        step = ReadSource(f"read the source of {name}", self._recipe.languages, file, file_name)
-        return file, file_name, step / SOURCE
 
     def _files(self, name: str) -> tuple[str, ...]:
         formats = dict.fromkeys(self._recipe.submissions[name].formats)

@@ -9,6 +9,7 @@ from pydantic_core import to_jsonable_python
 
 from jhu_robust.engines import StoppingSettings, get_engine
 from jhu_robust.recipe.graph.graph import Graph
+from jhu_robust.recipe.graph.kinds.trained import TrainingNode
 from jhu_robust.recipe.graph.node import with_dependencies
 from jhu_robust.recipe.graph.system import SystemNode
 from jhu_robust.recipe.recipe import Recipe
@@ -18,6 +19,8 @@ from jhu_robust.workflow import package_versions
 Checksum = Callable[[Path], str]
 
 _SHAPE_NO_MODEL = {"label", "optional", "against", "check_languages", "shard_pairs", "test_on"}
+_ONLY_IF_SET = {"based_on", "harden", "lora_rank", "mix_from", "outputs"}
+"""The histories of earlier searches lack these keys."""
 _OF_A_SYSTEM = ("text", "model", "training", "decoding")
 
 
@@ -29,6 +32,7 @@ def search_facts(recipe: Recipe, checksum: Checksum | None) -> Facts:
 
     graph = Graph(recipe)
     template = graph.systems[recipe.stages[0]]
+    assert isinstance(template, TrainingNode)
     system, sets = template.section, list(recipe.validation.roles)
     stops_on = list(system.validate_on or sets)
     training: dict[str, Any] = {
@@ -39,6 +43,11 @@ def search_facts(recipe: Recipe, checksum: Checksum | None) -> Facts:
     training |= {f"the training corpora of {template.name}": [list(system.train), system.weights]}
     training |= facts_of("text", system.text) | facts_of("model", system.model)
     training |= facts_of("training", system.training) | facts_of("cleaning", recipe.cleaning)
+    if template.pretrained:
+        training |= {
+            "pretrained": template.pretrained.options.revision,
+            "mix": [system.mix, template.mixed_in],
+        }
     for node in with_dependencies([template, *(graph.corpora[name] for name in stops_on)])[1:]:
         if isinstance(node, SystemNode):
             training |= facts_of(f"systems.{node.name}", node.section)
@@ -54,6 +63,10 @@ def search_facts(recipe: Recipe, checksum: Checksum | None) -> Facts:
     chooses_on = recipe.scoring.choose_on or recipe.validation.in_domain or recipe.validation.general
     scoring |= {"average": system.average, "scoring.tokenize": recipe.scoring.tokenize}
     scoring |= {"scoring.choose_on": list(chooses_on)} | facts_of("decoding", system.decoding)
+    if system.interpolate:
+        scoring |= {"interpolate": [*system.interpolate, recipe.scoring.max_general_loss]}
+    if template.harden:
+        (training if template.pretrained else scoring)["harden"] = template.harden.model_dump(mode="json")
     # After an upgrade of one of these, the same trials are trained or scored again.
     tools = get_engine(recipe.engine).tools() | template.decoder_versions() | package_versions("sacrebleu")
     scoring |= {f"the version of {name}": version for name, version in tools.items()}
@@ -65,7 +78,7 @@ def search_facts(recipe: Recipe, checksum: Checksum | None) -> Facts:
 def _facts(label: str, section: BaseModel, checksum: Checksum | None) -> Iterator[tuple[str, Any]]:
     for key, value in section:
         items = value if isinstance(value, tuple) else (value,)
-        if key in _SHAPE_NO_MODEL:
+        if key in _SHAPE_NO_MODEL or (key in _ONLY_IF_SET and not value):
             continue
         if any(isinstance(item, Path) for item in items):
             if checksum:

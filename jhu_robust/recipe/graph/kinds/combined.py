@@ -33,18 +33,18 @@ class CombinedNode(SystemNode):
     def abilities(self) -> frozenset[TranslatorAbility]:
         return Combination.abilities
 
-    def decoder_versions(self) -> dict[str, str]:
+    def translator_versions(self) -> dict[str, str]:
         versions = package_versions("fastchrf") if self.section.method == "mbr" else {}
         for member in self.parents:
             versions |= member.decoder_versions()
-            if member.engine and self.section.decoding.backend == "sockeye":
+            if member.engine and member.models and self.section.decoding.backend == "sockeye":
                 versions |= get_engine(member.engine).tools()
         return versions
 
     def problems(self) -> Iterator[Problem]:
         yield from backend_problems(self, self.key)
         for member in self.parents:
-            if isinstance(member, CombinedNode):
+            if member.section.combine:
                 yield Problem(
                     self.key, f"cannot be built on '{member.name}', a combination. Name its members."
                 )
@@ -54,8 +54,12 @@ class CombinedNode(SystemNode):
                     f"needs probabilities, which '{member.name}' does not give. Use `mbr`.",
                 )
 
+    @property
+    def _inherited_harden(self) -> None:
+        """Each member is hardened on its own."""
+
     def plan(self, plans: "SystemPlans") -> Step:
-        description = self._description(
+        description = self.description(
             engine=self.engine or "",
             models=self.models,
             backend=self.decoding.backend,

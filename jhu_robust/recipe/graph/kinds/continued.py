@@ -39,11 +39,11 @@ class ContinuedNode(TrainingNode):
             )
             return
         yield from super().problems()
-        if section.mix and set(self.trained_on) <= set(section.train):
+        if section.mix and not self.mixed_in:
             yield Problem(
                 (*self.key, "mix"),
                 f"finds no general text: the recipe names none for '{section.continue_from}' that this stage "
-                "lacks. Add some to `train`, with `weights`.",
+                "lacks. Name some in `mix_from`.",
             )
         if section.interpolate and not self.recipe.validation.general:
             yield Problem(

@@ -1,12 +1,13 @@
 """Any other key: a translator from the registry, which its options and its members describe fully."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from jhu_robust.errors import JhuRobustError
 from jhu_robust.recipe.graph.system import SystemNode
-from jhu_robust.recipe.problems import Key
+from jhu_robust.recipe.problems import Key, Problem
 from jhu_robust.settings import Settings
 from jhu_robust.system.assembly import StoreTranslator
 from jhu_robust.system.description import member_folder, option_file
@@ -19,15 +20,23 @@ if TYPE_CHECKING:
 
 
 class RegisteredNode(SystemNode):
-    can_be_reversed = False
+    @property
+    def can_be_reversed(self) -> bool:  # type: ignore[override]
+        return self._translator.can_be_reversed
+
+    @property
+    def commands(self) -> list[str]:
+        return [self.name] if self._translator.runs_commands else []
 
     @property
     def parent_names(self) -> Sequence[str]:
-        return self._translator.member_names(self._options)
+        return self._translator.member_names(self.section.options())
 
     @property
     def files(self) -> dict[Key, Path]:
-        return {(self.section.kind, name): file for name, file in file_options(self._options).items()}
+        return {
+            (self.section.kind, name): file for name, file in file_options(self.section.options()).items()
+        }
 
     @property
     def in_words(self) -> str:
@@ -38,20 +47,31 @@ class RegisteredNode(SystemNode):
     def abilities(self) -> frozenset[TranslatorAbility]:
         return self._translator.abilities
 
-    def decoder_versions(self) -> dict[str, str]:
+    def input_problems(self) -> Iterator[Problem]:
+        try:
+            self._translator.tools(self._options)
+        except JhuRobustError as error:
+            yield Problem((*self.key, self.section.kind), str(error))
+
+    def translator_versions(self) -> dict[str, str]:
         versions = {name: each for member in self.parents for name, each in member.decoder_versions().items()}
         return (
             versions | TRANSLATORS.package_version(self.section.kind) | self._translator.tools(self._options)
         )
 
+    @property
+    def _inherited_harden(self) -> None:
+        """Each member is hardened on its own."""
+
     def plan(self, plans: "SystemPlans") -> Step:
         files = file_options(self._options)
         places = {name: option_file(name, file) for name, file in files.items()}
-        description = self._description(
+        description = self.description(
             kind=self.section.kind,
             pair=str(self.pair),
             options=self._options.model_dump(mode="json", by_alias=True) | places,
             members=len(self.parents),
+            int8=self.decoding.int8 and "backends" in self.abilities,
         )
         parts: dict[str, Input] = {places[name]: File(file) for name, file in files.items()}
         parts |= {member_folder(index): plans.folder_of(each) for index, each in enumerate(self.parents)}
@@ -63,4 +83,5 @@ class RegisteredNode(SystemNode):
 
     @cached_property
     def _options(self) -> Settings:
-        return self.section.options()
+        pinned: Settings = self._translator.pinned(self.section.options())
+        return pinned

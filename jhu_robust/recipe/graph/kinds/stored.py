@@ -9,11 +9,15 @@ from jhu_robust.engines import ModelSettings
 from jhu_robust.errors import InputError
 from jhu_robust.files import stored_lines
 from jhu_robust.recipe.graph.models import ModelsNode, PlannedModels
+from jhu_robust.recipe.graph.pretrained_models import PretrainedModel
 from jhu_robust.recipe.problems import Key, Problem
 from jhu_robust.system import System
 from jhu_robust.system.assembly import StoreTranslator
 from jhu_robust.system.description import DESCRIPTION_FILE, TEXT, Description, model_folder
+from jhu_robust.system.kinds import commands_in
+from jhu_robust.system.outputs import SETS
 from jhu_robust.system.translator import TranslatorAbility
+from jhu_robust.text.hardening.settings import HardenSettings
 from jhu_robust.text.settings import TextStages
 from jhu_robust.workflow import File, Input, Step
 
@@ -33,6 +37,10 @@ class StoredNode(ModelsNode):
     @property
     def in_words(self) -> str:
         return f"the stored system {self._stored.name}"
+
+    @property
+    def commands(self) -> list[str]:
+        return [self.name] if any(commands_in(self._stored.translator)) else []
 
     @property
     def has_weights(self) -> bool:
@@ -78,8 +86,8 @@ class StoredNode(ModelsNode):
     def problems(self) -> Iterator[Problem]:
         return super().problems() if self.has_weights else iter(())
 
-    def decoder_versions(self) -> dict[str, str]:
-        return super().decoder_versions() if self.has_weights else self._stored.versions()
+    def translator_versions(self) -> dict[str, str]:
+        return super().translator_versions() if self.has_weights else self._stored.versions()
 
     def plan_models(self, plans: "SystemPlans") -> PlannedModels:
         text = plans.texts_of(self).stored(self.name, self.text_stages, File(self._folder / TEXT))
@@ -87,13 +95,28 @@ class StoredNode(ModelsNode):
             text, tuple(File(self._folder / model_folder(n)) for n in range(len(self.models)))
         )
 
+    @property
+    def pretrained(self) -> PretrainedModel | None:
+        is_pretrained = self._stored.description.kind == "pretrained"
+        return PretrainedModel(self._stored.translator.options) if is_pretrained else None
+
+    @property
+    def only_sets(self) -> set[str] | None:
+        if self._stored.translator.translates_any_text:
+            return None
+        return {folder.name for folder in (self._folder / SETS).iterdir()}
+
+    def plan_weights(self, plans: "SystemPlans") -> Input:
+        assert self.pretrained
+        return plans.pretrained_files(self.pretrained, self.pair)
+
     def plan(self, plans: "SystemPlans") -> Step:
         if self.has_weights:
             return super().plan(plans)
-        stored = self._stored.description.model_dump(include={"kind", "pair", "options", "members"})
+        stored = self._stored.description.model_dump(include={"kind", "pair", "options", "members", "int8"})
         contents = sorted(path for path in self._folder.glob("[!.]*") if path.name != DESCRIPTION_FILE)
         parts: dict[str, Input] = {path.name: File(path) for path in contents}
-        return StoreTranslator(f"assemble {self.step_name}", self._description(**stored), parts)
+        return StoreTranslator(f"assemble {self.step_name}", self.description(**stored), parts)
 
     @property
     def _folder(self) -> Path:
@@ -103,6 +126,10 @@ class StoredNode(ModelsNode):
     @cached_property
     def _stored(self) -> System:
         return System(self._folder)
+
+    @property
+    def _inherited_harden(self) -> HardenSettings | None:
+        return self._stored.description.harden
 
     @property
     def _decoding_origin(self) -> Description:

@@ -13,6 +13,7 @@ from jhu_robust.recipe.problems import Key, Problem, unknown_names
 from jhu_robust.recipe.schema import SystemSection, part
 from jhu_robust.search.steps import TrainTrial, TrainUnlessTried
 from jhu_robust.system.assembly import Average
+from jhu_robust.system.probe import Shape
 from jhu_robust.text.noise import NoiseSettings
 from jhu_robust.text.settings import TextStages
 from jhu_robust.workflow import Input, Step
@@ -36,8 +37,24 @@ class TrainingNode(ModelsNode):
     def references(self) -> Iterator[Reference]:
         yield from super().references()
         yield from (Reference((*self.key, "train"), "corpus", name) for name in self.section.train)
+        yield from (Reference((*self.key, "mix_from"), "corpus", name) for name in self.section.mix_from)
         for name in self.section.text.learn_from:
             yield Reference((*self.key, "text", "learn_from"), "corpus", name)
+
+    @property
+    def mixed_in(self) -> dict[str, float]:
+        """The corpora from which `mix` draws, with their weights."""
+        section, earlier = self.section, [each.section for each in self.lineage[1:]]
+        general = dict.fromkeys(section.mix_from, 1.0) or {
+            name: stage.weight(name)
+            for stage in reversed(earlier)
+            for name in (*stage.train, *stage.mix_from)
+        }
+        return {name: weight for name, weight in general.items() if section.mix and name not in section.train}
+
+    @property
+    def shape(self) -> Shape:
+        return Shape(self.models[0], self.section.training, self.vocabulary_size)
 
     def problems(self) -> Iterator[Problem]:
         yield from super().problems()
@@ -55,6 +72,10 @@ class TrainingNode(ModelsNode):
     def setting_problems(self, key: Key) -> Iterator[Problem]:
         """Settings that are each possible, but not together. `key` is where the recipe makes this system."""
         yield from clashes(key, self.section)
+        if self.section.training.lora_rank:
+            yield Problem(
+                (*key, "training", "lora_rank"), "is for pretrained models. A Sockeye model trains in full."
+            )
         if self.section.text.tokenizer == "kytea" and not any(map(is_japanese, self.pair)):
             yield Problem((*key, "text", "tokenizer"), f"`kytea` is for Japanese, which {self.pair} lacks.")
 
@@ -79,7 +100,6 @@ class TrainingNode(ModelsNode):
         return words
 
     def _training_fields(self, plans: "SystemPlans", text: "PlannedText") -> dict[str, Any]:
-        earlier_stages = [each.section for each in self.lineage[1:]]
         fields = {
             "name": f"train {self.step_name}",
             "engine": self.engine,
@@ -87,7 +107,7 @@ class TrainingNode(ModelsNode):
             "model": self.models[0],
             "training": part(self.section.training, TrainingSettings),
             "stopping": part(self.section.training, StoppingSettings),
-            **plans.texts_of(self).training_data(self.section, text, self.decoding.tag, earlier_stages),
+            **plans.texts_of(self).training_data(self.section, text, self.decoding.tag, self.mixed_in),
         }
         return fields | {"is_paused": self.is_paused} if self.is_trial else fields
 

@@ -1,0 +1,156 @@
+"""Prints the tables of docs/pretrained.md: a pretrained model as it is and hardened, and the ablation.
+
+python -m benchmarks.hardening --data DATA [--model NAME --pair P] [--every N] [--ablation]
+"""
+
+import argparse
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from jhu_robust.corpus import read_pairs
+from jhu_robust.evaluation.card.planted_spans import plant_spans
+from jhu_robust.languages import Pair
+from jhu_robust.metrics import ScoringSettings, corpus_bleu
+from jhu_robust.system import System, Translation
+from jhu_robust.system.hardened import hardened
+from jhu_robust.system.line_translation import LineTranslation
+from jhu_robust.text.hardening.settings import PARTS, HardenSettings
+from jhu_robust.text.noise import NoiseSettings, add_noise
+
+Pairs = list[tuple[str, str]]
+Translate = Callable[[Sequence[str]], list[str]]
+
+ROCS_STUDIED = 641
+"""The first third of RoCS-MT. It was read while the repairs were written, so it counts as validation data."""
+
+
+def held_out(data: Path, pair: Pair, is_validation: bool) -> Iterator[tuple[str, Pairs]]:
+    if "fr" in pair:
+        news, posts = ("newsdiscussdev2015", "valid") if is_validation else ("newsdiscusstest2015", "test")
+        yield news, list(read_pairs([data / f"news/fr-en/{news}.{side}" for side in pair], pair))
+        yield f"MTNT {posts}", list(read_pairs([data / f"mtnt-fr/{posts}.{pair}.tsv"], pair))
+    else:
+        news = "newstest2015" if is_validation else "newstest2016"
+        yield news, list(read_pairs([data / f"news/de-en/{news}.{side}" for side in pair], pair))
+
+
+def rocs(data: Path, pair: Pair, form: str, is_validation: bool) -> Pairs:
+    files = [
+        data / "rocs-mt" / name for name in (f"RoCS-MT.src.{form}-manseg.en", f"RoCS-MT.ref.{pair.target}")
+    ]
+    pairs = list(read_pairs(files, pair))
+    return pairs[:ROCS_STUDIED] if is_validation else pairs[ROCS_STUDIED:]
+
+
+def conditions(pairs: Pairs) -> dict[str, Pairs]:
+    sources, references = zip(*pairs, strict=True)
+    changed = {
+        "clean": sources,
+        "upper": map(str.upper, sources),
+        "noise": add_noise(sources, NoiseSettings()),
+    }
+    return {name: list(zip(texts, references, strict=True)) for name, texts in changed.items()}
+
+
+def bleu(translate: Translate, pairs: Pairs, alike: Callable[[str], str] = str) -> float:
+    """`alike` takes a difference out of both the translations and the references."""
+    sources, references = zip(*pairs, strict=True)
+    return corpus_bleu(list(map(alike, translate(sources))), list(map(alike, references)), ScoringSettings())
+
+
+def remembering(system: System) -> Callable[[HardenSettings | None], Translate]:
+    """Greedy translation under any hardening. A sentence that two of them share is decoded only once."""
+    model, known = system.translator, dict[object, list[Translation]]()
+    decode = model.candidates
+
+    def candidates(pieces: Iterable[str], size: int, *options: Any) -> list[list[Translation]]:
+        keys = [(piece, size, model.marks_gaps) for piece in pieces]
+        new = [key for key in dict.fromkeys(keys) if key not in known]
+        known.update(zip(new, decode([key[0] for key in new], size, *options), strict=True))
+        return [known[key] for key in keys]
+
+    model.candidates = candidates  # type: ignore[assignment, method-assign]
+
+    def under(settings: HardenSettings | None) -> Translate:
+        return lambda lines: [
+            best.text for (best,) in LineTranslation(hardened(model, settings)).candidates(lines, 1, 1, None)
+        ]
+
+    return under
+
+
+def print_row(*cells: object) -> None:
+    print(
+        "|",
+        " | ".join(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells),
+        "|",
+        flush=True,
+    )
+
+
+def print_table(plain: Translate, safe: Translate, data: Path, pair: Pair, every: int) -> None:
+    def compare(label: str, pairs: Pairs, usual: Pairs | None, alike: Callable[[str], str] = str) -> None:
+        before, after = bleu(plain, pairs, alike), bleu(safe, pairs, alike)
+        goal = bleu(plain, usual, alike) if usual else None
+        print_row(
+            label, before, after, goal or "", f"{(after - before) / (goal - before):.0%}" if goal else ""
+        )
+
+    print("| input | as it is | hardened | as it is, on clean input | loss regained |\n|---|---|---|---|---|")
+    for name, pairs in held_out(data, pair, False):
+        clean, upper, noisy = conditions(pairs[::every]).values()
+        compare(name, clean, None)
+        compare("in upper case, ignoring case", upper, clean, str.casefold)
+        compare("under `all` noise at 5%", noisy, clean)
+    if pair.source == "en":
+        raw, normalized = (rocs(data, pair, form, False) for form in ("raw", "norm"))
+        compare("RoCS-MT, raw", raw, normalized)
+        compare("the same, with ’ read as '", raw, normalized, lambda text: text.replace("’", "'"))
+    planted = plant_spans([source for source, _ in clean], seed=1)
+    kept = (
+        sum(
+            span in text
+            for each, text in zip(planted, translate([p.text for p in planted]), strict=True)
+            for span in each.spans
+        )
+        for translate in (plain, safe)
+    )
+    print_row("the card's 500 spans that reach the output", *kept, "", "")
+
+
+def print_ablation(
+    under: Callable[[HardenSettings | None], Translate], data: Path, pair: Pair, every: int
+) -> None:
+    clean, upper, noisy = conditions(
+        [p for _, pairs in held_out(data, pair, True) for p in pairs[::every]]
+    ).values()
+    raw = rocs(data, pair, "raw", True)
+    variants = {"not hardened": None, "hardened": HardenSettings()}
+    variants |= {f"without `{part}`": HardenSettings(**{part: False}) for part in PARTS}
+    print("| | clean | upper case, ignoring case | `all` noise at 5% | RoCS-MT, raw |\n|---|---|---|---|---|")
+    for label, settings in variants.items():
+        translate = under(settings)
+        scores = bleu(translate, clean), bleu(translate, upper, str.casefold), bleu(translate, noisy)
+        print_row(label, *scores, bleu(translate, raw))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--model", default="google-t5/t5-small")
+    parser.add_argument("--pair", type=Pair.parse, default=Pair("en", "fr"))
+    parser.add_argument("--every", type=int, default=1, help="take every Nth line of the clean sets")
+    parser.add_argument("--ablation", action="store_true", help="on validation data")
+    parser.add_argument("--threads", type=int)
+    given = parser.parse_args()
+    with System(f"hf:{given.model}", threads=given.threads, pair=given.pair) as system:
+        under = remembering(system)
+        if given.ablation:
+            print_ablation(under, given.data, given.pair, given.every)
+        else:
+            print_table(under(None), under(HardenSettings()), given.data, given.pair, given.every)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,25 @@
+"""`jhu-robust export`: a system's model, for other programs."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from jhu_robust.cli.options import SettingsOption, SystemArgument, SystemPairOption, parse_settings
+
+
+def export(
+    system: SystemArgument,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER", help="A new folder.")],
+    pair: SystemPairOption = None,
+    settings: SettingsOption = None,
+) -> None:
+    """Write a single model as a CTranslate2 folder, with its tokenizer and a model card.
+
+    A pretrained model that was trained further is also written for Transformers, in FOLDER/transformers.
+    """
+    from jhu_robust.system import System, export_model
+
+    opened = System(system, pair=pair, settings=parse_settings(settings))
+    for library, folder in export_model(opened, output).items():
+        typer.echo(f"{folder}: for {library}. Its README.md says which text processing the model needs.")

@@ -1,0 +1,38 @@
+"""Pretrained models in Transformers' layout. Their tokenizers live in the child too, so jobs hold text."""
+
+from importlib.util import find_spec
+
+from jhu_robust.engines.engine import Engine, devices_of
+from jhu_robust.engines.jobs import Job
+from jhu_robust.engines.pretrained.jobs import BlankJob, ConvertJob, Usage
+from jhu_robust.engines.session import run_once
+from jhu_robust.workflow import package_versions
+
+
+class PretrainedEngine(Engine):
+    name = "transformers"
+    abilities = frozenset({"train", "continue", "average", "interpolate", "several devices"})
+    worker = "jhu_robust.engines.pretrained.worker"
+
+    def tools(self) -> dict[str, str]:
+        # The build (+cpu, +cu130) is a resource: a run may move between machines without retraining.
+        versions = package_versions("transformers", "tokenizers", "torch")
+        return {name: version.partition("+")[0] for name, version in versions.items()}
+
+    def obstacle(self) -> str | None:
+        if find_spec("transformers"):
+            return None
+        return "Pretrained models need Transformers. Install it with: pip install '.[pretrained]'"
+
+    def can_fork(self, job: Job) -> bool:
+        return devices_of(job) == 1
+
+    def environment(self, threads: int) -> dict[str, str]:
+        # The parent has fetched all that the model may use.
+        return super().environment(threads) | {"HF_HUB_OFFLINE": "1", "TOKENIZERS_PARALLELISM": "false"}
+
+    def make_blank(self, job: BlankJob) -> None:
+        run_once(self.name, self._program(job), "blank", job, None, None)
+
+    def convert(self, job: ConvertJob) -> Usage:
+        return Usage.model_validate(run_once(self.name, self._program(job), "convert", job, None, None))

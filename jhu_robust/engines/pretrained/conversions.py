@@ -1,0 +1,31 @@
+"""Keeps the models that were last converted for CTranslate2, so that each starts quickly the next time."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from jhu_robust.files import data_home, remove, written_aside
+
+_KEPT = 4
+"""A search converts a model for every trial."""
+
+
+@contextmanager
+def kept_conversion(name: str, convert: Callable[[Path], None]) -> Iterator[Path]:
+    """No other process removes the folder before the block ends."""
+    folder = data_home() / "converted" / name
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.is_dir():
+            with written_aside(folder) as aside:
+                convert(aside)
+        folder.touch()
+        yield folder
+    with suppress(FileNotFoundError, Timeout):
+        kept = [each for each in folder.parent.glob("[!.]*") if each.is_dir()]
+        for old in sorted(kept, key=lambda each: each.stat().st_mtime)[:-_KEPT]:
+            with FileLock(old.with_suffix(".lock"), timeout=0):
+                # Under its own name, a half-deleted folder would pass for a model.
+                remove(old.rename(old.with_name(f".{old.name}.old")))

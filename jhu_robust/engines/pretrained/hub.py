@@ -1,0 +1,99 @@
+"""Finds a pretrained model's files, at one fixed revision. It fetches no code, and no pickle unasked."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jhu_robust.errors import DownloadError, InputError
+
+CONFIG = "config.json"
+
+_SECONDS_WITHOUT_A_BAR = 2
+_SETTINGS = ["*.json", "*.model", "*.spm", "*.txt", "*.jinja"]
+_SAFE_WEIGHTS, _PICKLED_WEIGHTS = "model*.safetensors", "pytorch_model*.bin"
+
+
+def commit_of(name: str, revision: str | None) -> str:
+    """The commit that a branch or tag stands for now. Without a network, the one that was last fetched."""
+    return config_folder(name, revision).name
+
+
+@cache
+def config_folder(name: str, revision: str | None) -> Path:
+    """The folder in Hugging Face's cache, which may have nothing but the configuration yet."""
+    from huggingface_hub import hf_hub_download
+
+    with _named_failures(name, revision):
+        return Path(hf_hub_download(name, CONFIG, revision=revision)).parent
+
+
+def fetched(name: str, commit: str, allow_pickle: bool) -> Path:
+    """The folder in Hugging Face's cache."""
+    from huggingface_hub import snapshot_download
+    from tqdm import tqdm
+
+    class OnlyIfSlow(tqdm):  # type: ignore[misc]
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(
+                *arguments, **options | {"delay": _SECONDS_WITHOUT_A_BAR, "leave": False, "disable": None}
+            )
+
+    def fetch(patterns: list[str]) -> Path:
+        with _named_failures(name, commit):
+            return Path(
+                snapshot_download(
+                    name,
+                    revision=commit,
+                    allow_patterns=patterns,
+                    ignore_patterns=["*/*"],
+                    tqdm_class=OnlyIfSlow,
+                )
+            )
+
+    folder = fetch([*_SETTINGS, _SAFE_WEIGHTS])
+    return fetch([_PICKLED_WEIGHTS]) if allow_pickle and not any(folder.glob(_SAFE_WEIGHTS)) else folder
+
+
+def setting_files(folder: Path) -> list[Path]:
+    """The configuration and the tokenizer."""
+    files = (file for pattern in _SETTINGS for file in folder.glob(pattern))
+    return sorted(file for file in files if not file.name.endswith(".index.json"))
+
+
+def model_files(folder: Path) -> list[Path]:
+    """All that is needed to load it. A folder from a training has much else, such as the optimiser."""
+    pattern = _SAFE_WEIGHTS if any(folder.glob(_SAFE_WEIGHTS)) else _PICKLED_WEIGHTS
+    return [*setting_files(folder), *sorted(folder.glob(pattern)), *folder.glob(f"{pattern}.index.json")]
+
+
+def require_usable(folder: Path, name: str, allow_pickle: bool) -> None:
+    if not (any(folder.glob(_SAFE_WEIGHTS)) or (allow_pickle and any(folder.glob(_PICKLED_WEIGHTS)))):
+        advice = (
+            "" if allow_pickle else " If it has them as a pickle and you trust it, set allow_pickle=true."
+        )
+        raise InputError(f"{name} has no weights in safetensors.{advice}")
+    if not isinstance(read_config(folder).get("model_type"), str):
+        raise InputError(f"{folder / CONFIG} has no `model_type`, so it is no model of Transformers.")
+
+
+def read_config(folder: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads((folder / CONFIG).read_bytes()))
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{folder / CONFIG} is damaged: {error}") from error
+
+
+@contextmanager
+def _named_failures(name: str, revision: str | None) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        at = f" at the revision {revision}" if revision else ""
+        cause = str(error).strip().splitlines()[0]
+        raise DownloadError(
+            f"The model {name}{at} cannot be fetched from Hugging Face: {cause}\n"
+            "Check its name, or save it on another machine and give its folder."
+        ) from error

@@ -1,0 +1,82 @@
+"""Systems that have no folder of ours: `hf:NAME`, a folder of Transformers, and `cmd:COMMAND`."""
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from jhu_robust.engines import DecodingSettings
+from jhu_robust.engines.pretrained.hub import CONFIG, model_files, require_usable
+from jhu_robust.errors import InputError, suggestion
+from jhu_robust.files import written_aside
+from jhu_robust.languages import Pair
+from jhu_robust.settings import Settings
+from jhu_robust.system.description import Description, option_file
+from jhu_robust.system.kinds import TRANSLATORS
+from jhu_robust.system.pretrained import Pretrained
+from jhu_robust.text.hardening.settings import HardenSettings
+
+HUB, COMMAND = "hf:", "cmd:"
+
+
+def is_from_outside(name: Path | str) -> bool:
+    if str(name).startswith((HUB, COMMAND)):
+        return True
+    return Path(name, CONFIG).is_file() and not Description.is_in(Path(name))
+
+
+def describe(
+    name: Path | str, pair: Pair | str | None, settings: Mapping[str, Any]
+) -> tuple[Description, Settings]:
+    """`settings` are further options of its kind, or of its decoding."""
+    name = str(name)
+    if pair is None:
+        raise InputError(f"{name} does not say which languages it is to translate between. Give --pair.")
+    origin: Any
+    if name.startswith(COMMAND):
+        kind, origin, title = "command", name.removeprefix(COMMAND), "command"
+    elif name.startswith(HUB):
+        kind, origin, title = "pretrained", name, name.removeprefix(HUB).partition("@")[0].rpartition("/")[2]
+    else:
+        kind, origin, title = "pretrained", {"folder": Path(name).absolute()}, Path(name).resolve().name
+    translator = TRANSLATORS[kind]
+    known = [*translator.Options.model_fields, *DecodingSettings.model_fields]
+    for key in set(settings) - set(known):
+        raise InputError(f"{name} has no setting '{key}'. {suggestion(key, known)}")
+    own = {key: value for key, value in settings.items() if key in translator.Options.model_fields}
+    try:
+        options = translator.Options.model_validate(
+            translator.Options.model_validate(origin).model_dump() | own
+        )
+        decoding = DecodingSettings(**{key: value for key, value in settings.items() if key not in own})
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = ": ".join([*map(str, first["loc"][:1]), first["msg"].removeprefix("Value error, ")])
+        raise InputError(f"{name} cannot be used: {cause}.") from error
+    options = translator.pinned(options)
+    stored = options.model_dump(mode="json", exclude_defaults=True)
+    return Description(name=title, decoding=decoding, kind=kind, pair=str(pair), options=stored), options
+
+
+def store(
+    name: Path | str,
+    pair: Pair | str,
+    output: Path,
+    settings: Mapping[str, Any],
+    harden: HardenSettings | None = None,
+) -> None:
+    """Writes a system's folder. A model from Hugging Face stays in its cache, and a local one is copied."""
+    if output.exists():
+        raise InputError(f"{output} exists already. Choose another name, or delete it first.")
+    description, options = describe(name, pair, settings)
+    stored = dict(description.options or {})
+    with written_aside(output) as folder:
+        if isinstance(options, Pretrained.Options) and options.folder:
+            require_usable(options.folder, str(name), options.allow_pickle)
+            stored["folder"] = option_file("folder", options.folder.resolve())
+            (folder / stored["folder"]).mkdir(parents=True)
+            for file in model_files(options.folder):
+                shutil.copyfile(file, folder / stored["folder"] / file.name)
+        description.model_copy(update={"options": stored, "harden": harden}).write(folder)

@@ -1,0 +1,161 @@
+"""A pretrained model, from Hugging Face or from a folder in Transformers' layout."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import model_validator
+
+from jhu_robust.engines import Listener
+from jhu_robust.engines.pretrained import PretrainedEngine, hub
+from jhu_robust.engines.pretrained.jobs import MOST_TOKENS, Model, Prompting, TextJob
+from jhu_robust.errors import InputError
+from jhu_robust.system.translator import Loss, Translation, Translator, TranslatorSetup
+from jhu_robust.text.markers import GAP
+from jhu_robust.workflow import package_versions
+
+_ENGINE = PretrainedEngine()
+_PIECES_IN_A_REQUEST = 5000
+_CACHED_PIECES = 256
+
+
+class Pretrained(Translator):
+    class Options(Prompting):
+        name: str | None = None
+        """Its name on Hugging Face."""
+        revision: str | None = None
+        """A branch, tag or commit. A stored system has the commit."""
+        folder: Path | None = None
+        decoder: Literal["auto", "transformers"] = "auto"
+        """`auto` is CTranslate2 wherever that can run the model."""
+        allow_pickle: bool = False
+        """Whether weights that exist only as `pytorch_model.bin` may be loaded."""
+        origin: str | None = None
+        """For a folder, the NAME@COMMIT that it came from. Manifests record it."""
+        is_tuned: bool = False
+        """Whether it has been trained further since."""
+
+        @property
+        def prompting(self) -> Prompting:
+            return Prompting(**self.model_dump(include=set(Prompting.model_fields)))
+
+        @model_validator(mode="before")
+        @classmethod
+        def _from_a_name(cls, content: Any) -> Any:
+            if not isinstance(content, str):
+                return content
+            name, _, revision = content.removeprefix("hf:").partition("@")
+            return {"name": name, "revision": revision or None}
+
+        @model_validator(mode="after")
+        def _has_one_origin(self) -> Self:
+            if bool(self.name) == bool(self.folder) or (self.folder and self.revision):
+                raise ValueError("a pretrained model needs either `name`, with any `revision`, or `folder`")
+            return self
+
+    abilities = frozenset({"score", "backends"})
+    can_be_reversed = True
+    limit = MOST_TOKENS
+
+    def __init__(self, setup: TranslatorSetup) -> None:
+        super().__init__(setup)
+        self._session = setup.runtime.session(_ENGINE)
+        self._tokens = lru_cache(_CACHED_PIECES)(
+            lambda piece: self._ask("tokenize", None, sources=[piece])[0]
+        )
+        if setup.runtime.backend == "sockeye":
+            raise InputError(
+                f"{setup.description.name} is a pretrained model, which Sockeye cannot run. "
+                "To decode without CTranslate2, set its `decoder` to transformers."
+            )
+
+    @classmethod
+    def pinned(cls, options: Any) -> Any:
+        _require_transformers()
+        if not options.name:
+            return options
+        return options.model_copy(update={"revision": hub.commit_of(options.name, options.revision)})
+
+    @classmethod
+    def tools(cls, options: Any) -> dict[str, str]:
+        name, _, commit = (options.origin or "").partition("@")
+        name, commit = options.name or name, options.revision or commit
+        return cls.library_versions() | ({name: commit} if name else {})
+
+    @staticmethod
+    def library_versions() -> dict[str, str]:
+        _require_transformers()
+        return _ENGINE.tools() | package_versions("ctranslate2")
+
+    @property
+    def in_words(self) -> str:
+        return "a pretrained model"
+
+    def ensure_installed(self, announce: Callable[[str], None]) -> None:
+        hub.require_usable(self._folder, self.options.name or str(self._folder), self.options.allow_pickle)
+
+    def load(self, listener: Listener | None) -> None:
+        self._ask("translate", listener, sources=[])
+
+    def close(self) -> None:
+        self._session.close()
+
+    def tokens(self, piece: str) -> list[str]:
+        return list(self._tokens(piece))
+
+    def word_costs(self, words: Sequence[str]) -> Sequence[float | None]:
+        return self._ask("costs", None, sources=words)
+
+    def candidates(
+        self, pieces: Iterable[str], size: int, beam: int | None, listener: Listener | None
+    ) -> Iterator[list[Translation]]:
+        decoding, left = self.setup.description.decoding, iter(pieces)
+        beam = beam or max(size, decoding.beam)
+        if size > beam:
+            raise InputError(f"nbest ({size}) must be between 1 and the beam ({beam}).")
+        while sources := list(islice(left, _PIECES_IN_A_REQUEST)):
+            options = {"beam": beam, "nbest": size, "length_penalty": decoding.length_penalty}
+            for ranked in self._ask("translate", listener, sources=sources, **options):
+                yield [Translation(self._shown(text), score) for text, score in ranked]
+
+    def losses(self, pairs: Iterable[tuple[str, str]], listener: Listener | None) -> Iterator[Loss | None]:
+        left = iter(pairs)
+        while window := list(islice(left, _PIECES_IN_A_REQUEST)):
+            sources, targets = zip(*window, strict=True)
+            yield from (
+                each and Loss(*each)
+                for each in self._ask("score", listener, sources=sources, targets=targets)
+            )
+
+    @cached_property
+    def _folder(self) -> Path:
+        _require_transformers()
+        options = self.options
+        return Path(options.folder or hub.fetched(options.name, options.revision, options.allow_pickle))
+
+    @cached_property
+    def model(self) -> Model:
+        self.ensure_installed(print)
+        options, runtime = self.options, self.setup.runtime
+        return Model(
+            folder=self._folder.absolute(),
+            pair=str(self.pair),
+            prompting=options.prompting,
+            decoder=options.decoder,
+            int8=self.setup.description.int8 if runtime.int8 is None else runtime.int8,
+            allow_pickle=options.allow_pickle,
+            threads=runtime.threads,
+        )
+
+    def _shown(self, text: str) -> str:
+        return text if self.marks_gaps else " ".join(text.replace(GAP, "").split())
+
+    def _ask(self, action: str, listener: Listener | None, **content: Any) -> list[Any]:
+        return list(self._session.request(action, TextJob(model=self.model, **content), listener))
+
+
+def _require_transformers() -> None:
+    if obstacle := _ENGINE.obstacle():
+        raise InputError(obstacle)

@@ -1,0 +1,61 @@
+"""The steps that give a pretrained model's files to a run."""
+
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from jhu_robust.corpus.stored import SIDES
+from jhu_robust.engines.pretrained import PretrainedEngine, hub
+from jhu_robust.engines.pretrained.jobs import BlankJob
+from jhu_robust.files import link_or_copy
+from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
+
+
+@dataclass(frozen=True, eq=False)
+class FetchModel(Step):
+    """It runs beside the driver, because a cluster's nodes often have no network."""
+
+    kind = "fetch-model"
+    needs = BESIDE_DRIVER
+
+    model: str
+    commit: str
+    allow_pickle: bool
+
+    def run(self, context: Context) -> Summary:
+        folder = hub.fetched(self.model, self.commit, self.allow_pickle)
+        hub.require_usable(folder, self.model, self.allow_pickle)
+        for file in hub.model_files(folder):
+            link_or_copy(file.resolve(), context.output / file.name)
+        return {}
+
+
+@dataclass(frozen=True, eq=False)
+class CopyModel(Step):
+    """A link would change with the user's files."""
+
+    kind = "copy-model"
+    needs = BESIDE_DRIVER
+
+    files: dict[str, Input]
+
+    def run(self, context: Context) -> Summary:
+        for name, file in self.files.items():
+            shutil.copyfile(file.path, context.output / name)
+        return {}
+
+
+@dataclass(frozen=True, eq=False)
+class BlankModel(Step):
+    kind = "blank-model"
+
+    pair: str
+    corpus: Input
+
+    def tools(self) -> Mapping[str, str]:
+        return PretrainedEngine().tools()
+
+    def run(self, context: Context) -> Summary:
+        text = tuple(self.corpus.path / side for side in SIDES)
+        PretrainedEngine().make_blank(BlankJob(pair=self.pair, text=text, output=context.output))
+        return {}

@@ -1,0 +1,53 @@
+"""Writes out the abbreviations of chat, from a short list for each language."""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import regex
+
+from jhu_robust.files import stored_lines
+from jhu_robust.languages import standard_language
+from jhu_robust.text.hardening.words import key_of, starts_a_sentence
+from jhu_robust.text.spans import LETTER
+
+# Only a word that stands alone: not the `u` of `u-turn`, `U.S.` or `(u)`, nor a unit as in `5 k`.
+_WORD = regex.compile(
+    rf"(?<![^\s\"“«*,;!?…(]|\d\s)(?:[wb]/[oc]?|(?>{LETTER}+(?:['’]{LETTER}+)*))(?![-_/=+'’]|\.\w|{LETTER})"
+    r"(?!(?<=(?<!\w)\w)\))"
+)
+_AMBIGUOUS = "?"
+
+
+class _Meaning(NamedTuple):
+    words: str
+    is_ambiguous: bool
+    """It is also an ordinary word or a letter, and so is written out only beside another abbreviation."""
+
+
+def written_out(text: str, language: str) -> str:
+    meanings = _meanings(standard_language(language))
+
+    def meaning(word: regex.Match[str]) -> _Meaning | None:
+        # In capitals it may be a name, such as the IMO.
+        is_plain = word[0].islower() or (word[0][1:].islower() and starts_a_sentence(word))
+        is_first_letter = len(word[0]) == 1 and word.string[word.start() - 1 : word.start()] in ("", "\n")
+        return meanings.get(key_of(word[0])) if is_plain or is_first_letter else None
+
+    def replaced(word: regex.Match[str]) -> str:
+        if not (found := meaning(word)):
+            return word[0]
+        return found.words[0].upper() + found.words[1:] if word[0][0].isupper() else found.words
+
+    is_chat = any(each and not each.is_ambiguous for each in map(meaning, _WORD.finditer(text)))
+    return _WORD.sub(replaced, text) if is_chat else text
+
+
+@cache
+def _meanings(language: str) -> dict[str, _Meaning]:
+    file, meanings = Path(__file__).with_name(f"chat.{language}.txt"), {}
+    for line in stored_lines(file) if file.is_file() else ():
+        abbreviations, _, words = line.partition(" = ")
+        for each in abbreviations.split() if not line.startswith("#") else ():
+            meanings[each.removesuffix(_AMBIGUOUS)] = _Meaning(words, each.endswith(_AMBIGUOUS))
+    return meanings

@@ -1,0 +1,199 @@
+"""Corrects a word where a slip from a commoner word explains it better than its own frequency does.
+
+A line with several evident slips probably has more, so its other words are judged more strictly.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import cached_property, lru_cache
+from itertools import product
+from typing import NamedTuple
+
+import regex
+
+from jhu_robust.text.hardening.words import (
+    PROSE_WORD,
+    frequency,
+    key_of,
+    starts_a_sentence,
+    with_true_apostrophes,
+)
+from jhu_robust.text.noise.realistic import without_accents
+
+# The chance of a slip at each letter, from careful writers and from careless ones.
+_CAREFUL, _CARELESS = 0.0005, 0.05
+_SHARE_OF_CARELESS_LINES = 0.05
+_KINDS_OF_SLIP, _WRONG_KEYS = 4, 26
+_COMMON = 3e-7
+"""Only a word at least this frequent is put in another's place."""
+_DOUBTFUL, _DOUBT = 1e-6, 10
+"""The lists count misspellings too, so the frequency of a word below the first is divided by the second."""
+_UNLISTED = 2e-10
+_NAME_FACTOR = 30
+"""Within a sentence, a word with a capital is this much more likely to be right as it is."""
+_MARKS_FACTOR = 10
+"""A word gets its accents or its apostrophe if it is this much commoner with them."""
+_SHORTEST_WITH_TWO_SLIPS, _LONGEST_CORRECTED = 5, 30
+_LONGEST_ACRONYM = 3
+_LETTERS_TRIED = 45
+_CACHED_WORDS = 100_000
+_STRETCH = regex.compile(r"(\p{L})\1{2,}")
+_MOST_STRETCHES = 4
+_IS_A_WORD = regex.compile(r"[\p{L}\p{M}']+")
+
+
+class _Reading(NamedTuple):
+    """What a word may stand for. The weights are frequencies, times the chance of the slips."""
+
+    as_it_is: float
+    best: str
+    best_weight: float
+    all_weight: float
+    slips: int
+
+
+class Speller:
+    def __init__(self, frequencies: Mapping[str, float]) -> None:
+        self._frequencies = frequencies
+        self._reading = lru_cache(_CACHED_WORDS)(self._read)
+        self._plainly_meant = lru_cache(_CACHED_WORDS)(self._with_marks_and_unstretched)
+
+    def corrected(self, text: str) -> str:
+        if not self._frequencies:
+            return text
+        text = PROSE_WORD.sub(
+            lambda word: _written_like(word[0], self._plainly_meant(word[0])), with_true_apostrophes(text)
+        )
+        readings = {word.start(): self._in_its_place(word) for word in PROSE_WORD.finditer(text)}
+        rate = _rate_of_slips([each for each in readings.values() if each])
+
+        def correct(word: regex.Match[str]) -> str:
+            reading = readings[word.start()]
+            if reading and reading.best_weight * rate**reading.slips > reading.as_it_is:
+                return _written_like(word[0], reading.best)
+            return word[0]
+
+        return PROSE_WORD.sub(correct, text)
+
+    def _in_its_place(self, word: regex.Match[str]) -> _Reading | None:
+        if not _may_be_corrected(word[0]):
+            return None
+        reading = self._reading(key_of(word[0]))
+        if word[0].islower() or starts_a_sentence(word):
+            return reading
+        return reading._replace(as_it_is=reading.as_it_is * _NAME_FACTOR)
+
+    def _with_marks_and_unstretched(self, word: str) -> str:
+        if not _may_be_corrected(word):
+            return word
+        key = key_of(word)
+        own, forms = frequency(key, self._frequencies), list(_unstretched(key))
+        marked = [self._marked[form] for form in [key, *forms] if form in self._marked]
+        better = [form for form in forms if self._common.get(form, 0) > own]
+        better += [form for form in marked if self._common[form] > _MARKS_FACTOR * own]
+        return max(better, key=self._common.__getitem__, default=word)
+
+    def _read(self, key: str) -> _Reading:
+        own = frequency(key, self._frequencies)
+        head, apostrophe, tail = key.rpartition("'")
+        slips, weights = 1, self._one_slip_from(key)
+        if apostrophe and not own and not weights:
+            # The lists have the two words of `l'homme` apart.
+            is_elided = len(head) <= len(tail)
+            reading = self._reading(tail if is_elided else head)
+            return reading._replace(best=f"{head}'{reading.best}" if is_elided else f"{reading.best}'{tail}")
+        if not (own or weights or apostrophe) and len(key) >= _SHORTEST_WITH_TWO_SLIPS:
+            slips, weights = 2, self._two_slips_from(key)
+        best = max(weights, key=weights.__getitem__, default=key)
+        is_doubtful = own < _DOUBTFUL and len(key) > _LONGEST_ACRONYM
+        as_it_is = (own / _DOUBT if is_doubtful else own) or _UNLISTED * 0.5 ** max(0, len(key) - 5)
+        return _Reading(as_it_is, best, weights.get(best, 0.0), sum(weights.values()), slips)
+
+    def _one_slip_from(self, key: str) -> dict[str, float]:
+        weights: dict[str, float] = {}
+        for word, wrong_keys in _undone_slips(key, self._letters):
+            if word in self._common and word != key:
+                weights[word] = weights.get(word, 0) + self._common[word] * _chance(1, wrong_keys)
+        return weights
+
+    def _two_slips_from(self, key: str) -> dict[str, float]:
+        from rapidfuzz import process
+        from rapidfuzz.distance import OSA
+
+        near = process.extract(key, self._common_words, scorer=OSA.distance, score_cutoff=2, limit=None)
+        return {
+            word: self._common[word] * _chance(2, (Counter(key) - Counter(word)).total()) for word, *_ in near
+        }
+
+    @cached_property
+    def _common(self) -> dict[str, float]:
+        listed = self._frequencies.items()
+        return {word: share for word, share in listed if share >= _COMMON and _IS_A_WORD.fullmatch(word)}
+
+    @cached_property
+    def _common_words(self) -> list[str]:
+        return list(self._common)
+
+    @cached_property
+    def _marked(self) -> dict[str, str]:
+        """From a word without its accents and its apostrophe to the commonest word with them."""
+        with_marks = (word for word in self._common if "'" in word or not word.isascii())
+        rarest_first = sorted(with_marks, key=self._common.__getitem__)
+        return {without_accents(word).replace("'", ""): word for word in rarest_first}
+
+    @cached_property
+    def _letters(self) -> list[str]:
+        counts = Counter("".join(self._common).replace("'", ""))
+        return [letter for letter, _ in counts.most_common(_LETTERS_TRIED)]
+
+
+def _rate_of_slips(readings: list[_Reading]) -> float:
+    """The expected chance of a slip at each letter, given all the words of a line."""
+    odds = math.log(_SHARE_OF_CARELESS_LINES)
+    for each in readings:
+        careless, careful = (
+            (each.as_it_is + each.all_weight * rate**each.slips) * (1 - rate) ** len(each.best)
+            for rate in (_CARELESS, _CAREFUL)
+        )
+        odds += math.log(careless / careful)
+    return _CAREFUL + (_CARELESS - _CAREFUL) * (1 + math.tanh(odds / 2)) / 2
+
+
+def _undone_slips(key: str, letters: list[str]) -> Iterator[tuple[str, int]]:
+    """Each text that one slip turns into `key`, and whether that slip struck a wrong key."""
+    for at in range(len(key) + 1):
+        start, rest = key[:at], key[at:]
+        yield from ((start + letter + rest, 0) for letter in letters)
+        if rest[:1] not in ("", "'"):
+            yield start + rest[1:], int(not start.endswith(rest[0]))
+            yield from ((start + letter + rest[1:], 1) for letter in letters)
+            if rest[1:2] != "'":
+                yield start + rest[1:2] + rest[0] + rest[2:], 0
+
+
+def _chance(slips: int, wrong_keys: int) -> float:
+    return math.pow(_KINDS_OF_SLIP, -slips) * math.pow(_WRONG_KEYS, -wrong_keys)
+
+
+def _unstretched(key: str) -> Iterator[str]:
+    """`soooo` may be `so` or `soo`. A word of one letter, such as `www`, is not stretched."""
+    first, *rest = _STRETCH.split(key)
+    if 0 < len(rest) <= 2 * _MOST_STRETCHES and len(set(key)) > 1:
+        choices = (
+            [letter + after, 2 * letter + after] for letter, after in zip(rest[::2], rest[1::2], strict=True)
+        )
+        yield from (first + "".join(parts) for parts in product(*choices))
+
+
+def _may_be_corrected(word: str) -> bool:
+    """Words such as `iPhone`, `NATO` and `mp3` are meant as they are."""
+    is_plain = word[1:] == word[1:].lower() and _IS_A_WORD.fullmatch(key_of(word))
+    return bool(is_plain) and 1 < len(word) <= _LONGEST_CORRECTED
+
+
+def _written_like(word: str, key: str) -> str:
+    if key == word:
+        return word
+    key = key.replace("'", "’") if "’" in word else key
+    return key[0].upper() + key[1:] if word[0].isupper() else key

@@ -1,0 +1,94 @@
+"""Any program that gives a line for a line is a system."""
+
+import json
+import shlex
+import sys
+
+import psutil
+import pytest
+
+from jhu_robust.errors import EngineError, InputError
+from jhu_robust.system import System
+
+LINES = ["un", "", "deux\rtrois\u2028été", "quatre"]
+
+
+def program(folder, body, **settings):
+    (folder / "mt.py").write_text(f"import os, sys, time\nlines = sys.stdin.read().splitlines()\n{body}\n")
+    return System(
+        f"cmd:{shlex.join([sys.executable, str(folder / 'mt.py')])}", pair="fr-en", settings=settings
+    )
+
+
+def test_a_program_that_buffers_gives_a_line_for_each_line(tmp_path):
+    system = program(tmp_path, "for line in lines: print(len(lines), line.upper(), end='\\r\\n')", batch=2)
+    assert list(system.translate(LINES)) == ["2 UN", "", "2 DEUX TROIS ÉTÉ", "1 QUATRE"]
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("sys.exit('no key')", "ended with status 1.\nno key"),
+        ("os.kill(os.getpid(), 9)", "was killed by signal 9"),
+        ("print(*lines[1:], sep='\\n')", "wrote 2 lines for 3"),
+        ("print('Loading...', *lines, sep='\\n')", "wrote 4 lines for 3"),
+        ("sys.stdout.buffer.write(b'\\xe9\\n' * 3)", "not UTF-8"),
+    ],
+)
+def test_a_program_that_fails_is_a_named_error(tmp_path, body, message):
+    with pytest.raises(EngineError, match=message):
+        next(program(tmp_path, body).translate(LINES))
+
+
+def test_a_program_that_hangs_is_ended_with_all_that_it_started(tmp_path):
+    pid = tmp_path / "pid"
+    system = System(f"cmd:sh -c 'sleep 600 & echo $! > {pid}; wait'", pair="fr-en", settings={"seconds": 1})
+    with pytest.raises(EngineError, match="had not ended after 1 seconds"):
+        list(system.translate(LINES))
+    left = [each for each in psutil.process_iter() if each.pid == int(pid.read_text())]
+    assert all(each.status() == psutil.STATUS_ZOMBIE for each in psutil.wait_procs(left, timeout=2)[1])
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("cmd:cat | rev", "no shell runs the command"), ("cmd:", "cannot be used"), ("cmd:cat 'a", "quotation")],
+)
+def test_a_malformed_command_is_refused(name, message):
+    with pytest.raises(InputError, match=message):
+        System(name, pair="fr-en")
+
+
+def test_a_stored_command_runs_only_when_it_is_allowed(cli, tmp_path):
+    cli(
+        "wrap",
+        "cmd:tr a-z A-Z",
+        "--pair",
+        "en-fr",
+        "--harden",
+        "--without",
+        "case",
+        "-o",
+        tmp_path / "system",
+    )
+    assert "--allow-commands" in cli("translate", tmp_path / "system", stdin="thx.\n", fails=True).stderr
+    assert cli("translate", tmp_path / "system", "--allow-commands", stdin="thx.\n").stdout == "THANKS.\n"
+    assert (
+        cli("translate", tmp_path / "system", "--allow-commands", "--no-harden", stdin="thx.\n").stdout
+        == "THX.\n"
+    )
+
+
+def test_the_card_shows_a_system_before_and_after_hardening(cli, tmp_path):
+    (tmp_path / "test.tsv").write_text(
+        "We have seen the new house today.\tWe have seen the new house today.\n" * 3
+    )
+    ascii_only = r"cmd:tr -cd '\n -~'"
+    card = json.loads(
+        cli(
+            "card", ascii_only, "--pair", "en-fr", "--harden", "--test", tmp_path / "test.tsv", "--json"
+        ).stdout
+    )
+    kept = {each["system"]: each["spans"]["kept"] for each in card["systems"]}
+    assert (
+        list(kept) == ["command, hardened", "command"] and kept["command"] < kept["command, hardened"] == 500
+    )

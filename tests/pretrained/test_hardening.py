@@ -1,0 +1,224 @@
+"""What a hardened model is given, and what becomes of its answers. The model is a function of the test."""
+
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from jhu_robust.engines import DecodingSettings
+from jhu_robust.errors import InputError
+from jhu_robust.system import Translation, Translator, TranslatorSetup
+from jhu_robust.system.description import Description
+from jhu_robust.system.hardened import hardened
+from jhu_robust.system.line_translation import LineTranslation
+from jhu_robust.system.translator import Runtime
+from jhu_robust.text.hardening.settings import PARTS, hardening
+from jhu_robust.text.markers import GAP, PLACEHOLDER
+
+LACKED = "{}<~œïŁź☃À"
+NAMES = {"Paris", "NASA", "Haus"}
+
+
+class Scripted(Translator):
+    def __init__(self, pair, answer):
+        description = Description(name="scripted", decoding=DecodingSettings(), kind="scripted", pair=pair)
+        super().__init__(TranslatorSetup(Path(), description, None, [], Runtime()))
+        self.answer, self.given = answer, []
+
+    def candidates(self, pieces, size, beam, listener):
+        for piece in pieces:
+            self.given.append(piece)
+            answer = self.answer(piece)
+            yield [Translation(text, 1.0) for text in ([answer] if isinstance(answer, str) else answer)][
+                :size
+            ]
+
+    def word_costs(self, words):
+        return [None if set(word) & set(LACKED) else 1.0 if word in NAMES else 9.0 for word in words]
+
+
+def translated(line, pair="en-fr", answer=str, **parts):
+    """By default the model copies, so the result shows the repairs."""
+    model = Scripted(pair, answer)
+    lines = LineTranslation(hardened(model, hardening(parts)))
+    ((best,),) = lines.candidates([line], 1, None, None)
+    return best.text, model.given
+
+
+REPAIRS = [
+    (
+        "spelling",
+        "en",
+        "The goverment has anounced a new progam.",
+        "The government has announced a new program.",
+    ),
+    ("spelling", "en", "I dont think it is sooooo good.", "I don't think it is so good."),
+    ("spelling", "en", "It’s true that I dont know.", "It’s true that I don’t know."),
+    ("spelling", "fr", "Il est deja parti avec l'odrinateur.", "Il est déjà parti avec l'ordinateur."),
+    ("spelling", "de", "Das ist ein wichtgies Ergebnis.", "Das ist ein wichtiges Ergebnis."),
+    ("chat", "en", "Idk if u r coming, pls call.", "I don't know if you are coming, please call."),
+    ("chat", "fr", "Dsl, c trop tard pr moi.", "Désolé, c'est trop tard pour moi."),
+    ("chat", "de", "Das geht vllt morgen.", "Das geht vielleicht morgen."),
+    ("case", "en", "we saw paris and i liked nasa.", "We saw Paris and I liked NASA."),
+    ("case", "en", "This is REALLY NOT OK for the BBC.", "This is really not ok for the BBC."),
+    ("case", "en", "wHy Do PeOpLe WrItE LiKe ThIs?", "Why do people write like this?"),
+    ("case", "de", "das haus ist alt.", "Das Haus ist alt."),
+    (
+        "punctuation",
+        "en",
+        "We left early ,it was cold.They stayed .",
+        "We left early, it was cold. They stayed.",
+    ),
+    ("characters", "fr", "Ma sœur est naïve.", "Ma soeur est naive."),
+]
+
+
+@pytest.mark.parametrize(("part", "language", "line", "repaired"), REPAIRS)
+def test_each_part_repairs_its_kind_of_noise_and_can_be_switched_off(part, language, line, repaired):
+    others = dict.fromkeys(PARTS, False)
+    assert translated(line, f"{language}-es", **others | {part: True})[0] == repaired
+    assert translated(line, f"{language}-es", **others)[0] == line
+
+
+@pytest.mark.parametrize(
+    ("language", "line"),
+    [
+        ("en", "Dr. Kowalczyk of the IMO met Ms. Nguyen in the U.S. on 3 May."),
+        ("en", "Plan B needs vitamin C, a u-turn and 5 k of iPhone storage (see point (u))."),
+        ("en", "Set user_name in main.c, and then let y be r times n."),
+        ("en", "Its tail was well hidden, as they were ill."),
+        ("en", "Henry VIII and the USA"),
+        ("en", "Save your changes"),
+        ("fr", "L'homme qu'il a vu aujourd'hui n'était pas là, ou s'était caché."),
+        ("de", "Die Straße zur Schifffahrt ist größer als die Maße."),
+        ("ja", "今日はNASAの発表があります。"),
+        ("el", "Ο δρόμος είναι μεγάλος."),
+        ("sw", "Habari za asubuhi rafiki yangu."),
+    ],
+)
+def test_clean_text_is_left_as_it_is(language, line):
+    assert translated(line, f"{language}-es")[0] == line
+
+
+def test_a_shout_is_translated_calmly_and_shouted_back():
+    line = "WE LOVE PARIS, SEE https://example.com/Ab"
+    text, given = translated(line)
+    assert text == line and "We love Paris, see X1." in given
+    assert translated("WE LOVE PARIS.", keep_case=[])[0] == "We love Paris."
+
+
+def test_the_model_always_gets_a_stop_and_only_careless_text_keeps_it():
+    assert translated("Save your changes", retry=False) == ("Save your changes", ["Save your changes."])
+    assert translated("do you know the way")[0] == "Do you know the way?"
+
+
+def test_each_sentence_is_translated_alone_and_only_once():
+    line = "It rains. We stay. It rains."
+    assert translated(line) == (line, ["It rains.", "We stay."])
+    assert translated(line, sentences=False, retry=False)[1] == [line]
+
+
+def test_spans_follow_their_stand_ins_when_the_model_reorders_them():
+    def passive(piece):
+        return "X2 est bloqué par x 1." if "blocked" in piece else piece
+
+    assert translated("😂 Then @ann blocked @bob today.", answer=passive)[0] == "😂 @bob est bloqué par @ann."
+
+
+def test_the_stand_in_is_one_that_the_model_is_measured_to_copy():
+    text, given = translated(
+        "Ask @ann about the X1.", answer=lambda piece: piece.replace("X", "Y"), retry=False
+    )
+    assert (text, given[-1]) == ("Ask @ann about the Y1.", "Ask [1] about the X1.")
+    assert translated("Ask @ann about the X1.", retry=False)[1][-1] == "Ask X2 about the X1."
+
+
+def test_a_model_that_copies_nothing_still_loses_no_span():
+    text, given = translated("Please ask @ann about it.", answer=lambda _: "Demandez cela demain.")
+    assert (text, given[-1]) == ("Demandez @ann cela demain.", "Please ask about it.")
+
+
+def test_what_the_vocabulary_lacks_is_carried_over():
+    def drops(piece):
+        return "".join(each for each in piece if each not in LACKED)
+
+    line = "We met in Łódź ~ twice."
+    assert translated(line, answer=drops)[0] == line
+    assert translated(line, answer=drops, characters=False)[0] != line
+
+
+def test_a_letter_that_the_model_cannot_write_is_filled_in():
+    answer = f"{GAP} Paris, ma s{GAP}ur est na{GAP}ve {GAP} zzq{GAP}."
+    assert (
+        translated("In Paris my sister is naive.", answer=lambda _: answer)[0]
+        == "À Paris, ma sœur est naïve zzq."
+    )
+
+
+LOOP = " ".join(["oui"] * 30)
+
+
+@pytest.mark.parametrize("first", ["", LOOP, "We stay at home, and they go out."])
+def test_a_broken_translation_gives_way_to_the_next_of_a_wider_search(first):
+    line = "We stay at home, and they go out."
+    assert translated(line, answer=lambda _: [first, "Nous restons."])[0] == "Nous restons."
+    assert translated(line, answer=lambda _: [first, "Nous restons."], retry=False)[0] == first
+
+
+def test_where_the_search_does_not_help_the_halves_are_translated():
+    answers = {
+        "We stay at home,": "Nous restons,",
+        "and they go out.": "et ils sortent sortent sortent sortent",
+    }
+    line = "We stay at home, and they go out."
+    assert (
+        translated(line, answer=lambda piece: answers.get(piece, LOOP))[0] == "Nous restons, et ils sortent"
+    )
+    assert translated(line, answer=lambda _: "")[0] == line
+
+
+def test_a_source_that_repeats_itself_may_be_translated_so():
+    assert translated("No no no no no.", answer=lambda _: "Non non non non non.")[0] == "Non non non non non."
+
+
+SPANS = ["😂", "https://example.com/a_B?c=1", "@ann", "<b>", "☃", PLACEHOLDER]
+WORDS = [
+    "u",
+    "HELLO",
+    "teh",
+    "world.",
+    "X1",
+    "l'",
+    "ß",
+    "İ",
+    "(",
+    "?",
+    "日本",
+    "\t",
+    "\r",
+    "\u200b",
+    "12",
+    *SPANS,
+]
+
+
+@given(st.lists(st.sampled_from(WORDS), max_size=8), st.sampled_from(["", "X1 X1 X2", "mot", LOOP, None]))
+def test_whatever_the_model_answers_each_span_comes_back_once(words, answer):
+    text, _ = translated(" ".join(words), answer=lambda piece: piece if answer is None else answer)
+    assert [text.count(span) for span in SPANS] == [words.count(span) for span in SPANS]
+    assert "\n" not in text
+
+
+def test_training_text_is_repaired_as_the_input_will_be():
+    repairs = hardened(Scripted("en-fr", str), hardening(True)).repairs
+    assert repairs.training_pair("idk, ask @ann today 😂", "Demande à @ann demain 😂") == (
+        "I don't know, ask X1 today",
+        "Demande à X1 demain",
+    )
+    assert repairs.training_pair("Ask @ann today.", "Demande-lui.") == ("Ask today.", "Demande-lui.")
+
+
+def test_an_unknown_part_is_named():
+    with pytest.raises(InputError, match=r"no part 'speling'.*spelling"):
+        hardening({"speling": False})

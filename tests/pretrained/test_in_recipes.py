@@ -1,0 +1,107 @@
+"""A pretrained model wherever a recipe or a command takes a system."""
+
+import json
+import re
+
+import pytest
+import yaml
+
+from jhu_robust.corpus.stored import stored_pairs
+from jhu_robust.errors import DownloadError, RecipeError
+from jhu_robust.files import write_lines
+from jhu_robust.recipe import Run, load_recipe
+from jhu_robust.recipe.plan.systems import SystemPlans
+from jhu_robust.system import System
+from jhu_robust.workflow import Workflow
+
+T5 = "google-t5/t5-small"
+CORPORA = {
+    name: {"generate": {"domain": "plain", "split": split, "size": size, "seed": seed, "max_words": 6}}
+    for seed, (name, split, size) in enumerate(
+        [("general", "train", 20), ("noisy", "train", 12), ("valid", "valid", 3), ("test", "test", 3)]
+    )
+}
+SHORT = {"lora_rank": 2, "max_updates": 2, "batch_tokens": 100, "learning_rate": 0.001}
+
+
+@pytest.fixture
+def recipe(tmp_path):
+    def load(systems, **more):
+        content = {"pair": "fr-en", "corpora": CORPORA, "systems": systems, "decoding": {"beam": 1}}
+        content |= {"validation": {"in-domain": "valid"}, "tests": {"in-domain": "test"}, **more}
+        (tmp_path / "mine.yaml").write_text(yaml.safe_dump(content, sort_keys=False))
+        return load_recipe(tmp_path / "mine.yaml")
+
+    return load
+
+
+def test_mix_takes_the_corpora_that_are_not_held_out_and_hardening_is_inherited(recipe, tiny):
+    safe = {"pretrained": str(tiny("t5")), "harden": {"chat": False}}
+    adapted = {"continue_from": "safe", "train": ["noisy"], "mix": 1}
+    plans = SystemPlans(recipe({"safe": safe, "adapted": adapted, "plain": adapted | {"harden": False}}))
+    training = plans.models("adapted").training
+    assert [corpus.name for corpus in training.corpora] == ["clean noisy", "clean general"]
+    assert training.harden.spelling and not training.harden.chat
+    assert plans.models("plain").training.harden is None
+
+
+@pytest.mark.parametrize(
+    ("family", "adapted", "message"),
+    [
+        ("chat", {"continue_from": "base"}, "Only an encoder-decoder"),
+        ("t5", {"continue_from": "base", "training": {"sampling": True}}, "keeps its tokenizer"),
+        ("t5", {"training": {"lora_rank": 4}}, "is for pretrained models"),
+    ],
+)
+def test_a_training_that_cannot_work_is_refused_at_once(recipe, tiny, family, adapted, message):
+    with pytest.raises(RecipeError, match=message):
+        recipe({"base": {"pretrained": str(tiny(family))}, "adapted": {"train": ["noisy"], **adapted}})
+
+
+def test_a_multilingual_model_writes_sources_and_filters_in_both_directions(recipe, tiny, tmp_path):
+    write_lines(tmp_path / "posts.en", ["The cat sleeps.", "Tom sees the dog."])
+    corpora = CORPORA | {"posts": {"monolingual": "posts.en", "back_translate": "base"}}
+    corpora["noisy"] = CORPORA["noisy"] | {"filter": {"keep": 0.5}}
+    systems = {"base": {"pretrained": str(tiny("nllb"))}, "new": {"train": ["noisy", "posts"]}}
+    plans = SystemPlans(recipe(systems, corpora=corpora, filtering={"scorer": "base"}))
+    targets = {
+        tmp_path / "kept": plans.corpora.ready("noisy"),
+        tmp_path / "written": plans.corpora.ready("posts").corpus,
+    }
+    Workflow(targets, tmp_path / "work", "mine").run(plans.graph.recipe.resources)
+    sources, posts = zip(*stored_pairs(tmp_path / "written"), strict=True)
+    with System(tiny("nllb"), pair="en-fr") as reverse:
+        assert list(sources) == list(reverse.translate(posts, beam=1))
+    assert len(list(stored_pairs(tmp_path / "kept"))) == 6
+
+
+def test_a_wrapped_model_is_trained_further_in_a_recipe(cli, recipe, tiny, tmp_path):
+    cli("wrap", tiny("nllb"), "--pair", "fr-en", "--set", "target_code=eng_Latn", "-o", tmp_path / "system")
+    adapted = {"continue_from": "base", "train": ["noisy"], "training": SHORT}
+    run = Run(recipe({"base": {"folder": "system", "optional": True}, "adapted": adapted}), tmp_path / "work")
+    (training,) = run.execute()["trainings"]
+    options = System(run.folder / "systems/adapted").translator.options
+    assert (
+        training["checkpoints"][-1]["updates"] == 2 and options.is_tuned and options.target_code == "eng_Latn"
+    )
+
+
+def test_a_real_model_is_hardened_and_its_commit_is_in_the_manifest(cli, tmp_path):
+    write_lines(tmp_path / "source.en", ["THE HOUSE IS BIG", "i dont know the adress of @ann 😂"])
+    options = ("--pair", "en-fr", "--harden", "--set", "beam=1", "--source", tmp_path / "source.en")
+    cli("submit", "--run", f"hf:{T5}", *options, "-o", tmp_path / "entry.txt")
+    shout, post = (tmp_path / "entry.txt").read_text().splitlines()
+    assert shout.startswith("LA MAISON EST") and re.fullmatch("Je ne .* l'adresse d.*@ann 😂", post)
+    manifest = json.loads((tmp_path / "entry.txt.manifest.json").read_text())
+    assert re.fullmatch("[0-9a-f]{40}", manifest["versions"][T5]) and manifest["recipe"]["harden"]["spelling"]
+
+
+def test_a_recipe_pins_the_commit_in_its_cache_keys(recipe):
+    plans = SystemPlans(recipe({"base": {"pretrained": T5}}))
+    (download,) = plans.system("base").parts.values()
+    assert download.commit == System(f"hf:{T5}@main", pair="en-fr").versions()[T5]
+
+
+def test_a_name_that_no_model_can_have_is_an_error():
+    with pytest.raises(DownloadError, match="cannot be fetched"):
+        System("hf:a/b/c", pair="en-fr")
