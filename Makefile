@@ -22,7 +22,7 @@ help:
 	@echo "make test-lowest   the test suite with the oldest dependencies that setup.cfg allows"
 	@echo "make test-torch    the engines with another torch, such as TORCH=2.14.1; installs several GB"
 	@echo "make test-mxnet    the engine contract and existing models on Sockeye 1.18; installs 300 MB"
-	@echo "make test-recipes  the long runs: search, studies, filtering and the robust recipe"
+	@echo "make test-recipes  the long runs: search, studies, filtering, and the robust and pretrained recipes"
 	@echo "make test-slurm    starts a private one-node Slurm; needs root and its packages"
 	@echo "make docs      rewrites docs/commands.md from the program's help"
 	@echo "make lint      ruff, mypy and import-linter"

@@ -1,6 +1,6 @@
 # French to English from a pretrained model: as it is, hardened, and trained further on Reddit text.
 # For another model: ARGS="--set systems.base.pretrained=NAME". See docs/pretrained.md.
-# Many OPUS-MT models exist only as a pickle. `allow_pickle` lets torch read its tensors, and no code.
+# Many OPUS-MT models exist only as a pickle. With `allow_pickle`, torch reads its tensors, but no code.
 pair: fr-en
 
 corpora:

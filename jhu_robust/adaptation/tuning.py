@@ -12,7 +12,7 @@ from jhu_robust.engines.pretrained.jobs import Model, Prompting, TuneJob
 from jhu_robust.files import remove
 from jhu_robust.languages import Pair
 from jhu_robust.system import System
-from jhu_robust.system.hardened import Hardened, hardening_versions
+from jhu_robust.system.hardened import Hardened
 from jhu_robust.system.training import Train, token_files
 from jhu_robust.text.epochs import EpochSettings, by_weight, varied
 from jhu_robust.text.hardening.settings import HardenSettings
@@ -30,7 +30,6 @@ class Tune(Train):
 
     pair: str
     prompting: Prompting
-    allow_pickle: bool
     lora_rank: int | None
     harden: HardenSettings | None
     """A hardened model learns from text that is repaired as its input will be."""
@@ -38,7 +37,8 @@ class Tune(Train):
 
     def tools(self) -> Mapping[str, str]:
         lora = package_versions("peft") if self.lora_rank else {}
-        return {**super().tools(), **lora, **(hardening_versions() if self.harden else {})}
+        # A better repair is no reason to repeat a finished training, so the version of hardening is left out.
+        return {**super().tools(), **lora, **(package_versions("wordfreq") if self.harden else {})}
 
     def initial_model(self) -> Path:
         return self.text.path
@@ -47,7 +47,7 @@ class Tune(Train):
         words = read_word_list(self.misspellings.path) if self.misspellings else {}
         weights = self.epochs.weights(each.summary["pairs"] for each in self.corpora)
         harden = self.harden.model_dump() if self.harden else False
-        settings = self.prompting.model_dump() | {"allow_pickle": self.allow_pickle}
+        settings = self.prompting.model_dump()
         system = System(
             self.text.path, threads=context.cores, pair=self.pair, settings=settings, harden=harden
         )
@@ -72,9 +72,7 @@ class Tune(Train):
             return [token_files(write(drawn(epoch), context.scratch / "epochs" / str(epoch)))]
 
         held_out = (pair for corpus in self.validation for pair in stored_pairs(corpus.path))
-        model = Model(
-            folder=self.text.path, pair=self.pair, prompting=self.prompting, allow_pickle=self.allow_pickle
-        )
+        model = Model(folder=self.text.path, pair=self.pair, prompting=self.prompting)
         job = TuneJob(
             **self._job_fields(context),
             validation=(token_files(write(held_out, context.scratch / "validation")),),

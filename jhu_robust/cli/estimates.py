@@ -23,6 +23,12 @@ def sizes_text(recipe: Recipe, plan: RunStatus) -> str:
         if unknown:
             parts.append(f"{unknown} of unlisted size")
         lines = [f"Download: {', and '.join(parts)}.", aligned(list(map(_row, archives)))]
+    models = [step.name.split()[1] for step in plan.having("waiting") if step.name.startswith("download ")]
+    if models:
+        lines = [
+            *(lines if archives else []),
+            f"Download, unless Hugging Face's cache has it: {', '.join(models)}.",
+        ]
     return "\n".join(
         [
             *lines,

@@ -35,8 +35,8 @@ def filter(
         list[Path] | None,
         typer.Option(metavar="FILE", help="A clean bitext to train both models on; twice for two files."),
     ] = None,
-    forward: Annotated[Path | None, typer.Option(metavar="SYSTEM", help="In place of --clean.")] = None,
-    reverse: Annotated[Path | None, typer.Option(metavar="SYSTEM", help="Its opposite direction.")] = None,
+    forward: Annotated[str | None, typer.Option(metavar="SYSTEM", help="In place of --clean.")] = None,
+    reverse: Annotated[str | None, typer.Option(metavar="SYSTEM", help="Its opposite direction.")] = None,
     scorer: Annotated[
         str, typer.Option(metavar="NAME", help="How pairs are scored. Other packages can add scorers.")
     ] = "dual-cross-entropy",
@@ -93,7 +93,9 @@ def filter(
         clean_corpus = bitext(clean, None, parse_columns(clean_columns), check_languages)
         scorers = Scorers.trained(languages, clean_corpus, scale, overrides or [])
     elif forward and reverse and not (clean or clean_columns or scale or overrides):
-        scorers = Scorers.stored(languages, forward, reverse)
+        scorers = Scorers.named(
+            languages, forward, reverse, work / f"filter-{output.absolute().name}-systems"
+        )
     else:
         raise InputError("Give either --clean, with any --scale and --set, or both --forward and --reverse.")
     passes = PassSettings(

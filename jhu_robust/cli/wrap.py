@@ -54,20 +54,29 @@ def wrap(
     harden: HardenOption = None,
     without: WithoutOption = None,
 ) -> None:
-    """Make a system of an existing Sockeye model and its subword files, a pretrained model, or a command."""
+    """Make a system of an existing Sockeye model and its subword files, a pretrained model, or a command.
+
+    Given a system, it makes a copy that is hardened as asked.
+    """
     from jhu_robust.cli.kytea import open_model
     from jhu_robust.system import System
-    from jhu_robust.system.outside import is_from_outside, store
+    from jhu_robust.system.description import Description
+    from jhu_robust.system.outside import is_from_outside, store, store_again
     from jhu_robust.system.wrapping import wrap_model
     from jhu_robust.text.hardening.settings import hardening
 
     hardened = hardening(parse_hardening(harden, without) or False)
-    if is_from_outside(model):
+    if is_from_outside(model) or Description.is_in(Path(model)):
         if subwords or tokenizer or kytea or weights or escaped is not None or lower_case is not None:
             raise InputError(
                 f"{model} has its own text processing. Give only --pair, --set, --harden and -o."
             )
-        store(model, Pair.parse(pair), output, parse_settings(settings), hardened)
+        if is_from_outside(model):
+            store(model, Pair.parse(pair), output, parse_settings(settings), hardened)
+        else:
+            asked = parse_hardening(harden, without)
+            opened = System(model, pair=pair, settings=parse_settings(settings), harden=asked)
+            store_again(Path(model), output, opened.description.harden)
         typer.echo(f"{output}: {pair}, {System(output).translator.in_words}")
         return
     if settings:

@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -21,6 +22,7 @@ from jhu_robust.workflow.gpus import busy_advice, driver_fault, find_gpus
 from jhu_robust.workflow.slurm.queue import nodes_of
 
 # Those with compiled code, which can be installed and still not load.
+_FOR_PRETRAINED_MODELS = ("transformers", "peft", "wordfreq", "rapidfuzz")
 _LIBRARIES = ("ctranslate2", "fastchrf", "lxml.etree", "Mykytea", "numpy", "sentencepiece")
 
 
@@ -50,6 +52,9 @@ def diagnose(work: Path, site: Path | None = None) -> Iterator[Finding]:
         yield from _device_findings("MXNet", "mxnet", "")
     else:
         yield Finding("absent", "MXNet", "only `engine: mxnet` and models of Sockeye 1.18 need it")
+    if missing := [name for name in _FOR_PRETRAINED_MODELS if not find_spec(name)]:
+        advice = "only pretrained models and --harden need it: pip install '.[pretrained]'"
+        yield Finding("absent", missing[0], advice)
     slurm = _tried("Slurm", partial(_ask_slurm, site)) if site or shutil.which("sbatch") else _NO_SLURM
     yield slurm if site or slurm.verdict == "ok" else _NO_SLURM
 

@@ -14,6 +14,7 @@ from jhu_robust.corpus.steps import corpus_step
 from jhu_robust.corpus.stored import SIDES
 from jhu_robust.engines import get_engine
 from jhu_robust.errors import InputError, WorkflowError
+from jhu_robust.files import remove
 from jhu_robust.filtering import PassSettings, SelectionSettings
 from jhu_robust.filtering.dual_cross_entropy import check_scorers
 from jhu_robust.filtering.settings import DUAL_CROSS_ENTROPY
@@ -25,6 +26,7 @@ from jhu_robust.recipe.load.loading import load_recipe
 from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.report.steps import REPORT_FILE, WriteFilterReport
 from jhu_robust.system import System
+from jhu_robust.system.outside import is_from_outside, store
 from jhu_robust.workflow import Budget, Bundle, File, Input, Observer, Summary, Workflow
 from jhu_robust.workflow.slurm import Site, SlurmExecutor
 
@@ -42,6 +44,20 @@ class Scorers(NamedTuple):
     def stored(cls, pair: Pair, forward: Path, reverse: Path) -> "Scorers":
         check_scorers(pair, System(forward), System(reverse))
         return cls((File(forward), File(reverse)))
+
+    @classmethod
+    def named(cls, pair: Pair, forward: str, reverse: str, folder: Path) -> "Scorers":
+        """Each is a stored system, or one from outside, which is stored in `folder` first."""
+
+        def stored(name: str, direction: Pair) -> Path:
+            if not is_from_outside(name):
+                return Path(name)
+            System(name, pair=direction).require_scoring()
+            remove(place := folder / str(direction))
+            store(name, direction, place, {})
+            return place
+
+        return cls.stored(pair, stored(forward, pair), stored(reverse, pair.reversed()))
 
     @classmethod
     def trained(

@@ -254,6 +254,8 @@ class SystemSection(CombinationSettings):
     """Another system, which this one is but for its `decoding` and `harden`."""
     outputs: dict[str, Path] = Field(default_factory=dict)
     """Files of translations that were made elsewhere, by test set, validation set or submission."""
+    reversed: bool = False
+    """It translates in the other direction, and is there only to back-translate."""
     harden: Annotated[HardenSettings | None, BeforeValidator(_switch)] = None
     """By default a system is hardened as the one that it is built on."""
     validate_on: Names = ()
@@ -297,6 +299,10 @@ class SystemSection(CombinationSettings):
         for key, needed in _NEEDS.items():
             if key in given and needed not in given:
                 raise ValueError(f"`{key}` goes with `{needed}`")
+        if self.reversed and kinds[0] in ("train", "ensemble", "combine", "based_on", "outputs"):
+            raise ValueError(
+                "`reversed` is for a system from outside, such as a pretrained model or a command"
+            )
         if self.outputs and self.harden:
             raise ValueError("`harden` cannot go with `outputs`, which are translated already")
         if not self.train:

@@ -1,8 +1,10 @@
 """The record, kept beside a submission, of what made it. Equal inputs give equal bytes."""
 
 import platform
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -13,6 +15,7 @@ from jhu_robust.languages import Pair
 from jhu_robust.submission.problems import Problem
 
 _FORMAT = 1
+_SECRET = re.compile("key|token|secret|passw|auth", re.IGNORECASE)
 _LIBRARIES = ("lxml", "numpy", "sacrebleu", "sacremoses", "sentencepiece", "subword-nmt", "torch")
 
 
@@ -95,10 +98,22 @@ def _installed_versions() -> dict[str, str]:
     return versions
 
 
+def _without_secrets(arguments: Any) -> Any:
+    """A command may be given a service's key, as `--api-key KEY`, `TOKEN=KEY` or in a header."""
+    words = [arguments] if isinstance(arguments, str) else list(map(str, arguments))
+    return [
+        "(left out)" if _SECRET.search(word) or (before.startswith("-") and _SECRET.search(before)) else word
+        for before, word in pairwise(["", *words])
+    ]
+
+
 def without_folders(value: Any) -> Any:
     """A manifest is sent to other people, and should not depend on where a run took place."""
     if isinstance(value, Mapping):
-        return {key: without_folders(item) for key, item in value.items()}
+        return {
+            key: without_folders(_without_secrets(item) if key == "arguments" else item)
+            for key, item in value.items()
+        }
     if isinstance(value, list | tuple):
         return [without_folders(item) for item in value]
     if isinstance(value, str | PurePath):

@@ -2,10 +2,12 @@
 
 import re
 import shlex
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
@@ -18,6 +20,7 @@ from jhu_robust.files import sha256, write_lines
 from jhu_robust.settings import Count, Settings
 from jhu_robust.system.translator import Translation, Translator
 from jhu_robust.wording import count_of
+from jhu_robust.workflow.fingerprint import digest
 
 # Many programs take these for the end of a line too.
 _LINE_BREAK = re.compile("[\r\v\f\x1c-\x1e\x85\u2028\u2029]")
@@ -34,11 +37,24 @@ def _split(command: Any) -> Any:
     return shlex.split(command)
 
 
-def _is_a_file(path: Path) -> bool:
-    """An argument, such as a script for `sh -c`, may be too long for a name."""
+def _content(path: Path, directory: Path) -> str | None:
+    """A folder that holds the command's own, such as `.`, holds the run's work too, and is passed over."""
+    # An argument, such as a script for `sh -c`, may be too long for a name.
     with suppress(OSError, ValueError):
-        return path.is_file()
-    return False
+        if path.is_file():
+            return _checksum(path, (stat := path.stat()).st_size, stat.st_mtime_ns)
+        if path.is_dir() and not directory.is_relative_to(path.resolve()):
+            files = (
+                file for file in sorted(path.rglob("*")) if file.is_file() and "__pycache__" not in file.parts
+            )
+            return digest([(str(file.relative_to(path)), _content(file, directory)) for file in files])
+    return None
+
+
+@cache
+def _checksum(file: Path, size: int, modified: int) -> str:
+    """Planning asks many times, and a model's files are large."""
+    return sha256(file)
 
 
 @contextmanager
@@ -75,11 +91,15 @@ class Command(Translator):
 
     @classmethod
     def tools(cls, options: Any) -> dict[str, str]:
-        """The content of each file that an argument names, also as in `--model=FILE`."""
-        names = dict.fromkeys(name for each in options.arguments for name in (each, each.partition("=")[2]))
-        paths = (Path(options.directory, name) for name in names)
-        files = list(filter(_is_a_file, paths))
-        return {f"file {number}, {file.name}": sha256(file) for number, file in enumerate(files, 1)}
+        """The content of the program, and of each file or folder that it is given, also as `--model=FILE`."""
+        arguments, directory = options.arguments, Path(options.directory).resolve()
+        names = dict.fromkeys(name for each in arguments for name in (each, each.partition("=")[2]))
+        program = "" if "/" in arguments[0] else shutil.which(arguments[0]) or ""
+        found = (
+            (path, _content(path, directory)) for path in (directory / name for name in (program, *names))
+        )
+        named = [(path.name, content) for path, content in found if content]
+        return {f"file {number}, {name}": content for number, (name, content) in enumerate(named, 1)}
 
     @property
     def in_words(self) -> str:
@@ -87,9 +107,7 @@ class Command(Translator):
 
     def ensure_installed(self, announce: Callable[[str], None]) -> None:
         if not self.setup.runtime.allow_commands:
-            raise InputError(
-                f"{self.setup.description.name} is {self.in_words}. If you trust it, give --allow-commands."
-            )
+            raise InputError(f"This system runs {self.in_words}. If you trust it, give --allow-commands.")
 
     def candidates(
         self, pieces: Iterable[str], size: int, beam: int | None, listener: Listener | None

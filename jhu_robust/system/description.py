@@ -93,6 +93,8 @@ class Description(StoredSettings):
         if not cls.is_in(folder):
             inside = [path.parent for path in sorted(folder.glob(f"systems/*/{DESCRIPTION_FILE}"))]
             hint = f"Try {inside[0]}." if inside else "A run keeps its systems in work/RECIPE-SCALE/systems/."
+            if not folder.parent.exists():
+                hint += " A model on Hugging Face is written hf:NAME."
             raise InputError(f"{folder} is not a system: it has no {DESCRIPTION_FILE}. {hint}")
         _refuse_links_outside(folder)
         return cls.read_file(folder / DESCRIPTION_FILE)

@@ -1,5 +1,6 @@
 """Writes a single model in the formats that other programs load."""
 
+import shlex
 import shutil
 from pathlib import Path
 
@@ -45,7 +46,10 @@ def _export_pretrained(system: System, translator: Pretrained, folder: Path) -> 
         translator.options,
     )
     origin = f"{options.name}@{options.revision}" if options.name else options.origin
-    facts = {"usage": usage, "origin": origin, "is_tuned": options.is_tuned}
+    facts: dict[str, object] = {"usage": usage, "origin": origin, "is_tuned": options.is_tuned}
+    facts["options"] = [
+        f"--set {shlex.quote(f'{key}={value}')}" for key, value in options.prompting if value is not None
+    ]
     _write_card(system, folder, "ctranslate2", facts)
     if options.is_tuned:
         (folder / TRANSFORMERS).mkdir()
@@ -84,6 +88,7 @@ def _write_card(system: System, folder: Path, library: str, facts: dict[str, obj
         system=system,
         library=library,
         languages=list(map(standard_language, system.pair)),
+        without=[part for part in PARTS if harden and not getattr(harden, part)],
         hardening=[part for part in PARTS if harden and getattr(harden, part)],
     )
     (folder / CARD).write_text(card, encoding="utf-8")

@@ -18,6 +18,9 @@ from jhu_robust.text.hardening.stand_ins import best_copied_shape
 from jhu_robust.text.hardening.words import require_word_lists
 from jhu_robust.workflow import package_versions
 
+VERSION = 1
+"""Raise it when a repair changes, and runs translate again."""
+
 _LINES_AT_ONCE = 5000
 
 
@@ -37,7 +40,7 @@ def unhardened(translator: Translator) -> Translator:
 
 def hardening_versions() -> dict[str, str]:
     require_word_lists()
-    return package_versions("wordfreq")
+    return {"hardening": str(VERSION), **package_versions("wordfreq")}
 
 
 class Hardened(Translator):

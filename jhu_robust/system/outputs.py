@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
+from itertools import combinations, count
 
 from jhu_robust.corpus.alignment import aligned_to
 from jhu_robust.corpus.segment import Segment
@@ -54,6 +54,12 @@ class Outputs(Translator):
         """The longest first. A translator is never given a blank line."""
         folders = sorted((self.setup.folder / SETS).iterdir())
         sets = [[pair for pair in stored_pairs(each) if WholeLines().cut(pair[0]).texts] for each in folders]
+        for (first, one), (second, other) in combinations(zip(folders, sets, strict=True), 2):
+            if one != other and [source for source, _ in one] == [source for source, _ in other]:
+                raise InputError(
+                    f"{first.name} and {second.name} have the same sources, but "
+                    f"{self.setup.description.name} has different outputs for them. Make a system of each."
+                )
         longest_first = sorted(filter(None, sets), key=len, reverse=True)
         return [([source for source, _ in pairs], [text for _, text in pairs]) for pairs in longest_first]
 

@@ -8,7 +8,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from jhu_robust.engines import DecodingSettings
-from jhu_robust.engines.pretrained.hub import CONFIG, model_files, require_usable
+from jhu_robust.engines.pretrained import PretrainedEngine
+from jhu_robust.engines.pretrained.hub import CONFIG, has_only_a_pickle
 from jhu_robust.errors import InputError, suggestion
 from jhu_robust.files import written_aside
 from jhu_robust.languages import Pair
@@ -16,6 +17,7 @@ from jhu_robust.settings import Settings
 from jhu_robust.system.description import Description, option_file
 from jhu_robust.system.kinds import TRANSLATORS
 from jhu_robust.system.pretrained import Pretrained
+from jhu_robust.system.translator import Runtime, TranslatorSetup
 from jhu_robust.text.hardening.settings import HardenSettings
 
 HUB, COMMAND = "hf:", "cmd:"
@@ -67,16 +69,32 @@ def store(
     settings: Mapping[str, Any],
     harden: HardenSettings | None = None,
 ) -> None:
-    """Writes a system's folder. A model from Hugging Face stays in its cache, and a local one is copied."""
-    if output.exists():
-        raise InputError(f"{output} exists already. Choose another name, or delete it first.")
+    """Writes a system's folder. A model from Hugging Face stays in its cache, unless it is a pickle."""
+    _require_unused(output)
     description, options = describe(name, pair, settings)
     stored = dict(description.options or {})
     with written_aside(output) as folder:
-        if isinstance(options, Pretrained.Options) and options.folder:
-            require_usable(options.folder, str(name), options.allow_pickle)
-            stored["folder"] = option_file("folder", options.folder.resolve())
-            (folder / stored["folder"]).mkdir(parents=True)
-            for file in model_files(options.folder):
-                shutil.copyfile(file, folder / stored["folder"] / file.name)
+        if isinstance(options, Pretrained.Options):
+            model = Pretrained(TranslatorSetup(Path(name), description, options, [], Runtime()))
+            model.ensure_installed(print)
+            stored.pop("allow_pickle", None)
+            if options.folder or has_only_a_pickle(model.files):
+                if options.name:
+                    stored["origin"] = f"{stored.pop('name')}@{stored.pop('revision')}"
+                stored["folder"] = option_file("folder", Path("model"))
+                PretrainedEngine().store(model.files, folder / stored["folder"], may_link=False)
         description.model_copy(update={"options": stored, "harden": harden}).write(folder)
+
+
+def store_again(system: Path, output: Path, harden: HardenSettings | None) -> None:
+    """Copies a system of ours, with another hardening."""
+    _require_unused(output)
+    description = Description.read(system)
+    with written_aside(output) as folder:
+        shutil.copytree(system, folder)
+        description.model_copy(update={"harden": harden}).write(folder)
+
+
+def _require_unused(output: Path) -> None:
+    if output.exists():
+        raise InputError(f"{output} exists already. Choose another name, or delete it first.")

@@ -12,6 +12,7 @@ from jhu_robust.engines import Listener
 from jhu_robust.engines.pretrained import PretrainedEngine, hub
 from jhu_robust.engines.pretrained.jobs import MOST_TOKENS, Model, Prompting, TextJob
 from jhu_robust.errors import InputError
+from jhu_robust.system.description import Description
 from jhu_robust.system.translator import Loss, Translation, Translator, TranslatorSetup
 from jhu_robust.text.markers import GAP
 from jhu_robust.workflow import package_versions
@@ -65,6 +66,11 @@ class Pretrained(Translator):
         self._tokens = lru_cache(_CACHED_PIECES)(
             lambda piece: self._ask("tokenize", None, sources=[piece])[0]
         )
+        if self.options.allow_pickle and Description.is_in(setup.folder):
+            # A system may come from anyone, so it cannot allow this itself.
+            self.options = self.options.model_copy(update={"allow_pickle": False})
+        if setup.runtime.int8 and self.options.decoder == "transformers":
+            raise InputError("int8 needs CTranslate2, but the model's decoder is transformers.")
         if setup.runtime.backend == "sockeye":
             raise InputError(
                 f"{setup.description.name} is a pretrained model, which Sockeye cannot run. "
@@ -94,7 +100,10 @@ class Pretrained(Translator):
         return "a pretrained model"
 
     def ensure_installed(self, announce: Callable[[str], None]) -> None:
-        hub.require_usable(self._folder, self.options.name or str(self._folder), self.options.allow_pickle)
+        name = self.options.name or str(self.files)
+        hub.require_usable(self.files, name, self.options.allow_pickle)
+        if not (self.options.source_code or self.options.target_code):
+            hub.require_direction(self.files, name, self.pair)
 
     def load(self, listener: Listener | None) -> None:
         self._ask("translate", listener, sources=[])
@@ -130,7 +139,8 @@ class Pretrained(Translator):
             )
 
     @cached_property
-    def _folder(self) -> Path:
+    def files(self) -> Path:
+        """The model's folder. One on Hugging Face is fetched."""
         _require_transformers()
         options = self.options
         return Path(options.folder or hub.fetched(options.name, options.revision, options.allow_pickle))
@@ -140,7 +150,7 @@ class Pretrained(Translator):
         self.ensure_installed(print)
         options, runtime = self.options, self.setup.runtime
         return Model(
-            folder=self._folder.absolute(),
+            folder=self.files.absolute(),
             pair=str(self.pair),
             prompting=options.prompting,
             decoder=options.decoder,

@@ -1,13 +1,11 @@
 """The steps that give a pretrained model's files to a run."""
 
-import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from jhu_robust.corpus.stored import SIDES
 from jhu_robust.engines.pretrained import PretrainedEngine, hub
 from jhu_robust.engines.pretrained.jobs import BlankJob
-from jhu_robust.files import link_or_copy
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
 
 
@@ -25,8 +23,7 @@ class FetchModel(Step):
     def run(self, context: Context) -> Summary:
         folder = hub.fetched(self.model, self.commit, self.allow_pickle)
         hub.require_usable(folder, self.model, self.allow_pickle)
-        for file in hub.model_files(folder):
-            link_or_copy(file.resolve(), context.output / file.name)
+        PretrainedEngine().store(folder, context.output, may_link=True)
         return {}
 
 
@@ -40,8 +37,7 @@ class CopyModel(Step):
     files: dict[str, Input]
 
     def run(self, context: Context) -> Summary:
-        for name, file in self.files.items():
-            shutil.copyfile(file.path, context.output / name)
+        PretrainedEngine().store(self.files[hub.CONFIG].path.parent, context.output, may_link=False)
         return {}
 
 

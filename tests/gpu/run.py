@@ -7,8 +7,12 @@ import sys
 from jhu_robust.workflow.gpus import REQUIRED_VARIABLE, busy_advice, find_gpus
 
 # Bit-for-bit equality is promised only on a CPU. These files test a resume on the GPU within a tolerance.
-CONTRACT = ["tests/engines/test_decoding_contract.py", "tests/engines/test_training_contract.py"]
-SELECTION = ["-m", "not mxnet", "-k", "not exact"]
+CONTRACT = [
+    "tests/engines/test_decoding_contract.py",
+    "tests/engines/test_training_contract.py",
+    "tests/pretrained/test_tuning.py",
+]
+SELECTION = ["-m", "not mxnet", "-k", "not exact and not two_devices and not models_card"]
 
 if __name__ == "__main__":
     free, busy = ([""], []) if sys.argv[1:] == ["cpu"] else find_gpus()

@@ -78,6 +78,44 @@ def test_a_stored_command_runs_only_when_it_is_allowed(cli, tmp_path):
     )
 
 
+def test_its_version_follows_its_program_and_the_folders_that_it_names(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "model").mkdir()
+    (tmp_path / "mymt").touch(0o755)
+    versions = []
+    for changed in ("mymt", "model/weights", "unrelated"):
+        (tmp_path / changed).write_text("new")
+        versions.append(System("cmd:mymt --model=model --root .", pair="fr-en").versions())
+    assert versions[0] != versions[1] == versions[2] and "file 1, mymt" in versions[0]
+
+
+def test_a_key_in_its_arguments_stays_out_of_the_manifest(cli, tmp_path):
+    (tmp_path / "source.fr").write_text("Le chat dort.\n")
+    system = "cmd:env API_KEY=hush sh -c rev --token hush"
+    cli(
+        "submit",
+        "--run",
+        system,
+        "--pair",
+        "fr-en",
+        "--source",
+        tmp_path / "source.fr",
+        "-o",
+        tmp_path / "a.txt",
+    )
+    manifest = (tmp_path / "a.txt.manifest.json").read_text()
+    assert '"rev"' in manifest and "hush" not in manifest
+
+
+def test_wrap_makes_a_hardened_copy_of_a_system(cli, released_systems, tmp_path):
+    cli("wrap", released_systems / "general", "--pair", "fr-en", "--harden", "-o", tmp_path / "safe")
+    with System(tmp_path / "safe") as safe, System(released_systems / "general") as plain:
+        assert list(safe.translate(["LE CHAT DORT DANS LE JARDIN. 😂"])) == [
+            f"{next(plain.translate(['Le chat dort dans le jardin.'])).upper()} 😂"
+        ]
+
+
 def test_the_card_shows_a_system_before_and_after_hardening(cli, tmp_path):
     (tmp_path / "test.tsv").write_text(
         "We have seen the new house today.\tWe have seen the new house today.\n" * 3

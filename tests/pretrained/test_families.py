@@ -128,7 +128,6 @@ def test_a_beam_gives_ranked_candidates(ask, tiny, family, decoder):
 @pytest.mark.parametrize(
     ("family", "pair", "prompting", "message"),
     [
-        ("marian", "en-fr", {}, "translates fr-en, not en-fr"),
         ("multilingual_marian", "fr-ja", {}, "no code for ja.*>>deu<<"),
         ("nllb", "fr-zh", {}, "several codes for zh: zho_Hans, zho_Hant"),
         ("nllb", "fr-en", {"target_code": "en"}, "no code for en"),

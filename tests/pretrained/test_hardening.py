@@ -1,5 +1,6 @@
 """What a hardened model is given, and what becomes of its answers. The model is a function of the test."""
 
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,7 @@ from jhu_robust.system.translator import Runtime
 from jhu_robust.text.hardening.settings import PARTS, hardening
 from jhu_robust.text.markers import GAP, PLACEHOLDER
 
-LACKED = "{}<~œïŁź☃À"
+LACKED = "{}<~œïŁź☃À¾"
 NAMES = {"Paris", "NASA", "Haus"}
 
 
@@ -92,13 +93,39 @@ def test_each_part_repairs_its_kind_of_noise_and_can_be_switched_off(part, langu
         ("en", "Save your changes"),
         ("fr", "L'homme qu'il a vu aujourd'hui n'était pas là, ou s'était caché."),
         ("de", "Die Straße zur Schifffahrt ist größer als die Maße."),
+        ("en", "He works for UNESCO and studies AIDS at the WHO, like Jean DUPONT at Super Bowl XXXIII."),
+        ("en", "NATO, EU"),
+        ("en", "Ty Cobb met U Thant, Mr. Deng and Stephen D. Oliner of Gautier, Miss. at the paper (Bild)."),
+        ("en", "I was stung by a bee."),
+        ("en", "Smith v Jones took two mins, with n = 5 and r = 2."),
+        ("en", "Use System.Console or java.util.List, and run git add . to stage it."),
+        ("en", "x = foo(a,bb) # some code"),
+        ("en", "two more items"),
+        ("en", "Add 1½ cups of milk."),
+        ("en", "a'" * 600 + "a b"),
+        ("fr", "J'avais une poêle à frire. Qu'a dit le Pr Martin sur la cote de M. Tripodi ?"),
+        ("de", "Was isst du? Die Ware mochte ich nicht, und wir fuhren zu Jo Lammer."),
+        ("tr", "İyi günler, İzmir çok güzel."),
+        ("tr", "İZMİR ÇOK GÜZEL BİR ŞEHİR."),
+        ("ar", "شكراً جزيلاً على المساعدة."),
+        ("zh", "CPU和GPU的区别。"),
         ("ja", "今日はNASAの発表があります。"),
         ("el", "Ο δρόμος είναι μεγάλος."),
         ("sw", "Habari za asubuhi rafiki yangu."),
     ],
 )
 def test_clean_text_is_left_as_it_is(language, line):
-    assert translated(line, f"{language}-es")[0] == line
+    assert translated(line, f"{language}-{language}")[0] == line
+
+
+def test_accents_that_are_typed_as_marks_of_their_own_are_no_slips():
+    line = "Je suis très étonné à côté du musée."
+    assert translated(unicodedata.normalize("NFD", line), "fr-es")[0] == line
+
+
+def test_a_number_with_a_character_that_the_model_lacks_stays_whole():
+    text, given = translated("Add 1¾ cups of milk.", retry=False)
+    assert (text, given[-1]) == ("Add 1¾ cups of milk.", "Add X1 cups of milk.")
 
 
 def test_a_shout_is_translated_calmly_and_shouted_back():
@@ -110,6 +137,7 @@ def test_a_shout_is_translated_calmly_and_shouted_back():
 
 def test_the_model_always_gets_a_stop_and_only_careless_text_keeps_it():
     assert translated("Save your changes", retry=False) == ("Save your changes", ["Save your changes."])
+    assert translated("Made in the USA", answer=lambda _: "Fait aux É.-U.")[0] == "Fait aux É.-U."
     assert translated("do you know the way")[0] == "Do you know the way?"
 
 

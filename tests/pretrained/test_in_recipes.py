@@ -7,12 +7,13 @@ import pytest
 import yaml
 
 from jhu_robust.corpus.stored import stored_pairs
-from jhu_robust.errors import DownloadError, RecipeError
+from jhu_robust.errors import DownloadError, InputError, RecipeError
 from jhu_robust.files import write_lines
 from jhu_robust.recipe import Run, load_recipe
 from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.system import System
 from jhu_robust.workflow import Workflow
+from tests.pretrained.models import TEXT
 
 T5 = "google-t5/t5-small"
 CORPORA = {
@@ -21,16 +22,16 @@ CORPORA = {
         [("general", "train", 20), ("noisy", "train", 12), ("valid", "valid", 3), ("test", "test", 3)]
     )
 }
-SHORT = {"lora_rank": 2, "max_updates": 2, "batch_tokens": 100, "learning_rate": 0.001}
+SHORT = {"lora_rank": 2, "max_updates": 8, "batch_tokens": 200, "learning_rate": 0.003, "dropout": 0}
 
 
 @pytest.fixture
 def recipe(tmp_path):
-    def load(systems, **more):
+    def load(systems, *overrides, **more):
         content = {"pair": "fr-en", "corpora": CORPORA, "systems": systems, "decoding": {"beam": 1}}
         content |= {"validation": {"in-domain": "valid"}, "tests": {"in-domain": "test"}, **more}
         (tmp_path / "mine.yaml").write_text(yaml.safe_dump(content, sort_keys=False))
-        return load_recipe(tmp_path / "mine.yaml")
+        return load_recipe(tmp_path / "mine.yaml", overrides=overrides)
 
     return load
 
@@ -62,7 +63,10 @@ def test_a_multilingual_model_writes_sources_and_filters_in_both_directions(reci
     write_lines(tmp_path / "posts.en", ["The cat sleeps.", "Tom sees the dog."])
     corpora = CORPORA | {"posts": {"monolingual": "posts.en", "back_translate": "base"}}
     corpora["noisy"] = CORPORA["noisy"] | {"filter": {"keep": 0.5}}
-    systems = {"base": {"pretrained": str(tiny("nllb"))}, "new": {"train": ["noisy", "posts"]}}
+    systems = {
+        "base": {"pretrained": {"folder": str(tiny("nllb")), "target_code": "eng_Latn"}},
+        "new": {"train": ["noisy", "posts"]},
+    }
     plans = SystemPlans(recipe(systems, corpora=corpora, filtering={"scorer": "base"}))
     targets = {
         tmp_path / "kept": plans.corpora.ready("noisy"),
@@ -75,6 +79,54 @@ def test_a_multilingual_model_writes_sources_and_filters_in_both_directions(reci
     assert len(list(stored_pairs(tmp_path / "kept"))) == 6
 
 
+@pytest.mark.parametrize("pair", ["en-fr", "de-en", "fr-ja"])
+def test_a_model_for_one_pair_refuses_any_other(tiny, pair):
+    with pytest.raises(InputError, match=f"translates fr-en, not {pair}"):
+        System(tiny("marian"), pair=pair).load()
+
+
+@pytest.mark.parametrize(
+    ("family", "options", "message"),
+    [("marian", {}, "translates fr-en, not en-fr"), ("t5", {"prefix": "a: "}, "one direction")],
+)
+def test_a_model_that_cannot_be_turned_round_needs_another_beside_it(
+    recipe, tiny, tmp_path, family, options, message
+):
+    write_lines(tmp_path / "posts.en", ["The cat sleeps."])
+    corpora = CORPORA | {"posts": {"monolingual": "posts.en", "back_translate": "base"}}
+    systems = {"base": {"pretrained": {"folder": str(tiny(family)), **options}}, "new": {"train": ["posts"]}}
+    with pytest.raises(RecipeError, match=f"{message}.*`reversed: true`"):
+        recipe(systems, corpora=corpora)
+    systems["back"] = {"command": "tr a-z A-Z", "reversed": True}
+    loaded = recipe(systems, "corpora.posts.back_translate=back", corpora=corpora)
+    written = SystemPlans(loaded).corpora.ready("posts").corpus
+    Workflow({tmp_path / "written": written}, tmp_path / "work", "mine").run(loaded.resources)
+    assert list(stored_pairs(tmp_path / "written")) == [("THE CAT SLEEPS.", "The cat sleeps.")]
+    assert loaded.fixed_systems == ["base", "new"]
+
+
+def test_a_system_based_on_another_decodes_as_that_one_does(recipe):
+    base = {"pretrained": "demo", "decoding": {"beam": 3, "int8": True}}
+    safe = {"based_on": "base", "harden": True, "decoding": {"length_penalty": 0.5}}
+    decoding = SystemPlans(recipe({"base": base, "safe": safe})).graph.systems["safe"].decoding
+    assert (decoding.beam, decoding.int8, decoding.length_penalty) == (3, True, 0.5)
+
+
+def test_an_option_can_be_set_beside_a_short_form(recipe, tiny):
+    systems = {"a": {"pretrained": str(tiny("t5"))}, "b": {"command": ["cat", "-u"]}}
+    loaded = recipe(systems, "systems.a.pretrained.decoder=transformers", "systems.b.command.seconds=5")
+    model, command = (loaded.systems[name].options() for name in "ab")
+    assert (model.folder, model.decoder) == (tiny("t5"), "transformers")
+    assert (command.arguments, command.seconds) == (("cat", "-u"), 5)
+
+
+def test_filter_takes_pretrained_models(cli, tiny, tmp_path):
+    write_lines(tmp_path / "crawl.tsv", map("\t".join, zip(TEXT[:8:2], TEXT[1:8:2], strict=True)))
+    models = ("--forward", tiny("nllb"), "--reverse", tiny("nllb"), "--no-language-id")
+    said = cli("filter", "crawl.tsv", "--pair", "fr-en", *models, "--keep", "0.5", "-o", "out", cwd=tmp_path)
+    assert "Kept 2 of 4" in said.stdout
+
+
 def test_a_wrapped_model_is_trained_further_in_a_recipe(cli, recipe, tiny, tmp_path):
     cli("wrap", tiny("nllb"), "--pair", "fr-en", "--set", "target_code=eng_Latn", "-o", tmp_path / "system")
     adapted = {"continue_from": "base", "train": ["noisy"], "training": SHORT}
@@ -82,7 +134,7 @@ def test_a_wrapped_model_is_trained_further_in_a_recipe(cli, recipe, tiny, tmp_p
     (training,) = run.execute()["trainings"]
     options = System(run.folder / "systems/adapted").translator.options
     assert (
-        training["checkpoints"][-1]["updates"] == 2 and options.is_tuned and options.target_code == "eng_Latn"
+        training["checkpoints"][-1]["updates"] == 8 and options.is_tuned and options.target_code == "eng_Latn"
     )
 
 
@@ -100,6 +152,7 @@ def test_a_recipe_pins_the_commit_in_its_cache_keys(recipe):
     plans = SystemPlans(recipe({"base": {"pretrained": T5}}))
     (download,) = plans.system("base").parts.values()
     assert download.commit == System(f"hf:{T5}@main", pair="en-fr").versions()[T5]
+    assert plans.graph.systems["base"].written()["pretrained"] == {"name": T5, "revision": download.commit}
 
 
 def test_a_name_that_no_model_can_have_is_an_error():

@@ -53,6 +53,15 @@ def test_outputs_and_a_command_are_rows_and_members_of_a_combination(recipe, tmp
     assert "translate test sets with online" in waiting and "translate test sets with first" not in waiting
 
 
+def test_two_different_outputs_for_the_same_sources_are_refused(recipe, tmp_path):
+    corpora = {name: {"source": "test.fr", "target": f"{name}.en"} for name in ("test", "second")}
+    corpora["valid"] = {"source": "valid.fr", "target": "valid.en"}
+    systems = COMMAND | {"a": {"outputs": {"test": "first.en", "second": "second.en"}}}
+    loaded = recipe(systems, corpora=corpora, tests={"in-domain": ["test", "second"]})
+    with pytest.raises(JhuRobustError, match="same sources, but a has different outputs"):
+        Run(loaded, tmp_path / "work", allow_commands=True).execute()
+
+
 def test_a_file_with_a_line_too_few_is_named(recipe, tmp_path):
     write_lines(tmp_path / "first.en", FIRST[:-1])
     with pytest.raises(JhuRobustError, match=r"there are 4 segments, but 3 in .*first\.en"):

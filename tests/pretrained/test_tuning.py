@@ -17,8 +17,9 @@ from jhu_robust.engines import (
 )
 from jhu_robust.engines.pretrained.jobs import Model, Prompting, TuneJob
 from jhu_robust.errors import InputError
-from jhu_robust.files import sha256, write_lines
+from jhu_robust.files import sha256, write_json, write_lines
 from jhu_robust.system import System, export_model
+from jhu_robust.system.outside import store
 from tests.pretrained.models import FAMILIES, TEXT
 
 ENGINE = get_engine("transformers")
@@ -71,7 +72,7 @@ def test_the_trained_model_decodes_with_the_loss_that_its_training_saw(tune, fam
 
 
 @pytest.mark.parametrize("lora_rank", [None, 4])
-def test_a_resumed_training_ends_bit_for_bit_as_an_unbroken_one(tune, lora_rank):
+def test_a_resumed_training_ends_exactly_as_an_unbroken_one(tune, lora_rank):
     tune("marian", "broken", 6, lora_rank)
     resumed, unbroken = (tune("marian", name, 12, lora_rank) for name in ("broken", "whole"))
     assert resumed[0] == unbroken[0]
@@ -124,7 +125,17 @@ def test_a_pickle_is_loaded_only_when_that_is_asked_for(tiny, tmp_path):
         System(folder, pair="fr-en", settings={"allow_pickle": True}) as old,
         System(tiny("t5"), pair="fr-en") as new,
     ):
-        assert list(old.score(pairs)) == list(new.score(pairs))
+        store(folder, "fr-en", tmp_path / "system", {"allow_pickle": True})
+        with System(tmp_path / "system") as stored:
+            assert list(old.score(pairs)) == list(new.score(pairs)) == list(stored.score(pairs))
+    assert not list((tmp_path / "system").rglob("*.bin"))
+
+    (folder / "model-0.safetensors").touch()
+    write_json(
+        folder / "model.safetensors.index.json", {"weight_map": {"shared.weight": "pytorch_model.bin"}}
+    )
+    with pytest.raises(InputError, match=r"takes weights from pytorch_model\.bin"):
+        System(folder, pair="fr-en").load()
 
 
 def test_missing_weights_are_not_made_up(tiny, tmp_path):

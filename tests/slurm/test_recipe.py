@@ -5,8 +5,10 @@ import subprocess
 from jhu_robust.corpus.demo import generate
 from jhu_robust.files import write_lines
 from jhu_robust.languages import Pair
+from jhu_robust.report import read_results
 from jhu_robust.workflow import read_status
 from tests.faults.tiny_run import TinyRun
+from tests.pretrained.models import build
 from tests.slurm.cluster import slurm
 from tests.workflow.toy_steps import wait_until
 
@@ -61,3 +63,27 @@ def test_the_shards_of_a_filter_are_jobs_and_score_as_they_do_here(cli, tmp_path
     ).stderr
     assert len(set(re.findall(r"shard \d of 2: Slurm job (\d+)", log))) == 2
     assert (tmp_path / "there/scores.tsv").read_text() == (tmp_path / "here/scores.tsv").read_text()
+
+
+def test_a_pretrained_model_is_trained_further_in_a_job(cli, tmp_path):
+    (tmp_path / "site.yaml").write_text(
+        "poll_seconds: 0.3\ngpu: {gpus: 0, cores: 1}\nkinds: {translate: {local: true}}"
+    )
+    small = [
+        f"corpora.{name}.generate.size=3"
+        for name in ("noisy-valid", "noisy-test", "general-valid", "general-test", "blind")
+    ]
+    model = f"systems.base.pretrained={build('marian', tmp_path / 'model')}"
+    only = [
+        "card=null",
+        "systems.safe.harden=false",
+        "systems.adapted.interpolate=[]",
+        "training.max_updates=15",
+    ]
+    options = [word for each in (*small, model, *only) for word in ("--set", each)]
+    said = cli(
+        "run", "fr-en-pretrained", *options, "--executor", "slurm", "--site", "site.yaml", cwd=tmp_path
+    ).stderr
+    (training,) = read_results(tmp_path / "work/fr-en-pretrained-demo")["trainings"]
+    assert re.search(r"train adapted: Slurm job \d+", said)
+    assert training["checkpoints"][-1]["perplexity"] < training["initial_perplexity"]

@@ -1,11 +1,15 @@
 """Pretrained models in Transformers' layout. Their tokenizers live in the child too, so jobs hold text."""
 
+import shutil
 from importlib.util import find_spec
+from pathlib import Path
 
 from jhu_robust.engines.engine import Engine, devices_of
 from jhu_robust.engines.jobs import Job
-from jhu_robust.engines.pretrained.jobs import BlankJob, ConvertJob, Usage
+from jhu_robust.engines.pretrained import hub
+from jhu_robust.engines.pretrained.jobs import BlankJob, ConvertJob, UnpickleJob, Usage
 from jhu_robust.engines.session import run_once
+from jhu_robust.files import link_or_copy
 from jhu_robust.workflow import package_versions
 
 
@@ -32,7 +36,17 @@ class PretrainedEngine(Engine):
         return super().environment(threads) | {"HF_HUB_OFFLINE": "1", "TOKENIZERS_PARALLELISM": "false"}
 
     def make_blank(self, job: BlankJob) -> None:
-        run_once(self.name, self._program(job), "blank", job, None, None)
+        run_once(self.name, self._program(job), "blank", job)
+
+    def store(self, model: Path, output: Path, may_link: bool) -> None:
+        """Copies a model's files. A pickle becomes safetensors, so that the copy is safe to pass on."""
+        if hub.has_only_a_pickle(model):
+            job = UnpickleJob(model=model, output=output)
+            run_once(self.name, self._program(job), "unpickle", job)
+            return
+        output.mkdir(parents=True, exist_ok=True)
+        for file in hub.model_files(model):
+            (link_or_copy if may_link else shutil.copyfile)(file.resolve(), output / file.name)
 
     def convert(self, job: ConvertJob) -> Usage:
-        return Usage.model_validate(run_once(self.name, self._program(job), "convert", job, None, None))
+        return Usage.model_validate(run_once(self.name, self._program(job), "convert", job))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from jhu_robust.files import data_home, remove, written_aside
 
@@ -12,12 +12,17 @@ _KEPT = 4
 """A search converts a model for every trial."""
 
 
+def _lock(folder: Path) -> BaseFileLock:
+    """Names share a few locks, because a lock's file cannot safely be removed."""
+    return FileLock(folder.with_name(f"{folder.name[0]}.lock"))
+
+
 @contextmanager
 def kept_conversion(name: str, convert: Callable[[Path], None]) -> Iterator[Path]:
     """No other process removes the folder before the block ends."""
     folder = data_home() / "converted" / name
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")):
+    with _lock(folder):
         if not folder.is_dir():
             with written_aside(folder) as aside:
                 convert(aside)
@@ -26,6 +31,6 @@ def kept_conversion(name: str, convert: Callable[[Path], None]) -> Iterator[Path
     with suppress(FileNotFoundError, Timeout):
         kept = [each for each in folder.parent.glob("[!.]*") if each.is_dir()]
         for old in sorted(kept, key=lambda each: each.stat().st_mtime)[:-_KEPT]:
-            with FileLock(old.with_suffix(".lock"), timeout=0):
+            with _lock(old).acquire(timeout=0):
                 # Under its own name, a half-deleted folder would pass for a model.
                 remove(old.rename(old.with_name(f".{old.name}.old")))

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -94,6 +95,9 @@ class Framing:
         """In the middle of a sentence. It is None if the model cannot read one of the word's characters."""
         # SentencePiece adds the space before a word itself, and a chat model's tokenizer does not.
         ids = self.tokenizer(f" {word}" if self.is_chat else word, add_special_tokens=False)["input_ids"]
+        raised = [each for each in word if unicodedata.category(each) == "No"]
+        if raised and not set(raised) <= set(self.tokenizer.decode(ids)):
+            return None  # it would read `10⁶` as `106`
         # Vocabularies are in order of frequency, so Zipf's law gives a token's probability from its id.
         return None if self.tokenizer.unk_token_id in ids else sum(math.log(_ZIPF * (n + 1)) for n in ids)
 
@@ -110,15 +114,13 @@ class Framing:
         self.start = [code] if ends_with_its_code else [*self.start, code]
 
     def _marian_code(self, pair: Pair, asked: Prompting) -> str:
-        own = [str(getattr(self.tokenizer, side) or "") for side in ("source_lang", "target_lang")]
-        if all(map(same_language, own, pair.reversed())) and not all(map(same_language, own, pair)):
-            raise InputError(f"This model translates {'-'.join(own)}, not {pair}.")
+        own_target = str(self.tokenizer.target_lang or "")
         codes = [
             token for token in self.tokenizer.get_vocab() if token.startswith(">>") and token.endswith("<<")
         ]
         if (
             not asked.target_code
-            and (len(codes) < 2 or same_language(own[1], pair.target))
+            and (len(codes) < 2 or same_language(own_target, pair.target))
             and not closest(map(_language_in, codes), pair.target)
         ):
             return ""

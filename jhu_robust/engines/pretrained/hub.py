@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from jhu_robust.corpus.declared_languages import same_language
 from jhu_robust.errors import DownloadError, InputError
+from jhu_robust.languages import Pair
 
 CONFIG = "config.json"
 
@@ -27,7 +29,11 @@ def config_folder(name: str, revision: str | None) -> Path:
     from huggingface_hub import hf_hub_download
 
     with _named_failures(name, revision):
-        return Path(hf_hub_download(name, CONFIG, revision=revision)).parent
+        folder = Path(hf_hub_download(name, CONFIG, revision=revision)).parent
+    if read_config(folder).get("model_type") == "marian":
+        with suppress(OSError, ValueError):
+            hf_hub_download(name, "tokenizer_config.json", revision=folder.name)
+    return folder
 
 
 def fetched(name: str, commit: str, allow_pickle: bool) -> Path:
@@ -69,21 +75,54 @@ def model_files(folder: Path) -> list[Path]:
     return [*setting_files(folder), *sorted(folder.glob(pattern)), *folder.glob(f"{pattern}.index.json")]
 
 
+def has_only_a_pickle(folder: Path) -> bool:
+    return not any(folder.glob(_SAFE_WEIGHTS)) and any(folder.glob(_PICKLED_WEIGHTS))
+
+
 def require_usable(folder: Path, name: str, allow_pickle: bool) -> None:
-    if not (any(folder.glob(_SAFE_WEIGHTS)) or (allow_pickle and any(folder.glob(_PICKLED_WEIGHTS)))):
+    if (folder / "model.bin").is_file():
+        raise InputError(f"{name} is a folder of CTranslate2. Give the model that it was exported from.")
+    if not (any(folder.glob(_SAFE_WEIGHTS)) or (allow_pickle and has_only_a_pickle(folder))):
         advice = (
             "" if allow_pickle else " If it has them as a pickle and you trust it, set allow_pickle=true."
         )
         raise InputError(f"{name} has no weights in safetensors.{advice}")
-    if not isinstance(read_config(folder).get("model_type"), str):
+    if not isinstance((config := read_config(folder)).get("model_type"), str):
         raise InputError(f"{folder / CONFIG} has no `model_type`, so it is no model of Transformers.")
+    # Transformers loads whatever file an index or the configuration names.
+    indexes = (_read(file).get("weight_map", {}) for file in folder.glob(f"{_SAFE_WEIGHTS}.index.json"))
+    named = {config.get("transformers_weights") or "", *(file for each in indexes for file in each.values())}
+    for file in named:
+        if file and not Path(file).match(_SAFE_WEIGHTS) and not allow_pickle:
+            raise InputError(
+                f"{name} takes weights from {file}. If you trust that pickle, set allow_pickle=true."
+            )
+
+
+def require_direction(folder: Path, name: str, pair: Pair) -> None:
+    """A Marian model has one pair. It may name a group of languages, such as `gem`, which says too little."""
+    file = folder / "tokenizer_config.json"
+    if read_config(folder).get("model_type") != "marian" or not file.is_file():
+        return
+    own = [str(_read(file).get(side) or "") for side in ("source_lang", "target_lang")]
+    is_another = [
+        len(theirs) == 2 and not same_language(theirs, ours) for theirs, ours in zip(own, pair, strict=True)
+    ]
+    if any(is_another) or (
+        all(map(same_language, own, pair.reversed())) and not all(map(same_language, own, pair))
+    ):
+        raise InputError(f"{name} translates {'-'.join(own)}, not {pair}.")
 
 
 def read_config(folder: Path) -> dict[str, Any]:
+    return _read(folder / CONFIG)
+
+
+def _read(file: Path) -> dict[str, Any]:
     try:
-        return dict(json.loads((folder / CONFIG).read_bytes()))
+        return dict(json.loads(file.read_bytes()))
     except (ValueError, TypeError) as error:
-        raise InputError(f"{folder / CONFIG} is damaged: {error}") from error
+        raise InputError(f"{file} is damaged: {error}") from error
 
 
 @contextmanager

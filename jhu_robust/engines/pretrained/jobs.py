@@ -52,6 +52,13 @@ class BlankJob(Job):
     output: Path
 
 
+class UnpickleJob(Job):
+    """Write a model anew, with its weights in safetensors."""
+
+    model: Path
+    output: Path
+
+
 class ConvertJob(Job):
     """Write a model for CTranslate2, with its tokenizer."""
 

@@ -65,7 +65,7 @@ class _Learner:
         torch.manual_seed(job.training.seed)
         dropouts = dict.fromkeys(_DROPOUTS, job.training.dropout) | dict.fromkeys(_LAYER_DROPOUTS, 0.0)
         dropouts = {name: rate for name, rate in dropouts.items() if hasattr(loaded.config, name)}
-        self._network = load_network(job.pretrained.folder, job.pretrained.allow_pickle, **dropouts)
+        self._network = load_network(job.pretrained.folder, allow_pickle=False, **dropouts)
         self._names = weights.stored_names(self._network)
         if job.lora_rank:
             _add_lora(self._network, job.lora_rank)

@@ -1,5 +1,6 @@
 """The weights of a model in Transformers' layout: writing them, and their means."""
 
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,9 @@ from jhu_robust.engines.child import Parent
 from jhu_robust.engines.jobs import AverageJob, InterpolateJob
 from jhu_robust.engines.model_files import checkpoints_of
 from jhu_robust.engines.pretrained.hub import CONFIG, read_config, setting_files
+from jhu_robust.engines.pretrained.jobs import UnpickleJob
 from jhu_robust.engines.pretrained.loading import load_network
-from jhu_robust.files import link_or_copy, write_json
+from jhu_robust.files import write_json
 
 FILE = "model.safetensors"
 
@@ -28,9 +30,10 @@ def save(tensors: Mapping[str, torch.Tensor], path: Path) -> None:
 
 
 def copy_all_but_weights(model: Path, output: Path) -> None:
+    output.mkdir(parents=True, exist_ok=True)
     for file in setting_files(model):
         if file.name != CONFIG:
-            link_or_copy(file.resolve(), output / file.name)
+            shutil.copyfile(file, output / file.name)
     # Small updates would be rounded away if the model were loaded in the half precision that it came in.
     config = {key: value for key, value in read_config(model).items() if key != "torch_dtype"}
     write_json(output / CONFIG, config | {"dtype": "float32"})
@@ -47,9 +50,13 @@ def average(job: AverageJob, parent: Parent) -> None:
 
 
 def interpolate(job: InterpolateJob, parent: Parent) -> None:
-    # The training has loaded the same start, so a pickle in it was allowed.
-    start, end = load_network(job.start, allow_pickle=True).state_dict(), load_file(job.end / FILE)
+    start, end = load_network(job.start, allow_pickle=False).state_dict(), load_file(job.end / FILE)
     _write({name: start[name].lerp(each, job.share) for name, each in end.items()}, job.end, job.output)
+
+
+def unpickle(job: UnpickleJob, parent: Parent) -> None:
+    network = load_network(job.model, allow_pickle=True)
+    _write({name: network.state_dict()[name] for name in stored_names(network)}, job.model, job.output)
 
 
 def _write(tensors: Mapping[str, torch.Tensor], like: Path, output: Path) -> None:

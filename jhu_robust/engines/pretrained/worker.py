@@ -9,7 +9,7 @@ from typing import Any
 import transformers
 
 from jhu_robust.engines.child import Parent, is_given_a_gpu, serve
-from jhu_robust.engines.jobs import JOB_TYPES
+from jhu_robust.engines.jobs import AverageJob, InterpolateJob
 from jhu_robust.engines.memory import Shrinking
 from jhu_robust.engines.pretrained.blank import blank
 from jhu_robust.engines.pretrained.decoders import Converted
@@ -20,11 +20,12 @@ from jhu_robust.engines.pretrained.jobs import (
     ConvertJob,
     TextJob,
     TuneJob,
+    UnpickleJob,
     Usage,
 )
 from jhu_robust.engines.pretrained.loading import CONVERSION_ERRORS, Loaded
 from jhu_robust.engines.pretrained.tuning import train
-from jhu_robust.engines.pretrained.weights import average, interpolate
+from jhu_robust.engines.pretrained.weights import average, interpolate, unpickle
 from jhu_robust.engines.streaming import batches
 from jhu_robust.errors import InputError
 
@@ -132,21 +133,15 @@ def _in_batches(
 
 if __name__ == "__main__":
     transformers.logging.disable_progress_bar()
-    on_text = {"tokenize": tokenize, "costs": costs, "translate": translate, "score": score}
+    actions: dict[str, tuple[Any, Any]] = {
+        **{each.__name__: (each, TextJob) for each in (tokenize, costs, translate, score)},
+        "train": (train, TuneJob),
+        "average": (average, AverageJob),
+        "interpolate": (interpolate, InterpolateJob),
+        "blank": (blank, BlankJob),
+        "convert": (convert, ConvertJob),
+        "unpickle": (unpickle, UnpickleJob),
+    }
     serve(
-        {
-            **on_text,
-            "train": train,
-            "average": average,
-            "interpolate": interpolate,
-            "blank": blank,
-            "convert": convert,
-        },
-        {
-            **JOB_TYPES,
-            **dict.fromkeys(on_text, TextJob),
-            "train": TuneJob,
-            "blank": BlankJob,
-            "convert": ConvertJob,
-        },
+        {name: act for name, (act, _) in actions.items()}, {name: job for name, (_, job) in actions.items()}
     )

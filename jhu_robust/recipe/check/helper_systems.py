@@ -9,9 +9,14 @@ from jhu_robust.recipe.graph.node import Reference, with_dependencies
 from jhu_robust.recipe.problems import Problem
 from jhu_robust.system import System
 
+_OTHER_WAY = "Name a system for the other direction, which has `reversed: true`."
+
 
 def helper_system_problems(graph: Graph) -> Iterator[Problem]:
     recipe = graph.recipe
+    for name in (name for name, system in recipe.systems.items() if system.reversed):
+        if name not in recipe.left_out or name == recipe.filtering.scorer:
+            yield Problem(("systems", name, "reversed"), "is only for a system that `back_translate` names.")
     if recipe.filtered and recipe.filtering.needs_systems:
         yield from _scorer_problems(graph)
     for corpus in (graph.corpora[name] for name in recipe.learned_corpora):
@@ -31,10 +36,18 @@ def _use_problems(corpus: CorpusNode, reference: Reference) -> Iterator[Problem]
         yield Problem(
             ("corpora", corpus.name), "needs a system in the other direction, which cannot `interpolate`."
         )
-    for fixed in (each for each in system.lineage if not each.can_be_reversed):
+    for model in (each for each in system.lineage if each.section.kind == "pretrained"):
+        advice = (
+            _OTHER_WAY if writes else "Wrap a model for the other direction, and give it as `reverse_scorer`."
+        )
+        for _, fault in model.input_problems():
+            yield Problem(reference.key, f"needs '{model.name}' in the other direction, but {fault} {advice}")
+    for fixed in (each for each in system.lineage if not (each.can_be_reversed or each.section.reversed)):
         what = "a stored system" if fixed.section.folder else f"a system of the kind '{fixed.section.kind}'"
         if writes:
-            yield Problem(reference.key, f"must be trained by the recipe: {what} cannot be turned round.")
+            yield Problem(
+                reference.key, f"must be trained by the recipe: {what} cannot be turned round. {_OTHER_WAY}"
+            )
         else:
             yield Problem(reference.key, f"is {what}, so give the other direction's as `reverse_scorer`.")
 

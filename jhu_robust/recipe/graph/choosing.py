@@ -21,7 +21,9 @@ def choice_problems(recipe: Recipe) -> Iterator[Problem]:
     for study in recipe.only_studies:
         if not any(getattr(settings, study) for settings in recipe.studies.values()):
             yield Problem(("only_studies",), f"this recipe has no {study} study.")
-    if not (recipe.only or recipe.studies or not all(s.optional for s in recipe.systems.values())):
+    if not (
+        recipe.only or recipe.studies or not all(s.optional or s.reversed for s in recipe.systems.values())
+    ):
         yield Problem(("systems",), "every system is optional. Name some in `only`.")
 
 
@@ -54,8 +56,10 @@ def with_chosen_systems(recipe: Recipe) -> Recipe:
 
 def _wanted(recipe: Recipe) -> list[str | None]:
     if ALL in recipe.only:
-        return list(recipe.systems)
-    wanted: list[str | None] = list(recipe.only) or [n for n, s in recipe.systems.items() if not s.optional]
+        return [name for name, system in recipe.systems.items() if not system.reversed]
+    wanted: list[str | None] = list(recipe.only) or [
+        n for n, s in recipe.systems.items() if not (s.optional or s.reversed)
+    ]
     named = [recipe.scoring.baseline, *(submission.system for submission in recipe.submissions.values())]
     named += recipe.card.systems if recipe.card and not recipe.only else ()
     named += [

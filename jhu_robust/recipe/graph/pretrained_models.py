@@ -9,6 +9,7 @@ from jhu_robust.corpus.demo import generate
 from jhu_robust.engines import ModelSettings
 from jhu_robust.engines.pretrained import hub
 from jhu_robust.engines.pretrained.jobs import BLANK_MODEL, BLANK_VOCABULARY
+from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 from jhu_robust.recipe.problems import Problem
 from jhu_robust.system.assembly import StoreTranslator
@@ -39,10 +40,21 @@ class PretrainedModel:
 
     def require_usable(self, pair: Pair) -> None:
         Pretrained.library_versions()
-        if self.options.folder:
-            hub.require_usable(self.options.folder, str(self.options.folder), self.options.allow_pickle)
-        elif self.options.name == DEMO_MODEL:
+        options, name = self.options, self.options.name or str(self.options.folder)
+        if name == DEMO_MODEL:
             generate(pair, "plain", "train", 1)
+            return
+        if options.folder:
+            hub.require_usable(options.folder, name, options.allow_pickle)
+        if not (options.source_code or options.target_code):
+            hub.require_direction(options.folder or hub.config_folder(name, options.revision), name, pair)
+
+    def turned_round(self) -> "PretrainedModel":
+        options = self.options
+        if options.prefix or (options.prompt and "{target}" not in options.prompt):
+            raise InputError("its `prefix` or `prompt` is for one direction, so it cannot be turned round.")
+        codes = {"source_code": options.target_code, "target_code": options.source_code}
+        return PretrainedModel(options.model_copy(update=codes))
 
     @property
     def is_chat(self) -> bool:
@@ -72,7 +84,9 @@ def assembled(system: "SystemNode", weights: Input, is_tuned: bool = False) -> S
     """The system's folder holds the model, so it translates where there is no network."""
     assert system.pretrained
     options = system.pretrained.options
-    stored = options.model_dump(mode="json", exclude={"name", "revision"}, exclude_defaults=True)
+    stored = options.model_dump(
+        mode="json", exclude={"name", "revision", "allow_pickle"}, exclude_defaults=True
+    )
     stored |= {"folder": _MODEL_FOLDER} | ({"is_tuned": True} if is_tuned else {})
     if options.name and options.revision:
         stored["origin"] = f"{options.name}@{options.revision}"

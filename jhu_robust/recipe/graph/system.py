@@ -84,13 +84,21 @@ class SystemNode(Node):
         """The names of those systems in it that run a program."""
         return []
 
+    def written(self) -> dict[str, Any]:
+        """The keys with which another recipe makes this very system."""
+        return self.section.written()
+
     @property
     def key(self) -> Key:
         return "systems", self.name
 
     @property
     def pair(self) -> Pair:
-        return self.recipe.languages.reversed() if self.is_reverse else self.recipe.languages
+        return (
+            self.recipe.languages.reversed()
+            if self.is_reverse or self.section.reversed
+            else self.recipe.languages
+        )
 
     @property
     def step_name(self) -> str:

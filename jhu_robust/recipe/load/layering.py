@@ -22,6 +22,9 @@ from jhu_robust.recipe.schema import NAME, SPACE, WITH_PRESETS
 
 DEFAULT_SCALE = "demo"
 
+SHORT_FORMS = {"pretrained": "name", "command": "arguments"}
+"""For a kind of system, the option that a single value stands for."""
+
 _LEARN_FROM = "learn_from"
 _NAMED = ("corpora", "systems", "submissions", "studies")
 _ORIGINS = {"source": "sides", "target": "sides"} | {
@@ -33,6 +36,7 @@ _RIVALS: dict[Key, str] = {
     for section, keys in {
         "filtering": ("keep", "threshold"),
         "filter": ("keep", "threshold"),
+        "pretrained": ("name", "folder"),
         "misspellings": ("file", "catalogue"),
     }.items()
     for key, rival in (keys, keys[::-1])
@@ -100,6 +104,8 @@ def _apply(entries: Entries, layer: Entries) -> None:
     """
     presets: Entries = {}
     for key, entry in layer.items():
+        if entry.value == {} and _is_in_short_form(entries, key):
+            entries[key], entries[*key, SHORT_FORMS[key[2]]] = entry, entries[key]
         if _is_preset(key):
             kept = {
                 k: e for k, e in under(entries, key[:-1]).items() if e.is_override or k[-1] == _LEARN_FROM
@@ -121,6 +127,11 @@ def _apply(entries: Entries, layer: Entries) -> None:
             drop(entries, key)
 
 
+def _is_in_short_form(entries: Entries, key: Key) -> bool:
+    is_outside = len(key) == 3 and key[0] == "systems" and key[2] in SHORT_FORMS
+    return is_outside and key in entries and entries[key].value not in (None, {})
+
+
 def _changes_origin(entries: Entries, key: Key) -> bool:
     if len(key) != 3 or key[0] not in _NAMED or key[2] not in _ORIGINS:
         return False
@@ -129,6 +140,8 @@ def _changes_origin(entries: Entries, key: Key) -> bool:
 
 def sections_of(entries: Entries, system: str) -> list[str]:
     """The top-level sections that a system of this kind can use."""
+    if _has(entries, "systems", system, "based_on"):
+        return []
     if not _has(entries, "systems", system, "train"):
         return ["decoding"]
     is_continued = _has(entries, "systems", system, "continue_from")

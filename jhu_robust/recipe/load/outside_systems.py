@@ -13,11 +13,19 @@ def anchor_outside_systems(entries: Entries, data: Path | None) -> None:
     for key, entry in list(entries.items()):
         if len(key) != 3 or key[0] != "systems" or entry.value is None:
             continue
-        roots = [entry.folder, *([data] if data else [])]
-        if key[2] == "pretrained" and isinstance(entry.value, str):
-            written = with_home(entry.value)
-            if entry.value.startswith((".", "/", "~")) or any((root / written).is_dir() for root in roots):
-                entries[key], entries[*key, "folder"] = entry._replace(value={}), entry
+        roots = [data] if data else []
+        if key[2] == "pretrained":
+            named = entries.get((*key, "name"), entry)
+            if isinstance(named.value, str):
+                is_there = any((root / with_home(named.value)).is_dir() for root in [named.folder, *roots])
+                name, _, revision = named.value.removeprefix("hf:").partition("@")
+                entries.pop((*key, "name"), None)
+                entries[key] = entry._replace(value={})
+                if named.value.startswith((".", "/", "~")) or is_there:
+                    entries[*key, "folder"] = named
+                else:
+                    entries[*key, "name"] = named._replace(value=name)
+                    entries |= {(*key, "revision"): named._replace(value=revision)} if revision else {}
         elif key[2] == "command":
             if entry.value != {}:
                 entries[key], entries[*key, "arguments"] = entry._replace(value={}), entry

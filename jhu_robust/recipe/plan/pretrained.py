@@ -60,7 +60,6 @@ def _demo_model(pair: Pair) -> Input:
         epochs=EpochSettings(corpora=(CorpusUse(),)),
         pair=str(pair),
         prompting=Prompting(),
-        allow_pickle=False,
         lora_rank=None,
         harden=None,
     )

@@ -42,8 +42,7 @@ def best_recipe(graph: Graph, outcome: SearchOutcome, best: str) -> str:
         names |= zip(stages, filter(None, recipe.stages), strict=False)
     content = _without_systems(recipe)
     content["systems"] = {
-        new: _renamed(graph.systems[old].section.written(), names)
-        | ({"optional": True} if old in helpers else {})
+        new: _renamed(graph.systems[old].written(), names) | ({"optional": True} if old in helpers else {})
         for old, new in names.items()
     }
     if recipe.scoring.baseline not in (None, COPY_SOURCE):

@@ -19,7 +19,7 @@ from jhu_robust.workflow import package_versions
 Checksum = Callable[[Path], str]
 
 _SHAPE_NO_MODEL = {"label", "optional", "against", "check_languages", "shard_pairs", "test_on"}
-_ONLY_IF_SET = {"based_on", "harden", "lora_rank", "mix_from", "outputs"}
+_ONLY_IF_SET = {"based_on", "harden", "lora_rank", "mix_from", "outputs", "reversed"}
 """The histories of earlier searches lack these keys."""
 _OF_A_SYSTEM = ("text", "model", "training", "decoding")
 

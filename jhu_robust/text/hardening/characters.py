@@ -16,7 +16,7 @@ from jhu_robust.text.spans import LETTER
 
 _PLAIN = dict(zip("‘’‚‹›´`“”„«»–—−‐", "'''''''\"\"\"\"\"----", strict=True))
 _PLAIN |= {"…": "...", "œ": "oe", "Œ": "Oe", "æ": "ae", "Æ": "Ae", "ß": "ss"}
-_UNIT = regex.compile(rf"{PLACEHOLDER}|{LETTER}+|{GRAPHEME}")
+_UNIT = regex.compile(rf"{PLACEHOLDER}|\d[\d.,]{{0,20}}+\p{{No}}+|{LETTER}+|{GRAPHEME}")
 _NEIGHBOURING_SPANS = regex.compile(rf"{PLACEHOLDER}(?:\s*{PLACEHOLDER})*")
 _WORD_WITH_A_GAP = regex.compile(rf"(?<![\p{{L}}{GAP}])\p{{L}}*+{GAP}[\p{{L}}{GAP}]*+")
 _A_WORD_OF_THE_LANGUAGE = 1e-6
@@ -60,7 +60,8 @@ class Alphabet:
         """Each character that is lacking becomes the most similar one that is not, if there is any."""
 
         def nearest(character: str) -> str:
-            compatible = unicodedata.normalize("NFKC", character)
+            # `10⁶` is not `106`.
+            compatible = None if character.isnumeric() else unicodedata.normalize("NFKC", character)
             forms = (
                 character,
                 _PLAIN.get(character),

@@ -13,9 +13,10 @@ from jhu_robust.text.spans import LETTER
 
 # Only a word that stands alone: not the `u` of `u-turn`, `U.S.` or `(u)`, nor a unit as in `5 k`.
 _WORD = regex.compile(
-    rf"(?<![^\s\"“«*,;!?…(]|\d\s)(?:[wb]/[oc]?|(?>{LETTER}+(?:['’]{LETTER}+)*))(?![-_/=+'’]|\.\w|{LETTER})"
-    r"(?!(?<=(?<!\w)\w)\))"
+    rf"(?<![^\s\"“«*,;!?…(]|[\d=]\s)(?:[wb]/[oc]?|(?>{LETTER}+(?:['’]{LETTER}+)*))(?![-_/=+'’]|\.\w|{LETTER})"
+    r"(?!(?<=(?<!\w)\w)\)| [=<>]|\. \d)"
 )
+_NAME = regex.compile(r" \p{Lu}\p{Ll}")
 _AMBIGUOUS = "?"
 
 
@@ -29,10 +30,13 @@ def written_out(text: str, language: str) -> str:
     meanings = _meanings(standard_language(language))
 
     def meaning(word: regex.Match[str]) -> _Meaning | None:
-        # In capitals it may be a name, such as the IMO.
-        is_plain = word[0].islower() or (word[0][1:].islower() and starts_a_sentence(word))
-        is_first_letter = len(word[0]) == 1 and word.string[word.start() - 1 : word.start()] in ("", "\n")
-        return meanings.get(key_of(word[0])) if is_plain or is_first_letter else None
+        found = meanings.get(key_of(word[0]))
+        if not found or word[0].islower():
+            return found
+        # With capitals it may be a name, such as the IMO or Ty Cobb.
+        if word[0] != word[0].capitalize() or not starts_a_sentence(word) or _NAME.match(text, word.end()):
+            return None
+        return found._replace(is_ambiguous=found.is_ambiguous or len(word[0]) < 3)
 
     def replaced(word: regex.Match[str]) -> str:
         if not (found := meaning(word)):

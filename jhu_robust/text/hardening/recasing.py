@@ -5,82 +5,104 @@ from functools import lru_cache
 
 import regex
 
-from jhu_robust.text.casing import LineCase, capitalised_start, line_case
-from jhu_robust.text.hardening.words import PROSE_WORD, frequency
+from jhu_robust.text.casing import LineCase, line_case
+from jhu_robust.text.hardening.words import PROSE_WORD, frequency, in_case
 
 WordCosts = Callable[[Sequence[str]], Sequence[float | None]]
 """`Translator.word_costs`."""
 
-_CACHED_WORDS = 100_000
-_ENGLISH_I = regex.compile(r"(?<![\w.'’-])i(?![\w)-]|\.\w)")
+_CACHED_WORDS, _LONGEST_WORD = 100_000, 40
+_ENGLISH_I = regex.compile(r"(?<![\w.'’-])i(?![\w)-]|\.\w| (?:in|is|be|from|[=<>+]) )")
 _IN_CAPITALS = r"\p{Lu}+(?:['’]\p{Lu}+)?"
 _RUN_IN_CAPITALS = regex.compile(rf"\b{_IN_CAPITALS}(?: {_IN_CAPITALS})*\b")
+_STRETCHED = regex.compile(r"(?![IVXLC]+$).*(\p{L})\1\1")
+_FIRST_LETTER = regex.compile(r"^[^\w'’]{0,8}\p{Ll}(?=\p{Ll}*\b(?!\.\w))")
+_AFTER_A_STOP = regex.compile(r"(?<=[.!?] )\p{Ll}")
 _CHANGE_OF_CASE = regex.compile(r"\p{Ll}\p{Lu}")
 _SHARE_OF_CAPITALS = 0.8
-_EVERYDAY, _GRAMMATICAL = 1e-5, 1e-3
-"""The frequencies above which a word is unlikely to be an acronym, and a name."""
+_LISTED, _EVERYDAY, _GRAMMATICAL = 1e-5, 1e-4, 1e-3
+"""Frequencies. An everyday word is unlikely to be an acronym, and a grammatical one to be a name."""
 _SHORTEST_SHOUTED, _LONGEST_ACRONYM = 4, 5
 _MARGIN = 1.5
 """Capitals must make a word this much cheaper, since any word has one at the start of a sentence."""
-
-
-def case_of(sentence: str) -> LineCase | None:
-    """One slip of the shift key does not end a shout."""
-    capitals, small = sum(map(str.isupper, sentence)), sum(map(str.islower, sentence))
-    is_shouted = " " in sentence and capitals >= _SHARE_OF_CAPITALS * (capitals + small)
-    # Mockery alternates the two, and says no more than lower case does.
-    if " " in sentence and len(_CHANGE_OF_CASE.findall(sentence)) > max(2, (capitals + small) / 5):
-        return "lower"
-    return line_case(sentence.upper() if is_shouted else sentence)
 
 
 class Recaser:
     """A model's vocabulary has each word's usual form at the least cost, which shows names and nouns."""
 
     def __init__(self, language: str, frequencies: Mapping[str, float], word_costs: WordCosts) -> None:
-        self._is_english, self._frequencies, self._word_costs = language == "en", frequencies, word_costs
+        self._language, self._frequencies, self._word_costs = language, frequencies, word_costs
         self._usual_form = lru_cache(_CACHED_WORDS)(self._find_usual_form)
+
+    def case_of(self, sentence: str) -> LineCase | None:
+        """One slip of the shift key does not end a shout, and a list of acronyms is none."""
+        if regex.search(r"\p{Lo}{2}|\p{Han}", sentence):
+            return None
+        capitals, small = sum(map(str.isupper, sentence)), sum(map(str.islower, sentence))
+        # Mockery alternates the two, and says no more than lower case does.
+        if " " in sentence and len(_CHANGE_OF_CASE.findall(sentence)) > max(2, (capitals + small) / 5):
+            return "lower"
+        is_shouted = " " in sentence and capitals >= _SHARE_OF_CAPITALS * (capitals + small)
+        case = line_case(sentence.upper() if is_shouted else sentence)
+        if case == "upper" and self._frequencies:
+            words = (word for word in PROSE_WORD.findall(sentence) if len(word) > 2)
+            return (
+                case
+                if any(len(w) > _LONGEST_ACRONYM or self._is_at_least(w, _EVERYDAY) for w in words)
+                else None
+            )
+        return case
 
     def lowered(self, sentence: str, case: LineCase | None) -> str:
         """Without the capitals that only shout. `case` is the one that the whole sentence is in."""
-        return sentence.lower() if case else _RUN_IN_CAPITALS.sub(self._without_emphasis, sentence)
+        if case:
+            return in_case(sentence, "lower", self._language)
+        return _RUN_IN_CAPITALS.sub(self._without_emphasis, sentence)
 
-    def recased(self, lowered: str, case: LineCase | None) -> str:
-        sentence = PROSE_WORD.sub(lambda word: self._usual_form(word[0]), lowered) if case else lowered
-        if self._is_english:
+    def recased(self, sentence: str, case: LineCase | None) -> str:
+        def capital(letter: regex.Match[str]) -> str:
+            return in_case(letter[0], "upper", self._language)
+
+        if case:
+            sentence = PROSE_WORD.sub(lambda word: self._usual_form(word[0]), sentence)
+            sentence = _AFTER_A_STOP.sub(capital, sentence)
+        if self._language == "en":
             sentence = _ENGLISH_I.sub("I", sentence)
-        first = PROSE_WORD.search(sentence)
-        return capitalised_start(sentence) if not first or first[0].islower() else sentence
+        return _FIRST_LETTER.sub(capital, sentence)
 
     def _without_emphasis(self, run: regex.Match[str]) -> str:
-        def is_shouted(word: str) -> bool:
-            share = frequency(word, self._frequencies)
-            if len(word) > _LONGEST_ACRONYM:
-                return bool(share or regex.search(r"(.)\1\1", word))
-            return share >= (_EVERYDAY if len(word) >= _SHORTEST_SHOUTED else _GRAMMATICAL) and len(word) > 2
-
+        """`AIDS` and `WHO` are words too, so only the commonest are taken for emphasis."""
         words = run[0].split(" ")
-        if not any(map(is_shouted, words)):
+        is_stretched = self._frequencies and any(
+            len(w) > _LONGEST_ACRONYM and _STRETCHED.match(w) for w in words
+        )
+        everyday = [word for word in words if self._is_at_least(word, _EVERYDAY)]
+        is_shouted = 2 * len(everyday) > len(words) and len(" ".join(everyday)) >= _SHORTEST_SHOUTED
+        if not (is_shouted or is_stretched):
             return run[0]
         return " ".join(
-            self._usual_form(word.lower())
-            if is_shouted(word) or frequency(word, self._frequencies) >= _EVERYDAY
+            self._usual_form(in_case(word, "lower", self._language))
+            if self._is_at_least(word, _LISTED) or len(word) > _LONGEST_ACRONYM
             else word
             for word in words
         )
 
+    def _is_at_least(self, word: str, share: float) -> bool:
+        return frequency(in_case(word, "lower", self._language), self._frequencies) >= share
+
     def _find_usual_form(self, word: str) -> str:
-        stem, *rest = regex.split("(['’])", word, maxsplit=1)
-        if rest:
-            is_elided = len(stem) <= len(rest[1]) + 1
-            return (
-                stem + rest[0] + self._usual_form(rest[1])
-                if is_elided
-                else self._usual_form(stem) + "".join(rest)
-            )
-        if len(word) < 3 or not word.islower() or frequency(word, self._frequencies) >= _GRAMMATICAL:
+        if not 2 < len(word) <= _LONGEST_WORD or not word.islower():
             return word
-        forms = [word, word.capitalize(), word.upper()]
+        head, *rest = regex.split("(['’])", word, maxsplit=1)
+        if rest:
+            apostrophe, tail = rest
+            if len(head) <= 2:
+                return head + apostrophe + self._usual_form(tail)
+            return self._usual_form(head) + apostrophe + tail
+        if self._is_at_least(word, _GRAMMATICAL):
+            return word
+        upper = in_case(word, "upper", self._language)
+        forms = [word, in_case(word[0], "upper", self._language) + word[1:], upper]
         lower, *others = self._word_costs(forms)
         cheaper = [
             (cost, form)

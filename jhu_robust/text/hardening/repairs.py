@@ -1,25 +1,34 @@
 """From a noisy line to the sentences that a model is given, and from their translations back to a line."""
 
+import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
+
+import regex
 
 from jhu_robust.languages import Pair, standard_language
 from jhu_robust.text.casing import LineCase, line_case, sentence_case
 from jhu_robust.text.hardening.characters import Alphabet, GapFiller
 from jhu_robust.text.hardening.chat import written_out
 from jhu_robust.text.hardening.punctuation import missing_stop, respaced, with_stop, without_stop
-from jhu_robust.text.hardening.recasing import Recaser, WordCosts, case_of
+from jhu_robust.text.hardening.recasing import Recaser, WordCosts
 from jhu_robust.text.hardening.settings import HardenSettings
 from jhu_robust.text.hardening.spelling import Speller
 from jhu_robust.text.hardening.stand_ins import numbered, with_spans
-from jhu_robust.text.hardening.words import PROSE_WORD, frequencies
+from jhu_robust.text.hardening.words import frequencies, in_case
 from jhu_robust.text.invisible import without_invisible
 from jhu_robust.text.markers import GAP, PLACEHOLDER
 from jhu_robust.text.placeholders import Hidden, hide, kept_apart, peel
 from jhu_robust.text.sentences import sentences
 from jhu_robust.text.splitting import join_pieces
+
+_CODE = regex.compile(r"\w\((?!s\))\w|\w [-+]?= \w")
+_LABEL = regex.compile(r"(?:[\w'’-]+ ){0,3}[\w'’-]+")
+"""A few words without punctuation may be an item of a list, whose lower case is meant."""
+_ABBREVIATION = regex.compile(r"(?:\b\p{Lu}\p{Ll}{1,4}|\w\.\w+| )\.$", regex.REVERSE)
+_MOST_ACRONYMS = 3
 
 
 class Sentence(NamedTuple):
@@ -51,17 +60,21 @@ class Repairs:
 
     def cut(self, line: str) -> list[Sentence]:
         whole = self._hidden(without_invisible(line).replace("\n", " ").strip())
-        if self._settings.punctuation:
-            whole = whole._replace(text=respaced(whole.text))
-        texts = sentences(whole.text, self._pair.source) if self._settings.sentences else [whole.text]
+        text, is_code = unicodedata.normalize("NFC", whole.text), bool(_CODE.search(whole.text))
+        if self._settings.punctuation and not is_code:
+            text = respaced(text, frequencies(self._pair.source))
         left = iter(whole.spans)
-        peeled = [self._peeled(Hidden(each, list(islice(left, each.count(PLACEHOLDER))))) for each in texts]
+        parts = (Hidden(each, list(islice(left, each.count(PLACEHOLDER)))) for each in self._sentences(text))
+        peeled = list(map(self._peeled, parts))
         middles = [self._hidden(middle) for _, middle, _ in peeled]
-        cases = [self._case(middle.text, whole.text) for middle in middles]
-        mended = self._mended([middle.text for middle in middles], cases)
-        is_casual = mended != [middle.text for middle in middles]
+        given, is_shouted = [middle.text for middle in middles], line_case(text) == "upper"
+        cases = [self._case(each, is_shouted) for each in given]
+        mended = self._mended(given, cases)
+        if [each.lower() for each in mended] == [each.lower() for each in given] and not is_shouted:
+            is_a_label = _LABEL.fullmatch(text) and cases == ["lower"]
+            mended = given if is_a_label or is_code else mended
         return [
-            self._sentence(Hidden(text, middle.spans), before, after, case, is_casual)
+            self._sentence(Hidden(text, middle.spans), before, after, case, is_casual=mended != given)
             for text, middle, (before, _, after), case in zip(mended, middles, peeled, cases, strict=True)
         ]
 
@@ -78,7 +91,7 @@ class Repairs:
     def training_pair(self, source: str, target: str) -> tuple[str, str]:
         """The pair as the model should learn it: its source mended, and the same stand-ins on both sides."""
         given, wanted = (self._hidden(self._peeled(self._hidden(side))[1]) for side in (source, target))
-        case = self._case(given.text, given.text)
+        case = self._case(given.text, is_in_a_shout=False)
         (text,) = self._mended([given.text], [case])
         shape = self._stand_in_shape() if given.spans and given.spans == wanted.spans else None
         if case == "upper" and line_case(wanted.text) == "upper":
@@ -94,11 +107,24 @@ class Repairs:
     def _peeled(self, sentence: Hidden) -> tuple[str, str, str]:
         return peel(sentence.shown()) if self._settings.spans else ("", sentence.shown(), "")
 
-    def _case(self, sentence: str, line: str) -> LineCase | None:
-        """One word in capitals, such as `OK`, does not make a sentence shout unless its whole line does."""
-        case = case_of(sentence) if self._settings.case else None
-        is_one_word = len(PROSE_WORD.findall(sentence)) < 2
-        return None if case == "upper" and is_one_word and line_case(line) != "upper" else case
+    def _sentences(self, text: str) -> list[str]:
+        """Where a line starts with a capital, a full stop before a small letter ends an abbreviation."""
+        found: list[str] = []
+        for each in sentences(text, self._pair.source) if self._settings.sentences else [text]:
+            if found and text[0].isupper() and each[0].islower() and _ABBREVIATION.search(found[-1]):
+                found[-1] += f" {each}"
+            else:
+                found.append(each)
+        return found
+
+    def _case(self, sentence: str, is_in_a_shout: bool) -> LineCase | None:
+        """One word in capitals, such as `STOP`, does not make a sentence shout unless its whole line does."""
+        if not self._settings.case:
+            return None
+        case = self._recaser.case_of(sentence)
+        if is_in_a_shout and len(sentence.split()) > _MOST_ACRONYMS:
+            return case or line_case(sentence)
+        return None if case == "upper" and " " not in sentence and not is_in_a_shout else case
 
     def _mended(self, texts: list[str], cases: list[LineCase | None]) -> list[str]:
         """The sentences are mended together, because each shows how careful the writer of the others is."""
@@ -130,8 +156,8 @@ class Repairs:
         translation = self._gap_filler.filled(translation) if GAP in translation else translation
         if stop := sentence.added_stop:
             translation = with_stop(translation, stop) if sentence.keeps_stop else without_stop(translation)
-        if sentence.case in self._settings.keep_case:
-            translation = translation.upper() if sentence.case == "upper" else translation.lower()
+        if sentence.case and sentence.case in self._settings.keep_case:
+            translation = in_case(translation, sentence.case, standard_language(self._pair.target))
         return with_spans(translation, sentence.hidden, sentence.stand_ins)
 
     @cached_property

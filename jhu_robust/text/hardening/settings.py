@@ -32,6 +32,10 @@ class HardenSettings(Settings):
     keep_case: Annotated[tuple[LineCase, ...], BeforeValidator(listed)] = ("upper",)
     """A sentence that is all in one of these cases has its translation put into the same case."""
 
+    def for_training(self) -> "HardenSettings":
+        """Only the parts that shape training text, so that a change to another trains nothing again."""
+        return HardenSettings(**self.model_dump(include={"spans", "characters", "case", "spelling", "chat"}))
+
 
 PARTS = tuple(name for name, field in HardenSettings.model_fields.items() if field.annotation is bool)
 

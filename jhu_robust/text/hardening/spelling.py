@@ -24,15 +24,18 @@ from jhu_robust.text.noise.realistic import without_accents
 # The chance of a slip at each letter, from careful writers and from careless ones.
 _CAREFUL, _CARELESS = 0.0005, 0.05
 _SHARE_OF_CARELESS_LINES = 0.05
+_CARELESS_ODDS = -2.5
+"""The logarithm of the odds from which a line counts as careless."""
 _KINDS_OF_SLIP, _WRONG_KEYS = 4, 26
 _COMMON = 3e-7
 """Only a word at least this frequent is put in another's place."""
 _DOUBTFUL, _DOUBT = 1e-6, 10
 """The lists count misspellings too, so the frequency of a word below the first is divided by the second."""
+_A_WORD_OF_ITS_OWN = 2e-6
 _UNLISTED = 2e-10
 _NAME_FACTOR = 30
 """Within a sentence, a word with a capital is this much more likely to be right as it is."""
-_MARKS_FACTOR = 10
+_ACCENT_FACTOR, _APOSTROPHE_FACTOR = 25, 10
 """A word gets its accents or its apostrophe if it is this much commoner with them."""
 _SHORTEST_WITH_TWO_SLIPS, _LONGEST_CORRECTED = 5, 30
 _LONGEST_ACRONYM = 3
@@ -40,7 +43,9 @@ _LETTERS_TRIED = 45
 _CACHED_WORDS = 100_000
 _STRETCH = regex.compile(r"(\p{L})\1{2,}")
 _MOST_STRETCHES = 4
-_IS_A_WORD = regex.compile(r"[\p{L}\p{M}']+")
+# The lists leave out the vowel signs of Arabic and Hebrew, and `İ` in lower case is two characters.
+_IS_A_WORD = regex.compile(r"[[\p{L}\p{M}']--[\u0307\u0591-\u05c7\u064b-\u065f]]+", regex.V1)
+_BEFORE_A_NAME = regex.compile(r" \p{Lu}\p{Ll}|-")
 
 
 class _Reading(NamedTuple):
@@ -51,6 +56,7 @@ class _Reading(NamedTuple):
     best_weight: float
     all_weight: float
     slips: int
+    is_listed: bool
 
 
 class Speller:
@@ -60,45 +66,66 @@ class Speller:
         self._plainly_meant = lru_cache(_CACHED_WORDS)(self._with_marks_and_unstretched)
 
     def corrected(self, text: str) -> str:
+        """The text has each sentence on a line of its own."""
         if not self._frequencies:
             return text
-        text = PROSE_WORD.sub(
-            lambda word: _written_like(word[0], self._plainly_meant(word[0])), with_true_apostrophes(text)
-        )
-        readings = {word.start(): self._in_its_place(word) for word in PROSE_WORD.finditer(text)}
-        rate = _rate_of_slips([each for each in readings.values() if each])
+        # Someone who writes some accents has left out the others on purpose.
+        has_accents = without_accents(text) != text
+
+        def plainly_meant(word: regex.Match[str]) -> str:
+            is_a_name = not (word[0].islower() or starts_a_sentence(word))
+            return word[0] if is_a_name else _written_like(word[0], self._plainly_meant(word[0], has_accents))
+
+        text = PROSE_WORD.sub(plainly_meant, with_true_apostrophes(text))
+        words = (word for word in PROSE_WORD.finditer(text) if _may_be_corrected(word[0]))
+        readings = {word.start(): self._in_its_place(word) for word in words}
+        evidence = {place: _evidence_of_carelessness(reading) for place, reading in readings.items()}
+        of_the_line = math.log(_SHARE_OF_CARELESS_LINES) + sum(evidence.values())
 
         def correct(word: regex.Match[str]) -> str:
-            reading = readings[word.start()]
-            if reading and reading.best_weight * rate**reading.slips > reading.as_it_is:
-                return _written_like(word[0], reading.best)
-            return word[0]
+            if not (reading := readings.get(word.start())):
+                return word[0]
+            # A rare word must not be its own proof that the line is careless.
+            odds = of_the_line - (evidence[word.start()] if reading.is_listed or not word[0].islower() else 0)
+            if odds < _CARELESS_ODDS and not (word[0].islower() or starts_a_sentence(word)):
+                return word[0]
+            rate = _CAREFUL if odds < _CARELESS_ODDS else _CARELESS * (1 + math.tanh(odds / 2)) / 2
+            is_a_slip = reading.best_weight * rate**reading.slips > reading.as_it_is
+            return _written_like(word[0], reading.best) if is_a_slip else word[0]
 
         return PROSE_WORD.sub(correct, text)
 
-    def _in_its_place(self, word: regex.Match[str]) -> _Reading | None:
-        if not _may_be_corrected(word[0]):
-            return None
+    def _in_its_place(self, word: regex.Match[str]) -> _Reading:
         reading = self._reading(key_of(word[0]))
-        if word[0].islower() or starts_a_sentence(word):
+        if word[0].islower() or (
+            starts_a_sentence(word) and not _BEFORE_A_NAME.match(word.string, word.end())
+        ):
             return reading
         return reading._replace(as_it_is=reading.as_it_is * _NAME_FACTOR)
 
-    def _with_marks_and_unstretched(self, word: str) -> str:
+    def _with_marks_and_unstretched(self, word: str, has_accents: bool) -> str:
         if not _may_be_corrected(word):
             return word
         key = key_of(word)
         own, forms = frequency(key, self._frequencies), list(_unstretched(key))
-        marked = [self._marked[form] for form in [key, *forms] if form in self._marked]
+
+        def is_meant(marked: str) -> bool:
+            if "'" in marked:
+                return self._common[marked] > _APOSTROPHE_FACTOR * own
+            # Umlauts are written `ae` where they cannot be typed, so `Ware` is not `wäre`.
+            is_left_out = not (has_accents or set(marked) & set("äöü"))
+            return self._common[marked] > _ACCENT_FACTOR * own and (is_left_out or own < _COMMON)
+
         better = [form for form in forms if self._common.get(form, 0) > own]
-        better += [form for form in marked if self._common[form] > _MARKS_FACTOR * own]
+        better += filter(is_meant, (self._marked[form] for form in [key, *forms] if form in self._marked))
         return max(better, key=self._common.__getitem__, default=word)
 
     def _read(self, key: str) -> _Reading:
         own = frequency(key, self._frequencies)
         head, apostrophe, tail = key.rpartition("'")
         slips, weights = 1, self._one_slip_from(key)
-        if apostrophe and not own and not weights:
+        has_two_words = min(frequency(part, self._frequencies) for part in (head, tail)) >= _A_WORD_OF_ITS_OWN
+        if apostrophe and not own and (has_two_words or not weights):
             # The lists have the two words of `l'homme` apart.
             is_elided = len(head) <= len(tail)
             reading = self._reading(tail if is_elided else head)
@@ -108,7 +135,7 @@ class Speller:
         best = max(weights, key=weights.__getitem__, default=key)
         is_doubtful = own < _DOUBTFUL and len(key) > _LONGEST_ACRONYM
         as_it_is = (own / _DOUBT if is_doubtful else own) or _UNLISTED * 0.5 ** max(0, len(key) - 5)
-        return _Reading(as_it_is, best, weights.get(best, 0.0), sum(weights.values()), slips)
+        return _Reading(as_it_is, best, weights.get(best, 0.0), sum(weights.values()), slips, own > 0)
 
     def _one_slip_from(self, key: str) -> dict[str, float]:
         weights: dict[str, float] = {}
@@ -148,16 +175,13 @@ class Speller:
         return [letter for letter, _ in counts.most_common(_LETTERS_TRIED)]
 
 
-def _rate_of_slips(readings: list[_Reading]) -> float:
-    """The expected chance of a slip at each letter, given all the words of a line."""
-    odds = math.log(_SHARE_OF_CARELESS_LINES)
-    for each in readings:
-        careless, careful = (
-            (each.as_it_is + each.all_weight * rate**each.slips) * (1 - rate) ** len(each.best)
-            for rate in (_CARELESS, _CAREFUL)
-        )
-        odds += math.log(careless / careful)
-    return _CAREFUL + (_CARELESS - _CAREFUL) * (1 + math.tanh(odds / 2)) / 2
+def _evidence_of_carelessness(word: _Reading) -> float:
+    """The logarithm of how much more likely a careless writer is to write it than a careful one."""
+    careless, careful = (
+        (word.as_it_is + word.all_weight * rate**word.slips) * (1 - rate) ** len(word.best)
+        for rate in (_CARELESS, _CAREFUL)
+    )
+    return math.log(careless / careful)
 
 
 def _undone_slips(key: str, letters: list[str]) -> Iterator[tuple[str, int]]:

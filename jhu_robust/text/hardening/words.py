@@ -8,6 +8,7 @@ import regex
 
 from jhu_robust.errors import InputError
 from jhu_robust.languages import standard_language, uses_spaces
+from jhu_robust.text.casing import LineCase
 from jhu_robust.text.spans import LETTER
 
 # Not a part of `user_name`, `$total`, `main.c`, `U.S.` or `f*cking`.
@@ -15,13 +16,21 @@ PROSE_WORD = regex.compile(
     rf"(?<![_$\\]|\w[.*\])]|{LETTER}['’]?)(?>{LETTER}+(?:['’]{LETTER}+)*)(?!_|[.*\[(]\w)"
 )
 
-_SENTENCE_START = regex.compile(r"(?:^|\n|[.!?…:]\s|[\"“«(])[^\p{L}\p{N}]{0,8}$", regex.REVERSE)
+_SENTENCE_START = regex.compile(r"(?:^|\n)[^\p{L}\p{N}]{0,8}$", regex.REVERSE)
+_WITH_A_DOTLESS_I = ("tr", "az")
 # In these scripts a slip of the finger does not give a word that is one letter off.
 _TYPED_BY_SYLLABLE = ("ko",)
 _LISTED_AS = {"no": "nb", "tl": "fil", "hr": "sh", "bs": "sh"}
 
 
+def in_case(text: str, case: LineCase, language: str) -> str:
+    if language in _WITH_A_DOTLESS_I:
+        text = text.replace("i", "İ") if case == "upper" else text.replace("İ", "i").replace("I", "ı")
+    return text.upper() if case == "upper" else text.lower()
+
+
 def starts_a_sentence(word: regex.Match[str]) -> bool:
+    """In a text that has each sentence on a line of its own."""
     return bool(_SENTENCE_START.match(word.string, 0, word.start()))
 
 

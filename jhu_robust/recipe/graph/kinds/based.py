@@ -7,6 +7,7 @@ from jhu_robust.recipe.graph.models import backend_problems
 from jhu_robust.recipe.graph.pretrained_models import PretrainedModel, decoding_problems
 from jhu_robust.recipe.graph.system import SystemNode
 from jhu_robust.recipe.problems import Problem
+from jhu_robust.recipe.schema import DecodingSection
 from jhu_robust.system.assembly import Redescribe
 from jhu_robust.system.translator import TranslatorAbility
 from jhu_robust.workflow import Input, Step
@@ -31,6 +32,12 @@ class BasedNode(SystemNode):
     @property
     def pretrained(self) -> PretrainedModel | None:
         return self.parents[0].pretrained
+
+    @property
+    def decoding(self) -> DecodingSection:
+        return self.parents[0].decoding.model_copy(
+            update=self.section.decoding.model_dump(exclude_unset=True)
+        )
 
     def compared_with(self, scored: Sequence[str]) -> str | None:
         return next((name for name in (self.section.against, self.section.based_on) if name in scored), None)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from jhu_robust.errors import JhuRobustError
 from jhu_robust.recipe.graph.kinds.registered import RegisteredNode
@@ -32,7 +32,13 @@ class PretrainedNode(RegisteredNode):
     @cached_property
     def pretrained(self) -> PretrainedModel:
         options = cast(Pretrained.Options, self.section.options())
-        return PretrainedModel(options if options.name == DEMO_MODEL else Pretrained.pinned(options))
+        model = PretrainedModel(options if options.name == DEMO_MODEL else Pretrained.pinned(options))
+        return model.turned_round() if self.is_reverse and not self.section.reversed else model
+
+    def written(self) -> dict[str, Any]:
+        return self.section.written() | {
+            "pretrained": self.pretrained.options.model_dump(mode="json", exclude_defaults=True)
+        }
 
     def input_problems(self) -> Iterator[Problem]:
         try:

@@ -16,6 +16,7 @@ from jhu_robust.system.assembly import StoreTranslator
 from jhu_robust.system.description import DESCRIPTION_FILE, TEXT, Description, model_folder
 from jhu_robust.system.kinds import commands_in
 from jhu_robust.system.outputs import SETS
+from jhu_robust.system.outside import is_from_outside
 from jhu_robust.system.translator import TranslatorAbility
 from jhu_robust.text.hardening.settings import HardenSettings
 from jhu_robust.text.settings import TextStages
@@ -73,7 +74,9 @@ class StoredNode(ModelsNode):
     def input_problems(self) -> Iterator[Problem]:
         key, folder = (*self.key, "folder"), self._folder
         try:
-            if self._stored.pair != self.pair:
+            if is_from_outside(folder):
+                yield Problem(key, f"{folder} is a model of Transformers. Name it as `pretrained`.")
+            elif self._stored.pair != self.pair:
                 yield Problem(key, f"{folder} translates {self._stored.pair}, not {self.pair}.")
             elif self._stored.description.combination:
                 yield Problem(

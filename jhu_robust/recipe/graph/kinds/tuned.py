@@ -86,9 +86,8 @@ class TunedNode(ContinuedNode):
             "stopping": part(section.training, StoppingSettings),
             "pair": str(self.pair),
             "prompting": options.prompting,
-            "allow_pickle": options.allow_pickle,
             "lora_rank": section.training.lora_rank,
-            "harden": self.harden,
+            "harden": self.harden and self.harden.for_training(),
             **plans.texts_of(self).raw_training_data(
                 section, self.mixed_in, bool(self.harden and self.harden.spans)
             ),
