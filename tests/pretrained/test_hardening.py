@@ -95,6 +95,7 @@ def test_each_part_repairs_its_kind_of_noise_and_can_be_switched_off(part, langu
         ("de", "Die Straße zur Schifffahrt ist größer als die Maße."),
         ("en", "He works for UNESCO and studies AIDS at the WHO, like Jean DUPONT at Super Bowl XXXIII."),
         ("en", "NATO, EU"),
+        ("en", "Theu Hansen wrote it."),
         ("en", "Ty Cobb met U Thant, Mr. Deng and Stephen D. Oliner of Gautier, Miss. at the paper (Bild)."),
         ("en", "I was stung by a bee."),
         ("en", "Smith v Jones took two mins, with n = 5 and r = 2."),

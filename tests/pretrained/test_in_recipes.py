@@ -155,6 +155,14 @@ def test_a_recipe_pins_the_commit_in_its_cache_keys(recipe):
     assert plans.graph.systems["base"].written()["pretrained"] == {"name": T5, "revision": download.commit}
 
 
+@pytest.mark.parametrize("pair", ["fr-en", "en-fr", "ja-en", "en-ja", "de-en", "en-de"])
+@pytest.mark.parametrize("scale", ["demo", "small", "paper"])
+def test_one_key_gives_a_built_in_recipe_another_model(pair, scale):
+    recipe = load_recipe(f"{pair}-pretrained", scale, [f"systems.base.pretrained={T5}"])
+    models = [node.pretrained.options for node in SystemPlans(recipe).graph.systems.values()]
+    assert [(each.name, each.allow_pickle) for each in models] == [(T5, False)] * 3 and not recipe.warnings
+
+
 def test_a_name_that_no_model_can_have_is_an_error():
     with pytest.raises(DownloadError, match="cannot be fetched"):
         System("hf:a/b/c", pair="en-fr")

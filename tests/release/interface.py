@@ -18,6 +18,8 @@ from jhu_robust import errors
 from jhu_robust.cli.main import app
 from jhu_robust.languages import Pair
 from jhu_robust.recipe import load_recipe
+from jhu_robust.recipe.load.entries import nested
+from jhu_robust.recipe.load.layering import layered
 from jhu_robust.workflow.fingerprint import digest
 from jhu_robust.workflow.slurm import Site
 
@@ -159,6 +161,9 @@ def _recipes():
         yield f"preset {preset.parent.name}/{preset.stem} is {settings}"
     for file in ROOT.glob("recipes/*.yaml"):
         for scale in ("demo", "small", "paper"):
-            recipe = load_recipe(file.stem, scale)
-            settings = json.dumps(recipe.portable(), sort_keys=True)
+            if file.stem.endswith("-pretrained"):
+                # Loading it would fetch its model.
+                settings = json.dumps(nested(layered(file, scale, ())[0]), sort_keys=True)
+            else:
+                settings = json.dumps(load_recipe(file.stem, scale).portable(), sort_keys=True)
             yield f"recipe {file.stem} at {scale} scale keeps the settings {digest(settings)[:16]}"

@@ -21,8 +21,8 @@ from jhu_robust.engines.pretrained.loading import Loaded, load_network
 from jhu_robust.engines.sockeye.adam import Adam
 from jhu_robust.engines.sockeye.device import choose_device, mixed_precision
 from jhu_robust.engines.sockeye.replicas import Replicas
+from jhu_robust.engines.sockeye.resuming import Resumable
 from jhu_robust.engines.streaming import RESERVED, TokenPair
-from jhu_robust.engines.training.learner import Arrays
 from jhu_robust.engines.training.loop import Encoding, run_training
 from jhu_robust.errors import InputError
 
@@ -55,7 +55,7 @@ def _encoding(loaded: Loaded) -> Encoding:
     return Encoding(Vocabularies(vocabulary, vocabulary), tokens)
 
 
-class _Learner:
+class _Learner(Resumable):
     def __init__(
         self, job: TuneJob, loaded: Loaded, device: torch.device, replicas: Replicas, parent: Parent
     ) -> None:
@@ -72,6 +72,7 @@ class _Learner:
         self._network.to(device)
         self._trained = {name: each for name, each in self._network.named_parameters() if each.requires_grad}
         self._adam = Adam(self._trained.values(), job.training)
+        super().__init__(self._trained, self._adam)
 
     @property
     def parameters(self) -> int:
@@ -127,14 +128,6 @@ class _Learner:
             found[rows] = self._shrinking.map(of_batch, rows)
         return found
 
-    def state(self) -> Arrays:
-        return {name: tensor.detach().cpu().numpy() for name, tensor in self._tensors().items()}
-
-    @torch.no_grad()
-    def restore(self, state: Arrays) -> None:
-        for name, tensor in self._tensors().items():
-            tensor.copy_(torch.from_numpy(state[name]))
-
     @torch.no_grad()
     def write_weights(self, path: Path) -> None:
         """LoRA's products are added in, so that every checkpoint is an ordinary model."""
@@ -171,13 +164,6 @@ class _Learner:
             inputs = padded(sources, padding, self._device)
             logits = self._network(**inputs, decoder_input_ids=read, use_cache=False).logits
         return logits.float().log_softmax(-1), labels[is_real], [len(target) + 1 for target in targets]
-
-    def _tensors(self) -> dict[str, torch.Tensor]:
-        return self._trained | {
-            f"adam.{kind}.{index}": tensor
-            for kind, tensors in self._adam.state.items()
-            for index, tensor in enumerate(tensors)
-        }
 
 
 def _add_lora(network: Any, rank: int) -> None:

@@ -21,9 +21,9 @@ from jhu_robust.engines.sockeye.dropout import Dropout
 from jhu_robust.engines.sockeye.forward import decoder_states
 from jhu_robust.engines.sockeye.loss import loss_by_autograd, loss_in_blocks
 from jhu_robust.engines.sockeye.replicas import Replicas
+from jhu_robust.engines.sockeye.resuming import Resumable
 from jhu_robust.engines.sockeye.scoring import sentence_losses
 from jhu_robust.engines.sockeye.transparent_attention import describe_mixtures
-from jhu_robust.engines.training.learner import Arrays
 from jhu_robust.engines.training.loop import run_training
 
 
@@ -33,7 +33,7 @@ def train(job: TrainJob, parent: Parent) -> TrainResult | None:
     return run_training(job, parent, partial(_Learner, job, device, replicas, parent), replicas)
 
 
-class _Learner:
+class _Learner(Resumable):
     def __init__(
         self,
         job: TrainJob,
@@ -52,6 +52,7 @@ class _Learner:
             model_folder.inherit_weights(self._network, vocabularies, job.continue_from)
         self._network.to(device)
         self._adam = Adam(self._network.parameters(), job.training)
+        super().__init__(dict(self._network.named_parameters()), self._adam)
 
     @property
     def parameters(self) -> int:
@@ -96,24 +97,9 @@ class _Learner:
             self._network, data, self._device, self._settings.batch_tokens, self._shrinking
         )
 
-    def state(self) -> Arrays:
-        return {name: tensor.detach().cpu().numpy() for name, tensor in self._tensors().items()}
-
-    @torch.no_grad()
-    def restore(self, state: Arrays) -> None:
-        for name, tensor in self._tensors().items():
-            tensor.copy_(torch.from_numpy(state[name]))
-
     def write_weights(self, path: Path) -> None:
         model_folder.save_weights(self._network, path)
 
     def describe(self, folder: Path) -> None:
         model_folder.save_description(self._network, self._vocabularies, folder)
         describe_mixtures(folder / WEIGHTS)
-
-    def _tensors(self) -> dict[str, torch.Tensor]:
-        return dict(self._network.named_parameters()) | {
-            f"adam.{kind}.{index}": tensor
-            for kind, tensors in self._adam.state.items()
-            for index, tensor in enumerate(tensors)
-        }

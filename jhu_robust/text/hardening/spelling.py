@@ -73,8 +73,9 @@ class Speller:
         has_accents = without_accents(text) != text
 
         def plainly_meant(word: regex.Match[str]) -> str:
-            is_a_name = not (word[0].islower() or starts_a_sentence(word))
-            return word[0] if is_a_name else _written_like(word[0], self._plainly_meant(word[0], has_accents))
+            if _may_be_a_name(word):
+                return word[0]
+            return _written_like(word[0], self._plainly_meant(word[0], has_accents))
 
         text = PROSE_WORD.sub(plainly_meant, with_true_apostrophes(text))
         words = (word for word in PROSE_WORD.finditer(text) if _may_be_corrected(word[0]))
@@ -87,7 +88,7 @@ class Speller:
                 return word[0]
             # A rare word must not be its own proof that the line is careless.
             odds = of_the_line - (evidence[word.start()] if reading.is_listed or not word[0].islower() else 0)
-            if odds < _CARELESS_ODDS and not (word[0].islower() or starts_a_sentence(word)):
+            if odds < _CARELESS_ODDS and _may_be_a_name(word):
                 return word[0]
             rate = _CAREFUL if odds < _CARELESS_ODDS else _CARELESS * (1 + math.tanh(odds / 2)) / 2
             is_a_slip = reading.best_weight * rate**reading.slips > reading.as_it_is
@@ -97,11 +98,7 @@ class Speller:
 
     def _in_its_place(self, word: regex.Match[str]) -> _Reading:
         reading = self._reading(key_of(word[0]))
-        if word[0].islower() or (
-            starts_a_sentence(word) and not _BEFORE_A_NAME.match(word.string, word.end())
-        ):
-            return reading
-        return reading._replace(as_it_is=reading.as_it_is * _NAME_FACTOR)
+        return reading._replace(as_it_is=reading.as_it_is * _NAME_FACTOR) if _may_be_a_name(word) else reading
 
     def _with_marks_and_unstretched(self, word: str, has_accents: bool) -> str:
         if not _may_be_corrected(word):
@@ -208,6 +205,12 @@ def _unstretched(key: str) -> Iterator[str]:
             [letter + after, 2 * letter + after] for letter, after in zip(rest[::2], rest[1::2], strict=True)
         )
         yield from (first + "".join(parts) for parts in product(*choices))
+
+
+def _may_be_a_name(word: regex.Match[str]) -> bool:
+    if word[0].islower():
+        return False
+    return not starts_a_sentence(word) or bool(_BEFORE_A_NAME.match(word.string, word.end()))
 
 
 def _may_be_corrected(word: str) -> bool:
