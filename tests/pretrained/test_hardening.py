@@ -60,6 +60,7 @@ REPAIRS = [
     ("spelling", "de", "Das ist ein wichtgies Ergebnis.", "Das ist ein wichtiges Ergebnis."),
     ("chat", "en", "Idk if u r coming, pls call.", "I don't know if you are coming, please call."),
     ("chat", "fr", "Dsl, c trop tard pr moi.", "Désolé, c'est trop tard pour moi."),
+    ("spelling", "el", "Ο άνθρωππος είναι εδώ.", "Ο άνθρωπος είναι εδώ."),
     ("chat", "de", "Das geht vllt morgen.", "Das geht vielleicht morgen."),
     ("case", "en", "we saw paris and i liked nasa.", "We saw Paris and I liked NASA."),
     ("case", "en", "This is REALLY NOT OK for the BBC.", "This is really not ok for the BBC."),

@@ -222,5 +222,6 @@ def _may_be_corrected(word: str) -> bool:
 def _written_like(word: str, key: str) -> str:
     if key == word:
         return word
+    key = regex.sub("σ$", "ς", key)
     key = key.replace("'", "’") if "’" in word else key
     return key[0].upper() + key[1:] if word[0].isupper() else key

@@ -40,7 +40,7 @@ def with_true_apostrophes(text: str) -> str:
 
 
 def key_of(word: str) -> str:
-    return word.lower().replace("’", "'")
+    return word.lower().replace("’", "'").replace("ς", "σ")
 
 
 def require_word_lists() -> None:
