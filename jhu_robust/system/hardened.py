@@ -10,7 +10,7 @@ from jhu_robust.engines import Listener
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 from jhu_robust.system.line_translation import LineTranslation
-from jhu_robust.system.retrying import mended_translations
+from jhu_robust.system.retrying import CANDIDATES, mended_translations
 from jhu_robust.system.translator import Loss, Translation, Translator
 from jhu_robust.text.hardening.repairs import Repairs, Sentence
 from jhu_robust.text.hardening.settings import HardenSettings
@@ -71,23 +71,30 @@ class Hardened(Translator):
         require_word_lists()
         self._plain.ensure_installed(announce)
 
+    def load(self, listener: Listener | None) -> None:
+        self._plain.load(listener)
+        self.repairs.load()
+
     def tokens(self, piece: str) -> list[str]:
         return [token for each in self.repairs.cut(piece) for token in self._plain.tokens(each.text)]
 
     def candidates(
         self, pieces: Iterable[str], size: int, beam: int | None, listener: Listener | None
     ) -> Iterator[list[Translation]]:
-        def translate(texts: list[str], size: int = size) -> list[list[Translation]]:
+        def translate(texts: list[str], size: int) -> list[list[Translation]]:
             return list(self._lines.candidates(texts, size, beam and max(beam, size), listener))
 
+        # The search has these further candidates anyway, and one may stand in for a faulty first.
+        width = beam or self.setup.description.decoding.beam
+        offered = max(size, min(width, CANDIDATES)) if self._settings.retry else size
         left = iter(pieces)
         while lines := list(map(self.repairs.cut, islice(left, _LINES_AT_ONCE))):
             texts = list(dict.fromkeys(each.text for line in lines for each in line if each.text))
-            ranked = dict(zip(texts, self._lines.candidates(texts, size, beam, listener), strict=True))
+            ranked = dict(zip(texts, self._lines.candidates(texts, offered, beam, listener), strict=True))
             if self._settings.retry:
-                ranked |= mended_translations(ranked, translate, self.pair.target)
+                ranked |= mended_translations(ranked, offered, translate, self.pair.target)
             for line in lines:
-                yield self._joined(line, [ranked[each.text] for each in line if each.text])
+                yield self._joined(line, [ranked[each.text][:size] for each in line if each.text])
 
     def losses(self, pairs: Iterable[tuple[str, str]], listener: Listener | None) -> Iterable[Loss | None]:
         """Pairs are scored as they are, because a filter must see their noise."""

@@ -11,19 +11,26 @@ from jhu_robust.text.splitting import halves, join_pieces
 
 Ranked = list[Translation]
 
-_CANDIDATES = 4
+CANDIDATES = 4
 _REPEATED = regex.compile(r"(.{1,200}?)\1{2,}+", regex.S)
 _LONGEST_RATIO, _SPARE_CHARACTERS = 5, 40
 
 
 def mended_translations(
-    translated: Mapping[str, Ranked], translate: Callable[[list[str], int], list[Ranked]], language: str
+    translated: Mapping[str, Ranked],
+    offered: int,
+    translate: Callable[[list[str], int], list[Ranked]],
+    language: str,
 ) -> dict[str, Ranked]:
-    """A wider search is tried first, and then the two halves. `language` is the target's."""
+    """Further candidates are tried first, and then the two halves.
+
+    `offered` is the number of candidates that each source has been asked for. `language` is the target's.
+    """
     faulty = [source for source, ranked in translated.items() if _is_faulty(source, ranked[0].text)]
+    wider = translate(faulty, CANDIDATES) if offered < CANDIDATES else [translated[each] for each in faulty]
     mended = {
         source: [best]
-        for source, ranked in zip(faulty, translate(faulty, _CANDIDATES), strict=True)
+        for source, ranked in zip(faulty, wider, strict=True)
         if (best := next((each for each in ranked if not _is_faulty(source, each.text)), None))
     }
     # What is still copied may well be a name or a title.

@@ -39,11 +39,11 @@ class Scripted(Translator):
         return [None if set(word) & set(LACKED) else 1.0 if word in NAMES else 9.0 for word in words]
 
 
-def translated(line, pair="en-fr", answer=str, **parts):
+def translated(line, pair="en-fr", answer=str, beam=None, **parts):
     """By default the model copies, so the result shows the repairs."""
     model = Scripted(pair, answer)
     lines = LineTranslation(hardened(model, hardening(parts)))
-    ((best,),) = lines.candidates([line], 1, None, None)
+    ((best,),) = lines.candidates([line], 1, beam, None)
     return best.text, model.given
 
 
@@ -192,7 +192,11 @@ LOOP = " ".join(["oui"] * 30)
 @pytest.mark.parametrize("first", ["", LOOP, "We stay at home, and they go out."])
 def test_a_broken_translation_gives_way_to_the_next_of_a_wider_search(first):
     line = "We stay at home, and they go out."
-    assert translated(line, answer=lambda _: [first, "Nous restons."])[0] == "Nous restons."
+    for beam, decoded in ((1, 2), (4, 1)):
+        assert translated(line, answer=lambda _: [first, "Nous restons."], beam=beam) == (
+            "Nous restons.",
+            [line] * decoded,
+        )
     assert translated(line, answer=lambda _: [first, "Nous restons."], retry=False)[0] == first
 
 

@@ -58,6 +58,11 @@ class Repairs:
         self._settings, self._pair, self._stand_in_shape = settings, pair, stand_in_shape
         self._word_costs, self.alphabet = word_costs, Alphabet(word_costs)
 
+    def load(self) -> None:
+        """Reads the word lists now, rather than at the first line."""
+        if self._settings.spelling:
+            self._speller.corrected("a wrod")
+
     def cut(self, line: str) -> list[Sentence]:
         whole = self._hidden(without_invisible(line).replace("\n", " ").strip())
         text, is_code = unicodedata.normalize("NFC", whole.text), bool(_CODE.search(whole.text))
