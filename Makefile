@@ -22,7 +22,7 @@ help:
 	@echo "make test-lowest   the test suite with the oldest dependencies that setup.cfg allows"
 	@echo "make test-torch    the engines with another torch, such as TORCH=2.14.1; installs several GB"
 	@echo "make test-mxnet    the engine contract and existing models on Sockeye 1.18; installs 300 MB"
-	@echo "make test-recipes  the long runs: search, studies, filtering, and the robust and pretrained recipes"
+	@echo "make test-recipes  the long runs: search, studies, filtering, the robust recipe, and training pretrained models"
 	@echo "make test-slurm    starts a private one-node Slurm; needs root and its packages"
 	@echo "make docs      rewrites docs/commands.md from the program's help"
 	@echo "make lint      ruff, mypy and import-linter"
@@ -84,7 +84,7 @@ test-mxnet: $(VENV)/.installed-dev install
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup -m mxnet --ignore tests/gpu $(ARGS)
 
 test-recipes: $(VENV)/.installed-dev install
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup -m long_recipe tests/end_to_end $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup -m long_recipe tests/end_to_end tests/pretrained $(ARGS)
 
 test-slurm: $(VENV)/.installed-dev install
 	$(BIN)/python -m pytest tests/slurm $(ARGS)

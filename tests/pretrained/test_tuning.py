@@ -22,6 +22,8 @@ from jhu_robust.system import System, export_model
 from jhu_robust.system.outside import store
 from tests.pretrained.models import FAMILIES, TEXT
 
+pytestmark = pytest.mark.long_recipe
+
 ENGINE = get_engine("transformers")
 SOURCES, TARGETS = TEXT[:16:2], TEXT[1:16:2]
 
@@ -82,7 +84,6 @@ def test_a_resumed_training_ends_exactly_as_an_unbroken_one(tune, lora_rank):
     assert sha256(resumed[1] / "model/model.safetensors") == sha256(unbroken[1] / "model/model.safetensors")
 
 
-@pytest.mark.long_recipe
 def test_two_devices_make_the_updates_of_one(tune):
     one, two = (tune("marian", f"on-{count}", 4, 4, count, dropout=0.0)[0] for count in (1, 2))
     assert two.checkpoints[0].perplexity == pytest.approx(one.checkpoints[0].perplexity, rel=1e-2)

@@ -137,11 +137,11 @@ def _code_for(language: str, codes: list[str], given: str | None, option: str) -
         return found[0]
     if found:
         raise InputError(
-            f"The model has several codes for {language}: {_listing(found)}. Set `{option}` to one."
+            f"The model has several codes for {language}: {_listing(sorted(found))}. Set `{option}` to one."
         )
     raise InputError(
         f"The model has no code for {given or language}. If one of its codes fits, set `{option}`: "
-        f"{_listing(sorted(codes, key=lambda code: not code.strip('_<>').startswith(language[0])))}"
+        f"{_listing(sorted(codes, key=lambda code: (code.strip('_<>')[0] != language[0], code)))}"
     )
 
 
