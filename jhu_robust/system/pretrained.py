@@ -10,6 +10,7 @@ from pydantic import model_validator
 
 from jhu_robust.engines import Listener
 from jhu_robust.engines.pretrained import PretrainedEngine, hub
+from jhu_robust.engines.pretrained.direction import require_direction
 from jhu_robust.engines.pretrained.jobs import MOST_TOKENS, Model, Prompting, TextJob
 from jhu_robust.errors import InputError
 from jhu_robust.system.description import Description
@@ -103,7 +104,7 @@ class Pretrained(Translator):
         name = self.options.name or str(self.files)
         hub.require_usable(self.files, name, self.options.allow_pickle)
         if not (self.options.source_code or self.options.target_code):
-            hub.require_direction(self.files, name, self.pair)
+            require_direction(self.files, name, self.pair)
 
     def load(self, listener: Listener | None) -> None:
         self._ask("translate", listener, sources=[])

@@ -7,9 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jhu_robust.corpus.declared_languages import same_language
 from jhu_robust.errors import DownloadError, InputError
-from jhu_robust.languages import Pair
 
 CONFIG = "config.json"
 
@@ -90,7 +88,9 @@ def require_usable(folder: Path, name: str, allow_pickle: bool) -> None:
     if not isinstance((config := read_config(folder)).get("model_type"), str):
         raise InputError(f"{folder / CONFIG} has no `model_type`, so it is no model of Transformers.")
     # Transformers loads whatever file an index or the configuration names.
-    indexes = (_read(file).get("weight_map", {}) for file in folder.glob(f"{_SAFE_WEIGHTS}.index.json"))
+    indexes = (
+        read_settings(file).get("weight_map", {}) for file in folder.glob(f"{_SAFE_WEIGHTS}.index.json")
+    )
     named = {config.get("transformers_weights") or "", *(file for each in indexes for file in each.values())}
     for file in named:
         if file and not Path(file).match(_SAFE_WEIGHTS) and not allow_pickle:
@@ -99,26 +99,11 @@ def require_usable(folder: Path, name: str, allow_pickle: bool) -> None:
             )
 
 
-def require_direction(folder: Path, name: str, pair: Pair) -> None:
-    """A Marian model has one pair. It may name a group of languages, such as `gem`, which says too little."""
-    file = folder / "tokenizer_config.json"
-    if read_config(folder).get("model_type") != "marian" or not file.is_file():
-        return
-    own = [str(_read(file).get(side) or "") for side in ("source_lang", "target_lang")]
-    is_another = [
-        len(theirs) == 2 and not same_language(theirs, ours) for theirs, ours in zip(own, pair, strict=True)
-    ]
-    if any(is_another) or (
-        all(map(same_language, own, pair.reversed())) and not all(map(same_language, own, pair))
-    ):
-        raise InputError(f"{name} translates {'-'.join(own)}, not {pair}.")
-
-
 def read_config(folder: Path) -> dict[str, Any]:
-    return _read(folder / CONFIG)
+    return read_settings(folder / CONFIG)
 
 
-def _read(file: Path) -> dict[str, Any]:
+def read_settings(file: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(file.read_bytes()))
     except (ValueError, TypeError) as error:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from jhu_robust.corpus.demo import generate
 from jhu_robust.engines import ModelSettings
 from jhu_robust.engines.pretrained import hub
+from jhu_robust.engines.pretrained.direction import require_direction
 from jhu_robust.engines.pretrained.jobs import BLANK_MODEL, BLANK_VOCABULARY
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
@@ -47,7 +48,7 @@ class PretrainedModel:
         if options.folder:
             hub.require_usable(options.folder, name, options.allow_pickle)
         if not (options.source_code or options.target_code):
-            hub.require_direction(options.folder or hub.config_folder(name, options.revision), name, pair)
+            require_direction(options.folder or hub.config_folder(name, options.revision), name, pair)
 
     def turned_round(self) -> "PretrainedModel":
         options = self.options
