@@ -57,6 +57,11 @@ def require_writable(*paths: Path) -> None:
             raise OSError(error.errno, error.strerror, str(path)) from error
 
 
+def require_unused(output: Path) -> None:
+    if output.exists():
+        raise InputError(f"{output} exists already. Choose another name, or delete it first.")
+
+
 def remove(path: Path) -> None:
     """Delete a file, link or folder if it is there."""
     if path.is_dir() and not path.is_symlink():

@@ -56,7 +56,7 @@ class Run:
     ) -> Results:
         """Do whatever is not done yet, here or on Slurm, and return the content of results.json."""
         # Steps run whatever they are given, so this is the only check.
-        commands = [name for node in Graph(self.recipe).systems.values() for name in node.commands]
+        commands = [name for name, node in Graph(self.recipe).systems.items() if node.runs_commands]
         if commands and not self._allows_commands:
             raise RecipeError(
                 f"The system '{commands[0]}' runs a command. If you trust this recipe, give --allow-commands."

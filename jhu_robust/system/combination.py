@@ -56,8 +56,6 @@ class Combination(Translator):
     @cached_property
     def preparation(self) -> Preparation:  # type: ignore[override]
         """The members translate the same pieces, so each gets what any of them asks for."""
-        if self.takes_whole_lines:
-            return Preparation()
         spans, cases, lexicons, _ = zip(*(member.preparation for member in self.members), strict=True)
         return Preparation(any(spans), any(cases), next(filter(None, lexicons), None))
 

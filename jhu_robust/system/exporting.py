@@ -4,10 +4,10 @@ import shlex
 import shutil
 from pathlib import Path
 
-from jhu_robust.engines.pretrained import PretrainedEngine, hub
+from jhu_robust.engines.pretrained import PretrainedEngine
 from jhu_robust.engines.pretrained.jobs import ConvertJob
 from jhu_robust.errors import InputError
-from jhu_robust.files import written_aside
+from jhu_robust.files import require_unused, written_aside
 from jhu_robust.languages import standard_language
 from jhu_robust.system.description import EXPORTED, TEXT
 from jhu_robust.system.hardened import unhardened
@@ -27,8 +27,7 @@ def export_model(system: System, output: Path | str) -> dict[str, Path]:
     Returns each folder by the name of the library that loads it.
     """
     output, translator = Path(output), unhardened(system.translator)
-    if output.exists():
-        raise InputError(f"{output} exists already. Choose another name, or delete it first.")
+    require_unused(output)
     with written_aside(output) as folder:
         if isinstance(translator, Pretrained):
             _export_pretrained(system, translator, folder)
@@ -52,9 +51,7 @@ def _export_pretrained(system: System, translator: Pretrained, folder: Path) -> 
     ]
     _write_card(system, folder, "ctranslate2", facts)
     if options.is_tuned:
-        (folder / TRANSFORMERS).mkdir()
-        for file in hub.model_files(translator.model.folder):
-            shutil.copyfile(file, folder / TRANSFORMERS / file.name)
+        PretrainedEngine().store(translator.model.folder, folder / TRANSFORMERS, may_link=False)
         _write_card(system, folder / TRANSFORMERS, "transformers", facts)
 
 

@@ -53,8 +53,7 @@ class Hardened(Translator):
         self.abilities = plain.abilities
         if not plain.translates_any_text:
             raise InputError(f"{description.name} is {plain.in_words}, which cannot be hardened.")
-        self.stand_in_shape = cache(self._measure_stand_ins)
-        self.repairs = Repairs(settings, plain.pair, plain.word_costs, self.stand_in_shape)
+        self.repairs = Repairs(settings, plain.pair, plain.word_costs, cache(self._measure_stand_ins))
 
     @property
     def pair(self) -> Pair:

@@ -1,6 +1,5 @@
 """The kinds of translator, and opening the one in a system's folder."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -44,11 +43,8 @@ def file_options(options: Settings) -> dict[str, Path]:
     return {name: value for name, value in options if isinstance(value, Path)}
 
 
-def commands_in(translator: Translator) -> Iterator[Translator]:
-    if translator.runs_commands:
-        yield translator
-    for member in translator.members:
-        yield from commands_in(member)
+def has_a_command(translator: Translator) -> bool:
+    return translator.runs_commands or any(map(has_a_command, translator.members))
 
 
 def open_translator(folder: Path, runtime: Runtime) -> Translator:

@@ -11,7 +11,7 @@ from jhu_robust.engines import DecodingSettings
 from jhu_robust.engines.pretrained import PretrainedEngine
 from jhu_robust.engines.pretrained.hub import CONFIG, has_only_a_pickle
 from jhu_robust.errors import InputError, suggestion
-from jhu_robust.files import written_aside
+from jhu_robust.files import require_unused, written_aside
 from jhu_robust.languages import Pair
 from jhu_robust.settings import Settings
 from jhu_robust.system.description import Description, option_file
@@ -70,7 +70,7 @@ def store(
     harden: HardenSettings | None = None,
 ) -> None:
     """Writes a system's folder. A model from Hugging Face stays in its cache, unless it is a pickle."""
-    _require_unused(output)
+    require_unused(output)
     description, options = describe(name, pair, settings)
     stored = dict(description.options or {})
     with written_aside(output) as folder:
@@ -88,13 +88,8 @@ def store(
 
 def store_again(system: Path, output: Path, harden: HardenSettings | None) -> None:
     """Copies a system of ours, with another hardening."""
-    _require_unused(output)
+    require_unused(output)
     description = Description.read(system)
     with written_aside(output) as folder:
         shutil.copytree(system, folder)
         description.model_copy(update={"harden": harden}).write(folder)
-
-
-def _require_unused(output: Path) -> None:
-    if output.exists():
-        raise InputError(f"{output} exists already. Choose another name, or delete it first.")

@@ -50,11 +50,9 @@ class System:
         harden: bool | Mapping[str, Any] | None = None,
     ) -> None:
         self.folder = Path(folder)
-        self._is_from_outside = is_from_outside(folder)
-        runtime = Runtime(
-            threads or available_cores(), backend, int8, allow_commands or self._is_from_outside
-        )
-        if self._is_from_outside:
+        is_outside = is_from_outside(folder)
+        runtime = Runtime(threads or available_cores(), backend, int8, allow_commands or is_outside)
+        if is_outside:
             description, options = describe(folder, pair, settings or {})
             setup = TranslatorSetup(self.folder, description, options, [], runtime)
             self.translator = TRANSLATORS[description.kind or ""](setup)
@@ -68,7 +66,7 @@ class System:
         self._lock = self._lines.lock
         if pair and Pair.parse(str(pair)) != self.pair:
             raise InputError(f"{folder} translates {self.pair}, not {pair}.")
-        if settings and not self._is_from_outside:
+        if settings and not is_outside:
             raise InputError(f"{folder} is a stored system, whose settings are fixed.")
         if (int8 or backend not in (None, "auto")) and "backends" not in self.translator.abilities:
             raise InputError(

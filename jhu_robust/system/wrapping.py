@@ -11,7 +11,7 @@ from jhu_robust.engines.model_files import CONFIG, VERSION, VOCABULARIES, WEIGHT
 from jhu_robust.engines.stock_config import read_stock_config
 from jhu_robust.engines.streaming import RESERVED
 from jhu_robust.errors import InputError, suggestion
-from jhu_robust.files import written_aside
+from jhu_robust.files import require_unused, written_aside
 from jhu_robust.languages import Pair, is_japanese
 from jhu_robust.system.description import EXPORTED, TEXT, Description, model_folder
 from jhu_robust.system.system import System
@@ -42,8 +42,7 @@ def wrap_model(
     """
     model, output, languages = Path(model), Path(output), Pair.parse(str(pair))
     kytea, weights = (Path(each) if each else None for each in (kytea, weights))
-    if output.exists():
-        raise InputError(f"{output} exists already. Choose another name, or delete it first.")
+    require_unused(output)
     if isinstance(subwords, str | Path) or len(subwords) not in (1, 2):
         raise InputError("Give a list of one subword file for both languages, or of one for each.")
     _require_files(model, [VERSION, CONFIG, *VOCABULARIES, *([] if weights else [WEIGHTS])])

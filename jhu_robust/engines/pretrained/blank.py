@@ -1,5 +1,7 @@
 """A tiny, untrained model in the layout of OPUS-MT. The demo trains one, and so needs no download."""
 
+import shutil
+
 import sentencepiece
 import torch
 import transformers
@@ -12,17 +14,17 @@ from jhu_robust.languages import Pair
 
 def blank(job: BlankJob, parent: Parent) -> None:
     folder, pair = job.output, Pair.parse(job.pair)
-    for side in ("source", "target"):
-        with (folder / f"{side}.spm").open("wb") as file:
-            sentencepiece.SentencePieceTrainer.train(
-                sentence_iterator=(line for path in job.text for line in stored_lines(path)),
-                model_writer=file,
-                vocab_size=BLANK_VOCABULARY,
-                hard_vocab_limit=False,
-                character_coverage=1.0,
-                num_threads=1,
-                minloglevel=2,
-            )
+    with (folder / "source.spm").open("wb") as file:
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=(line for path in job.text for line in stored_lines(path)),
+            model_writer=file,
+            vocab_size=BLANK_VOCABULARY,
+            hard_vocab_limit=False,
+            character_coverage=1.0,
+            num_threads=1,
+            minloglevel=2,
+        )
+    shutil.copyfile(folder / "source.spm", folder / "target.spm")
     learned = sentencepiece.SentencePieceProcessor(model_file=str(folder / "source.spm"))
     pieces = dict.fromkeys(["</s>", "<unk>", *map(learned.id_to_piece, range(len(learned))), "<pad>"])
     write_json(folder / "vocab.json", {piece: number for number, piece in enumerate(pieces)})

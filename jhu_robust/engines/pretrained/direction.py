@@ -13,7 +13,8 @@ def require_direction(folder: Path, name: str, pair: Pair) -> None:
     file = folder / "tokenizer_config.json"
     if read_config(folder).get("model_type") != "marian" or not file.is_file():
         return
-    own = [str(read_settings(file).get(side) or "") for side in ("source_lang", "target_lang")]
+    tokenizer = read_settings(file)
+    own = [str(tokenizer.get(side) or "") for side in ("source_lang", "target_lang")]
     is_another = [
         len(theirs) == 2 and not same_language(theirs, ours) for theirs, ours in zip(own, pair, strict=True)
     ]

@@ -56,7 +56,8 @@ def interpolate(job: InterpolateJob, parent: Parent) -> None:
 
 def unpickle(job: UnpickleJob, parent: Parent) -> None:
     network = load_network(job.model, allow_pickle=True)
-    _write({name: network.state_dict()[name] for name in stored_names(network)}, job.model, job.output)
+    tensors = network.state_dict()
+    _write({name: tensors[name] for name in stored_names(network)}, job.model, job.output)
 
 
 def _write(tensors: Mapping[str, torch.Tensor], like: Path, output: Path) -> None:

@@ -80,9 +80,8 @@ class SystemNode(Node):
         return {}
 
     @property
-    def commands(self) -> list[str]:
-        """The names of those systems in it that run a program."""
-        return []
+    def runs_commands(self) -> bool:
+        return False
 
     def written(self) -> dict[str, Any]:
         """The keys with which another recipe makes this very system."""
@@ -148,7 +147,7 @@ class SystemNode(Node):
     @property
     def only_sets(self) -> set[str] | None:
         """If it rests on files of outputs, the sets and submissions that it can translate."""
-        limits = [parent.only_sets for parent in self.parents if parent.only_sets is not None]
+        limits = [sets for parent in self.parents if (sets := parent.only_sets) is not None]
         return set.intersection(*limits) if limits else None
 
     def covers(self, names: Iterable[str]) -> bool:

@@ -81,8 +81,6 @@ class GapFiller:
         self._alphabet, self._frequencies = alphabet, frequencies
 
     def filled(self, translation: str) -> str:
-        if GAP not in translation:
-            return translation
         return " ".join(_WORD_WITH_A_GAP.sub(self._word, translation).split())
 
     def _word(self, match: regex.Match[str]) -> str:

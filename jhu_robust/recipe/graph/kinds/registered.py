@@ -25,8 +25,8 @@ class RegisteredNode(SystemNode):
         return self._translator.can_be_reversed
 
     @property
-    def commands(self) -> list[str]:
-        return [self.name] if self._translator.runs_commands else []
+    def runs_commands(self) -> bool:
+        return self._translator.runs_commands
 
     @property
     def parent_names(self) -> Sequence[str]:

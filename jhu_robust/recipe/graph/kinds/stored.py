@@ -14,7 +14,7 @@ from jhu_robust.recipe.problems import Key, Problem
 from jhu_robust.system import System
 from jhu_robust.system.assembly import StoreTranslator
 from jhu_robust.system.description import DESCRIPTION_FILE, TEXT, Description, model_folder
-from jhu_robust.system.kinds import commands_in
+from jhu_robust.system.kinds import has_a_command
 from jhu_robust.system.outputs import SETS
 from jhu_robust.system.outside import is_from_outside
 from jhu_robust.system.translator import TranslatorAbility
@@ -40,8 +40,8 @@ class StoredNode(ModelsNode):
         return f"the stored system {self._stored.name}"
 
     @property
-    def commands(self) -> list[str]:
-        return [self.name] if any(commands_in(self._stored.translator)) else []
+    def runs_commands(self) -> bool:
+        return has_a_command(self._stored.translator)
 
     @property
     def has_weights(self) -> bool:
