@@ -8,15 +8,17 @@ RECIPES := $(basename $(notdir $(wildcard recipes/*.yaml)))
 # Container images often set it. Each step is a process, and would compile this package and Sockeye anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help install demo dashboard docs test test-docs test-faults test-gpu test-lowest test-torch test-mxnet test-recipes test-slurm lint bench $(RECIPES)
+.PHONY: help install example demo dashboard docs test test-comet test-docs test-faults test-gpu test-lowest test-torch test-mxnet test-recipes test-slurm lint bench $(RECIPES)
 
 help:
+	@echo "make example   noisy lines through t5-small, as it is and hardened; downloads 240 MB"
 	@echo "make demo      train, score and package on generated text, in a few minutes"
 	@echo "make RECIPE    one of: $(RECIPES); takes SCALE=, SEARCH=1 or 0, ONLY=all or names, STUDY=, DATA=, WORK= and ARGS="
 	@echo "make dashboard the latest search in the browser; takes RUN="
-	@echo "make install   leaves $(BIN)/jhu-robust"
+	@echo "make install   leaves $(BIN)/jhu-robust; takes EXTRAS=, such as pretrained"
 	@echo "make test      the test suite; with JHU_ROBUST_DATA set, on real corpora too"
-	@echo "make test-docs     the tutorial and the Python examples"
+	@echo "make test-comet    COMET's library on tiny checkpoints; installs 1 GB or more"
+	@echo "make test-docs     the guides' commands and the Python examples"
 	@echo "make test-faults   kills and other mishaps; takes KILLS="
 	@echo "make test-gpu      the engines and a short benchmark on a GPU; DEVICE=cpu rehearses it"
 	@echo "make test-lowest   the test suite with the oldest dependencies that setup.cfg allows"
@@ -24,7 +26,7 @@ help:
 	@echo "make test-mxnet    the engine contract and existing models on Sockeye 1.18; installs 300 MB"
 	@echo "make test-recipes  the long runs: search, studies, filtering, the robust recipe, and training pretrained models"
 	@echo "make test-slurm    starts a private one-node Slurm; needs root and its packages"
-	@echo "make docs      rewrites docs/commands.md from the program's help"
+	@echo "make docs      generates the reference, and builds the manual into site/"
 	@echo "make lint      ruff, mypy and import-linter"
 	@echo "make bench     speed beside stock Sockeye; needs DATA= or JHU_ROBUST_DATA"
 
@@ -40,8 +42,12 @@ $(VENV)/.installed-%: $(VENV)/.installed
 	$(BIN)/python -m pip install --quiet $(PIP_FLAGS) -c $(CONSTRAINTS) -e '.[$*]'
 	@touch $@
 
-install: $(VENV)/.installed
+install: $(VENV)/.installed $(addprefix $(VENV)/.installed-,$(EXTRAS))
 	@$(BIN)/jhu-robust engine install sockeye
+
+example: $(VENV)/.installed-pretrained
+	$(BIN)/jhu-robust translate hf:google-t5/t5-small --pair en-fr -i docs/example.en
+	$(BIN)/jhu-robust translate hf:google-t5/t5-small --pair en-fr -i docs/example.en --harden
 
 demo: fr-en
 
@@ -54,10 +60,14 @@ dashboard: $(VENV)/.installed
 	$(BIN)/jhu-robust dashboard "$(or $(RUN),$(WORK),work)" $(ARGS)
 
 test: $(VENV)/.installed-dev install
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup -m "not mxnet and not long_recipe" --ignore tests/faults --ignore tests/gpu --ignore tests/slurm --ignore tests/docs/test_examples.py $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup -m "not comet and not mxnet and not long_recipe" --ignore tests/faults --ignore tests/gpu --ignore tests/slurm --ignore tests/docs/test_examples.py $(ARGS)
+
+test-comet: $(VENV)/.installed-dev
+	$(BIN)/jhu-robust engine install comet
+	$(BIN)/python -m pytest -m comet tests/neural $(ARGS)
 
 test-docs: $(VENV)/.installed-dev install
-	$(BIN)/python -m pytest tests/docs $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup tests/docs/test_examples.py $(ARGS)
 
 test-faults: $(VENV)/.installed-dev install
 	KILLS=$(or $(KILLS),20) $(BIN)/python -m pytest --numprocesses 2 tests/faults $(ARGS)
@@ -89,8 +99,10 @@ test-recipes: $(VENV)/.installed-dev install
 test-slurm: $(VENV)/.installed-dev install
 	$(BIN)/python -m pytest tests/slurm $(ARGS)
 
-docs: $(VENV)/.installed
-	$(BIN)/python docs/generate_commands.py
+docs: $(VENV)/.installed-dev
+	$(BIN)/python -m docs.generate
+	$(BIN)/mkdocs build --strict --quiet
+	@echo "The manual is in site/. To search it too, run $(BIN)/mkdocs serve."
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check

@@ -1,4 +1,4 @@
-# The vocabularies of de-en-tatoeba and one more, combined. docs/robust.md has its figures.
+# The vocabularies of de-en-tatoeba and one more, combined. docs/results.md has its figures.
 extends: de-en-tatoeba.yaml
 scale: small
 studies: null

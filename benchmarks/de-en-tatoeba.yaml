@@ -1,5 +1,5 @@
-# The de-en recipe at small scale on real text that needs no large download. docs/studies.md has its
-# figures, and docs/results.md the layout of the data folder.
+# The de-en recipe at small scale on real text that needs no large download. docs/results.md has its
+# figures and the layout of the data folder.
 extends: de-en
 scale: small
 

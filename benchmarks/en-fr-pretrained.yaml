@@ -1,4 +1,4 @@
-# t5-small from English to French: as it is, hardened, and trained further. docs/pretrained.md has the figures.
+# t5-small from English to French: as it is, hardened, and trained further. docs/results.md has the figures.
 # MTNT has no French training file here, so the other direction's two files are read the other way round.
 pair: en-fr
 scale: t5-small

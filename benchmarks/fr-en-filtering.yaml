@@ -1,5 +1,5 @@
 # Is filtering better than chance? Half of a real corpus is spoiled; one system trains on the half that
-# the filter keeps, and one on a random sample of the same size. docs/filtering.md has the figures.
+# the filter keeps, and one on a random sample of the same size. docs/results.md has the figures.
 extends: fr-en-tatoeba.yaml
 
 corpora:

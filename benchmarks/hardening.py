@@ -1,4 +1,4 @@
-"""Prints the tables of docs/pretrained.md: a pretrained model as it is and hardened, and the ablation.
+"""Prints the tables of docs/results.md: a pretrained model as it is and hardened, and the ablation.
 
 python -m benchmarks.hardening --data DATA [--model NAME --pair P] [--every N] [--ablation]
 """

@@ -12,11 +12,14 @@ _COUNTRIES_TAKEN_FOR_LANGUAGES = {"jp": "ja", "cz": "cs", "cn": "zh"}
 
 
 class Pair(NamedTuple):
+    """A source and a target language, such as `Pair.parse("fr-en")`."""
+
     source: str
     target: str
 
     @classmethod
     def parse(cls, text: str) -> "Pair":
+        """Reads a pair such as `fr-en` or `en-pt_BR`. Raises InputError for anything else."""
         match = re.fullmatch(f"({_CODE})-({_CODE})", text)
         if match is None:
             raise InputError(
@@ -26,6 +29,7 @@ class Pair(NamedTuple):
         return cls(*match.groups())
 
     def reversed(self) -> "Pair":
+        """Gives the pair of the opposite direction."""
         return Pair(self.target, self.source)
 
     def __str__(self) -> str:

@@ -14,6 +14,7 @@ from jhu_robust.text.kytea.training import train_model
 from tests.catalogue.official_layout import serving
 from tests.extending.example import install_example
 from tests.release import stored
+from tests.warm_program import run_forked
 
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -61,13 +62,12 @@ def cli():
     """Run the program as a user would. No outcome may show a traceback."""
 
     def run(*arguments, stdin=None, cwd=None, fails=False):
-        result = subprocess.run(
-            [sys.executable, "-P", "-m", "jhu_robust", *map(str, arguments)],
-            input=stdin or "",
-            cwd=cwd,
-            capture_output=True,
-            encoding="utf-8",
-        )
+        words = list(map(str, arguments))
+        if stdin is None:
+            result = run_forked(words, cwd)
+        else:
+            command = [sys.executable, "-P", "-m", "jhu_robust", *words]
+            result = subprocess.run(command, input=stdin, cwd=cwd, capture_output=True, encoding="utf-8")
         assert "Traceback" not in result.stderr, result.stderr
         assert (result.returncode != 0) == fails, result.stdout + result.stderr
         return result

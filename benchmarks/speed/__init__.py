@@ -1,1 +1,1 @@
-"""`make bench`: each of our parts beside its peer. docs/speed.md has the method and the figures."""
+"""`make bench`: each of our parts beside its peer. docs/results.md has the method and the figures."""

@@ -1,4 +1,4 @@
-"""Prints the table of docs/speed.md. Run it on an idle machine."""
+"""Prints the table of docs/results.md. Run it on an idle machine."""
 
 import argparse
 import os

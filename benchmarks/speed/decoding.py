@@ -54,7 +54,7 @@ def _compare(
     def bleu(translations: list[str]) -> float:
         return corpus_bleu(translations, references, ScoringSettings())
 
-    stock_seconds, stock = _stock(bench, system, sources, folder)
+    stock_seconds, stock = with_stock_sockeye(bench, system, sources, folder)
     for precision, flags in precisions.items():
         files = ["-i", folder / "raw", "-o", folder / "ours"]
         seconds = bench.seconds(
@@ -68,7 +68,9 @@ def _compare(
         yield Row(work, f"{stock_seconds:.1f} s", f"{seconds:.1f} s", stock_seconds / seconds, quality)
 
 
-def _stock(bench: Bench, system: System, sources: tuple[str, ...], folder: Path) -> tuple[float, list[str]]:
+def with_stock_sockeye(
+    bench: Bench, system: System, sources: tuple[str, ...], folder: Path
+) -> tuple[float, list[str]]:
     """Sockeye is handed the very pieces that we decode, and is not charged for text processing."""
     pieces = [system.pieces(line) for line in sources]
     write_lines(folder / "tokens", (" ".join(tokens) for line in pieces for tokens in line))

@@ -1,5 +1,9 @@
-"""Stock `sockeye-train`, which also prints when each update ended and its real target tokens."""
+"""Stock `sockeye-train`, which also prints when each update ended and its real target tokens.
 
+If PROCESSOR_SECONDS is set, the training ends when the process has computed for that long.
+"""
+
+import os
 import time
 from typing import Any
 
@@ -11,6 +15,8 @@ _step = training.EarlyStoppingTrainer._step
 def _counted_step(trainer: Any, batch: Any) -> Any:
     updated = _step(trainer, batch)
     print("update", time.perf_counter(), int(batch.labels["target_label"].count_nonzero()), flush=True)
+    if time.process_time() > float(os.environ.get("PROCESSOR_SECONDS", "inf")):
+        trainer.config.max_updates = trainer.state.updates
     return updated
 
 

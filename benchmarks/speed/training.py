@@ -119,7 +119,7 @@ def _compare(
     quality = ""
     if model == SMALL:
         ours = _caught_up(ours, stock.tokens, job, data)
-        perplexities = " / ".join(f"{_perplexity(job, outcome.model):.2f}" for outcome in (stock, ours))
+        perplexities = " / ".join(f"{perplexity(job, outcome.model):.2f}" for outcome in (stock, ours))
         quality = f"perplexity {perplexities} after {stock.tokens:,} / {ours.tokens:,} tokens"
     peak = float(run(sys.executable, "-c", _MATRIX_RATE, environment=bench.stock_environment())[1])
 
@@ -210,7 +210,7 @@ def _marian(bench: Bench, job: TrainJob, data: TokenFiles, updates: int) -> floa
     return sum(int(labels.replace(",", "")) for labels, _ in reports) / sum(float(s) for _, s in reports)
 
 
-def _perplexity(job: TrainJob, model: Path) -> float:
+def perplexity(job: TrainJob, model: Path) -> float:
     """Both models go through one scorer, since Sockeye reports a label-smoothed figure."""
     scoring = ScoreJob(model=model, pairs=job.validation[0], output=job.output.with_name("scores"))
     get_engine("sockeye").score(scoring)

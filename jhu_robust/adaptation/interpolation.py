@@ -55,7 +55,8 @@ class ChooseShare(Step):
         chosen = max((p for p in points if p["general_loss"] <= limit), key=lambda point: point["merit"])
         if not chosen["share"]:
             context.warn(
-                "no share of stage 2 gains on validation data within scoring.max_general_loss "
-                f"({self.max_general_loss:g} BLEU), so the system keeps the weights that it started from."
+                "no interpolation with stage 2 improves the validation score without losing more than "
+                f"scoring.max_general_loss ({self.max_general_loss:g} BLEU), so the system keeps the "
+                "weights that it started from."
             )
         return {"share": chosen["share"], "max_general_loss": self.max_general_loss, "points": points}

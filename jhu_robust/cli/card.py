@@ -1,6 +1,7 @@
 """`jhu-robust card`: a system's robustness card."""
 
 import json
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -13,7 +14,6 @@ from jhu_robust.cli.measuring import (
     NaturalOption,
     bitext_files,
     read_bitext,
-    scoring_for,
 )
 from jhu_robust.cli.options import (
     AllowCommandsOption,
@@ -27,21 +27,36 @@ from jhu_robust.cli.options import (
     parse_hardening,
     parse_settings,
 )
-from jhu_robust.cli.wording import aligned
+from jhu_robust.cli.scoring_options import ScoringOption, parse_metrics, parse_scoring
+from jhu_robust.cli.wording import aligned, wrapped
 from jhu_robust.errors import InputError
 
 
 def card(
     system: SystemArgument,
     test: Annotated[str, typer.Option(metavar="BITEXT", help=BITEXT)],
-    against: Annotated[str | None, typer.Option(metavar="SYSTEM", help="Another, to set beside it.")] = None,
+    against: Annotated[
+        str | None, typer.Option(metavar="SYSTEM", help="A second system to compare it with.")
+    ] = None,
     natural: NaturalOption = None,
-    raw: Annotated[str | None, typer.Option(metavar="BITEXT", help="Real noisy text.")] = None,
+    raw: Annotated[
+        str | None,
+        typer.Option(metavar="BITEXT", help="A test set of real noisy text. It needs --normalized."),
+    ] = None,
     normalized: Annotated[
-        str | None, typer.Option(metavar="BITEXT", help="The same text, as someone has mended it.")
+        str | None,
+        typer.Option(
+            metavar="BITEXT", help="The test set of --raw, with its source corrected to standard spelling."
+        ),
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE.html", help="With the worst segments.")
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE.html",
+            help="Also write the card as a page, which lists the worst segments.",
+        ),
     ] = None,
     seed: SeedOption = 1,
     columns: ColumnsOption = None,
@@ -51,23 +66,30 @@ def card(
     harden: HardenOption = None,
     without: WithoutOption = None,
     settings: SettingsOption = None,
+    metrics: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAMES", help="Metrics to show with intervals and paired tests, such as bleu,comet."
+        ),
+    ] = None,
+    scoring_settings: ScoringOption = None,
 ) -> None:
-    """Scores under noise, in one case and without accents; spans kept; broken outputs; the worst segments.
+    """Measure how well a system copes with typos, changed case, missing accents, links and emoji.
 
+    The result, a robustness card, also counts empty, looping and untranslated outputs.
     With --harden, the card shows the system before and after.
     """
     from jhu_robust.cli.progress import display
-    from jhu_robust.evaluation.card import compare_cards, measure_card
+    from jhu_robust.evaluation.card import robustness_card
     from jhu_robust.files import write_lines
-    from jhu_robust.report.card import CAPTIONS, card_tables
+    from jhu_robust.report.card import card_exhibits
     from jhu_robust.system import System
-    from jhu_robust.text.noise import read_word_list
 
     if bool(raw) != bool(normalized):
-        raise InputError("--raw and --normalized go together.")
+        raise InputError("Give both --raw and --normalized, or neither.")
     if output and (output.suffix.lower() not in (".html", ".htm") or output.is_dir()):
         raise InputError(f"{output} must be the name of an .html file.")
-    hardening = parse_hardening(harden, without)
+    hardening, names = parse_hardening(harden, without), parse_metrics(metrics)
     opened = partial(
         System, system, pair=pair, allow_commands=allow_commands, settings=parse_settings(settings)
     )
@@ -79,21 +101,26 @@ def card(
         other = System(against, pair=first.pair, allow_commands=allow_commands)
         systems[against if other.name in systems else other.name] = other
 
-    def read(bitext: str) -> list[tuple[str, str]]:
-        return list(read_bitext(bitext, first.pair, columns))
+    def read(bitext: str) -> Iterator[tuple[str, str]]:
+        return read_bitext(bitext, first.pair, columns)
 
-    pairs, real = read(test), (read(raw), read(normalized)) if raw and normalized else None
-    words, (scoring, kytea) = read_word_list(natural) if natural else None, scoring_for(first)
-    cards = {}
     with display() as progress:
-        for name, each in systems.items():
-            each.ensure_installed(progress.say)
-            with each:
-                cards[name] = measure_card(
-                    each, pairs, scoring, real=real, words=words, seed=seed, kytea=kytea, listener=progress
-                )
-    compared = compare_cards(cards, bitext_files(test)[0].name, pairs)
-    tables = (f"{CAPTIONS[name]}\n{aligned(table)}" for name, table in card_tables(compared).items())
+        compared = robustness_card(
+            systems,
+            read(test),
+            test_name=bitext_files(test)[0].name,
+            raw=read(raw) if raw else None,
+            normalized=read(normalized) if normalized else None,
+            natural=natural,
+            metrics=names,
+            scoring=parse_scoring(None, scoring_settings),
+            seed=seed,
+            listener=progress,
+            announce=progress.say,
+        )
+    tables = (
+        f"{wrapped(each.caption)}\n{aligned(list(map(list, each.table)))}" for each in card_exhibits(compared)
+    )
     typer.echo(json.dumps(compared, indent=1, ensure_ascii=False) if as_json else "\n\n".join(tables))
     if output:
         from jhu_robust.report.html import render_card

@@ -18,7 +18,9 @@ def check(
     pair: Annotated[
         str | None,
         typer.Option(
-            metavar="SRC-TGT", help="Such as fr-en. Without it, every pair of a WMT JSONL source is due."
+            metavar="SRC-TGT",
+            help="The language pair, such as fr-en. "
+            "Without it, the file must cover every pair of a WMT JSONL source.",
         ),
     ] = None,
     columns: ColumnsOption = None,

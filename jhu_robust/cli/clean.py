@@ -7,12 +7,17 @@ import typer
 
 
 def clean(
-    work: Annotated[Path, typer.Argument(metavar="WORK", help="A work folder.")] = Path("work"),
+    work: Annotated[Path, typer.Argument(metavar="WORK", help="The work folder to clean.")] = Path("work"),
     everything: Annotated[
         bool,
-        typer.Option("--all", help="Also models that no run uses now, and what trainings need to go on."),
+        typer.Option(
+            "--all",
+            help="Also delete the results that no run uses now, and the state from which trainings resume.",
+        ),
     ] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would be freed.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Say how much space would be freed, and delete nothing.")
+    ] = False,
 ) -> None:
     """Delete leftovers and intermediate text. Without --all, nothing ever has to be trained again."""
     import jhu_robust.recipe  # noqa: F401 (defines every kind of step)

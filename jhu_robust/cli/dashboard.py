@@ -15,15 +15,27 @@ _SECONDS_BETWEEN_LOOKS = 0.5
 
 def dashboard(
     run: Annotated[
-        Path, typer.Argument(metavar="RUN", help="A run with a search, or a work folder for its latest one.")
+        Path,
+        typer.Argument(
+            metavar="RUN",
+            help="The folder of a run with a search. Given a work folder, its latest search is shown.",
+        ),
     ] = Path("work"),
     port: Annotated[
         int | None,
-        typer.Option(metavar="N", min=0, max=65535, help="Default: 8080, or any if that is taken."),
+        typer.Option(
+            metavar="N",
+            min=0,
+            max=65535,
+            help="The port to listen on. Default: 8080, or a free one if that is taken.",
+        ),
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open a browser window.")] = True,
 ) -> None:
-    """Serve optuna-dashboard on loopback. It waits for a search to begin, and follows it as it runs."""
+    """Show a search in optuna-dashboard, which only this machine can reach.
+
+    It waits for the search to begin, and follows it as it runs.
+    """
     import webbrowser
 
     from jhu_robust.search.dashboard import LOOPBACK, dashboard_server

@@ -17,7 +17,9 @@ app = typer.Typer(help="List, fetch and look at corpora.", no_args_is_help=True,
 def list_corpora(
     names: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[NAME]...", help="Show the address, files, licence and citation of these."),
+        typer.Argument(
+            metavar="[NAME]...", help="Show the address, files, licence and citation of these corpora."
+        ),
     ] = None,
     data: DataOption = None,
 ) -> None:
@@ -31,7 +33,10 @@ def list_corpora(
 
 @app.command()
 def fetch(
-    names: Annotated[list[str], typer.Argument(metavar="NAME...", help="As `data list` gives them.")],
+    names: Annotated[
+        list[str],
+        typer.Argument(metavar="NAME...", help="The corpora to fetch, by the names that `data list` shows."),
+    ],
     pair: Annotated[
         str | None, typer.Option(metavar="SRC-TGT", help="Unpack this pair alone. Default: every pair.")
     ] = None,
@@ -56,7 +61,11 @@ def fetch(
 @app.command()
 def cat(
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE [FILE]", help="One file with both sides, or one for each.")
+        list[Path],
+        typer.Argument(
+            metavar="FILE [FILE]",
+            help="The corpus: one file with both sides, or a source file and a target file.",
+        ),
     ],
     pair: PairOption,
     format: FormatOption = None,
@@ -95,7 +104,13 @@ def lines(
 
 @app.command()
 def demo(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Gets the files that `init`'s recipe names.")],
+    folder: Annotated[
+        Path,
+        typer.Argument(
+            metavar="DIR",
+            help="The folder to write to. The files have the names that the recipe from `init` expects.",
+        ),
+    ],
     pair: PairOption,
 ) -> None:
     """Write generated text to practise on: fr, de or ja to or from en."""

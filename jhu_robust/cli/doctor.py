@@ -7,11 +7,13 @@ import typer
 
 
 def doctor(
-    work: Annotated[Path, typer.Option(metavar="DIR", help="The work folder to try.")] = Path("work"),
-    site: Annotated[Path | None, typer.Option(metavar="FILE", help="A site file to try on Slurm.")] = None,
+    work: Annotated[Path, typer.Option(metavar="DIR", help="The work folder to check.")] = Path("work"),
+    site: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A site file to check against the Slurm cluster.")
+    ] = None,
 ) -> None:
     """Check the installation and the disk, and train and decode with a tiny model on each device."""
-    from jhu_robust.recipe.diagnosis import diagnose
+    from jhu_robust.recipe import diagnose
 
     failed = False
     for finding in diagnose(work, site):

@@ -8,6 +8,7 @@ from jhu_robust.engines import get_engine
 from jhu_robust.recipe import Recipe
 from jhu_robust.recipe.plan import estimates
 from jhu_robust.system.probe import seconds_per_update
+from jhu_robust.wording import count_of
 from jhu_robust.workflow import RunStatus
 from jhu_robust.workflow.budget import available_cores, available_gpus
 
@@ -21,7 +22,7 @@ def sizes_text(recipe: Recipe, plan: RunStatus) -> str:
         unknown = sum(archive.megabytes is None for archive in archives)
         parts = [size(downloads)] if downloads else []
         if unknown:
-            parts.append(f"{unknown} of unlisted size")
+            parts.append(f"{count_of(unknown, 'archive')} of unknown size")
         lines = [f"Download: {', and '.join(parts)}.", aligned(list(map(_row, archives)))]
     models = [step.name.split()[1] for step in plan.having("waiting") if step.name.startswith("download ")]
     if models:
@@ -42,7 +43,7 @@ def hours_text(recipe: Recipe, plan: RunStatus) -> str:
     done = {step.name for step in plan.having("cached")}
     trainings = [each for each in estimates.trainings(recipe) if f"train {each.name}" not in done]
     if not trainings:
-        return "Training: nothing is left."
+        return "Every training is finished already."
     engine, budget = get_engine(recipe.engine), recipe.resources
     engine.ensure_installed(lambda line: typer.echo(line, err=True))
     threads = budget.threads or budget.cores or available_cores()
@@ -60,13 +61,15 @@ def hours_text(recipe: Recipe, plan: RunStatus) -> str:
         for each, taken in zip(trainings, seconds, strict=True)
     ]
     device = "one GPU" if available_gpus() else f"{threads} CPU thread{'s' * (threads > 1)}"
-    notes = ["? is a guess: only patience ends the training."] * any(each.is_guess for each in trainings)
+    notes = []
+    if any(each.is_guess for each in trainings):
+        notes.append("? marks a guess: that training has no fixed length, and ends when `patience` runs out.")
     return "\n".join(
         [
             f"Training, one after another on {device}: about {sum(seconds) / 3600:,.1f} hours.",
             aligned(rows),
-            f"An update of {timed.name} took {pace:.3g} s; the others are scaled by their arithmetic. "
-            "Scoring and decoding come on top.",
+            f"An update of {timed.name} took {pace:.3g} s; the other times are estimated from the "
+            "computation that each update needs. Scoring and decoding are not included.",
             *notes,
         ]
     )

@@ -10,7 +10,10 @@ from jhu_robust.cli.options import SettingsOption, SystemArgument, SystemPairOpt
 
 def export(
     system: SystemArgument,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER", help="A new folder.")],
+    output: Annotated[
+        Path,
+        typer.Option("--output", "-o", metavar="FOLDER", help="The folder to write. It must not exist yet."),
+    ],
     pair: SystemPairOption = None,
     settings: SettingsOption = None,
 ) -> None:

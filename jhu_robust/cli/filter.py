@@ -13,6 +13,7 @@ from jhu_robust.cli.options import (
     PairOption,
     SeedOption,
     SiteOption,
+    VerboseOption,
     chosen_site,
     parse_columns,
 )
@@ -25,92 +26,170 @@ if TYPE_CHECKING:
 
 def filter(
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE [FILE]", help="One file with both sides, or one for each.")
+        list[Path],
+        typer.Argument(
+            metavar="FILE [FILE]",
+            help="The bitext: one file with both sides, or a source file and a target file.",
+        ),
     ],
     pair: PairOption,
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="DIR", help="Gets the kept pairs, scores and a report.")
+        Path,
+        typer.Option(
+            "--output", "-o", metavar="DIR", help="The folder for the kept pairs, the scores and a report."
+        ),
     ],
     clean: Annotated[
         list[Path] | None,
-        typer.Option(metavar="FILE", help="A clean bitext to train both models on; twice for two files."),
+        typer.Option(
+            metavar="FILE",
+            help="A clean bitext on which to train the two scoring models. "
+            "Give it twice for a source file and a target file.",
+        ),
     ] = None,
-    forward: Annotated[str | None, typer.Option(metavar="SYSTEM", help="In place of --clean.")] = None,
-    reverse: Annotated[str | None, typer.Option(metavar="SYSTEM", help="Its opposite direction.")] = None,
+    forward: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SYSTEM",
+            help="A source-to-target system to score with, instead of training one on --clean.",
+        ),
+    ] = None,
+    reverse: Annotated[
+        str | None,
+        typer.Option(metavar="SYSTEM", help="The target-to-source system that is used with --forward."),
+    ] = None,
     scorer: Annotated[
-        str, typer.Option(metavar="NAME", help="How pairs are scored. Other packages can add scorers.")
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="How pairs are scored: dual-cross-entropy, or embedding, which needs no training. "
+            "Given --clean or two systems, embedding is combined with dual cross-entropy.",
+        ),
     ] = "dual-cross-entropy",
-    threshold: Annotated[
-        float | None, typer.Option(metavar="T", help="Keep pairs that score above it. Default: 0.1.")
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The encoder of --scorer embedding. Default: LaBSE.")
     ] = None,
-    keep: Annotated[float | None, typer.Option(metavar="F", help="Keep the best fraction instead.")] = None,
+    int8: Annotated[
+        bool, typer.Option(help="For --scorer embedding on a CPU, run the encoder in int8, which is faster.")
+    ] = True,
+    number_check: Annotated[
+        bool,
+        typer.Option(
+            help="For --scorer embedding, lower the score of a pair whose sides have different numbers."
+        ),
+    ] = True,
+    threshold: Annotated[
+        float | None,
+        typer.Option(
+            metavar="T", help="Keep the pairs that score above T. Default: 0.1, or 0.7 for embedding."
+        ),
+    ] = None,
+    keep: Annotated[
+        float | None,
+        typer.Option(
+            metavar="F",
+            help="Keep this fraction of the pairs, such as 0.5 for the better half, instead of using "
+            "--threshold.",
+        ),
+    ] = None,
     sample: Annotated[
         int,
-        typer.Option(metavar="N", min=0, max=LARGEST_COUNT, help="Draw at most so many of those; 0 for all."),
+        typer.Option(
+            metavar="N",
+            min=0,
+            max=LARGEST_COUNT,
+            help="Keep a random sample of at most N of the pairs that pass. 0 keeps them all.",
+        ),
     ] = 1_000_000,
     seed: SeedOption = 1,
     control: Annotated[
-        bool, typer.Option("--control", help="Draw as many pairs at random, whatever their scores.")
+        bool,
+        typer.Option(
+            "--control",
+            help="Keep the same number of pairs, but chosen at random, to test whether filtering helps.",
+        ),
     ] = False,
-    language_id: Annotated[bool, typer.Option(help="Reject pairs in other languages first.")] = True,
-    copy_detection: Annotated[bool, typer.Option(help="Reject untranslated pairs first.")] = True,
-    encoding_check: Annotated[bool, typer.Option(help="Reject text such as `Ã©` for `é` first.")] = True,
+    language_id: Annotated[
+        bool, typer.Option(help="Before scoring, reject pairs in other languages.")
+    ] = True,
+    copy_detection: Annotated[bool, typer.Option(help="Before scoring, reject untranslated pairs.")] = True,
+    encoding_check: Annotated[
+        bool, typer.Option(help="Before scoring, reject wrongly decoded text, such as `Ã©` for `é`.")
+    ] = True,
     check_languages: Annotated[
         bool, typer.Option(help="Stop if the sides of a bitext are clearly swapped, or hold no text.")
     ] = True,
     format: FormatOption = None,
     columns: ColumnsOption = None,
-    clean_columns: Annotated[str | None, typer.Option(metavar="S,T", help="The same, of --clean.")] = None,
+    clean_columns: Annotated[
+        str | None,
+        typer.Option(metavar="S,T", help="The source and target columns of --clean, counted from 1."),
+    ] = None,
     scale: Annotated[
-        str | None, typer.Option(metavar="S", help="The models' size: demo, small (the default) or paper.")
+        str | None,
+        typer.Option(
+            metavar="S",
+            help="The size of the models that are trained on --clean: demo, small (the default) or paper.",
+        ),
     ] = None,
     overrides: OverridesOption = None,
     shard_pairs: Annotated[
-        int, typer.Option(metavar="N", min=1, max=LARGEST_COUNT, help="Pairs in one step.")
+        int,
+        typer.Option(
+            metavar="N",
+            min=1,
+            max=LARGEST_COUNT,
+            help="The number of pairs that one step scores. A stopped run keeps its finished steps.",
+        ),
     ] = 100_000,
-    work: Annotated[Path, typer.Option(metavar="DIR", help="Holds the cache.")] = Path("work"),
+    work: Annotated[Path, typer.Option(metavar="DIR", help="The folder for cached results.")] = Path("work"),
     executor: ExecutorOption = "local",
     site: SiteOption = None,
+    verbose: VerboseOption = False,
 ) -> None:
-    """Keep the pairs of a bitext that two translation models agree on."""
+    """Keep the pairs of a bitext that are good translations of each other."""
     from jhu_robust.cli.progress import display
     from jhu_robust.corpus import CorpusFormat
-    from jhu_robust.filtering import PassSettings
-    from jhu_robust.filtering.scoring import PAIR_SCORERS
-    from jhu_robust.languages import Pair
-    from jhu_robust.recipe.filter_run import FilterRun, Scorers, bitext
+    from jhu_robust.filtering import EncoderSettings, PassSettings
+    from jhu_robust.recipe import filter_bitext
 
-    languages, slurm = Pair.parse(pair), chosen_site(executor, site)
-    corpus = bitext(files, cast(CorpusFormat | None, format), parse_columns(columns), check_languages)
-    selection = _selection(threshold=threshold, keep=keep, sample=sample or None, seed=seed, control=control)
-    if not PAIR_SCORERS[scorer].needs_systems:
-        if clean or clean_columns or forward or reverse or scale or overrides:
-            raise InputError(
-                f"The scorer '{scorer}' uses no translation model. Leave out the options for one."
-            )
-        scorers = Scorers()
-    elif clean and not (forward or reverse):
-        clean_corpus = bitext(clean, None, parse_columns(clean_columns), check_languages)
-        scorers = Scorers.trained(languages, clean_corpus, scale, overrides or [])
-    elif forward and reverse and not (clean or clean_columns or scale or overrides):
-        scorers = Scorers.named(
-            languages, forward, reverse, work / f"filter-{output.absolute().name}-systems"
+    encoder = EncoderSettings(model=model or EncoderSettings().model, int8=int8, number_check=number_check)
+    with display(verbose=verbose) as progress:
+        result = filter_bitext(
+            files,
+            pair,
+            output,
+            scorer=scorer,
+            clean=clean or (),
+            forward=forward,
+            reverse=reverse,
+            selection=_selection(
+                threshold=threshold, keep=keep, sample=sample or None, seed=seed, control=control
+            ),
+            passes=PassSettings(
+                language_id=language_id, copy_detection=copy_detection, encoding_check=encoding_check
+            ),
+            encoder=encoder if model or not (int8 and number_check) else None,
+            format=cast(CorpusFormat | None, format),
+            columns=parse_columns(columns),
+            clean_columns=parse_columns(clean_columns),
+            check_languages=check_languages,
+            scale=scale,
+            overrides=overrides or (),
+            shard_pairs=shard_pairs,
+            work=work,
+            slurm=chosen_site(executor, site),
+            observer=progress.observe,
+            announce=progress.say,
         )
-    else:
-        raise InputError("Give either --clean, with any --scale and --set, or both --forward and --reverse.")
-    passes = PassSettings(
-        language_id=language_id, copy_detection=copy_detection, encoding_check=encoding_check
-    )
-    run = FilterRun(corpus, languages, scorers, output, selection, passes, work, shard_pairs, scorer)
-    with display() as progress:
-        counts = run.execute(progress.observe, progress.say, slurm)
-    typer.echo(
-        f"Kept {counts['pairs']:,} of {counts['distinct']:,} distinct pairs; the cut is at {counts['cut']:g}."
-    )
-    if counts["pairs"] < counts["passed"]:
-        typer.echo(f"They are a sample of the {counts['passed']:,} that pass. --sample 0 keeps them all.")
-    typer.echo(f"pairs:  {' '.join(map(str, run.kept_files))}")
-    typer.echo(f"scores: {output / 'scores.tsv'}\nreport: {output / 'report.html'}")
+        progress.summarize()
+    typer.echo(f"Kept {result.kept:,} of {result.distinct:,} distinct pairs; the cut is at {result.cut:g}.")
+    if result.kept < result.passed:
+        typer.echo(
+            f"They are a random sample of the {result.passed:,} pairs that pass. --sample 0 keeps them all."
+        )
+    typer.echo(f"pairs:  {' '.join(map(str, result.files))}")
+    typer.echo(f"scores: {result.scores}\nreport: {result.report}")
 
 
 def _selection(**options: Any) -> "SelectionSettings":

@@ -20,18 +20,24 @@ MODEL_HELP = "A KyTea model, or the run or system that has one. Default: KyTea's
 @app.command()
 def train(
     texts: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="Japanese with spaces between words.")
+        list[Path],
+        typer.Argument(metavar="FILE...", help="The training text: Japanese with spaces between words."),
     ],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="A new file.")],
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output", "-o", metavar="MODEL", help="The model file to write. It must not exist yet."
+        ),
+    ],
     test: Annotated[Path | None, typer.Option(metavar="FILE", help="Measure word F1 on this text.")] = None,
 ) -> None:
     """Train a model from segmented text."""
     from jhu_robust.corpus import read_lines
+    from jhu_robust.files import require_unused
     from jhu_robust.text.kytea import KyTea
     from jhu_robust.text.kytea.training import train_model, word_f1
 
-    if output.exists():
-        raise InputError(f"{output} exists already. Choose another name, or delete it first.")
+    require_unused(output)
     held_out = list(read_lines(test)) if test else None
     sentences = train_model(chain.from_iterable(map(read_lines, texts)), output)
     typer.echo(f"{output}: {KyTea(output).name}, from {sentences:,} sentences")
@@ -42,7 +48,7 @@ def train(
 @app.command()
 def segment(model: Annotated[Path | None, typer.Option(metavar="PATH", help=MODEL_HELP)] = None) -> None:
     """Put spaces between the words of standard input, as scoring does."""
-    kytea = open_model(model, "Give --model a model: `jhu-robust kytea train` makes one.")
+    kytea = open_model(model, "Name a KyTea model with --model. `jhu-robust kytea train` makes one.")
     print_lines(map(kytea.segment, standard_input()))
 
 

@@ -11,6 +11,7 @@ from jhu_robust.cli import (
     card,
     check,
     clean,
+    compare,
     dashboard,
     data,
     doctor,
@@ -46,6 +47,7 @@ app.command()(translate.translate)
 app.command()(wrap.wrap)
 app.command()(export.export)
 app.command()(score.score)
+app.command()(compare.compare)
 app.command()(submit.submit)
 app.command()(check.check)
 app.command()(filter.filter)

@@ -9,9 +9,7 @@ from jhu_robust.cli.measuring import (
     BITEXT,
     JsonOption,
     NaturalOption,
-    own_kytea_folder,
     read_bitext,
-    scoring_for,
 )
 from jhu_robust.cli.options import (
     AllowCommandsOption,
@@ -46,9 +44,10 @@ def noise(
     without: WithoutOption = None,
     settings: SettingsOption = None,
 ) -> None:
-    """BLEU at ten levels of each noise, and the fitted sensitivity."""
+    """Measure BLEU at ten levels of each kind of noise, and fit how fast it falls."""
     from jhu_robust.cli.progress import display
     from jhu_robust.evaluation.noise_sensitivity import noise_sensitivity
+    from jhu_robust.evaluation.system_scoring import scoring_for
     from jhu_robust.studies.settings import NoiseStudy
     from jhu_robust.system import System
     from jhu_robust.text.noise import read_word_list
@@ -79,16 +78,26 @@ def noise(
         ]
         for each in found["kinds"]
     ]
-    legend = f"Clean BLEU is {found['clean']:.1f}. A beta of -100 is one BLEU for each percentage point."
+    legend = (
+        f"Clean BLEU is {found['clean']:.1f}. "
+        "A beta of -100 means that each percentage point of noise costs one BLEU point."
+    )
     typer.echo(json.dumps(found, indent=1) if as_json else f"{aligned(rows)}\n\n{legend}")
 
 
 @app.command()
 def domains(
     system: SystemArgument,
-    train: Annotated[list[str], typer.Option(metavar="BITEXT", help=f"What it learned from. {BITEXT}")],
-    test: Annotated[list[str], typer.Option(metavar="BITEXT", help="Once for each domain.")],
-    estimator: Annotated[Literal["auto", "kenlm", "built-in"], typer.Option(help="Of perplexity.")] = "auto",
+    train: Annotated[
+        list[str], typer.Option(metavar="BITEXT", help=f"The corpus that the system was trained on. {BITEXT}")
+    ],
+    test: Annotated[
+        list[str], typer.Option(metavar="BITEXT", help="A test set. Give this option once for each domain.")
+    ],
+    estimator: Annotated[
+        Literal["auto", "kenlm", "built-in"],
+        typer.Option(help="What estimates the language model for the perplexities."),
+    ] = "auto",
     columns: ColumnsOption = None,
     as_json: JsonOption = False,
     pair: SystemPairOption = None,
@@ -97,9 +106,10 @@ def domains(
     without: WithoutOption = None,
     settings: SettingsOption = None,
 ) -> None:
-    """BLEU in each test domain, with the share of unseen words and the perplexity of its source."""
+    """Measure BLEU in each test domain, with the share of unseen words and the perplexity of its source."""
     from jhu_robust.cli.progress import display
     from jhu_robust.evaluation.domain_distance import choose_estimator, domain_distance
+    from jhu_robust.evaluation.system_scoring import own_kytea_folder, scoring_for
     from jhu_robust.metrics import corpus_bleu
     from jhu_robust.system import System
     from jhu_robust.text.tokenizers import side_tokenizer

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -10,15 +10,15 @@ from jhu_robust.cli.options import parse_columns
 from jhu_robust.files import with_home
 from jhu_robust.languages import Pair
 
-if TYPE_CHECKING:
-    from jhu_robust.metrics import ScoringSettings
-    from jhu_robust.system import System
-    from jhu_robust.text.kytea import KyTea
-
-JsonOption = Annotated[bool, typer.Option("--json", help="Print every figure, unrounded.")]
-BITEXT = "One file with both sides, or SOURCE,TARGET."
+JsonOption = Annotated[bool, typer.Option("--json", help="Print every figure as JSON, unrounded.")]
+BITEXT = "Give one file with both sides, or two files as SOURCE,TARGET."
 NaturalOption = Annotated[
-    Path | None, typer.Option("--natural", metavar="FILE", help="A word list, for natural noise.")
+    Path | None,
+    typer.Option(
+        "--natural",
+        metavar="FILE",
+        help="A list of words and their misspellings, from which natural noise is drawn.",
+    ),
 ]
 
 
@@ -34,23 +34,3 @@ def read_bitext(bitext: str, pair: Pair, columns: str | None) -> Iterator[tuple[
 
 def bitext_files(bitext: str) -> list[Path]:
     return [Path(bitext)] if Path(bitext).exists() else list(map(with_home, bitext.split(",")))
-
-
-def scoring_for(system: "System") -> tuple["ScoringSettings", "KyTea | None"]:
-    """Japanese is segmented by the system's own KyTea model, or else into characters."""
-    from jhu_robust.metrics import ScoringSettings
-    from jhu_robust.metrics.settings import usual_tokenizer
-    from jhu_robust.text.kytea import KyTea, model_in
-
-    settings = ScoringSettings(tokenize=usual_tokenizer(system.pair.target))
-    if not settings.needs_kytea(system.pair.target):
-        return settings, None
-    if folder := own_kytea_folder(system):
-        return settings, KyTea(model_in(folder))
-    return ScoringSettings(tokenize="char"), None
-
-
-def own_kytea_folder(system: "System") -> Path | None:
-    """Where the system keeps its KyTea model, if it segments Japanese with one."""
-    uses_kytea = system.has_sockeye_models and system.text.stages.tokenizer == "kytea"
-    return system.text.folder if uses_kytea else None

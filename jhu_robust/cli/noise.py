@@ -12,14 +12,23 @@ from jhu_robust.errors import InputError
 
 def noise(
     kind: Annotated[
-        Literal["delete", "insert", "replace", "switch", "all", "natural"], typer.Option(help="Of noise.")
+        Literal["delete", "insert", "replace", "switch", "all", "natural"],
+        typer.Option(help="The kind of noise to add."),
     ],
     prob: Annotated[
-        float, typer.Option(metavar="P", help="For each character, or each listed word: 0.05 is 5%.")
+        float,
+        typer.Option(
+            metavar="P",
+            help="The probability of noise for each character, or with --kind natural for each listed word. "
+            "0.05 is 5%.",
+        ),
     ],
     seed: SeedOption = 1,
     natural: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Lines of a word and its misspellings.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="For --kind natural, a file with a word and its misspellings on each line."
+        ),
     ] = None,
 ) -> None:
     """Add noise to standard input, line for line."""
@@ -28,7 +37,7 @@ def noise(
     if not 0 <= prob <= 1:
         raise InputError(f"--prob must be between 0 and 1, not {prob:g}. For 5%, write 0.05.")
     if (kind == NATURAL) != bool(natural):
-        raise InputError("--kind natural and --natural FILE, its word list, go together.")
+        raise InputError("--kind natural needs a word list as --natural FILE, and no other kind takes one.")
     words = read_word_list(natural) if natural else None
     lines = standard_input()
     print_lines(add_noise(lines, NoiseSettings(kind=kind, prob=prob, seed=seed), words))

@@ -19,12 +19,18 @@ SystemArgument = Annotated[
     str,
     typer.Argument(
         metavar="SYSTEM",
-        help="Such as work/fr-en-demo/systems/best; or hf:NAME, a folder of Transformers, or cmd:COMMAND.",
+        help="A system's folder, such as work/fr-en-demo/systems/best, or else hf:NAME, the folder of a "
+        "Transformers model, or cmd:COMMAND.",
     ),
 ]
 SystemPairOption = Annotated[
     str | None,
-    typer.Option("--pair", metavar="SRC-TGT", help="Needed with hf:, cmd: or a folder of Transformers."),
+    typer.Option(
+        "--pair",
+        metavar="SRC-TGT",
+        help="The language pair, such as fr-en. "
+        "It is needed with hf:, cmd: or the folder of a Transformers model.",
+    ),
 ]
 AllowCommandsOption = Annotated[
     bool,
@@ -33,7 +39,8 @@ AllowCommandsOption = Annotated[
 HardenOption = Annotated[
     bool | None,
     typer.Option(
-        "--harden/--no-harden", help="Repair noisy text for the model. Default: as the system was stored."
+        "--harden/--no-harden",
+        help="Repair noisy text before the model sees it. Default: the system's own setting.",
     ),
 ]
 WithoutOption = Annotated[
@@ -45,7 +52,9 @@ WithoutOption = Annotated[
 SettingsOption = Annotated[
     list[str] | None,
     typer.Option(
-        "--set", metavar="KEY=VALUE", help="For a pretrained model or a command, such as beam=2 or prefix=."
+        "--set",
+        metavar="KEY=VALUE",
+        help="Change a setting of a pretrained model or a command, such as beam=2, or prefix= for no prefix.",
     ),
 ]
 SourceOption = Annotated[
@@ -54,22 +63,38 @@ SourceOption = Annotated[
 DataOption = Annotated[
     Path | None,
     typer.Option(
-        "--data", metavar="DIR", help="Where corpora are looked for first. Default: JHU_ROBUST_DATA."
+        "--data",
+        metavar="DIR",
+        help="The folder in which corpora are looked for first. Default: JHU_ROBUST_DATA.",
     ),
 ]
 OverridesOption = Annotated[
     list[str] | None,
     typer.Option(
-        "--set", metavar="KEY=VALUE", help="A recipe's key, such as training.seed=2 or resources.cores=8."
+        "--set",
+        metavar="KEY=VALUE",
+        help="Override a key of the recipe, such as training.seed=2 or resources.cores=8. May be repeated.",
     ),
 ]
-ExecutorOption = Annotated[Literal["local", "slurm"], typer.Option("--executor", help="Where steps run.")]
+ExecutorOption = Annotated[
+    Literal["local", "slurm"],
+    typer.Option("--executor", help="Run the steps on this machine, or as Slurm jobs."),
+]
 SiteOption = Annotated[
     Path | None,
-    typer.Option("--site", metavar="FILE", help="What steps ask of Slurm. Default: JHU_ROBUST_SITE."),
+    typer.Option(
+        "--site",
+        metavar="FILE",
+        help="A YAML file with the partitions and resources that steps request from Slurm. "
+        "Default: JHU_ROBUST_SITE.",
+    ),
+]
+VerboseOption = Annotated[
+    bool,
+    typer.Option("--verbose", help="Print a line for every step, even for those that end within seconds."),
 ]
 SeedOption = Annotated[
-    int, typer.Option("--seed", metavar="N", min=0, max=LARGEST_SEED, help="Of the random draws.")
+    int, typer.Option("--seed", metavar="N", min=0, max=LARGEST_SEED, help="The random seed.")
 ]
 FormatOption = Annotated[
     str | None,
@@ -89,8 +114,8 @@ AllowOption = Annotated[
     typer.Option(
         "--allow",
         metavar="NAMES",
-        help="Overrule refusals that are ours and not the organisers': markers, entities, tags, "
-        "paragraphs, changed-source, checksum or incomplete.",
+        help="Accept a file that fails these checks, which are jhu-robust's own and not the organisers': "
+        "markers, entities, tags, paragraphs, changed-source, checksum or incomplete.",
     ),
 ]
 

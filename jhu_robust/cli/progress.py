@@ -14,23 +14,35 @@ from rich.text import Text
 
 from jhu_robust.cli.wording import describe_progress, duration, left_running
 from jhu_robust.engines.gpu_faults import ABOUT_THE_MACHINE
+from jhu_robust.wording import count_of
 from jhu_robust.workflow import Progress, RunStatus, StepStatus
 from jhu_robust.workflow.context import ProgressMeter
 
+_SECONDS_OF_A_QUICK_STEP = 3
 _SECONDS_BETWEEN_LOG_LINES = 15
 _BAR_WIDTH = 16
+_FINISHED = ("cached", "done")
 
 
 class Display:
-    """A run's observer, and the listener of a single task."""
+    """A run's observer, and the listener of a single task.
 
-    def __init__(self, live: Live | None, task: str) -> None:
-        self._live, self._task = live, task
+    Unless it is `verbose`, a quick step gets no line or bar of its own. Trainings, Slurm jobs, failures,
+    warnings and notes are always shown.
+    """
+
+    def __init__(self, live: Live | None, task: str, verbose: bool = False) -> None:
+        self._live, self._task, self._verbose = live, task, verbose
         self._states: dict[str, str] = {}
+        self._ran: set[str] = set()
+        self._running_since: dict[str, float] = {}
+        self._shown_jobs: dict[str, str | None] = {}
+        """The running steps that have had a start line, each with the Slurm job that the line named."""
         self._logged_at: dict[str, float] = {}
         self._warned: set[str] = set()
         self._meter = ProgressMeter()
-        self.latest: RunStatus | None = None
+        self._count = ""
+        self._began = self._last_line_at = time.monotonic()
 
     def say(self, line: str) -> None:
         if self._live:
@@ -48,29 +60,75 @@ class Display:
             self._show({self._task: progress}, "")
 
     def observe(self, status: RunStatus) -> None:
-        self.latest = status
-        for step in status.steps:
-            if self._states.get(step.name) != step.state:
-                self._states[step.name] = step.state
-                self._log_change(step)
-            for warning in step.warnings if step.state in ("running", "done") else ():
+        changed = [step for step in status.steps if self._states.get(step.name) != step.state]
+        self._states.update((step.name, step.state) for step in changed)
+        self._count_steps(status)
+        for step in changed:
+            self._log_change(step)
+        for step in status.having("running"):
+            self._log_start(step)
+        for step in status.having("running", "done"):
+            for warning in step.warnings:
                 self.warn(warning if warning.startswith(ABOUT_THE_MACHINE) else f"{step.name}: {warning}")
         if status.state == "stopped":
             self.say(left_running(status))
-        running = {step.name: step.progress for step in status.having("running")}
-        self._show(running, f"{len(status.having('cached', 'done'))} of {len(status.steps)} steps done")
+        running = status.having("running")
+        shown = {step.name: step.progress for step in running if step.name in self._shown_jobs}
+        self._show(shown, f"{self._count} done")
+        # A long series of quick steps, such as the shards of a corpus, must not look like a stall in a log.
+        is_silent = time.monotonic() - self._last_line_at >= _SECONDS_BETWEEN_LOG_LINES
+        if is_silent and not self._live and (begun := [step for step in changed if step.state == "running"]):
+            self._log("", begun[0].name)
+
+    def summarize(self) -> None:
+        """Says how many steps ran, how many were cached, and how long the run took."""
+        ran, cached = len(self._ran), self._finished_steps() - len(self._ran)
+        if not ran:
+            self.say(f"Nothing to do: all {cached} steps are up to date.")
+            return
+        taken, were = duration(time.monotonic() - self._began), "was" if cached == 1 else "were"
+        self.say(f"Finished in {taken}: {count_of(ran, 'step')} ran, and {cached} {were} cached.")
+
+    def _finished_steps(self) -> int:
+        """A command may run several workflows in turn, and this counts the steps of them all."""
+        return sum(state in _FINISHED for state in self._states.values())
+
+    def _count_steps(self, status: RunStatus) -> None:
+        finished = self._finished_steps()
+        total = finished + sum(step.state not in _FINISHED for step in status.steps)
+        more = "+" if status.having("undecided") else ""
+        self._count = f"{finished:{len(str(total))}} of {total}{more} steps"
 
     def _log_change(self, step: StepStatus) -> None:
-        if step.state == "running" and step.cluster_job:
-            self._log("start", f"{step.name}: {step.detail}")
-        elif step.state == "running" and not self._live:
-            self._log("start", step.name)
-        elif step.state == "failed":
+        if step.state == "running":
+            self._running_since[step.name] = time.monotonic()
+            return
+        if step.state == "failed":
             self._log("failed", f"{step.name}: {step.detail.splitlines()[0]}")
         elif step.state == "done":
-            self._log("done", f"{step.name} ({duration(step.seconds or 0)})")
+            self._ran.add(step.name)
+            if step.name in self._shown_jobs or self._deserves_a_line(step, step.seconds or 0):
+                self._log("done", f"{step.name} ({duration(step.seconds or 0)})")
             for note in step.notes:
                 self._log("", note)
+        self._shown_jobs.pop(step.name, None)
+
+    def _log_start(self, step: StepStatus) -> None:
+        if step.name in self._shown_jobs and self._shown_jobs[step.name] == step.cluster_job:
+            return
+        if not self._deserves_a_line(step, time.monotonic() - self._running_since[step.name]):
+            return
+        self._shown_jobs[step.name] = step.cluster_job
+        if step.cluster_job:
+            self._log("start", f"{step.name}: {step.detail}")
+        elif step.progress:
+            self._log("start", f"{step.name}: {describe_progress(step.progress)}")
+        else:
+            self._log("start", step.name)
+
+    def _deserves_a_line(self, step: StepStatus, seconds: float) -> bool:
+        is_training = step.name.startswith("train ")
+        return self._verbose or is_training or bool(step.cluster_job) or seconds >= _SECONDS_OF_A_QUICK_STEP
 
     def _show(self, running: dict[str, Progress | None], footer: str) -> None:
         if self._live:
@@ -84,7 +142,9 @@ class Display:
                 self._log("", f"{name}: {describe_progress(progress)}")
 
     def _log(self, event: str, text: str) -> None:
-        self.say(f"{time.strftime('%H:%M:%S')} {event:6} {text}")
+        self._last_line_at = time.monotonic()
+        count = f" [{self._count}]" if self._count else ""
+        self.say(f"{time.strftime('%H:%M:%S')}{count} {event:6} {text}")
 
 
 def _bar(name: str, progress: Progress | None) -> Table:
@@ -97,9 +157,9 @@ def _bar(name: str, progress: Progress | None) -> Table:
 
 
 @contextmanager
-def display(task: str = "translate", has_bars: bool = True) -> Iterator[Display]:
+def display(task: str = "translate", has_bars: bool = True, verbose: bool = False) -> Iterator[Display]:
     if not (has_bars and sys.stderr.isatty()) or (console := Console(stderr=True)).is_dumb_terminal:
-        yield Display(None, task)
+        yield Display(None, task, verbose)
         return
     with Live(console=console, auto_refresh=False, transient=True, redirect_stdout=False) as live:
-        yield Display(live, task)
+        yield Display(live, task, verbose)

@@ -13,21 +13,42 @@ _MOST = 1_000_000
 
 def replay(
     curves: Annotated[
-        Path, typer.Argument(metavar="CURVES", help="JSONL with `bpe`, `perplexity_curve` and `dev_bleu`.")
+        Path,
+        typer.Argument(
+            metavar="CURVES",
+            help="Recorded trainings, as JSONL with the keys `bpe`, `perplexity_curve` and `dev_bleu`.",
+        ),
     ],
-    trials: Annotated[int, typer.Option(metavar="N", min=1, max=_MOST, help="In each search.")] = 40,
-    repeats: Annotated[int, typer.Option(metavar="N", min=1, max=_MOST, help="Searches to draw.")] = 200,
+    trials: Annotated[
+        int,
+        typer.Option(metavar="N", min=1, max=_MOST, help="The number of trials in each simulated search."),
+    ] = 40,
+    repeats: Annotated[
+        int, typer.Option(metavar="N", min=1, max=_MOST, help="The number of searches to simulate.")
+    ] = 200,
     keep: Annotated[
-        int, typer.Option(metavar="N", min=1, max=_MOST, help="Trials to finish in one vocabulary.")
+        int,
+        typer.Option(
+            metavar="N",
+            min=1,
+            max=_MOST,
+            help="The number of trials with the same vocabulary that must be trained to the end.",
+        ),
     ] = 1,
     seed: SeedOption = 1,
     expected_checkpoints: Annotated[
         int | None,
-        typer.Option(metavar="N", min=1, max=_MOST, help="Places the rungs. Default: the median curve's."),
+        typer.Option(
+            metavar="N",
+            min=1,
+            max=_MOST,
+            help="The expected length of a training, which decides where poor trials are stopped. "
+            "Default: the median length of the curves.",
+        ),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one object.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as a JSON object.")] = False,
 ) -> None:
-    """Measure what stopping poor trials early saves, and the BLEU that it loses."""
+    """Simulate searches on recorded trainings, to see what stopping poor trials early saves and loses."""
     from jhu_robust.search import replay as replaying
 
     found = replaying.replay(

@@ -11,6 +11,7 @@ from jhu_robust.cli.options import (
     ExecutorOption,
     OverridesOption,
     SiteOption,
+    VerboseOption,
     chosen_site,
 )
 
@@ -23,15 +24,26 @@ def run(
         str, typer.Argument(metavar="RECIPE", help="A built-in name, such as fr-en, or a YAML file.")
     ],
     scale: Annotated[
-        str | None, typer.Option(metavar="S", help="demo, small or paper. Default: the recipe's, else demo.")
+        str | None,
+        typer.Option(
+            metavar="S",
+            help="The size of the experiment: demo, small or paper. "
+            "Default: the recipe's `scale`, or else demo.",
+        ),
     ] = None,
-    work: Annotated[Path, typer.Option(metavar="DIR", help="Holds the runs and their shared cache.")] = Path(
-        "work"
-    ),
+    work: Annotated[
+        Path, typer.Option(metavar="DIR", help="The folder for the runs and their shared cache.")
+    ] = Path("work"),
     data: DataOption = None,
-    submissions: Annotated[Path, typer.Option(metavar="DIR", help="Gets the packaged files.")] = Path(
-        "submissions"
-    ),
+    submissions: Annotated[
+        Path, typer.Option(metavar="DIR", help="The folder for the packaged submissions.")
+    ] = Path("submissions"),
+    name: Annotated[
+        str | None,
+        typer.Option(
+            "--name", metavar="NAME", help="Give this run a folder of its own, WORK/RECIPE-SCALE-NAME."
+        ),
+    ] = None,
     overrides: OverridesOption = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Say what would run and why; change nothing.")
@@ -42,24 +54,24 @@ def run(
     executor: ExecutorOption = "local",
     site: SiteOption = None,
     allow_commands: AllowCommandsOption = False,
+    verbose: VerboseOption = False,
 ) -> None:
-    """Run a recipe, or whatever is left of it."""
+    """Run a recipe. Steps that have run before are taken from the cache, so a stopped run resumes."""
     from jhu_robust.cli.progress import display
     from jhu_robust.recipe import Run, load_recipe
     from jhu_robust.report import score_table_text
 
     slurm = chosen_site(executor, site)
-    loaded = load_recipe(recipe, scale, overrides or [], data)
+    loaded = load_recipe(recipe, scale, overrides or [], data, variant=name)
     planned = Run(loaded, work, submissions, allow_commands=allow_commands)
     for warning in loaded.warnings:
         typer.echo(f"warning: {warning}", err=True)
     if dry_run or probe:
         _print_plan(planned, probe)
         return
-    with display() as progress:
+    with display(verbose=verbose) as progress:
         results = planned.execute(progress.observe, progress.say, slurm)
-        if progress.latest and not progress.latest.having("done"):
-            progress.say(f"Nothing to do: all {len(progress.latest.steps)} steps are up to date.")
+        progress.summarize()
     typer.echo(f"{score_table_text(results)}\n")
     typer.echo(
         f"report:     {planned.folder / 'report.html'}\nsystem:     {planned.folder / 'systems' / 'best'}"
@@ -82,6 +94,9 @@ def _print_plan(planned: "Run", probe: bool) -> None:
     typer.echo(step_table(pending, {"waiting": "would run", "undecided": "then"}))
     typer.echo(f"{len(pending)} to run, {cached} up to date.\n")
     if planned.recipe.left_out:
-        typer.echo(f"Left out, unless `only` names them or is `all`: {', '.join(planned.recipe.left_out)}.")
+        typer.echo(
+            f"These systems are left out: {', '.join(planned.recipe.left_out)}. "
+            "To add them, name them in `only`, or set only=all."
+        )
     typer.echo(sizes_text(planned.recipe, plan))
     typer.echo(hours_text(planned.recipe, plan) if probe else "--probe estimates the hours of training.")

@@ -22,6 +22,7 @@ from jhu_robust.cli.options import (
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 from jhu_robust.notices import without_notes
+from jhu_robust.wording import count_of
 
 if TYPE_CHECKING:
     from jhu_robust.submission.source import Source
@@ -38,17 +39,32 @@ class _Opened(NamedTuple):
 def submit(
     source: SourceOption,
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="Ends in .txt, .sgm, .xml or .jsonl.")
+        Path,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="The submission to write. Its suffix chooses the format: .txt, .sgm, .xml or .jsonl.",
+        ),
     ],
     hypothesis: Annotated[
         list[Path] | None, typer.Argument(metavar="[HYP]...", help="Translations: text, SGML, XML or JSONL.")
     ] = None,
     run: Annotated[
         list[str] | None,
-        typer.Option("--run", metavar="RUN", help="Translate with a run's best system, or with a system."),
+        typer.Option(
+            "--run",
+            metavar="RUN",
+            help="Translate the source with the best system of this run folder, or with this system.",
+        ),
     ] = None,
     pair: Annotated[
-        str | None, typer.Option(metavar="SRC-TGT", help="Needed with HYP, unless that is WMT's JSONL.")
+        str | None,
+        typer.Option(
+            metavar="SRC-TGT",
+            help="The language pair, such as fr-en. "
+            "It is needed with HYP, unless HYP is in WMT's JSONL format.",
+        ),
     ] = None,
     system: Annotated[
         str | None, typer.Option(metavar="NAME", help="The name to submit under. Needed with HYP.")
@@ -56,7 +72,11 @@ def submit(
     columns: ColumnsOption = None,
     allow: AllowOption = None,
     fill_missing: Annotated[
-        bool, typer.Option("--fill-missing", help="Give JSONL records that nothing translates an empty text.")
+        bool,
+        typer.Option(
+            "--fill-missing",
+            help="Write an empty translation for each JSONL record that no HYP or --run covers.",
+        ),
     ] = False,
     allow_commands: AllowCommandsOption = False,
     harden: HardenOption = None,
@@ -225,7 +245,7 @@ def _translate(system: "System", source: "Source") -> list[str]:
     from jhu_robust.cli.progress import display
 
     with system, display() as progress:
-        progress.say(f"Translating {len(source.segments)} segments with {system.name}.")
+        progress.say(f"Translating {count_of(len(source.segments), 'segment')} with {system.name}.")
         system.ensure_installed(progress.say)
         return list(system.translate(source.lines, listener=progress))
 

@@ -37,7 +37,8 @@ _FEWEST_LINES_WITH_A_BAR = 100
 def translate(
     system: SystemArgument,
     input_file: Annotated[
-        Path | None, typer.Option("--input", "-i", metavar="FILE", help="Default: standard input.")
+        Path | None,
+        typer.Option("--input", "-i", metavar="FILE", help="The text to translate. Default: standard input."),
     ] = None,
     output: Annotated[
         Path | None,
@@ -45,19 +46,29 @@ def translate(
             "--output",
             "-o",
             metavar="FILE",
-            help="Compressed if it ends in .gz, .bz2 or .xz. Default: standard output.",
+            help="The file to write. It is compressed if its name ends in .gz, .bz2 or .xz. "
+            "Default: standard output.",
         ),
     ] = None,
     beam: Annotated[
-        int | None, typer.Option(metavar="N", min=1, max=LARGEST_BEAM, help="Default: the system's.")
+        int | None,
+        typer.Option(
+            metavar="N", min=1, max=LARGEST_BEAM, help="The beam size. Default: the system's own setting."
+        ),
     ] = None,
     backend: Annotated[
         Literal["auto", "sockeye", "ctranslate2"] | None,
-        typer.Option(help="auto is CTranslate2 wherever it can serve. Default: the system's, usually auto."),
+        typer.Option(
+            help="The decoder to use. auto takes CTranslate2 if it can run the system. "
+            "Default: the system's own setting, usually auto."
+        ),
     ] = None,
     int8: Annotated[
         bool | None,
-        typer.Option("--int8/--no-int8", help="Quantise the weights: faster, a little less exact."),
+        typer.Option(
+            "--int8/--no-int8",
+            help="Quantise the weights to 8 bits, which is faster and a little less exact.",
+        ),
     ] = None,
     nbest: Annotated[
         int | None,
@@ -66,7 +77,13 @@ def translate(
         ),
     ] = None,
     threads: Annotated[
-        int | None, typer.Option(metavar="N", min=1, max=MOST_THREADS, help="Default: every core.")
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=1,
+            max=MOST_THREADS,
+            help="The number of CPU threads. Default: one for each core.",
+        ),
     ] = None,
     pair: SystemPairOption = None,
     allow_commands: AllowCommandsOption = False,
@@ -74,7 +91,7 @@ def translate(
     without: WithoutOption = None,
     settings: SettingsOption = None,
 ) -> None:
-    """Translate raw text, one line for each line.
+    """Translate raw text, and write one line of output for each line of input.
 
     On a pipe or a terminal, each line is answered as it arrives.
     """
@@ -86,7 +103,7 @@ def translate(
     if not input_file:
         require_standard_input()
     if output and output.is_file() and _is_input(output, input_file):
-        raise InputError(f"{output} is the input too, which would be lost. Choose another output.")
+        raise InputError(f"{output} is also the input, and would be overwritten. Choose another output.")
     if output and output.is_dir():
         raise InputError(f"{output} is a folder. Give -o the name of a file.")
 

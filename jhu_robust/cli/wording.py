@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import textwrap
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from jhu_robust.workflow import Progress, RunStatus, StepStatus
+
+_CAPTION_WIDTH = 110
 
 
 def duration(seconds: float) -> str:
@@ -45,6 +48,11 @@ def left_running(stopped: RunStatus) -> str:
 
 def size(megabytes: float) -> str:
     return f"{megabytes / 1000:,.1f} GB" if megabytes >= 1000 else f"{max(megabytes, 1):.0f} MB"
+
+
+def wrapped(caption: str) -> str:
+    """Breaks lines only at spaces, so that a path or a signature can still be copied."""
+    return textwrap.fill(caption, _CAPTION_WIDTH, break_long_words=False, break_on_hyphens=False)
 
 
 def aligned(rows: list[list[str]]) -> str:

@@ -23,11 +23,15 @@ def wrap(
         str,
         typer.Argument(
             metavar="MODEL",
-            help="A folder from Sockeye 1.18 or 3; or hf:NAME, a folder of Transformers, or cmd:COMMAND.",
+            help="The folder of a model from Sockeye 1.18 or 3, or else hf:NAME, the folder of a "
+            "Transformers model, or cmd:COMMAND.",
         ),
     ],
     pair: PairOption,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="SYSTEM", help="A new folder.")],
+    output: Annotated[
+        Path,
+        typer.Option("--output", "-o", metavar="SYSTEM", help="The system's folder. It must not exist yet."),
+    ],
     subwords: Annotated[
         list[Path] | None,
         typer.Argument(
@@ -37,26 +41,41 @@ def wrap(
     ] = None,
     tokenizer: Annotated[
         Literal["moses", "kytea", "none"] | None,
-        typer.Option(help="What came before the subwords. Default: moses for BPE, or kytea in Japanese."),
+        typer.Option(
+            help="The tokenizer that was applied before the subwords. "
+            "Default: moses for BPE, or kytea for BPE in Japanese."
+        ),
     ] = None,
     kytea: Annotated[
-        str | None, typer.Option(metavar="PATH", help="The KyTea model that was used, or `default`.")
+        str | None,
+        typer.Option(
+            metavar="PATH",
+            help="The KyTea model that segmented the training text, or `default` for KyTea's own.",
+        ),
     ] = None,
-    weights: Annotated[Path | None, typer.Option(metavar="FILE", help="Default: MODEL/params.best.")] = None,
+    weights: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The checkpoint to use. Default: MODEL/params.best.")
+    ] = None,
     escaped: Annotated[
         bool | None,
-        typer.Option(help="Whether its text had Moses's `&apos;`. Default: as its vocabulary shows."),
+        typer.Option(
+            help="Whether the training text had Moses's escapes, such as `&apos;`. "
+            "Default: inferred from the vocabulary."
+        ),
     ] = None,
     lower_case: Annotated[
-        bool | None, typer.Option(help="Whether its text was lower-cased. Default: as its vocabulary shows.")
+        bool | None,
+        typer.Option(
+            help="Whether the training text was lower-cased. Default: inferred from the vocabulary."
+        ),
     ] = None,
     settings: SettingsOption = None,
     harden: HardenOption = None,
     without: WithoutOption = None,
 ) -> None:
-    """Make a system of an existing Sockeye model and its subword files, a pretrained model, or a command.
+    """Turn a Sockeye model and its subword files, a pretrained model, or a command into a system.
 
-    Given a system, it makes a copy that is hardened as asked.
+    If MODEL is a system already, it is copied, with hardening as --harden and --without say.
     """
     from jhu_robust.cli.kytea import open_model
     from jhu_robust.system import System
@@ -81,7 +100,9 @@ def wrap(
         return
     if settings:
         raise InputError("--set is for a pretrained model or a command.")
-    segmenter = kytea and open_model(None if kytea == "default" else Path(kytea), "Give --kytea its file.")
+    segmenter = kytea and open_model(
+        None if kytea == "default" else Path(kytea), "Name the model's file with --kytea."
+    )
     system = wrap_model(
         model,
         subwords or [],

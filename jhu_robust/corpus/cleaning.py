@@ -23,13 +23,18 @@ _RATIO_SMOOTHING = 2
 
 
 class CleaningSettings(Settings):
-    """Lengths are in words. `null` or `false` switches a rule off."""
+    """The rules by which training pairs are dropped. `null` or `false` switches a rule off."""
 
     drop_empty: bool = True
+    """Drop a pair if either side is blank."""
     max_length: int | None = Field(default=250, ge=1, le=LARGEST_COUNT)
+    """Drop a pair if either side is longer than this. Unit: words."""
     max_ratio: float | None = Field(default=3.0, ge=1, le=LARGEST_NUMBER)
+    """Drop a pair if one side is more than this many times as long as the other. Unit: ratio."""
     drop_duplicates: bool = True
+    """Keep only the first of several equal pairs."""
     drop_overlap: bool = True
+    """Drop a pair that shares either side with a validation or test set."""
 
 
 class Cleaner:
@@ -52,6 +57,7 @@ class Cleaner:
                     hashes.add(stable_hash(_folded(text)))
 
     def filter(self, pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+        """Gives the (source, target) pairs that break no rule, in their order."""
         for source, target in pairs:
             verdict = self._verdict(source, target)
             self.counts["read"] += 1

@@ -16,7 +16,9 @@ def read_lines(path: Path) -> Iterator[str]:
 
 
 def decode_lines(stream: BinaryIO, name: str) -> Iterator[str]:
-    """As `read_lines`, for an open stream that error messages call `name`."""
+    """Gives the lines of an open binary stream, as `read_lines` does for a file. Errors call the stream
+    `name`.
+    """
     return split_lines(decode_chunks(stream, name), name)
 
 

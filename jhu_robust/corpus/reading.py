@@ -159,7 +159,9 @@ def missing_side(file: CorpusFile, pair: Pair, side: Side) -> InputError:
 
 def refuse_needless_columns(file: CorpusFile, columns: tuple[int, int] | None) -> None:
     if columns is not None and file.format not in ("text", *TABLE_FORMATS, *RECORD_FORMATS):
-        raise file.error(None, f"it is {file.format}, which has no columns. Leave them out.")
+        raise file.error(
+            None, f"it is {file.format}, which has no columns. Leave out --columns, or `columns` in a recipe."
+        )
 
 
 def _from_one_file(
@@ -183,7 +185,11 @@ def _from_two_files(first: CorpusFile, second: CorpusFile, pair: Pair) -> Iterat
     if not in_order and (languages[0] == pair.target or languages[1] == pair.source):
         files.reverse()
         opened.reverse()
-    reason = "by its markup or name" if any(languages) else "by its place"
+    reason = (
+        "according to the markup or names of the files"
+        if any(languages)
+        else "according to the order of the files"
+    )
     for file, language in zip(files, pair, strict=True):
         file.note(f"it is the {language} side, {reason}.")
     sides: tuple[Side, Side] = ("source", "target")

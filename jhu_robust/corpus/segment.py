@@ -17,6 +17,7 @@ class Document(NamedTuple):
     id: str = ""
     # What a submission copies from its source, such as setid, genre and origlang.
     attributes: Mapping[str, Any] = MappingProxyType({})
+    domain: str = ""
 
 
 class Segment(NamedTuple):

@@ -128,8 +128,9 @@ class ReadCorpus(Step):
             warn_if_escaped(seen.items, name)
         if is_decomposed(target for _, target in stored_pairs(context.output)):
             context.warn(
-                "the target side has decomposed accents. Training composes them, but in a reference they "
-                "count as other words: save a validation or test set in Unicode NFC."
+                "the target side has decomposed accents. That is harmless in training text, but in a "
+                "reference such words do not match the system's output. If this is a validation or test "
+                "set, save it in Unicode NFC."
             )
         return {"pairs": count}
 

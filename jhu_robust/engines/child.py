@@ -56,7 +56,9 @@ class Parent:
         cause = f"{library} cannot use the GPU. {remedy()}"
         # A cluster's job would hold its GPUs idle for days.
         if is_cluster_job() or REQUIRED_VARIABLE in os.environ:
-            raise EngineError(f"{cause} To work on the CPU, ask for no GPU.")
+            raise EngineError(
+                f"{cause} To work on the CPU, ask for no GPU: in a recipe, set resources.gpus=0."
+            )
         self._has_fallen_back = True
         self.warn(f"{ABOUT_THE_MACHINE}{cause} The work is now running on the CPU, which is far slower.")
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
 from jhu_robust import errors
+from jhu_robust.engines.history import Checkpoint
 from jhu_robust.engines.jobs import (
     AdoptJob,
     AverageJob,
@@ -36,6 +37,8 @@ Ability = Literal[
     "ensemble",
     "score",
     "int8",
+    "muon",
+    "cpu_bfloat16",
     "transparent attention",
     "several devices",
 ]
@@ -47,6 +50,8 @@ CurveWatcher = Callable[[list[float]], None]
 
 
 class Engine(ABC):
+    """A toolkit that trains or decodes. Each of its jobs runs in a child process."""
+
     name: ClassVar[str]
     abilities: ClassVar[frozenset[Ability]]
     worker: ClassVar[str]
@@ -54,7 +59,7 @@ class Engine(ABC):
     _visible_gpus: str | None = None
 
     def with_gpus(self, gpus: str) -> Self:
-        """The same engine, with a CUDA_VISIBLE_DEVICES of its own."""
+        """Gives a copy of the engine whose child processes have `gpus` as their CUDA_VISIBLE_DEVICES."""
         restricted = copy.copy(self)
         restricted._visible_gpus = gpus
         return restricted
@@ -66,19 +71,19 @@ class Engine(ABC):
         """The versions that shape this engine's results."""
 
     def ensure_installed(self, announce: Callable[[str], None]) -> None:
-        """For drivers to call before they schedule anything. Running a job never installs."""
+        """Installs the engine if this machine lacks it. Call it first, because a job never installs."""
         return
 
     def obstacle(self) -> str | None:
-        """Why it could not be installed on this machine."""
+        """Gives the reason why the engine cannot be installed on this machine, or None if it can."""
         return None
 
     def import_path(self) -> list[Path]:
-        """Where the child finds what `ensure_installed` put there."""
+        """Gives the folders from which the child process imports what `ensure_installed` has installed."""
         return []
 
     def launcher(self, job: Job) -> list[str]:
-        """The command that runs a module."""
+        """Gives the start of the command line that runs a Python module for this job."""
         python = [sys.executable, "-P", "-m"]
         if (devices := devices_of(job)) == 1:
             return python
@@ -90,7 +95,7 @@ class Engine(ABC):
         return False
 
     def open_session(self, threads: int = 1) -> Session:
-        """Give it to `translate` and `score`, and each model is loaded only once."""
+        """Opens a session. Pass it to `translate` and `score`, so that each model is loaded only once."""
         return Session(self.name, lambda: self._program(Job(threads=threads)))
 
     def train(
@@ -99,35 +104,57 @@ class Engine(ABC):
         data: TrainingData,
         listener: Listener | None = None,
         on_curve: CurveWatcher | None = None,
+        on_checkpoints: Callable[[list[Checkpoint]], None] | None = None,
     ) -> TrainResult:
+        """Trains a model, or resumes the training that `job.state` holds. `data` gives the text of each
+        epoch.
+
+        After each checkpoint, `on_curve` is given all validation perplexities, and `on_checkpoints` all
+        checkpoints.
+        """
+
         def respond(message: Message) -> list[list[str]] | None:
-            """The child asks for each epoch's files, and sends its validation perplexities so far."""
+            """The child asks for each epoch's files, and sends its checkpoints so far."""
             if "epoch" in message:
                 return [[str(path) for path in pair] for pair in data(message["epoch"])]
-            if "curve" in message and on_curve:
-                on_curve(message["curve"])
+            if "checkpoints" not in message:
+                return None
+            checkpoints = list(map(Checkpoint.model_validate, message["checkpoints"]))
+            if on_curve:
+                on_curve([checkpoint.perplexity for checkpoint in checkpoints])
+            if on_checkpoints:
+                on_checkpoints(checkpoints)
             return None
 
         self.require("continue" if job.continue_from else "train")
+        if job.training.optimizer == "muon":
+            self.require("muon")
+        if job.training.cpu_bfloat16:
+            self.require("cpu_bfloat16")
         if job.devices > 1:
             self.require("several devices")
         return TrainResult.model_validate(self._run("train", job, listener, respond=respond))
 
     def adopt(self, job: AdoptJob) -> None:
+        """Writes a model folder around weights that stock Sockeye has trained."""
         self._run("adopt", job)
 
     def average(self, job: AverageJob) -> None:
+        """Writes a model with the mean of several checkpoints."""
         self._run("average", job)
 
     def interpolate(self, job: InterpolateJob) -> None:
+        """Writes a model whose weights lie between those of two others."""
         self._run("interpolate", job)
 
     def export(self, job: ExportJob) -> None:
+        """Rewrites a model for CTranslate2."""
         self._run("export", job)
 
     def translate(
         self, job: TranslateJob, listener: Listener | None = None, session: Session | None = None
     ) -> None:
+        """Translates a file of tokens. With a `session`, the model stays loaded for the next job."""
         if len(job.models) > 1:
             self.require("ensemble")
         if job.int8:
@@ -139,15 +166,18 @@ class Engine(ABC):
         self._run("translate", job, listener, session)
 
     def score(self, job: ScoreJob, listener: Listener | None = None, session: Session | None = None) -> None:
+        """Computes the loss of each pair. With a `session`, the model stays loaded for the next job."""
         if job.int8:
             self.require("int8")
         self._run("score", job, listener, session)
 
     def require(self, ability: Ability) -> None:
+        """Raises EngineError if this engine lacks the ability."""
         if ability not in self.abilities:
             raise errors.EngineError(f"The {self.name} engine does not offer '{ability}'.")
 
     def environment(self, threads: int) -> dict[str, str]:
+        """Gives the environment variables of a child process that may use so many threads."""
         path = [*map(str, self.import_path()), *filter(None, [os.environ.get("PYTHONPATH")])]
         ours = {
             "PYTHONPATH": os.pathsep.join(path),

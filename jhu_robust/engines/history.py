@@ -11,10 +11,12 @@ from jhu_robust.settings import Settings
 
 
 class Checkpoint(Settings):
+    """The state of a training at one validation."""
+
     updates: int
     epochs: float
     perplexity: float
-    """On validation data, per target token, without label smoothing."""
+    """The perplexity on validation data, per target token and without label smoothing."""
     train_perplexity: float
     learning_rate: float
 

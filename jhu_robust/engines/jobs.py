@@ -17,6 +17,8 @@ from jhu_robust.settings import Settings
 
 
 class TokenFiles(NamedTuple):
+    """The two files of a tokenised corpus."""
+
     source: Path
     target: Path
 
@@ -43,21 +45,25 @@ class TrainingJob(Job):
 
 
 class TrainJob(TrainingJob):
+    """Train a Sockeye model with these vocabularies."""
+
     vocabularies: TokenFiles
 
 
 class TrainResult(Settings):
+    """What a training has done: its checkpoints, why it ended, and how much text it used."""
+
     checkpoints: tuple[Checkpoint, ...]
     best: tuple[int, ...]
-    """The updates of the checkpoints that were kept, best first."""
+    """The update numbers of the checkpoints that were kept, best first."""
     initial_perplexity: float
     stopped_by: str
     parameters: int
     target_tokens: int
-    """Trained on, without padding."""
+    """The number of target tokens that were trained on, without padding."""
     pairs: int
     pairs_left_out: int
-    """For being empty or longer than the model's limit."""
+    """The number of training pairs that were left out as empty or longer than the model's limit."""
     validation_pairs: int
     validation_pairs_left_out: int
 
@@ -88,6 +94,8 @@ class AdoptJob(Job):
 
 
 class AverageJob(Job):
+    """Write a model whose weights are the mean of these checkpoints, which are named by their updates."""
+
     snapshot: Path
     checkpoints: tuple[int, ...]
     output: Path
@@ -110,14 +118,18 @@ class ExportJob(Job):
 
 
 class Hypothesis(NamedTuple):
+    """One translation of a sentence, as tokens."""
+
     tokens: list[str]
     score: float
     """The negative log-probability, divided by the length penalty."""
 
 
 class TranslateJob(Job):
+    """Translate a file of tokens. `results` reads the translations afterwards."""
+
     models: tuple[Path, ...]
-    """More than one make an ensemble."""
+    """The folders of the models. Several models decode as an ensemble."""
     source: Path
     output: Path
     decoding: DecodingSettings = DecodingSettings()
@@ -125,21 +137,23 @@ class TranslateJob(Job):
     int8: bool = False
 
     def results(self) -> Iterator[list[Hypothesis]]:
-        """For each line of the source, best first. An empty line has one empty hypothesis."""
+        """Gives the hypotheses for each source line, best first. An empty line has one empty hypothesis."""
         for line in stored_lines(self.output):
             yield [Hypothesis(*hypothesis) for hypothesis in json.loads(line)]
 
 
 class ScoreJob(Job):
+    """Find how likely a model finds each pair. `results` reads the losses afterwards."""
+
     model: Path
     pairs: TokenFiles
     output: Path
     int8: bool = False
 
     def results(self) -> Iterator[float | None]:
-        """For each pair, the negative log-probability per target token, end of sentence included.
+        """Gives each pair's negative log-probability per target token, the end of the sentence included.
 
-        None where a side is empty or longer than the model's limit: no number would be true.
+        A pair gets None if a side is empty or longer than the model's limit.
         """
         return map(json.loads, stored_lines(self.output))
 

@@ -14,6 +14,7 @@ _ENGINES = {
 
 
 def get_engine(name: str) -> Engine:
+    """Gives the engine `sockeye`, `mxnet`, `ctranslate2` or `transformers`."""
     if name not in _ENGINES:
         raise InputError(f"There is no engine '{name}'. The engines are: {', '.join(_ENGINES)}.")
     return _ENGINES[name]

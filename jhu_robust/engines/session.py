@@ -35,9 +35,13 @@ _LOG_BYTES_READ = 64_000
 
 
 class Listener(Protocol):
-    def report(self, done: int, total: int | None, unit: str, note: str) -> None: ...
+    """Any object with these two methods can follow a long task."""
 
-    def warn(self, message: str) -> None: ...
+    def report(self, done: int, total: int | None, unit: str, note: str) -> None:
+        """Called with the progress so far: `done` of `total` units. The total is None if it is not known."""
+
+    def warn(self, message: str) -> None:
+        """Called with a warning that the user should see."""
 
 
 class Session:
@@ -154,7 +158,7 @@ class _Child:
             return errors.OutOfMemoryError(
                 f"Out of memory: the kernel killed {self._name} {when}. {_LESS_MEMORY}"
             )
-        hint = " It was killed, most often for want of memory." if status == -9 else ""
+        hint = " It was killed, which most often means that memory ran out." if status == -9 else ""
         self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - _LOG_BYTES_READ))
         tail = self._log.read().decode(errors="replace").splitlines()[-_LOG_LINES_SHOWN:]
         return errors.EngineError(

@@ -83,7 +83,7 @@ def read_stock_config(folder: Path) -> StockConfig:
         first = error.errors()[0]
         cause = " ".join([*map(str, first["loc"]), first["msg"]])
     except (AttributeError, OverflowError, RecursionError, TypeError, ValueError):
-        cause = "its values are of other kinds"
+        cause = "its values have unexpected types"
     raise InputError(f"{file} is not a Sockeye model's configuration: {cause}.")
 
 
@@ -94,7 +94,9 @@ def _engine_for(folder: Path) -> str:
         return "mxnet"
     if re.match(r"3\.[01]\.", version):
         return "sockeye"
-    raise InputError(f"{folder} is a model of Sockeye {version!r}. Those of 1.18, 3.0 and 3.1 can be read.")
+    raise InputError(
+        f"{folder} is a model of Sockeye {version!r}. Only models of Sockeye 1.18, 3.0 and 3.1 can be read."
+    )
 
 
 def _understand(file: Path, config: dict[str, Any], engine: str) -> StockConfig:

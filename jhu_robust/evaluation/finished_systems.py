@@ -30,7 +30,9 @@ def best_finished_system(run: Path) -> Path:
     for earlier in reversed(_earlier_studies(run)):
         if best := _best(earlier):
             LOGGER.warning(
-                "The present study has finished no system yet, so this is the best of %s.", earlier
+                "The present study has finished no system yet, so the best system of the earlier study in %s "
+                "is used.",
+                earlier,
             )
             return best
     raise InputError(f"{run} has no finished system yet. See `jhu-robust status {run}`.")

@@ -1,5 +1,6 @@
 """Gathers all that a run found into results.json."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, cast
 
@@ -12,7 +13,15 @@ from jhu_robust.records import require_shape
 from jhu_robust.results.card import CardComparison
 from jhu_robust.results.filtering import FilteredCorpus, ScoreDistribution, Selected
 from jhu_robust.results.run import RESULTS_FILE, RESULTS_FORMAT, CorpusRow, KyTeaModel, Results, Sample
-from jhu_robust.results.scores import Interpolation, MetricInfo, PublishedScore, Role, ScoreFields, ScoreRow
+from jhu_robust.results.scores import (
+    Choice,
+    Interpolation,
+    MetricInfo,
+    PublishedScore,
+    Role,
+    ScoreRow,
+    Speed,
+)
 from jhu_robust.results.training import Search, Training
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
 
@@ -54,6 +63,11 @@ class CollectResults(Step):
     cards: Input | None = None
     metrics: tuple[MetricInfo, ...] = ()
     """The metrics beside BLEU and chrF."""
+    by_metric: Input | None = None
+    speeds: dict[str, Input] | None = None
+    seeds: tuple[tuple[str, ...], ...] = ()
+    distilled: dict[str, Input] | None = None
+    """The cleaning of each corpus that a teacher has translated, by a name such as `posts by teacher`."""
 
     def run(self, context: Context) -> Summary:
         scores = [self._score(system, test) for system in self.systems for test in self.roles]
@@ -82,7 +96,7 @@ class CollectResults(Step):
                 {"system": name, **cast(Training, training.summary)}
                 for name, training in self.trainings.items()
             ],
-            "corpora": [self._corpus(name) for name in self.corpora],
+            "corpora": [*map(self._corpus, self.corpora), *self._distilled()],
             "filters": list(map(self._filter, self.filters)),
             "samples": [sample for test in self.roles for sample in self._samples(test)],
         }
@@ -101,19 +115,27 @@ class CollectResults(Step):
             results["card"] = cast(CardComparison, self.cards.summary)
         if self.metrics:
             results["metrics"] = list(self.metrics)
+        if self.by_metric:
+            results["choice"] = cast(Choice, self.by_metric.summary)
+        if self.speeds:
+            results["speeds"] = [
+                {"system": name, **cast(Speed, each.summary)} for name, each in self.speeds.items()
+            ]
+        if self.seeds:
+            results["seeds"] = list(map(list, self.seeds))
         # The summaries have been through the cache as JSON, so here their types are checked again.
         require_shape(results, Results, context.output / RESULTS_FILE)
         write_json(context.output / RESULTS_FILE, results)
         return {}
 
     def _score(self, system: str, test: str) -> ScoreRow:
-        return {
+        place = {
             "system": system,
             "test": test,
             "role": self.roles[test],
             "generated": test in self.generated,
-            **cast(ScoreFields, self.scores[test].summary[system]),
         }
+        return cast(ScoreRow, place | self.scores[test].summary[system])
 
     def _filter(self, corpus: str) -> FilteredCorpus:
         selection, scores = (self.filters[corpus][part].summary for part in ("selection", "scores"))
@@ -144,6 +166,18 @@ class CollectResults(Step):
             "kept": kept,
             "dropped": dropped,
         }
+
+    def _distilled(self) -> Iterator[CorpusRow]:
+        for title, cleaning in (self.distilled or {}).items():
+            kept, dropped = cleaning.summary["pairs"], cleaning.summary["dropped"]
+            yield {
+                "corpus": title,
+                "use": "training",
+                "generated": title.partition(" by ")[0] in self.generated,
+                "read": kept + sum(dropped.values()),
+                "kept": kept,
+                "dropped": dropped,
+            }
 
     def _samples(self, test: str) -> list[Sample]:
         """The samples are evenly spaced, so that they are no better than the rest."""

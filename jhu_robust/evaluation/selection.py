@@ -8,7 +8,7 @@ from typing import cast
 from jhu_robust.evaluation.test_sets import segmenter
 from jhu_robust.files import stored_lines, write_json
 from jhu_robust.metrics import ScoringSettings, corpus_bleu
-from jhu_robust.results.scores import Role, Validation
+from jhu_robust.results.scores import Choice, Role, Validation
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary, package_versions
 
 BEST = "best"
@@ -65,6 +65,8 @@ class ChooseBest(Step):
     unadapted: dict[str, Input] | None = None
     """For each system, the validation of its first stage."""
     max_general_loss: float = 0.0
+    by_metric: Input | None = None
+    """The scores that choose, if they are not BLEU."""
 
     def run(self, context: Context) -> Summary:
         summaries = {name: validation_in(validation) for name, validation in self.validations.items()}
@@ -73,7 +75,12 @@ class ChooseBest(Step):
             for name, first in (self.unadapted or {}).items()
             if general_loss(summaries[name], validation_in(first)) > self.max_general_loss
         ]
-        return {"system": max(summaries, key=lambda name: (name not in too_costly, summaries[name]["merit"]))}
+        scores = {name: summary["merit"] for name, summary in summaries.items()}
+        if self.by_metric:
+            choice = cast(Choice, self.by_metric.summary)
+            sign = 1 if choice["metric"]["higher_is_better"] else -1
+            scores = {name: sign * score for name, score in choice["scores"].items()}
+        return {"system": max(scores, key=lambda name: (name not in too_costly, scores[name]))}
 
 
 def validation_in(step: Input) -> Validation:

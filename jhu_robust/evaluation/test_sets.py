@@ -4,17 +4,24 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
 
+from jhu_robust.corpus.labelled import Labels
+from jhu_robust.evaluation.scored_files import ScoredText
 from jhu_robust.files import stored_lines, write_lines
-from jhu_robust.metrics import ScoringSettings, score_systems
-from jhu_robust.metrics.registry import STANDARD_METRICS, metric_versions
+from jhu_robust.languages import Pair
+from jhu_robust.metrics import Evaluation, MetricSetup, ScoringSettings
+from jhu_robust.metrics.registry import METRICS, STANDARD_METRICS, metric_versions
+from jhu_robust.results.scores import Breakdown
 from jhu_robust.system import System
 from jhu_robust.system.training import ENGINE_NEEDS
 from jhu_robust.text.kytea import KyTea, model_in
 from jhu_robust.text.tokenizers import tokenizer_imports
-from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
+from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Needs, Step, Summary
 
 COPY_SOURCE = "copy-source"
 """The name under which the untranslated source is scored."""
+
+TESTS = "tests"
+"""The folder of a run that has the sources and references of its test sets."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +65,7 @@ class ScoreTest(Step):
     """Every system on one test set, with the same resamples for all."""
 
     kind = "score"
-    version = 2
-    needs = BESIDE_DRIVER
+    version = 3
 
     reference: Input
     hypotheses: dict[str, Input]
@@ -69,25 +75,45 @@ class ScoreTest(Step):
     metrics: tuple[str, ...] = ()
     """The metrics beside BLEU and chrF."""
     source: Input | None = None
+    pair: Pair | None = None
+    by: tuple[Breakdown, ...] = ()
+    """With any, it needs the `pair` and the `source`, and for domains and noise the `labels`."""
+    labels: Input | None = None
+
+    @property
+    def needs(self) -> Needs:
+        return scoring_needs(self.metrics)
 
     def tools(self) -> Mapping[str, str]:
-        return metric_versions([*STANDARD_METRICS, *self.metrics])
+        return metric_versions([*STANDARD_METRICS, *self.metrics], self.settings)
 
     def slow_imports(self) -> Iterable[str]:
         return ["sacrebleu"]
 
     def run(self, context: Context) -> Summary:
         hypotheses = {name: list(stored_lines(file.path)) for name, file in self.hypotheses.items()}
-        scores = score_systems(
-            hypotheses,
-            list(stored_lines(self.reference.path)),
-            self.settings,
-            self.baseline,
-            kytea=segmenter(self.kytea),
-            metrics=self.metrics,
-            sources=list(stored_lines(self.source.path)) if self.source else None,
+        references = list(stored_lines(self.reference.path))
+        sources = list(stored_lines(self.source.path)) if self.source else None
+        groups = []
+        if self.pair:
+            labels = Labels.read(self.labels.path) if self.labels else Labels([], [])
+            if "domain" in self.by and not labels.domains:
+                context.warn("this test set has no domains, so it is not scored by domain.")
+            if "noise" in self.by and not labels.noise:
+                context.warn("this test set has no list under `noise`, so it is not scored by kind of noise.")
+            text = ScoredText(self.pair, hypotheses, references, (), sources, labels.domains, labels.noise)
+            # A group that is the whole test set would only repeat it.
+            groups = [group for group in text.groups(self.by) if len(group.segments) < len(references)]
+        setup = MetricSetup(
+            references, self.settings, (), sources, segmenter(self.kytea), context.cores, context
         )
-        return {name: score.to_json() for name, score in scores.items()}
+        return Evaluation(hypotheses, setup, [*STANDARD_METRICS, *self.metrics]).to_json(
+            self.baseline, groups
+        )
+
+
+def scoring_needs(metrics: Iterable[str]) -> Needs:
+    return ENGINE_NEEDS if any(METRICS[name].uses_a_model for name in metrics) else BESIDE_DRIVER
 
 
 def segmenter(folder: Input | None) -> KyTea | None:

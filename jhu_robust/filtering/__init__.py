@@ -2,15 +2,17 @@
 
 from jhu_robust.filtering.dual_cross_entropy import dual_cross_entropy
 from jhu_robust.filtering.scorer import PairScore, PairScorer, PairScorerSetup
-from jhu_robust.filtering.scoring import score_pairs
-from jhu_robust.filtering.settings import PassSettings, SelectionSettings
+from jhu_robust.filtering.scoring import score_by_embeddings, score_pairs
+from jhu_robust.filtering.settings import EncoderSettings, PassSettings, SelectionSettings
 
 __all__ = [
+    "EncoderSettings",
     "PairScore",
     "PairScorer",
     "PairScorerSetup",
     "PassSettings",
     "SelectionSettings",
     "dual_cross_entropy",
+    "score_by_embeddings",
     "score_pairs",
 ]

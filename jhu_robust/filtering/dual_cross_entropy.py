@@ -12,7 +12,10 @@ from jhu_robust.workflow import package_versions
 
 
 def dual_cross_entropy(s1: float, s2: float) -> float:
-    """High where both directions find the pair likely, and agree. Each is a loss per token."""
+    """Combines a pair's losses per token under two opposite models into a score from 0 to 1.
+
+    The score is high where both models find the pair likely, and agree on how likely.
+    """
     return math.exp(-(abs(s1 - s2) + 0.5 * (s1 + s2)))
 
 
@@ -36,7 +39,9 @@ class DualCrossEntropy(PairScorer):
 def check_scorers(pair: Pair, forward: System, reverse: System) -> None:
     for role, system, wanted in ("forward", forward, pair), ("reverse", reverse, pair.reversed()):
         if system.pair != wanted:
-            raise InputError(f"The {role} system must translate {wanted}; {system.folder} has {system.pair}.")
+            raise InputError(
+                f"The {role} system must translate {wanted}, but {system.folder} translates {system.pair}."
+            )
         system.require_scoring()
 
 

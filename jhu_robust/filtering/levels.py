@@ -1,26 +1,27 @@
 """The histogram of a corpus's scores, with pairs from each level, for choosing a threshold by eye."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from jhu_robust.filtering.score_table import DUPLICATE, SCORED, VERDICTS, blocks, ranks
+from jhu_robust.filtering.scorer import PairScorer
 from jhu_robust.results.filtering import PairGroup, ScoreDistribution, ScoredSample
 
-# Scores fall off exponentially with the loss, so the levels do too.
-_EDGES = (0.0, *(step / 10**power for power in (5, 4, 3, 2, 1) for step in (1, 2, 5)), 1.0)
 _SAMPLES = 3
 _SHOWN_CHARACTERS = 300
 
 
-def describe_levels(scores: Path, pairs: Iterable[tuple[str, str]]) -> ScoreDistribution:
+def describe_levels(
+    scores: Path, pairs: Iterable[tuple[str, str]], edges: Sequence[float] = PairScorer.levels
+) -> ScoreDistribution:
     """The levels, best first, and the kinds of rejection. Samples are drawn at random."""
-    levels = len(_EDGES) - 1
+    levels = len(edges) - 1
     counts = np.zeros(levels + len(VERDICTS), np.int64)
     drawn: list[list[tuple[int, int, float]]] = [[] for _ in counts]
     for start, block in blocks(scores):
-        level = np.searchsorted(np.array(_EDGES[1:-1], np.float32), block["score"])
+        level = np.searchsorted(np.array(edges[1:-1], np.float32), block["score"])
         groups, order = (
             np.where(block["verdict"] == SCORED, level, levels + block["verdict"]),
             ranks(block, 0),
@@ -47,7 +48,7 @@ def describe_levels(scores: Path, pairs: Iterable[tuple[str, str]]) -> ScoreDist
 
     return {
         "levels": [
-            {"above": _EDGES[level], "up_to": _EDGES[level + 1], **described(level)}
+            {"above": edges[level], "up_to": edges[level + 1], **described(level)}
             for level in reversed(range(levels))
         ],
         "rejected": [

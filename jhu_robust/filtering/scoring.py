@@ -3,17 +3,29 @@
 from collections.abc import Sequence
 
 from jhu_robust.engines import Listener
-from jhu_robust.errors import EngineError
+from jhu_robust.errors import EngineError, InputError
 from jhu_robust.filtering.dual_cross_entropy import DualCrossEntropy
+from jhu_robust.filtering.embedding import Embedding, EmbeddingAndDualCrossEntropy
 from jhu_robust.filtering.first_passes import FirstPasses
 from jhu_robust.filtering.scorer import PairScore, PairScorer, PairScorerSetup
-from jhu_robust.filtering.settings import DUAL_CROSS_ENTROPY, PassSettings
+from jhu_robust.filtering.settings import (
+    BOTH_SCORERS,
+    DUAL_CROSS_ENTROPY,
+    EMBEDDING,
+    EncoderSettings,
+    PassSettings,
+)
+from jhu_robust.languages import Pair
 from jhu_robust.registry import Registry
 from jhu_robust.system import System
 from jhu_robust.system.answers import counted
+from jhu_robust.workflow.budget import available_cores
 
 PAIR_SCORERS: Registry[PairScorer] = Registry(
-    "pair scorer", "jhu_robust.pair_scorers", PairScorer, {DUAL_CROSS_ENTROPY: DualCrossEntropy}
+    "pair scorer",
+    "jhu_robust.pair_scorers",
+    PairScorer,
+    {DUAL_CROSS_ENTROPY: DualCrossEntropy, EMBEDDING: Embedding, BOTH_SCORERS: EmbeddingAndDualCrossEntropy},
 )
 
 
@@ -24,9 +36,28 @@ def score_pairs(
     settings: PassSettings | None = None,
     listener: Listener | None = None,
 ) -> list[PairScore]:
-    """Gives each pair its dual cross-entropy score, in order."""
+    """Scores each (source, target) pair by dual cross-entropy, under a system for each direction."""
     scorer = DualCrossEntropy(PairScorerSetup(forward.pair, (forward, reverse)))
     return score_with(scorer, pairs, settings or PassSettings(), listener)
+
+
+def score_by_embeddings(
+    pairs: Sequence[tuple[str, str]],
+    pair: Pair,
+    encoder: EncoderSettings | None = None,
+    settings: PassSettings | None = None,
+    listener: Listener | None = None,
+) -> list[PairScore]:
+    """Scores each pair by the embeddings of its sides, in order. The encoder is LaBSE by default."""
+    require_scorer(EMBEDDING)
+    scorer = Embedding(PairScorerSetup(pair, threads=available_cores(), encoder=encoder or EncoderSettings()))
+    return score_with(scorer, pairs, settings or PassSettings(), listener)
+
+
+def require_scorer(name: str) -> None:
+    """Raises InputError, which says what to install, if this pair scorer cannot be used here."""
+    if obstacle := PAIR_SCORERS[name].obstacle():
+        raise InputError(obstacle)
 
 
 def score_with(
@@ -41,5 +72,5 @@ def score_with(
     scores = [PairScore(0.0, rejection=why) if why else next(answers) for why in rejections]
     for each in scores:
         if not (isinstance(each, PairScore) and 0 <= each.score <= 1):
-            raise EngineError(f"{name} gave {each!r} where a PairScore between 0 and 1 is due.")
+            raise EngineError(f"{name} gave {each!r} where a PairScore between 0 and 1 was expected.")
     return scores

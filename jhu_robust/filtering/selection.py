@@ -78,12 +78,13 @@ def _why_empty(scores: Path, settings: SelectionSettings, distinct: int) -> str:
     best = max(float(block["score"].max()) for _, block in blocks(scores))
     if not best:
         return (
-            f"No pair is left: all {distinct:,} are too long, or fail a first pass. "
-            "Check the pair and the order of the columns."
+            f"No pair is left: all {distinct:,} are too long, or fail the checks for language, copies and "
+            "encoding. Check the language pair and the order of the columns."
         )
     if settings.keep:
         return f"No pair is left: `keep` is {settings.keep:g} of only {distinct:,} distinct pairs. Raise it."
     return (
-        f"No pair scores above the threshold of {settings.lowest:g}; the best has {best:.3g}. Small models "
-        "give low scores. Lower `threshold`, or choose a fraction with `keep`, such as 0.5."
+        f"No pair scores above the threshold of {settings.lowest:g}; the best has {best:.3g}. Small "
+        "translation models give low scores. Lower `threshold`, "
+        "or choose a fraction with `keep`, such as 0.5."
     )

@@ -4,15 +4,16 @@ import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import compress, islice
-from pathlib import Path
+from itertools import compress
 
 from jhu_robust.corpus.language_id import SLOW_IMPORTS
+from jhu_robust.corpus.shards import FindShards, shard_lines
 from jhu_robust.corpus.stored import SIDES, store_pairs, stored_pairs
 from jhu_robust.files import write_lines
+from jhu_robust.filtering.embedding import encoder_model
 from jhu_robust.filtering.scorer import PairScorerSetup
 from jhu_robust.filtering.scoring import PAIR_SCORERS, score_with
-from jhu_robust.filtering.settings import DUAL_CROSS_ENTROPY, PassSettings, SelectionSettings
+from jhu_robust.filtering.settings import DUAL_CROSS_ENTROPY, EncoderSettings, PassSettings, SelectionSettings
 from jhu_robust.languages import Pair
 from jhu_robust.results.filtering import ScoreDistribution, Selected
 from jhu_robust.system import System
@@ -33,6 +34,7 @@ def scores_of(
     systems: Sequence[Input],
     passes: PassSettings,
     shard_pairs: int,
+    encoder: EncoderSettings | None = None,
 ) -> Input:
     """Each shard is a step, so shards run side by side, and a stopped run loses only those under way.
 
@@ -48,6 +50,7 @@ def scores_of(
                 *(corpus, tuple(start), shard_pairs, forward, reverse, passes),
                 method=method,
                 pair=None if systems else pair,
+                encoder=(encoder or EncoderSettings()) if PAIR_SCORERS[method].uses_an_encoder else None,
             )
             for number, start in enumerate(starts, 1)
         )
@@ -55,26 +58,6 @@ def scores_of(
 
     shards = FindShards(f"find the shards of {name}", corpus, shard_pairs)
     return Decision(shards, gather, f"score {name} in shards of {shard_pairs:,} pairs")
-
-
-@dataclass(frozen=True, eq=False)
-class FindShards(Step):
-    kind = "shards"
-
-    corpus: Input
-    size: int
-
-    def run(self, context: Context) -> Summary:
-        def starts(file: Path) -> list[int]:
-            with file.open("rb") as stream:
-                found = []
-                while stream.peek(1):
-                    found.append(stream.tell())
-                    for _ in islice(stream, self.size):
-                        pass
-                return found
-
-        return {"starts": list(zip(*(starts(self.corpus.path / side) for side in SIDES), strict=True))}
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,9 +75,11 @@ class ScoreShard(Step):
     method: str = DUAL_CROSS_ENTROPY
     pair: Pair | None = None
     """It is given only where there is no system to tell it."""
+    encoder: EncoderSettings | None = None
 
     def tools(self) -> Mapping[str, str]:
         versions = PAIR_SCORERS.package_version(self.method) | PAIR_SCORERS[self.method].tools()
+        versions |= {"encoder": encoder_model(self.encoder).version} if self.encoder else {}
         return versions | package_versions("py3langid") if self.passes.language_id else versions
 
     def slow_imports(self) -> Iterable[str]:
@@ -104,16 +89,17 @@ class ScoreShard(Step):
     def run(self, context: Context) -> Summary:
         from jhu_robust.filtering.score_table import write_scores  # numpy is too slow to import for planning
 
-        def lines(side: str, start: int) -> list[str]:
-            with (self.corpus.path / side).open("rb") as stream:
-                stream.seek(start)
-                return [line.removesuffix(b"\n").decode() for line in islice(stream, self.size)]
-
-        pairs = list(zip(*map(lines, SIDES, self.start), strict=True))
+        sides = (
+            shard_lines(self.corpus.path / side, at, self.size)
+            for side, at in zip(SIDES, self.start, strict=True)
+        )
+        pairs = list(zip(*sides, strict=True))
         with ExitStack() as stack:
             folders = filter(None, (self.forward, self.reverse))
             systems = [stack.enter_context(System(each.path, threads=context.cores)) for each in folders]
-            setup = PairScorerSetup(self.pair or systems[0].pair, systems, context.cores)
+            setup = PairScorerSetup(
+                self.pair or systems[0].pair, systems, context.cores, self.encoder or EncoderSettings()
+            )
             scores = score_with(PAIR_SCORERS[self.method](setup), pairs, self.passes, context)
         write_scores(context.output / _SCORES, pairs, scores)
         if any(self.start):
@@ -138,7 +124,9 @@ class GatherScores(Step):
                 with (shard.path / _SCORES).open("rb") as part:
                     shutil.copyfileobj(part, whole)
         mark_duplicates(context.output / _SCORES)
-        distribution = describe_levels(context.output / _SCORES, stored_pairs(self.corpus.path))
+        distribution = describe_levels(
+            context.output / _SCORES, stored_pairs(self.corpus.path), PAIR_SCORERS[self.method].levels
+        )
         if self.method != DUAL_CROSS_ENTROPY:
             distribution["method"] = self.method
         return distribution

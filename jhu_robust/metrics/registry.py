@@ -3,12 +3,28 @@
 from collections.abc import Iterable
 
 from jhu_robust.errors import InputError
+from jhu_robust.metrics.bertscore import BertScore
+from jhu_robust.metrics.comet import Comet, ReferenceFreeComet
 from jhu_robust.metrics.metric import Metric
-from jhu_robust.metrics.sacrebleu_metrics import Bleu, Chrf
+from jhu_robust.metrics.sacrebleu_metrics import Bleu, Chrf, ChrfPlusPlus, Ter
+from jhu_robust.metrics.settings import ScoringSettings
 from jhu_robust.registry import Registry
 from jhu_robust.results.scores import MetricInfo, MetricScore, ScoreRow
 
-METRICS: Registry[Metric] = Registry("metric", "jhu_robust.metrics", Metric, {"bleu": Bleu, "chrf": Chrf})
+METRICS: Registry[Metric] = Registry(
+    "metric",
+    "jhu_robust.metrics",
+    Metric,
+    {
+        "bleu": Bleu,
+        "chrf": Chrf,
+        "chrf++": ChrfPlusPlus,
+        "ter": Ter,
+        "bertscore": BertScore,
+        "comet": Comet,
+        "comet-qe": ReferenceFreeComet,
+    },
+)
 
 STANDARD_METRICS = ("bleu", "chrf")
 """These are always computed, because results.json promises their keys."""
@@ -19,9 +35,16 @@ def further_metrics(names: Iterable[str]) -> tuple[str, ...]:
     further = tuple(name for name in dict.fromkeys(names) if name not in STANDARD_METRICS)
     for name in further:
         METRICS[name]
-        if taken := sorted({*ScoreRow.__annotations__, "file"}.intersection(MetricScore.keys(name))):
+        if taken := sorted({*ScoreRow.__annotations__, "file", "kind"}.intersection(MetricScore.keys(name))):
             raise InputError(f"A metric cannot be called '{name}': the results use the key '{taken[0]}'.")
     return further
+
+
+def require_usable(names: Iterable[str]) -> None:
+    """Raises InputError, which says what to install, if one of these metrics cannot score here."""
+    for name in names:
+        if obstacle := METRICS[name].obstacle():
+            raise InputError(f"The metric '{name}' cannot be computed. {obstacle}")
 
 
 def metric_info(name: str) -> MetricInfo:
@@ -34,9 +57,10 @@ def metric_info(name: str) -> MetricInfo:
     }
 
 
-def metric_versions(names: Iterable[str]) -> dict[str, str]:
-    """The versions of all that shapes the scores of these metrics."""
+def metric_versions(names: Iterable[str], settings: ScoringSettings | None = None) -> dict[str, str]:
+    """The versions of the libraries of these metrics and, given the settings, of their models."""
     versions: dict[str, str] = {}
     for name in names:
         versions |= METRICS.package_version(name) | METRICS[name].tools()
+        versions |= METRICS[name].model_versions(settings) if settings else {}
     return versions

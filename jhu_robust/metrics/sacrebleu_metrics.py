@@ -1,9 +1,10 @@
-"""BLEU and chrF, by sacreBLEU, which is imported only when a score is asked for."""
+"""BLEU, chrF, chrF++ and TER, by sacreBLEU, which is imported only when a score is asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from jhu_robust.metrics.metric import Metric, MetricSetup
+from jhu_robust.metrics.settings import SPLITTING_AT_SPACES
 from jhu_robust.workflow import package_versions
 
 _SEGMENTS_AT_ONCE = 200
@@ -14,6 +15,7 @@ class _SacreBleuMetric(Metric):
     """sacreBLEU has no public way to per-segment statistics. Its own significance test uses these methods."""
 
     _scorer: Any
+    _segmented_by = ""
 
     @classmethod
     def tools(cls) -> dict[str, str]:
@@ -21,10 +23,22 @@ class _SacreBleuMetric(Metric):
 
     @property
     def signature(self) -> str:
-        further = zip(*self.setup.extra_references, strict=True)
-        counts = {1 + sum(text is not None for text in texts) for texts in further} or {1}
-        self._scorer.num_refs = counts.pop() if len(counts) == 1 else _VARYING
-        return str(self._scorer.get_signature())
+        self._scorer.num_refs = self.setup.reference_count or _VARYING
+        return "|".join(filter(None, [str(self._scorer.get_signature()), self._segmented_by]))
+
+    def _segment_first(self, name: str, segment: Callable[[str], str]) -> None:
+        preprocess = self._scorer._preprocess_segment
+        self._scorer._preprocess_segment = lambda text: preprocess(segment(text))
+        self._segmented_by = f"seg:{name}"
+
+    def _find_words(self) -> None:
+        """Text without spaces is split into the same words as for BLEU."""
+        from sacrebleu.metrics.bleu import BLEU
+
+        if kytea := self.setup.kytea:
+            self._segment_first(kytea.name, kytea.segment)
+        elif (name := self.setup.settings.tokenize) not in SPLITTING_AT_SPACES:
+            self._segment_first(name, BLEU(tokenize=name).tokenizer)
 
     def statistics(self, hypotheses: Sequence[str]) -> Sequence[Sequence[float]]:
         return self.statistics_of_each([hypotheses])[0]
@@ -52,17 +66,16 @@ class Bleu(_SacreBleuMetric):
     def __init__(self, setup: MetricSetup) -> None:
         from sacrebleu.metrics.bleu import BLEU
 
-        class SegmentingBLEU(BLEU):
-            def _preprocess_segment(self, sent: str) -> str:
-                return super()._preprocess_segment(setup.kytea.segment(sent) if setup.kytea else sent)
-
         super().__init__(setup)
         # `force` only silences a warning about lines that end in " .", as noisy text often does.
-        self._scorer = SegmentingBLEU(tokenize=setup.settings.tokenize, force=True)
+        self._scorer = BLEU(tokenize=setup.settings.tokenize, force=True)
+        if setup.kytea:
+            self._segment_first(setup.kytea.name, setup.kytea.segment)
+        # Without the effective order, a segment of three words would always score 0.
+        self._of_segments = BLEU(tokenize="none", effective_order=True)
 
-    @property
-    def signature(self) -> str:
-        return f"{super().signature}|seg:{self.setup.kytea.name}" if self.setup.kytea else super().signature
+    def segment_score(self, row: Sequence[float]) -> float:
+        return float(self._of_segments._compute_score_from_stats(list(map(int, row))).score)
 
 
 class Chrf(_SacreBleuMetric):
@@ -75,3 +88,30 @@ class Chrf(_SacreBleuMetric):
 
         super().__init__(setup)
         self._scorer = CHRF()
+
+
+class ChrfPlusPlus(_SacreBleuMetric):
+    """chrF with word unigrams and bigrams too."""
+
+    label = "chrF++"
+
+    def __init__(self, setup: MetricSetup) -> None:
+        from sacrebleu.metrics.chrf import CHRF
+
+        super().__init__(setup)
+        self._scorer = CHRF(word_order=2)
+        self._find_words()
+
+
+class Ter(_SacreBleuMetric):
+    """The edits that turn the translation into the reference, for each 100 words of the reference."""
+
+    label = "TER"
+    higher_is_better = False
+
+    def __init__(self, setup: MetricSetup) -> None:
+        from sacrebleu.metrics.ter import TER
+
+        super().__init__(setup)
+        self._scorer = TER()
+        self._find_words()

@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 
 from filelock import FileLock
 
+from jhu_robust.engines import comet
 from jhu_robust.engines.mxnet import installation as mxnet
 from jhu_robust.errors import EngineError, JhuRobustError
 from jhu_robust.notices import LOGGER
@@ -21,23 +22,30 @@ from jhu_robust.workflow.budget import available_cores
 from jhu_robust.workflow.gpus import busy_advice, driver_fault, find_gpus
 from jhu_robust.workflow.slurm.queue import nodes_of
 
-_FOR_PRETRAINED_MODELS = ("transformers", "peft", "wordfreq", "rapidfuzz")
+_FOR_PRETRAINED_MODELS = ("transformers", "peft", "wordfreq", "rapidfuzz", "sentence_transformers")
 # Those with compiled code, which can be installed and still not load.
 _LIBRARIES = ("ctranslate2", "fastchrf", "lxml.etree", "Mykytea", "numpy", "sentencepiece")
 
 
 class Finding(NamedTuple):
+    """The outcome of one check of this machine."""
+
     verdict: Literal["ok", "absent", "FAILED"]
+    """`absent` is not a fault. It marks an optional part that is not installed or not available."""
     subject: str
     detail: str
 
 
-_NO_SLURM = Finding("absent", "Slurm", "none answers; only --executor slurm needs it")
+_NO_SLURM = Finding("absent", "Slurm", "no cluster answers; only --executor slurm needs one")
 
 
-def diagnose(work: Path, site: Path | None = None) -> Iterator[Finding]:
+def diagnose(work: Path | str = "work", site: Path | None = None) -> Iterator[Finding]:
+    """Checks the installation, the work folder, each device and Slurm, and gives each finding as it is made.
+
+    It trains and decodes with a tiny model on each device. `site` is a site file to try on Slurm.
+    """
     yield _tried("libraries", _load_libraries)
-    yield _tried("work folder", partial(_write_and_lock, work))
+    yield _tried("work folder", partial(_write_and_lock, Path(work)))
     yield from _device_findings(f"{available_cores()} CPU cores", "sockeye", "")
     free, busy = find_gpus()
     for gpu in free:
@@ -52,8 +60,12 @@ def diagnose(work: Path, site: Path | None = None) -> Iterator[Finding]:
         yield from _device_findings("MXNet", "mxnet", "")
     else:
         yield Finding("absent", "MXNet", "only `engine: mxnet` and models of Sockeye 1.18 need it")
+    if comet.ENVIRONMENT.is_installed():
+        yield Finding("ok", "COMET", f"its library is in {comet.ENVIRONMENT.folder}; no model was tried")
+    else:
+        yield Finding("absent", "COMET", "only that metric needs it: jhu-robust engine install comet")
     if missing := [name for name in _FOR_PRETRAINED_MODELS if not find_spec(name)]:
-        advice = "only pretrained models and --harden need it: pip install '.[pretrained]'"
+        advice = "only pretrained models, embeddings and --harden need it: pip install '.[pretrained]'"
         yield Finding("absent", missing[0], advice)
     slurm = _tried("Slurm", partial(_ask_slurm, site)) if site or shutil.which("sbatch") else _NO_SLURM
     yield slurm if site or slurm.verdict == "ok" else _NO_SLURM
@@ -73,7 +85,9 @@ def _load_libraries() -> str:
     )
     if child.returncode:
         cause = (child.stderr.strip().splitlines() or [f"status {child.returncode}"])[-1]
-        raise EngineError(f"One does not load ({cause}). Install jhu-robust again in a new environment.")
+        raise EngineError(
+            f"A library does not load ({cause}). Install jhu-robust again in a new environment."
+        )
     return f"load in Python {sys.version.split()[0]}"
 
 

@@ -15,8 +15,10 @@ from jhu_robust.corpus.stored import SIDES
 from jhu_robust.engines import get_engine
 from jhu_robust.errors import InputError, WorkflowError
 from jhu_robust.files import remove
-from jhu_robust.filtering import PassSettings, SelectionSettings
+from jhu_robust.filtering import EncoderSettings, PassSettings, SelectionSettings
 from jhu_robust.filtering.dual_cross_entropy import check_scorers
+from jhu_robust.filtering.embedding import encoder_model
+from jhu_robust.filtering.scoring import PAIR_SCORERS, require_scorer
 from jhu_robust.filtering.settings import DUAL_CROSS_ENTROPY
 from jhu_robust.filtering.steps import SCORES_TEXT, SHARD_PAIRS, ListScores, SelectPairs, scores_of
 from jhu_robust.languages import Pair
@@ -107,6 +109,7 @@ class FilterRun:
     work: Path = Path("work")
     shard_pairs: int = SHARD_PAIRS
     method: str = DUAL_CROSS_ENTROPY
+    encoder: EncoderSettings = field(default_factory=EncoderSettings)
 
     @property
     def kept_files(self) -> list[Path]:
@@ -122,11 +125,17 @@ class FilterRun:
     ) -> Summary:
         """Returns the counts. If nothing is selected, the scores and the report are written all the same."""
         self._refuse_overwriting()
+        require_scorer(self.method)
+        scorer = PAIR_SCORERS[self.method]
         name = self.corpus.paths[0].name if self.corpus.paths else self.corpus.catalogue or "the bitext"
         corpus, output = corpus_step(name, self.corpus, self.pair), self.output.absolute()
         systems, budget, engine = self.scorers
-        scores = scores_of(name, corpus, self.pair, self.method, systems, self.passes, self.shard_pairs)
-        selection = SelectPairs(f"select from {name}", corpus, scores, self.selection)
+        scores = scores_of(
+            name, corpus, self.pair, self.method, systems, self.passes, self.shard_pairs, self.encoder
+        )
+        selection = SelectPairs(
+            f"select from {name}", corpus, scores, self.selection.with_usual_threshold(scorer.usual_threshold)
+        )
 
         def report(selected: Input | None) -> dict[Path, Input]:
             summaries = scores.summary_only(), selected and selected.summary_only()
@@ -144,6 +153,8 @@ class FilterRun:
         scored: dict[Path, Input] = {
             output / SCORES_TEXT: ListScores("list the scores", scores) / SCORES_TEXT
         }
+        if scorer.uses_an_encoder:
+            encoder_model(self.encoder).fetched()
         if engine:
             get_engine(engine).ensure_installed(announce)
             scored |= {output / "forward": systems[0], output / "reverse": systems[1]}
@@ -164,7 +175,7 @@ class FilterRun:
 
     def _refuse_overwriting(self) -> None:
         if self.output.exists() and not self.output.is_dir():
-            raise InputError(f"{self.output} is a file. The output is a folder.")
+            raise InputError(f"{self.output} is a file, but the output must be a folder.")
         written = {file.resolve() for file in (*self.kept_files, self.output / SCORES_TEXT)}
         for file in self.corpus.paths:
             if file.resolve() in written:

@@ -34,7 +34,11 @@ def schema_problems(error: ValidationError) -> Iterator[Problem]:
         elif kind == "value_error":
             yield Problem(key, str(detail["ctx"]["error"]).rstrip(".") + ".")
         elif kind in ("model_type", "dict_type"):
-            yield Problem(key, f"should hold `key: value` lines, not {detail['input']!r}.")
+            yield Problem(key, f"should hold `key: value` lines, not {_as_written(detail['input'])}.")
         elif not (kind == "too_short" and any(d["loc"][: len(key)] == key != d["loc"] for d in details)):
             wanted = detail["msg"].removeprefix("Input ").partition(", unable")[0]
-            yield Problem(key, f"{wanted[0].lower()}{wanted[1:]}, not {detail['input']!r}.")
+            yield Problem(key, f"{wanted[0].lower()}{wanted[1:]}, not {_as_written(detail['input'])}.")
+
+
+def _as_written(value: object) -> str:
+    return "null" if value is None else repr(value)

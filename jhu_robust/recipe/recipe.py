@@ -7,21 +7,26 @@ from typing import Any
 
 from pydantic import Field
 
+from jhu_robust.corpus.catalogue import load_catalogue
 from jhu_robust.filtering import SelectionSettings
 from jhu_robust.languages import Pair, is_japanese
 from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.graph.kinds import starts_from_a_pretrained_model
-from jhu_robust.recipe.schema import WITH_PRESETS, RecipeFile, part
+from jhu_robust.recipe.schema import MODEL_KEYS, WITH_PRESETS, RecipeFile, part
 from jhu_robust.studies.settings import DomainStudy
 from jhu_robust.text.settings import TokenizerName
 
 
 class Recipe(RecipeFile):
+    """A recipe that `load_recipe` has read and checked. Its attributes are the recipe's keys."""
+
     name: str
     scale: str
+    variant: str | None = Field(None, exclude=True)
+    """The `--name` of the run, which keeps it apart from other runs of the same recipe."""
     warnings: tuple[str, ...] = Field((), exclude=True)
     data: Path | None = Field(None, exclude=True)
-    """Where the catalogue's corpora are looked for first."""
+    """The folder in which the catalogue's corpora are looked for first."""
     left_out: tuple[str, ...] = Field((), exclude=True)
     """The systems that are not scored. Of these, `systems` has only those that others need."""
     stage_2_sets: tuple[str, ...] = Field((), exclude=True)
@@ -33,11 +38,11 @@ class Recipe(RecipeFile):
 
     @property
     def run_name(self) -> str:
-        return f"{self.name}-{self.scale}"
+        return "-".join(filter(None, [self.name, self.scale, self.variant]))
 
     @property
     def stages(self) -> tuple[str, str | None]:
-        """The systems that a search takes as its templates."""
+        """The names of the systems that a search takes as templates for stage 1 and stage 2."""
         usual = dict(sorted(self.systems.items(), key=lambda item: item[1].optional))
         fresh = (name for name, system in usual.items() if system.train and not system.continue_from)
         tuned = (
@@ -51,7 +56,7 @@ class Recipe(RecipeFile):
 
     @property
     def fixed_systems(self) -> list[str]:
-        """The systems that are made and scored as written. A search replaces all that rests on stage 1."""
+        """The systems that are made and scored as written, and that a search does not replace."""
         return Graph(self).fixed_systems
 
     @property
@@ -67,7 +72,7 @@ class Recipe(RecipeFile):
 
     @property
     def limits_general_loss(self) -> bool:
-        """Whether `best` must keep within it. The papers' own recipes choose without."""
+        """Whether the choice of the best system must respect `scoring.max_general_loss`."""
         is_stated = "max_general_loss" in self.scoring.model_fields_set
         return is_stated or any(system.interpolate for system in self.systems.values())
 
@@ -76,15 +81,16 @@ class Recipe(RecipeFile):
         return bool(self.card) or any(system.training.fresh_noise for system in self.systems.values())
 
     def word_tokenizer(self, study: DomainStudy) -> TokenizerName:
+        """Gives the tokenizer by which a study of domains counts words."""
         return study.tokenizer or ("kytea" if is_japanese(self.languages.source) else "moses")
 
     def trained_on(self, name: str) -> tuple[str, ...]:
-        """Every corpus that a system or its ancestors train on."""
+        """Gives every corpus that the named system, or a system that it continues from, is trained on."""
         return Graph(self).systems[name].trained_on
 
     @property
     def uses(self) -> dict[str, str]:
-        """The corpora that something reads, each with its use."""
+        """The name of each corpus that the run reads, with what it is used for."""
         uses = {each.corpus: "submission" for each in self.submissions.values() if each.corpus}
         for study in self.studies.values():
             uses |= dict.fromkeys(study.domains.train if study.domains else (), "training")
@@ -102,20 +108,29 @@ class Recipe(RecipeFile):
         """The corpora that a model or its subwords learn from."""
         return [name for name, use in self.uses.items() if use in ("training", "subwords")]
 
+    def has_only_sources(self, name: str) -> bool:
+        """Whether the named corpus is monolingual source text, which only a teacher can translate."""
+        corpus = self.corpora[name]
+        entry = load_catalogue().corpora.get(corpus.catalogue) if corpus.catalogue else None
+        return bool(corpus.monolingual or (entry and entry.language)) and not corpus.back_translate
+
     @property
     def filtered(self) -> list[str]:
         return [name for name in self.learned_corpora if self.corpora[name].filter]
 
     def selection(self, corpus: str) -> SelectionSettings:
+        """Gives the selection of a filtered corpus: its own `filter`, on top of the recipe's `filtering`."""
         own = (self.corpora[corpus].filter or SelectionSettings()).model_dump(exclude_unset=True)
         shared = part(self.filtering, SelectionSettings).model_dump()
         if own.get("keep") or own.get("threshold") is not None:
             shared |= {"keep": None, "threshold": None}
-        return SelectionSettings(**shared | own)
+        return SelectionSettings(**shared | own).with_usual_threshold(
+            self.filtering.pair_scorer.usual_threshold
+        )
 
     @property
     def paths(self) -> list[Path]:
-        """The files and folders that it names."""
+        """The files and folders that the recipe names."""
         sections = (
             *self.corpora.values(),
             *self.submissions.values(),
@@ -146,6 +161,9 @@ class Recipe(RecipeFile):
             content["misspellings"]["file"] = self.misspellings.file.name
         if self.filtering.reverse_scorer:
             content["filtering"]["reverse_scorer"] = self.filtering.reverse_scorer.name
+        for section, key in MODEL_KEYS:
+            if Path(model := content.get(section, {}).get(key, "")).is_absolute():
+                content[section][key] = Path(model).name
         if "kytea" in content:
             content["kytea"] |= {key: value.name for key, value in self.kytea if isinstance(value, Path)}
             content["kytea"] |= {"train_on": [path.name for path in self.kytea.train_on]}

@@ -9,17 +9,25 @@ from jhu_robust.errors import RecipeError
 from jhu_robust.evaluation.finished_systems import drop_best_so_far
 from jhu_robust.files import remove
 from jhu_robust.notices import LOGGER
+from jhu_robust.recipe.check.judging import prepare_judges
 from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.plan.whole import Plan
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.steering.steering import Steering
 from jhu_robust.recipe.stored import write_recipe
+from jhu_robust.recipe.tensorboard import CurveWriter
 from jhu_robust.report import Results, read_results
 from jhu_robust.workflow import Bundle, Observer, RunStatus, Step, Workflow
 from jhu_robust.workflow.slurm import Site, SlurmExecutor
 
 
 class Run:
+    """A recipe in a work folder. `dry_run` says what is left to do, and `execute` does it.
+
+    The run's results go to `folder`, within `work`, and its packaged files to `submissions`. A recipe with a
+    command as a system runs only with `allow_commands`.
+    """
+
     def __init__(
         self,
         recipe: Recipe,
@@ -34,7 +42,7 @@ class Run:
             if path.resolve().is_relative_to(self.folder.resolve()):
                 raise RecipeError(
                     f"{path} is an input of the run in {self.folder}, which would replace it. "
-                    "Copy it out of that folder, or give the recipe another name."
+                    "Copy it out of that folder, or give the run a name with --name."
                 )
         self._submissions_folder, self._allows_commands = Path(submissions), allow_commands
         self._prepare()
@@ -42,10 +50,11 @@ class Run:
 
     @property
     def notices(self) -> list[str]:
-        """What becomes of the search that this folder holds from earlier runs. `execute` announces it."""
+        """Messages on what will happen to an earlier search in this run folder. `execute` announces them."""
         return list(self._steering.notices) if self._steering else []
 
     def dry_run(self) -> RunStatus:
+        """Gives the state of every step, and why it would run. It changes nothing."""
         return self._workflow.dry_run()
 
     def execute(
@@ -54,7 +63,11 @@ class Run:
         announce: Callable[[str], None] = LOGGER.warning,
         slurm: Site | None = None,
     ) -> Results:
-        """Do whatever is not done yet, here or on Slurm, and return the content of results.json."""
+        """Does whatever is not done yet, and returns the content of results.json.
+
+        `observer` is given the run's status whenever that changes, and `announce` any message for the user.
+        With a site as `slurm`, the steps run on that cluster.
+        """
         # Steps run whatever they are given, so this is the only check.
         commands = [name for name, node in Graph(self.recipe).systems.items() if node.runs_commands]
         if commands and not self._allows_commands:
@@ -90,6 +103,7 @@ class Run:
     def _install(self, announce: Callable[[str], None]) -> None:
         for engine in Graph(self.recipe).engines():
             get_engine(engine).ensure_installed(announce)
+        prepare_judges(self.recipe)
 
     def _executor(self, slurm: Site | None) -> SlurmExecutor | None:
         return SlurmExecutor(slurm, self.recipe.resources, self._workflow.work) if slurm else None
@@ -98,6 +112,7 @@ class Run:
         self, observer: Observer | None, announce: Callable[[str], None], slurm: Site | None
     ) -> None:
         steering, search, summary = self._steering, self._plan.search, cache(self._workflow.summary)
+        curves = CurveWriter(self.folder, summary)
 
         def begin() -> None:
             self._install(announce)
@@ -110,6 +125,7 @@ class Run:
         def observe(status: RunStatus) -> None:
             if steering and search:
                 steering.observe(list(search.rounds.values()), status, summary, announce)
+            curves.observe(status)
             if status.state == "finished":
                 drop_best_so_far(self.folder)
             if observer:

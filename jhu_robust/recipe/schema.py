@@ -1,4 +1,4 @@
-"""What a recipe can say. docs/recipes.md is the reference."""
+"""What a recipe can say. docs/reference/keys.md is generated from it."""
 
 import re
 from collections.abc import Callable
@@ -7,18 +7,20 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
+from jhu_robust.adaptation.distillation import SHARD_LINES
 from jhu_robust.corpus import CleaningSettings
 from jhu_robust.corpus.settings import CorpusSettings
 from jhu_robust.engines import DecodingSettings, ModelSettings, StoppingSettings, TrainingSettings
 from jhu_robust.errors import InputError
-from jhu_robust.filtering import PassSettings, SelectionSettings
+from jhu_robust.filtering import EncoderSettings, PairScorer, PassSettings, SelectionSettings
 from jhu_robust.filtering.scoring import PAIR_SCORERS
 from jhu_robust.filtering.settings import DUAL_CROSS_ENTROPY
 from jhu_robust.filtering.steps import SHARD_PAIRS
 from jhu_robust.limits import LARGEST_BEAM
 from jhu_robust.metrics import ScoringSettings
 from jhu_robust.metrics.registry import STANDARD_METRICS, further_metrics
-from jhu_robust.results.scores import Role
+from jhu_robust.metrics.settings import MODEL_SETTINGS
+from jhu_robust.results.scores import Breakdown, Role
 from jhu_robust.search import SearchSettings
 from jhu_robust.settings import (
     AmountOrZero,
@@ -58,14 +60,20 @@ ENSEMBLE = "ensemble"
 ALL = "all"
 """In `only`, every system."""
 
+MODEL_KEYS = (("filtering", "model"), *(("scoring", key) for key in MODEL_SETTINGS))
+"""Each holds a name on Hugging Face, or a folder."""
+
 _KINDS = ("train", "ensemble", "combine", "folder", "based_on", "outputs")
 _NEEDS = {
     "weights": "train",
+    "distil_from": "train",
+    "shard_lines": "distil_from",
     "mix": "continue_from",
     "mix_from": "mix",
     "interpolate": "continue_from",
     "method": "combine",
     "candidates": "combine",
+    "metric": "combine",
 }
 _Part = TypeVar("_Part", bound=Settings)
 
@@ -97,22 +105,28 @@ def _refused_by(look_up: Callable[[Any], object]) -> AfterValidator:
     return AfterValidator(validate)
 
 
+MetricName = Annotated[str, _refused_by(lambda name: further_metrics([name]))]
+MetricNames = Annotated[Names, _refused_by(further_metrics)]
+
+
 class CorpusSection(CorpusSettings):
     filter: Annotated[SelectionSettings | None, BeforeValidator(_switch)] = None
-    """What it sets overrides the recipe's `filtering`."""
+    """Filter this corpus. It is `true`, or a selection that overrides the one in `filtering`."""
     allow_overlap: bool = False
-    """For a validation or test set: cleaning leaves its pairs in the training text."""
+    """For a validation or test set: leave its pairs in the training text."""
     tag: str | None = None
-    """It goes before each source, for the systems whose `text.tags` lists it."""
+    """A token that goes before each source, for the systems whose `text.tags` lists it."""
     back_translate: str | None = None
-    """A system. Its twin in the other direction writes this corpus's sources."""
+    """A system. It is made in the other direction too, and that twin writes the sources of this corpus."""
 
 
 class MisspellingsSection(Settings):
     """A list of source words and their misspellings."""
 
     file: Path | None = None
+    """A file in which each line has a source word and its misspellings."""
     catalogue: str | None = None
+    """The name of such a list in the catalogue."""
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
@@ -123,91 +137,131 @@ class MisspellingsSection(Settings):
 
 class CardSection(Settings):
     systems: Names = Field(min_length=1)
-    """The first is the subject, whose worst segments are set beside the second's."""
+    """The systems on the card. The worst segments of the first are set beside those of the second."""
     test: str | None = None
-    """By default the first test set."""
+    """The test set that is noised. The default is the first."""
     raw: str | None = None
-    """With `normalized`, two test sets: real noisy text, and the same after someone has mended it."""
+    """A test set of real noisy text. It goes with `normalized`."""
     normalized: str | None = None
+    """A test set with the same text, after someone has mended it."""
+    metrics: MetricNames | None = None
+    """Each of these metrics gets a table with intervals and paired tests. The default is those that `scoring`
+    adds.
+    """
 
     @model_validator(mode="after")
     def _has_both_forms(self) -> Self:
         if bool(self.raw) != bool(self.normalized):
-            raise ValueError("`raw` and `normalized` go together")
+            raise ValueError("give both `raw` and `normalized`, or neither")
         return self
 
 
-class FilteringSection(PassSettings, SelectionSettings):
+class FilteringSection(PassSettings, SelectionSettings, EncoderSettings):
     scorer: str | None = None
-    """A system. Its twin in the other direction is trained with the same settings."""
+    """For dual cross-entropy, a system. Its twin in the other direction is trained with the same settings."""
     reverse_scorer: Path | None = None
-    """A stored system, in place of that twin."""
+    """The folder of a stored system, in place of that twin."""
     shard_pairs: Count = SHARD_PAIRS
+    """How much is scored in one step. Unit: pairs."""
     method: Annotated[str, _refused_by(PAIR_SCORERS.__getitem__)] = DUAL_CROSS_ENTROPY
-    """The name of the pair scorer."""
+    """`dual-cross-entropy`, `embedding`, `embedding+dual-cross-entropy`, or a pair scorer of your own."""
+
+    @property
+    def pair_scorer(self) -> type[PairScorer]:
+        return PAIR_SCORERS[self.method]
 
     @property
     def needs_systems(self) -> bool:
-        return PAIR_SCORERS[self.method].needs_systems
+        return self.pair_scorer.needs_systems
 
 
 class PublishedSection(Settings):
     source: str
+    """The paper that the figures come from."""
     bleu: dict[str, dict[str, float]]
-    """By system and test set."""
+    """The figures, as `{SYSTEM: {TEST: BLEU}}`. Unit: BLEU."""
 
 
 class TextSection(TextSettings):
     learn_from: Names = ()
-    """Corpora. By default those that the system trains on."""
+    """The corpora that the subwords are learned from. The default is `train`. Include the in-domain text of a
+    later stage.
+    """
 
 
 class TrainingNoise(NoiseSettings):
     """Added to the sources once."""
 
     kind: SyntheticKind = "all"
+    """What happens to a character."""
 
 
 class TrainingSection(StoppingSettings, TrainingSettings):
     sampling: Annotated[SamplingSettings | None, BeforeValidator(_switch)] = None
+    """Draw the subwords afresh for each epoch. `true` takes the defaults."""
     noise: TrainingNoise | None = None
+    """Add synthetic noise to the sources, once. The subwords are learned from the clean text."""
     fresh_noise: Annotated[RealisticNoise | None, BeforeValidator(_switch)] = None
+    """Add realistic noise to the sources, afresh for each epoch. `true` takes the defaults."""
     placeholders: Probability = 0.05
-    """Under `text.protect`, the share of pairs that are given one to learn from."""
+    """Under `text.protect`, how many pairs are given a placeholder to learn from. Unit: share."""
     lora_rank: int | None = Field(None, gt=0, le=4096)
-    """For a pretrained model: only additions of this rank to its matrices are trained."""
+    """For a pretrained model, train only additions of this rank to its matrices. Unit: dimensions."""
 
 
 class DecodingSection(DecodingSettings):
     # The limits stand here, so that a system that was stored with a larger value still opens.
     beam: int = Field(5, gt=0, le=LARGEST_BEAM)
+    """The width of the beam search. 1 is greedy decoding. Unit: hypotheses."""
     length_penalty: float = Field(1.0, ge=0, le=10)
+    """The score of a hypothesis is divided by its length to this power. Unit: exponent."""
     backend: Backend = "auto"
+    """What decodes. `auto` is CTranslate2 wherever that can run the system."""
     int8: bool = False
+    """Decode in int8 with CTranslate2, which is faster and slightly less exact."""
     tag: str | None = None
+    """The tag that goes before every source, also of general test sets. The default is that of the system
+    that it is built on.
+    """
     keep_case: Annotated[tuple[LineCase, ...], BeforeValidator(listed)] = ("upper", "lower")
+    """Under `text.inline_casing`, a line that is all in one of these cases is translated into that case."""
     rare_words: Annotated[tuple[RareWordTreatment, ...], BeforeValidator(listed)] = ("mend", "copy")
+    """Under `text.rare_below`, whether unseen words are mended, and whether rare ones are copied."""
 
 
 class ScoringSection(ScoringSettings):
     baseline: str | None = None
-    """By default the first system."""
+    """The system that the others are tested against. The default is the first, and `copy-source` is allowed.
+    """
     choose_on: Names = ()
-    """Validation sets whose mean BLEU picks the best system. By default the in-domain ones."""
+    """The validation sets whose mean score chooses the best system. The default is the in-domain ones."""
     max_general_loss: AmountOrZero = 0.5
-    """The BLEU that a second stage may cost on a general validation set."""
-    metrics: Annotated[Names, _refused_by(further_metrics)] = STANDARD_METRICS
-    """The metrics of the test sets. BLEU and chrF are always among them."""
+    """How much a second stage may lose against the first, on any general validation set. Unit: BLEU."""
+    metrics: MetricNames = STANDARD_METRICS
+    """The metrics of the test sets, such as `ter` or `comet`. BLEU and chrF are always computed."""
+    choose_by: MetricName = "bleu"
+    """The metric that chooses the best system. The test sets are scored by it too."""
+    by: Annotated[tuple[Breakdown, ...], BeforeValidator(listed)] = ()
+    """Also score each test set by these parts."""
+
+    @property
+    def further_metrics(self) -> tuple[str, ...]:
+        return further_metrics([*self.metrics, self.choose_by])
 
 
 class SearchSection(SearchSettings):
     enabled: bool = False
+    """Run the search, in place of stage 1 and all that is built on it."""
     stage_1: str | None = None
-    """The system that each trial varies. By default the first that is trained from the start."""
+    """The system that each trial varies. The default is the first that is trained from the start."""
     stage_2: str | None = None
-    """How the best trials are continued. By default the first system that continues stage 1."""
+    """The system that says how the best trials are continued. The default is the first that continues stage
+    1.
+    """
     stage_2_inherits: bool = True
-    """Whether stage 2 takes over a trial's drawn training settings, apart from those that it sets itself."""
+    """Stage 2 takes over a trial's drawn `training` settings, such as its rate, but never its schedule or
+    limits.
+    """
 
     @property
     def size(self) -> int:
@@ -217,7 +271,9 @@ class SearchSection(SearchSettings):
 
 class HeldOut(Settings):
     in_domain: Names = Field((), alias="in-domain")
+    """Corpora of the noisy kind that you care about."""
     general: Names = ()
+    """Corpora of ordinary text, which show what adapting has cost."""
 
     @property
     def roles(self) -> dict[str, Role]:
@@ -232,44 +288,73 @@ class SystemSection(CombinationSettings):
     model_config = ConfigDict(extra="allow")
 
     label: str | None = None
-    """What the report calls it, beside its name."""
+    """What the report calls the system, beside its name."""
     optional: bool = False
-    """Made only where `only` names it, or another system needs it."""
+    """Make the system only where `only` names it, or where another system needs it."""
     against: str | None = None
-    """The system that it should improve on. By default the one it continues, else the baseline."""
+    """The system that this one should improve on. The default is the one that it continues, and otherwise the
+    baseline.
+    """
     train: Names = ()
+    """The corpora to train on. One that is named twice counts twice."""
     weights: dict[str, Annotated[float, Field(gt=0, le=10**6)]] = Field(default_factory=dict)
-    """How often an epoch holds each pair of a corpus."""
+    """How often an epoch holds each pair, by corpus. A fraction is drawn afresh for each epoch. Unit: times.
+    """
     continue_from: str | None = None
+    """Start from the weights and vocabulary of this system, with a new optimiser and schedule."""
+    distil_from: str | None = None
+    """A teacher. It translates the sources of `train`, and this system is trained on those translations."""
+    shard_lines: Count = SHARD_LINES
+    """How much the teacher translates in one step. Unit: lines."""
     mix: float = Field(0.0, ge=0, le=10**6)
-    """Pairs from the earlier stages' corpora for each of its own, drawn afresh for each epoch."""
+    """General text from the earlier stages, drawn afresh for each epoch. Unit: pairs for each pair of
+    `train`.
+    """
     mix_from: Names = ()
-    """The corpora to mix in, in place of those. A pretrained model's own training text is not at hand."""
+    """The corpora from which `mix` draws. For a pretrained model the default is every other corpus that is
+    not held out.
+    """
     interpolate: Annotated[tuple[Probability, ...], BeforeValidator(_shares)] = ()
-    """The shares of its own weights to try, against those that it started from."""
+    """Mixtures of this stage's weights with the first stage's to try. `true` is 0.25, 0.5, 0.75 and 1. Unit:
+    share of the new weights.
+    """
     ensemble: Names = ()
+    """Systems with the same `text` section, which are decoded together."""
     combine: Names = ()
+    """Systems of any kind, among whose translations one is chosen for each sentence."""
+    metric: MetricName = "chrf"
+    """The metric by which `mbr` compares the translations."""
     folder: Path | None = None
+    """The folder of a system from another run or from `wrap`. It stays on its own engine."""
     based_on: str | None = None
-    """Another system, which this one is but for its `decoding` and `harden`."""
+    """Another system. This one is the same, but has its own `decoding` and `harden`."""
     outputs: dict[str, Path] = Field(default_factory=dict)
     """Files of translations that were made elsewhere, by test set, validation set or submission."""
     reversed: bool = False
-    """It translates in the other direction, and is there only to back-translate."""
+    """This system from outside translates in the other direction, and is there only for `back_translate`."""
     harden: Annotated[HardenSettings | None, BeforeValidator(_switch)] = None
-    """By default a system is hardened as the one that it is built on."""
+    """Repair noisy text for the system. It is `true`, or a choice of parts. The default is that of the system
+    that it is built on.
+    """
     validate_on: Names = ()
-    """For early stopping. By default every validation set."""
+    """The validation sets that stop the training. The default is all of them."""
     average: Count = 1
+    """Use the mean of this many checkpoints, those with the lowest perplexity. Unit: checkpoints."""
     text: TextSection = TextSection()
+    """This system's own `text`. Its keys override those at the top of the recipe."""
     model: ModelSettings = ModelSettings()
+    """This system's own `model`."""
     training: TrainingSection = TrainingSection()
+    """This system's own `training`."""
     decoding: DecodingSection = DecodingSection()
+    """This system's own `decoding`. A student's default is a beam of 1 in int8."""
 
     @property
     def kind(self) -> str:
         """The key that says what kind of system this is."""
-        return "continue_from" if self.continue_from else self._kind_keys[0]
+        return next(
+            (key for key in ("continue_from", "distil_from") if getattr(self, key)), self._kind_keys[0]
+        )
 
     def options(self) -> Settings:
         """The options of a registered translator. Raises ValidationError."""
@@ -298,10 +383,14 @@ class SystemSection(CombinationSettings):
         given = {name for name in self.model_fields_set if getattr(self, name)}
         for key, needed in _NEEDS.items():
             if key in given and needed not in given:
-                raise ValueError(f"`{key}` goes with `{needed}`")
+                raise ValueError(f"`{key}` can be used only with `{needed}`")
         if self.reversed and kinds[0] in ("train", "ensemble", "combine", "based_on", "outputs"):
             raise ValueError(
                 "`reversed` is for a system from outside, such as a pretrained model or a command"
+            )
+        if self.distil_from and self.continue_from:
+            raise ValueError(
+                "`distil_from` cannot go with `continue_from`: a student is trained from the start"
             )
         if self.outputs and self.harden:
             raise ValueError("`harden` cannot go with `outputs`, which are translated already")
@@ -321,14 +410,19 @@ class SystemSection(CombinationSettings):
 
 class SubmissionSection(Settings):
     source: Path | None = None
+    """The organisers' source file."""
     catalogue: str | None = None
+    """The name of that file in the catalogue."""
     corpus: str | None = None
+    """A corpus of the recipe, whose source side is translated."""
     system: str = "best"
+    """The system that translates."""
     name: Annotated[str, _refused_by(require_system_name)] | None = None
-    """What the system is called in the submitted files."""
+    """What the submitted files call the system. The default is its own name."""
     formats: Annotated[tuple[SubmissionFormat, ...], BeforeValidator(listed), Field(min_length=1)] = ("sgm",)
+    """The formats to write. Whole documents need `jsonl`."""
     allow: Annotated[tuple[Refusal, ...], BeforeValidator(listed)] = ()
-    """The refusals of ours to overrule."""
+    """The refusals to overrule that are ours and not the organisers'."""
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -341,27 +435,48 @@ class RecipeFile(Settings):
     """A recipe's keys, once `extends`, the scale, presets and overrides have been applied."""
 
     pair: PairText
+    """The source and the target language, such as `fr-en`."""
     engine: Literal["sockeye", "mxnet"] = "sockeye"
+    """What trains the models: Sockeye 3, or Sockeye 1.18 on MXNet."""
     corpora: dict[str, CorpusSection]
+    """The corpora, each under a name of your choice."""
     cleaning: CleaningSettings = CleaningSettings()
+    """The rules by which training pairs are dropped. `null` or `false` switches a rule off."""
     filtering: FilteringSection = FilteringSection()
+    """How the corpora that have `filter` are scored and chosen from."""
     validation: HeldOut
+    """The corpora that stop trainings and choose systems."""
     tests: HeldOut
+    """The corpora that are only scored."""
     text: TextSection = TextSection()
+    """How text becomes tokens, for every system."""
     model: ModelSettings = ModelSettings()
+    """The shape of the model, for every system."""
     training: TrainingSection = TrainingSection()
+    """How every system is trained."""
     decoding: DecodingSection = DecodingSection()
+    """How every system translates."""
     systems: dict[str, SystemSection] = Field(min_length=1)
+    """The systems, each under a name of your choice."""
     only: Names = ()
-    """The systems to make. By default those that are not optional."""
+    """Make only these systems and what they are built on. `all` makes the optional ones too."""
     search: SearchSection = SearchSection()
+    """A search over the settings of the first stage."""
     studies: dict[str, StudySettings] = Field(default_factory=dict)
-    """By the system that is studied."""
+    """The studies of Gupta et al., under the name of the system that they take as a template."""
     only_studies: Annotated[tuple[StudyName, ...], BeforeValidator(listed)] = ()
+    """Run only these studies."""
     kytea: KyTeaSettings = KyTeaSettings()
+    """Where the model that segments Japanese comes from."""
     misspellings: MisspellingsSection | None = None
+    """Real misspellings, for `training.fresh_noise` and for the card."""
     card: CardSection | None = None
+    """Add a robustness card to the report."""
     scoring: ScoringSection = ScoringSection()
+    """How systems are scored and chosen."""
     published: PublishedSection | None = None
+    """A paper's figures, to show beside the measured ones."""
     submissions: dict[str, SubmissionSection] = Field(default_factory=dict)
+    """The files to translate, package and check, each under a name of your choice."""
     resources: Budget = Budget()
+    """The cores and GPUs that the run may use. Changing them reruns nothing."""

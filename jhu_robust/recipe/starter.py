@@ -6,10 +6,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from jhu_robust.corpus.demo import Register, Split, generate
 from jhu_robust.errors import InputError
-from jhu_robust.files import write_lines
+from jhu_robust.files import require_unused, stored_lines, write_lines
 from jhu_robust.languages import Pair, is_japanese, uses_spaces
 from jhu_robust.metrics.settings import usual_tokenizer
 
+SCHEMA = Path(__file__).with_name("recipe.schema.json")
+
+_SCHEMA_COPY = "jhu-robust.schema.json"
 _PRACTICE: dict[str, tuple[Register, Split, int]] = {
     "train": ("plain", "train", 10_000),
     "valid": ("plain", "valid", 200),
@@ -22,8 +25,8 @@ _PRACTICE: dict[str, tuple[Register, Split, int]] = {
 
 
 def write_starter(pair: Pair, output: Path) -> None:
-    if output.exists():
-        raise InputError(f"{output} exists already. Choose another name, or delete it first.")
+    """Writes the recipe, and beside it the schema from which editors complete and check its keys."""
+    require_unused(output)
     environment = Environment(loader=PackageLoader("jhu_robust.recipe", "."), undefined=StrictUndefined)
     source, target = pair if pair.source != pair.target else ("source", "target")
     text = environment.get_template("starter.yaml.jinja").render(
@@ -31,9 +34,11 @@ def write_starter(pair: Pair, output: Path) -> None:
         source=source,
         target=target,
         file=output.name,
+        schema=_SCHEMA_COPY,
         spaced=all(map(uses_spaces, pair)) and "ko" not in pair,
         tokenize="char" if is_japanese(pair.target) else usual_tokenizer(pair.target),
     )
+    write_lines(output.with_name(_SCHEMA_COPY), stored_lines(SCHEMA))
     write_lines(output, [text])
 
 

@@ -1,6 +1,7 @@
-"""Tables, plots and report.html, from results.json and nothing else."""
+"""Tables, plots and pages, drawn from results and nothing else."""
 
+from jhu_robust.report.comparison.page import render_comparison
 from jhu_robust.report.tables import score_table_text
 from jhu_robust.results.run import Results, read_results
 
-__all__ = ["Results", "read_results", "score_table_text"]
+__all__ = ["Results", "read_results", "render_comparison", "score_table_text"]

@@ -31,7 +31,7 @@ def trade_off_exhibits(results: Results) -> Iterator[Exhibit]:
         for point in system["points"]
     ]
     caption = (
-        "From the weights of stage 1 (0%) to those of stage 2 (100%), on validation data. "
-        "The loss is that of the general set which loses most."
+        "Each point is a model whose weights lie between those of stage 1 (0%) and stage 2 (100%), scored on "
+        "validation data. The loss shown is the largest on any general validation set."
     )
     yield Exhibit("trade-off", caption, records, figure=figure)

@@ -1,18 +1,81 @@
 """The tables of a robustness card."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
-from jhu_robust.results.card import CardComparison, Condition
+from jhu_robust.report.exhibits import Exhibit, text_exhibit
+from jhu_robust.report.tables import ShownMetric
+from jhu_robust.results.card import CardComparison, CardMetric, Condition, ConditionScore
 
 Table = list[list[str]]
 """As printed, the header first."""
 
 CAPTIONS = {
-    "scores": "BLEU / chrF under each condition, and the share of BLEU lost against the clean or "
-    "normalised text. * ignores case.",
-    "faults": "Outputs that are empty / looping / untranslated. In brackets, those that kept the case.",
-    "spans": "Links, names and emoji put into test sentences, and BLEU on the rest of those sentences.",
+    "scores": "BLEU / chrF under each condition. "
+    "In brackets is the change in BLEU from the clean or normalised text. * marks scores that ignore case.",
+    "faults": "The number of outputs that are empty / looping / untranslated. "
+    "In brackets is the number that kept the case of their source.",
+    "spans": "Links, names and emoji (spans) were inserted into test sentences. "
+    "The table shows how many reach the output, and BLEU on the rest of those sentences.",
 }
+
+
+def card_exhibits(card: CardComparison) -> Iterator[Exhibit]:
+    for name, table in card_tables(card).items():
+        yield Exhibit(f"card-{name}", CAPTIONS[name], card_records(card, name), table)
+    yield from map(_metric_exhibit, card.get("metrics", []))
+
+
+def worst_segments_exhibit(card: CardComparison) -> Exhibit:
+    rows = [
+        (segment["line"], *row)
+        for segment in card["worst"]
+        for row in (
+            ("source", "", segment["source"]),
+            ("reference", "", segment["reference"]),
+            *((each["system"], f"{each['chrf']:.0f}", each["text"]) for each in segment["translations"]),
+        )
+    ]
+    caption = f"The worst segments of {card['systems'][0]['system']} on {card['test']}."
+    return text_exhibit("card-worst", caption, ("line", "by", "chrF", "text"), rows, 1)
+
+
+def _metric_exhibit(found: CardMetric) -> Exhibit:
+    metric, first = ShownMetric.of(found["metric"]), found["scores"][0]["system"]
+    by_condition: dict[str, list[ConditionScore]] = {}
+    for score in found["scores"]:
+        by_condition.setdefault(score["condition"], []).append(score)
+
+    def cells(score: ConditionScore) -> list[str]:
+        low, high = map(metric.rounded, score["interval"])
+        tests = (score["p_against_usual"], score["p_against_first"])
+        return [
+            f"{metric.rounded(score['value'])} ({low}–{high})",
+            *(f"{p:.3f}" for p in tests if p is not None),
+        ]
+
+    header = ["condition"]
+    for score in next(iter(by_condition.values())):
+        header += [score["system"], "p (noise)", *([] if score["system"] == first else ["p (systems)"])]
+    table = [
+        [name, *(cell for score in scores for cell in cells(score))] for name, scores in by_condition.items()
+    ]
+    caption = (
+        f"{metric.label} with its 95% interval. p (noise) is the p-value of a paired test against the same "
+        "text without the noise."
+    )
+    if "p (systems)" in header:
+        caption += f" p (systems) is that of a test against {first}."
+    records = [
+        {
+            **{key: value for key, value in score.items() if key != "interval"},
+            "low": score["interval"][0],
+            "high": score["interval"][1],
+        }
+        for score in found["scores"]
+    ]
+    return Exhibit(
+        f"card-metric-{metric.name}", f"{caption} Signature: {found['signature']}", records, [header, *table]
+    )
 
 
 def card_tables(card: CardComparison) -> dict[str, Table]:

@@ -6,16 +6,16 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
-import regex
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+
+from jhu_robust.report.latex import BEYOND_PDFLATEX
 
 if TYPE_CHECKING:
     from jhu_robust.report.exhibits import Exhibit
 
 _DEFAULT_FONT = "DejaVu Sans"
-_BEYOND_PDFLATEX = regex.compile(r"[^\x00-\u017f\u2010-\u2026€™]+")
 _EXAMPLES_SHOWN = 3
 
 
@@ -38,16 +38,19 @@ def missing_glyphs_ignored() -> Iterator[None]:
 def font_warnings(exhibits: "Iterable[Exhibit]") -> Iterator[str]:
     in_latex, in_figures = dict[str, None](), dict[str, None]()
     for exhibit in exhibits:
-        in_latex |= dict.fromkeys(_BEYOND_PDFLATEX.findall("\n".join(exhibit.latex)))
+        # Quoted sentences often have emoji, and a warning about those would come with every run.
+        if not exhibit.text_columns:
+            in_latex |= dict.fromkeys(BEYOND_PDFLATEX.findall(" ".join(exhibit.latex)))
         texts = [each.get_text() for each in exhibit.figure.findobj(Text)] if exhibit.figure else []
         in_figures |= dict.fromkeys(
             text for text in texts if not all(map(_family_with, text.replace("\n", "")))
         )
     if in_latex:
         yield (
-            f"pdflatex cannot set {_examples(in_latex)} in the exhibits' LaTeX. Compile it with XeLaTeX or "
-            "LuaLaTeX and a font that has these characters (the package xeCJK does it for Chinese, Japanese "
-            "and Korean), or use names in Latin letters."
+            f"pdflatex cannot set {_examples(in_latex)} in the exhibits' LaTeX, and prints [?] there. "
+            "Compile it "
+            "with XeLaTeX or LuaLaTeX and a font that has these characters (the package xeCJK does it for "
+            "Chinese, Japanese and Korean), or use names in Latin letters."
         )
     if in_figures:
         yield (

@@ -1,50 +1,45 @@
-"""report.html: one file, with no script and nothing to fetch."""
+"""The reports of a run, a filter and a card. They have no script."""
 
-from typing import Any
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
-from jhu_robust.evaluation.trade_offs import printed_change
-from jhu_robust.report.card import CAPTIONS, card_tables
+from jhu_robust.metrics.groups import FEWEST_TO_TEST
+from jhu_robust.report.breakdowns import is_marked_best
+from jhu_robust.report.card import card_exhibits, worst_segments_exhibit
 from jhu_robust.report.curves import learning_curve
-from jhu_robust.report.exhibits import Exhibit
 from jhu_robust.report.histogram import score_histogram
-from jhu_robust.report.search_tables import stage_1_table, stage_2_table
-from jhu_robust.report.sections import study_sections
-from jhu_robust.report.tables import SIGNIFICANT, score_table
+from jhu_robust.report.pages import render_page
+from jhu_robust.report.run_tables import filter_exhibit
+from jhu_robust.report.sections import RunExhibits, run_exhibits
+from jhu_robust.report.tables import score_table
 from jhu_robust.results.card import CardComparison
 from jhu_robust.results.filtering import FilteredCorpus
 from jhu_robust.results.run import Results
+from jhu_robust.results.scores import SIGNIFICANT
 
 
-def render_report(results: Results, sections: dict[str, list[Exhibit]] | None = None) -> str:
-    """`sections` spares drawing the studies' figures a second time."""
-    return _render(
+def render_report(results: Results, exhibits: RunExhibits | None = None) -> str:
+    """Giving the `exhibits` spares drawing their figures a second time."""
+    return render_page(
         "report.html.jinja",
         results=results,
         table=score_table(results),
         significant=SIGNIFICANT,
-        sections=sections or study_sections(results),
+        fewest_to_test=FEWEST_TO_TEST,
+        exhibits=exhibits or run_exhibits(results),
+        is_marked_best=is_marked_best,
+        learning_curve=learning_curve,
+        score_histogram=score_histogram,
     )
 
 
 def render_filter_report(filter: FilteredCorpus) -> str:
-    return _render("filter-report.html.jinja", filter=filter)
+    return render_page(
+        "filter-report.html.jinja",
+        filter=filter,
+        levels=filter_exhibit(filter),
+        score_histogram=score_histogram,
+    )
 
 
 def render_card(card: CardComparison) -> str:
-    return _render("card-report.html.jinja", card=card)
-
-
-def _render(template: str, **values: Any) -> str:
-    environment = Environment(
-        loader=PackageLoader("jhu_robust.report", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+    return render_page(
+        "card-report.html.jinja", card=card, tables=[*card_exhibits(card), worst_segments_exhibit(card)]
     )
-    environment.filters["count"] = "{:,}".format
-    helpers = (card_tables, learning_curve, printed_change, score_histogram, stage_1_table, stage_2_table)
-    environment.globals |= {helper.__name__: helper for helper in helpers} | {"card_captions": CAPTIONS}
-    return environment.get_template(template).render(**values)

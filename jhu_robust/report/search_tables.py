@@ -1,50 +1,129 @@
 """Tables 5 and 6 of Post and Duh 2019 for a run's search, and what stage 2 cost on general text."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
 
+from jhu_robust.evaluation.trade_offs import printed_change
+from jhu_robust.report.exhibits import Exhibit, Record
+from jhu_robust.report.tables import score_table
 from jhu_robust.results.run import Results
-from jhu_robust.results.training import TrialRow
+from jhu_robust.results.training import Search, TrialRow
 
 _ORDER = ("finished", "pruned", "failed")
 
 
-class TrialScores(NamedTuple):
-    trial: TrialRow
-    tests: list[float | None]
-    """BLEU on each test set, which only a finished trial is given."""
+def stage_1_exhibits(results: Results) -> Iterator[Exhibit]:
+    if not (search := results.get("search")):
+        return
 
-
-class StageRow(NamedTuple):
-    trial: str
-    in_ensemble: bool
-    stages: list[tuple[float, float]]
-    """For each test set, BLEU before and after."""
-
-
-def stage_1_table(results: Results) -> list[TrialScores]:
     def rank(trial: TrialRow) -> tuple[int, int, float]:
         reached = len(trial["curve"]) if trial["state"] == "pruned" else 0
         return _ORDER.index(trial["state"]), -reached, -(trial["bleu"] or 0)
 
-    bleu, tests = _test_bleu(results)
-    return [
-        TrialScores(trial, [bleu.get((trial["trial"], test)) for test in tests])
-        for trial in sorted(results["search"]["trials"], key=rank)
+    bleu, columns = _test_bleu(results), score_table(results).columns
+    keys = sorted({key for trial in search["trials"] for key in trial["settings"]})
+    origins = [] if _has_one_origin(search) else ["origin"]
+    table = [
+        [
+            "trial",
+            *origins,
+            *map(_title, keys),
+            "outcome\ncheckpoints",
+            "validation\nranks",
+            "valid-ALL\nall sets",
+        ]
     ]
+    table[0] += [f"{column.test}\n{column.label}" for column in columns]
+    records: list[Record] = []
+    for trial in sorted(search["trials"], key=rank):
+        name, origin = trial["trial"], trial.get("origin") or search["sampler"]
+        # Only a finished trial is given the test sets.
+        scores = {"validation": trial["bleu"], "valid-ALL": trial["bleu_all"]}
+        scores |= {f"test {column.test}": bleu.get((name, column.test)) for column in columns}
+        outcome = "\n".join(filter(None, [f"{trial['state']} ({len(trial['curve'])})", trial["failure"]]))
+        cells = [*(origin for _ in origins), *(str(trial["settings"].get(key, "")) for key in keys), outcome]
+        table.append([name, *cells, *("" if each is None else f"{each:.1f}" for each in scores.values())])
+        how = {"state": trial["state"], "checkpoints": len(trial["curve"]), "failure": trial["failure"]}
+        records.append({"trial": name, "origin": origin, **trial["settings"], **how, **scores})
+    yield Exhibit("stage-1", _stage_1_caption(search), records, table)
 
-
-def stage_2_table(results: Results) -> list[StageRow]:
-    """Empty if the search had no second stage."""
-    search, (bleu, tests) = results["search"], _test_bleu(results)
-    return [
-        StageRow(
-            trial, continued in search["ensemble"], [(bleu[trial, t], bleu[continued, t]) for t in tests]
+    if shares := search["importances"].items():
+        caption = (
+            "The importance of each setting, which is how well it separates the best quarter of the trials "
+            "from the rest (PED-ANOVA). With few trials this is mostly chance."
         )
-        for trial, continued in search["finalists"].items()
-        if continued != trial
-    ]
+        if search["rungs"]:
+            caption += (
+                " The importance of the text settings is understated, because halving trains one trial of "
+                "every vocabulary to its end."
+            )
+        table = [["setting", "importance"], *([key, f"{share:.2f}"] for key, share in shares)]
+        yield Exhibit(
+            "importances", caption, [{"setting": k, "importance": share} for k, share in shares], table
+        )
 
 
-def _test_bleu(results: Results) -> tuple[dict[tuple[str, str], float], list[str]]:
-    bleu = {(score["system"], score["test"]): score["bleu"] for score in results["scores"]}
-    return bleu, [score["test"] for score in results["copy_source"]]
+def stage_2_exhibits(results: Results) -> Iterator[Exhibit]:
+    if not (search := results.get("search")):
+        return
+    bleu, columns = _test_bleu(results), score_table(results).columns
+    table = [["trial", *("stage 1", "stage 2", "change") * len(columns)]]
+    records: list[Record] = []
+    for trial, continued in (each for each in search["finalists"].items() if each[0] != each[1]):
+        in_ensemble = continued in search["ensemble"]
+        table.append([f"{trial} †" if in_ensemble else trial])
+        for test, _ in columns:
+            before, after = bleu[trial, test], bleu[continued, test]
+            table[-1] += [f"{before:.1f}", f"{after:.1f}", f"{printed_change(before, after):+.1f}"]
+            records.append(
+                {
+                    "trial": trial,
+                    "in_ensemble": in_ensemble,
+                    "test": test,
+                    "stage_1": before,
+                    "stage_2": after,
+                }
+            )
+    failures = "".join(
+        f" Stage 2 failed for {trial}. {cause}" for trial, cause in search["stage_2_failures"].items()
+    )
+    if records:
+        caption = (
+            "BLEU before and after continued training, as in Table 6 of Post and Duh. The general test sets "
+            f"show what the in-domain gain has cost. † marks the members of the ensemble.{failures}"
+        )
+        spans = [("", 1), *((f"{column.test}\n{column.label}", 3) for column in columns)]
+        yield Exhibit("stage-2", caption, records, table, spans=spans)
+    if used := search.get("stage_2_settings"):
+        table = [["trial", *map(_title, next(iter(used.values())))]]
+        table += [[trial, *map(str, settings.values())] for trial, settings in used.items()]
+        records = [{"trial": trial, **settings} for trial, settings in used.items()]
+        yield Exhibit("stage-2-settings", "The training settings of stage 2 for each trial.", records, table)
+
+
+def _stage_1_caption(search: Search) -> str:
+    drawn = (
+        f", drawn by the {search['sampler']} sampler with seed {search['seed']},"
+        if _has_one_origin(search)
+        else ""
+    )
+    checkpoints = sum(len(trial["curve"]) for trial in search["trials"])
+    caption = (
+        "The BLEU of each trial, as in Table 5 of Post and Duh, but ranked on validation data. "
+        f"{len(search['trials'])} trials{drawn} took {checkpoints:,} checkpoints."
+    )
+    if rungs := " or ".join(map(str, search["rungs"])):
+        caption += f" Poor trials were stopped at checkpoint {rungs}, and their BLEU was measured there."
+    return caption
+
+
+def _has_one_origin(search: Search) -> bool:
+    return all(trial.get("origin", search["sampler"]) == search["sampler"] for trial in search["trials"])
+
+
+def _title(key: str) -> str:
+    section, _, name = key.partition(".")
+    return f"{name.replace('_', ' ')}\n{section}"
+
+
+def _test_bleu(results: Results) -> dict[tuple[str, str], float]:
+    return {(score["system"], score["test"]): score["bleu"] for score in results["scores"]}

@@ -1,17 +1,21 @@
 """A run's exhibits, by the section of the report that shows them."""
 
+from typing import NamedTuple
+
+from jhu_robust.report import run_tables
 from jhu_robust.report.adaptation import trade_off_exhibits
-from jhu_robust.report.card import CAPTIONS, card_records, card_tables
+from jhu_robust.report.card import card_exhibits, worst_segments_exhibit
 from jhu_robust.report.exhibits import Exhibit
+from jhu_robust.report.search_tables import stage_1_exhibits, stage_2_exhibits
+from jhu_robust.report.students import speed_exhibits
 from jhu_robust.report.studies.depth import depth_exhibits
 from jhu_robust.report.studies.domains import domain_exhibits
 from jhu_robust.report.studies.noise import noise_exhibits, noised_training_exhibits
 from jhu_robust.report.studies.results import StudyResults
 from jhu_robust.report.studies.vocabulary import tuning_exhibits, vocabulary_exhibits
-from jhu_robust.report.tables import score_table
 from jhu_robust.results.run import Results
 
-_SECTIONS = {
+_STUDIES = {
     "Vocabulary size": vocabulary_exhibits,
     "Noise": noise_exhibits,
     "Training on noise": noised_training_exhibits,
@@ -21,33 +25,51 @@ _SECTIONS = {
 }
 
 
-def study_sections(results: Results) -> dict[str, list[Exhibit]]:
+class RunExhibits(NamedTuple):
+    scores: Exhibit
+    sections: dict[str, list[Exhibit]]
+    """They follow the scores, in this order."""
+    first_study: str | None
+    """The title of the first section that belongs to Gupta et al.'s studies."""
+    card: list[Exhibit]
+    validation: list[Exhibit]
+    data: Exhibit
+    filters: list[Exhibit]
+    samples: Exhibit
+
+    @property
+    def all(self) -> list[Exhibit]:
+        in_sections = (exhibit for exhibits in self.sections.values() for exhibit in exhibits)
+        return [
+            self.scores,
+            *in_sections,
+            *self.card,
+            *self.validation,
+            self.data,
+            *self.filters,
+            self.samples,
+        ]
+
+
+def run_exhibits(results: Results) -> RunExhibits:
     studies = [StudyResults(results, study) for study in results.get("studies", [])]
     sections = {
-        title: [each for study in studies for each in make(study)] for title, make in _SECTIONS.items()
+        "Variation between seeds": list(run_tables.seed_exhibits(results)),
+        "Scores on parts of the test sets": list(run_tables.breakdowns(results)),
+        "Stage 1: the search": list(stage_1_exhibits(results)),
+        "Stage 2: continued training": list(stage_2_exhibits(results)),
+        **{title: [each for study in studies for each in make(study)] for title, make in _STUDIES.items()},
+        "Speed and size": list(speed_exhibits(results)),
+        "Adaptation without forgetting": list(trade_off_exhibits(results)),
     }
-    sections["Adaptation without forgetting"] = list(trade_off_exhibits(results))
-    return {title: exhibits for title, exhibits in sections.items() if exhibits}
-
-
-def score_exhibit(results: Results) -> Exhibit:
-    """The report has a fuller form of it."""
-    scores = score_table(results)
-    table = [["system", *(column.test for column in scores.columns)]]
-    table += [
-        [name, *(" / ".join(each.rounded(each.score(row).value) for each in scores.metrics) for row in rows)]
-        for name, rows in scores.rows.items()
-    ]
-    keys = ("system", "test", "role", "generated", *(metric.name for metric in scores.metrics), "signature")
-    records = [{key: dict(row)[key] for key in keys} for rows in scores.rows.values() for row in rows]
-    labels = " / ".join(metric.label for metric in scores.metrics)
-    generated = " Some of the text is generated." if any(record["generated"] for record in records) else ""
-    return Exhibit("scores", f"{labels} for {results['pair']}.{generated}", records, table)
-
-
-def card_exhibits(results: Results) -> list[Exhibit]:
     card = results.get("card")
-    return [
-        Exhibit(f"card-{name}", CAPTIONS[name], card_records(results["card"], name), table)
-        for name, table in (card_tables(card) if card else {}).items()
-    ]
+    return RunExhibits(
+        run_tables.score_exhibit(results),
+        {title: exhibits for title, exhibits in sections.items() if exhibits},
+        next((title for title in _STUDIES if sections[title]), None),
+        [*card_exhibits(card), worst_segments_exhibit(card)] if card else [],
+        list(run_tables.validation_exhibits(results)),
+        run_tables.data_exhibit(results),
+        [run_tables.filter_exhibit(each, f"filter-{each['corpus']}") for each in results.get("filters", [])],
+        run_tables.sample_exhibit(results),
+    )

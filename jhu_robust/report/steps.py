@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain
 from typing import cast
 
 from jhu_robust.files import write_lines
@@ -18,7 +17,7 @@ EXHIBITS = "exhibits"
 class WriteReport(Step):
     kind = "report"
     needs = BESIDE_DRIVER
-    version = 5
+    version = 6
 
     results: Input
 
@@ -28,15 +27,14 @@ class WriteReport(Step):
     def run(self, context: Context) -> Summary:
         from jhu_robust.report.fonts import font_warnings
         from jhu_robust.report.html import render_report  # matplotlib is too slow to import for planning
-        from jhu_robust.report.sections import card_exhibits, score_exhibit, study_sections
+        from jhu_robust.report.sections import run_exhibits
 
         results = read_results(self.results.path)
-        sections = study_sections(results)
-        write_lines(context.output / REPORT_FILE, [render_report(results, sections)])
-        exhibits = list(chain([score_exhibit(results)], card_exhibits(results), *sections.values()))
-        for exhibit in exhibits:
+        exhibits = run_exhibits(results)
+        write_lines(context.output / REPORT_FILE, [render_report(results, exhibits)])
+        for exhibit in exhibits.all:
             exhibit.write(context.output / EXHIBITS)
-        for warning in font_warnings(exhibits):
+        for warning in font_warnings(exhibits.all):
             context.warn(warning)
         return {}
 
@@ -46,7 +44,7 @@ class WriteFilterReport(Step):
     """For one corpus that is filtered outside a recipe."""
 
     kind = "filter-report"
-    version = 2
+    version = 3
     needs = BESIDE_DRIVER
 
     corpus: str

@@ -1,13 +1,14 @@
 """The table of scores: a row for each system, in-domain and general sets side by side."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from statistics import fmean, stdev
+from typing import Any, NamedTuple
 
 from jhu_robust.errors import InputError
+from jhu_robust.metrics.groups import FEWEST_TO_TEST, TOO_FEW_TO_TEST
 from jhu_robust.metrics.registry import STANDARD_METRICS, metric_info
 from jhu_robust.results.run import ScoreResults
-from jhu_robust.results.scores import MetricInfo, MetricScore, ScoreRow, TradeOff
-
-SIGNIFICANT = 0.05
+from jhu_robust.results.scores import SIGNIFICANT, MetricInfo, MetricScore, ScoreRow, TradeOff
 
 
 class Column(NamedTuple):
@@ -19,6 +20,7 @@ class ShownMetric(NamedTuple):
     name: str
     label: str
     decimals: int
+    higher_is_better: bool
 
     @classmethod
     def of(cls, info: MetricInfo) -> "ShownMetric":
@@ -27,13 +29,43 @@ class ShownMetric(NamedTuple):
             info["name"],
             info["label"] if info["higher_is_better"] else f"{info['label']} ↓",
             info["decimals"],
+            info["higher_is_better"],
         )
 
-    def score(self, row: ScoreRow) -> MetricScore:
+    @property
+    def title(self) -> str:
+        """The label without its arrow."""
+        return self.label.removesuffix(" ↓")
+
+    def score(self, row: Mapping[str, Any]) -> MetricScore:
         return MetricScore.in_row(row, self.name)
+
+    def star(self, row: Mapping[str, Any]) -> str:
+        """Marks a significant difference from the baseline. A few segments cannot show one."""
+        p = self.score(row).p
+        return "*" if p is not None and p < SIGNIFICANT and row["segments"] >= FEWEST_TO_TEST else ""
 
     def rounded(self, value: float) -> str:
         return f"{value:.{self.decimals}f}"
+
+    def change(self, before: float, after: float) -> str:
+        """The difference of the scores as they are printed, so that a reader's subtraction agrees."""
+        return f"{round(after, self.decimals) - round(before, self.decimals):+z.{self.decimals}f}"
+
+
+class Spread(NamedTuple):
+    """One score of systems that differ only in their seeds."""
+
+    test: str
+    metric: ShownMetric
+    mean: float
+    deviation: float
+    lowest: float
+    highest: float
+
+    @property
+    def in_words(self) -> str:
+        return f"{self.metric.rounded(self.mean)} ± {self.metric.rounded(self.deviation)}"
 
 
 class ScoreTable(NamedTuple):
@@ -45,6 +77,8 @@ class ScoreTable(NamedTuple):
     """BLEU by system and test set."""
     flags: dict[str, str]
     """For each system that gained in-domain and lost on general text, by how much."""
+    doubts: list[str]
+    """Why the test sets do not show the chosen system to be the best, in sentences."""
 
 
 def score_table(results: ScoreResults) -> ScoreTable:
@@ -61,10 +95,52 @@ def score_table(results: ScoreResults) -> ScoreTable:
         columns,
         metrics,
         rows,
-        [f"{metric.label} {metric.score(first[0]).signature}" for metric in metrics],
+        [f"{metric.title} {metric.score(first[0]).signature}" for metric in metrics],
         {(figure["system"], figure["test"]): figure["bleu"] for figure in results.get("published", [])},
         {flag["system"]: _in_words(flag) for flag in results.get("trade_offs", [])},
+        _doubts(results, rows),
     )
+
+
+def seed_spreads(results: ScoreResults) -> dict[tuple[str, ...], list[Spread]]:
+    """For each group of systems that differ only in their seeds, the spread of every score."""
+    table = score_table(results)
+
+    def spread(systems: list[str], place: int, metric: ShownMetric) -> Spread:
+        values = [metric.score(table.rows[system][place]).value for system in systems]
+        return Spread(
+            table.columns[place].test, metric, fmean(values), stdev(values), min(values), max(values)
+        )
+
+    return {
+        tuple(systems): [
+            spread(systems, n, metric) for n in range(len(table.columns)) for metric in table.metrics
+        ]
+        for systems in results.get("seeds", [])
+    }
+
+
+def _doubts(results: ScoreResults, rows: dict[str, list[ScoreRow]]) -> list[str]:
+    """The in-domain test sets decide, or else all of them, by the metric that chose the system."""
+    metric = results["choice"]["metric"] if "choice" in results else metric_info("bleu")
+    chosen, own = results["best"], rows.get(results["best"], [])
+    deciding = [row for row in own if row["role"] == "in-domain"] or own
+    doubts = []
+    for row in (row for row in deciding if "among_best" in row):
+        leaders = [
+            system
+            for system, scores in rows.items()
+            if metric["name"] in scores[own.index(row)].get("among_best", ())
+        ]
+        start = f"On {row['test']}, by {metric['label']},"
+        if chosen not in leaders:
+            better = f"the best of {', '.join(leaders)}" if leaders[1:] else "".join(leaders)
+            doubts.append(f"{start} {chosen} is significantly worse than {better}.")
+        elif others := [system for system in leaders if system != chosen]:
+            doubts.append(
+                f"{start} the paired test does not show {chosen} to be better than {', '.join(others)}."
+            )
+    return doubts
 
 
 def _in_words(flag: TradeOff) -> str:
@@ -76,12 +152,12 @@ def _in_words(flag: TradeOff) -> str:
 
 
 def score_table_text(results: ScoreResults) -> str:
-    """Plain text of its natural width, so that a narrow terminal or a log loses no figure."""
+    """Gives the table of scores that `run` prints. It is never wrapped, so a log loses no figure."""
     table = score_table(results)
 
     def cell(row: ScoreRow, metric: ShownMetric) -> str:
-        value, (low, high), p, _ = metric.score(row)
-        mark = "*" if p is not None and p < SIGNIFICANT else " "
+        value, (low, high), _, _ = metric.score(row)
+        mark = metric.star(row) or " "
         return f"{metric.rounded(value):>{value_widths[metric]}} ±{metric.rounded((high - low) / 2)}{mark}"
 
     def cells(row: ScoreRow) -> str:
@@ -107,16 +183,27 @@ def score_table_text(results: ScoreResults) -> str:
         ["", *(f"({column.label})" for column in table.columns)],
         ["system", *[metrics] * len(table.columns)],
     ]
+    title = "chosen" if table.doubts else "best"
     for system, scores in table.rows.items():
-        name = f"{system} (best)" if system == results["best"] else system
+        name = f"{system} ({title})" if system == results["best"] else system
         lines.append([f"{name} !" if system in table.flags else name, *map(cells, scores)])
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     legend = (
-        f"± is half the 95% interval; * differs from {results['baseline']} (paired bootstrap, "
-        f"p < {SIGNIFICANT}).\nThe best system was chosen on validation data."
+        f"± is half the 95% interval; * marks a significant difference from {results['baseline']} (paired "
+        f"bootstrap, p < {SIGNIFICANT}).\n{results['best'] if table.doubts else 'The best system'} was "
+        "chosen on validation data."
     )
     rows = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
     notes = [f"! {flag}" for flag in table.flags.values()]
+    if any(row["segments"] < FEWEST_TO_TEST for row in every_row):
+        notes.append(TOO_FEW_TO_TEST)
     if table.published:
         notes.append(f"Published BLEU is from {results['published'][0]['source']}; it was not measured here.")
-    return "\n".join([*rows, "", *notes, legend, *table.signatures])
+    for systems, spreads in seed_spreads(results).items():
+        of_bleu = ", ".join(
+            f"{each.in_words} on {each.test}" for each in spreads if each.metric.name == "bleu"
+        )
+        notes.append(
+            f"{' and '.join(systems)} differ only in their seeds. Their BLEU is {of_bleu} (mean ± SD)."
+        )
+    return "\n".join([*rows, "", *notes, legend, *table.doubts, *table.signatures])

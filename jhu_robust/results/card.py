@@ -1,6 +1,10 @@
 """The robustness card."""
 
+from typing import NotRequired
+
 from typing_extensions import TypedDict
+
+from jhu_robust.results.scores import MetricInfo
 
 
 class Faults(TypedDict):
@@ -34,12 +38,40 @@ class Spans(SpanCounts):
     usual_bleu: float
 
 
+class NoiseScore(TypedDict):
+    value: float
+    interval: list[float]
+    usual: float
+    """The score on the same text without the noise."""
+    p_against_usual: float
+
+
+class ResampledScore(NoiseScore):
+    signature: str
+    resamples: list[float]
+    """They let two systems be tested against each other afterwards."""
+
+
+class ConditionScore(NoiseScore):
+    system: str
+    condition: str
+    p_against_first: float | None
+
+
+class CardMetric(TypedDict):
+    metric: MetricInfo
+    signature: str
+    scores: list[ConditionScore]
+
+
 class Card(TypedDict):
     """One system's card, with its translations of the clean test set."""
 
     conditions: list[Condition]
     spans: Spans
     translations: list[str]
+    metrics: NotRequired[dict[str, dict[str, ResampledScore]]]
+    """The scores of the further metrics, by condition and then by metric."""
 
 
 class SystemCard(TypedDict):
@@ -62,6 +94,9 @@ class WorstSegment(TypedDict):
 
 
 class CardComparison(TypedDict):
+    """The robustness cards of one or more systems, with the worst segments of the first."""
+
     test: str
     systems: list[SystemCard]
     worst: list[WorstSegment]
+    metrics: NotRequired[list[CardMetric]]

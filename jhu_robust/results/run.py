@@ -6,17 +6,20 @@ from typing import Annotated, NotRequired, cast
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from jhu_robust.errors import InputError
 from jhu_robust.files import read_versioned
 from jhu_robust.records import require_shape
 from jhu_robust.results.card import CardComparison
 from jhu_robust.results.filtering import FilteredCorpus
 from jhu_robust.results.scores import (
+    Choice,
     InterpolationRow,
     Interval,
     MetricInfo,
     MetricScore,
     PublishedScore,
     ScoreRow,
+    SpeedRow,
     TradeOff,
     ValidationRow,
 )
@@ -68,6 +71,9 @@ class ScoreResults(TypedDict):
     published: NotRequired[list[PublishedScore]]
     metrics: NotRequired[list[MetricInfo]]
     """The metrics beside BLEU and chrF."""
+    choice: NotRequired[Choice]
+    seeds: NotRequired[list[Annotated[list[str], Field(min_length=2)]]]
+    """Each list names systems that differ only in the seeds of their trainings."""
 
 
 class Results(ScoreResults):
@@ -87,6 +93,7 @@ class Results(ScoreResults):
     kytea: NotRequired[KyTeaModel]
     studies: NotRequired[list[Findings]]
     interpolations: NotRequired[list[InterpolationRow]]
+    speeds: NotRequired[list[SpeedRow]]
     card: NotRequired[CardComparison]
 
 
@@ -103,6 +110,9 @@ def read_results(path: Path) -> Results:
     results = cast(Results, read_versioned(file, RESULTS_FORMAT))
     # This part is printed from the run folder's copy, which a user may have edited.
     require_shape(results, ScoreResults, file)
+    for system in (system for systems in results.get("seeds", []) for system in systems):
+        if system not in (row["system"] for row in results["scores"]):
+            raise InputError(f"{file} is damaged: `seeds` names '{system}', which has no scores.")
     for name in (metric["name"] for metric in results.get("metrics", [])):
         keys = MetricScore.keys(name)
         for row in results["scores"] + results["copy_source"]:

@@ -1,11 +1,15 @@
 """Scores on test sets and validation sets."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, NotRequired
 
 from pydantic import Field
 from typing_extensions import TypedDict
 
+SIGNIFICANT = 0.05
+"""A paired test with a p-value below this shows a difference."""
+
+Breakdown = Literal["domain", "length", "noise"]
 Role = Literal["in-domain", "general"]
 Interval = Annotated[list[float], Field(min_length=2, max_length=2)]
 
@@ -20,7 +24,7 @@ class MetricScore(NamedTuple):
 
     @staticmethod
     def keys(metric: str) -> tuple[str, str, str, str]:
-        """Where a row of JSON holds these four fields."""
+        """Gives the JSON keys of a metric's value, interval, p-value and signature."""
         return (
             metric,
             f"{metric}_ci",
@@ -30,10 +34,12 @@ class MetricScore(NamedTuple):
 
     @classmethod
     def in_row(cls, row: Mapping[str, Any], metric: str) -> "MetricScore":
+        """Reads one metric's score from a row of `score --json` or of results.json."""
         value, (low, high), p, signature = (row[key] for key in cls.keys(metric))
         return cls(value, (low, high), p, signature)
 
     def to_json(self, metric: str) -> dict[str, Any]:
+        """Gives the four fields under the keys that such a row has for this metric."""
         return dict(
             zip(self.keys(metric), (self.value, list(self.interval), self.p, self.signature), strict=True)
         )
@@ -62,11 +68,21 @@ class ScoreFields(TypedDict):
     segments: int
 
 
+class GroupScores(ScoreFields):
+    """The scores on a part of a test set."""
+
+    kind: str
+    among_best: list[str]
+
+
 class ScoreRow(ScoreFields):
     system: str
     test: str
     role: Role
     generated: bool
+    among_best: NotRequired[list[str]]
+    """The metrics by which no system is significantly better."""
+    by: NotRequired[dict[str, GroupScores]]
 
 
 class PublishedScore(TypedDict):
@@ -95,6 +111,15 @@ class ValidationRow(ValidationScore):
     system: str
 
 
+class Choice(TypedDict):
+    """How a metric other than BLEU chose the best system."""
+
+    metric: MetricInfo
+    sets: list[str]
+    scores: dict[str, float]
+    """Each candidate's mean score on those validation sets."""
+
+
 class Validation(TypedDict):
     sets: list[ValidationScore]
     all: float
@@ -117,4 +142,15 @@ class Interpolation(TypedDict):
 
 
 class InterpolationRow(Interpolation):
+    system: str
+
+
+class Speed(TypedDict):
+    lines: int
+    lines_a_second: float
+    megabytes: float
+    """The size of the system's folder."""
+
+
+class SpeedRow(Speed):
     system: str

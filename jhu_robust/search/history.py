@@ -146,7 +146,9 @@ class Changes(NamedTuple):
 
 
 def in_words(changes: Sequence[Change]) -> str:
-    shown = [f"{key} was {_shown(old)} and is {_shown(new)}" for key, old, new in changes[:_CHANGES_SHOWN]]
+    shown = [
+        f"{key} was {_shown(old)} and is now {_shown(new)}" for key, old, new in changes[:_CHANGES_SHOWN]
+    ]
     more = len(changes) - len(shown)
     return "; ".join(shown + ([f"{more} more settings differ"] if more else []))
 

@@ -25,21 +25,32 @@ def _dotted(entries: Any) -> Any:
 
 
 class SearchSettings(Settings):
+    """What a search varies, and how it draws, stops and continues its trials."""
+
     space: Space = Space()
+    """The settings to vary, each with a list of values or a range."""
     trials: int = Field(40, gt=0, le=MOST_TRIALS)
+    """The size of the study, old trials included. No setting is drawn twice. Unit: trials."""
     sampler: Sampler = "random"
+    """Which of Optuna's samplers draws the trials."""
     seed: int = Field(1, ge=0, lt=2**32)
+    """The seed of the sampler."""
     batch: Count = 8
-    """TPE draws this many trials at a time."""
+    """How many trials `tpe` draws at a time. It learns from their BLEU at the first rung. Unit: trials."""
     halving: bool = True
+    """Stop poor trials early. `false` trains every trial to its end."""
     rungs: Annotated[
         tuple[Annotated[float, Field(gt=0, lt=1)], ...], BeforeValidator(listed), Field(min_length=1)
     ] = (0.04, 0.08, 0.16, 0.32)
-    """As shares of the expected length of a training."""
+    """The points at which the poorer half of the trials is stopped. Unit: share of the expected length."""
     expected_checkpoints: Count | None = None
+    """The expected length of a training. The default is its nearest limit, and at most 7 times `patience`.
+    Unit: checkpoints.
+    """
     top: Count = 5
-    """Trials that go on to stage 2."""
+    """How many of the best trials go on to stage 2. Unit: trials."""
     ensemble: Count = 4
+    """The size of the final ensemble. 1 makes none. Unit: systems."""
     enqueue: Annotated[
         tuple[dict[str, Any], ...], BeforeValidator(_dotted), Field(max_length=MOST_TRIALS)
     ] = ()

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
+from pydantic import BeforeValidator, Discriminator, Field, Tag, field_validator, model_validator
 
 from jhu_robust.errors import suggestion
 from jhu_robust.limits import LARGEST_COUNT
@@ -21,9 +21,13 @@ class Range(Settings):
     """Any number from `low` to `high`. A setting that counts something takes only whole numbers."""
 
     low: _Number
+    """The smallest value that is tried. Unit: that of the setting."""
     high: _Number
+    """The largest value that is tried. Unit: that of the setting."""
     log: bool = False
+    """Whether values are drawn evenly on a logarithmic scale, which suits a learning rate."""
     step: _Number | None = None
+    """The distance between two values that are tried. Unit: that of the setting."""
 
     @property
     def count(self) -> int | None:
@@ -31,11 +35,11 @@ class Range(Settings):
         return math.floor((self.high - self.low) / self._step + 1e-9) + 1 if self._step else None
 
     def at(self, index: int) -> int | float:
-        """One of the values of a range that is not continuous."""
+        """Gives the value at this index, for a range that is not continuous."""
         return self.rounded(self.low + index * (self._step or 0))
 
     def rounded(self, value: int | float) -> int | float:
-        """A drawn value as a person would write it."""
+        """Rounds a drawn value to a few digits, as a person would write it."""
         if isinstance(value, int):
             return value
         digits = _DIGITS_OF_A_STEP if self.step else _DIGITS_OF_A_DRAW
@@ -89,11 +93,19 @@ _Section = dict[
 
 
 class Space(Settings):
-    """For settings of each section, a list of values or a range. `model.layers` sets both stacks."""
+    """The settings that a search varies. Each has a list of values or a `Range`."""
 
     text: _Section = Field(default_factory=dict)
+    """Keys of `text`, each with a list of values or a range `{low, high, log, step}`."""
     model: _Section = Field(default_factory=dict)
+    """The same for keys of `model`. `layers` sets the depth of both stacks."""
     training: _Section = Field(default_factory=dict)
+    """The same for keys of `training`, except `checkpoint_every`."""
+
+    @field_validator("text", "model", "training", mode="before")
+    @classmethod
+    def _null_varies_nothing(cls, section: Any) -> Any:
+        return {} if section is None else section
 
     @property
     def dimensions(self) -> Dimensions:

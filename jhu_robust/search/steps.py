@@ -201,7 +201,8 @@ class Conclude(Step):
         members = best_sharing_a_vocabulary(continued, self.ensemble)
         if len(members) < self.ensemble:
             context.warn(
-                f"the ensemble wants {self.ensemble} trials with one vocabulary, and has {len(members)}."
+                f"search.ensemble asks for {self.ensemble} trials with the same vocabulary, but the search "
+                f"has only {len(members)}."
             )
         return {
             **self.method,

@@ -43,27 +43,40 @@ _Levels = Annotated[tuple[Probability, ...], *_LIST, Field(min_length=2)]
 
 class Study(Settings):
     vocabularies: Vocabularies = ()
-    """Without any, the system is taken as it is."""
+    """`characters` and vocabulary sizes, each of which gets a system. Without any, the system is studied as
+    it is. Unit: subwords.
+    """
 
 
 class VocabularyStudy(Study):
     seeds: int = Field(1, gt=0, le=100)
+    """How often each system is trained. The report gives the mean and the standard deviation. Unit:
+    trainings.
+    """
 
 
 class NoisedTraining(Study):
     kinds: Annotated[_Kinds, Field(min_length=1)] = SYNTHETIC
+    """The kinds of noise to train on. Each such system is tested on each kind."""
     prob: Probability = 0.05
+    """The level of the noise. Unit: probability for each character."""
 
 
 class NoiseStudy(Study):
     kinds: _Kinds = SYNTHETIC
+    """The kinds of synthetic noise to test under."""
     levels: _Levels = tuple(percent / 100 for percent in range(1, 11))
+    """The levels of synthetic noise. Unit: probability for each character."""
     natural: Path | None = None
-    """A list of words and their misspellings."""
+    """A list in which each line has a word and its misspellings."""
     natural_catalogue: str | None = None
+    """The name of such a list in the catalogue."""
     natural_levels: _Levels = tuple(percent / 100 for percent in range(10, 101, 10))
+    """The levels of natural noise. Unit: probability for each listed word."""
     seed: Seed = 1
+    """The seed of the noise."""
     training: NoisedTraining | None = None
+    """Also train systems on noised sources."""
 
     def levels_by_kind(self, has_word_list: bool) -> dict[NoiseKind, tuple[float, ...]]:
         levels: dict[NoiseKind, tuple[float, ...]] = dict.fromkeys(self.kinds, tuple(sorted(self.levels)))
@@ -80,31 +93,40 @@ class NoiseStudy(Study):
 
 class DomainStudy(Study):
     train: Annotated[tuple[str, ...], *_LIST] = ()
-    """The corpora that test sets are compared with. By default those that the system trains on."""
+    """The corpora that the test sets are compared with. The default is those that the system trains on."""
     tokenizer: TokenizerName | None = None
-    """What makes a word. By default KyTea for Japanese, and else Moses."""
+    """What splits the text into words. The default is KyTea for Japanese, and otherwise Moses."""
     estimator: Literal["auto", "kenlm", "built-in"] = "auto"
+    """What estimates the 4-gram model. `auto` is KenLM where `lmplz` is on the path."""
 
 
 class DepthStudy(Study):
     layers: Annotated[tuple[Layers, ...], *_LIST, Field(min_length=1)] = (6, 12, 16, 20, 24, 28, 32)
+    """The depths of the encoder to try. Unit: layers."""
     architectures: Annotated[tuple[Architecture, ...], *_LIST, Field(min_length=1)] = get_args(Architecture)
+    """Post-norm, pre-norm, or pre-norm with transparent attention."""
     post_layers: Annotated[tuple[Layers, ...], *_LIST] = ()
-    """Other depths for post-norm, which fails early."""
+    """Other depths for post-norm, which fails early. Unit: layers."""
     tune: Space | None = None
-    """In place of the studies' own."""
+    """A space that replaces the studies' own `tune` for this study."""
 
 
 class StudySettings(Settings):
     """The studies of one system."""
 
     test: str | None = None
-    """By default the first test set."""
+    """The test set of the studies. The default is the first."""
     tune: Annotated[Space, BeforeValidator(lambda value: value or {})] = Space()
-    """Every combination is trained for each vocabulary, and the best on validation data is kept."""
+    """A space of lists. Every combination is trained for each vocabulary, and the best on validation data is
+    kept.
+    """
     character_length: int = Field(5, gt=0, le=100)
-    """How many times a character model's length limits are the system's."""
+    """The length limits of a character model. Unit: multiple of the studied system's limits."""
     vocabulary: VocabularyStudy | None = None
+    """Compare characters with several vocabulary sizes."""
     noise: NoiseStudy | None = None
+    """Measure how BLEU falls under noise."""
     domains: DomainStudy | None = None
+    """Measure how far each test set is from the training text."""
     depth: DepthStudy | None = None
+    """Compare deep encoders."""

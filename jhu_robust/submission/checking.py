@@ -53,8 +53,8 @@ def check_submission(
 ) -> Summary:
     """Raises SubmissionError, listing the problems, unless `path` is a sound translation of `source`.
 
-    Without a pair, it must answer every record of a WMT JSONL source. `allow` names refusals of ours to
-    overrule, beside those that the manifest records.
+    Without a pair, it must answer every record of a WMT JSONL source. `allow` names the checks to
+    overrule, as `--allow` does, beside those that the manifest records.
     """
     refuse_pipe(path)
     require_known(allow := set(allow))
@@ -156,13 +156,13 @@ def _missing_warnings(missing: list[Record], test_set: WmtTestSet) -> list[str]:
         return []
     return [
         f"{len(missing)} of the {len(test_set.records)} records of {test_set.path.name} have no translation: "
-        f"{listing(missing)}. The site may demand every record: give `submit` further outputs or systems, "
-        "or --fill-missing for empty ones"
+        f"{listing(missing)}. The submission site may demand every record: give `submit` more translations "
+        "or systems, or add --fill-missing to write empty translations"
     ]
 
 
 def _overruled_warnings(overruled: Iterable[str]) -> Iterator[str]:
-    return (f"the refusal '{name}' has been overruled" for name in overruled)
+    return (f"it fails the check '{name}', which was overruled" for name in overruled)
 
 
 def _without_padding(found: list[Segment], source: Source) -> list[Segment]:
@@ -185,5 +185,5 @@ def _id_problems(found: list[Segment], source: Source) -> list[str]:
         counts[translation.document.id] += 1
         expected = str(counts[translation.document.id])
         if translation.id and not original.id and translation.id != expected:
-            return [f"line {translation.line} has {translation.label}, where segment {expected} is due"]
+            return [f"line {translation.line} has {translation.label}, where segment {expected} is expected"]
     return []

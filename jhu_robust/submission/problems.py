@@ -20,7 +20,7 @@ class Problem(NamedTuple):
 def require_known(allow: Iterable[str]) -> None:
     for name in allow:
         if name not in get_args(Refusal):
-            raise InputError(f"There is no refusal '{name}' to allow. {suggestion(name, get_args(Refusal))}")
+            raise InputError(f"There is no check '{name}' to overrule. {suggestion(name, get_args(Refusal))}")
 
 
 def refuse_if_any(problems: Iterable[Problem], path: Path, allow: Iterable[str] = ()) -> list[str]:

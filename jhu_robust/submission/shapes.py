@@ -26,7 +26,7 @@ def shape_problems(translation: str, source: str, is_wmt26: bool = False) -> Ite
     found, due = (len(text.split("\n\n")) for text in (translation, source))
     if found != due and not (is_html(source) and source.lstrip().startswith("<")):
         has = f"it has {count_of(found, 'paragraph')}, but its source has {due}"
-        yield Problem(f"{has}; a blank line separates them", "paragraphs" if is_wmt26 else None)
+        yield Problem(f"{has}; paragraphs are separated by a blank line", "paragraphs" if is_wmt26 else None)
     elif tag_counts(source):
         yield from _tag_problems(translation, source)
 
@@ -36,7 +36,7 @@ def shape_doubt(translation: str, source: str) -> str | None:
     if len(paragraphs_of(translation)) < len(paragraphs_of(source)):
         return "a paragraph without text"
     if _kept_parts(source) - _kept_parts(translation):
-        return "a link's address, or code, that is not the source's"
+        return "a link address or code that differs from the source"
     return None
 
 
@@ -47,8 +47,8 @@ def _tag_problems(translation: str, source: str) -> Iterator[Problem]:
             return
     ours, theirs = tag_counts(translation), tag_counts(source)
     if differing := [tag for tag in theirs | ours if ours[tag] != theirs[tag]]:
-        counts = ", ".join(f"{ours[tag]} {tag} for {theirs[tag]}" for tag in differing)
-        yield Problem(f"it has other tags than its source: {counts}", "tags")
+        counts = ", ".join(f"{ours[tag]} {tag} instead of {theirs[tag]}" for tag in differing)
+        yield Problem(f"its tags differ from its source's: {counts}", "tags")
     elif unpaired_tags(translation) > unpaired_tags(source):
         yield Problem("its tags overlap, or close before they open", "tags")
 

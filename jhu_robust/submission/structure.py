@@ -29,7 +29,9 @@ def read_strictly(
     if format == "txt":
         found = [Segment(text, line) for line, text in enumerate(read_lines(path), 1)]
         return found, [
-            Problem(f"line {s.line}: a carriage return would split it") for s in found if "\r" in s.text
+            Problem(f"line {s.line}: it contains a carriage return, which would split it in two")
+            for s in found
+            if "\r" in s.text
         ]
     if format == "jsonl":
         segments = records.segments(CorpusFile(path, "jsonl"), source.pair)

@@ -30,8 +30,9 @@ def write_submission(
 ) -> Path:
     """Packages translations in the format of `output`'s suffix.
 
-    They are those of `source_segments`, or one for each whole document. `allow` names refusals of ours to
-    overrule. Returns the path of the manifest. A submission that fails its check changes no file.
+    `hypotheses` has a translation for each line of `source_segments`, or one for each whole document.
+    `allow` names the checks to overrule, as `--allow` does. Returns the path of the manifest. A submission
+    that fails its check changes no file.
     """
     format = refuse_unusable(source, system, output)
     test_set = Source.read(source, pair, columns)

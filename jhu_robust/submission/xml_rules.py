@@ -28,7 +28,7 @@ def schema_problems(dataset: Element) -> Iterator[str]:
 def _problem(element: Element) -> str | None:
     name, children = _LANGUAGE_ATTRIBUTES.get(element.tag), [child.tag for child in element]
     if name and not _XSD_LANGUAGE.fullmatch(code := element.get(name, "")):
-        return f'has {name}="{code}", where a code such as de or pt-BR is due'
+        return f'has {name}="{code}", where a code such as de or pt-BR is expected'
     if element.tag == "seg" and not re.fullmatch(r"0*[1-9][0-9]*", element.get("id", "")):
         return "needs a positive whole number as its id"
     if element.tag == "doc":

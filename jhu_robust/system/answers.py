@@ -23,7 +23,9 @@ def counted(answers: Iterable[_Answer], expected: int, name: str) -> Iterator[_A
 
 def usable(candidates: list[Translation], size: int, name: str) -> list[Translation]:
     if not (isinstance(candidates, list) and candidates and isinstance(candidates[0], Translation)):
-        raise EngineError(f"{name} gave {candidates!r} where a list of one or more Translations is due.")
+        raise EngineError(
+            f"{name} gave {candidates!r} where a list of one or more Translations was expected."
+        )
     for text, _ in candidates:
         if "\n" in text:
             raise EngineError(f"{name} gave a translation with a line break: {text!r}")

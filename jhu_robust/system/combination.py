@@ -1,28 +1,21 @@
 """Combines systems whose vocabularies differ, by choosing among their pooled translations."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from statistics import fmean
 
 from jhu_robust.engines import Listener
 from jhu_robust.languages import Pair
+from jhu_robust.metrics import MetricSetup, ScoringSettings, release_metric_models
+from jhu_robust.metrics.registry import require_usable
 from jhu_robust.system.answers import counted, usable
 from jhu_robust.system.description import CombinationSettings
 from jhu_robust.system.line_translation import LineTranslation
+from jhu_robust.system.minimum_risk import minimum_bayes_risk, ranked_by_metric
 from jhu_robust.system.spool import Spool, spooled
 from jhu_robust.system.translator import Loss, Preparation, Translation, Translator, TranslatorSetup
-
-
-def minimum_bayes_risk(pool: Sequence[str]) -> list[Translation]:
-    """The risk of a translation is 1 - its mean chrF against the whole pool, in which repeats count."""
-    from fastchrf import pairwise_chrf
-
-    distinct = list(dict.fromkeys(pool))
-    (utilities,) = pairwise_chrf([distinct], [list(pool)])
-    risks = (1 - fmean(row) / 100 for row in utilities)
-    return sorted(map(Translation, distinct, risks), key=lambda each: each.score)
 
 
 def rescored(text: str, losses: Iterable[Loss | None], length_penalty: float) -> Translation:
@@ -37,6 +30,7 @@ class Combination(Translator):
     def __init__(self, setup: TranslatorSetup) -> None:
         super().__init__(setup)
         self._settings = setup.description.combination or CombinationSettings()
+        self._scoring = setup.description.scoring or ScoringSettings()
         self._decoding = setup.description.decoding
         # Lengths are counted by the first member that has a limit.
         self._measure = min(self.members, key=lambda member: member.limit == Translator.limit)
@@ -59,6 +53,11 @@ class Combination(Translator):
         spans, cases, lexicons, _ = zip(*(member.preparation for member in self.members), strict=True)
         return Preparation(any(spans), any(cases), next(filter(None, lexicons), None))
 
+    def close(self) -> None:
+        super().close()
+        if self._settings.metric != "chrf":
+            release_metric_models()
+
     def tokens(self, piece: str) -> list[str]:
         return self.members[0].tokens(piece)
 
@@ -73,10 +72,19 @@ class Combination(Translator):
         with spooled(pieces) as sources:
             pools = self._pools(sources, beam or self._decoding.beam, listener)
             if self._settings.method == "mbr":
-                yield from (minimum_bayes_risk(pool)[:size] for pool in pools)
+                yield from (ranked[:size] for ranked in self._by_risk(sources, pools, listener))
                 return
             with spooled(list(dict.fromkeys(pool)) for pool in pools) as distinct:
                 yield from (ranked[:size] for ranked in self._rescore(sources, distinct, listener))
+
+    def _by_risk(
+        self, sources: Spool[str], pools: Iterator[list[str]], listener: Listener | None
+    ) -> Iterator[list[Translation]]:
+        if self._settings.metric == "chrf":
+            return map(minimum_bayes_risk, pools)
+        require_usable([self._settings.metric])
+        setup = MetricSetup((), self._scoring, threads=self.setup.runtime.threads, listener=listener)
+        return ranked_by_metric(self._settings.metric, setup, zip(sources, pools, strict=True))
 
     def _asked(self, member: Translator) -> Translator | LineTranslation:
         return LineTranslation(member) if self.takes_whole_lines else member

@@ -33,7 +33,10 @@ def _split(command: Any) -> Any:
     if not isinstance(command, str):
         return command
     if shell_words := [word for word in shlex.split(command, posix=False) if word in _SHELL_WORDS]:
-        raise ValueError(f"no shell runs the command, so `{shell_words[0]}` means nothing. Write sh -c '...'")
+        raise ValueError(
+            f"the command is not run by a shell, so `{shell_words[0]}` would not work. "
+            "Write it as sh -c '...'"
+        )
     return shlex.split(command)
 
 
@@ -71,12 +74,13 @@ class Command(Translator):
 
     class Options(Settings):
         arguments: Annotated[tuple[str, ...], BeforeValidator(_split), Field(min_length=1)]
+        """The program and its arguments. No shell runs it."""
         directory: str = "."
-        """Where it runs. A recipe's command runs in the recipe's folder."""
+        """The folder in which it runs. In a recipe, this is relative to the recipe's file."""
         batch: Count = 1000
-        """The lines that one start of the program is given."""
+        """How much one start of the program is given. Unit: lines."""
         seconds: float = Field(3600, gt=0, le=_LONGEST_WAIT)
-        """After this long, a batch counts as hung."""
+        """How long a batch may take before it counts as hung. Unit: seconds."""
 
         @model_validator(mode="before")
         @classmethod

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from jhu_robust.engines import DecodingSettings, ModelSettings
 from jhu_robust.errors import InputError
 from jhu_robust.limits import LARGEST_BEAM
+from jhu_robust.metrics.settings import ScoringSettings
 from jhu_robust.settings import (
     PairText,
     Settings,
@@ -40,8 +41,11 @@ def option_file(option: str, file: Path) -> str:
 
 class CombinationSettings(Settings):
     method: Literal["mbr", "rescore"] = "mbr"
+    """How `combine` chooses: by minimum Bayes risk, or by the members' mean log-probability per character."""
     candidates: int | None = Field(None, gt=0, le=LARGEST_BEAM)
-    """How many translations each member offers. The default is the whole beam."""
+    """How much each member of `combine` offers. The default is its whole beam. Unit: translations."""
+    metric: str = "chrf"
+    """The metric by which `mbr` compares the translations."""
 
 
 class Description(StoredSettings):
@@ -63,6 +67,8 @@ class Description(StoredSettings):
     """What it does with them, if it has a lexicon."""
     harden: HardenSettings | None = None
     combination: CombinationSettings | None = None
+    scoring: ScoringSettings | None = None
+    """The tokeniser and the model of the combination's metric."""
     members: int = Field(0, ge=0, le=1000)
     """How many systems it is built on. In a combination, `models` lists the models of them all."""
     kind: str | None = None

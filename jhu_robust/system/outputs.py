@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, count
 
-from jhu_robust.corpus.alignment import aligned_to
+from jhu_robust.corpus.alignment import aligned_to, is_padding
+from jhu_robust.corpus.labelled import Labels
 from jhu_robust.corpus.segment import Segment
 from jhu_robust.corpus.stored import store_pairs, stored_pairs
 from jhu_robust.corpus.translations import read_hypotheses
@@ -46,7 +47,10 @@ class Outputs(Translator):
 
     def _output_for(self, line: str) -> str:
         if line not in self._by_source:
-            raise InputError(f"{self.setup.description.name} is {self.in_words}, and has none for: {line}")
+            raise InputError(
+                f"{self.setup.description.name} is {self.in_words}, and has no translation of this line: "
+                f"{line}"
+            )
         return self._by_source[line]
 
     @cached_property
@@ -58,7 +62,8 @@ class Outputs(Translator):
             if one != other and [source for source, _ in one] == [source for source, _ in other]:
                 raise InputError(
                     f"{first.name} and {second.name} have the same sources, but "
-                    f"{self.setup.description.name} has different outputs for them. Make a system of each."
+                    f"{self.setup.description.name} has different outputs for them. Define a separate "
+                    "system for each set of outputs."
                 )
         longest_first = sorted(filter(None, sets), key=len, reverse=True)
         return [([source for source, _ in pairs], [text for _, text in pairs]) for pairs in longest_first]
@@ -84,6 +89,8 @@ class ReadOutputs(Step):
     file: Input
     file_name: str
     """In the key, because a name can declare a format."""
+    labels: Input | None = None
+    """Those of a set that keeps only some domains. The outputs may then be those of all its domains."""
 
     def run(self, context: Context) -> Summary:
         systems, sources = read_hypotheses(self.file.path, self.pair), list(stored_lines(self.sources.path))
@@ -92,7 +99,12 @@ class ReadOutputs(Step):
                 f"{self.file.path} holds several systems. Name yours after one of them: {', '.join(systems)}."
             )
         segments = systems.get(self.system) or next(iter(systems.values()))
-        outputs = aligned_to(
-            list(map(Segment, sources, count(1))), segments, self.set_name, str(self.file.path)
-        )
+        if self.labels and not all(map(is_padding, segments[len(sources) :])):
+            labels = Labels.read(self.labels.path)
+            every_place = [Segment("source", line) for line in range(1, labels.pairs_in_files + 1)]
+            whole = aligned_to(every_place, segments, f"all domains of {self.set_name}", str(self.file.path))
+            outputs = [whole[place] for place in labels.places]
+        else:
+            expected = list(map(Segment, sources, count(1)))
+            outputs = aligned_to(expected, segments, self.set_name, str(self.file.path))
         return {"pairs": store_pairs(context.output, zip(sources, outputs, strict=True))}

@@ -26,18 +26,19 @@ _CACHED_PIECES = 256
 class Pretrained(Translator):
     class Options(Prompting):
         name: str | None = None
-        """Its name on Hugging Face."""
+        """The model's name on Hugging Face."""
         revision: str | None = None
-        """A branch, tag or commit. A stored system has the commit."""
+        """A branch, tag or commit of it. A stored system has the commit."""
         folder: Path | None = None
+        """A folder in Transformers' layout, in place of a name."""
         decoder: Literal["auto", "transformers"] = "auto"
-        """`auto` is CTranslate2 wherever that can run the model."""
+        """What decodes. `auto` is CTranslate2 wherever that can run the model."""
         allow_pickle: bool = False
-        """Whether weights that exist only as `pytorch_model.bin` may be loaded."""
+        """Load weights that exist only as `pytorch_model.bin`. Even then, torch reads only tensors."""
         origin: str | None = None
-        """For a folder, the NAME@COMMIT that it came from. Manifests record it."""
+        """A stored system records here the NAME@COMMIT that its folder came from."""
         is_tuned: bool = False
-        """Whether it has been trained further since."""
+        """A stored system records here that it has been trained further since."""
 
         @property
         def prompting(self) -> Prompting:
@@ -48,7 +49,7 @@ class Pretrained(Translator):
         def _from_a_name(cls, content: Any) -> Any:
             if not isinstance(content, str):
                 return content
-            name, _, revision = content.removeprefix("hf:").partition("@")
+            name, revision = hub.name_and_revision(content)
             return {"name": name, "revision": revision or None}
 
         @model_validator(mode="after")

@@ -67,7 +67,10 @@ class System:
         if pair and Pair.parse(str(pair)) != self.pair:
             raise InputError(f"{folder} translates {self.pair}, not {pair}.")
         if settings and not is_outside:
-            raise InputError(f"{folder} is a stored system, whose settings are fixed.")
+            raise InputError(
+                f"{folder} is a stored system, whose settings are fixed. "
+                "--set is for a pretrained model or a command."
+            )
         if (int8 or backend not in (None, "auto")) and "backends" not in self.translator.abilities:
             raise InputError(
                 f"{folder} is {self.translator.in_words}, which has no choice of backend or int8."
@@ -90,19 +93,25 @@ class System:
             self.translator.close()
 
     def ensure_installed(self, announce: Callable[[str], None] = LOGGER.warning) -> None:
-        """Fetches whichever of its engines this machine lacks."""
+        """Installs any engine that the system needs and this machine lacks."""
         self.translator.ensure_installed(announce)
 
     def translate(
         self, lines: Iterable[str], beam: int | None = None, listener: Listener | None = None
     ) -> Iterator[str]:
-        """Gives exactly one line for each line. A blank line gives a blank line."""
+        """Gives exactly one translation for each line. A blank line gives a blank line.
+
+        Many lines in one call are decoded in batches, which is faster than a call for each. If the model's
+        process dies, the call raises EngineError, and the next call starts a new process.
+        """
         return (best.text for (best,) in self.nbest(lines, 1, beam, listener))
 
     def nbest(
         self, lines: Iterable[str], size: int, beam: int | None = None, listener: Listener | None = None
     ) -> Iterator[list[Translation]]:
-        """Up to `size` translations of each line, best first. A split line joins its pieces rank by rank."""
+        """Gives up to `size` translations of each line, best first. A long line's sentences are joined rank
+        by rank.
+        """
         if isinstance(lines, str):
             raise InputError("Give a list of lines to translate, not one string.")
         for name, value in (("The beam", beam), ("nbest", size)):
@@ -114,7 +123,10 @@ class System:
     def score(
         self, pairs: Iterable[tuple[str, str]], listener: Listener | None = None
     ) -> Iterator[float | None]:
-        """Each target's negative log-probability per token; None if a side is empty or too long."""
+        """Gives each target's negative log-probability per token, or None if a side is empty or too long.
+
+        An ensemble or a combination cannot score.
+        """
         self.require_scoring()
         for loss in self._lines.losses(pairs, listener):
             yield loss.per_token if loss else None
@@ -127,17 +139,18 @@ class System:
             )
 
     def pieces(self, line: str) -> list[list[str]]:
-        """The token sequences that the model is given for this line; in a combination, the first member."""
+        """Gives the token sequences that the model, or a combination's first member, receives for a line."""
         with self._lock:
             return list(map(self.translator.tokens, self._lines.cut(line).texts))
 
     def checksums(self) -> dict[str, str]:
+        """Gives the SHA-256 of each of its files, by name. A command or a model on the hub has none."""
         if str(self.folder).startswith((HUB, COMMAND)):
             return {}
         return {name: sha256(path) for name, path in files_under(self.folder)}
 
     def versions(self) -> dict[str, str]:
-        """The versions of the tools that trained it and that decode with it."""
+        """Gives the versions of the tools that trained the system and that decode with it."""
         kind = self.description.kind
         return self.translator.versions() | (TRANSLATORS.package_version(kind) if kind else {})
 

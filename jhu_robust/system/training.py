@@ -1,13 +1,14 @@
 """The step that trains a model."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
 from jhu_robust.corpus.stored import SIDES
 from jhu_robust.engines import (
+    Checkpoint,
     ModelSettings,
     StoppingSettings,
     TokenFiles,
@@ -26,8 +27,11 @@ from jhu_robust.workflow import Context, Input, Needs, Step, Summary
 
 ENGINE_NEEDS = Needs(cores=16, gpu=True)
 
-CURVE = "curve"
-"""The fact under which a running training reports its validation perplexities."""
+CURVE, CHECKPOINTS = "curve", "checkpoints"
+"""The facts under which a running training reports its validation perplexities and its checkpoints."""
+
+TRAINING_NAME = re.compile(r"train (?!a KyTea model)(?P<system>.+?)(?: to checkpoint \d+)?")
+"""How the plan names the steps of trainings."""
 
 _NOTEWORTHY_SHARE = 0.05
 
@@ -63,7 +67,12 @@ class Train(Step):
 
     def run(self, context: Context) -> Summary:
         job, data = self._job_and_data(context)
-        result = get_engine(self.engine).train(job, data, context, partial(context.facts.__setitem__, CURVE))
+
+        def report(checkpoints: list[Checkpoint]) -> None:
+            context.facts[CURVE] = [each.perplexity for each in checkpoints]
+            context.facts[CHECKPOINTS] = [each.model_dump() for each in checkpoints]
+
+        result = get_engine(self.engine).train(job, data, context, on_checkpoints=report)
         for role, used, left_out in (
             ("training", result.pairs, result.pairs_left_out),
             ("validation", result.validation_pairs, result.validation_pairs_left_out),

@@ -20,6 +20,8 @@ candidates of a combination. With `backends`, the translator obeys `backend` and
 
 
 class Translation(NamedTuple):
+    """One translation of a line, with a score for which lower is better."""
+
     text: str
     score: float
     """The negative log-probability per token under the default length penalty. Lower is better.
@@ -45,7 +47,7 @@ class Preparation(NamedTuple):
     lexicon: Lexicon | None = None
     """With a lexicon, misspelt words are corrected and rare words are copied."""
     scores_extended_spans: bool = True
-    """Whether the pairs that it scores have every kind of span hidden, as its input for translation has."""
+    """Whether pairs that are scored get placeholders for every kind of span, as text to translate does."""
 
 
 @dataclass(frozen=True)
@@ -99,21 +101,21 @@ class Translator(ABC):
     takes_whole_lines = False
     """Whether each piece is a line just as it was given, and each answer is passed on unchanged."""
     translates_any_text = True
-    """It is false for one that only looks up translations that were made elsewhere."""
+    """Whether it can translate new text. It is false if it only looks up translations made elsewhere."""
     marks_gaps = False
-    """Hardening sets it, and then gets a `GAP` wherever the model could not write a character."""
+    """Hardening sets this to true. Translations then have a `GAP` where the model lacks a character."""
 
     def __init__(self, setup: TranslatorSetup) -> None:
         self.setup, self.options, self.members = setup, setup.options, setup.members
 
     @classmethod
     def member_names(cls, options: Any) -> Sequence[str]:
-        """The systems of the recipe that it is built on. It gets their translators as `members`."""
+        """Names the systems of the recipe that it is built on. Their translators become `setup.members`."""
         return ()
 
     @classmethod
     def pinned(cls, options: Any) -> Any:
-        """The options as they are stored: whatever could move, such as a branch, is fixed as it is now."""
+        """Gives the options to store, with whatever could change, such as a branch, fixed as it is now."""
         return options
 
     @classmethod
@@ -127,23 +129,27 @@ class Translator(ABC):
 
     @property
     def in_words(self) -> str:
-        """What it is, for messages."""
+        """A phrase that describes the translator in messages, such as `a pretrained model`."""
         return f"a system of the kind '{self.setup.description.kind}'"
 
     @abstractmethod
     def candidates(
         self, pieces: Iterable[str], size: int, beam: int | None, listener: Listener | None
     ) -> Iterable[list[Translation]]:
-        """For each piece, in order, between 1 and `size` translations, best first."""
+        """Gives between 1 and `size` translations of each piece, best first, in the order of the pieces."""
 
     def losses(self, pairs: Iterable[tuple[str, str]], listener: Listener | None) -> Iterable[Loss | None]:
-        """For each pair, in order, the target's loss, or None where a side is empty or too long."""
+        """Gives the target's loss for each pair, in order, or None where a side is empty or too long."""
         raise InputError(f"{self.setup.description.name} is {self.in_words}, which gives no probabilities.")
 
     def tokens(self, piece: str) -> list[str]:
+        """Gives the tokens of a piece as the model sees them. By default, they are its words."""
         return piece.split()
 
     def length(self, piece: str) -> int:
+        """Gives the length of a piece, which is compared with `limit`. By default, it is the number of
+        tokens.
+        """
         return len(self.tokens(piece))
 
     def word_costs(self, words: Sequence[str]) -> Sequence[float | None]:

@@ -34,11 +34,12 @@ def wrap_model(
     lower_case: bool | None = None,
     announce: Callable[[str], None] = _LOGGER.warning,
 ) -> System:
-    """`subwords` is one file of BPE codes or one SentencePiece model, or the source's and the target's.
+    """Makes a system in the folder `output` of a model that stock Sockeye has trained. `model` is only read.
 
-    `tokenizer` is what came before them. By default that is nothing before SentencePiece, and before
-    BPE it is Moses, or for Japanese the model `kytea`. `escaped` and `lower_case` are by default
-    read off the vocabularies. `model` is only read.
+    `subwords` is one file of BPE codes or one SentencePiece model, or the source's and the target's.
+    `tokenizer` is what came before them. By default that is nothing before SentencePiece, and before BPE it
+    is Moses, or for Japanese the model `kytea`. `escaped` and `lower_case` are by default read off the
+    vocabularies.
     """
     model, output, languages = Path(model), Path(output), Pair.parse(str(pair))
     kytea, weights = (Path(each) if each else None for each in (kytea, weights))
@@ -100,7 +101,7 @@ def _checked_tokenizer(
     usual: TokenizerName = "none" if subwords.method == "sentencepiece" else "moses"
     tokenizer = given or ("kytea" if kytea or (has_japanese and usual == "moses") else usual)
     if tokenizer == "kytea" and not has_japanese:
-        raise InputError(f"KyTea is for Japanese, which {pair} lacks.")
+        raise InputError(f"KyTea is for Japanese, but neither language of {pair} is Japanese.")
     if tokenizer == "kytea" and not kytea:
         raise InputError("Give --kytea the model that segmented the Japanese, or choose another --tokenizer.")
     if tokenizer != "kytea" and kytea:

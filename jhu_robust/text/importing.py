@@ -42,7 +42,7 @@ def _pieces(path: Path, content: bytes) -> frozenset[str]:
     try:
         model = sentencepiece.SentencePieceProcessor(model_proto=content)
     except RuntimeError as error:
-        raise InputError(f"{path} is not a whole SentencePiece model.") from error
+        raise InputError(f"{path} is not a complete SentencePiece model.") from error
     return frozenset(map(model.id_to_piece, range(len(model))))
 
 
@@ -120,7 +120,7 @@ def _refuse_another_models(
     unknown = [unit for unit in longer if unit not in units]
     if len(unknown) > (1 - _LEAST_SHARE_KNOWN) * len(longer):
         raise InputError(
-            f"{file.path} cannot be what segmented the model's {language} text: it never gives "
-            f"{len(unknown):,} of that side's {len(longer):,} tokens, such as '{unknown[0]}'. "
-            "If each language has its own file, give the source's, then the target's."
+            f"{file.path} does not match the model's {language} vocabulary: it cannot produce "
+            f"{len(unknown):,} of that side's {len(longer):,} tokens, such as '{unknown[0]}'. If each "
+            "language has its own file, give the source's file first."
         )

@@ -44,7 +44,7 @@ class Side:
     ) -> None:
         self.language = language
         self.vocabulary_file = stem.with_suffix(".vocab")
-        """One token a line, without the engine's reserved ones."""
+        """The file that lists the vocabulary, one token a line, without the engine's reserved tokens."""
         self._stages = stages
         self._is_source = is_source
         self._stem = stem
@@ -71,23 +71,27 @@ class Side:
         return InlineCasing(model, self._stages.marker_gap) if self._stages.inline_casing else model
 
     def hidden(self, text: str) -> str:
-        """As training reads it: with placeholders for its spans, if this pipeline protects them."""
+        """Replaces links, names and emoji by placeholders, as in training, if this pipeline protects them."""
         return for_training(text, self._stages.protect, self._stages.faithful)
 
     def encode(self, text: str) -> list[str]:
+        """Turns a line of raw text into the tokens that the model is given."""
         return self.encode_hidden(self.hidden(text))
 
     def encode_hidden(self, text: str) -> list[str]:
+        """Works like `encode`, for a line whose protected spans are placeholders already."""
         return self.subwords.split(self.tokenizer.tokenize(text))
 
     def decode(self, tokens: Sequence[str]) -> str:
-        """Placeholders stay, for `placeholders.restore`."""
+        """Turns tokens back into text. Placeholders are left in it, for `placeholders.restore` to fill."""
         tokens = [token for token in tokens if not token.startswith(TAG_SIGN)]
         # A model can spell a line break in bytes, which would shift every later line.
         return " ".join(self.tokenizer.detokenize(self.subwords.join(tokens)).splitlines()).strip()
 
 
 class TextPipeline:
+    """The tokenizers and subword models of both languages, opened from the folder that a run has learned."""
+
     def __init__(self, folder: Path) -> None:
         stored = _Description.read_file(folder / _FILE)
         self.folder, self.pair, self.stages = folder, Pair.parse(stored.pair), stored.stages
@@ -102,7 +106,7 @@ class TextPipeline:
         return read_lexicon(self.folder / _LEXICON, rare_below) if rare_below else None
 
     def hidden_pair(self, source: str, target: str) -> tuple[str, str]:
-        """A training pair with its placeholders."""
+        """Gives a training pair with its protected spans replaced by placeholders."""
         if self.lexicon:
             if self.stages.faithful:
                 source, target = without_invisible(source), without_invisible(target)
@@ -110,6 +114,7 @@ class TextPipeline:
         return self.source.hidden(source), self.target.hidden(target)
 
     def checksums(self) -> dict[str, str]:
+        """Gives the SHA-256 of each of its files, by name."""
         return {path.name: sha256(path) for path in self.folder.glob("[!.]*")}
 
     @classmethod
@@ -122,7 +127,10 @@ class TextPipeline:
         target: Corpus,
         kytea: Path | None = None,
     ) -> "TextPipeline":
-        """`source` and `target` have been through the tokenizer already, with the model `kytea` if any."""
+        """Learns subwords and vocabularies into `folder`, and opens it.
+
+        `source` and `target` must be tokenised already. If KyTea did that, `kytea` is its model.
+        """
         folder.mkdir(parents=True, exist_ok=True)
         corpora: dict[str, Corpus] = {"source": source, "target": target}
         if settings.shared:
@@ -147,7 +155,7 @@ class TextPipeline:
         kytea: Path | None,
         conventions: tuple[Conventions, Conventions] | None = None,
     ) -> "TextPipeline":
-        """Completes a folder that has subword models and vocabularies."""
+        """Makes a pipeline of a folder that already holds subword models and vocabularies."""
         if kytea:
             shutil.copyfile(kytea, folder / f"{KyTea(kytea).label}{SUFFIX}")
         _Description(pair=str(pair), stages=stages, conventions=conventions).write_file(folder / _FILE)

@@ -17,18 +17,25 @@ class TextStages(Settings):
     """All that a learned pipeline needs in order to be applied."""
 
     tokenizer: TokenizerName = "moses"
+    """What splits a line into words. `kytea` is for Japanese, and `none` suits SentencePiece."""
     subwords: SubwordMethod = "bpe"
+    """What splits the words further."""
     shared: bool = True
-    """One subword model and one vocabulary for both languages."""
+    """Use one subword model and one vocabulary for both languages."""
     protect: bool = False
-    """Links, names, emoji and the like pass through as placeholders."""
+    """Pass links, names, emoji and the like through the model as placeholders."""
     faithful: bool = False
-    """Training text is treated as the input of a translation is, and Moses keeps numbers and words whole."""
+    """Prepare training text as the input of a translation is prepared, and keep numbers and words whole in
+    Moses.
+    """
     inline_casing: bool = False
+    """Lower-case each word, and write its case as a marker after it."""
     rare_below: CountOrZero = 0
-    """Above 0 it keeps a lexicon, in which a source word seen fewer times than this is rare."""
+    """A source word that is seen less often is rare, and is treated as `decoding.rare_words` says. It needs
+    `protect`. Unit: occurrences.
+    """
     tags: Names = ()
-    """The tags that it knows. A corpus with another one goes untagged."""
+    """The corpus tags that the system knows. A corpus with another tag goes untagged."""
 
     @property
     def markers(self) -> list[str]:
@@ -42,22 +49,26 @@ class TextStages(Settings):
 
 
 class TextSettings(TextStages):
+    """How raw text becomes tokens, and how the subwords are learned."""
+
     size: int = Field(32000, gt=0, le=10**8)
-    """Merge operations for BPE; pieces for SentencePiece."""
+    """The size of the subword model. Unit: merges for BPE, pieces for SentencePiece."""
     allow_smaller: bool = False
-    """Accept fewer SentencePiece pieces than `size` when the corpus has no more to give."""
+    """Accept fewer SentencePiece pieces than `size` if the corpus has no more."""
     character_coverage: float = Field(0.9995, ge=0.98, le=1.0)
-    """SentencePiece and character models spell rarer characters as bytes."""
+    """How much of the text gets characters of its own. Rarer characters are spelled as bytes. Unit: share."""
     max_lines: Count = 10_000_000
-    """SentencePiece learns from an even sample of at most this many lines."""
+    """SentencePiece learns from an even sample of at most this size. Unit: lines."""
     max_characters: Count = 40_000_000
-    """And of at most this many characters, since it holds them all in memory."""
+    """A second limit on that sample, which SentencePiece holds in memory. Unit: characters."""
 
 
 class SamplingSettings(Settings):
     """Subword regularisation: segmentations drawn afresh for each epoch."""
 
     alpha: Amount = 0.1
-    """SentencePiece: smoothing of the distribution over segmentations. Lower is more varied."""
+    """For SentencePiece, how sharply the likeliest segmentations are preferred. Lower is more varied. Unit:
+    exponent.
+    """
     dropout: float = Field(0.1, gt=0.0, le=1.0)
-    """BPE: the chance of skipping a merge."""
+    """For BPE, how often a merge is skipped. Unit: probability."""

@@ -5,6 +5,7 @@ finished trainings would then be repeated. Add to the extended ones.
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
@@ -140,6 +141,8 @@ _EXTENDED_SPAN = regex.compile(
 # Every span holds one of these, and most lines none, which is far quicker to see.
 _BASIC_SIGN = regex.compile(r"[:;=@/\\^_<>(（＞＠#*]|\.\w|[xX][Dd')]|\u20e3|[^\p{L}\p{N}\p{P}\p{Z}]")
 _EXTENDED_SIGN = regex.compile(rf"{_BASIC_SIGN.pattern}|[%{{\[＃)•‣・①-⑳]|(?:[-–—]|(?:\d|\b[a-hiv]+)\.)\s")
+# Cutting a line for translation looks at each of its pieces several times.
+_CACHED_LINES = 64
 
 WORD = regex.compile(f"{LETTER}+")
 """In the scripts that have spaces between words."""
@@ -162,9 +165,7 @@ def find_spans(
     line: str, is_copied: Callable[[str], bool] | None = None, extended: bool = True
 ) -> list[Span]:
     """`is_copied` adds words. Text that imitates the placeholder is a span, and so comes back as it was."""
-    sign, pattern = (_EXTENDED_SIGN, _EXTENDED_SPAN) if extended else (_BASIC_SIGN, _BASIC_SPAN)
-    found = pattern.finditer(line) if sign.search(line) else ()
-    spans = [Span(match.start(), match.end(), bool(match["word"])) for match in found]
+    spans = list(_matched(line, extended))
     if not is_copied:
         return spans
     gaps = zip([0, *(span.end for span in spans)], [*(span.start for span in spans), len(line)], strict=True)
@@ -176,3 +177,10 @@ def find_spans(
     )
     copied = (unit for unit in units if any(map(is_copied, WORD.findall(unit[0]))))
     return sorted([*spans, *(Span(unit.start(), unit.end(), True) for unit in copied)])
+
+
+@lru_cache(_CACHED_LINES)
+def _matched(line: str, extended: bool) -> tuple[Span, ...]:
+    sign, pattern = (_EXTENDED_SIGN, _EXTENDED_SPAN) if extended else (_BASIC_SIGN, _BASIC_SPAN)
+    found = pattern.finditer(line) if sign.search(line) else ()
+    return tuple(Span(match.start(), match.end(), bool(match["word"])) for match in found)

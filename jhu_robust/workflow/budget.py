@@ -17,24 +17,28 @@ _Key = TypeVar("_Key")
 
 
 class Budget(Settings):
-    """Never part of a key."""
+    """The cores and GPUs that a run may use. Changing them reruns nothing."""
 
     cores: Count | None = None
+    """The cores of the whole run. The default is all. Unit: cores."""
     gpus: int | None = Field(None, ge=0, le=MOST_THREADS)
+    """The GPUs of the whole run. The default is all that are free, and 0 keeps it on the CPU. Unit: GPUs."""
     threads: int | None = Field(None, gt=0, le=MOST_THREADS)
-    """The most cores that one step gets."""
+    """The most that one step gets. Set it for figures that repeat exactly. Unit: cores."""
     devices: int = Field(1, gt=0, le=MOST_THREADS)
-    """The processes of one training. Each has a GPU of its own where the run has any."""
+    """Over how many GPUs each training is spread. Without GPUs, these are processes. Unit: GPUs."""
 
 
 class Needs(NamedTuple):
+    """The cores and GPUs that a step can make use of."""
+
     cores: int = 1
-    """The most that the step can make use of."""
+    """The largest number of cores that the step can make use of."""
     gpu: bool = False
     """Whether it takes a GPU where the run has one."""
     several_devices: bool = False
     beside_driver: bool = False
-    """It needs the network, or is too brief to wait in a cluster's queue."""
+    """Whether the step runs locally even under Slurm, because it needs the network or is very brief."""
 
 
 BESIDE_DRIVER = Needs(beside_driver=True)

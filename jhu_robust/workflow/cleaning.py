@@ -32,7 +32,7 @@ def _not_needed(store: Store, runs: dict[str, RunStatus], everything: bool) -> d
     unfinished = [name for name, status in runs.items() if status.state != "finished"]
     if everything and unfinished:
         raise WorkflowError(
-            f"{unfinished[0]} has not finished, so it is not known what it needs. "
+            f"{unfinished[0]} has not finished, so --all cannot tell which files it still needs. "
             "Finish it or delete its folder, or leave out --all."
         )
     disposable = {kind for kind, step in step_kinds().items() if step.disposable}
@@ -44,7 +44,7 @@ def _not_needed(store: Store, runs: dict[str, RunStatus], everything: bool) -> d
     }
     if everything:
         doomed["results of earlier plans"] = sorted(outputs - texts - _outputs(store, runs.values()))
-        doomed["what trainings need to go on"] = [*store.root.glob("trainings/*")]
+        doomed["state for resuming trainings"] = [*store.root.glob("trainings/*")]
     return doomed
 
 

@@ -23,6 +23,8 @@ def is_cluster_job() -> bool:
 
 @dataclass(frozen=True)
 class Progress:
+    """How far a running step has come."""
+
     done: int
     total: int | None = None
     unit: str = "lines"
@@ -51,10 +53,12 @@ class ProgressMeter:
 
 @dataclass
 class Context:
+    """What a running step is given: its folders and cores, and the means to report progress."""
+
     output: Path
     """An empty folder that becomes the step's immutable result."""
     scratch: Path
-    """Deleted afterwards."""
+    """A folder for temporary files, which is deleted when the step ends."""
     state: Path
     """A training's mutable folder. It outlives the step, and only one step holds it at a time."""
     cores: int
@@ -66,12 +70,12 @@ class Context:
     _meter: ProgressMeter = field(default_factory=ProgressMeter)
 
     def report(self, done: int, total: int | None = None, unit: str = "lines", note: str = "") -> None:
-        """Cheap enough to call for every line."""
+        """Reports that `done` of `total` units are finished. It is cheap enough to call for every line."""
         if progress := self._meter.measure(done, total, unit, note):
             write_json(self.progress_file, asdict(progress) | {"facts": self.facts})
 
     def warn(self, message: str) -> None:
-        """The driver hears of it at once, because the step may go on for days."""
+        """Shows the user a warning at once, and stores it with the step's result."""
         print(f"warning: {message}", file=sys.stderr)
         self.warnings.append(message)
         write_json(self.progress_file.with_name(WARNINGS_FILE), self.warnings)

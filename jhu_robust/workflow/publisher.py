@@ -56,8 +56,8 @@ class Publisher:
         if stale := {n for n in self._records if n not in self._wanted and not Path(n).is_absolute()}:
             self._withdraw(stale)
             self.warnings.append(
-                f"{len(stale)} files of an earlier plan, such as {min(stale)}, have left {self._run}. "
-                "They are cached: running that plan again brings them back."
+                f"{len(stale)} files of an earlier plan, such as {min(stale)}, were removed from "
+                f"{self._run}. They are cached: running that plan again brings them back."
             )
             self._save()
 
@@ -77,7 +77,9 @@ class Publisher:
         kept = self._run / _REPLACED / sha256(path)[:12] / path.name
         kept.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, kept)
-        self.warnings.append(f"{path} was not as this run had left it. What it held is now in {kept}.")
+        self.warnings.append(
+            f"{path} had been changed outside this run, and was replaced. The changed file is kept as {kept}."
+        )
 
     def _outdated(self, destination: Path, content: Content) -> list[str]:
         outdated = []

@@ -36,7 +36,10 @@ _REPORT_SECONDS = 0.5
 
 
 class Workflow:
-    """`targets` says where each result belongs: relative to the run folder `work/name`, or absolute."""
+    """Runs the steps that some targets need, and keeps their results in the cache of `work`.
+
+    `targets` says where each result belongs: relative to the run folder `work/name`, or absolute.
+    """
 
     def __init__(self, targets: Mapping[Path, Input], work: Path, name: str) -> None:
         self.targets = targets
@@ -44,13 +47,13 @@ class Workflow:
         self.folder = self.work / name
 
     def dry_run(self) -> RunStatus:
-        """What would run and why. Writes nothing."""
+        """Gives the state of every step, and why it would run. It writes nothing."""
         driver = _Driver(self)
         driver.survey(publish=False)
         return driver.status("planned")
 
     def summary(self, key: str) -> Summary:
-        """Of a step that a status shows as done."""
+        """Gives the summary of a finished step, given the `key` in its `StepStatus`."""
         manifest = Store(self.work).manifest(key)
         if manifest is None:
             raise WorkflowError(f"The cache in {self.work} was deleted during the run. Start it again.")
@@ -63,7 +66,10 @@ class Workflow:
         executor: Executor | None = None,
         on_start: Callable[[], None] | None = None,
     ) -> RunStatus:
-        """A failed step stops only what depends on it; the error, raised at the end, names each one."""
+        """Runs every step that is not cached, publishes the targets, and gives the final status.
+
+        A failed step stops only what depends on it. At the end, a WorkflowError names each failure.
+        """
         self.folder.mkdir(parents=True, exist_ok=True)
         try:
             # `status` holds the lock for an instant to see whether a driver is alive.
@@ -167,7 +173,7 @@ class _Driver:
         if self._to_publish:
             first, *others = self._to_publish
             more = f", and {len(others)} more" if others else ""
-            return [StepStatus("publish", "waiting", f"missing or not as in the cache: {first}{more}")]
+            return [StepStatus("publish", "waiting", f"the run's folder lacks the current {first}{more}")]
         warnings = list(self._publisher.warnings)
         return [StepStatus("publish", "done", warnings=warnings)] if warnings else []
 

@@ -20,31 +20,36 @@ RunState = Literal["planned", "running", "finished", "failed", "stopped"]
 
 @dataclass(frozen=True)
 class StepStatus:
+    """Where one step of a run stands."""
+
     name: str
     state: StepState
     detail: str = ""
-    """Why it has to run, or why it failed."""
+    """The reason why the step has to run, or why it failed."""
     key: str | None = None
-    """Of its latest result, which for an unfinished step is that of an earlier plan."""
+    """The cache key of the step's latest result. For an unfinished step, it comes from an earlier run."""
     seconds: float | None = None
     progress: Progress | None = None
     warnings: list[str] = field(default_factory=list)
     log: str | None = None
-    """Relative to the work folder."""
+    """The path of the step's log, relative to the work folder."""
     cluster_job: str | None = None
-    """The id of its Slurm job, which outlives the driver."""
+    """The id of the step's Slurm job, which keeps running if the run is stopped."""
     notes: list[str] = field(default_factory=list)
-    """For example, how it read a file. Only the run that did the work has them."""
+    """The step's remarks, such as how it read a file. A cached step has none."""
 
 
 @dataclass(frozen=True)
 class RunStatus:
+    """Where a run and each of its steps stand."""
+
     state: RunState
     steps: list[StepStatus]
     published: list[str]
-    """The targets that are up to date."""
+    """The paths of the targets that are up to date."""
 
     def having(self, *states: StepState) -> list[StepStatus]:
+        """Gives the steps that are in any of these states."""
         return [step for step in self.steps if step.state in states]
 
 
@@ -57,6 +62,7 @@ def write_status(run: Path, status: RunStatus) -> None:
 
 
 def read_status(run: Path) -> RunStatus:
+    """Reads the status that a run has last written into its folder, also while it goes on."""
     if not (run / STATUS_FILE).is_file():
         raise InputError(
             f"{run} is not a run folder: it has no {STATUS_FILE}. Runs are in work/RECIPE-SCALE."

@@ -30,7 +30,7 @@ class Input:
         return Part(self, name)
 
     def summary_only(self) -> "Input":
-        """Depend on the summary alone, so that the files need not exist."""
+        """Gives an input that depends only on this one's summary, so that its files need not exist."""
         return Part(self, None)
 
 
@@ -59,19 +59,22 @@ class Step(Input, ABC):
 
     kind: ClassVar[str]
     version: ClassVar[int] = 1
-    """Bump it when the same settings and inputs give another result."""
+    """Raise this number when a change of code makes the same settings and inputs give another result."""
     disposable: ClassVar[bool] = False
-    """Its files are bulky, and are made again bit for bit without a model, so `clean` deletes them."""
+    """Whether `clean` deletes its files. Set it for bulky files that are remade exactly without a model."""
     precedes_training: ClassVar[bool] = False
-    """It checks a user's file, so no training starts until it has succeeded."""
+    """Whether every training waits until this step has succeeded. Set it if it checks a user's file."""
     budget_fields: ClassVar[tuple[str, ...]] = ()
-    """Naming any makes the step a training: steps that differ only in these share `context.state`."""
+    """The fields that only limit how long a training runs. Naming any makes the step a training.
+
+    Steps that differ only in these fields share `context.state`, so one resumes the other.
+    """
 
     name: str
 
     @property
     def needs(self) -> Needs:
-        """Most steps set it as a class attribute."""
+        """The cores and GPUs that the step can use. Most steps set it as a class attribute."""
         return Needs()
 
     @abstractmethod
@@ -79,7 +82,7 @@ class Step(Input, ABC):
         """Writes the result into `context.output`, and returns its `Summary`."""
 
     def tools(self) -> Mapping[str, str]:
-        """Versions of whatever else shapes the result."""
+        """Gives the versions of the libraries that shape the result. A change makes the step run again."""
         return {}
 
     def equivalents(self) -> Iterable["Step"]:
@@ -87,7 +90,7 @@ class Step(Input, ABC):
         return ()
 
     def has_succeeded(self, summary: Summary) -> bool:
-        """A step may store a failure as its result, which then serves no other step."""
+        """Whether this summary records a success. A stored failure is not reused by an equivalent step."""
         return True
 
     def slow_imports(self) -> Iterable[str]:
@@ -135,11 +138,12 @@ class Bundle(Input):
 
     @classmethod
     def of(cls, *bundles: Input) -> "Bundle":
+        """Joins several bundles into one."""
         return cls({}, bundles)
 
     @classmethod
     def requiring(cls, *steps: Step) -> "Bundle":
-        """Publishes nothing, but has these steps run, and listed, before any reader of theirs is planned."""
+        """Gives a bundle that publishes nothing, but runs these steps before their readers are planned."""
         return cls.of(*(Decision(step, lambda _: cls({}), "") for step in steps))
 
 
@@ -155,4 +159,5 @@ _installed_version = cache(version)
 
 
 def package_versions(*names: str) -> dict[str, str]:
+    """Gives the installed version of each named package, for `Step.tools`."""
     return {name: _installed_version(name) for name in names}

@@ -123,7 +123,7 @@ def test_an_unpublished_checksum_is_recorded_when_first_seen(mirror):
     assert record.read_text() == f"sha256:{hashlib.sha256(mirror.files['fra-eng.zip']).hexdigest()}\n"
     record.with_name("fra-eng.zip").unlink()
     mirror.offer({"tatoeba-fr": {"fra.txt": b"no\tnon\n"}})
-    with pytest.raises(DownloadError, match=f"which was seen first.*delete {record}"):
+    with pytest.raises(DownloadError, match=f"when it was first fetched.*delete {record}"):
         get("tatoeba-fr")
     record.unlink()
     assert get("tatoeba-fr") == [b"no\tnon\n"]
@@ -139,7 +139,7 @@ def test_an_unpublished_checksum_is_recorded_when_first_seen(mirror):
 )
 def test_a_login_page_is_not_recorded_as_the_corpus(mirror, name, file, pair):
     mirror.files[file] = b"<!DOCTYPE html><p>Please sign in"
-    with pytest.raises(DownloadError, match="damaged or is not the archive"):
+    with pytest.raises(DownloadError, match="damaged or is not the expected archive"):
         get(name, pair=pair)
     assert stored() == []
 

@@ -9,7 +9,13 @@ def test_it_trains_on_each_device_and_names_the_one_that_does_not_work(cli, tmp_
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "99")
     monkeypatch.setenv("PATH", str(tmp_path))
     said = cli("doctor", cwd=tmp_path, fails=True).stdout
-    assert re.findall(r"^\w+(?= (?! *MXNet))", said, re.MULTILINE) == ["ok", "ok", "ok", "FAILED", "absent"]
+    assert re.findall(r"^\w+(?= (?! *(?:MXNet|COMET)))", said, re.MULTILINE) == [
+        "ok",
+        "ok",
+        "ok",
+        "FAILED",
+        "absent",
+    ]
     assert re.search("trains with sockeye 3.1.34.* decodes with sockeye .an ensemble. and CTranslate2", said)
     assert re.search("GPU 99: torch .* cannot use the GPU. .*install", said)
     assert not list(tmp_path.iterdir())

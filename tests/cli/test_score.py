@@ -85,7 +85,7 @@ def test_segments_are_matched_by_id(score, tmp_path):
     [
         ("/dev/stdin --ref test.tsv", "test.tsv, line 2 has no counterpart"),
         ("good.en --ref test.tsv --tokenize moses", "'moses' is not a tokeniser"),
-        ("all.xml --ref all.xml --system Three", "They name: One, Two"),
+        ("all.xml --ref all.xml --system Three", "name these systems: One, Two"),
     ],
 )
 def test_mistakes_are_explained(score, arguments, message):

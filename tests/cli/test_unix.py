@@ -35,7 +35,7 @@ def shell(released_systems, tmp_path):
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        ('jr translate "$system" -o in.fr < in.fr', "in.fr is the input too"),
+        ('jr translate "$system" -o in.fr < in.fr', "in.fr is also the input"),
         ('jr translate "$system" <&-', "Standard input is closed"),
         ("jr noise --kind all --prob 0.1 <&-", "Standard input is closed"),
         ("jr noise --kind all --prob 0.1 < in.fr >&-", "Standard output is closed"),

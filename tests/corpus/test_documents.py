@@ -138,7 +138,7 @@ def test_no_system_can_break_the_shape(document, seed):
 @pytest.mark.parametrize(
     ("source", "translation", "message", "refusal"),
     [
-        ("A <b>cat</b><br>sleeps", "Eine Katze schläft", "0 <b> for 1", "tags"),
+        ("A <b>cat</b><br>sleeps", "Eine Katze schläft", "0 <b> instead of 1", "tags"),
         ("News\n\n<p>One</p><p>Two</p>", "Neues\n\nEins Zwei", "0 <p>, but its source has 2", None),
         ("<p>One</p><p>Two</p>", "<p>Eins<p>Zwei", "0 </p>", None),
         ("<div> is a tag\n\nYes", "<div> ist ein Tag. Ja", "1 paragraph, but", None),
@@ -153,7 +153,7 @@ def test_a_lost_shape_is_found_in_any_kind_of_document(source, translation, mess
 
 def test_a_line_that_keeps_its_source_text_is_announced(caplog):
     assert DocumentLines(["One\nTwo <b>a</b> b"]).joined(["Eins", ""]) == ["Eins\nTwo <b>a</b> b"]
-    assert "The source text stays in 1 line" in caplog.text and "without the 1 marked phrase" in caplog.text
+    assert "The source text is kept in 1 line" in caplog.text and "and not the 1 marked phrase" in caplog.text
 
 
 def test_documents_are_cut_into_the_paragraphs_of_their_references():
@@ -163,6 +163,7 @@ def test_documents_are_cut_into_the_paragraphs_of_their_references():
         [["One two three", "Four & five", "A b", "C", "D", "E"]],
         {"ours": ["1", "2", "a b", "c", "", ""]},
         {"ours": 1},
+        [0, 0, 1, 1, 2, 2],
     )
 
 

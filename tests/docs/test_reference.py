@@ -1,59 +1,107 @@
-"""The manual names all that exists, and leads nowhere else."""
+"""The reference is that of the code, describes all that exists, and leads nowhere else."""
 
-import importlib
+import json
 import re
-from pathlib import Path
+import subprocess
+import sys
 from typing import get_args
 
+import jsonschema
 import pytest
-from pydantic import BaseModel
+import yaml
 
-from docs import generate_commands
+import jhu_robust
+from docs.generate import generated
+from docs.generate.python import public_members, public_objects
+from docs.generate.source import keys_of
 from jhu_robust.recipe.schema import RecipeFile
+from jhu_robust.recipe.starter import SCHEMA
 from jhu_robust.workflow.slurm import Site
+from tests.docs.following import PAGES, ROOT
 
-ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-
-
-def prose(page):
-    return re.sub(r"(?ms)^```.*?^```", "", page.read_text())
+pytestmark = pytest.mark.xdist_group("reference")
 
 
-def keys_of(kind):
-    if isinstance(kind, type) and issubclass(kind, BaseModel):
-        for name, field in kind.model_fields.items():
-            yield field.alias or name
-            yield from keys_of(field.annotation)
-    for inner in get_args(kind):
-        yield from keys_of(inner)
+def all_keys(section):
+    for key in keys_of(section):
+        yield key
+        yield from all_keys(key.section) if key.section else ()
 
 
-def test_the_command_reference_is_that_of_the_program():
-    assert generate_commands.PAGE.read_text() == generate_commands.page(), "run `make docs`"
-    assert "None" not in generate_commands.page(), "an argument lacks its help"
+def holds_numbers(kind):
+    return kind in (int, float) or any(map(holds_numbers, get_args(kind)))
 
 
-def test_every_key_of_a_recipe_and_a_site_file_is_documented():
-    quoted = " ".join(
-        code for page in PAGES for code in re.findall(r"`([^`]+)`", page.read_text().replace("```", "`"))
-    )
-    assert {*keys_of(RecipeFile), *keys_of(Site)} - set(re.findall(r"[\w-]+", quoted)) == set()
+def test_the_generated_files_are_those_of_the_code():
+    for file, text in generated().items():
+        assert file.read_text() == text, "run `make docs`"
+    assert "None" not in (ROOT / "docs/reference/commands.md").read_text(), "an argument lacks its help"
+
+
+def test_every_key_has_a_description_and_every_number_a_unit():
+    keys = [*all_keys(RecipeFile), *all_keys(Site)]
+    assert [key.name for key in keys if not key.meaning.endswith(".")] == []
+    assert {
+        key.name for key in keys if holds_numbers(key.field.annotation) and not (key.unit or key.section)
+    } == {"seed"}
+
+
+def test_every_public_function_and_class_has_a_docstring():
+    objects = [each for listed in public_objects().values() for each in listed]
+    objects += [member for each in objects for member in public_members(each)]
+    assert [each.path for each in objects if not (each.is_attribute or each.docstring)] == []
+
+
+def test_the_commonest_names_are_imported_from_the_package_itself():
+    assert all(getattr(jhu_robust, name).__name__ == name for name in jhu_robust.__all__)
+    assert not hasattr(jhu_robust, "nothing")
+
+
+@pytest.fixture(scope="module")
+def schema():
+    return jsonschema.Draft7Validator(json.loads(SCHEMA.read_text()))
+
+
+def test_the_schema_accepts_every_recipe_of_ours(schema, cli, tmp_path):
+    cli("init", "--pair", "cs-en", "-o", tmp_path / "new.yaml")
+    (named,) = re.findall(r"\A# yaml-language-server: \$schema=(.*)", (tmp_path / "new.yaml").read_text())
+    assert (tmp_path / named).read_text() == SCHEMA.read_text()
+    for file in (tmp_path / "new.yaml", *ROOT.glob("recipes/*.yaml"), *ROOT.glob("benchmarks/**/*.yaml")):
+        assert [
+            (file.name, error.json_path) for error in schema.iter_errors(yaml.safe_load(file.read_text()))
+        ] == []
 
 
 @pytest.mark.parametrize(
-    "package", ["recipe", "report", "system", "corpus", "metrics", "filtering", "submission"]
+    "mistake",
+    [
+        "trainig: {}",
+        "training: {optimizer: sgd}",
+        "training: {dropout: 1.5}",
+        "systems: {a: {model: {size: large}}}",
+        "systems: {a: {trian: [general]}}",
+        "scales: {demo: {decoding: {baem: 2}}}",
+    ],
 )
-def test_every_public_name_is_in_the_python_reference(package):
-    names = importlib.import_module(f"jhu_robust.{package}").__all__
-    assert set(names) - set(re.findall(r"\w+", (ROOT / "docs/python.md").read_text())) == set()
+def test_the_schema_refuses_a_mistake(schema, mistake):
+    assert not schema.is_valid(yaml.safe_load(mistake))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_each_link_leads_to_a_file_and_a_heading(page):
-    assert page.name == "README.md" or f"docs/{page.name}" in PAGES[0].read_text()
-    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose(page)):
-        target = page.parent / (name or page.name)
-        assert target.exists()
-        headings = re.findall(r"(?m)^#+ (.*)", prose(target)) if anchor else [""]
-        assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+def test_the_site_builds_without_a_broken_link_and_can_be_searched(tmp_path):
+    command = [sys.executable, "-m", "mkdocs", "build", "--strict", "--site-dir", tmp_path]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "label_smoothing" in (tmp_path / "search/search_index.json").read_text()
+
+
+def test_the_readme_and_the_code_name_only_pages_that_exist():
+    files = [
+        PAGES[0],
+        *(f for folder in ("jhu_robust", "recipes", "benchmarks") for f in ROOT.glob(f"{folder}/**/*")),
+    ]
+    texts = (file.read_text() for file in files if file.suffix in (".md", ".py", ".yaml", ".jinja"))
+    for page, anchor in {
+        found for text in texts for found in re.findall(r"\b(docs/[\w/-]+\.md)#?([\w-]*)", text)
+    }:
+        headings = re.findall(r"(?m)^#+ (.*)", (ROOT / page).read_text())
+        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]

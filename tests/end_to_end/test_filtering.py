@@ -49,8 +49,8 @@ def filtered(cli, tmp_path_factory):
         write_lines(folder / f"crawl.{code}", lines)
 
     def run(*arguments, output="out", **options):
-        files = "crawl.fr", "crawl.en"
-        return cli("filter", *files, "--pair", "fr-en", "-o", output, *arguments, cwd=folder, **options)
+        command = "filter", "crawl.fr", "crawl.en", "--pair", "fr-en", "--verbose"
+        return cli(*command, "-o", output, *arguments, cwd=folder, **options)
 
     run.folder, run.stored = folder, ("--forward", "out/forward", "--reverse", "out/reverse")
     run.trained = ("--clean", "clean.tsv", "--scale", "demo", "--set", SHORT, "--shard-pairs", "200")

@@ -29,7 +29,7 @@ def test_it_runs_no_code(system, tmp_path, monkeypatch, file):
     else:
         torch.save(Code(), system / "models/1/params.best")
     monkeypatch.setenv("TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD", "1")
-    with pytest.raises(EngineError, match="not a whole Sockeye model"):
+    with pytest.raises(EngineError, match="not a complete Sockeye model"):
         list(System(system, "sockeye").translate(["Le chat dort."]))
     assert not (tmp_path / "ran").exists()
 

@@ -21,7 +21,7 @@ def test_a_recipe_runs_on_it_from_a_kill_to_a_submission(tmp_path, cli):
         wait_until(lambda: any(run.work.glob("cache/trainings/*/state.npz")), seconds=180)
         driver.kill()
     wait_until(lambda: not run.processes(), seconds=10)
-    assert "started again" not in run.finish(*options)
+    assert "restarted from the beginning" not in run.finish(*options)
     scored = {score["system"] for score in read_results(run.run_folder)["scores"]}
     assert scored >= {"general", "adapted", "both"} and list(tmp_path.glob("submissions/*.sgm"))
     both = run.run_folder / "systems/both"

@@ -136,7 +136,7 @@ def test_the_card_command(run, cli, tmp_path):
     (tmp_path / "raw.tsv").write_text("le cha dor\tThe cat sleeps.\n")
     (tmp_path / "mended.tsv").write_text("Le chat dort.\tThe cat sleeps.\n")
     arguments = ["card", run.systems / "robust", "--test", "test.tsv", "--raw", "raw.tsv"]
-    assert "go together" in cli(*arguments, cwd=tmp_path, fails=True).stderr
+    assert "Give both --raw and --normalized" in cli(*arguments, cwd=tmp_path, fails=True).stderr
     (tmp_path / "two.tsv").write_text("Un.\tOne.\nDeux.\tTwo.\n")
     assert "same sentences" in cli(*arguments, "--normalized", "two.tsv", cwd=tmp_path, fails=True).stderr
     printed = cli(*arguments, "--normalized", "mended.tsv", "-o", "card.html", cwd=tmp_path).stdout

@@ -28,11 +28,12 @@ def test_the_scores_show_learning_and_adaptation(demo):
     assert all("tok:intl" in s["signature"] and s["generated"] and s["chrf"] for s in results["scores"])
     validation = {row["system"]: row["bleu"] for row in results["validation"] if row["role"] == "in-domain"}
     assert results["best"] == max(validation, key=validation.get)
-    assert f"{results['best']} (best)" in demo.first.stdout
+    assert re.search(rf"(?m)^{results['best']} \((best|chosen)\)", demo.first.stdout)
     flagged = bleu["adapted", "general"] < bleu["general", "general"] - 0.1
     assert ("! Against general, adapted gains BLEU" in demo.first.stdout) == flagged
     assert "(in-domain, generated)" in demo.first.stdout
     assert "done   train general" in demo.first.stderr
+    assert re.search(r"(?m)^Finished in .*: \d+ steps ran, and \d+ \w+ cached\.$", demo.first.stderr)
     assert "\x1b" not in demo.first.stderr
 
 
@@ -95,9 +96,9 @@ def test_a_failed_branch_spares_the_rest_and_the_best_finished_system_can_be_sub
     assert best_finished_system(run) == run / "systems/general"
 
     (tmp_path / "blind.fr").write_text("Le chat dort.\n\nMarie & Paul\n")
-    submitted = cli("submit", "--run", run, "--source", tmp_path / "blind.fr", "-o", tmp_path / "out.xml")
-    assert "OK, 3 translations by general" in submitted.stdout
-    assert "translates fr-en" in cli(*submitted.args[4:], "--pair", "de-en", fails=True).stderr
+    submit = ["submit", "--run", run, "--source", tmp_path / "blind.fr", "-o", tmp_path / "out.xml"]
+    assert "OK, 3 translations by general" in cli(*submit).stdout
+    assert "translates fr-en" in cli(*submit, "--pair", "de-en", fails=True).stderr
 
 
 def test_deleting_every_intermediate_never_forces_retraining(demo, cli, tmp_path):
@@ -106,7 +107,7 @@ def test_deleting_every_intermediate_never_forces_retraining(demo, cli, tmp_path
         if output.name.startswith(("generate", "clean", "tokenize", "subwords", "segment")):
             shutil.rmtree(output)
             (tmp_path / f"work/cache/manifests/{output.name}.json").unlink()
-    log = cli("run", "short.yaml", cwd=tmp_path).stderr
+    log = cli("run", "short.yaml", "--verbose", cwd=tmp_path).stderr
     assert "done   learn subwords" in log
     assert "train" not in log
 
@@ -166,6 +167,7 @@ def test_a_broken_corpus_fails_before_any_training(cli, tmp_path):
         override,
         "--set",
         "corpora.general.generate.size=9",
+        "--verbose",
         cwd=tmp_path,
         fails=True,
     )

@@ -137,7 +137,7 @@ def test_the_blind_set_is_packaged_and_a_second_run_does_nothing(search, cli):
 
 def test_a_trial_can_be_added_and_none_is_lost_or_repeated(search, cli, tmp_path):
     shutil.copytree(search.folder, tmp_path, dirs_exist_ok=True)
-    log = cli("run", "short.yaml", "--set", "search.trials=5", cwd=tmp_path).stderr
+    log = cli("run", "short.yaml", "--verbose", "--set", "search.trials=5", cwd=tmp_path).stderr
     assert set(re.findall(r"done +train (trial-\d+)", log)) == {"trial-04"}
     trials = read_results(tmp_path / "work/short-demo")["search"]["trials"]
     assert trials[:4] == search.results["search"]["trials"]
@@ -147,7 +147,7 @@ def test_a_trial_can_be_added_and_none_is_lost_or_repeated(search, cli, tmp_path
 
 def test_what_the_search_has_made_stays_when_it_asks_for_less(search, cli, tmp_path):
     shutil.copytree(search.folder, tmp_path, dirs_exist_ok=True)
-    log = cli("run", "short.yaml", "--set", "search={top: 1, ensemble: 1}", cwd=tmp_path).stderr
+    log = cli("run", "short.yaml", "--verbose", "--set", "search={top: 1, ensemble: 1}", cwd=tmp_path).stderr
     results, before = read_results(tmp_path / "work/short-demo"), search.results
     assert results["search"]["finalists"] == before["search"]["finalists"] and "train trial" not in log
     assert results["best"] == before["best"].replace("ensemble", "earlier-ensemble-1")
@@ -200,11 +200,11 @@ def test_the_report_has_tables_5_and_6_and_the_cost_on_general_text(search, page
     found = search.results["search"]
     bleu = {(score["system"], score["role"]): score["bleu"] for score in search.results["scores"]}
     best, continued = next(iter(found["finalists"].items()))
-    assert page.locator("#stage-1 tr th.name").all_inner_texts()[:2] == list(found["finalists"])
+    assert page.locator("#stage-1 tr th.name").all_inner_texts()[1:3] == list(found["finalists"])
     assert "diverged" in page.locator("#stage-1").inner_text()
-    changes = page.locator("#stage-2 tr").nth(2).locator("b").all_inner_texts()
+    changes = page.locator("#stage-2 tr").nth(2).locator("td").all_inner_texts()[2::3]
     assert changes == [
         f"{round(bleu[continued, role], 1) - round(bleu[best, role], 1):+.1f}"
         for role in ("in-domain", "general")
     ]
-    assert page.locator("#importances th").all_inner_texts() == list(found["importances"]) != []
+    assert page.locator("#importances th.name").all_inner_texts()[1:] == list(found["importances"]) != []

@@ -59,7 +59,7 @@ RUN = Path("work/week-demo")
 
 
 def command(overrides):
-    return ["run", "week.yaml", *(f"--set={each}" for each in overrides)]
+    return ["run", "week.yaml", "--verbose", *(f"--set={each}" for each in overrides)]
 
 
 class Week:
@@ -158,7 +158,7 @@ def test_a_search_can_be_steered_and_no_update_is_made_twice(cli, page, tmp_path
         studies(week.run)[0].enqueue_trial({"training.learning_rate": 0.02})
         studies(week.run)[0].enqueue_trial({"model.heads": 5})
         log = week.go_on(ENQUEUED, 2)
-        assert re.search(r"0\.02.* is taken up", log)
+        assert re.search(r"0\.02.* joins the search", log)
         assert re.search(r"is refused.*multiple of heads \(5\)", log)
         assert [(t["state"], t["origin"]) for t in week.trials[4:]] == [("finished", "enqueued")] * 2
         assert week.trials[5]["settings"]["model.size"] == 16

@@ -114,10 +114,10 @@ def test_every_exhibit_is_in_the_report_and_in_files(studied, page):
     assert (
         {path.stem for path in exhibits.glob("*.csv")}
         == {path.stem for path in exhibits.glob("*.tex")}
-        == {*names, "scores"}
+        == {*names, "scores", "samples"}
     )
     assert (len(names), page.locator("figure.exhibit svg").count(), len(list(exhibits.glob("*.pdf")))) == (
-        14,
+        16,
         7,
         7,
     )

@@ -59,8 +59,8 @@ def test_backends_agree_and_int8_is_close(general):
     sockeye, fast, quantised = tables
     assert System(general).engine.name == "ctranslate2"
     assert fast == pytest.approx(sockeye, abs=1e-3)
-    # The error is about 0.003, or 0.04 on a processor without VNNI, where sums of products saturate.
-    assert 1e-4 < abs(quantised[0] - fast[0]).mean() < 0.1
+    # If sums of products saturated, as 8 bits do on a processor without VNNI, the error would be 0.04.
+    assert 1e-4 < abs(quantised[0] - fast[0]).mean() < 0.02
 
 
 def test_nbest(cli, general):
@@ -79,7 +79,7 @@ def test_mistakes_are_named_and_lose_nothing(demo, cli, general, tmp_path):
     markup = demo.folder / "submissions/short-demo.blind.sgm"
     for arguments, message in [
         ((general, "-i", file, "-o", kept), "line 2"),
-        ((general, "-i", file, "-o", file), "is the input too"),
+        ((general, "-i", file, "-o", file), "is also the input"),
         ((general, "-i", markup, "-o", kept), "looks like sgml"),
         ((demo.run_folder,), "is not a system"),
         ((demo.run_folder / "systems/ensemble", "--int8"), "it is an ensemble"),

@@ -40,9 +40,9 @@ def test_mxnet_names_the_python_that_it_needs(cli, tmp_path):
 
 
 def test_a_failed_installation_of_mxnet_keeps_the_one_before_it(tmp_path):
-    for file in installation.python(), installation.WHEEL.folder / "sockeye/__init__.py":
+    for file in installation.ENVIRONMENT.python, installation.WHEEL.folder / "sockeye/__init__.py":
         write_lines(file, [])
-    write_lines(installation.folder() / "installed.txt", [])
+    write_lines(installation.ENVIRONMENT.folder / "installed.txt", [])
     (broken := tmp_path / "python").write_text(
         "#!/bin/sh\n[ $1 = -c ] && echo 3.11 || (echo No venv >&2; false)"
     )

@@ -61,6 +61,49 @@ def test_gradients_equal_those_of_sockeyes_pass_and_loss(architecture, loss_name
     )
 
 
+@pytest.mark.parametrize("rate", [0.0, 0.1], ids=["no dropout", "dropout"])
+def test_a_cpu_multiplies_in_bfloat16_only_if_asked_to_and_able_to(monkeypatch, rate):
+    import torch
+
+    from jhu_robust.engines.sockeye import device, dropout, forward, loss, model_folder
+    from jhu_robust.engines.sockeye.batch import Batch
+
+    data, vocabularies = corpus(60, 12)
+    settings = ModelSettings(encoder_layers=1, decoder_layers=1, size=16, feed_forward=32, heads=2)
+    torch.manual_seed(1)
+    network, cpu = model_folder.new_model(settings, 0.0, vocabularies, data.statistics()), torch.device("cpu")
+    batch, weights = Batch.of(data, np.arange(60), cpu), [w for w in network.parameters() if w.requires_grad]
+
+    def gradient(asked, able):
+        # torch emulates the instructions where the processor lacks them.
+        monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": able})
+        with device.mixed_precision(cpu, asked):
+            states = forward.decoder_states(network, batch, dropout.Dropout(rate))
+            smoothed, _ = loss.loss_in_blocks(network.output_layer, states, batch.real_labels, 0.1)
+        return torch.cat([each.flatten() for each in torch.autograd.grad(smoothed, weights)])
+
+    exact = gradient(False, False)
+    assert torch.equal(gradient(False, True), exact) and torch.equal(gradient(True, False), exact)
+    # In bfloat16, the fused attention alone would take as long as a whole update in float32.
+    monkeypatch.delattr(torch.nn.functional, "scaled_dot_product_attention")
+    assert 0 < (gradient(True, True) - exact).norm() < 0.05 * exact.norm()
+
+
+def test_the_loss_in_bfloat16_is_added_up_in_float32():
+    import torch
+
+    from jhu_robust.engines.sockeye.loss import loss_in_blocks
+
+    torch.manual_seed(1)
+    layer, states, labels = torch.nn.Linear(16, 40), torch.randn(9000, 16), torch.randint(40, (9000,))
+    exact, _ = loss_in_blocks(layer, states, labels, 0.1)
+    with torch.autocast("cpu", torch.bfloat16):
+        rounded, _ = loss_in_blocks(layer, states, labels, 0.1)
+    assert rounded.item() == pytest.approx(exact.item(), rel=2e-4) and rounded != exact
+    by_exact, by_rounded = (torch.autograd.grad(each, layer.weight)[0] for each in (exact, rounded))
+    assert (by_rounded - by_exact).norm() < 0.005 * by_exact.norm()
+
+
 def test_dropout_has_the_right_rate_mean_and_gradient():
     import torch
 
@@ -146,3 +189,45 @@ def test_embeddings_start_at_the_scale_asked_for(init, deviation):
     settings = ModelSettings(encoder_layers=1, decoder_layers=1, size=256, embedding_init=init)
     network = model_folder.new_model(settings, 0.0, vocabularies, data.statistics())
     assert network.embedding_target.embedding.weight.std().item() == pytest.approx(deviation, rel=0.05)
+
+
+@pytest.mark.parametrize("shape", [(16, 16), (64, 16), (16, 64)])
+def test_muon_keeps_the_singular_vectors_and_evens_out_their_values(sockeye_in_process, shape):
+    import torch
+
+    from jhu_robust.engines.sockeye.muon import orthogonalized
+
+    left, _, right = torch.linalg.svd(torch.randn(shape, generator=torch.Generator().manual_seed(1)), False)
+    matrix = left * torch.logspace(0, -2, 16) @ right
+    evened, of_zeros = orthogonalized(torch.stack([matrix, 0 * matrix]))
+    values = left.T @ evened @ right.T
+    assert torch.allclose(values, values.diag().diag(), atol=1e-3) and not of_zeros.any()
+    assert 0.65 < values.diag().min() < values.diag().max() < 1.25
+
+
+def test_muons_steps_are_those_of_torchs_own(sockeye_in_process):
+    """torch orthogonalises in bfloat16, and knows nothing of stacked queries, keys and values."""
+    import torch
+
+    from jhu_robust.engines import TrainingSettings
+    from jhu_robust.engines.sockeye.muon import Muon
+
+    torch.manual_seed(1)
+    start, settings = torch.randn(48, 16), TrainingSettings(muon_decay=0.5)
+    stacked, parts = (
+        start.clone().requires_grad_(),
+        [part.clone().requires_grad_() for part in start.chunk(3)],
+    )
+    bias = torch.zeros(16, requires_grad=True)
+    ours = Muon({"encoder.layers.0.self_attention.ff_in.weight": stacked, "bias": bias}, settings)
+    theirs = torch.optim.Muon(
+        parts, 0.1, settings.muon_decay, settings.muon_momentum, adjust_lr_fn="match_rms_adamw"
+    )
+    for _ in range(3):
+        stacked.grad, bias.grad = torch.randn(48, 16), torch.ones(16)
+        for part, gradient in zip(parts, stacked.grad.chunk(3), strict=True):
+            part.grad = gradient.clone()
+        ours.step(0.1)
+        theirs.step()
+    assert (stacked - torch.cat(parts)).norm() < 0.05 * (stacked - start).norm()
+    assert torch.allclose(bias, torch.tensor(-0.3))

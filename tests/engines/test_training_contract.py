@@ -31,14 +31,20 @@ def test_validation_perplexity_is_not_label_smoothed(task, trained, tmp_path):
     assert min(c.perplexity for c in trained.checkpoints) == pytest.approx(math.exp(loss), rel=1e-4)
 
 
-def test_resuming_is_exact_with_fresh_text_each_epoch(task, tmp_path):
+@pytest.mark.parametrize(("optimizer", "bfloat16"), [("adam", False), ("muon", False), ("muon", True)])
+def test_resuming_is_exact_with_fresh_text_each_epoch(task, tmp_path, optimizer, bfloat16):
+    needs(task.engine, "train" if optimizer == "adam" else optimizer)
+
     class Interrupt:
         def report(self, done, *_):
             if done >= 17:
                 raise KeyboardInterrupt
 
     def run(folder, output, updates, **options):
-        settings = {"training": {"accumulate": 2}, "stopping": {"max_updates": updates}}
+        settings = {
+            "training": {"accumulate": 2, "optimizer": optimizer, "cpu_bfloat16": bfloat16},
+            "stopping": {"max_updates": updates},
+        }
         return task.run(tmp_path / folder, output, task.fresh, **settings, **options)
 
     unbroken = run("unbroken", "45", 45)
@@ -77,11 +83,12 @@ def test_a_resumed_training_does_not_repeat_work_or_recount_checkpoints(task, tm
 
 
 def test_two_devices_make_the_updates_of_one_and_resume_exactly(task, tmp_path):
+    """Muon leaves some weights to Adam, so this covers both."""
     needs(task.engine, "several devices")
 
     def run(folder, updates, devices):
         # An epoch has an odd number of batches, so both whole batches and parts of one are shared out.
-        settings = {"training": {"accumulate": 2, "dropout": 0, "checkpoint_every": 4}}
+        settings = {"training": {"accumulate": 2, "dropout": 0, "checkpoint_every": 4, "optimizer": "muon"}}
         stopping = {"max_updates": updates}
         return task.run(
             tmp_path / folder, str(updates), task.fresh, stopping=stopping, devices=devices, **settings
@@ -139,9 +146,9 @@ def test_continued_training_inherits_weights_and_restarts_the_schedule(task, tra
 
 def test_continuing_with_another_vocabulary_or_architecture_is_refused(task, trained, tmp_path):
     parent = task.folder / "snapshot/model"
-    with pytest.raises(InputError, match="another vocabulary"):
+    with pytest.raises(InputError, match="a different vocabulary"):
         task.run(tmp_path, continue_from=parent, vocabularies=TokenFiles(*reversed(task.vocabularies)))
-    with pytest.raises(InputError, match="another architecture"):
+    with pytest.raises(InputError, match="a different architecture"):
         task.run(tmp_path, continue_from=parent, model={"heads": 2})
 
 
@@ -177,4 +184,13 @@ def test_a_damaged_state_starts_again_and_ends_the_same(task, tmp_path, file):
     (tmp_path / "state" / file).write_bytes(content)
     assert task.run(tmp_path, "again", stopping={"max_updates": 10}, listener=listener) == first
     assert weights(tmp_path / "again") == weights(tmp_path / "first")
-    assert "started again" in heard[0]
+    assert "restarted from the beginning" in heard[0]
+
+
+def test_muon_is_used_where_it_is_offered_and_refused_elsewhere(task, tmp_path):
+    if "muon" not in task.engine.abilities:
+        with pytest.raises(EngineError, match="does not offer 'muon'"):
+            task.run(tmp_path, training={"optimizer": "muon"})
+        return
+    adam, muon = (task.run(tmp_path / name, training={"optimizer": name}) for name in ("adam", "muon"))
+    assert adam.checkpoints[-1].perplexity != muon.checkpoints[-1].perplexity < 0.8 * muon.initial_perplexity

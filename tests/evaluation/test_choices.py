@@ -7,7 +7,8 @@ import pytest
 from jhu_robust.adaptation.interpolation import ChooseShare
 from jhu_robust.evaluation.selection import ChooseBest
 from jhu_robust.system import Loss
-from jhu_robust.system.combination import minimum_bayes_risk, rescored
+from jhu_robust.system.combination import rescored
+from jhu_robust.system.minimum_risk import minimum_bayes_risk
 
 
 def validation(in_domain, *general):

@@ -53,7 +53,7 @@ def load(tmp_path, *lines):
         ("  new: {unfinished: {}}", "must define candidates"),
         ("  new: {foreign: {}}", "must be a subclass of Translator"),
         ("  new: {missing: {a: 1}}", "cannot be imported: ModuleNotFoundError"),
-        ("corpora: {noisy: {back_translate: words}}", "the kind 'glossary' cannot be turned round"),
+        ("corpora: {noisy: {back_translate: words}}", "the kind 'glossary' cannot be reversed"),
         ("filtering: {scorer: words}", "must be a single model that gives probabilities"),
         ("filtering: {method: length}", "Did you mean 'length-ratio'"),
         ("scoring: {metrics: [bleu, copyed]}", "Did you mean 'copied'"),

@@ -46,7 +46,7 @@ class TinyRun:
         (folder / "tiny.yaml").write_text(RECIPE)
 
     def command(self, *options):
-        """The run has fork servers of its own, which must end with it."""
+        """The run has fork servers of its own, which must end with it. It logs every step."""
         return [
             "env",
             "-u",
@@ -55,6 +55,7 @@ class TinyRun:
             "-m",
             "jhu_robust",
             "run",
+            "--verbose",
             "tiny.yaml",
             *map(str, options),
         ]

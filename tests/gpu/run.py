@@ -11,6 +11,8 @@ CONTRACT = [
     "tests/engines/test_decoding_contract.py",
     "tests/engines/test_training_contract.py",
     "tests/pretrained/test_tuning.py",
+    "tests/neural/test_bertscore.py",
+    "tests/neural/test_embedding_filter.py::test_the_score_is_the_cosine_of_sentence_transformers",
 ]
 SELECTION = ["-m", "not mxnet", "-k", "not exact and not two_devices and not models_card"]
 

@@ -66,7 +66,7 @@ def test_a_changed_byte_is_named_or_harmless(folder, name):
 def test_so_is_a_cut(folder, name):
     whole = packed(name, TEXTS)
     for length in range(0, len(whole), 7):
-        with pytest.raises(InputError, match="damaged or is not the archive"):
+        with pytest.raises(InputError, match="damaged or is not the expected archive"):
             unpacked(folder, name, whole[:length], TEXTS)
 
 

@@ -23,7 +23,7 @@ def values(count):
         (
             "search:\n  sampler: grid\n"
             f"  space: {{training: {{seed: {values(999)}}}, text: {{size: {values(999)}}}}}",
-            "is a grid of .*; the limit is 100,000",
+            "the grid has .* combinations, and the limit is 100,000",
         ),
         ("search: {trials: 1000000}", "less than or equal to 2000"),
         ("studies: {general: {vocabulary: {seeds: 101}}}", "less than or equal to 100"),

@@ -51,7 +51,7 @@ def test_a_program_that_hangs_is_ended_with_all_that_it_started(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("cmd:cat | rev", "no shell runs the command"), ("cmd:", "cannot be used"), ("cmd:cat 'a", "quotation")],
+    [("cmd:cat | rev", "is not run by a shell"), ("cmd:", "cannot be used"), ("cmd:cat 'a", "quotation")],
 )
 def test_a_malformed_command_is_refused(name, message):
     with pytest.raises(InputError, match=message):

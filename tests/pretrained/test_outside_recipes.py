@@ -71,7 +71,7 @@ def test_a_file_with_a_line_too_few_is_named(recipe, tmp_path):
 @pytest.mark.parametrize(
     ("systems", "more", "message"),
     [
-        (ROWS, {}, "none has outputs for every validation set"),
+        (ROWS, {}, "no system has outputs for every validation set"),
         (COMMAND | {"a": {"outputs": {"valid": "valid.en"}}}, {}, "has no file for the test set 'test'"),
         (COMMAND | {"a": {"outputs": {"test": "first.en", "tset": "first.en"}}}, {}, "tset"),
         (COMMAND | {"a": {"outputs": {"test": "lost.en"}}}, {}, r"there is no file .*lost\.en"),
@@ -79,12 +79,16 @@ def test_a_file_with_a_line_too_few_is_named(recipe, tmp_path):
         (
             COMMAND | ROWS,
             {"submissions": {"e": {"source": "valid.fr", "system": "first"}}},
-            "lacks one for this",
+            "has no file for this submission",
         ),
         (COMMAND | {"a": {"combine": ["online", "online"], "method": "rescore"}}, {}, "needs probabilities"),
         ({"a": {"pretrained": "demo", "harden": {"speling": False}}}, {}, "unknown key.*spelling"),
         ({"a": {"pretrained": "demo", "decoding": {"backend": "sockeye"}}}, {}, "Sockeye cannot run"),
-        ({"a": {"pretrained": "demo"}, "b": {"ensemble": ["a", "a"]}}, {}, "`combine` takes those"),
+        (
+            {"a": {"pretrained": "demo"}, "b": {"ensemble": ["a", "a"]}},
+            {},
+            "Use `combine` for pretrained models",
+        ),
         ({"a": {"pretrained": "./nowhere"}}, {}, "there is no file or folder .*nowhere"),
         ({"a": {"based_on": "b"}, "b": {"based_on": "a"}}, {}, "depends on itself"),
     ],

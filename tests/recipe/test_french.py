@@ -90,17 +90,17 @@ def test_keep_and_threshold_displace_each_other():
         ("only=sp24k-both", r"Did you mean 'sp24k\+both'"),
         ("filtering.scorer=null", "needs filtering.scorer"),
         ("filtering.scorer=4-layer", "Did you mean '4-layers'"),
-        ("filtering.scorer=general", "'general' learns from 'crawl', which it is to filter"),
+        ("filtering.scorer=general", "'general' learns from 'crawl', so it cannot also filter"),
         ("filtering.scorer=ensemble", "not an ensemble"),
         ("filtering={keep: 0.5, threshold: 0.1}", "not both"),
         ("filtering.reverse_scorer=.", "is not a system"),
         ("corpora.un.filter=maybe", "should hold `key: value` lines"),
         ("corpora.un.filter.kep=1", "Did you mean 'keep'"),
         ("corpora.un.pollute.foreign=un", "no unpolluted corpus 'un'"),
-        ("corpora.noisy-test.filter=true", "would change a reference"),
+        ("corpora.noisy-test.filter=true", "would change the references"),
         ("corpora.news.catalogue=europarl", "Did you mean 'europarl-v7'"),
         ("corpora.news.catalogue=kftt-train", "has no fr-en. It has ja-en"),
-        ("submissions.blind.catalogue=tatoeba-fr", "is not one test file"),
+        ("submissions.blind.catalogue=tatoeba-fr", "is not a single test file"),
         ("systems.general.against=nothing", "there is no system 'nothing'"),
     ],
 )
@@ -131,9 +131,14 @@ def test_a_dry_run_at_paper_scale_gives_sizes_and_touches_nothing(mirror, cli, t
     plan = cli("run", "fr-en", "--scale", "paper", "--dry-run", cwd=tmp_path).stdout
     for line in "fetch giga-fren", "train 4-layers-reverse", "score giga in shards", "select from un":
         assert line in plan
-    assert "Download: 6.7 GB, and 4 of unlisted size" in plan
+    assert "Download: 6.7 GB, and 4 archives of unknown size" in plan
     assert 50 < float(re.search(r"Disk, roughly: ([\d.]+) GB", plan)[1]) < 200
     assert (mirror.requests, Path(tmp_path, "work").exists()) == ([], False)
+
+
+def test_a_studys_list_of_misspellings_counts_as_a_download(tmp_path):
+    recipe = load_recipe("de-en", "paper", ["only_studies=[noise]"], data=tmp_path)
+    assert "natural-noise" in [archive.name for archive in estimates.archives_to_get(recipe)]
 
 
 def test_the_estimated_size_of_a_model_is_that_of_transformer_base():

@@ -68,5 +68,7 @@ def test_a_cycle_through_a_filter_and_a_back_translation_is_refused_at_both():
     overrides = ["corpora.news.back_translate=general"]
     with pytest.raises(RecipeError) as refusal:
         load_recipe("fr-en", overrides=overrides)
-    assert "corpora.news.back_translate: 'general' needs 'news', which it is to write" in str(refusal.value)
-    assert "filtering.scorer: '4-layers' learns from 'crawl', which it is to filter" in str(refusal.value)
+    assert "corpora.news.back_translate: 'general' needs 'news', so it cannot also write" in str(
+        refusal.value
+    )
+    assert "filtering.scorer: '4-layers' learns from 'crawl', so it cannot also filter" in str(refusal.value)

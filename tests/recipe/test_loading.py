@@ -76,7 +76,7 @@ def test_settings_without_effect_are_warned_about(load):
     )
     twin, unreached = load(others, "training.seed=5").warnings
     assert "no in-domain test set" in twin
-    assert "--set training.seed=5 does not reach" in unreached
+    assert "--set training.seed=5 does not apply to" in unreached
     assert "own: a, b. " in unreached
     assert load(others, "decoding.beam=2", "model.heads=2").warnings == (twin,)
     assert (
@@ -155,7 +155,7 @@ def test_a_recipe_saved_on_windows(load, tmp_path, encoding):
         ("corpora: {train: {file: gone.tsv}}", "line 2: corpora.train.file: there is no file .*gone.tsv"),
         ("corpora: {train: {source: train.tsv}}", "either `source` and `target`"),
         ("corpora: {train: {generate: {domain: chat, split: train, size: 9}}}", "no-en"),
-        ("corpora: {test: {file: train.tsv}}", r"is a test set and is also learned from \(as 'train'\)"),
+        ("corpora: {test: {file: train.tsv}}", r"is a test set and is also training text \(as 'train'\)"),
         ("tests: {general: [valid]}", "is a test set and is also a validation set"),
         ("systems: {base: {validate_on: [test]}}", "there is no validation set 'test'"),
         ("scoring: {choose_on: [test]}", "there is no validation set 'test'"),
@@ -254,4 +254,4 @@ def test_the_starter_recipe_loads_at_every_scale(tmp_path, pair, noisy):
 @pytest.mark.parametrize("recipe", sorted(ROOT.glob("benchmarks/*.yaml")), ids=lambda path: path.stem)
 def test_benchmark_recipes_find_their_data(data, recipe):
     roles = load_recipe(recipe, data=data).tests.roles
-    assert set(roles.values()) == {"in-domain", "general"}
+    assert set(roles.values()) == ({"general"} if recipe.stem == "de-en-muon" else {"in-domain", "general"})

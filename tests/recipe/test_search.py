@@ -92,17 +92,17 @@ def test_one_setting_turns_halving_off():
         ("search.space.training.dropout={low: 0, high: 1}", "less than 1"),
         (
             "search={sampler: grid, space: {training: {dropout: {low: 0, high: 0.3}}}}",
-            "a grid needs a `step`",
+            "a grid search needs a `step`",
         ),
         ("search.enqueue=[{model: {size: 64}}, {model: {szie: 8}}]", "entry 2 .*Did you mean 'size'"),
         ("search.enqueue=[{model: {heads: 5}}]", "multiple of heads"),
-        ("search.enqueue=[{learning_rate: 0.1}]", "stand under text, model, training"),
+        ("search.enqueue=[{learning_rate: 0.1}]", "belong under text, model, training"),
         ("search.enqueue=[{training: {dropout: [0.1]}}]", "valid number"),
         ("search.enqueue=[0.1]", "`key: value` lines"),
         ("corpora.noisy.back_translate=trial-00", "no system 'trial-00'"),
         ("search.space.model.heads=[2, many]", "valid integer"),
         ("search.space.model.heads=[[2]]", "single values"),
-        ("search.space.model.encoder_layers=[1, 2]", "neither can be searched"),
+        ("search.space.model.encoder_layers=[1, 2]", "those cannot be searched as well"),
         ("search.space.model.tying=[all]", "needs one vocabulary"),
         ("search.space.training.learning_rate=[0.001, 1e-3]", "a value twice"),
         ("search.space.training.checkpoint_every=[1, 2]", "cannot be searched"),
@@ -125,18 +125,18 @@ def test_faults_are_found_before_any_work(override, message):
 
 
 def test_kytea_needs_japanese():
-    with pytest.raises(RecipeError, match="which fr-en lacks"):
+    with pytest.raises(RecipeError, match="neither language of fr-en is Japanese"):
         load_recipe("fr-en", overrides=["text.tokenizer=kytea"])
 
 
 @pytest.mark.parametrize(
     ("name", "override", "warning"),
     [
-        ("ja-en", "search.trials=500", "only 96 settings"),
+        ("ja-en", "search.trials=500", "only 96 combinations"),
         ("ja-en", "search.space.model.heads=[2, 5]", "no trial can have model.heads=5"),
-        ("ja-en", "search.sampler=grid", "lets 8 be tried"),
-        ("ja-en", "systems.general.training.learning_rate=0.1", "does not reach the trials"),
-        ("ja-en", "model.encoder_layers=3", "does not reach the trials"),
+        ("ja-en", "search.sampler=grid", "allows only 8 of them"),
+        ("ja-en", "systems.general.training.learning_rate=0.1", "does not apply to the trials"),
+        ("ja-en", "model.encoder_layers=3", "does not apply to the trials"),
         ("ja-en", "systems.general.training.checkpoint_every=1200", "too few checkpoints for halving"),
         ("fr-en", "search.trials=3", "no effect without search.enabled"),
     ],

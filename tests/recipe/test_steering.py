@@ -92,7 +92,7 @@ def test_a_setting_that_joins_the_space_keeps_its_old_value_in_the_old_trials(ch
 def test_a_setting_that_leaves_the_space_changes_only_new_trials(changed):
     steering = changed("search.space.model.size=null", "model.size=64")
     assert steering.history.start == RECORDS[:2]
-    assert "model.size was 32 and is 64" in steering.notices[0]
+    assert "model.size was 32 and is now 64" in steering.notices[0]
 
 
 @pytest.mark.parametrize(
@@ -129,7 +129,7 @@ def test_other_scores_start_a_new_study_of_the_same_trials(changed, override):
 def test_another_test_set_may_change_the_text_and_the_dry_run_says_so(changed):
     steering = changed("corpora.test.generate.size=9")
     assert [step.name for step in steering.texts_to_compare] == ["clean general"]
-    assert "If it comes out otherwise, a new study starts" in steering.notices[-1]
+    assert "If it turns out to have changed, a new study starts" in steering.notices[-1]
 
 
 def test_a_trial_that_is_enqueued_on_an_earlier_study_is_taken_up_once(changed, tmp_path):

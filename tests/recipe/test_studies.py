@@ -101,11 +101,11 @@ def test_studies_go_with_a_search_and_with_any_recipe(tmp_path):
         ("studies.low.noise.levels=[0.1]", "at least 2"),
         ("studies.low.noise.natural=gone.txt", "there is no file .*gone.txt"),
         ("studies.low.test=low-valid", "there is no test set 'low-valid'"),
-        ("studies.low.domains.train=[chat]", "is a test set and is also learned from"),
+        ("studies.low.domains.train=[chat]", "is a test set and is also training text"),
         ("studies.low=null; studies.low={}", "names no study"),
         ("studies.low.depth=null; only_studies=depth", "has no depth study"),
         ("systems.low-200.train=low-train", "a study makes a system of this name"),
-        ("text.preset=characters", "Give it the subwords"),
+        ("text.preset=characters", "set its text.subwords"),
         ("decoding.int8=true", "no transparent attention"),
         ("systems.c={continue_from: low, train: low-train}; studies.c.depth={}", "trained from the start"),
     ],
@@ -117,7 +117,7 @@ def test_faults(overrides, message):
 
 def test_an_override_of_what_a_study_varies_is_warned_about():
     (warning,) = load_recipe("de-en", overrides=["training.dropout=0.2", "training.warmup=9"]).warnings
-    assert warning.startswith("--set training.dropout=0.2 does not reach the systems for which studies.low")
+    assert warning.startswith("--set training.dropout=0.2 does not apply to the systems in which studies.low")
 
 
 def test_the_built_in_estimator_warns_of_its_memory_at_paper_scale():

@@ -29,7 +29,8 @@ CORRECTED_LINES = {("noisy-test", 4), ("noisy-test", 5)}
 @pytest.fixture
 def released_tools(release, tmp_path_factory, monkeypatch):
     """A library's upgrade rightly reruns steps, so the unpinned ones report their versions of that day."""
-    folder = tmp_path_factory.mktemp("tools")
+    # The tests name one folder, and so share their fork servers.
+    folder = tmp_path_factory.getbasetemp() / f"tools-{release.name}"
     for name, version in stored.recorded(release, "tools").items():
         metadata = folder / f"{name.replace('-', '_')}-{version}.dist-info/METADATA"
         write_lines(metadata, ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}"])
@@ -80,7 +81,7 @@ def test_a_run_opens_whole_trains_nothing_and_keeps_its_json_fields(
         if re.fullmatch(WRITERS_OF_JSON, manifest.stem.rpartition("-")[0]):
             manifest.unlink()
     remove(run / "results.json")
-    log = cli("run", f"{name}.yaml", cwd=tmp_path).stderr
+    log = cli("run", f"{name}.yaml", "--verbose", cwd=tmp_path).stderr
     assert "collect the results" in log
     assert trainings_in(log) == []
     assert weights and {file: sha256(file) for file in weights} == weights
@@ -111,7 +112,7 @@ def test_a_study_keeps_its_trials(release, released_tools, cli, tmp_path):
     run = stored.unpack(release, "search", tmp_path) / "work/search-demo"
     before, sizes = trials(), json.loads((run / "study.json").read_text())["chains"]
     assert sorted(state for _, state, _ in before) == ["COMPLETE", "COMPLETE", "PRUNED"]
-    assert trainings_in(cli("run", "search.yaml", cwd=tmp_path).stderr) == []
+    assert trainings_in(cli("run", "search.yaml", "--verbose", cwd=tmp_path).stderr) == []
     assert trials() == before
     assert json.loads((run / "study.json").read_text())["chains"] == sizes
 
@@ -122,7 +123,7 @@ def test_a_study_can_be_grown(release, released_tools, cli, tmp_path):
         (each.params, each.state, each.value, each.datetime_complete) for each in studies(run)[0].trials
     ]
     wider = ["search.space.training.learning_rate=[0.005, 0.02]", "search.sampler=tpe", "search.trials=4"]
-    log = cli("run", "search.yaml", *(f"--set={each}" for each in wider), cwd=tmp_path).stderr
+    log = cli("run", "search.yaml", "--verbose", *(f"--set={each}" for each in wider), cwd=tmp_path).stderr
     assert {name[:8] for name in trainings_in(log)} == {"trial-03"}
     (study,) = studies(run)
     assert [

@@ -153,7 +153,7 @@ def test_lines_that_were_translated_elsewhere_become_documents(cli, source, tmp_
         (', "tgt_lang": "en"', "", "no tgt_lang", None),
         ('{"doc_id": "d0"', '\ufeff{"doc_id": "d0"', "byte order mark", None),
         ('}\n{"doc_id": "d2"', '}\n\n{"doc_id": "d2"', "is blank", None),
-        ("<b>chat</b>", "chat", "0 <b> for 1", "tags"),
+        ("<b>chat</b>", "chat", "0 <b> instead of 1", "tags"),
         ("<b>chat</b>", "</b>chat<b>", "close before they open", "tags"),
         ("&amp;", "&amp;amp;", "escaping that was doubled", "entities"),
         ("Voir", "&lt;unk&gt;", "reserved token", "markers"),
@@ -171,7 +171,7 @@ def test_only_our_own_refusals_can_be_overruled(tmp_path, pair, old, new, messag
         )
     if allow:
         assert (
-            f"the refusal '{allow}' has been overruled"
+            f"it fails the check '{allow}', which was overruled"
             in check_submission(file, source, pair, allow=[allow]).warnings
         )
 

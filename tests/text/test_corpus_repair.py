@@ -28,5 +28,5 @@ def test_a_corpus_is_put_right_as_it_is_read(option, published, read, tmp_path):
 
 
 def test_a_reference_is_never_normalised():
-    with pytest.raises(RecipeError, match="would change a reference"):
+    with pytest.raises(RecipeError, match="would change the references"):
         load_recipe("ja-en", overrides=["corpora.noisy-test.normalize_target=true"])

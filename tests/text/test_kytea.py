@@ -137,7 +137,7 @@ def test_a_damaged_model_is_named(kytea, tmp_path, monkeypatch):
     monkeypatch.setattr("jhu_robust.text.kytea.segmenter._SECONDS_TO_LOAD", 2)
     whole = kytea.model.read_bytes()
     for content, message in (
-        (whole[: len(whole) // 2], "whole"),
+        (whole[: len(whole) // 2], "complete"),
         (gzip.compress(whole), "gunzip"),
         (b"", "not a"),
     ):
@@ -156,7 +156,7 @@ def test_the_default_model_is_downloaded_once(kytea, mirror):
 
 def test_another_file_is_not_taken_for_the_default_model(mirror, tmp_path):
     mirror.write_bytes(b"<html>Sign in</html>")
-    with pytest.raises(default_model.NoDefaultModelError, match="another file"):
+    with pytest.raises(default_model.NoDefaultModelError, match="did not give the expected file"):
         default_model.default_model(print)
     assert not (tmp_path / "home").exists()
 

@@ -134,7 +134,7 @@ def test_the_command_is_a_filter(cli):
     printed = cli("noise", "--kind", "all", "--prob", "0.5", "--seed", "3", stdin=text).stdout
     assert printed.split("\n") == [*noised(text.split("\n")[:-1], "all", 0.5, seed=3), ""]
     assert "write 0.05" in cli("noise", "--kind", "all", "--prob", "5", fails=True).stderr
-    assert "go together" in cli("noise", "--kind", "natural", "--prob", "1", fails=True).stderr
+    assert "needs a word list" in cli("noise", "--kind", "natural", "--prob", "1", fails=True).stderr
 
 
 @pytest.mark.parametrize(

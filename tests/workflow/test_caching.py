@@ -95,7 +95,7 @@ def test_damaged_results_are_restored(tmp_path):
 def test_an_edited_result_is_kept_and_its_replacement_announced(tmp_path):
     ran(tmp_path, out=chain())
     (tmp_path / "run/out").write_text("post-edited")
-    assert reasons(tmp_path, out=chain()) == {"publish": "missing or not as in the cache: out"}
+    assert reasons(tmp_path, out=chain()) == {"publish": "the run's folder lacks the current out"}
     (publishing,) = workflow(tmp_path, out=chain()).run().having("done")
     (kept,) = tmp_path.glob("run/replaced/*/out")
     assert (kept.read_text(), (tmp_path / "run/out").read_text()) == ("post-edited", "ab")

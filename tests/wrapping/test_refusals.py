@@ -36,7 +36,7 @@ def test_a_configuration_never_runs_code(stock, model, refused, tmp_path):
     for folder in model, system / "models/1":
         (folder / "config").write_text((folder / "config").read_text() + code)
     refused("not a Sockeye model's configuration: could not determine a constructor")
-    with pytest.raises(EngineError, match="not a whole Sockeye model"):
+    with pytest.raises(EngineError, match="not a complete Sockeye model"):
         list(System(system, "sockeye").translate(["Le chat voit un chien."]))
     assert not (tmp_path / "ran").exists()
 
@@ -59,7 +59,7 @@ def test_nothing_of_a_configuration_is_passed_on_but_what_we_understand(stock, m
         ("config", "num_layers: 1", "num_layers: 2", "does not fit the model's configuration"),
         ("config", "num_layers: 1", "num_layers: 1000000000", "too large"),
         ("config", "  model_size: 32", "", "it lacks 'model_size'"),
-        ("version", ".1", ".3", "Those of 1.18, 3.0 and 3.1 can be read"),
+        ("version", ".1", ".3", "models of Sockeye 1.18, 3.0 and 3.1 can be read"),
         ("vocab.trg.0.json", '"<unk>": 1', '"<unk>": 7', "must number its tokens from 0"),
     ],
 )
@@ -87,7 +87,7 @@ def test_mxnet_weights_under_sockeye_3_are_not_called_damaged(stock, model, refu
 
 def test_subwords_that_are_not_the_models(model, refused, tmp_path):
     (tmp_path / "codes").write_text("#version: 0.2\nx y\n")
-    refused("cannot be what segmented the model's fr text", tmp_path / "codes")
+    refused("does not match the model's fr vocabulary", tmp_path / "codes")
     refused("line 1, is not a merge", model / "config")
     refused("Give --kytea the model", tmp_path / "codes", "ja-en")
     refused("Did you mean 'moses'", tokenizer="Moses")

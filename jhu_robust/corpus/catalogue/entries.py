@@ -37,18 +37,18 @@ class Archive(Settings):
     name: _Inside
     url: str | None = Field(None, pattern="^(https?|ftp|file)://")
     file: _Inside | None = None
-    """What it is saved as, where the end of its address is not distinctive."""
+    """The name under which the download is saved, if the end of its URL is not distinctive."""
     checksum: str | None = Field(None, pattern="^(md5:[0-9a-f]{32}|sha256:[0-9a-f]{64})$")
     megabytes: PositiveFloat | None = None
     licence: str = "not stated"
     citation: str = "none"
     note: str = ""
     second_url: str | None = Field(None, pattern="^(https?|ftp|file)://")
-    """Of an archive with the same members, which may be packed in another way."""
+    """A fallback URL of an archive with the same files, which may be packed in another way."""
 
     @property
     def copies(self) -> list["Archive"]:
-        """Itself, and the archive at its second address, which has a checksum of its own."""
+        """This archive, followed by the one at `second_url` if there is one. Each has its own checksum."""
         changes = {"name": f"{self.name}-second", "url": self.second_url, "file": None, "checksum": None}
         return [self, self.model_copy(update=changes | {"second_url": None})] if self.second_url else [self]
 
@@ -84,7 +84,7 @@ class Entry(Settings):
     @model_validator(mode="after")
     def _can_be_read(self) -> Self:
         if self.pairs and len(self.members) not in (1, 2):
-            raise ValueError("a bitext has one member, or one for each side")
+            raise ValueError("a bitext must name one file of the archive, or one for each side")
         if self.columns and not self.pairs:
             raise ValueError("`columns` goes with `pairs`. For monolingual text, use `column`")
         if self.column and not self.language:
@@ -98,7 +98,7 @@ class Listing(NamedTuple):
     name: str
     archive: Archive
     parts: tuple[tuple[str, ...], ...]
-    """Each is the members of one set, source first."""
+    """For each part of the corpus, the names of its files in the archive, source first."""
     format: CorpusFormat | None
     columns: tuple[int, int] | None
     lines: LineSettings | None
@@ -110,6 +110,8 @@ class Listing(NamedTuple):
 
 
 class Catalogue(Settings):
+    """The corpora that can be downloaded by name, and the archives that hold them."""
+
     archives: dict[str, Archive]
     corpora: dict[str, Entry]
 
@@ -121,12 +123,13 @@ class Catalogue(Settings):
         return self
 
     def entry(self, name: str) -> Entry:
+        """Looks a corpus up by its name. Raises InputError, with a suggestion, if there is none."""
         if name not in self.corpora:
             raise InputError(f"The catalogue has no '{name}'. {suggestion(name, self.corpora)}")
         return self.corpora[name]
 
     def listing(self, name: str, pair: Pair | None = None) -> Listing:
-        """A corpus serves both directions. `pair` is None for what is no bitext."""
+        """Gives a corpus in either direction, as `pair` says. `pair` is None unless it is a bitext."""
         entry = self.entry(name)
         if pair is None and entry.pairs:
             raise InputError(f"'{name}' is a bitext, not a list of words or sentences.")
@@ -141,7 +144,7 @@ class Catalogue(Settings):
         return Listing(name, self.archives[entry.archive], parts, entry.format, columns, entry.lines, extent)
 
     def listings(self, name: str) -> list[Listing]:
-        """In every direction in which it is published."""
+        """Gives the named corpus in every direction in which it is published."""
         return [self.listing(name, pair) for pair in map(Pair.parse, self.entry(name).pairs)] or [
             self.listing(name)
         ]
@@ -156,7 +159,7 @@ class Catalogue(Settings):
 
 
 def load_catalogue() -> Catalogue:
-    """The built-in one, with the file named by JHU_ROBUST_CATALOGUE laid over it key by key."""
+    """Reads the built-in catalogue. A file that JHU_ROBUST_CATALOGUE names overrides it, key by key."""
     own = os.environ.get(_OWN)
     if not own:
         return _validated(_BUILT_IN, "")

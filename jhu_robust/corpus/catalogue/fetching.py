@@ -17,7 +17,10 @@ Report = Callable[[int, int | None, str, str], None]
 
 
 def fetch(listing: Listing, data: Path | None = None, report: Report = lambda *_: None) -> list[Path]:
-    """The corpus's files, or its archive where the catalogue knows no member."""
+    """Downloads and unpacks a corpus, unless it is there already, and gives its files.
+
+    If the catalogue does not know the files of its archive, the archive itself is given.
+    """
     if found := unpacked_members(listing, data):
         return list(found.values())
     archive, folder = listing.archive, data_home() / "corpora" / listing.archive.name
@@ -144,7 +147,7 @@ def _verify(archive: Archive, file: Path, remedy: str) -> None:
         raise InputError(f"{file} has the checksum {actual}, not the published {expected}. {remedy}")
     elif actual != expected:
         raise InputError(
-            f"{file} has the checksum {actual}, not {expected}, which was seen first. "
+            f"{file} has the checksum {actual}, not {expected}, which it had when it was first fetched. "
             f"If the corpus has changed and you want the new one, delete {record}."
         )
 

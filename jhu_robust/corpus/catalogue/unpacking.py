@@ -88,7 +88,7 @@ def _damage_named(archive: Path) -> Iterator[None]:
         if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
             raise
         cause = str(error).partition(":\n")[0]
-        raise InputError(f"{archive} is damaged or is not the archive: {cause}.") from error
+        raise InputError(f"{archive} is damaged or is not the expected archive: {cause}.") from error
 
 
 def _regular_files(archive: Path, name: str, if_plain: str) -> Iterator[tuple[str, IO[bytes]]]:

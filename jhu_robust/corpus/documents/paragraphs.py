@@ -21,6 +21,8 @@ class Paragraphs(NamedTuple):
     translations: dict[str, list[str]]
     cut_anew: dict[str, int]
     """For each system, how many of its documents had another number of paragraphs than the references."""
+    documents: list[int]
+    """For each paragraph, the place of its document."""
 
 
 def paragraphs_of(document: str) -> list[str]:
@@ -37,13 +39,14 @@ def by_paragraph(
     A document whose given versions differ in their paragraphs is one segment. A blank version fits any.
     """
     split = Paragraphs(
-        [[] for _ in given], {name: [] for name in translations}, dict.fromkeys(translations, 0)
+        [[] for _ in given], {name: [] for name in translations}, dict.fromkeys(translations, 0), []
     )
     for number, versions in enumerate(zip(*given, strict=True)):
         paragraphs = [paragraphs_of(text or "") for text in versions]
         if len({len(each) for each in paragraphs if each}) > 1:
             paragraphs = [[" ".join(each)] for each in paragraphs]
         model = next(filter(None, paragraphs), [""])
+        split.documents.extend([number] * len(model))
         for stream, each in zip(split.given, paragraphs, strict=True):
             stream += each or [""] * len(model)
         for name, documents in translations.items():

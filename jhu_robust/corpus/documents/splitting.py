@@ -38,13 +38,13 @@ class DocumentLines:
             return None
         if count < len(self.lines) + len(self.phrases):
             LOGGER.warning(
-                "The %s are read as those of the documents' lines, without the %s after them.",
+                "The %s cover only the documents' lines, and not the %s that `data lines` prints after them.",
                 count_of(count, "translation"),
                 count_of(len(self.phrases), "marked phrase"),
             )
         if empty := [n for n, text in enumerate(translations[: len(self.lines)], 1) if not text.strip()]:
             LOGGER.warning(
-                "The source text stays in %s whose translation is empty. The first is line %d: %r",
+                "The source text is kept in %s whose translation is empty. The first is line %d: %r",
                 *(count_of(len(empty), "line"), empty[0], self.lines[empty[0] - 1][:60]),
             )
         phrases, lines = (

@@ -85,9 +85,9 @@ def in_direction(file: CorpusFile, entries: Iterable[Entry], pair: Pair) -> Iter
     if left_out and not found:
         raise file.error(first_other, f"its records are {listing}; none is {pair}. Correct the pair.")
     if end:
-        file.note(f"its records are {pair.reversed()}, and were turned round.")
+        file.note(f"its records are {pair.reversed()}, so their source and target were swapped.")
     if left_out:
-        file.note(f"left out as another language pair ({listing}): {others.total():,} of its records.")
+        file.note(f"records in other language pairs ({listing}) were left out: {others.total():,} in all.")
 
 
 def _with_either(entry: Entry, pair: Pair) -> tuple[str, str]:

@@ -17,7 +17,7 @@ from jhu_robust.corpus.formats.layout import (
     turned_by_name,
 )
 from jhu_robust.corpus.formats.parquet import parquet_records
-from jhu_robust.corpus.formats.wmt_records import with_languages
+from jhu_robust.corpus.formats.wmt_records import domain_of, with_languages
 from jhu_robust.corpus.segment import Document, Role, Segment, on_one_line
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
@@ -149,7 +149,7 @@ def _segments(file: CorpusFile, entry: Entry, is_turned: bool) -> list[Segment]:
     line, values, layout, (fields, authors) = entry
     attributes = {key: fields[key] for key in _COPIED_KEYS if fields.get(key) is not None}
     _require_text(file, line, "doc_id, dataset_id or tgt_lang", "".join(map(str, attributes.values())))
-    document = Document(str(attributes.get("doc_id", "")), {} if is_turned else attributes)
+    document = Document(str(attributes.get("doc_id", "")), {} if is_turned else attributes, domain_of(fields))
     roles: list[tuple[int | None, Role | None]] = [(layout.source, "source")]
     roles += [(field, "reference") for field in layout.references]
     roles += [(layout.hypothesis, "hypothesis"), (layout.lone_text, None)]
@@ -172,5 +172,7 @@ def _require_text(file: CorpusFile, line: int, what: str, value: Any) -> str:
     try:
         value.encode()
     except UnicodeEncodeError as error:
-        raise file.error(line, f"the {what} holds half of a surrogate pair. Mend its \\u escape.") from error
+        raise file.error(
+            line, f"the {what} holds half of a surrogate pair. Correct its \\u escape."
+        ) from error
     return on_one_line(value)

@@ -8,7 +8,7 @@ from jhu_robust.corpus.corpus_file import CorpusFile
 # lxml's element class is private, and importing lxml is left until a file needs it.
 Element = Any
 
-ENTITY_REFUSAL = "entities are never expanded. Write their text in place."
+ENTITY_REFUSAL = "custom XML entities are never expanded. Replace each by its text."
 
 
 def elements(file: CorpusFile, name: str) -> Iterator[Element]:
@@ -61,5 +61,6 @@ def _closed_elements(file: CorpusFile) -> Iterator[Element]:
         first = next(iter(parser.feed_error_log.filter_from_errors()), None)
         line, reason = (first.line, first.message) if first else (error.lineno, error.msg)
         raise file.error(
-            line or 1, f"the XML is not well-formed ({reason.strip()}). Mend it, or check that it is whole."
+            line or 1,
+            f"the XML is not well-formed ({reason.strip()}). Correct it, or check that the file is complete.",
         ) from error

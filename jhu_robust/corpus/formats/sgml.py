@@ -34,7 +34,8 @@ def segments(file: CorpusFile) -> Iterator[Segment]:
         elif name == f"/{open_set}":
             open_set, set_attributes = "", {}
         elif name == "doc":
-            document = Document(attributes.get("docid", ""), set_attributes | attributes)
+            domain = attributes.get("domain") or attributes.get("genre", "")
+            document = Document(attributes.get("docid", ""), set_attributes | attributes, domain)
         elif name in ("p", "h1"):
             paragraph += 1
         elif name == "seg":
@@ -65,7 +66,7 @@ def _tags(file: CorpusFile) -> Iterator[tuple[int, str, dict[str, str], str]]:
                 break
             name, end, content = (tag["name"] or "").lower(), tag.end(), ""
             if name == "/seg":
-                raise file.error(line, "</seg> closes no <seg>. Mend the opening tag.")
+                raise file.error(line, "</seg> closes no <seg>. Correct the opening tag.")
             if name == "seg" and not tag[0].endswith("/>"):
                 if (closing := _SEGMENT_TAG.search(text, end)) is None:
                     break
@@ -83,7 +84,9 @@ def _tags(file: CorpusFile) -> Iterator[tuple[int, str, dict[str, str], str]]:
         if len(text) > MAX_LINE_CHARACTERS:
             break
     if start := _TAG_START.search(text):
-        raise file.error(line, f"{start[0]} is never closed. Mend the tag, or check that the file is whole.")
+        raise file.error(
+            line, f"{start[0]} is never closed. Correct the tag, or check that the file is complete."
+        )
 
 
 def _attributes(text: str) -> dict[str, str]:

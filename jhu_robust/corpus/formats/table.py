@@ -116,7 +116,9 @@ def _checked(rows: Iterator[Row], table: Table) -> Iterator[Row]:
         if line <= table.header_line:
             continue
         if table.header_line and table.width != 1 and cells == table.fields.names:
-            file.note("its header comes again, as in files that were joined, and is left out.")
+            file.note(
+                "its header row is repeated further down, as in concatenated files. The repeats are left out."
+            )
             continue
         if not any(map(str.strip, cells)):
             blank_rows += 1
@@ -124,8 +126,8 @@ def _checked(rows: Iterator[Row], table: Table) -> Iterator[Row]:
         if len(cells) < needed or (width and any(map(str.strip, cells[width:]))):
             raise file.error(
                 line,
-                f"expected {width or needed} columns{_separated_by(file)}, found "
-                f"{len(cells)}. Mend or remove the row, or name other columns with --columns.",
+                f"expected {width or needed} columns{_separated_by(file)}, found {len(cells)}. "
+                "Correct or remove the row, or name other columns with --columns.",
             )
         if blank_rows:
             yield from ((blank, [""] * needed) for blank in range(line - blank_rows, line))

@@ -54,7 +54,7 @@ def pairs(file: CorpusFile, pair: Pair) -> Iterator[tuple[str, str]]:
 def _segment(file: CorpusFile, variant: Element) -> str:
     segment = variant.find("seg")
     if segment is None:
-        raise file.error(variant.sourceline, "<tuv> has no <seg>. Mend or remove the unit.")
+        raise file.error(variant.sourceline, "<tuv> has no <seg>. Correct or remove the unit.")
     return element_text(_words(segment))
 
 

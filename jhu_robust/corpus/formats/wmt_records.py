@@ -1,4 +1,4 @@
-"""The languages of a WMT record that has no field for them."""
+"""The languages and the domain of a WMT record that has no field for them."""
 
 import re
 from typing import Any
@@ -8,6 +8,7 @@ from jhu_robust.languages import Pair
 
 _CODE = r"[a-z]{2,3}(?:_[A-Z][A-Za-z]{1,3})*"
 _IN_DOC_ID = re.compile(rf"^({_CODE})-({_CODE})_#_|_###_({_CODE})_###_({_CODE})_###_")
+_DOMAIN_IN_DOC_ID = re.compile(r"[^#]+_(?:#|###)_([^#]+)_(?:#|###)_")
 # Taking a document for another pair's leaves it untranslated, so this needs more than a line's evidence.
 _MARGIN = 5 * CLEAR_MARGIN
 _CHARACTERS_READ = 2000
@@ -40,3 +41,10 @@ def with_languages(record: dict[str, Any], pair: Pair) -> dict[str, Any]:
         return record
     rival, lead = doubt_about_source(text, pair.source)
     return record | {"src_lang": rival if lead > _MARGIN else ""}
+
+
+def domain_of(record: dict[str, Any]) -> str:
+    """It is the second part of a `doc_id` such as `en-ja_JP_#_social_#_123`."""
+    if isinstance(domain := record.get("domain"), str):
+        return domain
+    return named[1] if (named := _DOMAIN_IN_DOC_ID.match(str(record.get("doc_id", "")))) else ""

@@ -64,7 +64,9 @@ def _versions(file: CorpusFile, pair: Pair) -> Iterator[tuple[Element, Element, 
             file.note(f"<src> is {pair.source}, and <ref> is {pair.target}.")
             yield doc, source, [ref for ref in doc.iterfind("ref") if ref in (*named, *unnamed)]
         elif same_language(language, pair.target) and (turned := references_in(doc, source_side)):
-            file.note(f"<ref> is {pair.source}, and <src> is {pair.target}, so they were turned round.")
+            file.note(
+                f"<ref> is {pair.source}, and <src> is {pair.target}, so source and reference were swapped."
+            )
             yield doc, turned[0], [source]
         else:
             raise file.error(
@@ -85,7 +87,9 @@ def _documents(file: CorpusFile) -> Iterator[Element]:
 
 def _segments(doc: Element, version: Element, role: Role) -> Iterator[Segment]:
     set_id = doc.getroottree().getroot().get("id", "")
-    document = Document(doc.get("id", ""), {**doc.attrib, "setid": set_id})
+    document = Document(
+        doc.get("id", ""), {**doc.attrib, "setid": set_id}, doc.get("domain") or doc.get("genre", "")
+    )
     language, author = version.get("lang", ""), version.get("system") or version.get("translator", "")
     for paragraph, child in enumerate(version):
         for seg in child.iter("seg"):

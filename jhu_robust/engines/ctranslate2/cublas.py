@@ -6,7 +6,7 @@ from pathlib import Path
 
 _LIBRARIES = ("libcublasLt.so.12", "libcublas.so.12")
 
-REMEDY = "For CTranslate2, install nvidia-cublas-cu12, which is the extra `cuda`."
+REMEDY = "For CTranslate2, install nvidia-cublas-cu12, which comes with: pip install '.[cuda]'"
 
 
 def cublas_files() -> list[str]:

@@ -10,6 +10,7 @@ import ctranslate2
 from jhu_robust.engines.child import Parent, is_given_a_gpu, serve
 from jhu_robust.engines.ctranslate2 import cublas, read_limits
 from jhu_robust.engines.ctranslate2.batching import BATCH_TOKENS, plan_batches
+from jhu_robust.engines.ctranslate2.seven_bits import int8_files
 from jhu_robust.engines.jobs import Hypothesis, ScoreJob, TranslateJob
 from jhu_robust.engines.memory import Shrinking, is_out_of_memory
 from jhu_robust.engines.streaming import (
@@ -108,6 +109,7 @@ def _load(folder: Path, threads: int, int8: bool) -> Any:
             inter_threads=1 if on_gpu else threads,
             intra_threads=1,
             max_queued_batches=-1,
+            files=int8_files(folder) if int8 and not on_gpu else None,
         )
         if on_gpu:
             # Only a translation shows whether its kernels and libraries suit this GPU.

@@ -30,12 +30,12 @@ class MXNetEngine(Engine):
     def import_path(self) -> list[Path]:
         if not installation.is_installed():
             raise EngineError(
-                f"MXNet is not in {installation.folder()}. Run `jhu-robust engine install mxnet`."
+                f"MXNet is not in {installation.ENVIRONMENT.folder}. Run `jhu-robust engine install mxnet`."
             )
         return [installation.WHEEL.folder]
 
     def launcher(self, job: Job) -> list[str]:
-        return [str(installation.python()), "-P", str(Path(__file__).with_name("launch.py"))]
+        return installation.ENVIRONMENT.launcher
 
     def can_fork(self, job: Job) -> bool:
         """With more threads, OpenBLAS would have started some by the time of the fork."""

@@ -29,7 +29,7 @@ def load(folder: Path, context: Any) -> StoredModel:
         weights = read_weights(folder / WEIGHTS)
         require_fit(weights, network, folder / WEIGHTS)
     except (InputError, FileNotFoundError) as error:
-        raise EngineError(f"{folder} is not a whole Sockeye model: {error}") from error
+        raise EngineError(f"{folder} is not a complete Sockeye model: {error}") from error
     placed = {name: array.as_in_context(context) for name, array in weights.items()}
     return StoredModel(stored.model, vocabularies, network, placed)
 
@@ -48,7 +48,7 @@ def read_weights(file: Path) -> Weights:
 def require_fit(weights: Weights, network: Network, file: Path) -> None:
     shapes = {name: array.shape for name, array in weights.items()}
     for name, _ in sorted(shapes.items() ^ network.shapes.items()):
-        raise InputError(f"{file} does not fit the model's configuration: see {name}.")
+        raise InputError(f"{file} does not fit the model's configuration, at the parameter {name}.")
 
 
 def write_weights(weights: Weights, file: Path) -> None:
@@ -57,7 +57,7 @@ def write_weights(weights: Weights, file: Path) -> None:
     try:
         read_weights(file)
     except InputError:
-        raise EngineError(f"{file} could not be written whole. Is the disk full?") from None
+        raise EngineError(f"{file} could not be written completely. Is the disk full?") from None
 
 
 def write_description(network: Network, vocabularies: Vocabularies, folder: Path) -> None:

@@ -110,9 +110,9 @@ def _initializer(settings: ModelSettings) -> Any:
 def _inherited(folder: Path, settings: ModelSettings, vocabularies: Vocabularies) -> Weights:
     parent = model_folder.load(folder, mx.cpu())
     if parent.vocabularies != vocabularies:
-        raise InputError(f"Cannot continue from {folder}: it has another vocabulary.")
+        raise InputError(f"Cannot continue from {folder}: it has a different vocabulary.")
     if parent.settings.model_dump(exclude=_NOT_ARCHITECTURE) != settings.model_dump(
         exclude=_NOT_ARCHITECTURE
     ):
-        raise InputError(f"Cannot continue from {folder}: it has another architecture.")
+        raise InputError(f"Cannot continue from {folder}: it has a different architecture.")
     return parent.weights

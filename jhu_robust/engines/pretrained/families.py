@@ -54,8 +54,9 @@ class Framing:
             self._prefix = "translate {} to {}: ".format(*self._names)
         elif asked.prefix is None:
             raise InputError(
-                f"It is not known how a model of the type '{config.model_type}' is told its languages. "
-                "Set `prefix`, which may be empty."
+                f"jhu-robust does not know how to tell a model of the type '{config.model_type}' which "
+                "languages to translate. Set `prefix` to the text that goes before each source, which may "
+                "be empty."
             )
 
     def model_input(self, text: str) -> str:
@@ -164,8 +165,8 @@ def _english_name(language: str) -> str:
 def _require_a_chat_model(tokenizer: Any, config: Any, prompt: str) -> None:
     if not tokenizer.chat_template:
         raise InputError(
-            f"This model, of the type '{config.model_type}', is no encoder-decoder and has no chat template, "
-            "so it cannot be asked to translate."
+            f"This model, of the type '{config.model_type}', is not an encoder-decoder and has no chat "
+            "template, so it cannot be asked to translate."
         )
     if "{text}" not in prompt:
         raise InputError("`prompt` must have the field {text}, where the source goes.")

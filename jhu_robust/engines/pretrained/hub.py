@@ -1,7 +1,7 @@
 """Finds a pretrained model's files, at one fixed revision. It fetches no code, and no pickle unasked."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -14,6 +14,13 @@ CONFIG = "config.json"
 _SECONDS_WITHOUT_A_BAR = 2
 _SETTINGS = ["*.json", "*.model", "*.spm", "*.txt", "*.jinja"]
 _SAFE_WEIGHTS, _PICKLED_WEIGHTS = "model*.safetensors", "pytorch_model*.bin"
+SAFE_FILES = (*_SETTINGS, _SAFE_WEIGHTS)
+
+
+def name_and_revision(written: str) -> tuple[str, str | None]:
+    """The parts of `hf:NAME@REVISION`, in which only the name is needed."""
+    name, _, revision = written.removeprefix("hf:").partition("@")
+    return name, revision or None
 
 
 def commit_of(name: str, revision: str | None) -> str:
@@ -26,16 +33,31 @@ def config_folder(name: str, revision: str | None) -> Path:
     """The folder in Hugging Face's cache, which may have nothing but the configuration yet."""
     from huggingface_hub import hf_hub_download
 
-    with _named_failures(name, revision):
-        folder = Path(hf_hub_download(name, CONFIG, revision=revision)).parent
+    folder = folder_with(CONFIG, name, revision)
     if read_config(folder).get("model_type") == "marian":
         with suppress(OSError, ValueError):
             hf_hub_download(name, "tokenizer_config.json", revision=folder.name)
     return folder
 
 
+@cache
+def folder_with(file: str, name: str, revision: str | None) -> Path:
+    """Fetches one file of a model. The name of its folder is the commit."""
+    from huggingface_hub import hf_hub_download
+
+    with _named_failures(name, revision):
+        return Path(hf_hub_download(name, file, revision=revision)).parent
+
+
 def fetched(name: str, commit: str, allow_pickle: bool) -> Path:
     """The folder in Hugging Face's cache."""
+    folder = snapshot(name, commit, SAFE_FILES)
+    needs_pickle = allow_pickle and not any(folder.glob(_SAFE_WEIGHTS))
+    return snapshot(name, commit, [_PICKLED_WEIGHTS]) if needs_pickle else folder
+
+
+def snapshot(name: str, commit: str, patterns: Sequence[str]) -> Path:
+    """Fetches the files that match. Subfolders are searched only if a pattern names one."""
     from huggingface_hub import snapshot_download
     from tqdm import tqdm
 
@@ -45,20 +67,16 @@ def fetched(name: str, commit: str, allow_pickle: bool) -> Path:
                 *arguments, **options | {"delay": _SECONDS_WITHOUT_A_BAR, "leave": False, "disable": None}
             )
 
-    def fetch(patterns: list[str]) -> Path:
-        with _named_failures(name, commit):
-            return Path(
-                snapshot_download(
-                    name,
-                    revision=commit,
-                    allow_patterns=patterns,
-                    ignore_patterns=["*/*"],
-                    tqdm_class=OnlyIfSlow,
-                )
+    with _named_failures(name, commit):
+        return Path(
+            snapshot_download(
+                name,
+                revision=commit,
+                allow_patterns=list(patterns),
+                ignore_patterns=None if any("/" in pattern for pattern in patterns) else ["*/*"],
+                tqdm_class=OnlyIfSlow,
             )
-
-    folder = fetch([*_SETTINGS, _SAFE_WEIGHTS])
-    return fetch([_PICKLED_WEIGHTS]) if allow_pickle and not any(folder.glob(_SAFE_WEIGHTS)) else folder
+        )
 
 
 def setting_files(folder: Path) -> list[Path]:
@@ -79,14 +97,16 @@ def has_only_a_pickle(folder: Path) -> bool:
 
 def require_usable(folder: Path, name: str, allow_pickle: bool) -> None:
     if (folder / "model.bin").is_file():
-        raise InputError(f"{name} is a folder of CTranslate2. Give the model that it was exported from.")
+        raise InputError(f"{name} is a CTranslate2 model. Give the model that it was exported from.")
     if not (any(folder.glob(_SAFE_WEIGHTS)) or (allow_pickle and has_only_a_pickle(folder))):
         advice = (
             "" if allow_pickle else " If it has them as a pickle and you trust it, set allow_pickle=true."
         )
         raise InputError(f"{name} has no weights in safetensors.{advice}")
     if not isinstance((config := read_config(folder)).get("model_type"), str):
-        raise InputError(f"{folder / CONFIG} has no `model_type`, so it is no model of Transformers.")
+        raise InputError(
+            f"{folder / CONFIG} has no `model_type`, so it does not describe a Transformers model."
+        )
     # Transformers loads whatever file an index or the configuration names.
     indexes = (
         read_settings(file).get("weight_map", {}) for file in folder.glob(f"{_SAFE_WEIGHTS}.index.json")
@@ -119,5 +139,6 @@ def _named_failures(name: str, revision: str | None) -> Iterator[None]:
         cause = str(error).strip().splitlines()[0]
         raise DownloadError(
             f"The model {name}{at} cannot be fetched from Hugging Face: {cause}\n"
-            "Check its name, or save it on another machine and give its folder."
+            "Check its name. If it asks you to accept a licence, do so and run `hf auth login`. "
+            "Or save it on another machine, and give its folder."
         ) from error

@@ -20,12 +20,13 @@ class Prompting(Settings):
     """How a model is told its languages. By default each family's own way is used."""
 
     prefix: str | None = None
-    """It stands before every source, such as T5's `translate English to French: `."""
+    """Text that stands before every source, such as T5's `translate English to French: `."""
     source_code: str | None = None
+    """The model's own name for the source language, such as NLLB's `fra_Latn`."""
     target_code: str | None = None
-    """The model's own names for the languages, such as NLLB's `fra_Latn`."""
+    """The model's own name for the target language."""
     prompt: str | None = None
-    """For a chat model. It has the fields `{text}`, and may have `{source}` and `{target}`."""
+    """The request to a chat model. It has the field `{text}`, and may have `{source}` and `{target}`."""
 
 
 class Model(Settings):

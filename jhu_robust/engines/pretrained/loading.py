@@ -15,27 +15,27 @@ import transformers.models.auto.modeling_auto
 import transformers.models.auto.tokenization_auto
 
 from jhu_robust.engines.child import Parent, is_given_a_gpu
+from jhu_robust.engines.ctranslate2.seven_bits import int8_files
 from jhu_robust.engines.ctranslate2.worker import require_cuda
 from jhu_robust.engines.memory import is_out_of_memory
-from jhu_robust.engines.pretrained.conversions import kept_conversion
+from jhu_robust.engines.pretrained.conversions import conversion_name, kept_conversion
 from jhu_robust.engines.pretrained.decoders import Converted, Decoder, Unconverted
 from jhu_robust.engines.pretrained.families import Framing
 from jhu_robust.engines.pretrained.jobs import Model
 from jhu_robust.engines.sockeye.device import choose_device
 from jhu_robust.errors import GpuUnusableError, InputError
 from jhu_robust.languages import Pair
-from jhu_robust.workflow.fingerprint import digest
 
 CONVERSION_ERRORS = (RuntimeError, ValueError, AttributeError, KeyError, TypeError)
 
 _NEARLY_ZERO = 0.1
-_FROM_THE_FOLDER = {"trust_remote_code": False, "local_files_only": True}
+FROM_THE_FOLDER = {"trust_remote_code": False, "local_files_only": True}
 
 
 def load_network(folder: Path, allow_pickle: bool, **changes: Any) -> Any:
     """`changes` are to its configuration."""
     try:
-        config = transformers.AutoConfig.from_pretrained(folder, **changes, **_FROM_THE_FOLDER)
+        config = transformers.AutoConfig.from_pretrained(folder, **changes, **FROM_THE_FOLDER)
         kind = (
             transformers.AutoModelForSeq2SeqLM
             if config.is_encoder_decoder
@@ -47,12 +47,12 @@ def load_network(folder: Path, allow_pickle: bool, **changes: Any) -> Any:
             dtype=torch.float32,
             use_safetensors=None if allow_pickle else True,
             output_loading_info=True,
-            **_FROM_THE_FOLDER,
+            **FROM_THE_FOLDER,
         )
     except Exception as error:
         if is_out_of_memory(error):
             raise
-        raise _unloadable(folder, error) from error
+        raise unloadable(folder, error) from error
     # Transformers would fill them with random numbers.
     if missing := sorted(report["missing_keys"]):
         raise InputError(f"The model in {folder} lacks {len(missing)} of its weights, such as {missing[0]}.")
@@ -65,10 +65,10 @@ class Loaded:
     def __init__(self, model: Model, parent: Parent) -> None:
         self._model, self._parent = model, parent
         try:
-            self.config = transformers.AutoConfig.from_pretrained(model.folder, **_FROM_THE_FOLDER)
-            tokenizer = transformers.AutoTokenizer.from_pretrained(model.folder, **_FROM_THE_FOLDER)
+            self.config = transformers.AutoConfig.from_pretrained(model.folder, **FROM_THE_FOLDER)
+            tokenizer = transformers.AutoTokenizer.from_pretrained(model.folder, **FROM_THE_FOLDER)
         except (OSError, ValueError, TypeError, KeyError) as error:
-            raise _unloadable(model.folder, error) from error
+            raise unloadable(model.folder, error) from error
         self.framing = Framing(tokenizer, self.config, Pair.parse(model.pair), model.prompting)
 
     @cached_property
@@ -114,7 +114,9 @@ class Loaded:
         on_gpu = is_given_a_gpu()
         if on_gpu:
             require_cuda()
-        with kept_conversion(self._conversion_name(), self.convert) as folder:
+        with kept_conversion(
+            conversion_name(self._model.folder, self.framing.start[:1]), self.convert
+        ) as folder:
             decoder = Converted.load(
                 str(folder),
                 self.framing,
@@ -123,17 +125,11 @@ class Loaded:
                 compute_type="int8" if self._model.int8 else "float32",
                 inter_threads=1 if on_gpu else self._model.threads,
                 intra_threads=1,
+                files=int8_files(folder) if self._model.int8 and not on_gpu else None,
             )
         # Only running it shows whether its kernels suit the device.
         decoder.log_probabilities([self.framing.source_ids("a")], [self.framing.target_ids("a")])
         return decoder
-
-    def _conversion_name(self) -> str:
-        files = sorted(file for file in self._model.folder.iterdir() if file.is_file())
-        stamps = [(file.name, (own := file.stat()).st_ino, own.st_size, own.st_mtime_ns) for file in files]
-        return digest([stamps, self.framing.start[:1], ctranslate2.__version__, transformers.__version__])[
-            :24
-        ]
 
 
 class _Converter(ctranslate2.converters.TransformersConverter):  # type: ignore[misc]
@@ -166,10 +162,10 @@ class _Converter(ctranslate2.converters.TransformersConverter):  # type: ignore[
         return network
 
 
-def _unloadable(folder: Path, error: Exception) -> InputError:
+def unloadable(folder: Path, error: Exception) -> InputError:
     if "trust_remote_code" in str(error):
         return InputError(
             f"The model in {folder} needs code of its own, which is never run here. "
-            "If you trust it, run it in a program of yours, and give that as cmd:COMMAND."
+            "If you trust it, run it from a program of your own, and give that program as cmd:COMMAND."
         )
     return InputError(f"Transformers cannot load the model in {folder}: {str(error).strip().splitlines()[0]}")

@@ -160,7 +160,7 @@ class _Learner(Resumable):
         hook = self._network.get_output_embeddings().register_forward_pre_hook(
             lambda _, states: states[0][is_real]
         )
-        with hook, mixed_precision(self._device):
+        with hook, mixed_precision(self._device, self._settings.cpu_bfloat16):
             inputs = padded(sources, padding, self._device)
             logits = self._network(**inputs, decoder_input_ids=read, use_cache=False).logits
         return logits.float().log_softmax(-1), labels[is_real], [len(target) + 1 for target in targets]

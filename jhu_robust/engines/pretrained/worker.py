@@ -10,7 +10,9 @@ import transformers
 
 from jhu_robust.engines.child import Parent, is_given_a_gpu, serve
 from jhu_robust.engines.jobs import AverageJob, InterpolateJob
+from jhu_robust.engines.judging import JudgeJob
 from jhu_robust.engines.memory import Shrinking
+from jhu_robust.engines.pretrained.bertscore import bertscore
 from jhu_robust.engines.pretrained.blank import blank
 from jhu_robust.engines.pretrained.decoders import Converted
 from jhu_robust.engines.pretrained.jobs import (
@@ -24,6 +26,7 @@ from jhu_robust.engines.pretrained.jobs import (
     Usage,
 )
 from jhu_robust.engines.pretrained.loading import CONVERSION_ERRORS, Loaded
+from jhu_robust.engines.pretrained.similarity import similarity
 from jhu_robust.engines.pretrained.tuning import train
 from jhu_robust.engines.pretrained.weights import average, interpolate, unpickle
 from jhu_robust.engines.streaming import batches
@@ -135,6 +138,7 @@ if __name__ == "__main__":
     transformers.logging.disable_progress_bar()
     actions: dict[str, tuple[Any, Any]] = {
         **{each.__name__: (each, TextJob) for each in (tokenize, costs, translate, score)},
+        **{each.__name__: (each, JudgeJob) for each in (bertscore, similarity)},
         "train": (train, TuneJob),
         "average": (average, AverageJob),
         "interpolate": (interpolate, InterpolateJob),

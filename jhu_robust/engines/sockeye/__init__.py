@@ -25,6 +25,8 @@ class SockeyeEngine(Engine):
             "translate",
             "ensemble",
             "score",
+            "muon",
+            "cpu_bfloat16",
             "transparent attention",
             "several devices",
         }

@@ -28,10 +28,15 @@ def adopt(job: AdoptJob, parent: Parent) -> None:
     # Positions are computed, not learned, and ours cover the longer side's limit.
     for name in (name for name in weights if ".pos_embedding." not in name):
         if getattr(found.get(name), "shape", None) != weights[name].shape:
-            raise InputError(f"{job.weights} does not fit the model's configuration: see {name}.")
+            raise InputError(
+                f"{job.weights} does not fit the model's configuration: the parameter {name} is missing or "
+                "has the wrong shape."
+            )
         weights[name] = found[name].float()
     if extra := [name for name in found if name not in weights and "traced" not in str(name)]:
-        raise InputError(f"{job.weights} does not fit the model's configuration: see {extra[0]}.")
+        raise InputError(
+            f"{job.weights} does not fit the model's configuration, which has no parameter {extra[0]}."
+        )
     model_folder.save_description(network, vocabularies, job.output)
     with (job.output / WEIGHTS).open("wb") as stream:
         torch.save(weights, stream)

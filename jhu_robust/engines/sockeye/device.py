@@ -11,12 +11,19 @@ from jhu_robust.engines.memory import is_out_of_memory
 from jhu_robust.errors import EngineError
 from jhu_robust.workflow.gpus import driver_version
 
+_BFLOAT16_INSTRUCTIONS = ("avx512_bf16", "amx_bf16", "bf16")
+# oneDNN, which multiplies in bfloat16, keeps code and buffers for the last 1,024 shapes. Almost every batch
+# of ours has new ones, so that would hold gigabytes for nothing. It reads these limits on first use.
+_SHAPE_CACHE_LIMITS = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64", "LRU_CACHE_CAPACITY": "64"}
+
 
 def choose_device(threads: int, parent: Parent, devices: int = 1) -> torch.device:
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
     if not (torch.cuda.is_available() and _runs_kernels()):
         parent.falls_back_to_cpu(f"torch {torch.__version__}", _remedy)
+        for name, limit in _SHAPE_CACHE_LIMITS.items():
+            os.environ.setdefault(name, limit)
         return torch.device("cpu")
     if (count := torch.cuda.device_count()) < devices:
         raise EngineError(f"This training is set to {devices} devices, but it sees {count} GPUs.")
@@ -25,12 +32,15 @@ def choose_device(threads: int, parent: Parent, devices: int = 1) -> torch.devic
     return torch.device("cuda")
 
 
-def mixed_precision(device: torch.device) -> torch.autocast:
+def mixed_precision(device: torch.device, cpu_bfloat16: bool = False) -> torch.autocast:
     """bfloat16 has the range of float32, so it needs no loss scale that a resume would have to restore.
 
-    A GPU that only emulates it, such as the T4 or the V100, trains in float32.
+    A device that only emulates it, such as the T4, the V100 or most CPUs, trains in float32.
     """
-    native = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = cpu_bfloat16 and any(map(torch.cpu.get_capabilities().get, _BFLOAT16_INSTRUCTIONS))
     return torch.autocast(device.type, torch.bfloat16, enabled=native)
 
 

@@ -70,12 +70,11 @@ def _embed(embedding: Any, stack: Any, layout: Layout) -> Tensor:
 
 def _attend(block: Any, layout: Layout, heads: tuple[Tensor, ...], bias: Tensor, dropout: Dropout) -> Tensor:
     queries, keys, values = heads
-    if dropout.applies_own_masks(queries):
-        # torch's fused attention has no dropout on the CPU.
+    bias = bias.to(queries.dtype)
+    # On the CPU, torch's fused attention has no dropout, and is several times slower in bfloat16.
+    if dropout.applies_own_masks(queries) or (queries.is_cpu and queries.dtype == torch.bfloat16):
         scores = torch.add(bias, queries @ keys.transpose(2, 3), alpha=block.depth_per_head**-0.5)
         context = dropout(scores.softmax(-1)) @ values
     else:
-        context = functional.scaled_dot_product_attention(
-            queries, keys, values, bias.to(queries.dtype), dropout.rate
-        )
+        context = functional.scaled_dot_product_attention(queries, keys, values, bias, dropout.rate)
     return functional.linear(layout.from_heads(context), block.ff_out.weight)

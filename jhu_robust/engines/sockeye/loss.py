@@ -34,16 +34,28 @@ def loss_in_blocks(
     output_layer: Any, states: Tensor, labels: Tensor, smoothing: float
 ) -> tuple[Tensor, Tensor]:
     """Gives the gradients of `loss_by_autograd` without ever holding all logits. For the CPU."""
-    true: Tensor = _BlockLoss.apply(states, output_layer.weight, output_layer.bias, labels, smoothing)  # type: ignore[no-untyped-call]
+    dtype = torch.get_autocast_dtype("cpu") if torch.is_autocast_enabled("cpu") else states.dtype
+    weight, bias = output_layer.weight, output_layer.bias
+    true: Tensor = _BlockLoss.apply(states, weight, bias, labels, smoothing, dtype)  # type: ignore[no-untyped-call]
     return true, true.detach()
 
 
 class _BlockLoss(torch.autograd.Function):
-    """Its value is the true loss and its gradient that of the smoothed one: softmax minus the target."""
+    """Its value is the true loss and its gradient that of the smoothed one: softmax minus the target.
+
+    Each block is multiplied in `dtype`, and the blocks are added up in float32.
+    """
 
     @staticmethod
+    @torch.amp.custom_fwd(device_type="cpu", cast_inputs=torch.float32)  # type: ignore[untyped-decorator]
     def forward(
-        context: Any, states: Tensor, weight: Tensor, bias: Tensor, labels: Tensor, smoothing: float
+        context: Any,
+        states: Tensor,
+        weight: Tensor,
+        bias: Tensor,
+        labels: Tensor,
+        smoothing: float,
+        dtype: torch.dtype,
     ) -> Tensor:
         # The uniform part of the target is the same in every row, so it is subtracted once, up front.
         uniform = smoothing / len(weight)
@@ -51,18 +63,26 @@ class _BlockLoss(torch.autograd.Function):
         by_weight = (states.sum(0) * -uniform).expand_as(weight).contiguous()
         by_bias = torch.full_like(bias, -uniform * len(states))
         true = states.new_zeros(())
+        states, weight, bias = states.to(dtype), weight.to(dtype), bias.to(dtype)
         for start in range(0, len(states), _BLOCK_ROWS):
             block = slice(start, start + _BLOCK_ROWS)
             errors = torch.addmm(bias, states[block], weight.t()).softmax(-1)
             wanted = errors.gather(1, labels[block, None])
-            true -= wanted.clamp(min=torch.finfo(wanted.dtype).tiny).log().sum()
+            true -= wanted.float().clamp(min=torch.finfo(dtype).tiny).log().sum()
             errors.scatter_(1, labels[block, None], wanted - (1 - smoothing))
-            by_states[block].addmm_(errors, weight)
-            by_weight.addmm_(errors.t(), states[block])
+            _add_product(by_states[block], errors, weight)
+            _add_product(by_weight, errors.t(), states[block])
             by_bias += errors.sum(0)
         context.gradients = (by_states, by_weight, by_bias)
         return true
 
     @staticmethod
     def backward(context: Any, *outer: Tensor) -> tuple[Tensor | None, ...]:
-        return (*(gradient.mul_(outer[0]) for gradient in context.gradients), None, None)
+        return (*(gradient.mul_(outer[0]) for gradient in context.gradients), None, None, None)
+
+
+def _add_product(total: Tensor, left: Tensor, right: Tensor) -> None:
+    if total.dtype == left.dtype:
+        total.addmm_(left, right)
+    else:
+        total += left @ right

@@ -58,9 +58,9 @@ def inherit_weights(network: SockeyeModel, vocabularies: Vocabularies, folder: P
     """Sockeye would load weights under any vocabulary of the same size, and scramble the embeddings."""
     parent, parent_vocabularies = load(folder, torch.device("cpu"))
     if parent_vocabularies != vocabularies:
-        raise InputError(f"Cannot continue from {folder}: it has another vocabulary.")
+        raise InputError(f"Cannot continue from {folder}: it has a different vocabulary.")
     if _architecture(parent) != _architecture(network):
-        raise InputError(f"Cannot continue from {folder}: it has another architecture.")
+        raise InputError(f"Cannot continue from {folder}: it has a different architecture.")
     network.load_state_dict(parent.state_dict())
 
 
@@ -78,7 +78,7 @@ def load(folder: Path, device: torch.device) -> tuple[SockeyeModel, Vocabularies
         if isinstance(error, MemoryError | torch.OutOfMemoryError):
             raise
         cause = str(error).partition("\n")[0]
-        raise EngineError(f"{folder} is not a whole Sockeye model: {cause}") from error
+        raise EngineError(f"{folder} is not a complete Sockeye model: {cause}") from error
     return network, Vocabularies(sources[0], targets[0])
 
 

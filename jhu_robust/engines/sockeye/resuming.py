@@ -5,14 +5,15 @@ from collections.abc import Mapping
 import torch
 
 from jhu_robust.engines.sockeye.adam import Adam
+from jhu_robust.engines.sockeye.muon import Muon
 from jhu_robust.engines.training.learner import Arrays
 
 
 class Resumable:
-    def __init__(self, weights: Mapping[str, torch.Tensor], adam: Adam) -> None:
+    def __init__(self, weights: Mapping[str, torch.Tensor], optimizer: Adam | Muon) -> None:
         self._tensors = dict(weights) | {
             f"adam.{kind}.{index}": tensor
-            for kind, tensors in adam.state.items()
+            for kind, tensors in optimizer.state.items()
             for index, tensor in enumerate(tensors)
         }
 

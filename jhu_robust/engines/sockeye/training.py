@@ -20,6 +20,7 @@ from jhu_robust.engines.sockeye.device import choose_device, mixed_precision
 from jhu_robust.engines.sockeye.dropout import Dropout
 from jhu_robust.engines.sockeye.forward import decoder_states
 from jhu_robust.engines.sockeye.loss import loss_by_autograd, loss_in_blocks
+from jhu_robust.engines.sockeye.muon import Muon
 from jhu_robust.engines.sockeye.replicas import Replicas
 from jhu_robust.engines.sockeye.resuming import Resumable
 from jhu_robust.engines.sockeye.scoring import sentence_losses
@@ -51,8 +52,10 @@ class _Learner(Resumable):
         if job.continue_from:
             model_folder.inherit_weights(self._network, vocabularies, job.continue_from)
         self._network.to(device)
-        self._adam = Adam(self._network.parameters(), job.training)
-        super().__init__(dict(self._network.named_parameters()), self._adam)
+        weights = dict(self._network.named_parameters())
+        is_muon = job.training.optimizer == "muon"
+        self._optimizer = Muon(weights, job.training) if is_muon else Adam(weights.values(), job.training)
+        super().__init__(weights, self._optimizer)
 
     @property
     def parameters(self) -> int:
@@ -70,12 +73,14 @@ class _Learner(Resumable):
 
         total = self._shrinking.attempt(max(map(len, share), default=1), gradients)
         self._replicas.add_up(self._network.parameters(), total)
-        self._adam.step(rate)
+        # This reaches only Muon's products of matrices. The weights and the momenta stay in float32.
+        with mixed_precision(self._device, self._settings.cpu_bfloat16):
+            self._optimizer.step(rate)
         return total.item()
 
     def _add_gradients(self, data: Pairs, batches: Sequence[Rows], tokens: int, seed: int) -> torch.Tensor:
         """Each loss is divided by the whole update's tokens, so smaller parts give the same update."""
-        self._adam.forget_gradients()
+        self._optimizer.forget_gradients()
         if self._device.type == "cuda":
             torch.cuda.manual_seed(seed)
         dropout = Dropout(self._settings.dropout, seed)
@@ -83,7 +88,7 @@ class _Learner(Resumable):
         total = torch.zeros((), device=self._device)
         for rows in batches:
             batch = Batch.of(data, rows, self._device)
-            with mixed_precision(self._device):
+            with mixed_precision(self._device, self._settings.cpu_bfloat16):
                 states = decoder_states(self._network, batch, dropout)
                 smoothed, true = loss_function(
                     self._network.output_layer, states, batch.real_labels, self._settings.label_smoothing

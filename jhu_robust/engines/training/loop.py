@@ -97,7 +97,7 @@ class _Training:
                 self._folder.save(at, self._learner.state())
                 saved_at = time.monotonic()
             if due:
-                self._parent.send(curve=[checkpoint.perplexity for checkpoint in at.checkpoints])
+                self._parent.send(checkpoints=[checkpoint.model_dump() for checkpoint in at.checkpoints])
         return limit
 
     def publish(self, stopped_by: str) -> TrainResult | None:

@@ -123,7 +123,8 @@ def set_aside_damage(folder: Path) -> list[str]:
             for path in state, *state.parent.glob("params.*"):
                 path.replace(aside / path.name)
     return [
-        f"its state or a checkpoint was damaged or deleted, so it started again. What was left is in {aside}."
+        "its state or a checkpoint was damaged or deleted, so the training restarted from the beginning. "
+        f"The old files are in {aside}."
         for aside in folder.rglob(_DAMAGED)
     ]
 

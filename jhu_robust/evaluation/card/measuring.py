@@ -6,8 +6,10 @@ from itertools import chain, islice
 from jhu_robust.engines import Listener
 from jhu_robust.errors import InputError
 from jhu_robust.evaluation.card.faults import count_faults
+from jhu_robust.evaluation.card.metric_scores import Outputs, condition_scores
 from jhu_robust.evaluation.card.planted_spans import Planted, found_in_order, plant_spans, without
-from jhu_robust.metrics import ScoringSettings, corpus_bleu, corpus_chrf
+from jhu_robust.metrics import MetricSetup, ScoringSettings, corpus_bleu, corpus_chrf
+from jhu_robust.metrics.registry import METRICS, require_usable
 from jhu_robust.results.card import Card, Condition, SpanCounts, Spans
 from jhu_robust.system import System
 from jhu_robust.text.kytea import KyTea
@@ -32,8 +34,17 @@ def measure_card(
     seed: int = 1,
     kytea: KyTea | None = None,
     listener: Listener | None = None,
+    metrics: Sequence[str] = (),
+    threads: int | None = None,
 ) -> Card:
-    """`real` is noisy text as it was written, and as someone has normalised it."""
+    """Translates the test set as it is and under each kind of noise, and scores the translations.
+
+    `real` is noisy text as it was written, and as someone has normalised it. Each of the `metrics` is also
+    given with an interval and a paired test.
+    """
+    require_usable(metrics)
+    for metric in metrics:
+        METRICS[metric].prepare(scoring)
     sources, references = [source for source, _ in pairs], [reference for _, reference in pairs]
     if not any(map(str.strip, sources)):
         raise InputError("The test set has no source text.")
@@ -43,8 +54,8 @@ def measure_card(
             "They must be two forms of the same sentences."
         )
     sets = {name: (texts, references) for name, texts in _conditions(sources, words, seed).items()}
-    for name, both in zip((NORMALIZED, RAW), real[::-1], strict=True) if real else ():
-        sets[name] = [source for source, _ in both], [reference for _, reference in both]
+    for name, form in zip((NORMALIZED, RAW), real[::-1], strict=True) if real else ():
+        sets[name] = [source for source, _ in form], [reference for _, reference in form]
     planted = plant_spans(sources, seed)
     inputs = [*chain.from_iterable(texts for texts, _ in sets.values()), *(each.text for each in planted)]
     distinct = list(dict.fromkeys(inputs))
@@ -59,9 +70,13 @@ def measure_card(
         return corpus_bleu(hypotheses, wanted, scoring, kytea=kytea)
 
     rows: list[Condition] = []
+    further, setup = {}, MetricSetup((), scoring, kytea=kytea, threads=threads, listener=listener)
     for name, (texts, wanted) in sets.items():
         usual, recase = NORMALIZED if name in (RAW, NORMALIZED) else CLEAN, _CASES.get(name)
         got = [text.casefold() for text in outputs[name]] if recase else outputs[name]
+        if metrics:
+            both = Outputs(outputs[name], wanted, outputs[usual], sets[usual][1], sets[usual][0])
+            further[name] = condition_scores(both, metrics, setup, bool(recase))
         rows.append(
             {
                 "condition": name,
@@ -82,7 +97,10 @@ def measure_card(
         ),
         "usual_bleu": bleu([outputs[CLEAN][each.line] for each in planted], wanted),
     }
-    return {"conditions": rows, "spans": spans, "translations": outputs[CLEAN]}
+    card: Card = {"conditions": rows, "spans": spans, "translations": outputs[CLEAN]}
+    if metrics:
+        card["metrics"] = further
+    return card
 
 
 def _conditions(sources: list[str], words: WordList | None, seed: int) -> dict[str, list[str]]:

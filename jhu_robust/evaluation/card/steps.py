@@ -10,11 +10,12 @@ from jhu_robust.evaluation.card.measuring import measure_card
 from jhu_robust.evaluation.test_sets import segmenter
 from jhu_robust.files import read_versioned, write_json
 from jhu_robust.metrics import ScoringSettings
+from jhu_robust.metrics.registry import metric_versions
 from jhu_robust.results.card import Card, CardComparison
 from jhu_robust.system import System
 from jhu_robust.system.training import ENGINE_NEEDS
 from jhu_robust.text.noise import read_word_list
-from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary, package_versions
+from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
 
 _FILE, _FORMAT = "card.json", 1
 
@@ -33,9 +34,10 @@ class MeasureCard(Step):
     scoring: ScoringSettings
     kytea: Input | None
     versions: dict[str, str]
+    metrics: tuple[str, ...] = ()
 
     def tools(self) -> Mapping[str, str]:
-        return package_versions("sacrebleu")
+        return metric_versions(["bleu", *self.metrics], self.scoring)
 
     def run(self, context: Context) -> Summary:
         real = [list(stored_pairs(corpus.path)) for corpus in self.real]
@@ -48,6 +50,8 @@ class MeasureCard(Step):
                 words=read_word_list(self.misspellings.path) if self.misspellings else None,
                 kytea=segmenter(self.kytea),
                 listener=context,
+                metrics=self.metrics,
+                threads=context.cores,
             )
         write_json(context.output / _FILE, {"format": _FORMAT, **card})
         return {}

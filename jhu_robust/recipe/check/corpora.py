@@ -6,6 +6,7 @@ from jhu_robust.corpus.catalogue import load_catalogue
 from jhu_robust.corpus.demo import generate
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair, primary_language
+from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.problems import Key, Problem
 from jhu_robust.recipe.recipe import Recipe
 
@@ -23,7 +24,7 @@ def _use_problems(recipe: Recipe) -> Iterator[Problem]:
     }
     learned |= {name for study in recipe.studies.values() if study.domains for name in study.domains.train}
     uses = {
-        "learned from": learned,
+        "training text": learned,
         "a validation set": recipe.validation.roles,
         "a test set": recipe.tests.roles,
     }
@@ -37,7 +38,11 @@ def _use_problems(recipe: Recipe) -> Iterator[Problem]:
     for name in recipe.validation.roles | recipe.tests.roles:
         for key in ("normalize_target", "pollute", "filter", "back_translate"):
             if getattr(recipe.corpora[name], key):
-                yield Problem(("corpora", name, key), "would change a reference; it is for training text.")
+                yield Problem(
+                    ("corpora", name, key),
+                    "this key is only for training text. "
+                    "In a validation or test set it would change the references.",
+                )
 
 
 def _origin_problems(recipe: Recipe) -> Iterator[Problem]:
@@ -46,12 +51,27 @@ def _origin_problems(recipe: Recipe) -> Iterator[Problem]:
         entry = load_catalogue().corpora.get(corpus.catalogue or "")
         language = entry.language if entry else None
         yield from _unlisted(key, corpus.catalogue, None if language else recipe.languages)
-        if language and primary_language(language) != primary_language(recipe.languages.target):
+        others = _readers_without_a_teacher(recipe, name) if recipe.has_only_sources(name) else []
+        is_for_students = recipe.has_only_sources(name) and recipe.uses[name] == "training" and not others
+        side = "source" if is_for_students else "target"
+        if language and primary_language(language) != primary_language(
+            wanted := getattr(recipe.languages, side)
+        ):
             yield Problem(
-                (*key, "catalogue"), f"is in {language}, not the target, {recipe.languages.target}."
+                (*key, "catalogue"),
+                f"this text is in {language}, but it must be in the {side} language, {wanted}.",
             )
-        if (language or corpus.monolingual) and not corpus.back_translate:
-            yield Problem(key, "has no sources. Name the system that writes them as `back_translate`.")
+        if is_for_students and corpus.filter:
+            yield Problem((*key, "filter"), "filtering needs two sides, but this text is monolingual.")
+        if language and (corpus.domain or corpus.domains):
+            yield Problem(key, "is monolingual, but `domain` and `domains` are for parallel text.")
+        if recipe.has_only_sources(name) and not is_for_students:
+            yield Problem(
+                key,
+                "this monolingual text has no source side. Set `back_translate` to the system that is to "
+                "write one. Text in the source language can be used only in the `train` of a system with "
+                "`distil_from`" + (f", but '{others[0]}' reads it untranslated." if others else "."),
+            )
     if recipe.misspellings and recipe.reads_misspellings:
         yield from _unlisted(("misspellings",), recipe.misspellings.catalogue, None)
     for name, submission in recipe.submissions.items():
@@ -59,14 +79,23 @@ def _origin_problems(recipe: Recipe) -> Iterator[Problem]:
     if recipe.needs_kytea:
         yield from _unlisted(("kytea",), recipe.kytea.catalogue, None)
     for name in recipe.uses:
-        if wanted := recipe.corpora[name].generate:
+        if asked := recipe.corpora[name].generate:
             try:
-                generate(
-                    recipe.languages, wanted.domain, wanted.split, wanted.size, wanted.seed, wanted.max_words
-                )
+                generate(recipe.languages, asked.domain, asked.split, asked.size, asked.seed, asked.max_words)
             except InputError as error:
                 yield Problem(("corpora", name, "generate"), str(error))
                 return
+
+
+def _readers_without_a_teacher(recipe: Recipe, name: str) -> list[str]:
+    """A later stage that mixes in its first stage's text would get that text untranslated."""
+    readers = [
+        node
+        for node in Graph(recipe).systems.values()
+        if name in (*node.section.train, *node.section.mix_from, *node.section.text.learn_from)
+        or (node.section.mix and not node.section.mix_from and name in node.trained_on)
+    ]
+    return [each.name for each in readers if not (each.section.distil_from and name in each.section.train)]
 
 
 def _unlisted(key: Key, name: str | None, pair: Pair | None) -> Iterator[Problem]:
@@ -81,4 +110,7 @@ def _unlisted(key: Key, name: str | None, pair: Pair | None) -> Iterator[Problem
     if not listing.members:
         yield Problem((*key, "catalogue"), f"the catalogue does not know the files of '{name}'.")
     elif key[0] == "submissions" and (len(listing.parts) > 1 or listing.lines or listing.columns):
-        yield Problem((*key, "catalogue"), f"'{name}' is not one test file. Make it a corpus, and name that.")
+        yield Problem(
+            (*key, "catalogue"),
+            f"'{name}' is not a single test file. Add it under `corpora`, and name it here as `corpus`.",
+        )

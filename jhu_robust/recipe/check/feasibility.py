@@ -8,6 +8,7 @@ from jhu_robust.evaluation.selection import BEST
 from jhu_robust.evaluation.test_sets import COPY_SOURCE
 from jhu_robust.recipe.check.corpora import corpus_problems
 from jhu_robust.recipe.check.helper_systems import helper_system_problems
+from jhu_robust.recipe.check.judging import judging_problems
 from jhu_robust.recipe.check.search import search_problems, searched_systems
 from jhu_robust.recipe.check.studies import study_problems
 from jhu_robust.recipe.graph.graph import Graph
@@ -38,6 +39,7 @@ def feasibility_problems(graph: Graph) -> Iterator[Problem]:
     yield from _result_problems(graph)
     yield from _output_problems(graph)
     yield from _missing_libraries(graph)
+    yield from judging_problems(recipe)
     for name in graph.engines():
         if obstacle := get_engine(name).obstacle():
             yield Problem(("engine",) if name == recipe.engine else ("systems",), obstacle)
@@ -76,18 +78,22 @@ def _output_problems(graph: Graph) -> Iterator[Problem]:
     for name, node in limited.items():
         if node.harden or name in (recipe.card.systems if recipe.card else ()) or name in recipe.studies:
             yield Problem(
-                node.key, "rests on files of outputs, so it cannot be hardened, or given noisy text."
+                node.key,
+                "this system depends on ready-made translations (`outputs`), so it cannot be hardened, or be "
+                "used in a robustness card or a study.",
             )
     candidates = [] if recipe.search.enabled else graph.candidates_for_best(graph.fixed_systems)
     if not (candidates or recipe.search.enabled):
         yield Problem(
-            ("systems",), "none has outputs for every validation set, so none can be chosen as the best."
+            ("systems",), "no system has outputs for every validation set, so none can be chosen as the best."
         )
     for name, submission in recipe.submissions.items():
         for system in candidates if submission.system == BEST else [submission.system]:
             if system in limited and not limited[system].covers([name]):
                 yield Problem(
-                    ("submissions", name), f"'{system}' rests on files of outputs, and lacks one for this."
+                    ("submissions", name),
+                    f"'{system}' depends on ready-made translations (`outputs`), and has no file for this "
+                    "submission.",
                 )
 
 

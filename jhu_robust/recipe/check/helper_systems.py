@@ -29,27 +29,44 @@ def _use_problems(corpus: CorpusNode, reference: Reference) -> Iterator[Problem]
     writes = reference == corpus.back_translator
     if corpus in with_dependencies([system]):
         relation, task = ("needs", "write") if writes else ("learns from", "filter")
-        yield Problem(reference.key, f"'{system.name}' {relation} '{corpus.name}', which it is to {task}.")
+        yield Problem(
+            reference.key,
+            f"'{system.name}' {relation} '{corpus.name}', so it cannot also {task} that corpus.",
+        )
     if not reference.is_reverse:
         return
-    if any(each.section.interpolate for each in system.lineage):
+    if any(each.section.interpolate for each in system.with_origins):
         yield Problem(
-            ("corpora", corpus.name), "needs a system in the other direction, which cannot `interpolate`."
+            ("corpora", corpus.name),
+            "this corpus needs a system in the other direction, and such a system cannot use `interpolate`.",
         )
-    for model in (each for each in system.lineage if each.section.kind == "pretrained"):
+    for student in (each for each in system.with_origins if each.teacher):
+        for name in filter(corpus.recipe.has_only_sources, student.section.train):
+            yield Problem(
+                reference.key,
+                f"needs '{student.name}' in the other direction, but it trains on '{name}', which has text "
+                "in only one language. Name a system that trains on parallel text alone.",
+            )
+    for model in (each for each in system.with_origins if each.section.kind == "pretrained"):
         advice = (
             _OTHER_WAY if writes else "Wrap a model for the other direction, and give it as `reverse_scorer`."
         )
         for _, fault in model.input_problems():
             yield Problem(reference.key, f"needs '{model.name}' in the other direction, but {fault} {advice}")
-    for fixed in (each for each in system.lineage if not (each.can_be_reversed or each.section.reversed)):
+    for fixed in (
+        each for each in system.with_origins if not (each.can_be_reversed or each.section.reversed)
+    ):
         what = "a stored system" if fixed.section.folder else f"a system of the kind '{fixed.section.kind}'"
         if writes:
             yield Problem(
-                reference.key, f"must be trained by the recipe: {what} cannot be turned round. {_OTHER_WAY}"
+                reference.key, f"must be trained by the recipe: {what} cannot be reversed. {_OTHER_WAY}"
             )
         else:
-            yield Problem(reference.key, f"is {what}, so give the other direction's as `reverse_scorer`.")
+            yield Problem(
+                reference.key,
+                f"this is {what}, which cannot be reversed. "
+                "Give a system for the other direction as `reverse_scorer`.",
+            )
 
 
 def _scorer_problems(graph: Graph) -> Iterator[Problem]:

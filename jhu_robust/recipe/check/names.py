@@ -43,7 +43,10 @@ def name_problems(graph: Graph, needs_tests: bool = True) -> Iterator[Problem]:
         for reference in (each for node in nodes.values() for each in node.references()):
             yield from unknown_names(reference.key, [reference.name], known[reference.what], reference.what)
     for key, names, what in _other_mentions(recipe):
-        yield from unknown_names(key, names, valid[what], what)
+        if key == ("filtering", "scorer") and recipe.filtering.scorer in {"embedding"} - set(valid[what]):
+            yield Problem(key, "names a system. To filter by a sentence encoder, write `method: embedding`.")
+        else:
+            yield from unknown_names(key, names, valid[what], what)
     if cycle := graph.cycle():
         yield Problem(("systems", cycle[0]), f"depends on itself: {' -> '.join(cycle)}.")
 

@@ -94,14 +94,14 @@ def space_problems(space: Space, place: Key) -> Iterator[Problem]:
 def _key_fault(dotted: str, beside: list[str]) -> str | None:
     section, keys = settings_keys(dotted)
     if section not in _SECTIONS or not keys[0]:
-        return f"unknown key. A trial's settings stand under {', '.join(_SECTIONS)}."
+        return f"unknown key. A trial's settings belong under {', '.join(_SECTIONS)}."
     valid = list(type(SystemSection.model_fields[section].default).model_fields)
     if keys[0] not in valid:
         return f"unknown key. {suggestion(keys[0], [*valid, 'layers'] if section == 'model' else valid)}"
     if dotted in _FIXED:
         return f"cannot be searched: {_FIXED[dotted]}."
     if len(keys) > 1 and any(f"{section}.{name}" in beside for name in keys):
-        return f"sets {' and '.join(keys)}, so neither can be searched beside it."
+        return f"this key sets {' and '.join(keys)}, so those cannot be searched as well."
     return None
 
 
@@ -147,11 +147,11 @@ def _dimension_fault(dotted: str, written: Dimension, is_grid: bool) -> str | No
         if isinstance(low, bool):
             return "is not a number, so it needs a list of values."
         if isinstance(low, int) and written.step and written.step % 1:
-            return "takes whole numbers, so its `step` must be one."
+            return "this setting takes whole numbers, so its `step` must be a whole number."
     dimension = typed_dimension(dotted, written)
     if isinstance(dimension, Range):
         return (
-            "has no end of values, so a grid needs a `step` for it."
+            "this range is continuous, so a grid search needs a `step` for it."
             if is_grid and not dimension.count
             else None
         )
@@ -161,7 +161,10 @@ def _dimension_fault(dotted: str, written: Dimension, is_grid: bool) -> str | No
 def _whole_problems(recipe: Recipe) -> Iterator[Problem]:
     template, dimensions = TrialTemplate.of(recipe), typed_dimensions(recipe)
     if recipe.search.sampler == "grid" and (count := combinations(dimensions)) > LARGEST_GRID:
-        yield Problem(SPACE, f"is a grid of {count:,}; the limit is {LARGEST_GRID:,}. Use `sampler: random`.")
+        yield Problem(
+            SPACE,
+            f"the grid has {count:,} combinations, and the limit is {LARGEST_GRID:,}. Use `sampler: random`.",
+        )
     if dimensions and not _example(template, dimensions) and not list(searched_systems(recipe)):
         cause = template.obstacle(next(_some_combinations(dimensions)))
         yield Problem(SPACE, f"has no possible combination. For example, {cause}")

@@ -20,15 +20,24 @@ def search_warnings(graph: Graph) -> Iterator[str]:
         # A search makes its own second stages and ensemble, but nothing else that is built on stage 1.
         if not (node.has_weights or node.section.train) and name not in made:
             yield f"{name} is not made, since the search replaces one of its members."
+        elif (
+            name not in made
+            and node.rests_on_a_student
+            and graph.systems[recipe.stages[0]] not in node.lineage
+        ):
+            yield (
+                f"{name} is not made, since the search replaces its teacher. "
+                "Once the search has ended, give a trial's name as `distil_from`."
+            )
     for key, value, cause in never_drawn(recipe):
         yield f"no trial can have {key}={value}, so that value is skipped. For example, {cause}"
     size, drawn = combinations(typed_dimensions(recipe)), search.trials - len(search.enqueue)
     if search.space.dimensions and drawn > size:
-        yield f"the search space has only {size} settings, so no more than that are drawn."
+        yield f"the search space has only {size} combinations, so at most that many trials are drawn."
     if search.halving and not rungs(recipe):
-        yield "a training has too few checkpoints for halving, so every trial is finished."
+        yield "a training has too few checkpoints for halving, so every trial is trained to its end."
     if search.sampler == "grid" and 0 < drawn < size:
-        yield f"the grid has {size} settings, of which search.trials lets {drawn} be tried."
+        yield f"the grid has {size} combinations, but search.trials allows only {drawn} of them."
     yield from _rate_warnings(recipe)
 
 

@@ -35,21 +35,31 @@ def _template_problems(recipe: Recipe, template: str, key: Key) -> Iterator[Prob
     if not studies:
         yield Problem(key, "names no study. Give it `vocabulary`, `noise`, `domains` or `depth`.")
     if (vocabularies or settings.depth) and (not system.train or system.continue_from):
-        yield Problem(key, f"'{template}' must be trained from the start for other vocabularies or depths.")
+        yield Problem(
+            key,
+            f"'{template}' must be trained from the start, because the study trains it again with other "
+            "vocabularies or depths.",
+        )
     elif retrains and not system.train:
         yield Problem(
-            key, f"'{template}' is not trained here, so it can have no further seeds or noised training."
+            key,
+            f"'{template}' is not trained by this recipe, so the study cannot train it again with other "
+            "seeds or with noise.",
         )
     elif vocabularies - {CHARACTERS} and system.text.subwords == CHARACTERS:
         yield Problem(
-            key, f"'{template}' has characters. Give it the subwords whose sizes are to be compared."
+            key,
+            f"'{template}' is a character model. "
+            "To compare vocabulary sizes, set its text.subwords to bpe or sentencepiece.",
         )
     if (
         any(not study.vocabularies for study in measuring_studies(settings))
         and template not in recipe.fixed_systems
     ):
         yield Problem(
-            key, f"the search takes the place of '{template}', so that cannot be measured as it is."
+            key,
+            f"the search replaces '{template}' with its trials, so the study cannot measure that system. "
+            "Give the study `vocabularies`, or switch the search off.",
         )
 
 
@@ -88,7 +98,7 @@ def _tuning_problems(recipe: Recipe, template: str, key: Key) -> Iterator[Proble
             return
         if space and space.combinations > _MOST_CANDIDATES:
             yield Problem(
-                place, f"has {space.combinations:,} combinations; the most is {_MOST_CANDIDATES:,}."
+                place, f"has {space.combinations:,} combinations, and the limit is {_MOST_CANDIDATES:,}."
             )
             return
         for varied in sorted(_VARIED.intersection(space.choices if space else ())):

@@ -45,7 +45,7 @@ def recipe_warnings(graph: Graph, entries: Entries) -> Iterator[str]:
 def _robustness_warnings(recipe: Recipe) -> Iterator[str]:
     for name in recipe.card.systems if recipe.card else ():
         if name in recipe.left_out:
-            yield f"the card goes without {name}, which this run does not make."
+            yield f"the robustness card leaves out {name}, because this run does not make that system."
     if recipe.limits_general_loss and not recipe.validation.general:
         yield "scoring.max_general_loss has no effect without a general validation set."
     if any(system.folder for system in recipe.systems.values()):
@@ -69,7 +69,10 @@ def _study_warnings(recipe: Recipe, entries: Entries) -> Iterator[str]:
         for key, entry in entries.items():
             own = key[2:] if key[:2] == ("systems", template) else key
             if entry.is_override and key != own and ".".join(own) in varied:
-                yield f"{entry.place} does not reach the systems for which studies.{template} varies it."
+                yield (
+                    f"{entry.place} does not apply to the systems in which studies.{template} varies that "
+                    "setting."
+                )
         if settings.domains and choose_estimator(settings.domains.estimator) == "built-in":
             corpora = settings.domains.train or recipe.trained_on(template)
             megabytes = sum(training_text(recipe, name).megabytes for name in corpora)
@@ -83,7 +86,7 @@ def _overrides_without_effect(recipe: Recipe, entries: Entries) -> Iterator[str]
     for key, entry in entries.items():
         setting = key[2:] if key[:2] == ("systems", recipe.stages[0]) and entry.written == key else key
         if entry.is_override and setting in searched:
-            yield f"{entry.place} does not reach the trials, which draw it from search.space."
+            yield f"{entry.place} does not apply to the trials, which draw that setting from search.space."
         if (
             entry.is_override
             and key[0] == "search"
@@ -101,6 +104,6 @@ def _overrides_without_effect(recipe: Recipe, entries: Entries) -> Iterator[str]
             ]
             if passed_by:
                 yield (
-                    f"{entry.place} does not reach the systems with a preset or value of their own: "
+                    f"{entry.place} does not apply to the systems with a preset or value of their own: "
                     f"{', '.join(passed_by)}. For one of them, set systems.{passed_by[0]}.{'.'.join(key)}."
                 )

@@ -73,8 +73,10 @@ class Graph:
         return []
 
     def lineages(self, names: Iterable[str | None]) -> set[str]:
-        """These systems, and all that they are built on."""
-        return {each.name for name in names if name in self.systems for each in self.systems[name].lineage}
+        """These systems, and all that they are built on or distilled from."""
+        return {
+            each.name for name in names if name in self.systems for each in self.systems[name].with_origins
+        }
 
     @property
     def fixed_systems(self) -> list[str]:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from jhu_robust.recipe.plan.systems import SystemPlans
     from jhu_robust.recipe.plan.text import PlannedText
 
+INT8_OF_STUDENTS = " A student decodes in int8, unless its own section says `decoding: {int8: false}`."
+
 
 @dataclass(frozen=True)
 class PlannedModels:
@@ -95,13 +97,13 @@ class ModelsNode(SystemNode):
     def input_problems(self) -> Iterator[Problem]:
         for parent in self.parents:
             if not any(parent.input_problems()) and not parent.has_weights:
-                advice = "which has no weights"
+                advice = "which has no weights of its own"
                 if parent.section.combine:
-                    advice = "a combination. Name its members"
+                    advice = "which is a combination. Name its members instead"
                 elif parent.pretrained:
-                    advice = "a pretrained model. `combine` takes those"
+                    advice = "which is a pretrained model. Use `combine` for pretrained models"
                 elif parent.section.based_on:
-                    advice = f"which is `based_on` another. Name '{parent.section.based_on}'"
+                    advice = f"which is `based_on` another system. Name '{parent.section.based_on}' instead"
                 yield Problem(self.key, f"cannot be built on '{parent.name}', {advice}.")
 
     def problems(self) -> Iterator[Problem]:
@@ -135,9 +137,10 @@ def backend_problems(system: SystemNode, key: Key) -> Iterator[Problem]:
         return
     place = (*key, "decoding", "int8" if decoding.int8 else "backend")
     engines = filter(None, (each.engine for each in (system, *system.parents) if each.models))
+    note = INT8_OF_STUDENTS if decoding.int8 and system.rests_on_a_student else ""
     if system.models_at_once > 1:
         yield Problem(place, f"needs CTranslate2, which cannot run the ensemble '{key[-1]}'.")
     elif unable := [name for name in engines if "export" not in get_engine(name).abilities]:
-        yield Problem(place, f"needs CTranslate2, to which the {unable[0]} engine exports no model.")
+        yield Problem(place, f"needs CTranslate2, but the {unable[0]} engine exports no model for it.{note}")
     elif decoding.backend == "sockeye":
-        yield Problem(place, "needs CTranslate2, but the backend is sockeye.")
+        yield Problem(place, f"needs CTranslate2, but the backend is sockeye.{note}")

@@ -53,7 +53,7 @@ class PretrainedModel:
     def turned_round(self) -> "PretrainedModel":
         options = self.options
         if options.prefix or (options.prompt and "{target}" not in options.prompt):
-            raise InputError("its `prefix` or `prompt` is for one direction, so it cannot be turned round.")
+            raise InputError("its `prefix` or `prompt` is for one direction, so it cannot be reversed.")
         codes = {"source_code": options.target_code, "target_code": options.source_code}
         return PretrainedModel(options.model_copy(update=codes))
 

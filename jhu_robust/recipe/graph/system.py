@@ -108,6 +108,25 @@ class SystemNode(Node):
     def parents(self) -> list["SystemNode"]:
         return [node for node in self.dependencies if isinstance(node, SystemNode)]
 
+    @property
+    def teacher(self) -> "SystemNode | None":
+        """The system whose translations it learns from."""
+        return None
+
+    @property
+    def rests_on_a_student(self) -> bool:
+        return any(each.teacher for each in self.lineage)
+
+    @cached_property
+    def with_origins(self) -> list["SystemNode"]:
+        """Its lineage, with the teacher of each student in it, and that teacher's own origins."""
+
+        def origins(node: Node) -> list[SystemNode]:
+            assert isinstance(node, SystemNode)
+            return [*node.parents, *filter(None, [node.teacher])]
+
+        return cast(list[SystemNode], reachable([self], origins))
+
     @cached_property
     def lineage(self) -> list["SystemNode"]:
         """Itself, and every system that it is built on."""

@@ -62,7 +62,10 @@ def parse_entries(text: str, name: str, folder: Path, prefix: Key, numbered: boo
         nonlocal seen
         seen += 1
         if seen > _MOST_VALUES or depth > _DEEPEST:
-            raise RecipeError(f"{name} has over {_MOST_VALUES:,} values or over {_DEEPEST} levels.")
+            raise RecipeError(
+                f"{name} has over {_MOST_VALUES:,} values or over {_DEEPEST} levels of nesting, too many for "
+                "settings."
+            )
 
     def value(node: yaml.Node, depth: int, is_in_a_list: bool = False) -> Any:
         count(depth)

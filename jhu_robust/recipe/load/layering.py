@@ -84,7 +84,7 @@ def _parse_override(override: str) -> Entries:
     if not equals or not all(key):
         raise RecipeError(f"{place}: write KEY=VALUE, such as training.max_updates=1000.")
     if key[0] in ("extends", "scale", "scales"):
-        raise RecipeError(f"{place}: `{key[0]}` can stand only in a recipe file. For a scale, use --scale.")
+        raise RecipeError(f"{place}: `{key[0]}` can be set only in a recipe file. For a scale, use --scale.")
     parents = {key[:depth]: Entry({}, place, key[:depth], Path.cwd()) for depth in range(1, len(key))}
     return _refuse_unknown_keys(parents | parse_entries(value, place, Path.cwd(), key, numbered=False))
 

@@ -1,5 +1,6 @@
 """From a recipe's name or file to a checked `Recipe`."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -16,15 +17,18 @@ from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.load.entries import Entries, nested, under
 from jhu_robust.recipe.load.layering import layered
 from jhu_robust.recipe.load.library import find_recipe
+from jhu_robust.recipe.load.named_models import anchor_model_folders
 from jhu_robust.recipe.load.outside_systems import anchor_outside_systems, with_text_to_mix
 from jhu_robust.recipe.load.refusals import annotation_at, refusal
+from jhu_robust.recipe.load.students import make_students_fast
 from jhu_robust.recipe.problems import Key, Problem, schema_problems
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.schema import RecipeFile
 from jhu_robust.system.kinds import recipe_kinds
 
+_VARIANT, _LONGEST_VARIANT = re.compile(r"\w[\w.+-]*"), 60
 _PATH_KEYS = {
-    "corpora": ("source", "target", "file", "monolingual"),
+    "corpora": ("source", "target", "file", "monolingual", "domains", "noise"),
     "systems": ("folder",),
     "submissions": ("source",),
     "filtering": ("reverse_scorer",),
@@ -40,16 +44,27 @@ def load_recipe(
     data: Path | None = None,
     *,
     needs_tests: bool = True,
+    variant: str | None = None,
 ) -> Recipe:
-    """Every fault that can be found without reading the corpora is reported here.
+    """Reads a recipe, given a built-in name such as `fr-en` or a file, and checks it.
 
-    `overrides` are KEY=VALUE. A relative path is looked for beside the file that names it, then in
-    `data`, which defaults to JHU_ROBUST_DATA.
+    It raises RecipeError for every fault that can be found without reading the corpora. `overrides` are
+    KEY=VALUE, as for `--set`. A relative path is looked for beside the file that names it, and then in
+    `data`, which defaults to JHU_ROBUST_DATA. `variant` is added to the name of the run, as `--name` does.
     """
+    if variant is not None and not (
+        _VARIANT.fullmatch(variant) and len(variant.encode()) <= _LONGEST_VARIANT
+    ):
+        raise InputError(
+            f"'{variant}' cannot name a run. "
+            f"Use up to {_LONGEST_VARIANT} letters, digits, '.', '-', '+' and '_'."
+        )
     data = data_folder(data)
     path = find_recipe(str(recipe), Path())
     entries, scale = layered(path, scale, overrides)
     anchor_outside_systems(entries, data)
+    anchor_model_folders(entries, data)
+    make_students_fast(entries)
     missing = list(_locate_files(entries, data))
 
     def refuse_any(problems: Iterable[Problem]) -> None:
@@ -61,7 +76,9 @@ def load_recipe(
         RecipeFile.model_validate(content)
     except ValidationError as error:
         raise refusal(schema_problems(error), entries) from None
-    loaded = Recipe.model_validate(content | {"name": path.stem, "scale": scale, "data": data})
+    loaded = Recipe.model_validate(
+        content | {"name": path.stem, "scale": scale, "data": data, "variant": variant}
+    )
     loaded = _with_usual_tokenizer(loaded)
     refuse_any(_option_problems(loaded))
     refuse_any(choice_problems(loaded))

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from jhu_robust.engines.pretrained.hub import name_and_revision
 from jhu_robust.files import with_home
 from jhu_robust.recipe.graph.kinds import starts_from_a_pretrained_model
 from jhu_robust.recipe.load.entries import Entries
@@ -18,7 +19,7 @@ def anchor_outside_systems(entries: Entries, data: Path | None) -> None:
             named = entries.get((*key, "name"), entry)
             if isinstance(named.value, str):
                 is_there = any((root / with_home(named.value)).is_dir() for root in [named.folder, *roots])
-                name, _, revision = named.value.removeprefix("hf:").partition("@")
+                name, revision = name_and_revision(named.value)
                 entries.pop((*key, "name"), None)
                 entries[key] = entry._replace(value={})
                 if named.value.startswith((".", "/", "~")) or is_there:
@@ -47,6 +48,7 @@ def with_text_to_mix(recipe: Recipe) -> Recipe:
         *(each.corpus for each in recipe.submissions.values()),
     }
     taken |= {corpus.pollute.foreign for corpus in recipe.corpora.values() if corpus.pollute}
+    taken |= {name for name in recipe.corpora if recipe.has_only_sources(name)}
     free = [
         name for name, corpus in recipe.corpora.items() if name not in taken and not corpus.back_translate
     ]

@@ -14,7 +14,9 @@ from jhu_robust.workflow.step import step_kinds
 
 
 def load_site(file: Path | str | None = None) -> Site:
-    """The default is JHU_ROBUST_SITE, and without that the cluster's default partition."""
+    """Reads a site file for `Run.execute`. The default is JHU_ROBUST_SITE, and without that the cluster's
+    defaults.
+    """
     file = file or os.environ.get("JHU_ROBUST_SITE")
     if not file:
         return Site()

@@ -33,6 +33,7 @@ def card_plan(
             part(recipe.scoring, ScoringSettings),
             held_out.kytea,
             systems.graph.systems[name].decoder_versions(),
+            recipe.scoring.further_metrics if card.metrics is None else card.metrics,
         )
 
     def compare(best: str) -> Input:

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from functools import cache, cached_property
 
 from jhu_robust.adaptation.back_translation import BackTranslate
-from jhu_robust.corpus.steps import CleanCorpus, PolluteCorpus, corpus_step
+from jhu_robust.adaptation.distillation import translated_by
+from jhu_robust.corpus.labelled import LABELS_FILE, ReadLabelled
+from jhu_robust.corpus.steps import CleanCorpus, PolluteCorpus, ReadCorpus, ReverseCorpus, corpus_step
 from jhu_robust.corpus.stored import TARGET
-from jhu_robust.filtering import PassSettings
+from jhu_robust.filtering import EncoderSettings, PassSettings
 from jhu_robust.filtering.steps import SelectPairs, scores_of
 from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.graph.system import SystemNode
@@ -25,10 +27,12 @@ class CorpusPlans:
         self.read = {name: self._read(name) for name in recipe.uses}
         held_out = sorted(recipe.validation.roles | recipe.tests.roles)
         self._held_out = tuple(self.read[n] for n in held_out if not recipe.corpora[n].allow_overlap)
-        self._learned = recipe.learned_corpora
+        self._learned = [name for name in recipe.learned_corpora if not recipe.has_only_sources(name)]
         self._cleaned = cache(self._cleaning)
         self.scores = cache(self._scoring)
         self.selection = cache(self._selecting)
+        self.translated: dict[str, Step] = {}
+        """The cleaned translations of the teachers that are planned so far, by corpus and teacher."""
 
     @cached_property
     def cleaned(self) -> dict[str, Step]:
@@ -40,6 +44,19 @@ class CorpusPlans:
             return self.selection(name)
         return self._cleaned(name) if name in self._learned else self.read[name]
 
+    def distilled(self, name: str, corpus: Step, teacher: SystemNode, shard_lines: int) -> Step:
+        """`corpus` has the sources of the corpus `name`, in the teacher's direction."""
+        title = f"{name} by {teacher.step_name}"
+        translated = translated_by(
+            title, self._folder_of(teacher), teacher.decoder_versions(), corpus, shard_lines
+        )
+        held_out = self._held_out
+        if teacher.is_reverse:
+            held_out = tuple(ReverseCorpus(f"reverse a held-out set for {title}", each) for each in held_out)
+        cleaned = CleanCorpus(f"clean {title}", teacher.pair, translated, held_out, self._recipe.cleaning)
+        self.translated[title] = cleaned
+        return cleaned
+
     def scorers(self, name: str) -> list[Input]:
         """The forward and the reverse system that score a corpus, if its pair scorer needs them."""
         nodes = (self._graph.system(each.name, each.is_reverse) for each in self._graph.corpora[name].scorers)
@@ -47,14 +64,26 @@ class CorpusPlans:
         stored = self._recipe.filtering.reverse_scorer
         return [*systems, File(stored)] if systems and stored else systems
 
+    def labels(self, name: str) -> Input | None:
+        """The file with the domain and the noise of each pair. Generated text has neither."""
+        settings = self._recipe.corpora[name]
+        plain = corpus_step(name, settings, self._pair, self._recipe.data)
+        if type(plain) is not ReadCorpus:
+            return None
+        return ReadLabelled.instead_of(plain, settings, f"read the labels of {name}") / LABELS_FILE
+
     def _reading(self, name: str) -> Step:
         settings = self._recipe.corpora[name]
         if any(each.pollute and each.pollute.foreign == name for each in self._recipe.corpora.values()):
             # It is meant to be in other languages.
             settings = settings.model_copy(update={"check_languages": False})
-        step = corpus_step(name, settings, self._pair, self._recipe.data)
+        pair = self._pair.reversed() if self._recipe.has_only_sources(name) else self._pair
+        step = corpus_step(name, settings, pair, self._recipe.data)
+        if settings.domain:
+            assert isinstance(step, ReadCorpus)
+            step = ReadLabelled.instead_of(step, settings, step.name)
         if settings.detokenize:
-            step = Detokenize(f"detokenize {name}", self._pair, step)
+            step = Detokenize(f"detokenize {name}", pair, step)
         if settings.normalize_target:
             step = NormalizeTarget(f"normalize {name}", self._pair, step)
         if pollution := settings.pollute:
@@ -86,6 +115,7 @@ class CorpusPlans:
             self.scorers(name),
             passes,
             filtering.shard_pairs,
+            part(filtering, EncoderSettings),
         )
 
     def _selecting(self, name: str) -> Step:

@@ -67,7 +67,10 @@ def disk_needed(recipe: Recipe) -> Disk:
     copies = {(name, "filtered") for name in recipe.filtered}
     for node, _ in _planned_trainings(recipe):
         section, tokenizer = node.section, node.text_stages.tokenizer
-        copies |= {(name, f"{node.pair} {tokenizer}") for name in section.train}
+        teacher = section.distil_from
+        copies |= {(name, f"{node.pair} {teacher} {tokenizer}") for name in section.train}
+        if teacher:
+            copies |= {(name, f"{how} {teacher}") for name in section.train for how in ("shards", "cleaned")}
         if not section.training.sampling:
             copies |= {
                 (name, f"{node.pair} {node.vocabulary} {section.training.noise}") for name in section.train
@@ -134,6 +137,7 @@ def _training(node: TrainingNode) -> Training:
 def _listings(recipe: Recipe) -> Iterator[Listing]:
     named = [recipe.corpora[name].catalogue for name in recipe.uses]
     named += [recipe.misspellings.catalogue] if recipe.misspellings and recipe.reads_misspellings else []
+    named += [study.noise.natural_catalogue for study in recipe.studies.values() if study.noise]
     for name in filter(None, named + [submission.catalogue for submission in recipe.submissions.values()]):
         yield _listing(recipe, name)
 
@@ -163,6 +167,9 @@ def _read(recipe: Recipe, name: str) -> Text:
 
 def training_text(recipe: Recipe, name: str) -> Text:
     text = _read(recipe, name)
+    if recipe.has_only_sources(name):
+        # A teacher writes the other side.
+        return Text(text.pairs, 2 * text.megabytes)
     if name not in recipe.filtered:
         return text
     selection = recipe.selection(name)

@@ -6,11 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from jhu_robust.corpus.stored import SOURCE, TARGET
+from jhu_robust.evaluation.choosing_by_metric import ScoreCandidates
 from jhu_robust.evaluation.selection import VALIDATION_FILE, Validate
-from jhu_robust.evaluation.test_sets import Translate, TranslateForChoice
+from jhu_robust.evaluation.speed import TimeTranslation
+from jhu_robust.evaluation.test_sets import COPY_SOURCE, TESTS, ScoreTest, Translate, TranslateForChoice
+from jhu_robust.metrics import ScoringSettings
+from jhu_robust.metrics.registry import METRICS
+from jhu_robust.recipe.graph.system import SystemNode
 from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.recipe.schema import part
 from jhu_robust.recipe.stored import SETTINGS_FILE, settings_text
+from jhu_robust.results.scores import Breakdown
 from jhu_robust.search.steps import FAILURE
 from jhu_robust.workflow import Decision, Input, Step
 from jhu_robust.workflow.text_step import text_file
@@ -21,6 +28,7 @@ class HeldOutPlans:
         self._recipe, self._systems = recipe, systems
         self._sets = {"validation": recipe.validation.roles, "test": recipe.tests.roles}
         self.kytea = systems.kytea if recipe.scoring.needs_kytea(recipe.languages.target) else None
+        self._choose_on = recipe.scoring.choose_on or recipe.validation.in_domain or recipe.validation.general
         interpolates = any(system.interpolate for system in recipe.systems.values())
         self._trains_on_choices = recipe.search.enabled or bool(recipe.studies) or interpolates
         self.translation = cache(self._translate_sets)
@@ -51,6 +59,60 @@ class HeldOutPlans:
         )
         return step(f"translate {what} with {system}", folder, sources, versions)
 
+    def test_sets(self) -> dict[Path, Input]:
+        """Where the test sets are published, as they were translated and scored."""
+        return {
+            Path(TESTS, f"{name}.{language}"): text
+            for side, language in zip((SOURCE, TARGET), self._recipe.languages, strict=True)
+            for name, text in self._sides(self._sets["test"], side).items()
+        }
+
+    def scores(self, test: str, translations: dict[str, Step], baseline: str) -> Step:
+        scoring, settings, corpora = self._recipe.scoring, self._recipe.corpora[test], self._systems.corpora
+        listed: dict[Breakdown, object] = {"domain": settings.domains, "noise": settings.noise}
+        by = tuple(dict.fromkeys([*(kind for kind, file in listed.items() if file), *scoring.by]))
+        corpus, metrics = corpora.read[test], scoring.further_metrics
+        return ScoreTest(
+            f"score {test}",
+            corpus / TARGET,
+            {COPY_SOURCE: corpus / SOURCE} | {name: step / test for name, step in translations.items()},
+            baseline,
+            part(scoring, ScoringSettings),
+            self.kytea,
+            metrics,
+            corpus / SOURCE if by or any(METRICS[name].needs_sources for name in metrics) else None,
+            self._recipe.languages if by else None,
+            by,
+            corpora.labels(test) if set(by) - {"length"} else None,
+        )
+
+    def scores_that_choose(self, systems: list[str]) -> Input | None:
+        """There are none where BLEU chooses, which every validation has."""
+        scoring = self._recipe.scoring
+        if scoring.choose_by == "bleu":
+            return None
+        return ScoreCandidates(
+            f"score the validation sets by {scoring.choose_by}",
+            scoring.choose_by,
+            {name: self._systems.corpora.read[name] for name in self._choose_on},
+            {name: self.translation(name, "validation") for name in systems},
+            part(scoring, ScoringSettings),
+            self.kytea,
+        ).summary_only()
+
+    def speeds(self, systems: list[SystemNode]) -> dict[str, Input] | None:
+        """Only a run with a student is timed. A command is not, since each call may cost money."""
+        if not any(system.rests_on_a_student for system in systems):
+            return None
+        sources = self._systems.corpora.read[next(iter(self._sets["test"]))] / SOURCE
+        return {
+            node.name: TimeTranslation(
+                f"time {node.name}", self._systems.folder_of(node), sources, node.decoder_versions()
+            ).summary_only()
+            for node in systems
+            if node.only_sets is None and not any(each.runs_commands for each in node.lineage)
+        }
+
     def validation_or_failure(self, trial: str) -> Input:
         """Its validation's summary, or its training's if that failed."""
         return self.unless_failed(trial, self.validation(trial), None).summary_only()
@@ -63,7 +125,7 @@ class HeldOutPlans:
 
     def found_settings(self, system: str) -> dict[str, Any]:
         """The sections that a search has given to a system, and to those that it is built on."""
-        lineage = self._systems.graph.systems[system].lineage if self._recipe.search.enabled else []
+        lineage = self._systems.graph.systems[system].with_origins if self._recipe.search.enabled else []
         is_written = self._recipe.systems.get
         return {n.name: n.section.written() for n in reversed(lineage) if n.section is not is_written(n.name)}
 
@@ -94,7 +156,7 @@ class HeldOutPlans:
             references=self._sides(sets.roles, TARGET),
             hypotheses={name: self.translation(system, "validation") / name for name in sets.roles},
             roles=sets.roles,
-            choose_on=scoring.choose_on or sets.in_domain or sets.general,
+            choose_on=self._choose_on,
             tokenize=scoring.tokenize,
             kytea=self.kytea,
         )

@@ -26,7 +26,7 @@ _WIDTH = 110
 def best_recipe(graph: Graph, outcome: SearchOutcome, best: str) -> str:
     """The winner takes the names of the search's templates. If an ensemble is best, its members come too."""
     recipe = graph.recipe
-    chosen = [node.name for node in graph.systems[best].lineage] if best in outcome.systems else []
+    chosen = [node.name for node in graph.systems[best].with_origins] if best in outcome.systems else []
     trials = [name for name in chosen if TRIAL_NAME.fullmatch(name) and not name.endswith("-adapted")]
     winner = (trials or list(outcome.finalists))[0]
     stages = list(dict.fromkeys([winner, outcome.finalists.get(winner, winner)]))
@@ -87,7 +87,7 @@ def _without_systems(recipe: Recipe) -> dict[str, Any]:
 
 
 def _renamed(system: dict[str, Any], names: dict[str, str]) -> dict[str, Any]:
-    for key in ("continue_from", "based_on", "against"):
+    for key in ("continue_from", "distil_from", "based_on", "against"):
         if system.get(key):
             system[key] = names.get(system[key])
     for key in ("ensemble", "combine"):

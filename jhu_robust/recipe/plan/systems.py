@@ -30,8 +30,9 @@ class SystemPlans:
         self.graph = Graph(recipe)
         self.corpora = CorpusPlans(self.graph, self.folder_of)
         self.texts = TextPlans(recipe, False, self.corpora.ready, lambda: self.kytea)
-        reversed_corpus = cache(lambda name: ReverseCorpus(f"reverse {name}", self.corpora.ready(name)))
-        self._reverse_texts = TextPlans(recipe, True, reversed_corpus, lambda: self.kytea)
+        self._reversed = cache(lambda name: ReverseCorpus(f"reverse {name}", self.corpora.ready(name)))
+        self._reverse_texts = TextPlans(recipe, True, self._reversed, lambda: self.kytea)
+        self._distilled, self._student_texts = cache(self._distil), cache(self._texts_of_a_student)
         self.pretrained_files = cache(model_files)
         self.submission_source = cache(self._submission_source)
         # By name, because a search adds the same trial again in each round.
@@ -60,6 +61,11 @@ class SystemPlans:
         return self._models[slot]
 
     def texts_of(self, node: SystemNode) -> TextPlans:
+        if teacher := node.teacher:
+            section = node.section
+            return self._student_texts(
+                teacher.name, node.is_reverse, frozenset(section.train), section.shard_lines
+            )
         return self._reverse_texts if node.is_reverse else self.texts
 
     def sources(self, name: str) -> Input:
@@ -85,6 +91,27 @@ class SystemPlans:
         """Adds a system whose weights are planned already."""
         self.graph.add(name, section)
         self._models[name, False] = models
+
+    def _texts_of_a_student(
+        self, teacher: str, is_reverse: bool, train: frozenset[str], shard_lines: int
+    ) -> TextPlans:
+        """Its validation sets keep their references."""
+
+        def corpus(name: str) -> Step:
+            return (
+                self._distilled(name, teacher, is_reverse, shard_lines)
+                if name in train
+                else self._ready(name, is_reverse)
+            )
+
+        return TextPlans(self._recipe, is_reverse, corpus, lambda: self.kytea, f" for a student of {teacher}")
+
+    def _distil(self, name: str, teacher: str, is_reverse: bool, shard_lines: int) -> Step:
+        node = self.graph.system(teacher, is_reverse)
+        return self.corpora.distilled(name, self._ready(name, is_reverse), node, shard_lines)
+
+    def _ready(self, name: str, is_reverse: bool) -> Step:
+        return self._reversed(name) if is_reverse else self.corpora.ready(name)
 
     def _submission_source(self, name: str) -> tuple[Input, str, Input]:
         """A submission's source file, that file's name, and its segments as plain text."""

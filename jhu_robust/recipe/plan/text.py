@@ -34,8 +34,15 @@ class TextPlans:
     """Plans the text of one direction. `corpus` plans a corpus's raw text in that direction."""
 
     def __init__(
-        self, recipe: Recipe, is_reverse: bool, corpus: Callable[[str], Step], kytea: Callable[[], Input]
+        self,
+        recipe: Recipe,
+        is_reverse: bool,
+        corpus: Callable[[str], Step],
+        kytea: Callable[[], Input],
+        purpose: str = "",
     ) -> None:
+        """`purpose` tells its steps from those that other plans make of the same corpora."""
+        self._purpose = purpose
         self._recipe, self._is_reverse, self._corpus, self._kytea = recipe, is_reverse, corpus, kytea
         self._pair = recipe.languages.reversed() if is_reverse else recipe.languages
         self._texts: dict[object, PlannedText] = {}
@@ -157,7 +164,9 @@ class TextPlans:
             how += ", protected"
         if faithful:
             how += ", faithful"
-        name = f"tokenize {with_direction(corpus, self._is_reverse)}{with_noise(noise)} ({how})"
+        name = (
+            f"tokenize {with_direction(corpus, self._is_reverse)}{with_noise(noise)}{self._purpose} ({how})"
+        )
         return Tokenize(name, self._pair, self._noised(corpus, noise), tokenizer, kytea, protect, faithful)
 
     def _segment(self, corpus: str, text: PlannedText, noise: NoiseSettings | None, tag: str | None) -> Step:
@@ -169,7 +178,11 @@ class TextPlans:
     def _noise(self, corpus: str, noise: NoiseSettings | None) -> Step:
         clean = self._corpus(corpus)
         return (
-            NoiseSource(f"write {with_direction(corpus, self._is_reverse)}{with_noise(noise)}", clean, noise)
+            NoiseSource(
+                f"write {with_direction(corpus, self._is_reverse)}{with_noise(noise)}{self._purpose}",
+                clean,
+                noise,
+            )
             if noise
             else clean
         )

@@ -4,13 +4,11 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from jhu_robust.corpus.stored import SOURCE, TARGET
 from jhu_robust.evaluation.results import CollectResults
 from jhu_robust.evaluation.selection import BEST, ChooseBest
-from jhu_robust.evaluation.test_sets import COPY_SOURCE, ScoreTest
-from jhu_robust.metrics import ScoringSettings
-from jhu_robust.metrics.registry import METRICS, further_metrics, metric_info
+from jhu_robust.metrics.registry import metric_info
 from jhu_robust.recipe.graph.kinds.trained import TrainingNode
+from jhu_robust.recipe.graph.seeds import seed_groups
 from jhu_robust.recipe.plan.card import card_plan
 from jhu_robust.recipe.plan.held_out import HeldOutPlans
 from jhu_robust.recipe.plan.search import SearchOutcome, SearchPlan
@@ -18,7 +16,6 @@ from jhu_robust.recipe.plan.search_recipes import BEST_RECIPE, TRIALS_LIST, best
 from jhu_robust.recipe.plan.studies import StudiesPlan
 from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.recipe.recipe import Recipe
-from jhu_robust.recipe.schema import part
 from jhu_robust.recipe.stored import with_systems
 from jhu_robust.report.steps import EXHIBITS, REPORT_FILE, WriteReport
 from jhu_robust.results.run import RESULTS_FILE
@@ -89,6 +86,7 @@ class Plan:
         choice = ChooseBest(
             "choose the best system",
             _summaries({name: self._held_out.validation(name) for name in candidates}),
+            by_metric=self._held_out.scores_that_choose(candidates),
         )
         if self._recipe.limits_general_loss:
             unadapted = {
@@ -101,14 +99,18 @@ class Plan:
             self._results(systems, choice, search.conclusion if search else None, studies) / RESULTS_FILE
         )
         report = WriteReport("write the report", results)
-        targets = self._systems(systems) | {
-            Path("systems", BEST): Decision(
-                choice, lambda best: self._plans.system(best["system"]), "copy the best system"
-            ),
-            Path(RESULTS_FILE): results,
-            Path(REPORT_FILE): report / REPORT_FILE,
-            Path(EXHIBITS): report / EXHIBITS,
-        }
+        targets = (
+            self._systems(systems)
+            | self._held_out.test_sets()
+            | {
+                Path("systems", BEST): Decision(
+                    choice, lambda best: self._plans.system(best["system"]), "copy the best system"
+                ),
+                Path(RESULTS_FILE): results,
+                Path(REPORT_FILE): report / REPORT_FILE,
+                Path(EXHIBITS): report / EXHIBITS,
+            }
+        )
         if search:
             targets[Path(BEST_RECIPE)] = Decision(
                 choice,
@@ -119,11 +121,13 @@ class Plan:
             targets |= self._submit(name, choice)
         return Bundle(targets)
 
-    def _results(self, systems: list[str], choice: Step, search: Step | None, studies: Step | None) -> Step:
+    def _results(
+        self, systems: list[str], choice: ChooseBest, search: Step | None, studies: Step | None
+    ) -> Step:
         recipe, corpora = self._recipe, self._plans.corpora.read
         translations = {name: self._held_out.translation(name, "test") for name in systems}
         baseline = recipe.scoring.baseline or systems[0]
-        scores = {test: self._score(test, translations, baseline) for test in recipe.tests.roles}
+        scores = {test: self._held_out.scores(test, translations, baseline) for test in recipe.tests.roles}
         nodes = {name: self._graph.systems[name] for name in systems}
         validations = {
             n: self._held_out.validation(n) for n in systems if nodes[n].covers(recipe.validation.roles)
@@ -134,7 +138,12 @@ class Plan:
         scores_of, selection = self._plans.corpora.scores, self._plans.corpora.selection
         return CollectResults(
             "collect the results",
-            heading={"recipe": recipe.name, "scale": recipe.scale, "pair": recipe.pair, "baseline": baseline},
+            heading={
+                "recipe": f"{recipe.name} ({recipe.variant})" if recipe.variant else recipe.name,
+                "scale": recipe.scale,
+                "pair": recipe.pair,
+                "baseline": baseline,
+            },
             systems={
                 name: node.in_words + (", hardened" if node.harden else "") for name, node in nodes.items()
             },
@@ -143,6 +152,7 @@ class Plan:
             roles=recipe.tests.roles,
             corpora=_summaries(corpora),
             cleaned=_summaries(self._plans.corpora.cleaned),
+            distilled=_summaries(self._plans.corpora.translated) or None,
             trainings=_summaries(
                 {name: planned.training for name, planned in models.items() if planned.training}
             ),
@@ -164,20 +174,10 @@ class Plan:
             interpolations=_summaries({n: m.interpolation for n, m in models.items() if m.interpolation})
             or None,
             cards=card_plan(recipe, self._plans, self._held_out, systems, choice),
-            metrics=tuple(map(metric_info, further_metrics(recipe.scoring.metrics))),
-        )
-
-    def _score(self, test: str, translations: dict[str, Step], baseline: str) -> Step:
-        corpus, metrics = self._plans.corpora.read[test], further_metrics(self._recipe.scoring.metrics)
-        return ScoreTest(
-            f"score {test}",
-            corpus / TARGET,
-            {COPY_SOURCE: corpus / SOURCE} | {name: step / test for name, step in translations.items()},
-            baseline,
-            part(self._recipe.scoring, ScoringSettings),
-            self._held_out.kytea,
-            metrics,
-            corpus / SOURCE if any(METRICS[name].needs_sources for name in metrics) else None,
+            metrics=tuple(map(metric_info, recipe.scoring.further_metrics)),
+            by_metric=choice.by_metric,
+            speeds=self._held_out.speeds(list(nodes.values())),
+            seeds=tuple(map(tuple, seed_groups(nodes.values()))),
         )
 
     def _files(self, name: str) -> tuple[str, ...]:

@@ -42,10 +42,13 @@ class Steering:
         self._leaves_a_study = False
         self.history = self._chosen_history(facts)
         for addition in additions:
-            cause = "It was not enqueued, and only the run's own results can be compared."
+            cause = (
+                "It was not enqueued, and results from elsewhere cannot be compared with the run's own. "
+                "Use `enqueue_trial` instead."
+            )
             if addition.is_enqueued and not (cause := obstacle_to_trial(recipe, addition.settings) or ""):
                 self.history.requests.append(addition.settings)
-                self.notices.append(f"{addition.label} is taken up.")
+                self.notices.append(f"{addition.label} joins the search.")
             else:
                 self.history.refusals.append(f"{addition.label} is refused. {cause}")
                 self.notices.append(f"warning: {self.history.refusals[-1]}")
@@ -54,7 +57,8 @@ class Steering:
             self.history.method = method
         if self.texts_to_compare:
             self.notices.append(
-                "The search's text is read and cleaned again. If it comes out otherwise, a new study starts."
+                "The search's text is read and cleaned again. "
+                "If it turns out to have changed, a new study starts."
             )
 
     @property
@@ -121,7 +125,8 @@ class Steering:
         if present.begun:
             what = f"goes back to the study '{chosen.name}'" if fitting else "starts a new study"
             self._leave(
-                f"The search {what}, because its results would not compare with those so far", changes
+                f"The search {what}, because new results would not be comparable with the earlier ones",
+                changes,
             )
         return chosen
 
@@ -137,7 +142,8 @@ class Steering:
         searched = keys_set_by(self._dimensions)
         if kept and (fixed := [each for each in changes.of_varied_settings if each.key not in searched]):
             self.notices.append(
-                f"The search's trials keep their values, and only new ones change: {in_words(fixed)}."
+                "The existing trials keep their settings, and this change applies only to new trials: "
+                f"{in_words(fixed)}."
             )
         history.facts = facts
         self.start_again()

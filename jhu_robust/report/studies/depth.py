@@ -37,7 +37,12 @@ def depth_exhibits(study: StudyResults) -> Iterator[Exhibit]:
     table += [[str(layers), *(shown.get((*column, layers), "") for column in columns)] for layers in depths]
     caption, name = f"BLEU by encoder depth ({study.where})", f"{study.system}-depth"
     legend = "PostN and PreN are post-norm and pre-norm, and T is transparent attention."
-    yield Exhibit(f"{name}-table", f"{caption}, as Tables 3 and 4. {legend}{study.generated}", records, table)
+    yield Exhibit(
+        f"{name}-table",
+        f"{caption}, as in Tables 3 and 4 of Gupta et al. {legend}{study.generated}",
+        records,
+        table,
+    )
 
     labels = list(dict.fromkeys(label for label, _ in columns))
     figure, axes = panels(len(labels), height=3.2, sharey=True)
@@ -56,7 +61,7 @@ def depth_exhibits(study: StudyResults) -> Iterator[Exhibit]:
         panel.set(title=label, xlabel="encoder layers", xticks=depths)
     axes[0].set_ylabel("BLEU")
     legend_below(figure)
-    yield Exhibit(name, f"{caption}, as Figure 6.{study.generated}", records, figure=figure)
+    yield Exhibit(name, f"{caption}, as in Figure 6 of Gupta et al.{study.generated}", records, figure=figure)
     yield from _mixtures(study, [row for row in rows if row.get("mixtures")])
 
 

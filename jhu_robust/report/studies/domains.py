@@ -26,8 +26,9 @@ def domain_exhibits(study: StudyResults) -> Iterator[Exhibit]:
     ]
     estimator = "KenLM" if found["estimator"] == "kenlm" else "the built-in estimator"
     caption = (
-        f"How far each test set's source lies from the training text of {study.system}, as Table 2: running "
-        f"words that it lacks, and 4-gram Kneser-Ney perplexity by {estimator}.{study.generated}"
+        f"How far each test set's source lies from the training text of {study.system}, as in Table 2 of "
+        "Gupta et al. The table shows the share of running words that the training text lacks, and the "
+        f"perplexity under a 4-gram Kneser-Ney model from {estimator}.{study.generated}"
     )
     yield Exhibit(f"{name}-distance", caption, sets, table)
 
@@ -38,7 +39,7 @@ def domain_exhibits(study: StudyResults) -> Iterator[Exhibit]:
     panel.tick_params(axis="x", labelsize=9)
     legend_below(figure)
     caption = f"BLEU in each test domain ({study.system})"
-    yield Exhibit(name, f"{caption}, as Figure 5.{study.generated}", records, figure=figure)
+    yield Exhibit(name, f"{caption}, as in Figure 5 of Gupta et al.{study.generated}", records, figure=figure)
     table = [["system", *(each["test"] for each in sets)]]
     table += [[label, *(f"{score:.1f}" for score in scores)] for label, scores in bleu.items()]
     yield Exhibit(f"{name}-bleu", f"{caption}.{study.generated}", records, table)

@@ -33,7 +33,10 @@ def noise_exhibits(study: StudyResults) -> Iterator[Exhibit]:
             for kind in shown
             for prob, bleu in _curve(row, kind)
         ]
-        caption = f"BLEU as noise grows ({study.where}), as {figures}. Lines are fitted to the noised levels."
+        caption = (
+            f"BLEU as noise grows ({study.where}), as in {figures} of Gupta et al. "
+            "The lines are fitted to the scores under noise, without the clean score."
+        )
         yield Exhibit(
             f"{name}-{suffix}", caption + study.generated, points, figure=_curves(study, rows, shown)
         )
@@ -43,12 +46,15 @@ def noise_exhibits(study: StudyResults) -> Iterator[Exhibit]:
         for row in rows
         for each in row["kinds"]
     ]
-    meaning = f"−100 is one BLEU lost for each percentage point of noise.{study.generated}"
+    meaning = f"A β of −100 means that each percentage point of noise costs one BLEU point.{study.generated}"
     caption = f"Sensitivity β in BLEU = β p + α, with its 95% interval ({study.where})"
     table = [["system", "clean BLEU", *kinds]]
     table += [[study.label(row), f"{row['clean']:.1f}", *map(_beta, row["kinds"])] for row in rows]
     yield Exhibit(
-        f"{name}-sensitivity", f"{caption}, as Figure 2. {meaning}", fits, figure=_sensitivities(study, rows)
+        f"{name}-sensitivity",
+        f"{caption}, as in Figure 2 of Gupta et al. {meaning}",
+        fits,
+        figure=_sensitivities(study, rows),
     )
     yield Exhibit(f"{name}-sensitivity-table", f"{caption}. {meaning}", fits, table)
 
@@ -70,8 +76,12 @@ def noised_training_exhibits(study: StudyResults) -> Iterator[Exhibit]:
         list(records[0]),
         *([f"{v:.1f}" if isinstance(v, float) else str(v) for v in r.values()] for r in records),
     ]
-    caption = f"BLEU by the noise of training and test set, both at {level} ({study.where})"
-    yield Exhibit(f"{name}-matrix", f"{caption}, as Tables 6 and 7.{study.generated}", records, table)
+    caption = (
+        f"BLEU by the kind of noise in the training text and in the test set, both at {level} ({study.where})"
+    )
+    yield Exhibit(
+        f"{name}-matrix", f"{caption}, as in Tables 6 and 7 of Gupta et al.{study.generated}", records, table
+    )
 
     by_system = {
         label: {r["trained_on"]: _by_test(r) for r in group} for label, group in groupby(rows, study.label)
@@ -89,7 +99,9 @@ def noised_training_exhibits(study: StudyResults) -> Iterator[Exhibit]:
         panel.set(title=label, ylabel="BLEU")
     axes[-1].set_xlabel("noise in the test set")
     legend_below(figure)
-    yield Exhibit(name, f"{caption}, as Figures 3 and 4.{study.generated}", records, figure=figure)
+    yield Exhibit(
+        name, f"{caption}, as in Figures 3 and 4 of Gupta et al.{study.generated}", records, figure=figure
+    )
 
 
 def _by_test(row: NoiseRow) -> dict[str, float]:

@@ -22,7 +22,7 @@ def vocabulary_exhibits(study: StudyResults) -> Iterator[Exhibit]:
         each_seed = {f"seed {number}": bleu for number, bleu in enumerate(row["bleu"], 1)}
         records.append({"vocabulary": study.label(row), "mean": row["mean"], "sd": row["sd"], **each_seed})
     over = f"Mean and standard deviation of {seeds} seeds." if seeds > 1 else "One seed."
-    caption = f"BLEU by vocabulary ({study.where}), as Table 1. {over}{study.generated}"
+    caption = f"BLEU by vocabulary ({study.where}), as in Table 1 of Gupta et al. {over}{study.generated}"
     yield Exhibit(f"{study.system}-vocabulary", caption, records, table)
 
 
@@ -40,7 +40,7 @@ def tuning_exhibits(study: StudyResults) -> Iterator[Exhibit]:
         for row in rows
         for index, each in enumerate(row["tried"])
     ]
-    caption = f"The settings that validation data chose for the systems made of {study.system}."
+    caption = f"The settings that were chosen on validation data for each variant of {study.system}."
     yield Exhibit(f"{study.system}-tuning", caption, records, table)
 
 

@@ -11,26 +11,26 @@ from jhu_robust.text.casing import LineCase
 
 
 class HardenSettings(Settings):
-    """Each part can be switched off. docs/pretrained.md says what each one gains."""
+    """The parts of hardening, each of which can be switched off."""
 
     spans: bool = True
-    """Links, names, emoji and markup are kept from the model, and put back into its translation."""
+    """Keep links, names, emoji and markup from the model, and put them back into its translation."""
     characters: bool = True
-    """Characters that the model's vocabulary lacks are replaced by plain ones, or carried over."""
+    """Replace characters that the model's vocabulary lacks by plain ones, or carry them over."""
     case: bool = True
-    """Text in upper or lower case is given its ordinary case."""
+    """Give text that is all in one case its ordinary case."""
     spelling: bool = True
-    """Misspelt words are corrected from a list of word frequencies."""
+    """Correct misspelt words from a list of word frequencies."""
     chat: bool = True
-    """Abbreviations such as `idk` are written out."""
+    """Write out abbreviations such as `idk`."""
     punctuation: bool = True
-    """Spaces around punctuation are put right, and a sentence without a stop is given one."""
+    """Mend the spaces around punctuation, and add a missing full stop."""
     sentences: bool = True
-    """Each sentence is translated on its own."""
+    """Translate each sentence on its own."""
     retry: bool = True
-    """A sentence whose translation is empty, loops or copies it is translated again in another way."""
+    """Translate a sentence in another way if its translation is empty, loops or copies it."""
     keep_case: Annotated[tuple[LineCase, ...], BeforeValidator(listed)] = ("upper",)
-    """A sentence that is all in one of these cases has its translation put into the same case."""
+    """If a sentence is all in one of these cases, put its translation into the same case."""
 
     def for_training(self) -> "HardenSettings":
         """Only the parts that shape training text, so that a change to another trains nothing again."""

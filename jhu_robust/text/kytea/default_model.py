@@ -55,7 +55,7 @@ def _download(model: Path, announce: Callable[[str], None]) -> Path:
     except DownloadError as error:
         raise NoDefaultModelError(f"{problem} could not be fetched: {error}.") from error
     if hashlib.sha1(b"blob %d\0" % len(packed) + packed).hexdigest() != _GIT_BLOB:
-        raise NoDefaultModelError(f"{problem} gave another file than git blob {_GIT_BLOB}.")
+        raise NoDefaultModelError(f"{problem} did not give the expected file (git blob {_GIT_BLOB}).")
     with written_aside(model) as aside:
         aside.write_bytes(gzip.decompress(packed))
     return model

@@ -20,26 +20,29 @@ _LOAD = "import sys, Mykytea; list(Mykytea.Mykytea('-notags -model model').getWS
 
 
 class KyTea:
+    """Splits Japanese into words with the KyTea model in a file."""
+
     def __init__(self, model: Path | str, label: str | None = None) -> None:
         self.model = Path(model).absolute()
         self.label = re.sub(r"[^\w.+-]+", "_", label or self.model.stem).lstrip(".")
 
     @cached_property
     def name(self) -> str:
-        """For a score's signature: another model gives another BLEU."""
+        """The model's name in a score's signature. BLEU is comparable only under the same model."""
         return f"kytea-{self.label}-{sha256(self.model)[:8]}"
 
     def words(self, text: str) -> list[str]:
-        """They join to give `text` again, white space included."""
+        """Splits the text into words. Joined together they give `text` again, white space included."""
         # KyTea reads C strings of valid UTF-8.
         runs = re.split("([\0\ud800-\udfff]+)", text)
         return [word for n, run in enumerate(runs) if run for word in ([run] if n % 2 else self._cut(run))]
 
     def segment(self, text: str) -> str:
+        """Gives the text with a space between each two words."""
         return " ".join(" ".join(self.words(text)).split())
 
     def check(self) -> None:
-        """A damaged model makes KyTea hang or crash, so a user's is tried in another process first."""
+        """Loads the model in another process, and raises InputError if that hangs or crashes."""
         with self.model.open("rb") as stream:
             header = stream.readline(100)
         if not re.fullmatch(rb"KyTea \S+ [BT] utf8\s*", header):
@@ -51,7 +54,7 @@ class KyTea:
                 command = [sys.executable, "-P", "-c", _LOAD]
                 subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=patience)
             except subprocess.SubprocessError as error:
-                raise InputError(f"KyTea cannot load {self.model}. Is the file whole?") from error
+                raise InputError(f"KyTea cannot load {self.model}. Is the file complete?") from error
 
     def _cut(self, text: str) -> list[str]:
         try:
@@ -82,7 +85,7 @@ class KyTea:
 
 
 def model_in(folder: Path) -> Path:
-    """Of a run, of a system, or of a step's output."""
+    """Finds the file of the KyTea model in the folder of a run or of a system."""
     for place in (folder, folder / "kytea", folder / "text"):
         if models := sorted(place.glob(f"[!.]*{SUFFIX}")):
             return models[0]

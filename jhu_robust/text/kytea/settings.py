@@ -9,18 +9,27 @@ from jhu_robust.settings import Count, Settings, listed
 
 
 class KyTeaSettings(Settings):
+    """Where the model that segments Japanese comes from."""
+
     model: Literal["auto", "default", "trained"] = "auto"
-    """`auto` is the default model where it is installed or can be downloaded, and else a trained one."""
+    """`auto` takes KyTea's default model if it can be had, and otherwise trains one with a warning. The
+    others insist on one.
+    """
     file: Path | None = None
-    """A model of one's own, in place of all the rest."""
+    """A model of your own, in place of all the other keys."""
     train_on: Annotated[tuple[Path, ...], BeforeValidator(listed)] = ()
-    """Japanese with spaces between its words."""
+    """Files of Japanese with spaces between its words, to train a model on."""
     test_on: Path | None = None
+    """Another such file, to measure the model's word F1 on."""
     catalogue: str | None = None
-    """A corpus whose two members serve as `train_on` and `test_on`, where `train_on` is not given."""
+    """An entry of the catalogue whose two files serve as `train_on` and `test_on`, such as `kftt-segmented`.
+    """
     max_lines: Count = 20_000
+    """How much of `train_on` is used. Unit: lines."""
     generate: Count | None = None
-    """Train on this many sentences of the demo corpus, in place of `train_on`."""
+    """Train on generated text instead, as the demos do. Such a model is of no use on real text. Unit:
+    sentences.
+    """
 
     @property
     def can_train(self) -> bool:
@@ -28,7 +37,7 @@ class KyTeaSettings(Settings):
 
     @property
     def paths(self) -> list[Path]:
-        """The files that are read."""
+        """The files that these settings name."""
         if self.file:
             return [self.file]
         if self.model == "default" or self.generate:

@@ -69,5 +69,6 @@ def _refuse_unsegmented(sentences: list[list[str]]) -> None:
     if min(cut, joined) <= 0.05 * (cut + joined):
         raise InputError(
             "KyTea learns from Japanese with a space between words, such as `猫 が 寝 て い る`. "
-            f"In this text {cut:,} of {cut + joined:,} neighbouring Japanese characters have one."
+            f"In this text {cut:,} of {cut + joined:,} pairs of neighbouring Japanese characters "
+            "have a space between them."
         )

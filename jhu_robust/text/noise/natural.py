@@ -22,7 +22,9 @@ _TITLE_ROWS = 10
 
 
 def read_word_list(path: Path) -> WordList:
-    """Each line has a word and its misspellings, between spaces, tabs, commas or semicolons."""
+    """Reads real misspellings. Each line has a word and its misspellings, between spaces, tabs, commas or
+    semicolons.
+    """
     rows = [_ENTRY.findall(unicodedata.normalize("NFC", line)) for line in read_lines(path)]
     headers = (number for number, row in enumerate(rows[:_TITLE_ROWS], 1) if _HEADER.match(" ".join(row)))
     words: dict[str, list[str]] = {}

@@ -12,7 +12,10 @@ from jhu_robust.text.noise.synthetic import synthetic_noise
 def add_noise(
     lines: Iterable[str], settings: NoiseSettings, words: WordList | None = None, start: int = 0
 ) -> Iterator[str]:
-    """A line's noise depends on the settings and its number alone, which counts from `start`."""
+    """Gives each line with noise in it. The kind `natural` needs `words`, from `read_word_list`.
+
+    A line's noise depends only on the settings and on the line's number, which counts from `start`.
+    """
     kind, prob = settings.kind, settings.prob
     if kind == "natural" and not words:
         raise InputError("Natural noise needs a list of words and their misspellings.")

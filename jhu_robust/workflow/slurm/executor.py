@@ -17,6 +17,8 @@ _STEPS_BESIDE_THE_DRIVER = 4
 
 
 class SlurmExecutor:
+    """Runs the steps of a workflow as Slurm jobs."""
+
     def __init__(self, site: Site, budget: Budget, work: Path) -> None:
         self._site, self._budget = site, budget
         self._job_name = cache(partial(job_name, work=work))
@@ -33,6 +35,7 @@ class SlurmExecutor:
         return Queue(self._site.poll_seconds)
 
     def allocate(self, ready: Mapping[str, Step], running: Sequence[Handle]) -> dict[str, Allocation]:
+        """Chooses which of the ready steps are submitted now, and with what resources."""
         queue = self._queue
         here = {key: step for key, step in ready.items() if self._is_local(step)}
         granted = self._local.allocate(here, [each for each in running if self._is_local(each.job.step)])
@@ -43,6 +46,7 @@ class SlurmExecutor:
         return granted | {key: self._allocation(ready[key]) for key in live + new}
 
     def submit(self, job: Job) -> Handle:
+        """Submits a step's job, or reattaches to the one that is running it already."""
         if self._is_local(job.step):
             return self._local.submit(job)
         from jhu_robust.workflow.slurm.handle import SlurmHandle  # a local run need not load submitit

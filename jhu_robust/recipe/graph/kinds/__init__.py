@@ -7,6 +7,7 @@ from jhu_robust.errors import InputError
 from jhu_robust.recipe.graph.kinds.based import BasedNode
 from jhu_robust.recipe.graph.kinds.combined import CombinedNode
 from jhu_robust.recipe.graph.kinds.continued import ContinuedNode
+from jhu_robust.recipe.graph.kinds.distilled import DistilledNode
 from jhu_robust.recipe.graph.kinds.ensemble import EnsembleNode
 from jhu_robust.recipe.graph.kinds.outputs import OutputsNode
 from jhu_robust.recipe.graph.kinds.pretrained import PretrainedNode
@@ -21,6 +22,7 @@ from jhu_robust.system.description import Description
 _WITH_OWN_STEPS: dict[str, type[SystemNode]] = {
     "train": TrainedNode,
     "continue_from": ContinuedNode,
+    "distil_from": DistilledNode,
     "ensemble": EnsembleNode,
     "combine": CombinedNode,
     "folder": StoredNode,

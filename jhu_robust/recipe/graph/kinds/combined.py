@@ -4,6 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from jhu_robust.engines import get_engine
+from jhu_robust.languages import is_japanese
+from jhu_robust.metrics.registry import metric_info, metric_versions
+from jhu_robust.metrics.settings import ScoringSettings, usual_tokenizer
 from jhu_robust.recipe.graph.models import backend_problems
 from jhu_robust.recipe.graph.system import SystemNode
 from jhu_robust.recipe.problems import Problem
@@ -27,7 +30,8 @@ class CombinedNode(SystemNode):
 
     @property
     def in_words(self) -> str:
-        return f"{_METHODS[self.section.method]} over {', '.join(self.parent_names)}"
+        by = "" if self.section.metric == "chrf" else f" by {metric_info(self.section.metric)['label']}"
+        return f"{_METHODS[self.section.method]}{by} over {', '.join(self.parent_names)}"
 
     @property
     def abilities(self) -> frozenset[TranslatorAbility]:
@@ -35,6 +39,8 @@ class CombinedNode(SystemNode):
 
     def translator_versions(self) -> dict[str, str]:
         versions = package_versions("fastchrf") if self.section.method == "mbr" else {}
+        if self._scoring:
+            versions = metric_versions([self.section.metric], self._scoring)
         for member in self.parents:
             versions |= member.decoder_versions()
             if member.engine and member.models and self.section.decoding.backend == "sockeye":
@@ -43,16 +49,34 @@ class CombinedNode(SystemNode):
 
     def problems(self) -> Iterator[Problem]:
         yield from backend_problems(self, self.key)
+        if self.section.method != "mbr" and "metric" in self.section.model_fields_set:
+            yield Problem(
+                (*self.key, "metric"),
+                "this key is only for `method: mbr`. Rescoring uses probabilities, not a metric.",
+            )
         for member in self.parents:
             if member.section.combine:
                 yield Problem(
-                    self.key, f"cannot be built on '{member.name}', a combination. Name its members."
+                    self.key,
+                    f"cannot be built on '{member.name}', which is itself a combination. "
+                    "Name its members instead.",
                 )
             elif self.section.method == "rescore" and not member.abilities & {"score", "rescore"}:
                 yield Problem(
                     (*self.key, "method"),
                     f"needs probabilities, which '{member.name}' does not give. Use `mbr`.",
                 )
+
+    @property
+    def _scoring(self) -> ScoringSettings | None:
+        """chrF has no settings. A combination has no KyTea model, so its metric sees Japanese characters."""
+        if self.section.metric == "chrf":
+            return None
+        scoring = part(self.recipe.scoring, ScoringSettings)
+        if not self.is_reverse and not scoring.needs_kytea(self.pair.target):
+            return scoring
+        tokenize = "char" if is_japanese(self.pair.target) else usual_tokenizer(self.pair.target)
+        return scoring.model_copy(update={"tokenize": tokenize})
 
     @property
     def _inherited_harden(self) -> None:
@@ -65,6 +89,7 @@ class CombinedNode(SystemNode):
             backend=self.decoding.backend,
             int8=self.decoding.int8,
             combination=part(self.section, CombinationSettings),
+            scoring=self._scoring,
             members=len(self.parents),
         )
         return Combine(f"assemble {self.step_name}", description, tuple(map(plans.folder_of, self.parents)))

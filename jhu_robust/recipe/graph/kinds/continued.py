@@ -42,12 +42,14 @@ class ContinuedNode(TrainingNode):
         if section.mix and not self.mixed_in:
             yield Problem(
                 (*self.key, "mix"),
-                f"finds no general text: the recipe names none for '{section.continue_from}' that this stage "
-                "lacks. Name some in `mix_from`.",
+                "there is no general text to mix in: the recipe names no training corpus of "
+                f"'{section.continue_from}' that this stage does not use already. Name a corpus in "
+                "`mix_from`.",
             )
         if section.interpolate and not self.recipe.validation.general:
             yield Problem(
-                (*self.key, "interpolate"), "needs a general validation set, to see what is forgotten."
+                (*self.key, "interpolate"),
+                "needs a general validation set, to measure how much general BLEU is lost.",
             )
 
     def plan_models(self, plans: "SystemPlans") -> PlannedModels:

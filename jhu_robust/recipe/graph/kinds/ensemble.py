@@ -26,13 +26,18 @@ class EnsembleNode(ModelsNode):
             yield Problem(key, "an ensemble needs two systems or more.")
         if any(member.engine != first.engine for member in others):
             listing = ", ".join(dict.fromkeys(f"'{each.name}' is on {each.engine}" for each in self.parents))
-            yield Problem(key, f"needs one engine, but {listing}. `combine` takes any.")
+            yield Problem(
+                key,
+                f"the members of an ensemble need one engine, but {listing}. "
+                "Use `combine` for systems on different engines.",
+            )
+        advice = "Give them the same `text` section, with the same `learn_from`."
+        if self.rests_on_a_student:
+            advice += " A student learns subwords from its teacher's translations, so you may need `combine`."
         for member in others:
             if member.vocabulary != first.vocabulary:
                 yield Problem(
-                    key,
-                    f"'{first.name}' and '{member.name}' have different vocabularies. "
-                    "Give them the same `text` section, with the same `learn_from`.",
+                    key, f"'{first.name}' and '{member.name}' have different vocabularies. {advice}"
                 )
 
     def plan_models(self, plans: "SystemPlans") -> PlannedModels:

@@ -45,13 +45,16 @@ class OutputsNode(SystemNode):
         for test in recipe.tests.roles:
             if test not in self.section.outputs:
                 yield Problem(
-                    key, f"has no file for the test set '{test}'. A row of the table needs them all."
+                    key,
+                    f"has no file for the test set '{test}'. "
+                    "The table of scores needs a file for every test set.",
                 )
 
     def translator_versions(self) -> dict[str, str]:
         return {}
 
     def plan(self, plans: "SystemPlans") -> Step:
+        of_some_domains = {name for name, corpus in self.recipe.corpora.items() if corpus.domain}
         parts: dict[str, Input] = {
             f"{SETS}/{name}": ReadOutputs(
                 f"read the outputs of {self.name} for {name}",
@@ -61,6 +64,7 @@ class OutputsNode(SystemNode):
                 plans.sources(name),
                 File(file),
                 file.name,
+                plans.corpora.labels(name) if name in of_some_domains else None,
             )
             for name, file in self.section.outputs.items()
         }

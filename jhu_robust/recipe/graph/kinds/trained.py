@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from jhu_robust.engines import Ability, ModelSettings, StoppingSettings, TrainingSettings, history
 from jhu_robust.languages import is_japanese
-from jhu_robust.recipe.graph.models import ModelsNode, PlannedModels
+from jhu_robust.recipe.graph.models import INT8_OF_STUDENTS, ModelsNode, PlannedModels
 from jhu_robust.recipe.graph.node import Reference
 from jhu_robust.recipe.problems import Key, Problem, unknown_names
 from jhu_robust.recipe.schema import SystemSection, part
@@ -77,11 +77,16 @@ class TrainingNode(ModelsNode):
                 (*key, "training", "lora_rank"), "is for pretrained models. A Sockeye model trains in full."
             )
         if self.section.text.tokenizer == "kytea" and not any(map(is_japanese, self.pair)):
-            yield Problem((*key, "text", "tokenizer"), f"`kytea` is for Japanese, which {self.pair} lacks.")
+            yield Problem(
+                (*key, "text", "tokenizer"),
+                f"`kytea` is for Japanese, but neither language of {self.pair} is Japanese.",
+            )
 
     def _needed_abilities(self) -> Mapping[Ability, object]:
         return {
             "train": True,
+            "muon": self.section.training.optimizer == "muon",
+            "cpu_bfloat16": self.section.training.cpu_bfloat16,
             "average": self.section.average > 1,
             "transparent attention": self.section.model.transparent_attention,
             "several devices": self.recipe.resources.devices > 1,
@@ -169,9 +174,10 @@ def _length_problems(key: Key, system: SystemSection) -> Iterator[Problem]:
         (history.scheduled_checkpoints(training, training), "its training makes"),
     ):
         if most and system.average > most:
-            cost = " Raising that trains the system again." if "keep_best" in cause else ""
+            cost = " Raising that limit trains the system again." if "keep_best" in cause else ""
             yield Problem(
-                (*key, "average"), f"is {system.average} checkpoints, but {cause} only {most}.{cost}"
+                (*key, "average"),
+                f"the system averages {system.average} checkpoints, but {cause} only {most}.{cost}",
             )
 
 
@@ -182,13 +188,16 @@ def _text_problems(key: Key, system: SystemSection) -> Iterator[Problem]:
         )
     if system.text.rare_below and not system.text.protect:
         yield Problem(
-            (*key, "text", "rare_below"), "needs `protect: true`, whose placeholders carry rare words."
+            (*key, "text", "rare_below"),
+            "needs `protect: true`, because rare words are copied by means of placeholders.",
         )
     if system.text.subwords == "characters" and system.training.sampling:
         yield Problem(
-            (*key, "training", "sampling"), "has nothing to draw: characters have one segmentation."
+            (*key, "training", "sampling"),
+            "a character model has only one segmentation, so there is nothing to sample.",
         )
     if system.model.transparent_attention and (
         system.decoding.backend == "ctranslate2" or system.decoding.int8
     ):
-        yield Problem((*key, "decoding"), "needs CTranslate2, which has no transparent attention.")
+        note = INT8_OF_STUDENTS if system.distil_from and system.decoding.int8 else ""
+        yield Problem((*key, "decoding"), f"needs CTranslate2, which has no transparent attention.{note}")

@@ -70,6 +70,10 @@ class TunedNode(ContinuedNode):
 
     def setting_problems(self, key: Key) -> Iterator[Problem]:
         yield from clashes(key, self.section)
+        if self.section.training.optimizer == "muon":
+            yield Problem(
+                (*key, "training", "optimizer"), "`muon` is for Sockeye. A pretrained model needs `adam`."
+            )
         if self.section.training.sampling:
             yield Problem(
                 (*key, "training", "sampling"), "is for Sockeye. A pretrained model keeps its tokenizer."

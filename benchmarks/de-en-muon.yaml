@@ -1,0 +1,24 @@
+# Muon against Adam, on a pair that Muon's defaults were not chosen on. docs/results.md has its figures
+# and the layout of the data folder.
+pair: de-en
+
+corpora:
+  tatoeba: {file: tatoeba/en-de.tsv.gz, columns: [2, 1], sample: {skip: 3500, size: 120000}}
+  valid: {file: tatoeba/en-de.tsv.gz, columns: [2, 1], sample: {skip: 3000, size: 500}}
+  tatoeba-test: {file: tatoeba/en-de.tsv.gz, columns: [2, 1], sample: {size: 3000}}
+  news: {source: de-en-domains/news-commentary10k.de.gz, target: de-en-domains/news-commentary10k.en.gz}
+
+validation: {general: [valid]}
+tests: {general: [tatoeba-test]}
+
+text: {preset: sentencepiece, size: 4000}
+model: {preset: small}
+training: {preset: cpu-half-hour, decay_updates: 2400}
+scoring: {baseline: adam}
+resources: {threads: 1}
+
+systems:
+  adam: {train: [tatoeba, news]}
+  muon: {train: [tatoeba, news], training: {optimizer: muon, decay_updates: 1600}}
+  # The rate that suited Muon on French.
+  muon-0_008: {train: [tatoeba, news], training: {optimizer: muon, decay_updates: 1600, learning_rate: 0.008}}

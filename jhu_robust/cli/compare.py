@@ -1,0 +1,137 @@
+"""`jhu-robust compare`: two systems' translations, or two runs."""
+
+import json
+from pathlib import Path
+from typing import Annotated, cast
+
+import typer
+
+from jhu_robust.cli import scoring_options as shared
+from jhu_robust.cli.measuring import JsonOption
+from jhu_robust.cli.options import ColumnsOption, FormatOption, parse_columns
+from jhu_robust.cli.tables import exhibit_text
+from jhu_robust.errors import InputError
+from jhu_robust.files import write_lines
+from jhu_robust.languages import Pair
+
+
+def compare(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="A [B]",
+            help="Two files of translations, one file that holds both systems, or two run folders.",
+        ),
+    ],
+    ref: Annotated[
+        list[Path] | None,
+        typer.Option("--ref", metavar="FILE", help="References in any format. May be repeated."),
+    ] = None,
+    source: Annotated[Path | None, typer.Option(metavar="FILE", help="The source text.")] = None,
+    pair: Annotated[
+        str | None, typer.Option(metavar="SRC-TGT", help="Source and target language, such as fr-en.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE.html", help="Also write the comparison as an HTML page."
+        ),
+    ] = None,
+    metrics: shared.MetricsOption = None,
+    scoring: shared.ScoringOption = None,
+    domains: shared.DomainsOption = None,
+    noise: shared.NoiseOption = None,
+    tokenize: shared.TokenizeOption = "intl",
+    kytea: shared.KyTeaOption = None,
+    system: shared.SystemsOption = None,
+    translator: shared.TranslatorOption = None,
+    format: FormatOption = None,
+    columns: ColumnsOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Compare two systems' translations, segment by segment, or the settings and scores of two runs.
+
+    Translations need --ref and --pair. Runs take only --output and --json.
+    """
+    from jhu_robust.cli.progress import display
+    from jhu_robust.corpus import CorpusFormat
+    from jhu_robust.evaluation import compare_files
+    from jhu_robust.report import render_comparison
+    from jhu_robust.report.comparison.tables import overall_exhibit, verdicts
+
+    shared.require_outputs([output] if output else [], (".html", ".htm"), [*paths, *(ref or ()), source])
+    if missing := [path for path in paths if not path.exists()]:
+        raise InputError(f"There is no file or run folder {missing[0]}.")
+    if any(path.is_dir() for path in paths):
+        if len(paths) != 2 or not all(path.is_dir() for path in paths):
+            raise InputError("Give either two run folders, or files of translations.")
+        others = (
+            ref,
+            source,
+            pair,
+            metrics,
+            scoring,
+            domains,
+            noise,
+            kytea,
+            system,
+            translator,
+            format,
+            columns,
+        )
+        if any(others) or tokenize != "intl":
+            raise InputError("Runs are compared as they were scored, so they take only --output and --json.")
+        _compare_runs(paths[0], paths[1], output, as_json)
+        return
+    if not (ref and pair):
+        raise InputError("To compare translations, give their references as --ref FILE, and --pair.")
+    languages, settings, names = (
+        Pair.parse(pair),
+        shared.parse_scoring(tokenize, scoring),
+        shared.parse_metrics(metrics),
+    )
+    segmenter = shared.segmenter(kytea, settings, languages)
+    with display("score") as progress:
+        comparison = compare_files(
+            paths,
+            ref,
+            languages,
+            source=source,
+            domains=domains,
+            noise=noise,
+            metrics=names,
+            scoring=settings,
+            kytea=segmenter,
+            systems=system or (),
+            translator=translator,
+            format=cast(CorpusFormat | None, format),
+            columns=parse_columns(columns),
+            listener=progress,
+        )
+    if output:
+        write_lines(output, [render_comparison(comparison)])
+    if as_json:
+        typer.echo(json.dumps(comparison, ensure_ascii=False))
+        return
+    typer.echo("\n\n".join([exhibit_text(overall_exhibit(comparison)), " ".join(verdicts(comparison))]))
+    typer.echo(
+        f"page: {output}" if output else "-o FILE.html writes a page with the breakdowns and every segment."
+    )
+
+
+def _compare_runs(first: Path, second: Path, output: Path | None, as_json: bool) -> None:
+    from jhu_robust.recipe import compare_runs
+    from jhu_robust.report.comparison.runs import run_comparison_exhibits
+    from jhu_robust.report.pages import render_page
+
+    comparison = compare_runs(first, second)
+    tables = run_comparison_exhibits(comparison)
+    if output:
+        write_lines(
+            output, [render_page("comparison/runs.html.jinja", runs=comparison["runs"], tables=tables)]
+        )
+    typer.echo(
+        json.dumps(comparison, indent=1, ensure_ascii=False)
+        if as_json
+        else "\n\n".join(map(exhibit_text, tables))
+    )

@@ -1,0 +1,59 @@
+"""COMET (Rei et al., 2020). It pins NumPy 1 and Transformers 4, so it runs in an environment of its own."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from jhu_robust.engines.engine import Engine
+from jhu_robust.engines.environments import OwnEnvironment
+from jhu_robust.engines.jobs import Job
+from jhu_robust.engines.named_model import NamedModel
+from jhu_robust.workflow import package_versions
+
+CHECKPOINT, SETTINGS = "checkpoints/model.ckpt", "hparams.yaml"
+
+# NumPy 1 has no build for a later Python.
+ENVIRONMENT = OwnEnvironment(
+    "COMET", "comet", "2.2.7", ["3.12", "3.11"], "1 GB, or 6 GB with a CUDA build of torch"
+)
+
+
+def comet_model(written: str) -> NamedModel:
+    return NamedModel(written, "a COMET model", SETTINGS, (SETTINGS, CHECKPOINT))
+
+
+def install(announce: Callable[[str], None], base: Path | None = None) -> None:
+    """`base` is the Python to build on."""
+    torch = package_versions("torch")["torch"].partition("+")[0]
+    # COMET imports pkg_resources, which later releases of setuptools lack. Later releases of sentencepiece
+    # need a newer protobuf than COMET allows.
+    needs = [
+        f"unbabel-comet=={ENVIRONMENT.version}",
+        f"torch=={torch}",
+        "setuptools<81",
+        "sentencepiece<0.2.2",
+    ]
+    ENVIRONMENT.install(needs, announce, base)
+
+
+class CometEngine(Engine):
+    name = "comet"
+    abilities = frozenset()
+    worker = "jhu_robust.engines.comet.worker"
+
+    def tools(self) -> dict[str, str]:
+        return {"unbabel-comet": ENVIRONMENT.version}
+
+    def obstacle(self) -> str | None:
+        if ENVIRONMENT.is_installed():
+            return None
+        return "COMET is not installed. Install it with: jhu-robust engine install comet"
+
+    def launcher(self, job: Job) -> list[str]:
+        return ENVIRONMENT.launcher
+
+    def can_fork(self, job: Job) -> bool:
+        return True
+
+    def environment(self, threads: int) -> dict[str, str]:
+        # The driver's own packages, its NumPy above all, must stay out of sight.
+        return super().environment(threads) | {"PYTHONPATH": "", "TOKENIZERS_PARALLELISM": "false"}

@@ -1,0 +1,130 @@
+"""What the metrics that ask a model have in common: one loaded model, and no segment scored twice."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import ClassVar
+
+from jhu_robust.engines import Engine, Session
+from jhu_robust.engines.judging import Judged, JudgeJob, Judgement, Judgements
+from jhu_robust.engines.named_model import NamedModel
+from jhu_robust.errors import EngineError
+from jhu_robust.metrics.metric import Metric, MetricSetup
+from jhu_robust.metrics.segment_cache import SegmentCache
+from jhu_robust.metrics.settings import ScoringSettings
+from jhu_robust.notices import LOGGER
+from jhu_robust.workflow.budget import available_cores
+
+# Their token vectors are in memory together, and a stopped command loses no more than these.
+_SEGMENTS_AT_ONCE = 500
+
+_SESSIONS: dict[tuple[str, int], Session] = {}
+
+
+def release_metric_models() -> None:
+    """Frees the memory of the models that metrics have loaded. The next score loads its model again."""
+    while _SESSIONS:
+        _SESSIONS.popitem()[1].close()
+
+
+class NeuralMetric(Metric):
+    """Its score is the mean over the segments."""
+
+    decimals = 3
+    uses_a_model = True
+    engine: ClassVar[Engine]
+    action: ClassVar[str]
+
+    @abstractmethod
+    def over_references(self, scores: Iterable[float]) -> float:
+        """A segment's one score, from its scores against several references."""
+
+    @classmethod
+    @abstractmethod
+    def model(cls, settings: ScoringSettings) -> NamedModel: ...
+
+    @classmethod
+    def layer(cls, settings: ScoringSettings) -> int:
+        return 0
+
+    @classmethod
+    def tools(cls) -> dict[str, str]:
+        return cls.engine.tools()
+
+    @classmethod
+    def model_versions(cls, settings: ScoringSettings) -> dict[str, str]:
+        cls.layer(settings)  # refuses a model for which none is known
+        return {f"{cls.label} model": cls.model(settings).version}
+
+    @classmethod
+    def obstacle(cls) -> str | None:
+        return cls.engine.obstacle()
+
+    @classmethod
+    def prepare(cls, settings: ScoringSettings) -> None:
+        """Only a score shows that the model loads. After the first time, the cache has it."""
+        cls.model(settings).fetched()
+        cls(MetricSetup(["A test."], settings, sources=["A test."])).statistics(["A test."])
+
+    @property
+    def signature(self) -> str:
+        settings = self.setup.settings
+        parts = {
+            "nrefs": (self.setup.reference_count or "var") if self.needs_references else 0,
+            "model": self.model(settings).signature,
+            **({"layer": layer} if (layer := self.layer(settings)) else {}),
+            **self.tools(),
+        }
+        return "|".join(f"{name}:{value}" for name, value in parts.items())
+
+    def statistics(self, hypotheses: Sequence[str]) -> Sequence[Sequence[float]]:
+        return self.statistics_of_each([hypotheses])[0]
+
+    def statistics_of_each(self, systems: Sequence[Sequence[str]]) -> Sequence[Sequence[Sequence[float]]]:
+        asked = [[self._questions(place, text) for place, text in enumerate(texts)] for texts in systems]
+        # Segment by segment, so that the systems' shared source and reference meet in one request.
+        answers = self._judged(each for row in zip(*asked, strict=True) for own in row for each in own)
+        by_place = zip(*asked, strict=True)
+        if cut := sum(any(answers[each].was_cut for own in row for each in own) for row in by_place):
+            (self.setup.listener.warn if self.setup.listener else LOGGER.warning)(
+                f"{self.label} saw only the start of {cut:,} of the {len(asked[0]):,} segments, "
+                "which are longer than its model can read."
+            )
+        return [
+            [[self.over_references(answers[each].score for each in own)] for own in system]
+            for system in asked
+        ]
+
+    def _questions(self, place: int, translation: str) -> list[Judged]:
+        source = self.setup.sources[place] if self.needs_sources and self.setup.sources else ""
+        if not self.needs_references:
+            return [Judged(source, translation, "")]
+        streams = (self.setup.references, *self.setup.extra_references)
+        return [Judged(source, translation, text) for stream in streams if (text := stream[place])]
+
+    def _judged(self, segments: Iterable[Judged]) -> dict[Judged, Judgement]:
+        settings, listener = self.setup.settings, self.setup.listener
+        model, layer, distinct = self.model(settings), self.layer(settings), dict.fromkeys(segments)
+        cache = SegmentCache([self.label, model.version, layer, self.tools()])
+        answers = cache.known(distinct)
+        missing = [each for each in distinct if each not in answers]
+        threads = self.setup.threads or available_cores()
+        session = _SESSIONS.setdefault((self.engine.name, threads), self.engine.open_session(threads))
+        for start in range(0, len(missing), _SEGMENTS_AT_ONCE):
+            if listener:
+                listener.report(start, len(missing), "segments", self.label)
+            part = missing[start : start + _SEGMENTS_AT_ONCE]
+            job = JudgeJob(
+                model=model.fetched(),
+                segments=part,
+                layer=layer,
+                uses_references=self.needs_references,
+                threads=threads,
+            )
+            found = session.request(self.action, job, listener)
+            if not all(isinstance(score, float) and math.isfinite(score) for score, _ in found):
+                raise EngineError(f"The model {model.name} gave a {self.label} score that is not a number.")
+            new = dict(zip(part, Judgements.model_validate(found).root, strict=True))
+            cache.add(new)
+            answers |= new
+        return answers

@@ -1,0 +1,157 @@
+"""Compares two finished runs: the settings that differ, and the scores that moved."""
+
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
+
+from jhu_robust.errors import InputError
+from jhu_robust.evaluation.test_sets import TESTS
+from jhu_robust.files import stored_lines
+from jhu_robust.languages import Pair
+from jhu_robust.metrics import Evaluation, MetricScore, MetricSetup, ScoringSettings
+from jhu_robust.metrics.groups import FEWEST_TO_TEST
+from jhu_robust.metrics.registry import METRICS, STANDARD_METRICS, metric_info
+from jhu_robust.recipe.schema import RecipeFile, SystemSection
+from jhu_robust.recipe.stored import recipe_of
+from jhu_robust.results.comparison import ChangedSetting, MovedScore, RunComparison
+from jhu_robust.results.run import RESULTS_FILE, read_results
+from jhu_robust.results.scores import MetricInfo, ScoreRow
+from jhu_robust.text.kytea import KyTea, model_in
+from jhu_robust.workflow import read_status
+
+_Key = tuple[str, ...]
+
+
+def compare_runs(first: Path, second: Path) -> RunComparison:
+    """Finds the settings that differ between two finished run folders, and the scores that moved.
+
+    Systems and test sets of the same name are compared, and so are the two systems that the runs chose.
+    """
+    runs = one, other = _Run(first), _Run(second)
+    if one.results["pair"] != other.results["pair"]:
+        raise InputError(
+            f"The runs cannot be compared: {first} translates {one.results['pair']}, but {second} translates "
+            f"{other.results['pair']}."
+        )
+    matched = [(name, name) for name in one.systems if name in other.systems]
+    scores = [
+        score
+        for systems in dict.fromkeys([*matched, (one.results["best"], other.results["best"])])
+        for test in one.tests
+        if test in other.tests
+        for score in _scores(one, other, systems, test)
+    ]
+    moved = [score for score in scores if score["values"][0] != score["values"][1]]
+    return {
+        "runs": [str(first), str(second)],
+        "settings": [*_changed_settings((), one.settings, other.settings), *_changed_files(one, other)],
+        "scores": moved,
+        "unchanged": len(scores) - len(moved),
+        "only_in": [
+            [name for name in (*own.systems, *own.tests) if name not in (*rest.systems, *rest.tests)]
+            for own, rest in (runs, runs[::-1])
+        ],
+    }
+
+
+class _Run:
+    def __init__(self, folder: Path) -> None:
+        self.status = read_status(folder)
+        if RESULTS_FILE not in self.status.published:
+            raise InputError(
+                f"{folder} has not finished, so its scores may not match its settings. Run it again."
+            )
+        self.folder, self.results, self.settings = folder, read_results(folder), recipe_of(folder)
+        self.rows = {(row["system"], row["test"]): row for row in self.results["scores"]}
+        self.systems, self.tests = (list(dict.fromkeys(names)) for names in zip(*self.rows, strict=True))
+        self.metrics = [*map(metric_info, STANDARD_METRICS), *self.results.get("metrics", [])]
+        self.lines = cache(self._lines)
+
+    def _lines(self, folder: str, test: str, side: str = "target") -> list[str] | None:
+        """A run of the first release has not kept its test sets."""
+        file = self.folder / folder / f"{test}.{getattr(Pair.parse(self.results['pair']), side)}"
+        return list(stored_lines(file)) if file.is_file() else None
+
+
+def _scores(one: _Run, other: _Run, systems: tuple[str, str], test: str) -> Iterator[MovedScore]:
+    rows: list[ScoreRow] = [one.rows[systems[0], test], other.rows[systems[1], test]]
+    references = [run.lines(TESTS, test) for run in (one, other)]
+    for metric in (each for each in one.metrics if each in other.metrics):
+        before, after = (MetricScore.in_row(row, metric["name"]) for row in rows)
+        doubt = None
+        if rows[0]["segments"] != rows[1]["segments"] or (all(references) and references[0] != references[1]):
+            doubt = "the test sets differ"
+        elif before.signature != after.signature:
+            doubt = "the signatures differ"
+        is_tested = not doubt and before.value != after.value and rows[0]["segments"] >= FEWEST_TO_TEST
+        yield {
+            "systems": list(systems),
+            "test": test,
+            "metric": metric,
+            "values": [before.value, after.value],
+            "p": _paired_test(one, other, systems, test, metric) if is_tested else None,
+            "doubt": doubt,
+        }
+
+
+def _paired_test(
+    one: _Run, other: _Run, systems: tuple[str, str], test: str, metric: MetricInfo
+) -> float | None:
+    """A metric with a model is not tested, because a run records only the name of that model."""
+    name, kept = metric["name"], one if one.lines(TESTS, test) else other
+    references = kept.lines(TESTS, test)
+    first, second = (
+        run.lines(f"outputs/{own}", test) for run, own in zip((one, other), systems, strict=True)
+    )
+    if not (references and first and second) or name not in METRICS.names() or METRICS[name].uses_a_model:
+        return None
+    written = one.settings.get("scoring", {})
+    settings = ScoringSettings(
+        **{key: written[key] for key in ScoringSettings.model_fields if key in written}
+    )
+    needs_kytea = settings.needs_kytea(Pair.parse(one.results["pair"]).target)
+    kytea = KyTea(model_in(one.folder / "kytea")) if needs_kytea else None
+    setup = MetricSetup(references, settings, (), kept.lines(TESTS, test, "source"), kytea)
+    return (
+        Evaluation({"first": first, "second": second}, setup, [name])
+        .scores("first")["second"]
+        .metrics[name]
+        .p
+    )
+
+
+def _changed_settings(key: _Key, one: Any, other: Any) -> Iterator[ChangedSetting]:
+    if isinstance(one, dict) and isinstance(other, dict):
+        for name in {**one, **other}:
+            default = _default((*key, name))
+            yield from _changed_settings((*key, name), one.get(name, default), other.get(name, default))
+    elif one != other:
+        yield {"key": ".".join(key), "values": [one, other]}
+
+
+def _default(key: _Key) -> Any:
+    """A run records only the keys that were written. A section's default is an empty one."""
+    in_system = key[0] == "systems" and len(key) > 2
+    holder, (name, *inner) = (SystemSection, key[2:]) if in_system else (RecipeFile, key)
+    field = holder.model_fields.get(name)
+    value = field.get_default(call_default_factory=True) if field and not field.is_required() else None
+    for name in inner:
+        value = getattr(value, name, None) if isinstance(value, BaseModel) else None
+    return {} if isinstance(value, BaseModel) else to_jsonable_python(value)
+
+
+def _changed_files(one: _Run, other: _Run) -> Iterator[ChangedSetting]:
+    """The settings have only a file's name. The key of the step that reads it depends on its content."""
+    keys = [{step.name: step.key for step in run.status.steps if step.key} for run in (one, other)]
+    for name, key in keys[0].items():
+        if name.startswith("read ") and keys[1].get(name, key) != key:
+            checksums = [own[name].rpartition("-")[2][:8] for own in keys]
+            yield {"key": f"{name} (checksum of its files and settings)", "values": checksums}
+    sizes = [{row["corpus"]: row["read"] for row in run.results["corpora"]} for run in (one, other)]
+    for name, size in sizes[0].items():
+        if sizes[1].get(name, size) != size:
+            yield {"key": f"corpora.{name} (pairs read)", "values": [size, sizes[1][name]]}

@@ -1,0 +1,133 @@
+"""A run's tables of scores, validation, data and samples."""
+
+from collections.abc import Iterator
+
+from jhu_robust.report.breakdowns import BOLD_MEANS, breakdown_exhibits, is_marked_best, score_cell
+from jhu_robust.report.exhibits import Exhibit, Record, text_exhibit
+from jhu_robust.report.tables import ShownMetric, score_table, seed_spreads
+from jhu_robust.results.filtering import FilteredCorpus
+from jhu_robust.results.run import Results
+
+
+def score_exhibit(results: Results) -> Exhibit:
+    """The report has a fuller form of it."""
+    scores = score_table(results)
+    cells = [[(row, metric) for row in rows for metric in scores.metrics] for rows in scores.rows.values()]
+    table = [["system", *(metric.label for _, metric in cells[0])]]
+    table += [
+        [name, *(score_cell(*cell) for cell in own)] for name, own in zip(scores.rows, cells, strict=True)
+    ]
+    bold = {
+        (number, column)
+        for number, own in enumerate(cells, 1)
+        for column, cell in enumerate(own, 1)
+        if is_marked_best(*cell, len(cells))
+    }
+    keys = ("system", "test", "role", "generated", *(metric.name for metric in scores.metrics), "signature")
+    records = [{key: dict(row)[key] for key in keys} for rows in scores.rows.values() for row in rows]
+    caption = (
+        f"Scores for {results['pair']}. {BOLD_MEANS} * marks a significant difference from "
+        f"{results['baseline']}."
+    )
+    if any(record["generated"] for record in records):
+        caption += " Some of the text is generated."
+    spans = [("", 1), *((column.test, len(scores.metrics)) for column in scores.columns)]
+    return Exhibit("scores", caption, records, table, bold=bold, spans=spans)
+
+
+def seed_exhibits(results: Results) -> Iterator[Exhibit]:
+    scores = score_table(results)
+    if not (spreads := seed_spreads(results)):
+        return
+    table = [["systems", *(metric.label for _ in scores.columns for metric in scores.metrics)]]
+    table += [[", ".join(systems), *(each.in_words for each in own)] for systems, own in spreads.items()]
+    records: list[Record] = [
+        {"systems": " ".join(systems), "seeds": len(systems), **each._asdict(), "metric": each.metric.name}
+        for systems, own in spreads.items()
+        for each in own
+    ]
+    caption = (
+        "The mean and the standard deviation of systems that differ only in their seeds. The paired test "
+        "does not allow for this variation, so a difference between systems that is smaller than it may be "
+        "chance."
+    )
+    spans = [("", 1), *((column.test, len(scores.metrics)) for column in scores.columns)]
+    yield Exhibit("seeds", caption, records, table, spans=spans)
+
+
+def breakdowns(results: Results) -> Iterator[Exhibit]:
+    scores = score_table(results)
+    for place, column in enumerate(scores.columns):
+        rows = {system: own[place] for system, own in scores.rows.items()}
+        yield from breakdown_exhibits(rows, scores.metrics, results["baseline"], column.test)
+
+
+def validation_exhibits(results: Results) -> Iterator[Exhibit]:
+    generated = {corpus["corpus"] for corpus in results["corpora"] if corpus["generated"]}
+    sets = {row["set"]: row["role"] for row in results["validation"]}
+    bleu = {(row["system"], row["set"]): row["bleu"] for row in results["validation"]}
+    table = [
+        [
+            "system",
+            *(f"{name}\n{role}{', generated' if name in generated else ''}" for name, role in sets.items()),
+        ]
+    ]
+    for system in dict.fromkeys(row["system"] for row in results["validation"]):
+        table.append([system, *(f"{bleu[system, name]:.1f}" for name in sets)])
+    yield Exhibit("validation", "BLEU on the validation sets.", results["validation"], table)
+    if choice := results.get("choice"):
+        metric, found = ShownMetric.of(choice["metric"]), choice["scores"].items()
+        table = [["system", metric.label], *([system, metric.rounded(score)] for system, score in found)]
+        caption = (
+            f"The scores by which {results['best']} was chosen: {metric.label} on "
+            f"{' and '.join(choice['sets'])}."
+        )
+        yield Exhibit(
+            "choice", caption, [{"system": name, metric.name: score} for name, score in found], table
+        )
+
+
+def data_exhibit(results: Results) -> Exhibit:
+    corpora = results["corpora"]
+    rules = list(dict.fromkeys(rule for corpus in corpora for rule in corpus["dropped"]))
+    table = [
+        ["corpus", "use", "pairs read", *(f"{rule.replace('_', ' ')}\ndropped" for rule in rules), "kept"]
+    ]
+    for each in corpora:
+        name = f"{each['corpus']}\ngenerated" if each["generated"] else each["corpus"]
+        dropped = (f"{each['dropped'][rule]:,}" if rule in each["dropped"] else "" for rule in rules)
+        table.append([name, each["use"], f"{each['read']:,}", *dropped, f"{each['kept']:,}"])
+    records = [
+        {key: value for key, value in each.items() if key != "dropped"} | each["dropped"] for each in corpora
+    ]
+    return Exhibit("data", "The number of pairs read, dropped and kept, by corpus.", records, table)
+
+
+def sample_exhibit(results: Results) -> Exhibit:
+    rows = [
+        (sample["test"], sample["line"], name, text)
+        for sample in results["samples"]
+        for name, text in (
+            ("source", sample["source"]),
+            ("reference", sample["reference"]),
+            *sample["translations"].items(),
+        )
+    ]
+    return text_exhibit(
+        "samples", "Evenly spaced lines of each test set.", ("test", "line", "by", "text"), rows, 1
+    )
+
+
+def filter_exhibit(filter: FilteredCorpus, name: str = "filter") -> Exhibit:
+    groups = [
+        (f"{level['above']:g} to {level['up_to']:g}", level["pairs"], level["samples"])
+        for level in filter["levels"]
+    ]
+    groups += [(group["reason"], group["pairs"], group["samples"]) for group in filter["rejected"]]
+    rows = [
+        (title, pairs, sample["score"], sample["source"], sample["target"])
+        for title, pairs, samples in groups
+        for sample in samples
+    ]
+    caption = f"Random pairs of {filter['corpus']} at each level of the filter's score."
+    return text_exhibit(name, caption, ("level", "pairs", "score", "source", "target"), rows, 2)
