@@ -1,6 +1,6 @@
 """How soon our training reaches the validation perplexity that stock Sockeye reaches in half an hour.
 
-python -m benchmarks.learning DATA WORK stock     tunes Sockeye's rate, and then trains it for 30 minutes
+python -m benchmarks.learning DATA WORK stock     trains Sockeye for 30 minutes at each of its --rates
 python -m benchmarks.learning DATA WORK ours      trains with our preset; takes --updates and --bfloat16
 
 Each has one thread, and is timed by the processor's clock from the start of its process, so the two can run
@@ -31,7 +31,7 @@ from jhu_robust.languages import Pair
 _PAIR = Pair("fr", "en")
 _PIECES, _VALIDATION_PAIRS = 4000, 1000
 _STOCK_RATES, _STOCK_WARMUP = (0.002, 0.004, 0.008), 200
-_TUNING_SECONDS, _STOCK_SECONDS = 240, 1800
+_STOCK_SECONDS = 1800
 _PRESET = Path(__file__).parents[1] / "hparams/training/muon-minutes.yaml"
 
 
@@ -84,11 +84,12 @@ def prepare(data: Path, work: Path) -> tuple[TrainJob, TokenFiles]:
     return job, train
 
 
-def stock(bench: Bench, job: TrainJob, train: TokenFiles) -> None:
+def stock(bench: Bench, job: TrainJob, train: TokenFiles, rates: list[float]) -> None:
+    """Each rate has the whole time, because a short trial favours a high one."""
     Vocabularies.read(job.vocabularies).write(bench.work)
     vocabulary, model, valid = bench.work / VOCABULARIES[0], job.model, job.validation[0]
 
-    def trained(rate: float, seconds: int) -> float:
+    for rate in rates:
         remove(output := bench.work / "stock")
         run(
             *(sys.executable, "-P", Path(__file__).with_name("speed") / "stock_training.py", "--use-cpu"),
@@ -100,13 +101,10 @@ def stock(bench: Bench, job: TrainJob, train: TokenFiles) -> None:
             *("--learning-rate-scheduler-type", "inv-sqrt-decay", "--learning-rate-warmup", _STOCK_WARMUP),
             *("--initial-learning-rate", rate * math.sqrt(_STOCK_WARMUP)),
             *("--max-updates", 10**6, "--checkpoint-interval", 10**6),
-            environment=bench.stock_environment() | {"PROCESSOR_SECONDS": str(seconds)},
+            environment=bench.stock_environment() | {"PROCESSOR_SECONDS": str(_STOCK_SECONDS)},
         )
         found = perplexity(job, output)
-        print(f"stock Sockeye, peak rate {rate}, {seconds} s: perplexity {found:.2f}", flush=True)
-        return found
-
-    trained(min(_STOCK_RATES, key=lambda rate: trained(rate, _TUNING_SECONDS)), _STOCK_SECONDS)
+        print(f"stock Sockeye, peak rate {rate}, {_STOCK_SECONDS} s: perplexity {found:.2f}", flush=True)
 
 
 def ours(job: TrainJob, train: TokenFiles, updates: int | None, bfloat16: bool) -> None:
@@ -130,11 +128,12 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("side", choices=["stock", "ours"])
+    parser.add_argument("--rates", type=float, nargs="+", default=_STOCK_RATES)
     parser.add_argument("--updates", type=int)
     parser.add_argument("--bfloat16", action="store_true")
     options = parser.parse_args()
     prepared = prepare(options.data, options.work.absolute())
     if options.side == "stock":
-        stock(Bench(options.data, options.work.absolute(), cores=1, repeats=1), *prepared)
+        stock(Bench(options.data, options.work.absolute(), cores=1, repeats=1), *prepared, options.rates)
     else:
         ours(*prepared, options.updates, options.bfloat16)
