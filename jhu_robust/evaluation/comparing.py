@@ -85,9 +85,9 @@ def compare_outputs(
         LOGGER.warning("%s.", blind)
     setup = replace(text.metric_setup(settings, kytea), listener=listener)
     evaluation = Evaluation(text.translations, setup, [*STANDARD_METRICS, *metrics])
-    places = evaluation.places
+    places, scored = evaluation.places, set(evaluation.places)
     groups = [
-        group for group in text.groups(["domain", "length", "noise"]) if set(group.segments) & set(places)
+        group for group in text.groups(["domain", "length", "noise"]) if not scored.isdisjoint(group.segments)
     ]
     members = [set(group.segments) for group in groups]
     first, second = ([text.translations[system][place] for place in places] for system in systems)
