@@ -1,9 +1,11 @@
 """The source words that training showed. A small model makes up a translation for any other."""
 
 import unicodedata
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
+from os.path import commonprefix
 from pathlib import Path
 
 import regex
@@ -69,6 +71,10 @@ class Lexicon:
         return {without_accents(word): word for word in sorted(self._common, key=self._common.__getitem__)}
 
     @cached_property
+    def _in_order(self) -> tuple[list[str], list[str]]:
+        return sorted(self._common), sorted(word[::-1] for word in self._common)
+
+    @cached_property
     def _letters(self) -> list[str]:
         return [letter for letter, _ in Counter("".join(self._common)).most_common(_LETTERS_TRIED)]
 
@@ -87,7 +93,10 @@ class Lexicon:
         return best if word.islower() else best.capitalize()
 
     def _one_slip_from(self, word: str) -> Iterator[str]:
-        for at in range(len(word) + 1):
+        """A slip can only lie where a common word has the same start, and another the same end."""
+        forwards, backwards = self._in_order
+        earliest = len(word) - _shared_start(word[::-1], backwards) - 2
+        for at in range(max(earliest, 0), _shared_start(word, forwards) + 1):
             start, rest = word[:at], word[at:]
             yield from (start + rest[1:], start + rest[1:2] + rest[:1] + rest[2:])
             for letter in self._letters:
@@ -96,6 +105,12 @@ class Lexicon:
 
 def _key(word: str) -> str:
     return unicodedata.normalize("NFC", word.lower())
+
+
+def _shared_start(word: str, in_order: list[str]) -> int:
+    """The most letters that one of the sorted words shares with the start of `word`."""
+    at = bisect(in_order, word)
+    return max((len(commonprefix([word, other])) for other in in_order[max(at - 1, 0) : at + 1]), default=0)
 
 
 def _stem(word: str) -> str:

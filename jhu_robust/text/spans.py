@@ -5,7 +5,7 @@ finished trainings would then be repeated. Add to the extended ones.
 """
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import regex
@@ -129,23 +129,27 @@ _LIST_MARKER = r"""
 """
 
 _DECORATION = f"{_KAOMOJI}|{_EMOTICON}|{_EMOJI}|{_QUOTE_MARKER}"
-_BASIC_SPAN = regex.compile(rf"(?P<word>{_ADDRESS}|{_NAME}|{PLACEHOLDER})|{_DECORATION}", regex.VERBOSE)
-_EXTENDED_SPAN = regex.compile(
-    rf"""
+BASIC_SPAN = rf"(?P<word>{_ADDRESS}|{_NAME}|{PLACEHOLDER})|{_DECORATION}"
+EXTENDED_SPAN = rf"""
       (?P<word> {_FURTHER_ADDRESS} | {_ADDRESS} | {_NAME} | {PLACEHOLDER}
               | {FILE_NAME} | {_FOLDER} | {_HASHTAG} | {_FORMAT_FIELD} )
     | {_TAG} | {_DECORATION} | {_LIST_MARKER}
-    """,
-    regex.VERBOSE,
-)
+"""
+# No span starts within such words, and passing over them is far quicker than trying every kind of span at
+# each letter. The exceptions are `xD`, the list marker `iii.` and the file `notes (1).txt`.
+_PLAIN_WORDS = r"""
+    (?: (?![xX][Dd]|[a-hiv]{1,3}\.) [A-Za-zÀ-ÖØ-öø-ÿœ]{1,40}+ (?:['’-][A-Za-zÀ-ÖØ-öø-ÿœ]{1,40}+){0,3}+
+        [.,!?]{0,3}+ (?:\x20(?!\()|\Z) )++
+"""
 # Every span holds one of these, and most lines none, which is far quicker to see.
 _BASIC_SIGN = regex.compile(r"[:;=@/\\^_<>(（＞＠#*]|\.\w|[xX][Dd')]|\u20e3|[^\p{L}\p{N}\p{P}\p{Z}]")
 _EXTENDED_SIGN = regex.compile(rf"{_BASIC_SIGN.pattern}|[%{{\[＃)•‣・①-⑳]|(?:[-–—]|(?:\d|\b[a-hiv]+)\.)\s")
 # Cutting a line for translation looks at each of its pieces several times.
 _CACHED_LINES = 64
 
-WORD = regex.compile(f"{LETTER}+")
-"""In the scripts that have spaces between words."""
+WORD = regex.compile(f"(?:[A-Za-z0-9]++|{LETTER})+")
+"""In the scripts that have spaces between words. The first branch only saves time."""
+_DIGIT = regex.compile(r"\d")
 _NUMBER = regex.compile(
     rf"{LETTER}++(?:(?<=\d)(?:[.,:/'’-](?=\d)|[ \xa0\u202f](?=\d{{3}}(?!\d))){LETTER}++)++"
 )
@@ -170,17 +174,26 @@ def find_spans(
         return spans
     gaps = zip([0, *(span.end for span in spans)], [*(span.start for span in spans), len(line)], strict=True)
     # A number such as `283,82` or `-5%` is copied whole or not at all.
-    units = (
+    pattern = _NUMBER_OR_WORD if extended and _DIGIT.search(line) else WORD
+    units = (unit for start, end in gaps for unit in pattern.finditer(line, start, end))
+    copied = (
         unit
-        for start, end in gaps
-        for unit in (_NUMBER_OR_WORD if extended else WORD).finditer(line, start, end)
+        for unit in units
+        if (is_copied(unit[0]) if pattern is WORD else any(map(is_copied, WORD.findall(unit[0]))))
     )
-    copied = (unit for unit in units if any(map(is_copied, WORD.findall(unit[0]))))
     return sorted([*spans, *(Span(unit.start(), unit.end(), True) for unit in copied)])
 
 
 @lru_cache(_CACHED_LINES)
 def _matched(line: str, extended: bool) -> tuple[Span, ...]:
-    sign, pattern = (_EXTENDED_SIGN, _EXTENDED_SPAN) if extended else (_BASIC_SIGN, _BASIC_SPAN)
-    found = pattern.finditer(line) if sign.search(line) else ()
-    return tuple(Span(match.start(), match.end(), bool(match["word"])) for match in found)
+    if not (_EXTENDED_SIGN if extended else _BASIC_SIGN).search(line):
+        return ()
+    found = _span_or_plain_words(extended).finditer(line)
+    return tuple(Span(*match.span(), bool(match["word"])) for match in found if not match["plain"])
+
+
+@cache
+def _span_or_plain_words(extended: bool) -> regex.Pattern[str]:
+    """Compiling takes a twentieth of a second, so it waits until a line needs it."""
+    span = EXTENDED_SPAN if extended else BASIC_SPAN
+    return regex.compile(rf"(?P<plain>{_PLAIN_WORDS})|{span}", regex.VERBOSE)

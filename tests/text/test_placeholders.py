@@ -1,11 +1,13 @@
 import random
 
 import pytest
+import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
 from jhu_robust.text.markers import PLACEHOLDER
 from jhu_robust.text.placeholders import hide, peel, plant, restore
+from jhu_robust.text.spans import BASIC_SPAN, EXTENDED_SPAN, find_spans
 
 SPANS = [
     "https://fr.wikipedia.org/wiki/Élysée_(palais)?a=1&b=2#c",
@@ -151,3 +153,15 @@ def test_a_planted_placeholder_takes_a_shared_name_or_a_matching_place():
     assert (marked("Je vois § ici"), marked("I see § here")) in planted
     assert (marked("Je vois § Tom ici"), marked("I see § Tom here")) in planted
     assert all(side.count(PLACEHOLDER) == 1 for pair in planted for side in pair)
+
+
+@pytest.mark.parametrize(
+    ("extended", "pattern"), [(False, BASIC_SPAN), (True, EXTENDED_SPAN)], ids=["basic", "extended"]
+)
+def test_the_shortcuts_find_what_the_whole_pattern_finds(extended, pattern):
+    whole, draw = regex.compile(pattern, regex.VERBOSE), random.Random(1)
+    parts = [*SPANS, *"a iii. iv. b. notes (1).txt l'été x D . , ! - > 1.".split() * 3, *" " * 60]
+    for _ in range(3000):
+        line = "".join(draw.choices(parts, k=draw.randint(1, 7)))
+        expected = [(*match.span(), bool(match["word"])) for match in whole.finditer(line)]
+        assert find_spans(line, extended=extended) == expected, line
