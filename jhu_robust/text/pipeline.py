@@ -137,7 +137,8 @@ class TextPipeline:
             corpora = {"shared": lambda: chain(source(), target())}
         method = subword_class(settings.subwords)
         for stem, corpus in corpora.items():
-            vocabulary = method.learn(_as_marked(corpus, settings), settings, folder / (stem + method.suffix))
+            own = settings.of_target if stem == "target" else settings
+            vocabulary = method.learn(_as_marked(corpus, settings), own, folder / (stem + method.suffix))
             tags = [TAG_SIGN + tag for tag in dict.fromkeys(settings.tags) if stem != "target"]
             write_lines(folder / f"{stem}.vocab", vocabulary + tags)
         if settings.rare_below:

@@ -55,7 +55,8 @@ class SentencePiece(Subwords):
                 user_defined_symbols=settings.markers,
             )
         except (RuntimeError, ValueError) as error:
-            raise InputError(_explain(str(error), settings.size)) from error
+            setting = "target_size" if settings.target_size and model.stem == "target" else "size"
+            raise InputError(_explain(str(error), setting, settings.size)) from error
         model.write_bytes(learned.getvalue())
         processor = cls(model, ())._processor
         return [processor.id_to_piece(i) for i in range(len(processor)) if not processor.is_unknown(i)]
@@ -83,15 +84,15 @@ class SentencePiece(Subwords):
         return unescape(self._processor.decode_pieces(list(tokens)).replace("\ufffd", "")) if tokens else ""
 
 
-def _explain(message: str, size: int) -> str:
+def _explain(message: str, setting: str, size: int) -> str:
     if most := re.search(r"Vocabulary size too high.*<= (\d+)", message):
         return (
-            f"The text setting `size` is {size}, but the training text supports at most {most[1]} "
-            "SentencePiece pieces. Lower `size`, or set `allow_smaller: true`."
+            f"The text setting `{setting}` is {size}, but the training text supports at most {most[1]} "
+            f"SentencePiece pieces. Lower `{setting}`, or set `allow_smaller: true`."
         )
     if least := re.search(r"smaller than required_chars. \d+ vs (\d+)", message):
         return (
-            f"The text setting `size` is {size}, but the training text's characters and the 256 bytes need "
-            f"{least[1]} SentencePiece pieces. Raise `size`, or lower `character_coverage`."
+            f"The text setting `{setting}` is {size}, but the training text's characters and the 256 bytes "
+            f"need {least[1]} SentencePiece pieces. Raise `{setting}`, or lower `character_coverage`."
         )
     return f"SentencePiece could not learn from the training text: {message}"

@@ -53,6 +53,10 @@ class TextSettings(TextStages):
 
     size: int = Field(32000, gt=0, le=10**8)
     """The size of the subword model. Unit: merges for BPE, pieces for SentencePiece."""
+    target_size: int | None = Field(None, gt=0, le=10**8)
+    """Another `size` for the target side, where each token adds to the cost of training and decoding. It
+    needs `shared: false`. Unit: merges for BPE, pieces for SentencePiece.
+    """
     allow_smaller: bool = False
     """Accept fewer SentencePiece pieces than `size` if the corpus has no more."""
     character_coverage: float = Field(0.9995, ge=0.98, le=1.0)
@@ -61,6 +65,11 @@ class TextSettings(TextStages):
     """SentencePiece learns from an even sample of at most this size. Unit: lines."""
     max_characters: Count = 40_000_000
     """A second limit on that sample, which SentencePiece holds in memory. Unit: characters."""
+
+    @property
+    def of_target(self) -> "TextSettings":
+        """These settings, with the target side's size as `size`."""
+        return self.model_copy(update={"size": self.target_size or self.size})
 
 
 class SamplingSettings(Settings):

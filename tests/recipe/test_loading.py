@@ -148,6 +148,7 @@ def test_a_recipe_saved_on_windows(load, tmp_path, encoding):
         ("model: {size: big}", "model.size: should be a valid integer, not 'big'"),
         ("model: tiny", "model: should hold `key: value` lines, not 'tiny'"),
         ("model: {tying: all}\ntext: {shared: false}", "`all` needs one vocabulary"),
+        ("text: {target_size: 500, shared: true}", "target_size: needs `shared: false`"),
         ("training: {learning_rate: nan}", "finite number"),
         ("training: {schedule: linear}", "needs decay_updates"),
         ("training: {patience: null}", "would never end"),

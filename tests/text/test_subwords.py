@@ -111,6 +111,17 @@ def test_an_impossible_size_names_the_setting(learn, size, message):
         learn(subwords="sentencepiece", size=size)
 
 
+def test_the_target_side_can_have_a_size_of_its_own(learn):
+    text = learn(subwords="sentencepiece", shared=False, size=450, target_size=350)
+    # SentencePiece counts its unknown piece, which the engine brings itself.
+    assert [len(list(stored_lines(side.vocabulary_file))) for side in (text.source, text.target)] == [
+        449,
+        349,
+    ]
+    with pytest.raises(InputError, match=r"`target_size` is 50000, but .* Lower `target_size`"):
+        learn(subwords="sentencepiece", shared=False, size=450, target_size=50000)
+
+
 def test_a_smaller_vocabulary_on_request(learn):
     text = learn(subwords="sentencepiece", size=50000, allow_smaller=True)
     assert 300 < len(list(stored_lines(text.source.vocabulary_file))) < 5000

@@ -105,7 +105,8 @@ class StudySystems:
     def _with_vocabulary(self, vocabulary: str | None) -> SystemSection:
         system = self._system.model_copy(update={"label": None})
         if vocabulary != CHARACTERS:
-            return with_settings(system, {"text.size": vocabulary} if vocabulary else {})
+            sizes = {"text.size": vocabulary, "text.target_size": None}
+            return with_settings(system, sizes if vocabulary else {})
         factor, split_above = self.settings.character_length, system.decoding.split_above
         settings = {
             "text.tokenizer": "none",

@@ -144,7 +144,7 @@ class TrainedNode(TrainingNode):
     @property
     def vocabulary_size(self) -> int:
         text = self.section.text
-        return _CHARACTERS_AND_BYTES if text.subwords == "characters" else text.size
+        return _CHARACTERS_AND_BYTES if text.subwords == "characters" else text.of_target.size
 
     def plan_models(self, plans: "SystemPlans") -> PlannedModels:
         text = plans.texts_of(self).learned(self.name, self.section)
@@ -185,6 +185,10 @@ def _text_problems(key: Key, system: SystemSection) -> Iterator[Problem]:
     if system.model.tying == "all" and not system.text.shared:
         yield Problem(
             (*key, "model", "tying"), "`all` needs one vocabulary: use `target`, or text.shared: true."
+        )
+    if system.text.target_size and system.text.shared:
+        yield Problem(
+            (*key, "text", "target_size"), "needs `shared: false`, because a shared vocabulary has one size."
         )
     if system.text.rare_below and not system.text.protect:
         yield Problem(
