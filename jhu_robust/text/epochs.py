@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -57,7 +58,9 @@ class EpochWriter:
 
         def encode(chunk: int, joined: list[str]) -> list[str]:
             draw = random.Random(f"{seed} {chunk}")
-            sources, targets = zip(*(self._varied(*_parted(pair), draw) for pair in joined), strict=True)
+            # A weight repeats pairs, and what is not drawn afresh needs doing only once.
+            hidden = {pair: self.text.hidden_pair(*_parted(pair)) for pair in dict.fromkeys(joined)}
+            sources, targets = zip(*(self._varied(*hidden[pair], draw) for pair in joined), strict=True)
             return [
                 " ".join(source and tag_tokens(tag) + source) + "\n" + " ".join(target)
                 for source, target in zip(
@@ -72,14 +75,13 @@ class EpochWriter:
         store_pairs(output, map(_parted, map_chunks(encode, drawn, self.cores)))
 
     def _varied(self, source: str, target: str, draw: random.Random) -> tuple[str, str]:
-        hidden = self.text.hidden_pair(source, target)
-        return varied(*hidden, self.text.pair.source, self.settings, self.misspellings, draw)
+        return varied(source, target, self.text.pair.source, self.settings, self.misspellings, draw)
 
     def _tokens(self, side: Side, lines: Iterable[str], draw: random.Random) -> list[list[str]]:
         tokenized = list(map(side.tokenizer.tokenize, lines))
         if self.sampling:
             return side.subwords.sample(tokenized, self.sampling, draw.getrandbits(32))
-        return list(map(side.subwords.split, tokenized))
+        return list(map(cache(side.subwords.split), tokenized))
 
 
 def varied(
