@@ -1,18 +1,32 @@
-# The robust recipe alone, with more text and updates. docs/results.md has the figures and the layout of the data folder.
+# The robust recipe alone, with more text and updates, and its two vocabularies combined.
+# docs/results.md has the figures and the layout of the data folder.
 extends: ja-en-robust.yaml
-only: [regularised]
+only: [robust-1, robust-sp-1, rescored, by-mbr]
 scoring: {baseline: robust-1}
 corpora:
   general: {sample: {size: 150000}}
-  more: {source: kyoto-ja-en/train.ja.gz, target: kyoto-ja-en/train.en.gz, sample: {skip: 150000, size: 100000}}
-training: {warmup: 150, decay_updates: 3300, checkpoint_every: 550}
+  # All input gets the tag, so all everyday text has it. Otherwise the tag would hide what that text taught.
+  tatoeba: {tag: reddit}
+  dialogue: {tag: reddit}
+training: {warmup: 150, decay_updates: 3000, checkpoint_every: 600, cpu_bfloat16: true}
 decoding: {beam: 10, split_above: 15}
 systems:
   robust-1: {against: null}
-  # The informal text has been seen many times by now, so dropout and label smoothing come back.
-  regularised:
-    continue_from: robust-1
-    train: [more, tatoeba, dialogue, noisy, noisy-2]
-    weights: {tatoeba: 2, dialogue: 4, noisy: 5, noisy-2: 5}
-    validate_on: [noisy-valid]
-    training: {learning_rate: 0.005, warmup: 50, decay_updates: 2400, checkpoint_every: 600, dropout: 0.1, label_smoothing: 0.1}
+  robust-sp-1:
+    train: [general, tatoeba, dialogue, noisy, noisy-2]
+    weights: {tatoeba: 3, dialogue: 4, noisy: 4, noisy-2: 4}
+    text:
+      preset: sentencepiece
+      shared: false
+      size: 8000
+      target_size: 3000
+      # Rare kanji, which stray into the English side too, are spelled as bytes.
+      character_coverage: 0.998
+      protect: true
+      inline_casing: true
+      rare_below: 3
+      tags: [reddit]
+    # The smaller target vocabulary makes each update quicker.
+    training: {decay_updates: 4200}
+  rescored: {combine: [robust-1, robust-sp-1], method: rescore}
+  by-mbr: {combine: [robust-1, robust-sp-1], method: mbr}
