@@ -63,5 +63,4 @@ systems:
     validate_on: [general-valid]
     text: *marked
     model: {encoder_layers: 3, decoder_layers: 1}
-    training: {decay_updates: 2200}
     against: robust-1

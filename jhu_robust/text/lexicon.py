@@ -5,7 +5,6 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
-from os.path import commonprefix
 from pathlib import Path
 
 import regex
@@ -110,7 +109,9 @@ def _key(word: str) -> str:
 def _shared_start(word: str, in_order: list[str]) -> int:
     """The most letters that one of the sorted words shares with the start of `word`."""
     at = bisect(in_order, word)
-    return max((len(commonprefix([word, other])) for other in in_order[max(at - 1, 0) : at + 1]), default=0)
+    neighbours = in_order[max(at - 1, 0) : at + 1]
+    starts = (word[:length] for length in range(len(word), 0, -1))
+    return next((len(start) for start in starts if any(each.startswith(start) for each in neighbours)), 0)
 
 
 def _stem(word: str) -> str:

@@ -160,7 +160,8 @@ def test_a_planted_placeholder_takes_a_shared_name_or_a_matching_place():
 )
 def test_the_shortcuts_find_what_the_whole_pattern_finds(extended, pattern):
     whole, draw = regex.compile(pattern, regex.VERBOSE), random.Random(1)
-    parts = [*SPANS, *"a iii. iv. b. notes (1).txt l'été x D . , ! - > 1.".split() * 3, *" " * 60]
+    near_spans = ["iii.", "iv.", "b.", "1.", "notes", "(1).txt", "l'été", *"axD.,!->"]
+    parts = [*SPANS, *near_spans * 3, *" " * 60]
     for _ in range(3000):
         line = "".join(draw.choices(parts, k=draw.randint(1, 7)))
         expected = [(*match.span(), bool(match["word"])) for match in whole.finditer(line)]
