@@ -1,7 +1,7 @@
 # The robust recipe alone, with more text and updates, and its two vocabularies combined.
 # docs/results.md has the figures and the layout of the data folder.
 extends: ja-en-robust.yaml
-only: [robust-1, robust-sp-1, rescored, by-mbr]
+only: [robust-1, robust-sp-1, rescored]
 scoring: {baseline: robust-1}
 corpora:
   general: {sample: {size: 150000}}
@@ -29,4 +29,3 @@ systems:
     # The smaller target vocabulary makes each update quicker.
     training: {decay_updates: 4200}
   rescored: {combine: [robust-1, robust-sp-1], method: rescore}
-  by-mbr: {combine: [robust-1, robust-sp-1], method: mbr}
