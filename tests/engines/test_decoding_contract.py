@@ -7,6 +7,7 @@ import pytest
 from jhu_robust.engines import DecodingSettings, ExportJob, ScoreJob, TranslateJob, get_engine
 from jhu_robust.errors import EngineError, InputError
 from jhu_robust.files import stored_lines, write_lines
+from tests.engines.conftest import MODEL
 from tests.engines.stock import needs, run_stock, stock_losses
 
 
@@ -29,6 +30,14 @@ def score(engine, model, pairs, folder):
     job = ScoreJob(model=model, pairs=pairs, output=folder / "scores")
     engine.score(job)
     return list(job.results())
+
+
+def stock_translations(task, models, *options):
+    """Left alone, Sockeye 1.18 takes its limits from the longest training sentence, not from the model."""
+    if task.engine.name == "mxnet":
+        options += ("--max-input-len", MODEL["max_length"] + 1)
+    sources = task.valid.source.read_text()
+    return run_stock(task.engine, "translate", "-m", *models, *options, stdin=sources).splitlines()
 
 
 def best(results):
@@ -122,14 +131,14 @@ def test_stock_sockeye_and_the_export_agree_with_us(task, tmp_path, architecture
     if "export" in task.engine.abilities:
         task.engine.export(ExportJob(model=model, output=exported))
         decoders.append((get_engine("ctranslate2"), exported))
-    stock = run_stock(task.engine, "translate", "-m", model, "-b", 1, stdin=task.valid.source.read_text())
+    stock = stock_translations(task, [model], "-b", 1)
     losses = stock_losses(task.engine, model, *task.valid)
     sources, greedy = list(stored_lines(task.valid.source)), DecodingSettings(beam=1)
     for engine, folder in decoders:
         assert score(engine, folder, task.valid, tmp_path) == pytest.approx(losses, abs=2e-4)
         ours = best(translate(engine, (folder,), sources, tmp_path, decoding=greedy))
-        for source, own, theirs in zip(sources, ours, stock.splitlines(), strict=True):
-            # Sockeye cuts an output that runs on sooner than we do.
+        for source, own, theirs in zip(sources, ours, stock, strict=True):
+            # Sockeye 3 cuts an output that runs on sooner than we do.
             assert own == theirs or (len(theirs) == len(source) and own.startswith(theirs))
 
 
@@ -138,12 +147,12 @@ def test_an_ensembles_beam_is_that_of_stock_sockeye(task, trained, tmp_path):
     models = (task.folder / "snapshot/model", tmp_path / "snapshot/model")
     options = ["-b", 3, "--nbest-size", 3, "--length-penalty-alpha", 0.7]
     options += ["--prevent-unk", "--max-output-length", 99] * (task.engine.name == "sockeye")
-    stock = run_stock(task.engine, "translate", "-m", *models, *options, stdin=task.valid.source.read_text())
+    stock = stock_translations(task, models, *options)
     decoding = DecodingSettings(beam=3, length_penalty=0.7)
     ours = translate(
         task.engine, models, stored_lines(task.valid.source), tmp_path, decoding=decoding, nbest=3
     )
-    for own, theirs in zip(ours, map(json.loads, stock.splitlines()), strict=True):
+    for own, theirs in zip(ours, map(json.loads, stock), strict=True):
         assert [" ".join(hypothesis.tokens) for hypothesis in own] == theirs["translations"]
         assert [each.score for each in own] == pytest.approx(np.ravel(theirs["scores"]), abs=1e-4)
 
