@@ -29,17 +29,19 @@ class Shape(NamedTuple):
 
     model: ModelSettings
     training: TrainingSettings
-    vocabulary: int
+    source_vocabulary: int
+    target_vocabulary: int
 
     @property
     def megabytes(self) -> float:
-        tables = {"all": 1, "target": 2, "none": 3}[self.model.tying]
-        return 4 * (self._layer_weights + tables * self.vocabulary * self.model.size) / 10**6
+        source, target = self.source_vocabulary, self.target_vocabulary
+        rows = {"all": target, "target": source + target, "none": source + 2 * target}[self.model.tying]
+        return 4 * (self._layer_weights + rows * self.model.size) / 10**6
 
     @property
     def work(self) -> float:
         """Proportional to the multiplications in one update."""
-        weights = self._layer_weights + self.vocabulary * self.model.size
+        weights = self._layer_weights + self.target_vocabulary * self.model.size
         return weights * self.training.batch_tokens * self.training.accumulate
 
     @property
@@ -81,7 +83,7 @@ def seconds_per_update(
     warn: Callable[[str], None] = lambda _: None,
 ) -> float:
     """One batch is timed, and stands for each of those that an update accumulates."""
-    draw, words = random.Random(1), [f"w{number}" for number in range(shape.vocabulary)]
+    draw, words = random.Random(1), [f"w{number}" for number in range(shape.target_vocabulary)]
     shortest, longest = (min(length, shape.model.max_length) for length in _SENTENCE_TOKENS)
     count = _BATCHES * shape.training.batch_tokens // shortest
     sentences = [" ".join(draw.choices(words, k=draw.randint(shortest, longest))) for _ in range(count)]

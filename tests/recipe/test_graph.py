@@ -54,7 +54,18 @@ def test_a_stored_model_is_estimated_at_its_own_size(released_systems):
         f"{{old: {{folder: '{released_systems / 'general'}'}}, new: {{continue_from: old, train: [noisy]}}}}"
     )
     (training,) = estimates.trainings(load_recipe("fr-en", overrides=[f"systems={systems}", "only=new"]))
-    assert training.shape.model.size == 16 and training.shape.vocabulary < 500
+    assert training.shape.model.size == 16 and training.shape.target_vocabulary < 500
+
+
+@pytest.mark.parametrize(("tying", "target_tables"), [("target", 1), ("none", 2)])
+def test_a_smaller_target_vocabulary_shrinks_only_the_targets_tables(tying, target_tables):
+    def megabytes(target_size):
+        text = f"text: {{shared: false, size: 9000, target_size: {target_size}}}"
+        system = f"systems.new={{train: [news], {text}, model: {{size: 256, tying: {tying}}}}}"
+        (training,) = estimates.trainings(load_recipe("fr-en", overrides=[system, "only=new"]))
+        return training.shape.megabytes
+
+    assert megabytes(9000) - megabytes(4000) == pytest.approx(target_tables * 5000 * 256 * 4 / 10**6)
 
 
 def test_a_study_keeps_the_scorer_of_a_corpus_that_only_it_reads():

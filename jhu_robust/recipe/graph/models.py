@@ -62,9 +62,9 @@ class ModelsNode(SystemNode):
         return self._origin.vocabulary
 
     @property
-    def vocabulary_size(self) -> int:
-        """Roughly, for estimates."""
-        return self._origin.vocabulary_size
+    def vocabulary_sizes(self) -> tuple[int, int]:
+        """Those of the source and the target, roughly, for estimates."""
+        return self._origin.vocabulary_sizes
 
     @property
     def is_exported(self) -> bool:

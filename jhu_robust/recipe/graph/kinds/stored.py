@@ -68,8 +68,10 @@ class StoredNode(ModelsNode):
         return self._stored.text.checksums()
 
     @property
-    def vocabulary_size(self) -> int:
-        return sum(1 for _ in stored_lines(self._stored.text.target.vocabulary_file))
+    def vocabulary_sizes(self) -> tuple[int, int]:
+        sides = self._stored.text.source, self._stored.text.target
+        source, target = (sum(1 for _ in stored_lines(side.vocabulary_file)) for side in sides)
+        return source, target
 
     def input_problems(self) -> Iterator[Problem]:
         key, folder = (*self.key, "folder"), self._folder

@@ -54,7 +54,7 @@ class TrainingNode(ModelsNode):
 
     @property
     def shape(self) -> Shape:
-        return Shape(self.models[0], self.section.training, self.vocabulary_size)
+        return Shape(self.models[0], self.section.training, *self.vocabulary_sizes)
 
     def problems(self) -> Iterator[Problem]:
         yield from super().problems()
@@ -142,9 +142,11 @@ class TrainedNode(TrainingNode):
         return text.model_dump(exclude={"learn_from"}), sorted(set(text.learn_from or self.section.train))
 
     @property
-    def vocabulary_size(self) -> int:
+    def vocabulary_sizes(self) -> tuple[int, int]:
         text = self.section.text
-        return _CHARACTERS_AND_BYTES if text.subwords == "characters" else text.of_target.size
+        if text.subwords == "characters":
+            return _CHARACTERS_AND_BYTES, _CHARACTERS_AND_BYTES
+        return text.size, text.of_target.size
 
     def plan_models(self, plans: "SystemPlans") -> PlannedModels:
         text = plans.texts_of(self).learned(self.name, self.section)

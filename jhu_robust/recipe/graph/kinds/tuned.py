@@ -54,7 +54,7 @@ class TunedNode(ContinuedNode):
     @property
     def shape(self) -> Shape:
         model, vocabulary = self.pretrained.size
-        return Shape(model, self.section.training, vocabulary)
+        return Shape(model, self.section.training, vocabulary, vocabulary)
 
     def translator_versions(self) -> dict[str, str]:
         return Pretrained.library_versions()
