@@ -105,7 +105,7 @@ class CorpusSettings(Settings):
         if sum(origin is not None for origin in origins) != 1 or bool(self.source) != bool(self.target):
             raise ValueError(
                 "a corpus needs either `source` and `target`, or `file`, `catalogue` or `generate`, "
-                "or `monolingual` for back-translation"
+                "or `monolingual` for back-translation or a student"
             )
         if self.columns and not self.file:
             raise ValueError("`columns` chooses the columns of a table, so it needs `file`")

@@ -51,7 +51,9 @@ systems:
 def run(cli, tmp_path_factory):
     folder = tmp_path_factory.mktemp("distilling")
     pairs = list(generate(Pair("fr", "en"), "plain", "train", 400))
-    write_lines(folder / "all.tsv", map("\t".join, pairs))
+    write_lines(
+        folder / "all.tsv", map("\t".join, [*pairs, *generate(Pair("fr", "en"), "plain", "valid", 20)])
+    )
     write_lines(folder / "posts.fr", [*(source for source, _ in pairs[300:]), BEYOND_THE_TEACHER])
     write_lines(folder / "teacher.py", [TEACHER])
     write_lines(folder / "r.yaml", [RECIPE])
@@ -65,6 +67,14 @@ def test_the_student_learns_the_teachers_translations_of_the_clean_sources(run):
     assert {source for source, _ in run.pairs} <= set(stored_lines(run.folder / "seen.txt"))
     assert "translate general by teacher, shard 2 of 2" in run.said
     assert read_results(run.published)["trainings"][0]["pairs"] > 380
+
+
+def test_its_checkpoints_are_chosen_on_the_teachers_translations_of_the_validation_set(run):
+    (training,) = read_results(run.published)["trainings"]
+    last = training["checkpoints"][-1]
+    assert training["validation_pairs"] == 20 and training["best"][0] == last["updates"]
+    # The real references are in lower case, which this student never writes.
+    assert last["perplexity"] < 2 * last["train_perplexity"]
 
 
 def test_it_decodes_greedily_in_int8_unless_its_own_section_says_otherwise(run):

@@ -44,12 +44,17 @@ class CorpusPlans:
             return self.selection(name)
         return self._cleaned(name) if name in self._learned else self.read[name]
 
-    def distilled(self, name: str, corpus: Step, teacher: SystemNode, shard_lines: int) -> Step:
-        """`corpus` has the sources of the corpus `name`, in the teacher's direction."""
+    def distilled(self, name: str, corpus: Step, teacher: SystemNode, shard_lines: int) -> Input:
+        """`corpus` has the sources of the corpus `name`, in the teacher's direction.
+
+        A validation set is not cleaned, because cleaning drops every held-out sentence.
+        """
         title = f"{name} by {teacher.step_name}"
         translated = translated_by(
             title, self._folder_of(teacher), teacher.decoder_versions(), corpus, shard_lines
         )
+        if name in self._recipe.validation.roles:
+            return translated
         held_out = self._held_out
         if teacher.is_reverse:
             held_out = tuple(ReverseCorpus(f"reverse a held-out set for {title}", each) for each in held_out)

@@ -95,18 +95,20 @@ class SystemPlans:
     def _texts_of_a_student(
         self, teacher: str, is_reverse: bool, train: frozenset[str], shard_lines: int
     ) -> TextPlans:
-        """Its validation sets keep their references."""
+        """It validates on the teacher's translations too.
 
-        def corpus(name: str) -> Step:
-            return (
-                self._distilled(name, teacher, is_reverse, shard_lines)
-                if name in train
-                else self._ready(name, is_reverse)
-            )
+        The better it imitates them, the less likely it finds the real references. Their perplexity would
+        stop a healthy training, or keep one of its early checkpoints.
+        """
+
+        def corpus(name: str) -> Input:
+            if name in train or name in self._recipe.validation.roles:
+                return self._distilled(name, teacher, is_reverse, shard_lines)
+            return self._ready(name, is_reverse)
 
         return TextPlans(self._recipe, is_reverse, corpus, lambda: self.kytea, f" for a student of {teacher}")
 
-    def _distil(self, name: str, teacher: str, is_reverse: bool, shard_lines: int) -> Step:
+    def _distil(self, name: str, teacher: str, is_reverse: bool, shard_lines: int) -> Input:
         node = self.graph.system(teacher, is_reverse)
         return self.corpora.distilled(name, self._ready(name, is_reverse), node, shard_lines)
 

@@ -37,7 +37,7 @@ class TextPlans:
         self,
         recipe: Recipe,
         is_reverse: bool,
-        corpus: Callable[[str], Step],
+        corpus: Callable[[str], Input],
         kytea: Callable[[], Input],
         purpose: str = "",
     ) -> None:
@@ -175,7 +175,7 @@ class TextPlans:
             name += f", tagged {tag}"
         return Segment(name, text.folder, self._tokenized_for(corpus, text, noise), text.stages.subwords, tag)
 
-    def _noise(self, corpus: str, noise: NoiseSettings | None) -> Step:
+    def _noise(self, corpus: str, noise: NoiseSettings | None) -> Input:
         clean = self._corpus(corpus)
         return (
             NoiseSource(
