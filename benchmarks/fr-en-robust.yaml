@@ -1,5 +1,5 @@
 # The robust recipe against the paper's, with the same model, data, optimiser and number of updates, and then
-# their combination and a student. docs/results.md has the figures and the layout of the data folder.
+# their combination and two students. docs/results.md has the figures and the layout of the data folder.
 # Nothing is back-translated: the data folder has too little Reddit text to pay for a reverse model.
 pair: fr-en
 
@@ -56,7 +56,7 @@ systems:
 
   # A narrower beam in int8 writes the student's text sooner.
   teacher: {optional: true, based_on: robust-1, decoding: {beam: 4, length_penalty: 3, int8: true}}
-  student:
+  student: &student
     distil_from: teacher
     train: [europarl-part, tatoeba, subtitles, dialogue, news2008, news2009, news2010, news2011, news2012, news2013, noisy, noisy-2]
     weights: *weights
@@ -64,3 +64,4 @@ systems:
     text: *marked
     model: {encoder_layers: 3, decoder_layers: 1}
     against: robust-1
+  smaller-student: {<<: *student, model: {encoder_layers: 1, decoder_layers: 1}}

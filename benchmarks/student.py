@@ -1,14 +1,16 @@
-"""How fast a student translates, beside its teacher in stock Sockeye and in our own decoder.
+"""How fast students translate, beside their teacher in stock Sockeye and in our own decoder.
 
-python -m benchmarks.student DATA TEACHER STUDENT     the last two are folders of fr-en systems
+python -m benchmarks.student DATA TEACHER STUDENT...     all but the first are folders of fr-en systems
 
 Stock Sockeye is handed tokens, so ours is timed both as a whole command and on tokens alone. Each figure
-is the median of three runs on one thread, and includes starting the process and loading the model.
+is a median on one thread, and includes starting the process and loading the model. The systems take turns,
+so that a machine whose speed drifts favours none of them.
 """
 
 import argparse
 import tempfile
 import timeit
+from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
@@ -21,23 +23,44 @@ from jhu_robust.metrics import ScoringSettings, corpus_bleu
 from jhu_robust.system import System
 from jhu_robust.system.description import EXPORTED
 
+ROUNDS = 7
 
-def compare(bench: Bench, teacher: System, student: System) -> None:
+
+def compare(bench: Bench, teacher: System, students: list[System]) -> None:
     sources, references = zip(*read_pairs([bench.data / "mtnt-fr/test.fr-en.tsv"], teacher.pair), strict=True)
     raw, translated = bench.work / "raw", bench.work / "translated"
     write_lines(raw, sources)
-    print(f"the teacher in stock Sockeye: {with_stock_sockeye(bench, teacher, sources, bench.work)[0]:.1f} s")
-    for label, system, beam, int8 in (
-        ("the teacher", teacher, 5, False),
-        ("the teacher, greedy in int8", teacher, 1, True),
-        ("the student, greedy in int8", student, 1, True),
-    ):
-        flags = ("--beam", beam, *["--int8"] * int8)
-        files = ("-i", raw, "-o", translated, "--threads", bench.cores)
-        seconds = bench.seconds(PROGRAMS / "jhu-robust", "translate", system.folder, *files, *flags)
-        bleu = corpus_bleu(list(stored_lines(translated)), references, ScoringSettings())
-        alone = _seconds_on_tokens(bench, system, sources, beam, int8)
-        print(f"{label}: {seconds:.1f} s, on tokens alone {alone:.2f} s, BLEU {bleu:.1f}")
+    rows = {
+        "the teacher": (teacher, 5, False),
+        "the teacher, greedy in int8": (teacher, 1, True),
+        **{f"{each.folder.name}, greedy in int8": (each, 1, True) for each in students},
+    }
+    stock, whole, alone, bleu = [], defaultdict(list), defaultdict(list), {}
+    for _ in range(ROUNDS):
+        stock.append(with_stock_sockeye(bench, teacher, sources, bench.work)[0])
+        for label, (system, beam, int8) in rows.items():
+            flags = (
+                "-i",
+                raw,
+                "-o",
+                translated,
+                "--threads",
+                bench.cores,
+                "--beam",
+                beam,
+                *["--int8"] * int8,
+            )
+            whole[label].append(bench.seconds(PROGRAMS / "jhu-robust", "translate", system.folder, *flags))
+            alone[label].append(_seconds_on_tokens(bench, system, sources, beam, int8))
+            bleu[label] = corpus_bleu(list(stored_lines(translated)), references, ScoringSettings())
+    print(f"the teacher in stock Sockeye: {_summary(stock)}")
+    for label in rows:
+        times = f"{_summary(whole[label])}, on tokens alone {_summary(alone[label])}"
+        print(f"{label}: {times}, BLEU {bleu[label]:.1f}")
+
+
+def _summary(seconds: list[float]) -> str:
+    return f"{median(seconds):.2f} s ({min(seconds):.2f} to {max(seconds):.2f})"
 
 
 def _seconds_on_tokens(
@@ -54,19 +77,18 @@ def _seconds_on_tokens(
         int8=int8,
         threads=bench.cores,
     )
-    return median(
-        timeit.repeat(lambda: get_engine("ctranslate2").translate(job), number=1, repeat=bench.repeats)
-    )
+    return timeit.timeit(lambda: get_engine("ctranslate2").translate(job), number=1)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in "data", "teacher", "student":
+    for name in "data", "teacher":
         parser.add_argument(name, type=Path)
+    parser.add_argument("students", type=Path, nargs="+")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         compare(
-            Bench(options.data, Path(scratch), cores=1, repeats=3),
+            Bench(options.data, Path(scratch), cores=1, repeats=1),
             System(options.teacher),
-            System(options.student),
+            list(map(System, options.students)),
         )
