@@ -60,7 +60,7 @@ def noise_sensitivity(
 @dataclass(frozen=True, eq=False)
 class MeasureNoise(Step):
     kind = "noise-sensitivity"
-    version = 2
+    version = 3
     needs = ENGINE_NEEDS
 
     system: Input

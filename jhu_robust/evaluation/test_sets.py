@@ -29,7 +29,7 @@ class Translate(Step):
     """Translates all sets in one call, which fills the batches best. Each output has the name of its set."""
 
     kind = "translate"
-    version = 2
+    version = 3
     needs = ENGINE_NEEDS
 
     system: Input

@@ -18,7 +18,7 @@ from jhu_robust.text.hardening.stand_ins import best_copied_shape
 from jhu_robust.text.hardening.words import require_word_lists
 from jhu_robust.workflow import package_versions
 
-VERSION = 1
+VERSION = 2
 """Raise it when a repair changes, and runs translate again."""
 
 _LINES_AT_ONCE = 5000

@@ -84,7 +84,7 @@ class LineHandling(NamedTuple):
         """A model that has learned from single sentences tends to stop after the first."""
 
         def count(text: str, language: str) -> int:
-            return sum(any(map(str.isalpha, each)) for each in sentences(text, language, at_gaps=False))
+            return sum(any(map(str.isalpha, each)) for each in sentences(text, language))
 
         return any(
             (due := count(piece, self.pair.source)) > 1 and count(translation, self.pair.target) < due

@@ -11,17 +11,14 @@ import regex
 from jhu_robust.languages import standard_language
 from jhu_robust.text import abbreviations
 
-_CLOSERS = r"""(?:["')\]”’“«」』）]|\s?»)*+"""
+_CLOSERS = r"""(?:["')\]”’“«」』）]|\s*+»)*+"""
 # After the stops of these scripts the next sentence starts without a space.
 _UNSPACED_STOPS = "。！？｡។။།"
 PUNCTUATED_END = (
     rf"(?P<stop>[[\p{{Sentence_Terminal}}…]--[{_UNSPACED_STOPS}]]++)(?P<closers>{_CLOSERS})(?:\s+|$)"
     rf"|(?P<stop>[{_UNSPACED_STOPS}]++)(?P<closers>{_CLOSERS.replace('“«', '')})\s*"
 )
-_ENDS = {
-    False: regex.compile(rf"(?V1)(?<![\p{{Sentence_Terminal}}…])(?:{PUNCTUATED_END})"),
-    True: regex.compile(rf"(?V1)(?<![\p{{Sentence_Terminal}}…])(?:{PUNCTUATED_END})|\s{{2,}}"),
-}
+_END = regex.compile(rf"(?V1)(?<![\p{{Sentence_Terminal}}…])(?:{PUNCTUATED_END})")
 _LONGEST_WORD = 40
 _LAST_WORD = regex.compile(r"[\p{L}\p{M}\p{N}.°º-]*$", regex.REVERSE)
 _INITIALS = regex.compile(r"(?:\p{L}{1,2}\.-?)+\p{L}|\p{Lu}|EE|UU")
@@ -38,11 +35,11 @@ _WRITE_YEARS_WITH_A_STOP = ("hu", "ko")
 _LONGEST_ABBREVIATION = 4
 
 
-def sentences(line: str, language: str, at_gaps: bool = True) -> Iterator[str]:
-    """With `at_gaps`, two spaces end a sentence too, because corpora join a post's lines with them."""
+def sentences(line: str, language: str) -> Iterator[str]:
+    """Only punctuation ends a sentence. A cut at a run of spaces could part `must not` from its verb."""
     start, quoted = 0, _inside_quotations(line)
     is_greek = standard_language(language) == "el"
-    for end in _ENDS[at_gaps].finditer(line.replace(";", "?") if is_greek else line):
+    for end in _END.finditer(line.replace(";", "?") if is_greek else line):
         if end.end() < len(line) and end.end() not in quoted and _ends_here(line, start, end, language):
             yield line[start : end.end()].strip()
             start = end.end()
@@ -60,14 +57,12 @@ def _ends_here(line: str, start: int, end: regex.Match[str], language: str) -> b
     before, following = line[max(start, end.start() - _LONGEST_WORD) : end.start()], line[end.end()]
     if not before.strip():
         return False
-    if not end["stop"]:
-        return True
     if end["closers"]:
         return not (following.islower() or _GOES_ON.match(line, end.end()))
     if end["stop"] == "!" and before.endswith("Yahoo") and following.islower():
         return False
     if end["stop"] != ".":
-        return not (following.islower() and end["stop"].strip(".…") == "" and end[0].count(" ") < 2)
+        return not (following.islower() and end["stop"].strip(".…") == "")
     if end.start() - start <= len(before) and _LIST_NUMBER.fullmatch(before):
         return False
     word, following_word = _LAST_WORD.search(before), _FIRST_WORD.match(line, end.end())

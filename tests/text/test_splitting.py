@@ -2,6 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from jhu_robust.languages import Pair
+from jhu_robust.text.hardening.repairs import Repairs
+from jhu_robust.text.hardening.settings import HardenSettings
 from jhu_robust.text.splitting import join_pieces, split_line
 
 
@@ -13,7 +16,6 @@ from jhu_robust.text.splitting import join_pieces, split_line
         ("en", 30, "Mr. Li paid 3.50 e.g. today. ok!! bye", ["Mr. Li paid 3.50 e.g. today.", "ok!!", "bye"]),
         ("en", 20, 'He said "Go." She went.', ['He said "Go."', "She went."]),
         ("fr", 20, "« Va ! » Il part… Fin", ["« Va ! »", "Il part…", "Fin"]),
-        ("fr", 20, "Un titre  Puis le texte", ["Un titre", "Puis le texte"]),
         ("ja", 8, "「行く。」猫です！はい", ["「行く。」", "猫です！", "はい"]),
         ("en", 20, "one two three, four five six", ["one two three,", "four five six"]),
         ("en", 12, "one two three four", ["one two", "three four"]),
@@ -22,6 +24,21 @@ from jhu_robust.text.splitting import join_pieces, split_line
 )
 def test_where_a_line_is_cut(language, limit, line, pieces):
     assert split_line(line, language, len, limit) == pieces
+
+
+@pytest.mark.parametrize("gap", ["  ", "\t", "\t\t", " \xa0", "\xa0\xa0", "\u3000\u3000", " " * 9])
+@pytest.mark.parametrize(
+    "sentence", ["Please do not_open the door.", "We never went to_Paris.", "You should not..._drive today."]
+)
+def test_spaces_end_no_sentence(sentence, gap):
+    first = sentence.replace("_", gap)
+    line = f"{first}{gap}It is late."
+    assert split_line(line, "en", len, 99, split_above=0) == [first, "It is late."]
+    repairs = Repairs(HardenSettings(), Pair("en", "fr"), lambda words: [1] * len(words), lambda: None)
+    assert [each.text.split() for each in repairs.cut(line)] == [
+        sentence.replace("_", " ").split(),
+        ["It", "is", "late."],
+    ]
 
 
 def test_split_above_cuts_at_sentence_ends_only():

@@ -23,7 +23,7 @@ _FILE, _FORMAT = "card.json", 1
 @dataclass(frozen=True, eq=False)
 class MeasureCard(Step):
     kind = "card"
-    version = 2
+    version = 3
     needs = ENGINE_NEEDS
 
     system: Input
