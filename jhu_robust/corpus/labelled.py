@@ -16,7 +16,7 @@ from jhu_robust.corpus.stored import stored_pairs
 from jhu_robust.errors import InputError, suggestion
 from jhu_robust.files import write_json
 from jhu_robust.records import read_record
-from jhu_robust.workflow import Context, File, Input, Summary
+from jhu_robust.workflow import Context, File, Input
 
 LABELS_FILE = "labels.json"
 
@@ -69,8 +69,8 @@ class ReadLabelled(ReadCorpus):
             list_names=tuple(path.name for path in lists if path),
         )
 
-    def run(self, context: Context) -> Summary:
-        summary = super().run(context)
+    def _store(self, context: Context) -> tuple[int, list[tuple[str, str]]]:
+        stored = super()._store(context)
         # `lines` and `sample` have chosen among the pairs, and have kept their order.
         rows = self._labelled([file.path for file in self.files])
         waiting: dict[tuple[str, str], deque[_Row]] = defaultdict(deque)
@@ -84,7 +84,7 @@ class ReadLabelled(ReadCorpus):
             len(rows),
         )
         write_json(context.output / LABELS_FILE, {"format": _FORMAT, **asdict(labels)})
-        return summary
+        return stored
 
     def _pairs(self, paths: list[Path]) -> Iterable[tuple[str, str]]:
         return (row.pair for row in filter(self._is_wanted, self._labelled(paths)))

@@ -12,7 +12,8 @@ from jhu_robust.corpus.catalogue.steps import member_files
 from jhu_robust.corpus.cleaning import Cleaner, CleaningSettings
 from jhu_robust.corpus.corpus_file import CorpusFormat
 from jhu_robust.corpus.demo import generate
-from jhu_robust.corpus.inspection import require_right_sides, warn_if_escaped
+from jhu_robust.corpus.escapes import is_escaped, unescaped_line
+from jhu_robust.corpus.inspection import refuse_moses_output, require_right_sides
 from jhu_robust.corpus.language_check import EvenSample, warn_about_language
 from jhu_robust.corpus.language_id import SLOW_IMPORTS
 from jhu_robust.corpus.pollution import pollute
@@ -27,8 +28,9 @@ from jhu_robust.corpus.settings import (
 )
 from jhu_robust.corpus.stored import SIDES, store_pairs, stored_pairs
 from jhu_robust.errors import InputError
-from jhu_robust.files import link_or_copy, stored_lines
+from jhu_robust.files import link_or_copy, stored_lines, write_lines
 from jhu_robust.languages import Pair
+from jhu_robust.notices import LOGGER
 from jhu_robust.workflow import Context, File, Input, Step, Summary
 
 
@@ -82,7 +84,7 @@ def _monolingual_step(name: str, settings: CorpusSettings, pair: Pair, data: Pat
 @dataclass(frozen=True, eq=False)
 class ReadCorpus(Step):
     kind = "read"
-    version = 2
+    version = 3
     disposable = True
     precedes_training = True
 
@@ -104,6 +106,23 @@ class ReadCorpus(Step):
         return SLOW_IMPORTS if self.check_languages else ()
 
     def run(self, context: Context) -> Summary:
+        count, seen = self._store(context)
+        if self.check_languages:
+            self._check_languages(seen, self._described)
+        if not self.is_tokenized:
+            refuse_moses_output(seen, self._described)
+            if any(map(is_escaped, zip(*seen, strict=True))):
+                LOGGER.info("%s: escapes such as &apos; are read as their characters.", self._described)
+                for file in (context.output / side for side in SIDES):
+                    write_lines(file, map(unescaped_line, stored_lines(file)))
+        return {"pairs": count}
+
+    @property
+    def _described(self) -> str:
+        return " and ".join(dict.fromkeys(self.file_names[:2]))
+
+    def _store(self, context: Context) -> tuple[int, list[tuple[str, str]]]:
+        """Stores the chosen pairs as the files have them, and gives their number and a sample."""
         paths = [file.path for file in self.files]
 
         def read() -> Iterator[tuple[str, str]]:
@@ -113,7 +132,6 @@ class ReadCorpus(Step):
         count = store_pairs(
             context.output, map(seen.add, sample(read, self.sample) if self.sample else read())
         )
-        name = " and ".join(dict.fromkeys(self.file_names[:2]))
         if not count:
             skipped = f" after the {self.sample.skip} that are held out (sample.skip)" if self.sample else ""
             raise InputError(
@@ -121,18 +139,14 @@ class ReadCorpus(Step):
             )
         for side, file in zip(("source", "target"), SIDES, strict=True):
             if not any(map(str.strip, stored_lines(context.output / file))):
-                raise InputError(f"{name}: every line of its {side} is blank. Check the file.")
-        if self.check_languages:
-            self._check_languages(seen.items, name)
-        if not self.is_tokenized:
-            warn_if_escaped(seen.items, name)
+                raise InputError(f"{self._described}: every line of its {side} is blank. Check the file.")
         if is_decomposed(target for _, target in stored_pairs(context.output)):
             context.warn(
                 "the target side has decomposed accents. That is harmless in training text, but in a "
                 "reference such words do not match the system's output. If this is a validation or test "
                 "set, save it in Unicode NFC."
             )
-        return {"pairs": count}
+        return count, seen.items
 
     def _check_languages(self, pairs: list[tuple[str, str]], name: str) -> None:
         require_right_sides(pairs, self.pair, name)

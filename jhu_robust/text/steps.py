@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+from jhu_robust.corpus.escapes import unescaped_line
 from jhu_robust.corpus.stored import SIDES, SOURCE, TARGET
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.languages import Pair, is_japanese
@@ -71,6 +72,7 @@ class Detokenize(_Rewrite):
     """Makes raw text of a corpus that was published tokenised."""
 
     kind = "detokenize"
+    version = 2
     disposable = True
 
     def run(self, context: Context) -> Summary:
@@ -78,7 +80,9 @@ class Detokenize(_Rewrite):
         from jhu_robust.text.moses import Moses
 
         def detokenizing(language: str) -> ChunkFunction:
-            join = join_japanese if is_japanese(language) else Moses(language).detokenize_foreign
+            if is_japanese(language):
+                return lambda _, lines: [join_japanese(unescaped_line(line)) for line in lines]
+            join = Moses(language).detokenize_foreign
             return lambda _, lines: list(map(join, lines))
 
         return _map_sides(list(map(detokenizing, self.pair)), self.corpus, context)

@@ -61,13 +61,11 @@ def test_a_bad_file_that_no_training_reads_stops_the_trainings(cli, folder, file
 
 def test_swapped_sides_stop_the_run_unless_the_recipe_insists_and_reading_is_told_once(cli, folder):
     swap = ["--set=corpora.test.source=test.b", "--set=corpora.test.target=test.a"]
-    (folder / "valid.a").write_text((folder / "valid.a").read_text().replace(" ", " &apos;"))
     log = cli("run", "r.yaml", "--verbose", *swap, cwd=folder, fails=True).stderr
     assert (
         "sides seem to be swapped" in log and "check_languages: false" in log and "train general" not in log
     )
     assert log.count("train.csv (csv): fr is column 2 (text_fr), en is column 1 (text_en)") == 1
-    assert re.search("warning: read valid: .*&apos;.*detokenize: true", log)
     log = cli(
         "run", "r.yaml", "--verbose", *swap, "--set=corpora.test.check_languages=false", cwd=folder
     ).stderr
