@@ -84,7 +84,7 @@ class TrainingSettings(Settings):
     """How much each update shrinks Muon's matrices. Unit: multiple of the learning rate."""
     cpu_bfloat16: bool = False
     """On a CPU with bfloat16 instructions, multiply matrices in bfloat16, which is faster. Other CPUs keep
-    float32. MXNet does not offer it.
+    float32, and so does MXNet.
     """
     clip_norm: Amount | None = None
     """Scale the gradient down if its norm is above this. Unit: norm."""
@@ -127,12 +127,19 @@ class StoppingSettings(Settings):
     """Stop at this checkpoint. Raising it resumes the training. Unit: checkpoints."""
 
 
-class DecodingSettings(Settings):
-    """How a model searches for a translation."""
-
+class BeamSettings(Settings):
     beam: Count = 5
     """The width of the beam search. 1 is greedy decoding. Unit: hypotheses."""
-    length_penalty: AmountOrZero = 1.0
-    """The score of a hypothesis is divided by its length to this power. Unit: exponent."""
+    patience: float = Field(2.0, ge=1, le=10)
+    """CTranslate2 searches until this many hypotheses have ended. With 2 it searches about as long as Sockeye
+    does. Unit: multiple of the beam.
+    """
     split_above: Count | None = None
     """A longer line is translated sentence by sentence. The default is `model.max_length`. Unit: tokens."""
+
+
+class DecodingSettings(BeamSettings):
+    """How a model searches for a translation."""
+
+    length_penalty: AmountOrZero = 1.0
+    """The score of a hypothesis is divided by its length to this power. Unit: exponent."""

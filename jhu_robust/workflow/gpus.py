@@ -14,7 +14,7 @@ REQUIRED_VARIABLE = "JHU_ROBUST_GPU_REQUIRED"
 """Tells a step that its run asked for GPUs in so many words, so that it must not go on without one."""
 
 _LISTED = re.compile(r"^\s*(GPU|MIG) .*\(UUID: ([^)\s]+)\)", re.M)
-# A desktop takes a few hundred megabytes of a GPU that is otherwise idle.
+# A desktop takes a few hundred megabytes of a GPU that is otherwise idle, and may do so as a compute process.
 _IDLE_MEGABYTES = 1500
 _IDLE_MEGABYTES_OF_A_SLICE = 200
 _SLICE_MEMORY = re.compile(r"<mig_device>.*?<fb_memory_usage>.*?<used>(\d*)", re.S)
@@ -38,17 +38,15 @@ def find_gpus() -> Gpus:
             slices[uuid] = []
         elif slices:
             slices[next(reversed(slices))].append(uuid)
-    computing = set(_query("--query-compute-apps=gpu_uuid")) if slices else set()
-    # Inside a container, other people's processes are not listed, but their memory is.
-    used = (
-        dict(row.replace(" ", "").partition(",")[::2] for row in _query("--query-gpu=uuid,memory.used"))
-        if slices
-        else {}
-    )
     found = Gpus([], [])
+    if not slices:
+        return found
+    # Inside a container, other people's processes are not listed, but their memory is.
+    used = dict(row.replace(" ", "").partition(",")[::2] for row in _query("--query-gpu=uuid,memory.used"))
+    computing = set(_query("--query-compute-apps=gpu_uuid"))
     for uuid, parts in slices.items():
         megabytes = used.get(uuid, "")
-        is_busy = uuid in computing or (megabytes.isdecimal() and int(megabytes) > _IDLE_MEGABYTES)
+        is_busy = int(megabytes) > _IDLE_MEGABYTES if megabytes.isdecimal() else uuid in computing
         for name, is_taken in _slices_taken(uuid, parts) or dict.fromkeys(parts or [uuid], is_busy).items():
             (found.busy if is_taken else found.free).append(name)
     return found

@@ -35,8 +35,9 @@ GPU 2: NVIDIA A100 (UUID: GPU-split)
 GPU 3: NVIDIA A100 (UUID: GPU-desktop)
 END
 ;;
---query-compute-apps=*) echo GPU-computing; echo "$ALSO_BUSY" | tr , '\\n';;
---query-gpu=uuid,*) printf 'GPU-computing, 300\\nGPU-filled, 30000\\nGPU-split, [N/A]\\nGPU-desktop, 400\\n';;
+--query-compute-apps=*) echo GPU-computing; echo GPU-desktop; echo "$ALSO_BUSY" | tr , '\\n';;
+--query-gpu=uuid,*) printf 'GPU-computing, 2000\\nGPU-filled, 30000\\nGPU-split, [N/A]\\n'
+  case "$ALSO_BUSY" in *GPU-desktop*) echo GPU-desktop, 4000;; *) echo GPU-desktop, 600;; esac;;
 -q) for used in $SLICES; do
   echo "<mig_device><fb_memory_usage><used>$used MiB</used></fb_memory_usage></mig_device>"
 done;;

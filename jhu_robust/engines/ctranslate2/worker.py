@@ -38,6 +38,7 @@ def translate(job: TranslateJob, parent: Parent) -> None:
             batch,
             asynchronous=True,
             beam_size=job.decoding.beam,
+            patience=job.decoding.patience,
             num_hypotheses=job.nbest,
             length_penalty=job.decoding.length_penalty,
             max_input_length=0,
