@@ -41,7 +41,7 @@ def compare(
     scoring: shared.ScoringOption = None,
     domains: shared.DomainsOption = None,
     noise: shared.NoiseOption = None,
-    tokenize: shared.TokenizeOption = "intl",
+    tokenize: shared.TokenizeOption = None,
     kytea: shared.KyTeaOption = None,
     system: shared.SystemsOption = None,
     translator: shared.TranslatorOption = None,
@@ -59,7 +59,9 @@ def compare(
     from jhu_robust.report import render_comparison
     from jhu_robust.report.comparison.tables import overall_exhibit, verdicts
 
-    shared.require_outputs([output] if output else [], (".html", ".htm"), [*paths, *(ref or ()), source])
+    shared.require_outputs(
+        [output] if output else [], (".html", ".htm"), [*paths, *(ref or ()), source, domains, noise]
+    )
     if missing := [path for path in paths if not path.exists()]:
         raise InputError(f"There is no file or run folder {missing[0]}.")
     if any(path.is_dir() for path in paths):
@@ -79,7 +81,7 @@ def compare(
             format,
             columns,
         )
-        if any(others) or tokenize != "intl":
+        if any(others) or tokenize:
             raise InputError("Runs are compared as they were scored, so they take only --output and --json.")
         _compare_runs(paths[0], paths[1], output, as_json)
         return
@@ -90,6 +92,9 @@ def compare(
         shared.parse_scoring(tokenize, scoring),
         shared.parse_metrics(metrics),
     )
+    if str(kytea) == "none":
+        # The text is segmented already, so it must not be split into characters.
+        settings = settings.model_copy(update={"tokenize": settings.for_language(languages.target).tokenize})
     segmenter = shared.segmenter(kytea, settings, languages)
     with display("score") as progress:
         comparison = compare_files(

@@ -29,7 +29,7 @@ def score(
             "--ref", metavar="FILE", help="References in any format. May be repeated. comet-qe needs none."
         ),
     ] = None,
-    tokenize: shared.TokenizeOption = "intl",
+    tokenize: shared.TokenizeOption = None,
     kytea: shared.KyTeaOption = None,
     baseline: Annotated[
         str | None,
@@ -76,7 +76,8 @@ def score(
     from jhu_robust.report.breakdowns import breakdown_exhibits, score_records, whole_exhibit
     from jhu_robust.report.tables import ShownMetric
 
-    languages, settings = Pair.parse(pair), shared.parse_scoring(tokenize, scoring)
+    languages = Pair.parse(pair)
+    settings = shared.parse_scoring(tokenize, scoring).for_language(languages.target)
     names, kinds = _metric_names(shared.parse_metrics(metrics), bool(ref)), _kinds(by, domains, noise)
     shared.require_outputs(
         output or [], (".tex", ".csv"), [*hypotheses, *(ref or ()), source, domains, noise]

@@ -16,11 +16,12 @@ if TYPE_CHECKING:
     from jhu_robust.text.kytea import KyTea
 
 TokenizeOption = Annotated[
-    str,
+    str | None,
     typer.Option(
         "--tokenize",
         metavar="NAME",
-        help="The tokeniser for BLEU: intl, 13a, char, zh, none, ja-mecab or ko-mecab.",
+        help="The tokeniser for BLEU: intl, 13a, char, zh, none, ja-mecab or ko-mecab. "
+        "The default follows the target language.",
     ),
 ]
 KyTeaOption = Annotated[
@@ -97,7 +98,7 @@ def parse_scoring(tokenize: str | None, written: list[str] | None) -> "ScoringSe
             raise InputError(f"--scoring has no key '{key}'. {suggestion(key, ScoringSettings.model_fields)}")
         if not (has_value and value):
             raise InputError(f"--scoring {key}: write KEY=VALUE, such as resamples=10000.")
-        if key == "tokenize" and tokenize not in (None, "intl", value):
+        if key == "tokenize" and tokenize not in (None, value):
             raise InputError(f"--tokenize {tokenize} contradicts --scoring tokenize={value}. Give only one.")
         given[key] = value
     try:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import BinaryIO, Literal, get_args
 
@@ -85,15 +85,15 @@ class CorpusFile:
     @property
     def has_columns(self) -> bool:
         """Whether a file that was taken for plain text has a tab within nearly all of its first lines."""
-        rows = [row for row in self._first_rows() if row.strip()]
+        rows = [row for row in self.first_rows() if row.strip()]
         # A tab that only indents a line, or trails it, separates nothing.
         is_even = len(rows) > 1 and sum("\t" in row.strip() for row in rows) > _SHARE_OF_ROWS * len(rows)
         return self._is_recognised and self.format == "text" and is_even
 
     @property
-    def first_cells(self) -> list[str]:
-        """What stands before the tab in each of its first lines."""
-        return [row.partition("\t")[0] for row in self._first_rows() if row.strip()]
+    def first_columns(self) -> list[tuple[str, ...]]:
+        """Its first lines, split at their tabs."""
+        return list(zip_longest(*(row.split("\t") for row in self.first_rows() if row.strip()), fillvalue=""))
 
     def open_binary(self) -> BinaryIO:
         return open_bytes(self.path)
@@ -116,7 +116,7 @@ class CorpusFile:
             self._noted.add(message)
             LOGGER.info("%s (%s): %s", self.path.name, self.format, message)
 
-    def _first_rows(self) -> list[str]:
+    def first_rows(self) -> list[str]:
         head = self._head[:_HEAD_CHARACTERS]
         lines = head.split("\n")
         return lines if head == self._head else lines[:-1]
@@ -139,7 +139,7 @@ class CorpusFile:
             raise self.error(1, "expected XML that starts with <dataset> (WMT), <mteval> (IWSLT) or <tmx>.")
         if _JSON_RECORD.match(head):
             return "jsonl"
-        rows = [row for row in self._first_rows() if row.strip()]
+        rows = [row for row in self.first_rows() if row.strip()]
         if any(row[0].isdigit() for row in rows) and all(_MTNT_ROW.fullmatch(row) for row in rows):
             return "tsv"
         return "text"

@@ -49,11 +49,12 @@ def read_domains(path: Path, segments: int) -> list[str]:
     for line, cell in cells:
         if not cell.strip():
             raise file.error(line, "this segment has no domain.")
-        if re.search("[,;]", cell):
-            raise file.error(
-                line,
-                f"'{cell[:40]}' seems to be several columns. Put tabs between them, or name the file .csv.",
-            )
+    is_one_column = column is None and all(len(row) == 1 for _, row in rows)
+    if is_one_column and file.format in ("text", "tsv") and all(re.search("[,;]", cell) for _, cell in cells):
+        line, cell = cells[0]
+        raise file.error(
+            line, f"'{cell[:40]}' seems to be several columns. Put tabs between them, or name the file .csv."
+        )
     domains = [standard_domain(cell) for _, cell in cells]
     remedy = "Put the domain in the first column and a tab after it, or give its column the title `domain`."
     if column is None and rows[0][1][1:] and all(map(str.isdecimal, domains)):

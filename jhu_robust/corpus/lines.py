@@ -1,8 +1,10 @@
 """Lines of text. Only LF ends one: CR, U+0085, U+2028 and their like are part of the sentence."""
 
+import reprlib
+from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from jhu_robust.corpus.decoding import decode_chunks
 from jhu_robust.errors import InputError
@@ -10,9 +12,9 @@ from jhu_robust.errors import InputError
 MAX_LINE_CHARACTERS = 10_000_000
 
 
-def read_lines(path: Path) -> Iterator[str]:
+def read_lines(path: Path | str) -> Iterator[str]:
     """The lines of a plain or compressed text file, without their line ends."""
-    return split_lines(read_chunks(path), str(path))
+    return split_lines(read_chunks(Path(path)), str(path))
 
 
 def decode_lines(stream: BinaryIO, name: str) -> Iterator[str]:
@@ -20,6 +22,27 @@ def decode_lines(stream: BinaryIO, name: str) -> Iterator[str]:
     `name`.
     """
     return split_lines(decode_chunks(stream, name), name)
+
+
+def text_lines(lines: Iterable[str], name: str, may_have_gaps: bool = False) -> Iterator[str]:
+    """Passes on the lines that a program has given, and raises InputError at one that is not a string.
+
+    With `may_have_gaps`, a line may be None.
+    """
+    if isinstance(lines, str | bytes):
+        raise InputError(f"Give {name} as a list of lines, not one string.")
+    for number, line in enumerate(lines, 1):
+        if not (isinstance(line, str) or (may_have_gaps and line is None)):
+            raise InputError(
+                f"Line {number} of {name} is not a string: it is {reprlib.repr(line)}, of type "
+                f'{type(line).__name__}. For an empty cell of a table, give "".'
+            )
+        yield line
+
+
+def require_text(lines: Iterable[Any], name: str, may_have_gaps: bool = False) -> None:
+    """Does the check of `text_lines` at once."""
+    deque(text_lines(lines, name, may_have_gaps), maxlen=0)
 
 
 def open_bytes(path: Path) -> BinaryIO:

@@ -10,6 +10,7 @@ from jhu_robust.corpus.declared_languages import may_be, same_language
 from jhu_robust.corpus.file_names import side_in_name
 from jhu_robust.corpus.formats import records, sgml, table, tmx, train_tags, wmt_xml
 from jhu_robust.corpus.formats.cells import holds_ids
+from jhu_robust.corpus.language_check import is_in_language
 from jhu_robust.corpus.segment import Role, Segment, Side
 from jhu_robust.corpus.varieties import Varieties
 from jhu_robust.errors import InputError
@@ -20,9 +21,14 @@ _ONE_SIDED_FORMATS = ("text", "train-tags", *SGML_FORMATS)
 _ROLES: dict[Side, Role] = {"source": "source", "target": "reference"}
 
 
+def as_paths(files: Sequence[Path | str] | Path | str) -> list[Path]:
+    """One name is one file, and not a sequence of letters."""
+    return [Path(files)] if isinstance(files, Path | str) else list(map(Path, files))
+
+
 def read_pairs(
-    paths: Sequence[Path],
-    pair: Pair,
+    paths: Sequence[Path | str] | Path | str,
+    pair: Pair | str,
     *,
     format: CorpusFormat | None = None,
     columns: tuple[int, int] | None = None,
@@ -32,26 +38,27 @@ def read_pairs(
     `pair.source` comes first even if the files declare the other direction. `columns`, counted from 1,
     are a table's source and target, and override what its name or header says.
     """
-    if len(paths) == 1:
-        yield from _from_one_file(CorpusFile(paths[0], format), pair, columns)
-    elif len(paths) != 2:
-        raise InputError(f"A corpus is one file, or a source and a target file; {len(paths)} were given.")
+    files, pair = as_paths(paths), Pair.parse(str(pair))
+    if len(files) == 1:
+        yield from _from_one_file(CorpusFile(files[0], format), pair, columns)
+    elif len(files) != 2:
+        raise InputError(f"A corpus is one file, or a source and a target file; {len(files)} were given.")
     elif columns is not None:
-        raise InputError(f"Columns are for a single table, but {paths[0]} and {paths[1]} were both given.")
+        raise InputError(f"Columns are for a single table, but {files[0]} and {files[1]} were both given.")
     else:
-        yield from _from_two_files(CorpusFile(paths[0], format), CorpusFile(paths[1], format), pair)
+        yield from _from_two_files(CorpusFile(files[0], format), CorpusFile(files[1], format), pair)
 
 
 def read_segments(
-    path: Path,
-    pair: Pair,
+    path: Path | str,
+    pair: Pair | str,
     side: Side,
     *,
     format: CorpusFormat | None = None,
     columns: tuple[int, int] | None = None,
 ) -> Iterator[str]:
     """Stream one side of a file in any format. Plain text is taken to be that side."""
-    for segment in one_side(CorpusFile(path, format), pair, side, columns):
+    for segment in one_side(CorpusFile(Path(path), format), Pair.parse(str(pair)), side, columns):
         yield segment.text
 
 
@@ -74,7 +81,19 @@ def is_table(file: CorpusFile, pair: Pair, columns: tuple[int, int] | None = Non
         return True
     if file.format in TABLE_FORMATS or not file.has_columns:
         return file.format in TABLE_FORMATS
-    return not side_in_name(file.path, pair) or holds_ids(file.first_cells)
+    if not side_in_name(file.path, pair) or holds_ids(file.first_columns[0]):
+        return True
+    _refuse_both_sides(file, pair)
+    return False
+
+
+def _refuse_both_sides(file: CorpusFile, pair: Pair) -> None:
+    if all(any(is_in_language(each, pair, side) for each in file.first_columns) for side in _ROLES):
+        raise file.error(
+            None,
+            f"its name says that it is one side, but it holds both {pair.source} and {pair.target}, with a "
+            "tab between them. Cut out the one column, or name the file as a table, with the suffix .tsv.",
+        )
 
 
 def all_segments(file: CorpusFile, pair: Pair, columns: tuple[int, int] | None = None) -> Iterator[Segment]:
@@ -180,6 +199,13 @@ def _from_one_file(
 def _from_two_files(first: CorpusFile, second: CorpusFile, pair: Pair) -> Iterator[tuple[str, str]]:
     files = [first, second]
     opened = [_open_one_sided(file, pair) for file in files]
+    for file, other in (files, files[::-1]):
+        if file.has_columns and not is_table(file, pair) and len(other.first_columns) == 1:
+            raise file.error(
+                None,
+                f"nearly every line has a tab, and none of {other.path} has, so it seems to hold several "
+                "texts. Cut out the one column. If the tabs are part of the text, give the format `text`.",
+            )
     languages = [language for language, _ in opened]
     in_order = languages[0] == pair.source or languages[1] == pair.target
     if not in_order and (languages[0] == pair.target or languages[1] == pair.source):

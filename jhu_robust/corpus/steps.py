@@ -6,7 +6,7 @@ from functools import reduce
 from itertools import chain
 from pathlib import Path
 
-from jhu_robust.corpus.accents import composed_pairs, is_decomposed
+from jhu_robust.corpus.accents import composed_pairs
 from jhu_robust.corpus.catalogue import load_catalogue
 from jhu_robust.corpus.catalogue.steps import member_files
 from jhu_robust.corpus.cleaning import Cleaner, CleaningSettings
@@ -84,7 +84,7 @@ def _monolingual_step(name: str, settings: CorpusSettings, pair: Pair, data: Pat
 @dataclass(frozen=True, eq=False)
 class ReadCorpus(Step):
     kind = "read"
-    version = 3
+    version = 4
     disposable = True
     precedes_training = True
 
@@ -140,12 +140,6 @@ class ReadCorpus(Step):
         for side, file in zip(("source", "target"), SIDES, strict=True):
             if not any(map(str.strip, stored_lines(context.output / file))):
                 raise InputError(f"{self._described}: every line of its {side} is blank. Check the file.")
-        if is_decomposed(target for _, target in stored_pairs(context.output)):
-            context.warn(
-                "the target side has decomposed accents. That is harmless in training text, but in a "
-                "reference such words do not match the system's output. If this is a validation or test "
-                "set, save it in Unicode NFC."
-            )
         return count, seen.items
 
     def _check_languages(self, pairs: list[tuple[str, str]], name: str) -> None:

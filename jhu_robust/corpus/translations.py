@@ -156,11 +156,12 @@ def _split_at_tabs(file: CorpusFile, lines: list[Segment], pair: Pair) -> list[S
     """sacreBLEU keeps several references in one file, with tabs between them."""
     columns = list(zip_longest(*(line.text.split("\t") for line in lines), fillvalue=""))
     if not all(is_in_language(column, pair, "target") for column in columns if any(column)):
-        file.warn(
-            "nearly every line has a tab, which is scored as text. If the file is a table with the source, "
-            "add --format tsv. If it holds several references, give a file for each."
+        raise file.error(
+            None,
+            f"nearly every line has a tab, but not all its columns are clearly in {pair.target}. If it is a "
+            "table with the source, add --format tsv. If it holds several references, give a file for each. "
+            "If the tabs are part of the text, add --format text.",
         )
-        return lines
     file.note("each of its columns is read as a reference.")
     return [
         line._replace(text=text, author=f"column {n}")

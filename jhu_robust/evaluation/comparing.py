@@ -11,6 +11,7 @@ from jhu_robust.evaluation.differences import marked, words_gained
 from jhu_robust.evaluation.scored_files import ScoredText, read_scored_files
 from jhu_robust.languages import Pair
 from jhu_robust.metrics import Evaluation, ScoringSettings
+from jhu_robust.metrics.evaluation import composed
 from jhu_robust.metrics.registry import STANDARD_METRICS, metric_info
 from jhu_robust.metrics.settings import blindness
 from jhu_robust.notices import LOGGER
@@ -37,15 +38,13 @@ def compare_files(
 ) -> Comparison:
     """Compares two systems' translations, given as files. `render_comparison` makes a page of the result.
 
-    `hypotheses` is two files, or files from which `systems` chooses two systems by name. Japanese needs
-    either `kytea`, or the tokeniser `char` in `scoring`. The other arguments are those of
-    `read_scored_files`.
+    `hypotheses` is two files, or files from which `systems` chooses two systems by name. Without `kytea`,
+    Japanese is split into characters. The other arguments are those of `read_scored_files`.
     """
-    source, domains, noise = (Path(each) if each else None for each in (source, domains, noise))
     files = read_scored_files(
-        list(map(Path, hypotheses)),
-        list(map(Path, references)),
-        Pair.parse(str(pair)),
+        hypotheses,
+        references,
+        pair,
         source=source,
         domains=domains,
         noise=noise,
@@ -81,6 +80,7 @@ def compare_outputs(
             f"A comparison needs two systems, but there are {len(systems)}: {', '.join(systems)}."
             " Where a file holds several, choose two with --system."
         )
+    settings = settings.for_language(text.pair.target, has_kytea=bool(kytea))
     if not kytea and (blind := blindness(settings.tokenize, text.pair.target, "use the tokeniser")):
         LOGGER.warning("%s.", blind)
     setup = replace(text.metric_setup(settings, kytea), listener=listener)
@@ -90,9 +90,11 @@ def compare_outputs(
         group for group in text.groups(["domain", "length", "noise"]) if not scored.isdisjoint(group.segments)
     ]
     members = [set(group.segments) for group in groups]
-    first, second = ([text.translations[system][place] for place in places] for system in systems)
+    first, second = (composed(text.translations[system][place] for place in places) for system in systems)
     streams = (text.references, *text.extra_references)
-    references = [[own for each in streams if (own := each[place]) and own.strip()] for place in places]
+    references = [
+        composed(own for each in streams if (own := each[place]) and own.strip()) for place in places
+    ]
     scores = [[evaluation.segment_scores(name, system) for system in systems] for name in evaluation.metrics]
     words = kytea.segment if kytea else str
     return {

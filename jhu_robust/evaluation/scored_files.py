@@ -1,6 +1,5 @@
 """Reads the files that `score` and `compare` are given, and lines up their segments."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -13,9 +12,10 @@ from jhu_robust.corpus import CorpusFormat
 from jhu_robust.corpus.alignment import is_padding
 from jhu_robust.corpus.corpus_file import RECORD_FORMATS, CorpusFile
 from jhu_robust.corpus.documents.paragraphs import by_paragraph
+from jhu_robust.corpus.escapes import is_escaped, is_moses_output, unescaped_line
 from jhu_robust.corpus.labels import CANARY, declared_domains, read_domains, read_noise
 from jhu_robust.corpus.language_check import warn_about_language
-from jhu_robust.corpus.reading import one_side
+from jhu_robust.corpus.reading import as_paths, one_side
 from jhu_robust.corpus.segment import Segment
 from jhu_robust.corpus.translations import References, merged_references, read_hypotheses, read_references
 from jhu_robust.errors import InputError
@@ -89,13 +89,13 @@ class ScoredFiles(NamedTuple):
 
 
 def read_scored_files(
-    hypotheses: Sequence[Path],
-    references: Sequence[Path],
-    pair: Pair,
+    hypotheses: Sequence[Path | str],
+    references: Sequence[Path | str],
+    pair: Pair | str,
     *,
-    source: Path | None = None,
-    domains: Path | None = None,
-    noise: Path | None = None,
+    source: Path | str | None = None,
+    domains: Path | str | None = None,
+    noise: Path | str | None = None,
     systems: Sequence[str] = (),
     translator: str | None = None,
     format: CorpusFormat | None = None,
@@ -106,15 +106,17 @@ def read_scored_files(
     `domains` and `noise` are lists of labels. `systems` and `translator` choose among those that the files
     name. `format` and `columns` describe the references. Doubts about the files are logged as warnings.
     """
+    pair = Pair.parse(str(pair))
+    source, domains, noise = (Path(each) if each else None for each in (source, domains, noise))
     files = [
         read_references(each, pair, format=format, columns=columns, translator=translator)
-        for each in references
+        for each in as_paths(references)
     ]
     source_segments = list(one_side(CorpusFile(source), pair, "source", None)) if source else []
     if not (files or source):
         raise InputError("Give a reference. For a metric that needs no reference, give the source instead.")
     test = merged_references(files) if files else _without_references(source or Path(), source_segments)
-    found = _read_systems(hypotheses, pair, systems)
+    found = _read_systems(as_paths(hypotheses), pair, systems)
     translations = {name: test.match(own.segments, own.described) for name, own in found.items()}
     sources = test.match(source_segments, str(source)) if source else None
     for file in files:
@@ -123,8 +125,8 @@ def read_scored_files(
         warn_about_language(name, texts, pair, "target")
     if source and sources:
         warn_about_language(source, sources, pair, "source")
-    if files:
-        _warn_about_references(test, translations)
+    if files and test.unscored:
+        LOGGER.warning("%d segments have no reference and are not scored.", test.unscored)
 
     scored = [place for place, texts in enumerate(test.texts) if texts]
 
@@ -146,7 +148,7 @@ def read_scored_files(
         of_scored(read_noise, noise) if noise else None,
         [place + 1 for place in scored],
     )
-    text = _by_paragraph(text) if test.are_documents else text
+    text = _by_paragraph(text) if test.are_documents else _without_escapes(text, test.path)
     if CANARY in (text.domains or ()):
         LOGGER.info("WMT's canary line is scored with the whole test set, but belongs to no domain.")
     return ScoredFiles(
@@ -228,19 +230,19 @@ def _by_paragraph(text: ScoredText) -> ScoredText:
     )
 
 
-def _warn_about_references(references: References, translations: dict[str, list[str]]) -> None:
-    if references.unscored:
-        LOGGER.warning("%d segments have no reference and are not scored.", references.unscored)
-    # Not normalised here: the scores must stay the ones that sacreBLEU gives for these files.
-    composed = _is_composed(references.streams()[0])
-    for name, texts in translations.items():
-        if _is_composed(texts) != composed:
-            LOGGER.warning(
-                "%s has text that is not in Unicode NFC, such as decomposed accents, and %s has none. "
-                "The two spellings count as different words.",
-                *((name, references.path) if composed else (references.path, name)),
-            )
-
-
-def _is_composed(texts: list[str]) -> bool:
-    return all(unicodedata.is_normalized("NFC", text) for text in texts)
+def _without_escapes(text: ScoredText, reference: Path) -> ScoredText:
+    """Decodes a reference that is full of escapes, and with it the translations, which may have them too."""
+    if not is_escaped(text.references):
+        return text
+    if is_moses_output(text.references) and not all(map(is_moses_output, text.translations.values())):
+        raise InputError(
+            f"{reference} was cut into tokens and escaped by Moses, as in `it &apos;s late .`, and the "
+            "translations were not. Give the raw reference."
+        )
+    LOGGER.info("%s: escapes such as &apos; are read as their characters.", reference)
+    return replace(
+        text,
+        translations={name: list(map(unescaped_line, own)) for name, own in text.translations.items()},
+        references=list(map(unescaped_line, text.references)),
+        extra_references=[[each and unescaped_line(each) for each in own] for own in text.extra_references],
+    )

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from jhu_robust.metrics import ScoringSettings
-from jhu_robust.metrics.settings import usual_tokenizer
 from jhu_robust.system import System
 from jhu_robust.text.kytea import KyTea, model_in
 
@@ -13,9 +12,7 @@ def scoring_for(system: System, given: ScoringSettings | None = None) -> tuple[S
 
     Japanese is segmented by the system's own KyTea model, or else into characters.
     """
-    settings = given or ScoringSettings()
-    if "tokenize" not in settings.model_fields_set:
-        settings = settings.model_copy(update={"tokenize": usual_tokenizer(system.pair.target)})
+    settings = (given or ScoringSettings()).for_language(system.pair.target)
     if not settings.needs_kytea(system.pair.target):
         return settings, None
     if folder := own_kytea_folder(system):

@@ -1,10 +1,12 @@
 """Several systems on one test set. Each metric reads the text once, and any part can then be scored."""
 
 import math
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from jhu_robust.corpus.lines import require_text
 from jhu_robust.errors import InputError
 from jhu_robust.metrics.groups import FEWEST_TO_TEST, Group
 from jhu_robust.metrics.metric import Metric, MetricSetup
@@ -64,7 +66,7 @@ class Evaluation:
         for name in self.metrics:
             if METRICS[name].needs_sources and setup.sources is None:
                 raise InputError(f"The metric '{name}' needs the source text.")
-        if setup.references or any(METRICS[name].needs_references for name in self.metrics):
+        if len(setup.references) or any(METRICS[name].needs_references for name in self.metrics):
             check_lengths(hypotheses, setup.references)
             setup, self.places = with_references(setup)
         else:
@@ -134,10 +136,11 @@ class Evaluation:
 def with_references(given: MetricSetup) -> tuple[MetricSetup, list[int]]:
     """The test set without the segments that have no reference, and the places of those that are left."""
     others = {f"reference {n}": extra for n, extra in enumerate(given.extra_references, 2)}
-    check_lengths(others | ({} if given.sources is None else {"the source": given.sources}), given.references)
+    check_lengths(others, given.references, may_have_gaps=True)
+    check_lengths({} if given.sources is None else {"the source": given.sources}, given.references)
     rows = zip(given.references, *given.extra_references, strict=True)
     # They are sorted, because chrF takes the first of two references that score the same.
-    by_segment = [sorted(text for text in row if text and text.strip()) for row in rows]
+    by_segment = [sorted(composed(text for text in row if text and text.strip())) for row in rows]
     places, kept = [place for place, row in enumerate(by_segment) if row], list(filter(None, by_segment))
     if not kept:
         raise InputError("The reference is empty, so there is nothing to score against.")
@@ -148,11 +151,22 @@ def with_references(given: MetricSetup) -> tuple[MetricSetup, list[int]]:
     ), places
 
 
+def composed(texts: Iterable[str]) -> list[str]:
+    """Puts texts into Unicode NFC, so that `é` and `e` with a combining accent score as the same letter."""
+    return [unicodedata.normalize("NFC", text) for text in texts]
+
+
 def check_lengths(
-    texts: Mapping[str, Sequence[str | None]], model: Sequence[str], model_name: str = "reference"
+    texts: Mapping[str, Sequence[str | None]],
+    model: Sequence[str],
+    model_name: str = "reference",
+    may_have_gaps: bool = False,
 ) -> None:
-    # sacreBLEU would stop at the shorter list without a word.
+    """Raises InputError unless each of `texts` has a string for each segment of `model`."""
+    require_text(model, f"the {model_name}", may_have_gaps=model_name == "reference")
     for name, segments in texts.items():
+        require_text(segments, name, may_have_gaps)
+        # sacreBLEU would stop at the shorter list without a word.
         if len(segments) != len(model):
             raise InputError(
                 f"There are {len(segments)} segments for {name}, but {len(model)} in the {model_name}. "
@@ -161,7 +175,7 @@ def check_lengths(
 
 
 def checked_statistics(metric: Metric, systems: Sequence[Sequence[str]]) -> Sequence[Statistics]:
-    statistics = metric.statistics_of_each(systems)
+    statistics = metric.statistics_of_each(list(map(composed, systems)))
     for texts, table in zip(systems, statistics, strict=True):
         if len(table) != len(texts) or not all(math.isfinite(number) for row in table for number in row):
             raise InputError(

@@ -1,14 +1,16 @@
 """Scoring systems against references. sacreBLEU and numpy load only when a score is asked for."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from jhu_robust.corpus.lines import require_text
 from jhu_robust.metrics.evaluation import (
     Evaluation,
     Resampled,
     check_lengths,
     checked_statistics,
+    composed,
     corpus_score,
     resample,
     with_references,
@@ -60,7 +62,7 @@ def corpus_bleu(
     """Gives sacreBLEU's BLEU for a list of translations, without an interval. With `kytea`, Japanese is
     segmented first.
     """
-    return _one_score("bleu", hypotheses, MetricSetup(references, settings, kytea=kytea))
+    return _one_score("bleu", hypotheses, _setup(references, settings, kytea))
 
 
 def corpus_chrf(hypotheses: Sequence[str], references: Sequence[str]) -> float:
@@ -72,8 +74,8 @@ def sentence_chrf(hypotheses: Sequence[str], references: Sequence[str]) -> list[
     """Gives the chrF of each translation against its own reference."""
     check_lengths({"the system": hypotheses}, references)
     with_references(setup := MetricSetup(references, ScoringSettings()))  # refuses an empty reference
-    metric = Chrf(setup)
-    return list(map(metric.segment_score, metric.statistics(hypotheses)))
+    metric = Chrf(replace(setup, references=composed(each or "" for each in references)))
+    return list(map(metric.segment_score, metric.statistics(composed(hypotheses))))
 
 
 def score_systems(
@@ -90,10 +92,11 @@ def score_systems(
     """Scores each named system by BLEU, chrF and any further `metrics`, some of which need the `sources`.
 
     A reference that is None or blank is missing, and a segment that has no reference is not scored. With
-    `kytea`, translations and references are segmented before BLEU.
+    `kytea`, translations and references are segmented before BLEU. Without it, the default tokeniser
+    follows the script of the references.
     """
     further = further_metrics(metrics)
-    setup = MetricSetup(references, settings, extra_references, sources, kytea)
+    setup = replace(_setup(references, settings, kytea), extra_references=extra_references, sources=sources)
     scores = {}
     for system, own in Evaluation(hypotheses, setup, [*STANDARD_METRICS, *further]).scores(baseline).items():
         standard: dict[str, Any] = {}
@@ -113,18 +116,23 @@ def resampled_bleu(
     kytea: KyTea | None = None,
 ) -> list[Resampled]:
     """Scores several translations of one test set, all under the same resamples."""
-    setup, places = with_references(MetricSetup(references, settings, kytea=kytea))
+    setup, places = with_references(_setup(references, settings, kytea))
     metric = Bleu(setup)
     return resample(
         metric, checked_statistics(metric, [_at(places, each, references) for each in hypotheses])
     )
 
 
+def _setup(references: Sequence[str], settings: ScoringSettings, kytea: KyTea | None) -> MetricSetup:
+    require_text(references, "the reference", may_have_gaps=True)
+    return MetricSetup(references, settings if kytea else settings.for_text(references), kytea=kytea)
+
+
 def _one_score(name: str, hypotheses: Sequence[str], given: MetricSetup) -> float:
     check_lengths({"the system": hypotheses}, given.references)
     setup, places = with_references(given)
     metric = METRICS[name](setup)
-    return corpus_score(metric, metric.statistics([hypotheses[place] for place in places]))
+    return corpus_score(metric, metric.statistics(composed(hypotheses[place] for place in places)))
 
 
 def _at(places: Sequence[int], hypotheses: Sequence[str], references: Sequence[str]) -> list[str]:

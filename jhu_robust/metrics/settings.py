@@ -1,7 +1,10 @@
 """How translations are scored."""
 
+from collections.abc import Sequence
 from importlib.util import find_spec
+from typing import Self
 
+import regex
 from pydantic import Field, field_validator
 
 from jhu_robust.languages import is_japanese, standard_language
@@ -16,7 +19,9 @@ _USUAL_TOKENIZERS = {"zh": "zh", "yue": "zh", "wuu": "zh"} | dict.fromkeys(
     ("ko", "th", "lo", "km", "my", "bo", "dz"), "char"
 )
 SPLITTING_AT_SPACES = ("intl", "13a", "none")
-
+_HAN = r"\p{Han}"
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
+_LINES_EXAMINED = 200
 
 MODEL_SETTINGS = ("bertscore_model", "comet_model", "comet_qe_model")
 
@@ -42,7 +47,7 @@ class ScoringSettings(Settings):
     """How scores are computed."""
 
     tokenize: str = "intl"
-    """BLEU's tokeniser. In a recipe the default follows the target language, such as `zh` for Chinese."""
+    """BLEU's tokeniser. The default follows the target language, such as `zh` for Chinese."""
     resamples: int = Field(default=1000, ge=1, le=1_000_000)
     """How often the test set is resampled for intervals and paired tests. Unit: resamples."""
     # sacreBLEU's own default, so that both draw the same resamples.
@@ -58,6 +63,27 @@ class ScoringSettings(Settings):
     """The model of `comet`, by its name or its folder."""
     comet_qe_model: str = "Unbabel/wmt22-cometkiwi-da"
     """The model of `comet-qe`, by its name or its folder."""
+
+    def for_language(self, language: str, has_kytea: bool = True) -> Self:
+        """Gives these settings with the language's usual tokeniser, unless they name one.
+
+        Japanese is split into characters if there is no KyTea model.
+        """
+        is_unsegmented = is_japanese(language) and not has_kytea
+        return self._with_default_tokenizer("char" if is_unsegmented else usual_tokenizer(language))
+
+    def for_text(self, references: Sequence[str]) -> Self:
+        """Does what `for_language` does where the language is not stated, going by the text's script."""
+        text = "".join(filter(None, references[:_LINES_EXAMINED]))
+        han, unspaced = (len(regex.findall(script, text)) for script in (_HAN, _UNSPACED))
+        # Chinese and Japanese text may have long Latin names and links, and Japanese has kana beside Han.
+        if 3 * unspaced <= sum(map(str.isalpha, text)):
+            return self
+        return self._with_default_tokenizer("zh" if han > 0.9 * unspaced else "char")
+
+    def _with_default_tokenizer(self, name: str) -> Self:
+        is_settled = "tokenize" in self.model_fields_set or name == self.tokenize
+        return self if is_settled else self.model_copy(update={"tokenize": name})
 
     def needs_kytea(self, language: str) -> bool:
         """Whether KyTea segments this language before BLEU, as for Japanese in WMT19's robustness task."""

@@ -18,7 +18,6 @@ def test_training_text_that_was_saved_decomposed_is_composed(tmp_path, first, se
     pair = Pair("en", "fr")
     read = corpus_step("a", CorpusSettings(file=tmp_path / "a.tsv"), pair)
     cleaned = CleanCorpus("clean", pair, read, (), CleaningSettings())
-    status = Workflow({Path("target"): cleaned / TARGET}, tmp_path, "run").run()
+    Workflow({Path("target"): cleaned / TARGET}, tmp_path, "run").run()
     throughout = first == second
     assert (tmp_path / "run/target").read_text().split() == (["thé", "café"] if throughout else targets)
-    assert ("decomposed accents" in "".join(status.steps[0].warnings)) == throughout

@@ -1,5 +1,6 @@
 """Finds a table's header, and its source and target where it has no header that names them."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -29,6 +30,7 @@ from jhu_robust.languages import Pair
 Row = tuple[int, list[str]]
 
 _ID_COLUMNS = {"mtnt": 1, "mtnt2019": 2}
+_ENDS_A_SENTENCE = re.compile(r"[.!?…。！？][\"'”»)\s]*$")
 _ROWS_ABOVE_HEADER = 5
 _MOST_WORDS_IN_A_TITLE = 3
 _FEWEST_ROWS_TO_TELL_IDS = 2
@@ -46,6 +48,8 @@ def find_table(file: CorpusFile, sample: Sequence[Row], pair: Pair, columns: tup
     """Works out the layout from the first rows that are not blank, or says why that cannot be done."""
     header = _header(file, sample, pair)
     if header is None:
+        if file.format == "csv" and columns is None:
+            _refuse_cut_sentences(file, sample)
         _refuse_a_lone_title(file, sample)
     fields, header_line = (header, header.line) if header else (_untitled_fields(file, sample), 0)
     if columns is not None:
@@ -109,6 +113,24 @@ def _meaning(title: Title) -> Title:
         (words for words in (SOURCE_WORDS, REFERENCE_WORDS, TRANSLATION_WORDS) if title.role in words), None
     )
     return title._replace(role=same[0]) if same else title
+
+
+def _refuse_cut_sentences(file: CorpusFile, rows: Sequence[Row]) -> None:
+    """Refuses a CSV file without a header whose commas may be those of sentences, as in `Yes, I do.`"""
+    lines = file.first_rows()
+    starts = [(lines[line - 1], cells[0]) for line, cells in rows if line <= len(lines) and cells[1:]]
+    cut = [
+        line
+        for line, first in starts
+        if line.startswith((f"{first}, ", f"{first}; "))
+        and not (is_id(first) or _ENDS_A_SENTENCE.search(first) or line.rstrip().endswith('"'))
+    ]
+    if 2 * len(cut) > len(starts):
+        raise file.error(
+            None,
+            f"a line such as {cut[0][:60]!r} may be one sentence or two columns. If each line is one text, "
+            "name the file .txt. If it has columns, add a header row, such as `source,target`.",
+        )
 
 
 def _refuse_a_lone_title(file: CorpusFile, sample: Sequence[Row]) -> None:

@@ -12,6 +12,7 @@ from jhu_robust.corpus.segment import on_one_line
 
 SAMPLE_LINES = 1000
 
+_SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "vertical bars"}
 _QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
 
 
@@ -46,19 +47,21 @@ def _csv_separator(file: CorpusFile, lines: list[str]) -> str:
         return max((widths.count(width) for width in set(widths) - {0}), default=0)
 
     def evidence(separator: str) -> tuple[int, bool, bool, bool]:
-        borders_quotes = bool(re.search(f'"{separator}|{separator} ?"', text))
-        is_unspaced = f"{separator} " not in text
+        borders_quotes = bool(re.search(f'"[{separator}]|[{separator}] ?"', text))
+        # In a sentence a space follows a comma or a semicolon, and a bar has no place.
+        is_unspaced = separator == "|" or f"{separator} " not in text
         return evenly_split(separator), separator == "\t", borders_quotes, is_unspaced
 
-    best, second, _ = sorted("\t;,", key=evidence, reverse=True)
+    best, second, *_ = sorted(_SEPARATORS, key=evidence, reverse=True)
     # Where most rows have none, the file has one column, and its sentences may hold semicolons.
     if 2 * evenly_split(best) < len(rows) and best not in rows[0]:
         return "\t"
     if evenly_split(best) and evidence(best) == evidence(second):
         raise file.error(
             None,
-            "commas and semicolons both split its rows evenly, so it is not clear which separates the "
-            "columns. Add a header row, such as `source,target` or `source;target`.",
+            f"{_SEPARATORS[second]} and {_SEPARATORS[best]} both split its rows evenly, so it is not clear "
+            f"which separates the columns. Add a header row, such as `source{second}target` or "
+            f"`source{best}target`.",
         )
     return best
 
@@ -66,7 +69,7 @@ def _csv_separator(file: CorpusFile, lines: list[str]) -> str:
 def _has_space_after(separator: str, lines: list[str]) -> bool:
     """Whether the file was typed as `a, b`. A program would have quoted a cell that starts with ` "`."""
     outside = _QUOTED_CELL.sub('""', "\n".join(lines))
-    spaced = len(re.findall(f"{separator} ", outside))
+    spaced = outside.count(f"{separator} ")
     return f'{separator} ""' in outside or 2 * spaced > outside.count(separator)
 
 
@@ -80,7 +83,8 @@ def _quoted_rows(
     line = 1
     try:
         for cells in reader:
-            yield line, [on_one_line(cell) for cell in cells]
+            # Bars are often typed with a space on either side.
+            yield line, [on_one_line(cell.strip(" ") if separator == "|" else cell) for cell in cells]
             line = reader.line_num + 1
     except csv.Error as error:
         raise file.error(line, f"the quoting is broken ({error}). Check its quotation marks.") from error
