@@ -6,12 +6,10 @@ from jhu_robust.engines.jobs import (
     AdoptJob,
     AverageJob,
     ExportJob,
-    Hypothesis,
     InterpolateJob,
     ScoreJob,
     TokenFiles,
     TrainJob,
-    TrainResult,
     TranslateJob,
 )
 from jhu_robust.engines.registry import get_engine
@@ -26,7 +24,6 @@ __all__ = [
     "DecodingSettings",
     "Engine",
     "ExportJob",
-    "Hypothesis",
     "InterpolateJob",
     "Listener",
     "ModelSettings",
@@ -35,7 +32,6 @@ __all__ = [
     "StoppingSettings",
     "TokenFiles",
     "TrainJob",
-    "TrainResult",
     "TrainingData",
     "TrainingSettings",
     "TranslateJob",

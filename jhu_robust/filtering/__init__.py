@@ -1,8 +1,6 @@
 """Filtering a noisy bitext: cheap first passes, then a pair scorer, then a selection."""
 
-from jhu_robust.filtering.dual_cross_entropy import dual_cross_entropy
 from jhu_robust.filtering.scorer import PairScore, PairScorer, PairScorerSetup
-from jhu_robust.filtering.scoring import score_by_embeddings, score_pairs
 from jhu_robust.filtering.settings import EncoderSettings, PassSettings, SelectionSettings
 
 __all__ = [
@@ -12,7 +10,4 @@ __all__ = [
     "PairScorerSetup",
     "PassSettings",
     "SelectionSettings",
-    "dual_cross_entropy",
-    "score_by_embeddings",
-    "score_pairs",
 ]

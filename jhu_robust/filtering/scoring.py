@@ -7,19 +7,15 @@ from jhu_robust.errors import EngineError, InputError
 from jhu_robust.filtering.dual_cross_entropy import DualCrossEntropy
 from jhu_robust.filtering.embedding import Embedding, EmbeddingAndDualCrossEntropy
 from jhu_robust.filtering.first_passes import FirstPasses
-from jhu_robust.filtering.scorer import PairScore, PairScorer, PairScorerSetup
+from jhu_robust.filtering.scorer import PairScore, PairScorer
 from jhu_robust.filtering.settings import (
     BOTH_SCORERS,
     DUAL_CROSS_ENTROPY,
     EMBEDDING,
-    EncoderSettings,
     PassSettings,
 )
-from jhu_robust.languages import Pair
 from jhu_robust.registry import Registry
-from jhu_robust.system import System
 from jhu_robust.system.answers import counted
-from jhu_robust.workflow.budget import available_cores
 
 PAIR_SCORERS: Registry[PairScorer] = Registry(
     "pair scorer",
@@ -27,31 +23,6 @@ PAIR_SCORERS: Registry[PairScorer] = Registry(
     PairScorer,
     {DUAL_CROSS_ENTROPY: DualCrossEntropy, EMBEDDING: Embedding, BOTH_SCORERS: EmbeddingAndDualCrossEntropy},
 )
-
-
-def score_pairs(
-    pairs: Sequence[tuple[str, str]],
-    forward: System,
-    reverse: System,
-    settings: PassSettings | None = None,
-    listener: Listener | None = None,
-) -> list[PairScore]:
-    """Scores each (source, target) pair by dual cross-entropy, under a system for each direction."""
-    scorer = DualCrossEntropy(PairScorerSetup(forward.pair, (forward, reverse)))
-    return score_with(scorer, pairs, settings or PassSettings(), listener)
-
-
-def score_by_embeddings(
-    pairs: Sequence[tuple[str, str]],
-    pair: Pair,
-    encoder: EncoderSettings | None = None,
-    settings: PassSettings | None = None,
-    listener: Listener | None = None,
-) -> list[PairScore]:
-    """Scores each pair by the embeddings of its sides, in order. The encoder is LaBSE by default."""
-    require_scorer(EMBEDDING)
-    scorer = Embedding(PairScorerSetup(pair, threads=available_cores(), encoder=encoder or EncoderSettings()))
-    return score_with(scorer, pairs, settings or PassSettings(), listener)
 
 
 def require_scorer(name: str) -> None:

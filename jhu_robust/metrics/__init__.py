@@ -1,6 +1,6 @@
 """Metrics, with confidence intervals and paired significance tests."""
 
-from jhu_robust.metrics.evaluation import Evaluation, SystemScores
+from jhu_robust.metrics.evaluation import Evaluation
 from jhu_robust.metrics.groups import Group, domain_groups, length_groups, noise_groups
 from jhu_robust.metrics.metric import Metric, MetricSetup
 from jhu_robust.metrics.neural import release_metric_models
@@ -16,7 +16,6 @@ __all__ = [
     "MetricSetup",
     "Score",
     "ScoringSettings",
-    "SystemScores",
     "corpus_bleu",
     "corpus_chrf",
     "domain_groups",

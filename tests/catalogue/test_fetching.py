@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from jhu_robust.corpus.catalogue import fetch, load_catalogue
+from jhu_robust.corpus.catalogue import load_catalogue
+from jhu_robust.corpus.catalogue.fetching import fetch
 from jhu_robust.errors import DownloadError, InputError
 from jhu_robust.files import data_home
 from jhu_robust.languages import Pair

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jhu_robust.corpus import Cleaner, CleaningSettings
+from jhu_robust.corpus import CleaningSettings
+from jhu_robust.corpus.cleaning import Cleaner
 from jhu_robust.languages import Pair
 
 FR_EN = Pair("fr", "en")

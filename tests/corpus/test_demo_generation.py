@@ -8,8 +8,9 @@ from itertools import combinations
 
 import pytest
 
-from jhu_robust.corpus.demo import LANGUAGES, generate
+from jhu_robust.corpus.demo import generate
 from jhu_robust.corpus.demo.adjectives import ADJECTIVES, CASUAL_ADJECTIVES
+from jhu_robust.corpus.demo.generation import LANGUAGES
 from jhu_robust.corpus.demo.meaning import Clause, Pronoun, Sentence, Thing
 from jhu_robust.corpus.demo.noise import typos
 from jhu_robust.corpus.demo.nouns import CASUAL_NOUNS, NOUNS

@@ -4,7 +4,7 @@ import pytest
 
 from jhu_robust.corpus.labels import read_domains, read_noise
 from jhu_robust.errors import InputError
-from jhu_robust.evaluation import read_scored_files
+from jhu_robust.evaluation.scored_files import read_scored_files
 from jhu_robust.languages import Pair
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from jhu_robust.evaluation.card import compare_cards
+from jhu_robust.evaluation.card.comparison import compare_cards
 from jhu_robust.evaluation.card.faults import count_faults
 from jhu_robust.evaluation.card.planted_spans import found_in_order, plant_spans, without
 

@@ -4,8 +4,9 @@ import pytest
 
 from jhu_robust.errors import RecipeError
 from jhu_robust.files import stored_lines, write_lines
-from jhu_robust.filtering import EncoderSettings, PassSettings, score_by_embeddings
-from jhu_robust.filtering.embedding import number_factor
+from jhu_robust.filtering import EncoderSettings, PairScorerSetup, PassSettings
+from jhu_robust.filtering.embedding import Embedding, number_factor
+from jhu_robust.filtering.scoring import score_with
 from jhu_robust.languages import Pair
 from jhu_robust.recipe import load_recipe
 from tests.neural.text import REFERENCES, SOURCES
@@ -14,6 +15,10 @@ pytestmark = pytest.mark.xdist_group("neural")
 
 PAIR, NO_PASSES = Pair("fr", "en"), PassSettings(language_id=False, copy_detection=False)
 PAIRS = [(s, t) for s, t in zip(SOURCES * 2, REFERENCES + REFERENCES[::-1], strict=True) if len(s) < 60]
+
+
+def embedding_scores(pairs, encoder, listener=None):
+    return score_with(Embedding(PairScorerSetup(PAIR, encoder=encoder)), pairs, NO_PASSES, listener)
 
 
 class Listener:
@@ -33,7 +38,7 @@ def test_the_score_is_the_cosine_of_sentence_transformers(encoder, int8, toleran
 
     settings, listener = EncoderSettings(model=str(encoder), int8=int8, number_check=False), Listener()
     too_long = (" ".join(SOURCES), REFERENCES[0])
-    *ours, last = score_by_embeddings([*PAIRS, too_long], PAIR, settings, NO_PASSES, listener)
+    *ours, last = embedding_scores([*PAIRS, too_long], settings, listener)
     sources, targets = map(SentenceTransformer(str(encoder)).encode, map(list, zip(*PAIRS, strict=True)))
     theirs = (sources * targets).sum(1).tolist()
     assert [each.score for each in ours] == pytest.approx(theirs, abs=tolerance)
@@ -62,7 +67,7 @@ def test_the_command_scores_in_shards_and_resumes(cli, encoder, released_systems
     command += ["--shard-pairs", len(PAIRS) // 2 + 1, "--no-language-id", "-o", "out"]
     assert "the cut is at 0.7" in cli(*command, cwd=tmp_path).stdout
     rows = [line.split("\t") for line in stored_lines(tmp_path / "out/scores.tsv")]
-    expected = score_by_embeddings(PAIRS, PAIR, EncoderSettings(model=str(encoder)), NO_PASSES)
+    expected = embedding_scores(PAIRS, EncoderSettings(model=str(encoder)))
     assert [float(row[0]) for row in rows[:-1]] == pytest.approx([each.score for each in expected], abs=0.01)
     assert rows[-1][3] == "copy" and "Embedding filtering" in (tmp_path / "out/report.html").read_text()
     again = cli(*command, "--keep", "0.25", "--verbose", cwd=tmp_path)

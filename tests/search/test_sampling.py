@@ -5,8 +5,9 @@ import pytest
 from jhu_robust.recipe import load_recipe
 from jhu_robust.recipe.graph.trials import TrialTemplate, typed_dimensions
 from jhu_robust.recipe.schema import SystemSection
-from jhu_robust.search import Range, sampling
+from jhu_robust.search import sampling
 from jhu_robust.search.sampling import importances
+from jhu_robust.search.space import Range
 
 CHOICES = {"model.heads": (2, 4), "model.size": (8, 16, 32), "text.size": (1000, 2000)}
 # For each trial, the place of each value in its list.

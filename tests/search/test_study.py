@@ -5,9 +5,10 @@ from importlib.resources import files
 import pytest
 
 from jhu_robust.errors import InputError
-from jhu_robust.search import Range, Trial
+from jhu_robust.search import Trial
 from jhu_robust.search.dashboard import SCRIPT_EDITS
 from jhu_robust.search.history import Facts, History, TrialRecord
+from jhu_robust.search.space import Range
 from jhu_robust.search.study import HISTORY_FILE, JOURNAL_FILE, Studies
 from tests.end_to_end.searching import studies
 
