@@ -1,6 +1,5 @@
-"""The page of every public name: those in the `__all__` of a package."""
+"""The page of the public Python names. Only these are promised to users; all else is internal."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from docs.generate.source import package
@@ -8,41 +7,72 @@ from docs.generate.source import package
 _OPENING = """\
 # Python API
 
-`make docs` writes this page from the docstrings. [Python](../python.md) has examples. These names can also be
-imported from `jhu_robust` itself: {common}.
+`make docs` writes this page from the docstrings. [Python](../python.md) has examples. Whatever is not on this
+page is internal, and may change. These names can also be imported from `jhu_robust` itself: {common}.
 """
-# The commonest packages come first, and those that only extensions need last.
-_FIRST = ("recipe", "system", "metrics", "evaluation", "filtering", "submission", "report", "corpus", "text")
+
+# By the module to import them from. The commonest come first.
+_PUBLIC = {
+    "recipe": "load_recipe Recipe Run load_site compare_runs RunComparison filter_bitext FilterResult "
+    "diagnose Finding",
+    "system": "System Translation wrap_model export_model Translator Preparation Loss",
+    "metrics": "score_systems ScoringSettings Score MetricScore Metric MetricSetup",
+    "evaluation": "compare_files compare_outputs ScoredText Comparison",
+    "evaluation.card": "robustness_card CardComparison",
+    "submission": "source_segments write_submission check_submission Summary",
+    "report": "read_results Results render_comparison",
+    "filtering": "SelectionSettings PassSettings EncoderSettings PairScorer PairScorerSetup PairScore",
+    "corpus": "read_pairs read_lines",
+    "corpus.demo": "generate",
+    "text.noise": "add_noise NoiseSettings read_word_list",
+    "languages": "Pair",
+    "errors": "JhuRobustError InputError RecipeError EngineError",
+}
+# These classes have internal members too. Any other shows its fields, and no methods.
+_PUBLIC_MEMBERS = {
+    "Recipe": "name scale variant warnings",
+    "Run": "folder notices dry_run execute",
+    "System": "translate nbest score pieces load close ensure_installed checksums versions",
+    "Translator": "candidates Options preparation limit length tokens losses abilities member_names "
+    "word_costs pinned tools can_be_reversed runs_commands load close",
+    "Preparation": "protect_spans normalize_case",
+    "Score": "bleu bleu_ci bleu_p signature chrf chrf_ci chrf_p chrf_signature segments metrics to_json",
+    "Metric": "setup statistics score label decimals signature higher_is_better needs_sources "
+    "needs_references uses_a_model prepare tools",
+    "MetricSetup": "references extra_references sources settings threads",
+    "PairScorer": "setup score needs_systems usual_threshold tools",
+    "PairScorerSetup": "pair systems threads",
+    "Pair": "source target parse reversed",
+}
+# Users are given these and never make one, so their constructors are internal.
+_MADE_BY_US = ("FilterResult", "Score", "Summary", "MetricSetup", "PairScorerSetup")
 
 
 def public_objects() -> dict[str, list[Any]]:
-    """By the module to import them from. Each stands under one module only."""
+    """By the module to import them from."""
 
-    def packages(module: Any) -> Iterator[Any]:
-        for inner in (each for each in module.modules.values() if not each.is_alias and each.is_init_module):
-            yield inner
-            yield from packages(inner)
+    def find(module: str, name: str) -> Any:
+        member = package()[module][name]
+        return member.final_target if member.is_alias else member
 
-    def rank(module: Any) -> tuple[int, str]:
-        top = module.path.split(".")[1]
-        return _FIRST.index(top) if top in _FIRST else len(_FIRST), module.path
-
-    found: dict[str, list[Any]] = {}
-    seen = set()
-    for module in [*sorted(packages(package()), key=rank), package()]:
-        for member in (module[str(name)] for name in module.exports or ()):
-            target = member.final_target if member.is_alias else member
-            # A function may have the name of its own module.
-            target = target[target.name] if target.is_module else target
-            if target.path not in seen:
-                seen.add(target.path)
-                found.setdefault(module.path, []).append(target)
-    return found
+    return {
+        f"jhu_robust.{module}": [find(module, name) for name in names.split()]
+        for module, names in _PUBLIC.items()
+    }
 
 
 def public_members(owner: Any) -> list[Any]:
+    if owner.name in _PUBLIC_MEMBERS:
+        return [owner.members[name] for name in _PUBLIC_MEMBERS[owner.name].split()]
     members = owner.members.values() if owner.is_class else ()
-    return [each for each in members if not (each.is_alias or each.name.startswith("_") or each.is_class)]
+    return [each for each in members if not (each.is_alias or each.name.startswith("_")) and _is_field(each)]
+
+
+def public_function(item: Any) -> Any:
+    """The function whose parameters a user gives when calling the item, or None if there is none."""
+    if item.is_class:
+        return None if item.name in _MADE_BY_US else item.members.get("__init__")
+    return item if item.is_function else None
 
 
 def page() -> str:
@@ -52,10 +82,8 @@ def page() -> str:
         for each in objects:
             parts += [f"### `{each.name}`\n", f"```text\n{_declaration(each)}\n```\n"]
             parts += [f"{each.docstring.value}\n"] if each.docstring else []
-            members = (member for member in public_members(each) if member.docstring or _is_field(member))
-            if lines := [
-                f"- `{_declaration(member)}` {_one_paragraph(member)}".rstrip() for member in members
-            ]:
+            members = public_members(each)
+            if lines := [f"- `{_declaration(one)}` {_one_paragraph(one)}".rstrip() for one in members]:
                 parts.append("\n".join([*lines, ""]))
     return "\n".join(parts)
 
@@ -66,10 +94,8 @@ def _is_field(member: Any) -> bool:
 
 def _declaration(item: Any) -> str:
     if item.is_attribute:
-        is_alias = item.parent.is_module and not item.annotation
-        text = f"{item.name} = {item.value}" if is_alias else f"{item.name}: {item.annotation}"
-        return text.removesuffix(": None") if len(text) < 200 else item.name
-    function = item.members.get("__init__") if item.is_class else item
+        return f"{item.name}: {item.annotation}" if item.annotation else str(item.name)
+    function = public_function(item)
     if not function:
         return f"class {item.name}"
     parameters, has_star = [], False

@@ -52,6 +52,17 @@ def test_every_public_function_and_class_has_a_docstring():
     assert [each.path for each in objects if not (each.is_attribute or each.docstring)] == []
 
 
+def test_the_examples_import_only_names_of_the_reference():
+    public = {(module, each.name) for module, listed in public_objects().items() for each in listed}
+    common = {("jhu_robust", name) for name in jhu_robust.__all__}
+    imports = (
+        found for page in PAGES for found in re.findall(r"from (jhu_robust\S*) import (.*)", page.read_text())
+    )
+    imported = {(module, name) for module, names in imports for name in names.split(", ")}
+    assert imported and imported - public - common == set()
+    assert set(jhu_robust.__all__) <= {name for _, name in public}
+
+
 def test_the_commonest_names_are_imported_from_the_package_itself():
     assert all(getattr(jhu_robust, name).__name__ == name for name in jhu_robust.__all__)
     assert not hasattr(jhu_robust, "nothing")
