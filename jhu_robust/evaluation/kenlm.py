@@ -8,6 +8,7 @@ from statistics import fmean
 
 from jhu_robust.errors import EngineError
 from jhu_robust.files import stored_lines, write_lines
+from jhu_robust.temporary import temporary_file
 
 _Gram = tuple[str, ...]
 _UNKNOWN = "<unk>"
@@ -21,10 +22,9 @@ def perplexities(
     """Per word, counting the end of each sentence and unseen words."""
     wanted = {gram[start:] for test in tests for gram in _grams(test, order) for start in range(len(gram))}
     wanted |= {(_UNKNOWN,), ("<s>",)}
-    with tempfile.TemporaryDirectory(prefix="jhu-robust-") as scratch:
-        text, arpa = Path(scratch, "text"), Path(scratch, "arpa")
+    with temporary_file() as text, temporary_file() as arpa:
         write_lines(text, map(" ".join, train))
-        options = ["-o", str(order), "-S", _MEMORY, "-T", scratch, "--discount_fallback"]
+        options = ["-o", str(order), "-S", _MEMORY, "-T", f"{tempfile.gettempdir()}/", "--discount_fallback"]
         done = subprocess.run(
             ["lmplz", *options, "--text", text, "--arpa", arpa],
             capture_output=True,

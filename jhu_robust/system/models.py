@@ -1,13 +1,12 @@
 """Sockeye models that share one vocabulary: a single one, or an ensemble."""
 
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from functools import cached_property, lru_cache
 from pathlib import Path
 from statistics import fmean
 from typing import TypeVar, get_args
 
-from jhu_robust.corpus.stored import SIDES, store_pairs
 from jhu_robust.engines import Engine, Listener, ScoreJob, TokenFiles, TranslateJob, get_engine
 from jhu_robust.engines.gpu_faults import ABOUT_THE_MACHINE
 from jhu_robust.errors import GpuUnusableError, InputError
@@ -16,6 +15,7 @@ from jhu_robust.languages import Pair
 from jhu_robust.notices import LOGGER
 from jhu_robust.system.description import EXPORTED, TEXT, Backend, model_folder
 from jhu_robust.system.translator import Loss, Preparation, Translation, Translator, TranslatorSetup
+from jhu_robust.temporary import temporary_file
 from jhu_robust.text import TextPipeline
 from jhu_robust.text.pipeline import tag_tokens
 
@@ -65,15 +65,14 @@ class SockeyeModels(Translator):
         self, pieces: Iterable[str], size: int, beam: int | None, listener: Listener | None
     ) -> Iterator[list[Translation]]:
         decoding, decode = self.description.decoding, self.text.target.decode
-        with tempfile.TemporaryDirectory(prefix="jhu-robust-") as scratch:
-            source = Path(scratch, "source")
+        with temporary_file() as source, ExitStack() as outputs:
             write_lines(source, (" ".join(self.tokens(piece)) for piece in pieces))
 
             def translate() -> TranslateJob:
                 job = TranslateJob(
                     models=self._models,
                     source=source,
-                    output=Path(scratch, "output"),
+                    output=outputs.enter_context(temporary_file()),
                     decoding=decoding.model_copy(update={"beam": beam or max(size, decoding.beam)}),
                     nbest=size,
                     int8=self._int8,
@@ -88,21 +87,23 @@ class SockeyeModels(Translator):
     def losses(self, pairs: Iterable[tuple[str, str]], listener: Listener | None) -> Iterator[Loss | None]:
         """An ensemble's loss is the mean of its models' losses."""
         encode_target = self.text.target.encode_hidden
-        with tempfile.TemporaryDirectory(prefix="jhu-robust-") as name:
-            scratch = Path(name)
-            store_pairs(scratch, ((" ".join(self.tokens(s)), " ".join(encode_target(t))) for s, t in pairs))
-            files = TokenFiles(*(scratch / side for side in SIDES))
+        with temporary_file() as sources, temporary_file() as targets, ExitStack() as outputs:
+            files = TokenFiles(sources, targets)
+            with sources.open("w", encoding="utf-8") as left, targets.open("w", encoding="utf-8") as right:
+                for source, target in pairs:
+                    print(*self.tokens(source), file=left)
+                    print(*encode_target(target), file=right)
 
             def score() -> list[ScoreJob]:
                 jobs = [
                     ScoreJob(
                         model=model,
                         pairs=files,
-                        output=scratch / str(n),
+                        output=outputs.enter_context(temporary_file()),
                         int8=self._int8,
                         threads=self._threads,
                     )
-                    for n, model in enumerate(self._models)
+                    for model in self._models
                 ]
                 for job in jobs:
                     self.engine.score(job, listener, self._session)

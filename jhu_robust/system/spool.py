@@ -1,12 +1,13 @@
 """Keeps a stream, to be read as often as needed. All but its start is kept on disk."""
 
 import pickle
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Generic, TypeVar
+
+from jhu_robust.temporary import temporary_file
 
 _Item = TypeVar("_Item")
 
@@ -32,10 +33,10 @@ def spooled(items: Iterable[_Item]) -> Iterator[Spool[_Item]]:
     if len(start) < _ITEMS_IN_A_BLOCK:
         yield Spool(start)
         return
-    with tempfile.NamedTemporaryFile(prefix="jhu-robust-") as file:
+    with temporary_file() as rest:
         blocks = 0
-        while block := list(islice(remaining, _ITEMS_IN_A_BLOCK)):
-            pickle.dump(block, file)
-            blocks += 1
-        file.flush()
-        yield Spool(start, Path(file.name), blocks)
+        with rest.open("wb") as stream:
+            while block := list(islice(remaining, _ITEMS_IN_A_BLOCK)):
+                pickle.dump(block, stream)
+                blocks += 1
+        yield Spool(start, rest, blocks)

@@ -76,7 +76,7 @@ def test_a_signal_leaves_no_temporary_file(released_systems, tmp_path, ending):
     # The tests themselves may run under `nohup`.
     command = ["env", "--default-signal=HUP", *command]
     with subprocess.Popen(command, cwd=tmp_path, env=os.environ | {"TMPDIR": str(scratch)}) as process:
-        wait_until(lambda: list(scratch.glob("jhu-robust-*/source")))
+        wait_until(lambda: list(tmp_path.glob(".*.partial")))
         process.send_signal(ending)
     assert process.returncode == 128 + ending
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["in.fr", "out.en", "tmp"]

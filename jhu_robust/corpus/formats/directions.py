@@ -13,6 +13,7 @@ from jhu_robust.corpus.declared_languages import may_be, same_language, variety_
 from jhu_robust.corpus.formats.layout import Layout
 from jhu_robust.corpus.varieties import Varieties
 from jhu_robust.languages import Pair, standard_language
+from jhu_robust.temporary import naming_a_full_folder
 
 _PAIRS_SHOWN = 8
 _BYTES_IN_MEMORY = 1 << 20
@@ -56,7 +57,7 @@ def in_direction(file: CorpusFile, entries: Iterable[Entry], pair: Pair) -> Iter
             side.admit(language, line)
 
     # Whether the reversed records are needed is known only at the end, and a pipe cannot be read twice.
-    with tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY) as spool:
+    with tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY) as spool, naming_a_full_folder():
         for entry in entries:
             source, target = languages = _with_either(entry, pair)
             if may_be(source, pair.source) and may_be(target, pair.target):

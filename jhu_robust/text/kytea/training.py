@@ -3,7 +3,6 @@
 import ctypes
 import os
 import re
-import tempfile
 import unicodedata
 from collections.abc import Iterable
 from itertools import accumulate, pairwise
@@ -13,6 +12,7 @@ import regex
 
 from jhu_robust.errors import InputError
 from jhu_robust.files import write_lines, written_aside
+from jhu_robust.temporary import temporary_file
 from jhu_robust.text.kytea.segmenter import KyTea
 
 # The wheel has no train-kytea, but it exports the function that reads that program's arguments.
@@ -27,8 +27,7 @@ def train_model(segmented: Iterable[str], model: Path) -> int:
 
     sentences = [words for line in segmented if (words := _words(line))]
     _refuse_unsegmented(sentences)
-    with tempfile.TemporaryDirectory(prefix="jhu-robust-") as scratch, written_aside(model) as aside:
-        corpus = Path(scratch, "corpus")
+    with temporary_file() as corpus, written_aside(model) as aside:
         write_lines(corpus, (re.sub(r"[\\/&]", r"\\\g<0>", " ".join(words)) for words in sentences))
         options = ["-full", corpus, "-model", aside, "-notags", "-solver", _L1_LOGISTIC_REGRESSION]
         arguments = [os.fsencode(str(argument)) for argument in ("train-kytea", *options, "-debug", "0")]
