@@ -9,6 +9,7 @@ import lzma
 import os
 import re
 import shutil
+import stat
 import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
@@ -19,6 +20,8 @@ from typing import Any, BinaryIO
 from platformdirs import user_data_dir
 
 from jhu_robust.errors import InputError, RecipeError
+
+_PRIVATE = 0o600
 
 
 @contextmanager
@@ -70,6 +73,24 @@ def remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
+def make_private(path: Path) -> None:
+    """Lets only its owner read the file, which is created if need be. Call this before a secret goes in."""
+    path.touch(_PRIVATE)
+    path.chmod(_PRIVATE)
+
+
+def is_private(path: Path) -> bool:
+    # The safetensors library makes every file private, although weights are meant to be shared.
+    return stat.S_IMODE(path.stat().st_mode) == _PRIVATE and path.suffix != ".safetensors"
+
+
+def copy_file(source: Path, destination: Path) -> None:
+    """The copy of a private file is private too."""
+    if is_private(source):
+        make_private(destination)
+    shutil.copyfile(source, destination)
+
+
 def link_or_copy(source: Path, destination: Path) -> None:
     """Give an immutable file or folder a second name, without using more disk where that is possible."""
     destination.parent.mkdir(parents=True, exist_ok=True)
@@ -81,7 +102,7 @@ def link_or_copy(source: Path, destination: Path) -> None:
     try:
         os.link(source, destination)
     except OSError:
-        shutil.copyfile(source, destination)
+        copy_file(source, destination)
 
 
 def sha256(path: Path) -> str:

@@ -11,6 +11,9 @@ from jhu_robust.languages import Pair
 from jhu_robust.limits import LARGEST_COUNT, LARGEST_NUMBER, LARGEST_SEED
 from jhu_robust.records import damage
 
+FOR_ITS_OWN_FILE = {"is_stored": True}
+"""The context in which settings are dumped for their own file. Any other dump leaves secrets out."""
+
 
 def listed(value: Any) -> Any:
     """Lets one value stand for a list of one."""
@@ -49,7 +52,8 @@ class StoredSettings(Settings):
     format: ClassVar[int] = 1
 
     def write_file(self, path: Path) -> None:
-        write_json(path, {"format": self.format, **self.model_dump(mode="json", exclude_defaults=True)})
+        content = self.model_dump(mode="json", exclude_defaults=True, context=FOR_ITS_OWN_FILE)
+        write_json(path, {"format": self.format, **content})
 
     @classmethod
     def read_file(cls, path: Path) -> Self:

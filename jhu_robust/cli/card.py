@@ -84,6 +84,7 @@ def card(
     from jhu_robust.files import write_lines
     from jhu_robust.report.card import card_exhibits
     from jhu_robust.system import System
+    from jhu_robust.system.arguments import shown_name
 
     if bool(raw) != bool(normalized):
         raise InputError("Give both --raw and --normalized, or neither.")
@@ -99,7 +100,7 @@ def card(
         systems[first.name] = opened(harden=False)
     if against:
         other = System(against, pair=first.pair, allow_commands=allow_commands)
-        systems[against if other.name in systems else other.name] = other
+        systems[shown_name(against) if other.name in systems else other.name] = other
 
     def read(bitext: str) -> Iterator[tuple[str, str]]:
         return read_bitext(bitext, first.pair, columns)

@@ -176,7 +176,7 @@ def _submit_entry(
     from jhu_robust.corpus.corpus_file import CorpusFile
     from jhu_robust.corpus.documents.splitting import WholeTexts
     from jhu_robust.submission import entry
-    from jhu_robust.submission.manifest import overruled_before, without_folders
+    from jhu_robust.submission.manifest import overruled_before, to_pass_on
     from jhu_robust.submission.records import WmtTestSet
     from jhu_robust.submission.source import Source
 
@@ -205,7 +205,7 @@ def _submit_entry(
     # An overlap is refused before anything is translated.
     entry.owners_of_records(parts + claims, test_set)
     for (place, system, provenance), own in zip(runs, sources, strict=True):
-        parts.append(entry.part_from_lines(place, _translate(system, own), own, without_folders(provenance)))
+        parts.append(entry.part_from_lines(place, _translate(system, own), own, to_pass_on(provenance)))
     return entry.write_entry(parts, test_set, name, output, allow, fill)
 
 
@@ -214,6 +214,7 @@ def _open(name: str, pair: Pair | None, options: dict[str, Any]) -> _Opened:
     from jhu_robust.evaluation.finished_systems import best_finished_system
     from jhu_robust.recipe.stored import recipe_of
     from jhu_robust.system import System
+    from jhu_robust.system.arguments import shown_name
     from jhu_robust.system.description import Description
     from jhu_robust.system.outside import is_from_outside
 
@@ -235,7 +236,7 @@ def _open(name: str, pair: Pair | None, options: dict[str, Any]) -> _Opened:
         hardening = system.description.harden
         recipe = {**(recipe or {}), "harden": hardening.model_dump(mode="json") if hardening else False}
     return _Opened(
-        name,
+        shown_name(name),
         system,
         {"recipe": recipe, "system_checksums": system.checksums(), "versions": system.versions()},
     )

@@ -79,6 +79,7 @@ def wrap(
     """
     from jhu_robust.cli.kytea import open_model
     from jhu_robust.system import System
+    from jhu_robust.system.arguments import shown_name
     from jhu_robust.system.description import Description
     from jhu_robust.system.outside import is_from_outside, store, store_again
     from jhu_robust.system.wrapping import wrap_model
@@ -88,7 +89,7 @@ def wrap(
     if is_from_outside(model) or Description.is_in(Path(model)):
         if subwords or tokenizer or kytea or weights or escaped is not None or lower_case is not None:
             raise InputError(
-                f"{model} has its own text processing. Give only --pair, --set, --harden and -o."
+                f"{shown_name(model)} has its own text processing. Give only --pair, --set, --harden and -o."
             )
         if is_from_outside(model):
             store(model, Pair.parse(pair), output, parse_settings(settings), hardened)

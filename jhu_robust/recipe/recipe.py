@@ -14,6 +14,7 @@ from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.graph.kinds import starts_from_a_pretrained_model
 from jhu_robust.recipe.schema import MODEL_KEYS, WITH_PRESETS, RecipeFile, part
 from jhu_robust.studies.settings import DomainStudy
+from jhu_robust.system.arguments import without_arguments
 from jhu_robust.text.settings import TokenizerName
 
 
@@ -143,7 +144,7 @@ class Recipe(RecipeFile):
         return named + lists + self.kytea.paths
 
     def portable(self) -> dict[str, Any]:
-        """The settings that shape results, as JSON, with each file by its name alone."""
+        """The settings that shape results, as JSON, with each file by its name alone and no arguments."""
         inherited = {"resources", *WITH_PRESETS}
         content = self.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude=inherited)
         for section in ("corpora", "submissions"):
@@ -167,4 +168,4 @@ class Recipe(RecipeFile):
         if "kytea" in content:
             content["kytea"] |= {key: value.name for key, value in self.kytea if isinstance(value, Path)}
             content["kytea"] |= {"train_on": [path.name for path in self.kytea.train_on]}
-        return content
+        return dict(without_arguments(content))

@@ -1,10 +1,8 @@
 """The record, kept beside a submission, of what made it. Equal inputs give equal bytes."""
 
 import platform
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from itertools import pairwise
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -13,9 +11,9 @@ from jhu_robust.errors import InputError
 from jhu_robust.files import read_versioned, sha256
 from jhu_robust.languages import Pair
 from jhu_robust.submission.problems import Problem
+from jhu_robust.system.arguments import without_arguments
 
 _FORMAT = 1
-_SECRET = re.compile("key|token|secret|passw|auth", re.IGNORECASE)
 _LIBRARIES = ("lxml", "numpy", "sacrebleu", "sacremoses", "sentencepiece", "subword-nmt", "torch")
 
 
@@ -41,7 +39,7 @@ def build_manifest(
         "pair": pair and str(pair),
         "segments": segments,
         **({"allowed": list(overruled)} if overruled else {}),
-        "recipe": without_folders(recipe),
+        "recipe": to_pass_on(recipe),
         "versions": _installed_versions() | dict(versions or {}),
         "checksums": {
             "submission": {"file": name, "sha256": checksum},
@@ -77,7 +75,9 @@ def recorded_provenance(submission: Path) -> dict[str, Any]:
     """What made a submission that becomes part of a larger one."""
     manifest = _vouching_manifest(submission)
     return {
-        key: manifest[key] for key in ("system", "pair", "recipe", "versions", "parts") if key in manifest
+        key: to_pass_on(manifest[key])
+        for key in ("system", "pair", "recipe", "versions", "parts")
+        if key in manifest
     }
 
 
@@ -98,24 +98,16 @@ def _installed_versions() -> dict[str, str]:
     return versions
 
 
-def _without_secrets(arguments: Any) -> Any:
-    """A command may be given a service's key, as `--api-key KEY`, `TOKEN=KEY` or in a header."""
-    words = [arguments] if isinstance(arguments, str) else list(map(str, arguments))
-    return [
-        "(left out)" if _SECRET.search(word) or (before.startswith("-") and _SECRET.search(before)) else word
-        for before, word in pairwise(["", *words])
-    ]
+def to_pass_on(settings: Any) -> Any:
+    """A manifest is sent to other people, so it has no command's arguments and none of this run's folders."""
+    return _without_folders(without_arguments(settings))
 
 
-def without_folders(value: Any) -> Any:
-    """A manifest is sent to other people, and should not depend on where a run took place."""
+def _without_folders(value: Any) -> Any:
     if isinstance(value, Mapping):
-        return {
-            key: without_folders(_without_secrets(item) if key == "arguments" else item)
-            for key, item in value.items()
-        }
+        return {key: _without_folders(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [without_folders(item) for item in value]
+        return [_without_folders(item) for item in value]
     if isinstance(value, str | PurePath):
         path = PurePath(value)
         return path.name if path.is_absolute() and path.name else str(value)

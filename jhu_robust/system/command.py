@@ -2,12 +2,9 @@
 
 import re
 import shlex
-import shutil
 import subprocess
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
-from functools import cache
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
@@ -16,11 +13,14 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from jhu_robust.engines import Listener
 from jhu_robust.errors import EngineError, InputError
-from jhu_robust.files import sha256, write_lines
-from jhu_robust.settings import Count, Settings
+from jhu_robust.files import with_home, write_lines
+from jhu_robust.settings import Count, Names, Settings
+from jhu_robust.system.arguments import are_left_out, masked, program_of, shown_words
+from jhu_robust.system.command_files import checksum_of_files
+from jhu_robust.system.description import DESCRIPTION_FILE
 from jhu_robust.system.translator import Translation, Translator
+from jhu_robust.temporary import require_room, temporary_file
 from jhu_robust.wording import count_of
-from jhu_robust.workflow.fingerprint import digest
 
 # Many programs take these for the end of a line too.
 _LINE_BREAK = re.compile("[\r\v\f\x1c-\x1e\x85\u2028\u2029]")
@@ -30,7 +30,17 @@ _LONGEST_WAIT = 10**6
 
 
 def _split(command: Any) -> Any:
+    """A fault is named here, because pydantic's own message would quote the arguments."""
     if not isinstance(command, str):
+        if not (isinstance(command, list | tuple) and all(isinstance(word, str) for word in command)):
+            raise ValueError("each argument must be text. Put quotes around one that has a colon or brackets")
+        if any("\0" in word for word in command):
+            raise ValueError("an argument has a null character")
+        if are_left_out(command):
+            raise ValueError(
+                "the command's arguments were left out when this file was written, because they may be "
+                "secret. Copy them from the recipe that it was made from"
+            )
         return command
     if shell_words := [word for word in shlex.split(command, posix=False) if word in _SHELL_WORDS]:
         raise ValueError(
@@ -38,26 +48,6 @@ def _split(command: Any) -> Any:
             "Write it as sh -c '...'"
         )
     return shlex.split(command)
-
-
-def _content(path: Path, directory: Path) -> str | None:
-    """A folder that holds the command's own, such as `.`, holds the run's work too, and is passed over."""
-    # An argument, such as a script for `sh -c`, may be too long for a name.
-    with suppress(OSError, ValueError):
-        if path.is_file():
-            return _checksum(path, (stat := path.stat()).st_size, stat.st_mtime_ns)
-        if path.is_dir() and not directory.is_relative_to(path.resolve()):
-            files = (
-                file for file in sorted(path.rglob("*")) if file.is_file() and "__pycache__" not in file.parts
-            )
-            return digest([(str(file.relative_to(path)), _content(file, directory)) for file in files])
-    return None
-
-
-@cache
-def _checksum(file: Path, size: int, modified: int) -> str:
-    """Planning asks many times, and a model's files are large."""
-    return sha256(file)
 
 
 @contextmanager
@@ -77,6 +67,10 @@ class Command(Translator):
         """The program and its arguments. No shell runs it."""
         directory: str = "."
         """The folder in which it runs. In a recipe, this is relative to the recipe's file."""
+        depends_on: Names = ()
+        """Files or folders in `directory` that it reads, but that no argument and none of its scripts names.
+        A run translates again when one changes.
+        """
         batch: Count = 1000
         """How much one start of the program is given. Unit: lines."""
         seconds: float = Field(3600, gt=0, le=_LONGEST_WAIT)
@@ -95,23 +89,25 @@ class Command(Translator):
 
     @classmethod
     def tools(cls, options: Any) -> dict[str, str]:
-        """The content of the program, and of each file or folder that it is given, also as `--model=FILE`."""
-        arguments, directory = options.arguments, Path(options.directory).resolve()
-        names = dict.fromkeys(name for each in arguments for name in (each, each.partition("=")[2]))
-        program = "" if "/" in arguments[0] else shutil.which(arguments[0]) or ""
-        found = (
-            (path, _content(path, directory)) for path in (directory / name for name in (program, *names))
-        )
-        named = [(path.name, content) for path, content in found if content]
-        return {f"file {number}, {name}": content for number, (name, content) in enumerate(named, 1)}
+        """The label differs for each command, so that those of a combination's members stay apart."""
+        directory = Path(options.directory)
+        for name in options.depends_on:
+            if not (directory / with_home(name)).exists():
+                raise InputError(f"`depends_on` names {directory / with_home(name)}, which does not exist.")
+        checksum = checksum_of_files(options.arguments, directory, options.depends_on)
+        return {f"the files of {' '.join(shown_words(options.arguments))}": checksum}
 
     @property
     def in_words(self) -> str:
-        return f"the command `{shlex.join(self.options.arguments)}`"
+        program = program_of(self.options.arguments)
+        return f"the command `{program}`" if program else "a command"
 
     def ensure_installed(self, announce: Callable[[str], None]) -> None:
         if not self.setup.runtime.allow_commands:
-            raise InputError(f"This system runs {self.in_words}. If you trust it, give --allow-commands.")
+            raise InputError(
+                f"This system runs {self.in_words}, with the arguments in "
+                f"{self.setup.folder / DESCRIPTION_FILE}. If you trust it, give --allow-commands."
+            )
 
     def candidates(
         self, pieces: Iterable[str], size: int, beam: int | None, listener: Listener | None
@@ -126,10 +122,11 @@ class Command(Translator):
 
     def _answers(self, batch: list[str]) -> list[str]:
         # With files for its streams, a process that it leaves behind cannot keep us waiting.
-        with tempfile.TemporaryDirectory(prefix="jhu-robust-") as scratch:
-            source, output, log = (Path(scratch, name) for name in ("source", "output", "log"))
+        with temporary_file() as source, temporary_file() as output, temporary_file() as log:
             write_lines(source, (_LINE_BREAK.sub(" ", piece) for piece in batch))
             fault = self._run(source, output, log)
+            # A program that cannot write the end of its last line may still report success.
+            require_room()
             try:
                 lines = output.read_bytes().decode("utf-8-sig").split("\n")
             except UnicodeDecodeError as error:
@@ -139,9 +136,9 @@ class Command(Translator):
                 fault = f"wrote {count_of(len(lines), 'line')} for {len(batch)}; it must write one for each"
             if fault:
                 said = log.read_text(errors="replace").splitlines()[-_LOG_LINES_SHOWN:]
-                raise EngineError(
-                    "\n".join([f"The command `{shlex.join(self.options.arguments)}` {fault}.", *said])
-                )
+                subject = self.in_words[0].upper() + self.in_words[1:]
+                shown = (masked(line, self.options.arguments) for line in said)
+                raise EngineError("\n".join([f"{subject} {fault}.", *shown]))
         return [line.strip() for line in lines]
 
     def _run(self, source: Path, output: Path, log: Path) -> str | None:
@@ -166,7 +163,9 @@ class Command(Translator):
             except subprocess.TimeoutExpired:
                 return f"had not ended after {options.seconds:g} seconds; if it needs longer, raise `seconds`"
             except OSError as error:
-                return f"cannot be started: {error.strerror}: {error.filename}"
+                is_about_folder = error.filename == options.directory
+                place = f" in {options.directory}" if is_about_folder else ""
+                return f"cannot be started{place}: {error.strerror}"
         if status < 0:
             return f"was killed by signal {-status}"
         return f"ended with status {status}" if status else None

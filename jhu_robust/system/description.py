@@ -4,17 +4,20 @@ import os
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, SerializationInfo, field_serializer, model_validator
 
 from jhu_robust.engines import DecodingSettings, ModelSettings
 from jhu_robust.errors import InputError
+from jhu_robust.files import make_private
 from jhu_robust.limits import LARGEST_BEAM
 from jhu_robust.metrics.settings import ScoringSettings
 from jhu_robust.settings import (
+    FOR_ITS_OWN_FILE,
     PairText,
     Settings,
     StoredSettings,
 )
+from jhu_robust.system.arguments import without_arguments
 from jhu_robust.text.casing import LineCase
 from jhu_robust.text.hardening.settings import HardenSettings
 from jhu_robust.text.settings import RareWordTreatment
@@ -87,7 +90,15 @@ class Description(StoredSettings):
             raise ValueError("`engine` and `models` are needed")
         return self
 
+    @field_serializer("options")
+    def _options_to_dump(self, options: dict[str, Any] | None, info: SerializationInfo) -> Any:
+        """A step's settings are recorded in the cache and shown in a dry run, so they lack the arguments."""
+        return options if info.context == FOR_ITS_OWN_FILE else without_arguments(options)
+
     def write(self, folder: Path) -> None:
+        if "arguments" in (self.options or {}):
+            folder.mkdir(parents=True, exist_ok=True)
+            make_private(folder / DESCRIPTION_FILE)
         self.write_file(folder / DESCRIPTION_FILE)
 
     @staticmethod

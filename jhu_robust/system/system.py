@@ -10,12 +10,13 @@ from jhu_robust.files import sha256
 from jhu_robust.languages import Pair
 from jhu_robust.limits import LARGEST_BEAM
 from jhu_robust.notices import LOGGER
+from jhu_robust.system.arguments import COMMAND, shown_name
 from jhu_robust.system.description import Backend
 from jhu_robust.system.hardened import hardened
 from jhu_robust.system.kinds import TRANSLATORS, open_translator
 from jhu_robust.system.line_translation import LineTranslation
 from jhu_robust.system.models import SockeyeModels
-from jhu_robust.system.outside import COMMAND, HUB, describe, is_from_outside
+from jhu_robust.system.outside import HUB, describe, is_from_outside
 from jhu_robust.system.translator import Runtime, Translation, Translator, TranslatorSetup
 from jhu_robust.text import TextPipeline
 from jhu_robust.text.hardening.settings import hardening
@@ -49,7 +50,7 @@ class System:
         allow_commands: bool = False,
         harden: bool | Mapping[str, Any] | None = None,
     ) -> None:
-        self.folder = Path(folder)
+        self.folder = Path(shown_name(folder))
         is_outside = is_from_outside(folder)
         runtime = Runtime(threads or available_cores(), backend, int8, allow_commands or is_outside)
         if is_outside:
@@ -65,7 +66,7 @@ class System:
         self._lines = LineTranslation(self.translator)
         self._lock = self._lines.lock
         if pair and Pair.parse(str(pair)) != self.pair:
-            raise InputError(f"{folder} translates {self.pair}, not {pair}.")
+            raise InputError(f"{self.folder} translates {self.pair}, not {pair}.")
         if settings and not is_outside:
             raise InputError(
                 f"{folder} is a stored system, whose settings are fixed. "
@@ -73,7 +74,7 @@ class System:
             )
         if (int8 or backend not in (None, "auto")) and "backends" not in self.translator.abilities:
             raise InputError(
-                f"{folder} is {self.translator.in_words}, which has no choice of backend or int8."
+                f"{self.folder} is {self.translator.in_words}, which has no choice of backend or int8."
             )
 
     def __enter__(self) -> Self:

@@ -12,7 +12,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from jhu_robust.errors import InputError, JhuRobustError, WorkflowError
-from jhu_robust.files import read_json, remove, sha256, write_json, written_aside
+from jhu_robust.files import make_private, read_json, remove, sha256, write_json, written_aside
 from jhu_robust.notices import forwarded_notices
 from jhu_robust.workflow import fingerprint
 from jhu_robust.workflow.budget import Allocation
@@ -69,6 +69,8 @@ class Job:
 
     def post(self) -> None:
         with written_aside(self.file) as aside:
+            # A step may hold a command's arguments.
+            make_private(aside)
             aside.write_bytes(pickle.dumps(self))
 
     @property

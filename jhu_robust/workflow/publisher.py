@@ -1,13 +1,12 @@
 """Copies results out of the cache to where users look for them."""
 
 import os
-import shutil
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from jhu_robust.errors import InputError
-from jhu_robust.files import sha256, write_json, written_aside
+from jhu_robust.files import copy_file, is_private, make_private, sha256, write_json, written_aside
 from jhu_robust.records import read_record
 from jhu_robust.workflow.store import FileRecord
 from jhu_robust.workflow.survey import Content
@@ -43,7 +42,10 @@ class Publisher:
             for name in outdated:
                 self._keep_if_edited(destination / name, content.checksums[name])
                 aside = renames.enter_context(written_aside(self._run / destination / name))
-                shutil.copyfile(content.path / name, aside)
+                copy_file(content.path / name, aside)
+                if is_private(aside) and (self._run / destination / name).is_file():
+                    # The new file takes the mode of the one that it replaces.
+                    make_private(self._run / destination / name)
         for name in outdated:
             record = FileRecord.of(self._run / destination / name, content.checksums[name])
             self._records[(destination / name).as_posix()] = record
@@ -76,7 +78,7 @@ class Publisher:
             return
         kept = self._run / _REPLACED / sha256(path)[:12] / path.name
         kept.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, kept)
+        copy_file(path, kept)
         self.warnings.append(
             f"{path} had been changed outside this run, and was replaced. The changed file is kept as {kept}."
         )

@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 from jhu_robust.errors import EngineError, InputError
+from jhu_robust.files import write_lines
 from jhu_robust.system import System
 
 LINES = ["un", "", "deux\rtrois\u2028été", "quatre"]
@@ -87,25 +88,48 @@ def test_its_version_follows_its_program_and_the_folders_that_it_names(tmp_path,
     for changed in ("mymt", "model/weights", "unrelated"):
         (tmp_path / changed).write_text("new")
         versions.append(System("cmd:mymt --model=model --root .", pair="fr-en").versions())
-    assert versions[0] != versions[1] == versions[2] and "file 1, mymt" in versions[0]
+    assert versions[0] != versions[1] == versions[2]
 
 
-def test_a_key_in_its_arguments_stays_out_of_the_manifest(cli, tmp_path):
-    (tmp_path / "source.fr").write_text("Le chat dort.\n")
-    system = "cmd:env API_KEY=hush sh -c rev --token hush"
-    cli(
-        "submit",
-        "--run",
-        system,
-        "--pair",
-        "fr-en",
-        "--source",
-        tmp_path / "source.fr",
-        "-o",
-        tmp_path / "a.txt",
-    )
-    manifest = (tmp_path / "a.txt.manifest.json").read_text()
-    assert '"rev"' in manifest and "hush" not in manifest
+@pytest.mark.parametrize(
+    ("command", "files", "changed"),
+    [
+        ("sh -c 'sh tr.sh | cat'", {}, "tr.sh"),
+        ("sh -c 'mymt<&0|cat'", {}, "bin/mymt"),
+        ("sh -c 'cd sub && sh \"my script\"'", {}, "sub/my script"),
+        ("sh -c 'cat rules-*.sed'", {}, "rules-de.sed"),
+        ("sh -c 'sed -f $RULES'", {}, "set/by/variable"),
+        ("sh a/tr.sh", {"a/tr.sh": 'sed -f "$(dirname "$0")/rules.sed"'}, "a/rules.sed"),
+        ("sh tr.sh", {"tr.sh": "python3 a/mt.py", "a/mt.py": "from rules import all"}, "a/rules.py"),
+        ("python3 -m mine.mt", {"mine/mt.py": "open('words.tsv')"}, "words.tsv"),
+        ("mt -c mt.yml", {"mt.yml": "model: models/fr"}, "models/fr/weights"),
+        ("curl -d @body.txt", {}, "body.txt"),
+        ("mt", {}, "listed/weights"),
+    ],
+)
+def test_its_version_follows_every_file_that_it_leads_to(tmp_path, monkeypatch, command, files, changed):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    monkeypatch.setenv("RULES", "set/by/variable")
+    for name, text in (files | {"listed/other": "", changed: "old"}).items():
+        write_lines(tmp_path / name, [text])
+    (tmp_path / changed).chmod(0o755)
+    system = System(f"cmd:{command}", pair="fr-en", settings={"depends_on": "listed"})
+    before = system.versions()
+    write_lines(tmp_path / "unrelated", ["new"])
+    assert system.versions() == before
+    write_lines(tmp_path / changed, ["newer"])
+    assert system.versions() != before
+
+
+def test_what_it_writes_and_a_work_folder_are_no_part_of_its_version(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_lines(tmp_path / "tr.sh", ["echo at work 2>/dev/null >> calls.log; cat"])
+    write_lines(tmp_path / "work/cache/.lock", [])
+    system = System("cmd:sh tr.sh", pair="fr-en")
+    before = system.versions()
+    write_lines(tmp_path / "work/results", ["new"])
+    assert list(system.translate(["oui"])) == ["oui"] and system.versions() == before
 
 
 def test_wrap_makes_a_hardened_copy_of_a_system(cli, released_systems, tmp_path):

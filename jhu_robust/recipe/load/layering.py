@@ -80,7 +80,9 @@ def _lineage(path: Path, descendants: tuple[Path, ...]) -> list[Entries]:
 
 def _parse_override(override: str) -> Entries:
     dotted, equals, value = override.partition("=")
-    key, place = tuple(dotted.strip().split(".")), f"--set {override}"
+    # A command's arguments may be secret, so no message repeats them.
+    shown = f"{dotted}=..." if equals and "command" in override else override
+    key, place = tuple(dotted.strip().split(".")), f"--set {shown}"
     if not equals or not all(key):
         raise RecipeError(f"{place}: write KEY=VALUE, such as training.max_updates=1000.")
     if key[0] in ("extends", "scale", "scales"):

@@ -17,10 +17,12 @@ from jhu_robust.recipe.plan.search import SearchOutcome
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.schema import WITH_PRESETS
 from jhu_robust.search import Trial
+from jhu_robust.system.arguments import without_arguments
 
 BEST_RECIPE, TRIALS_LIST = "best.yaml", "trials.yaml"
 
 _WIDTH = 110
+_ARGUMENTS_ARE_LEFT_OUT = "# First copy each command's `arguments` from your recipe, as they may be secret.\n"
 
 
 def best_recipe(graph: Graph, outcome: SearchOutcome, best: str) -> str:
@@ -49,11 +51,14 @@ def best_recipe(graph: Graph, outcome: SearchOutcome, best: str) -> str:
         content["scoring"]["baseline"] = names.get(recipe.scoring.baseline or "")
     for submission in content.get("submissions", {}).values():
         submission["system"] = names.get(submission.get("system", BEST), BEST)
-    text = yaml.safe_dump(content, sort_keys=False, allow_unicode=True, default_flow_style=None, width=_WIDTH)
+    shown = without_arguments(content)
+    text = yaml.safe_dump(shown, sort_keys=False, allow_unicode=True, default_flow_style=None, width=_WIDTH)
     data = f" --data {shlex.quote(str(recipe.data))}" if recipe.data and "catalogue" in text else ""
     return (
         f"# The settings of {winner}, the winner of the search {recipe.run_name}.\n"
-        f"# With the same --work, `jhu-robust run {BEST_RECIPE}{data}` trains nothing again.\n{text}"
+        f"# With the same --work, `jhu-robust run {BEST_RECIPE}{data}` trains nothing again.\n"
+        + ("" if shown == content else _ARGUMENTS_ARE_LEFT_OUT)
+        + text
     )
 
 

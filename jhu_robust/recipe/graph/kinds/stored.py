@@ -118,7 +118,8 @@ class StoredNode(ModelsNode):
     def plan(self, plans: "SystemPlans") -> Step:
         if self.has_weights:
             return super().plan(plans)
-        stored = self._stored.description.model_dump(include={"kind", "pair", "options", "members", "int8"})
+        kept = ("kind", "pair", "options", "members", "int8")
+        stored = {key: value for key, value in self._stored.description if key in kept}
         contents = sorted(path for path in self._folder.glob("[!.]*") if path.name != DESCRIPTION_FILE)
         parts: dict[str, Input] = {path.name: File(path) for path in contents}
         return StoreTranslator(f"assemble {self.step_name}", self.description(**stored), parts)
