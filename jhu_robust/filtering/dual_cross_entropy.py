@@ -21,6 +21,8 @@ def dual_cross_entropy(s1: float, s2: float) -> float:
 
 class DualCrossEntropy(PairScorer):
     needs_systems = True
+    # Scores differ a hundredfold between models and between domains, so no fixed threshold suits them.
+    usual_threshold = None
 
     def __init__(self, setup: PairScorerSetup) -> None:
         super().__init__(setup)

@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple
 
 from jhu_robust.engines import Listener
 from jhu_robust.filtering.first_passes import Rejection
-from jhu_robust.filtering.settings import PAPERS_THRESHOLD, EncoderSettings
+from jhu_robust.filtering.settings import EncoderSettings
 from jhu_robust.languages import Pair
 from jhu_robust.system import System
 
@@ -41,8 +41,10 @@ class PairScorer(ABC):
 
     needs_systems: ClassVar[bool] = False
     uses_an_encoder: ClassVar[bool] = False
-    usual_threshold: ClassVar[float] = PAPERS_THRESHOLD
-    """Pairs that score above it are kept, unless the user chooses otherwise."""
+    usual_threshold: ClassVar[float | None] = 0.1
+    """Pairs that score above it are kept, unless the user chooses otherwise. With None, the threshold is
+    the score that only a tenth of mismatched pairs of the corpus exceed.
+    """
     # Dual cross-entropy falls off exponentially with the loss, so these do too.
     levels: ClassVar[tuple[float, ...]] = (
         0.0,

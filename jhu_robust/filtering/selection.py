@@ -84,7 +84,6 @@ def _why_empty(scores: Path, settings: SelectionSettings, distinct: int) -> str:
     if settings.keep:
         return f"No pair is left: `keep` is {settings.keep:g} of only {distinct:,} distinct pairs. Raise it."
     return (
-        f"No pair scores above the threshold of {settings.lowest:g}; the best has {best:.3g}. Small "
-        "translation models give low scores. Lower `threshold`, "
-        "or choose a fraction with `keep`, such as 0.5."
+        f"No pair scores above the threshold of {settings.lowest:g}; the best has {best:.3g}. "
+        "Lower `threshold`, or choose a fraction with `keep`, such as 0.5."
     )

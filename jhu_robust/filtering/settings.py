@@ -12,8 +12,6 @@ DUAL_CROSS_ENTROPY = "dual-cross-entropy"
 EMBEDDING = "embedding"
 BOTH_SCORERS = f"{EMBEDDING}+{DUAL_CROSS_ENTROPY}"
 
-PAPERS_THRESHOLD = 0.1
-
 
 class PassSettings(Settings):
     """The cheap checks that set a pair aside, with the score 0, before any model sees it."""
@@ -43,13 +41,13 @@ class SelectionSettings(Settings):
     """Which of the scored pairs are kept."""
 
     threshold: float | None = Field(None, ge=0.0, lt=1.0)
-    """Keep the pairs that score above this. The default is 0.1, or 0.7 for `embedding`, or 0.55 for both.
-    Unit: score.
+    """Keep the pairs that score above this. The default is 0.7 for `embedding`, and 0.55 for both scorers.
+    For dual cross-entropy it is the score that only a tenth of mismatched pairs exceed. Unit: score.
     """
     keep: float | None = Field(None, gt=0.0, le=1.0)
     """Keep this much of the distinct pairs, the best ones, in place of a threshold. Unit: share."""
-    sample: Count | None = 1_000_000
-    """Of the pairs that pass, keep a random sample of at most this size. Unit: pairs."""
+    sample: Count | None = None
+    """Keep a random sample of at most this size, instead of all the pairs that pass. Unit: pairs."""
     seed: Seed = 1
     """The seed of that sample."""
     control: bool = False
@@ -58,16 +56,12 @@ class SelectionSettings(Settings):
     @property
     def lowest(self) -> float:
         """The threshold that is in effect. A pair must score above it."""
-        if self.keep:
-            return 0.0
-        return PAPERS_THRESHOLD if self.threshold is None else self.threshold
+        return self.threshold or 0.0
 
-    def with_usual_threshold(self, usual: float) -> Self:
+    def with_usual_threshold(self, usual: float | None) -> Self:
         """Gives these settings with a scorer's usual threshold, unless `threshold` or `keep` is set."""
         is_stated = self.keep or self.threshold is not None
-        return (
-            self if is_stated or usual == PAPERS_THRESHOLD else self.model_copy(update={"threshold": usual})
-        )
+        return self if is_stated else self.model_copy(update={"threshold": usual})
 
     @model_validator(mode="after")
     def _chooses_one_way(self) -> Self:

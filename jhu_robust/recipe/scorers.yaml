@@ -10,17 +10,18 @@ systems:
   scorer: {train: [clean]}
 filtering: {scorer: scorer}
 
+# A pair that is longer than `max_length` cannot be scored, and would be dropped.
 scales:
   demo:
     corpora: {clean: {sample: {size: 20000}}}
     text: {size: 1000}
-    model: {preset: tiny}
+    model: {preset: tiny, max_length: 256}
     training: {preset: cpu-minutes}
     resources: {threads: 1}
   small:
     corpora: {clean: {sample: {size: 100000}}}
     text: {size: 4000}
-    model: {preset: small}
+    model: {preset: small, max_length: 256}
     training: {preset: cpu-half-hour, patience: 3}
   paper:
     corpora: {clean: {sample: {size: 3000000}}}

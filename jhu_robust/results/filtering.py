@@ -30,6 +30,8 @@ class ScoreDistribution(TypedDict):
     rejected: list[RejectedPairs]
     method: NotRequired[str]
     """The pair scorer, unless it is dual cross-entropy."""
+    chance: NotRequired[float]
+    """The score that only a tenth of mismatched pairs exceed, for a scorer without a fixed threshold."""
 
 
 class Selected(TypedDict, total=False):

@@ -17,7 +17,7 @@ FR_EN = Pair("fr", "en")
 CRAWL = list(pollute(generate(FR_EN, "plain", "test", 300), PollutionSettings()))
 ODD = [
     ("", "Nothing."),
-    ("Le chat dort. " * 60, "The cat sleeps. " * 60),
+    ("Le chat dort. " * 90, "The cat sleeps. " * 90),
     ("<b>Le chat</b>", "<b>Le chat</b>"),
 ]
 PAIRS = [*ODD, *(pair for _, pair in CRAWL), CRAWL[0][1]]
@@ -70,6 +70,13 @@ def test_the_filter_trains_its_models_and_keeps_the_true_pairs(filtered):
     assert len(true.intersection(kept)) > 0.95 * len(kept)
     assert f"Kept {len(kept)} of {len(set(PAIRS))} distinct pairs" in filtered.first.stdout
     assert "done   score crawl.fr, shard 2 of 2" in filtered.first.stderr
+
+
+def test_by_default_the_cut_parts_true_pairs_from_mismatched_ones(filtered):
+    filtered(*filtered.trained, output="default")
+    kept = set(zip(*(stored_lines(filtered.folder / f"default/kept.{code}") for code in FR_EN), strict=True))
+    true = {pair for fault, pair in CRAWL if fault is None}
+    assert len(kept & true) > 0.9 * max(len(kept), len(true))
 
 
 def test_every_line_has_its_score_and_odd_ones_the_lowest(filtered):

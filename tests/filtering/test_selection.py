@@ -11,6 +11,7 @@ from jhu_robust.filtering.dual_cross_entropy import dual_cross_entropy
 from jhu_robust.filtering.first_passes import Rejection
 from jhu_robust.filtering.levels import describe_levels
 from jhu_robust.filtering.selection import select
+from jhu_robust.filtering.steps import mismatched
 
 REJECTED = PairScore(0.0, rejection="too-long")
 
@@ -33,7 +34,7 @@ def table(tmp_path_factory):
 
 
 def kept(file, scored, **settings):
-    chosen = select(file, SelectionSettings(**settings)).chosen
+    chosen = select(file, SelectionSettings(**settings).with_usual_threshold(0.1)).chosen
     return [name for (name, _), is_chosen in zip(scored, chosen, strict=True) if is_chosen]
 
 
@@ -42,7 +43,7 @@ def test_the_formula(s1, s2, loss):
     assert dual_cross_entropy(s1, s2) == pytest.approx(math.exp(-loss))
 
 
-def test_the_papers_threshold_keeps_each_pair_once_in_order(table):
+def test_a_threshold_keeps_each_pair_once_in_order(table):
     scored = [("a", 0.5), ("b", 0.1), ("c", 0), ("d", 0.11), ("a", 0.5), ("e", 0.09)]
     assert kept(table(scored), scored) == ["a", "d"]
     assert kept(table(scored), scored, threshold=0) == ["a", "b", "d", "e"]
@@ -80,7 +81,7 @@ def test_the_sample_is_seeded_even_and_blind_to_order(table):
 )
 def test_an_empty_selection_is_an_error(table, scores, message):
     with pytest.raises(InputError, match=message):
-        select(table(list(enumerate(scores))), SelectionSettings())
+        select(table(list(enumerate(scores))), SelectionSettings(threshold=0.1))
 
 
 def test_levels_count_every_pair_once_and_show_pairs_of_their_own(table):
@@ -115,3 +116,13 @@ def test_the_table_gives_back_each_score_and_marks_all_repeats_but_the_first(tab
         else:
             assert 0 < float(score) == pytest.approx(scored.score, rel=1e-5)
             assert (float(forward), float(reverse)) == pytest.approx(scored[1:3], abs=1e-4)
+
+
+def test_mismatched_pairs_are_none_of_the_corpus():
+    pairs = [("un", "one"), ("un", "a"), ("deux", "two")]
+    assert mismatched(pairs, 100) == [("deux", "a"), ("deux", "one"), ("un", "two")]
+    assert mismatched(pairs[:1], 100) == []
+
+
+def test_no_sample_is_drawn_unless_it_is_asked_for():
+    assert SelectionSettings().sample is None
