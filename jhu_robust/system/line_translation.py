@@ -1,5 +1,6 @@
 """Translates whole lines with a translator that is given only their pieces."""
 
+import re
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
@@ -7,6 +8,7 @@ from itertools import chain, islice, starmap
 from statistics import fmean
 from typing import TypeVar
 
+from jhu_robust.corpus.lines import require_text, text_lines
 from jhu_robust.engines import Listener
 from jhu_robust.system.answers import counted, usable
 from jhu_robust.system.lines import CutLine, LineHandling, WholeLines
@@ -16,6 +18,8 @@ from jhu_robust.text.placeholders import hide
 
 _Answer = TypeVar("_Answer")
 _ByPiece = list[list[Translation]]
+# The indentation of the next line belongs to the break.
+_LINE_BREAK = re.compile(r"(\r?\n[ \t]*)")
 
 
 class LineTranslation:
@@ -28,7 +32,28 @@ class LineTranslation:
     def candidates(
         self, lines: Iterable[str], size: int, beam: int | None, listener: Listener | None
     ) -> Iterator[list[Translation]]:
-        """Up to `size` translations of each line. A split line joins its pieces rank by rank."""
+        """Up to `size` translations of each text. Its lines are translated apart, and keep their breaks."""
+        breaks_in: dict[int, list[str]] = {}
+
+        def single_lines() -> Iterator[str]:
+            for place, text in enumerate(text_lines(lines, "the text to translate")):
+                parts = _LINE_BREAK.split(text)
+                # The lines of an open file each end in a break, which is no part of their text.
+                parts = parts[:1] if parts[2:] == [""] else parts
+                if parts[1:]:
+                    breaks_in[place] = parts[1::2]
+                yield from parts[::2]
+
+        # All the input is read before the first translation is given.
+        translated = self._of_single_lines(single_lines(), size, beam, listener)
+        for place, first in enumerate(translated):
+            breaks = breaks_in.pop(place, [])
+            yield _with_breaks([first, *islice(translated, len(breaks))], breaks) if breaks else first
+
+    def _of_single_lines(
+        self, lines: Iterable[str], size: int, beam: int | None, listener: Listener | None
+    ) -> Iterator[list[Translation]]:
+        """A split line joins its pieces rank by rank."""
 
         def translated(cut_lines: Iterable[CutLine]) -> Iterator[tuple[CutLine, _ByPiece]]:
             pieces = (piece for line in cut_lines for piece in line.texts)
@@ -55,7 +80,7 @@ class LineTranslation:
                 yield self._joined(line, next(repeated)[1] if by_piece is None else by_piece)
 
     def losses(self, pairs: Iterable[tuple[str, str]], listener: Listener | None) -> Iterator[Loss | None]:
-        preparation = self.translator.preparation
+        preparation, pairs = self.translator.preparation, _text_pairs(pairs)
         if preparation.protect_spans:
             hidden = partial(hide, extended=preparation.scores_extended_spans)
             pairs = ((hidden(source).text, hidden(target).text) for source, target in pairs)
@@ -107,3 +132,19 @@ class LineTranslation:
         with self.lock:
             answers = counted(ask(), count, self.name)
             return chain(list(islice(answers, min(count, 1))), later_answers())
+
+
+def _with_breaks(by_line: list[list[Translation]], breaks: list[str]) -> list[Translation]:
+    """Joins lines rank by rank. A line with fewer translations, such as a blank one, repeats its last."""
+    joined = []
+    for rank in range(max(map(len, by_line))):
+        lines = [ranked[min(rank, len(ranked) - 1)] for ranked in by_line]
+        text = "".join(line.text + after for line, after in zip(lines, [*breaks, ""], strict=True))
+        joined.append(Translation(text, fmean([line.score for line in lines if line.text] or [0.0])))
+    return joined
+
+
+def _text_pairs(pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    for number, pair in enumerate(pairs, 1):
+        require_text(pair, f"pair {number}")
+        yield pair
