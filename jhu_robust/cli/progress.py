@@ -67,9 +67,12 @@ class Display:
             self._log_change(step)
         for step in status.having("running"):
             self._log_start(step)
-        for step in status.having("running", "done"):
+        for step in status.having("running", "done", "cached"):
             for warning in step.warnings:
-                self.warn(warning if warning.startswith(ABOUT_THE_MACHINE) else f"{step.name}: {warning}")
+                if not warning.startswith(ABOUT_THE_MACHINE):
+                    self.warn(f"{step.name}: {warning}")
+                elif step.state != "cached":
+                    self.warn(warning)
         if status.state == "stopped":
             self.say(left_running(status))
         running = status.having("running")

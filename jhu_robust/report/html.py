@@ -1,5 +1,7 @@
 """The reports of a run, a filter and a card. They have no script."""
 
+from collections.abc import Sequence
+
 from jhu_robust.metrics.groups import FEWEST_TO_TEST
 from jhu_robust.report.breakdowns import is_marked_best
 from jhu_robust.report.card import card_exhibits, worst_segments_exhibit
@@ -15,11 +17,12 @@ from jhu_robust.results.run import Results
 from jhu_robust.results.scores import SIGNIFICANT
 
 
-def render_report(results: Results, exhibits: RunExhibits | None = None) -> str:
+def render_report(results: Results, exhibits: RunExhibits | None = None, warnings: Sequence[str] = ()) -> str:
     """Giving the `exhibits` spares drawing their figures a second time."""
     return render_page(
         "report.html.jinja",
         results=results,
+        warnings=warnings,
         table=score_table(results),
         significant=SIGNIFICANT,
         fewest_to_test=FEWEST_TO_TEST,
@@ -30,10 +33,11 @@ def render_report(results: Results, exhibits: RunExhibits | None = None) -> str:
     )
 
 
-def render_filter_report(filter: FilteredCorpus) -> str:
+def render_filter_report(filter: FilteredCorpus, warnings: Sequence[str] = ()) -> str:
     return render_page(
         "filter-report.html.jinja",
         filter=filter,
+        warnings=warnings,
         levels=filter_exhibit(filter),
         score_histogram=score_histogram,
     )

@@ -1,13 +1,15 @@
 """The steps that write reports."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import cast
 
+from jhu_robust.engines.gpu_faults import ABOUT_THE_MACHINE
 from jhu_robust.files import write_lines
 from jhu_robust.results.filtering import FilteredCorpus, ScoreDistribution, Selected
 from jhu_robust.results.run import read_results
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
+from jhu_robust.workflow.step import EarlierWarnings
 
 REPORT_FILE = "report.html"
 EXHIBITS = "exhibits"
@@ -17,9 +19,10 @@ EXHIBITS = "exhibits"
 class WriteReport(Step):
     kind = "report"
     needs = BESIDE_DRIVER
-    version = 6
+    version = 7
 
     results: Input
+    warnings: Input = field(default_factory=EarlierWarnings)
 
     def slow_imports(self) -> Iterable[str]:
         return ["jhu_robust.report.html"]
@@ -31,7 +34,7 @@ class WriteReport(Step):
 
         results = read_results(self.results.path)
         exhibits = run_exhibits(results)
-        write_lines(context.output / REPORT_FILE, [render_report(results, exhibits)])
+        write_lines(context.output / REPORT_FILE, [render_report(results, exhibits, _listed(self.warnings))])
         for exhibit in exhibits.all:
             exhibit.write(context.output / EXHIBITS)
         for warning in font_warnings(exhibits.all):
@@ -44,12 +47,13 @@ class WriteFilterReport(Step):
     """For one corpus that is filtered outside a recipe."""
 
     kind = "filter-report"
-    version = 3
+    version = 4
     needs = BESIDE_DRIVER
 
     corpus: str
     scores: Input
     selection: Input | None
+    warnings: Input = field(default_factory=EarlierWarnings)
 
     def run(self, context: Context) -> Summary:
         from jhu_robust.report.html import render_filter_report
@@ -60,5 +64,15 @@ class WriteFilterReport(Step):
             **cast(ScoreDistribution, self.scores.summary),
             **selected,
         }
-        write_lines(context.output / REPORT_FILE, [render_filter_report(described)])
+        write_lines(context.output / REPORT_FILE, [render_filter_report(described, _listed(self.warnings))])
         return {}
+
+
+def _listed(warnings: Input) -> list[str]:
+    """Leaves out the warnings about the machine, which say nothing about the results."""
+    return [
+        f"{step}: {warning}"
+        for step, own in warnings.summary.items()
+        for warning in own
+        if not warning.startswith(ABOUT_THE_MACHINE)
+    ]

@@ -50,6 +50,11 @@ class Part(Input):
 
 
 @dataclass(frozen=True, eq=False)
+class EarlierWarnings(Input):
+    """The warnings of all the steps behind a step's other inputs. Its summary lists them by step name."""
+
+
+@dataclass(frozen=True, eq=False)
 class Step(Input, ABC):
     """Work whose result is cached. Subclasses are frozen dataclasses with `eq=False`.
 

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from jhu_robust.errors import WorkflowError
 from jhu_robust.workflow import fingerprint
-from jhu_robust.workflow.step import Bundle, Decision, File, Input, Part, Step, Summary
+from jhu_robust.workflow.step import Bundle, Decision, EarlierWarnings, File, Input, Part, Step, Summary
 from jhu_robust.workflow.store import Manifest, Store, files_under
 
 
@@ -140,7 +140,12 @@ class Survey:
     def _node(self, step: Step) -> Node:
         if step in self.nodes:
             return self.nodes[step]
-        contents = {label: self.content(source) for label, source in step.inputs.items()}
+        contents = {
+            label: self._warnings_before(step)
+            if isinstance(source, EarlierWarnings)
+            else self.content(source)
+            for label, source in step.inputs.items()
+        }
         node = self.nodes[step] = Node(step, {label: known for label, known in contents.items() if known})
         if len(node.known) < len(contents):
             # It may yet turn out to be cached, so its other inputs' files are not asked for.
@@ -158,6 +163,25 @@ class Survey:
         if node.must_run:
             self._require_inputs(node)
         return node
+
+    def _warnings_before(self, step: Step) -> Content | None:
+        """None until all of the step's other inputs are known."""
+        found: dict[str, list[str]] = {}
+        seen, waiting = set[Input](), list(step.inputs.values())
+        while waiting:
+            if (source := waiting.pop()) in seen:
+                continue
+            seen.add(source)
+            if isinstance(source, Part):
+                waiting.append(source.whole)
+            elif isinstance(source, Decision):
+                waiting += [source.choice, self._decided(source)]
+            elif isinstance(source, Step):
+                if not (manifest := self._node(source).manifest):
+                    return None
+                found |= {source.name: manifest.warnings} if manifest.warnings else {}
+                waiting += source.inputs.values()
+        return Content(Path(), {}, dict(sorted(found.items())))
 
     def _key(self, step: Step, digests: Mapping[str, str]) -> str:
         own, store = fingerprint.key(step, digests), self._memory.store

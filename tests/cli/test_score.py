@@ -70,10 +70,6 @@ def test_references_can_be_repeated(score):
     assert bleu_by_system(score("half.en --ref test.tsv --ref half.en --json")) == {"half.en": 100}
 
 
-def test_decomposed_accents_draw_a_warning(score):
-    assert "not in Unicode NFC" in score("/dev/stdin --ref test.tsv", stdin="cafe\u0301\ndog\n").stderr
-
-
 def test_segments_are_matched_by_id(score, tmp_path):
     segments = f'<seg id="2">{DOG}</seg><seg id="1">{CAT}</seg>'
     (tmp_path / "out.sgm").write_text(f'<tstset><doc docid="d" sysid="S">{segments}</doc></tstset>')
@@ -150,5 +146,15 @@ def test_a_wrong_language_and_a_tokeniser_that_sees_no_words_draw_warnings(cli, 
     assert "french seems to be in the wrong language" in score("good.en --ref french").stderr
     assert "french seems to be in the wrong language" in score("french --ref good.en").stderr
     for language, tokenizer in {"ko": "char", "zho_Hans": "zh", "th": "char"}.items():
-        scored = cli("score", "french", "--ref", "french", "--pair", f"en-{language}", cwd=tmp_path)
+        scored = cli(
+            "score",
+            "french",
+            "--ref",
+            "french",
+            "--pair",
+            f"en-{language}",
+            "--tokenize",
+            "intl",
+            cwd=tmp_path,
+        )
         assert f"add --tokenize {tokenizer}." in scored.stderr

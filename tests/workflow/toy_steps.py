@@ -25,6 +25,18 @@ class Write(Step):
 
 
 @dataclass(frozen=True, eq=False)
+class Doubt(Step):
+    """Its summary is that of a corpus's scores."""
+
+    kind = "doubt"
+    warning: str
+
+    def run(self, context):
+        context.warn(self.warning)
+        return {"levels": [{"above": 0.1, "up_to": 1.0, "pairs": 1, "samples": []}], "rejected": []}
+
+
+@dataclass(frozen=True, eq=False)
 class Join(Step):
     kind = "join"
     parts: tuple[Input, ...]
