@@ -26,7 +26,7 @@ def check(
     columns: ColumnsOption = None,
     allow: AllowOption = None,
 ) -> None:
-    """Check a submission's counts, ids, languages, paragraphs and markup against its source."""
+    """Check a submission's counts, ids, languages, paragraphs, markup and text against its source."""
     from jhu_robust.languages import Pair
     from jhu_robust.submission import check_submission
 

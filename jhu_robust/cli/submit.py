@@ -187,7 +187,7 @@ def _submit_entry(
     for file in files:
         if CorpusFile(file).format == "jsonl":
             parts.append(entry.part_from_file(file, test_set, pair))
-            allow = [*allow, *overruled_before(file) - {"incomplete"}]
+            allow = [*allow, *overruled_before(file) - {"incomplete", "empty"}]
         elif pair:
             own = Source.read(source, pair)
             parts.append(

@@ -15,6 +15,7 @@ from jhu_robust.languages import Pair
 from jhu_robust.submission.formats import SubmissionFormat, format_of_suffix
 from jhu_robust.submission.manifest import manifest_problems, overruled_before
 from jhu_robust.submission.markers import leftover_markers
+from jhu_robust.submission.plausibility import implausibilities, rows_by_pair, rows_of_pair
 from jhu_robust.submission.problems import Problem, refuse_if_any, require_known
 from jhu_robust.submission.records import Record, WmtTestSet, listing, read_records, syntax_problems
 from jhu_robust.submission.shapes import shape_problems
@@ -96,8 +97,9 @@ def examine(path: Path, format: SubmissionFormat, source: Source) -> tuple[list[
     if len(found) != len(source.segments):
         # One wrong id among the records of several pairs spoils the count, so it is named first.
         return found, [*of_records, count_problem(len(found), source), *problems]
+    implausible = list(implausibilities(rows_of_pair(found, source), source.pair))
     if whole_set:
-        return found, problems or of_records
+        return found, [*(problems or of_records), *implausible]
     for number, (translation, original) in enumerate(zip(found, source.segments, strict=True), 1):
         place = f"line {number}" if format == "txt" else f"line {translation.line} (translation {number})"
         own = list(
@@ -106,14 +108,24 @@ def examine(path: Path, format: SubmissionFormat, source: Source) -> tuple[list[
         if format == "jsonl" and source.has_documents and translation.text:
             own += shape_problems(translation.whole_text, original.whole_text)
         problems += [problem._replace(message=f"{place}: {problem.message}") for problem in own]
-    return found, problems
+    return found, problems + implausible
 
 
 def check_records(path: Path, test_set: WmtTestSet) -> list[Problem]:
     """The problems of a JSONL file of any pairs, apart from the records that it lacks."""
     answers = read_records(path)
     empty = [] if answers else [Problem("it has no record")]
-    return [*empty, *map(Problem, syntax_problems(path)), *test_set.problems(answers)]
+    return [
+        *empty,
+        *map(Problem, syntax_problems(path)),
+        *test_set.problems(answers),
+        *implausible_records(answers, test_set),
+    ]
+
+
+def implausible_records(answers: list[Record], test_set: WmtTestSet) -> Iterator[Problem]:
+    for pair, rows in rows_by_pair(answers, test_set).items():
+        yield from implausibilities(rows, pair)
 
 
 def count_problem(count: int, source: Source) -> Problem:
@@ -142,7 +154,7 @@ def _check_entry(path: Path, test_set: WmtTestSet, allow: set[str], pair: Source
     if empty := [record for record in test_set.untranslated(answers) if record not in missing]:
         warnings.append(f"it has {count_of(len(empty), 'empty translation')}: {listing(empty)}")
     warnings += record_warnings(answers, test_set)
-    warnings += _overruled_warnings(name for name in overruled if name != "incomplete")
+    warnings += _overruled_warnings(name for name in overruled if name not in ("incomplete", "empty"))
     return Summary("jsonl", len(answers), None, tuple(warnings), len(missing))
 
 

@@ -9,7 +9,7 @@ from jhu_robust.corpus.formats.wmt_records import doubt_about_source, names_its_
 from jhu_robust.errors import InputError
 from jhu_robust.files import sha256, write_json, write_lines, written_aside
 from jhu_robust.languages import Pair
-from jhu_robust.submission.checking import check_records
+from jhu_robust.submission.checking import check_records, implausible_records
 from jhu_robust.submission.manifest import build_manifest, manifest_path, recorded_provenance
 from jhu_robust.submission.problems import refuse_if_any
 from jhu_robust.submission.records import Record, WmtTestSet, read_records
@@ -73,7 +73,17 @@ def write_entry(
     )
     with written_aside(manifest_path(output)) as new_manifest, written_aside(output) as draft:
         count = write_lines(draft, lines)
-        overruled = refuse_if_any(check_records(draft, test_set), output, allow := set(allow))
+        allow = set(allow)
+        if fill:
+            # Only the records that were filled may be empty.
+            given = [
+                answer
+                for answer, record in zip(read_records(draft), test_set.records, strict=True)
+                if record.line in owners
+            ]
+            refuse_if_any(implausible_records(given, test_set), output, allow)
+            allow.add("empty")
+        overruled = refuse_if_any(check_records(draft, test_set), output, allow)
         if count < len(test_set.records) and "incomplete" in allow:
             overruled.append("incomplete")
         manifest = build_manifest(output.name, sha256(draft), test_set.path, None, count, system, overruled)

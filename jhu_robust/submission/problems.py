@@ -6,7 +6,19 @@ from typing import Literal, NamedTuple, get_args
 
 from jhu_robust.errors import InputError, SubmissionError, suggestion
 
-Refusal = Literal["markers", "entities", "tags", "paragraphs", "changed-source", "checksum", "incomplete"]
+Refusal = Literal[
+    "empty",
+    "copied",
+    "repeated",
+    "language",
+    "markers",
+    "entities",
+    "tags",
+    "paragraphs",
+    "changed-source",
+    "checksum",
+    "incomplete",
+]
 """The refusals that are ours. Those of the organisers cannot be overruled."""
 
 _PROBLEMS_SHOWN = 10

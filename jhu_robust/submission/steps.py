@@ -23,7 +23,7 @@ class ReadSource(Step):
     """Needs no system, so a source that cannot be read is reported at the start of a run."""
 
     kind = "source"
-    version = 3
+    version = 4
     needs = BESIDE_DRIVER
     precedes_training = True
 
@@ -43,7 +43,7 @@ class ReadSource(Step):
 @dataclass(frozen=True, eq=False)
 class Package(Step):
     kind = "package"
-    version = 3
+    version = 4
 
     system: Input
     source: Input

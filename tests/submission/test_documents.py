@@ -63,8 +63,13 @@ def document(record):
     return record.get("src_text") or record["source_doc"]
 
 
+def translated(text):
+    """Changes enough words for it not to be a copy."""
+    return text.replace("jardin", "garden").replace("rêve", "dreams").replace("Katze", "cat")
+
+
 def answers(records, **more):
-    return [{"doc_id": each["doc_id"], "hypothesis": document(each), **more} for each in records]
+    return [{"doc_id": each["doc_id"], "hypothesis": translated(document(each)), **more} for each in records]
 
 
 @pytest.fixture(params=LAYOUTS)
@@ -97,7 +102,9 @@ def test_one_file_is_built_from_a_system_and_an_output_which_is_not_changed(
     cli, released_systems, source, tmp_path
 ):
     records = load(source)
-    elsewhere = [{"doc_id": records[1]["doc_id"], "hypothesis": f" {document(records[1])}\u2028é "}]
+    elsewhere = [
+        {"doc_id": records[1]["doc_id"], "hypothesis": f" {translated(document(records[1]))}\u2028é "}
+    ]
     save(tmp_path / "other.jsonl", elsewhere)
     common = ["--source", source, "--system", "team", "-o", "all.jsonl"]
 
@@ -129,16 +136,14 @@ def test_one_file_is_built_from_a_system_and_an_output_which_is_not_changed(
 def test_lines_that_were_translated_elsewhere_become_documents(cli, source, tmp_path):
     lines = cli("data", "lines", source, "--pair", "fr-en").stdout
     assert lines.splitlines() == source_segments(source, FR_EN)
-    (tmp_path / "hyp.en").write_text(lines.replace("chat", "cat") + "\n")
+    (tmp_path / "hyp.en").write_text(translated(lines) + "\n")
     common = ["--source", source, "--pair", "fr-en", "--system", "s", "-o", "out.jsonl"]
     cli("submit", "hyp.en", *common, cwd=tmp_path)
-    expected = [document(each).replace("chat", "cat") for each in load(source)[::2]]
+    expected = [translated(document(each)) for each in load(source)[::2]]
     assert [each["hypothesis"] for each in load(tmp_path / "out.jsonl")] == expected
     save(tmp_path / "whole.jsonl", answers(load(source))[::-2])
     cli("submit", "whole.jsonl", *common, cwd=tmp_path)
-    assert [each["hypothesis"] for each in load(tmp_path / "out.jsonl")] == list(
-        map(document, load(source)[::2])
-    )
+    assert [each["hypothesis"] for each in load(tmp_path / "out.jsonl")] == expected
 
 
 @pytest.mark.parametrize("pair", [FR_EN, None])
@@ -202,13 +207,16 @@ def test_in_a_blind_set_ids_count_for_more_than_a_guess_of_the_language(cli, tmp
 )
 def test_what_the_organisers_would_not_notice_draws_a_warning(tmp_path, pair, old, new, warning):
     source = save(tmp_path / "source.jsonl", LAYOUTS["wmt26"])
-    changed = [each | {"hypothesis": each["src_text"].replace(old, new)} for each in load(source)]
+    changed = [each | {"hypothesis": translated(each["src_text"].replace(old, new))} for each in load(source)]
     assert warning in " ".join(check_submission(save(tmp_path / "out.jsonl", changed), source, pair).warnings)
 
 
 def test_what_was_overruled_in_a_part_stays_so_in_the_whole(cli, tmp_path):
     source = save(tmp_path / "source.jsonl", records := LAYOUTS["wmt25"])
-    save(tmp_path / "a.jsonl", [each | {"hypothesis": f"{PLAIN} &amp;"} for each in answers(records[:1])])
+    save(
+        tmp_path / "a.jsonl",
+        [each | {"hypothesis": f"{translated(PLAIN)} &amp;"} for each in answers(records[:1])],
+    )
     save(tmp_path / "b.jsonl", answers(records[1:2]))
     common = ["--source", source, "--system", "s"]
     cli("submit", "a.jsonl", *common, "--allow", "entities", "-o", "part.jsonl", cwd=tmp_path)
@@ -260,10 +268,9 @@ def test_xml_follows_the_sites_schema(tmp_path, old, new, message):
 def test_documents_are_scored_by_paragraph_without_their_tags(cli, source, tmp_path, references):
     records = load(source)
     save(tmp_path / "ref.jsonl", [each | {"refs": references(document(each))} for each in records])
-    save(tmp_path / "hyp.jsonl", answers(records))
-    untagged = [
-        each | {"hypothesis": re.sub("</?[ab]\\b[^>]*>", "", each["hypothesis"])} for each in answers(records)
-    ]
+    perfect = [{"doc_id": each["doc_id"], "hypothesis": document(each)} for each in records]
+    save(tmp_path / "hyp.jsonl", perfect)
+    untagged = [each | {"hypothesis": re.sub("</?[ab]\\b[^>]*>", "", each["hypothesis"])} for each in perfect]
     save(tmp_path / "untagged.jsonl", untagged)
     score = ["score", "--ref", "ref.jsonl", "--pair", "fr-en", "--json"]
     rows = json.loads(cli(*score, "hyp.jsonl", "untagged.jsonl", cwd=tmp_path).stdout)

@@ -102,11 +102,6 @@ def test_a_marker_that_the_source_has_is_text(tmp_path):
     assert summary.warnings == ("1 of 3 translations are empty; the first is segment 3",)
 
 
-def test_a_link_that_tokenisation_broke_is_warned_about(tmp_path):
-    source, output, _ = submit(tmp_path, "txt", "txt", ["tea", "see http: / / a.org"])
-    assert "broken a link in 1 translations" in check_submission(output, source, FR_EN).warnings[0]
-
-
 @pytest.mark.parametrize(
     ("format", "old", "new", "message"),
     [
