@@ -2,7 +2,7 @@
 
 import reprlib
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -43,6 +43,15 @@ def text_lines(lines: Iterable[str], name: str, may_have_gaps: bool = False) -> 
 def require_text(lines: Iterable[Any], name: str, may_have_gaps: bool = False) -> None:
     """Does the check of `text_lines` at once."""
     deque(text_lines(lines, name, may_have_gaps), maxlen=0)
+
+
+def text_pairs(pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    """Does for (source, target) pairs what `text_lines` does for lines."""
+    for number, pair in enumerate(pairs, 1):
+        has_two = isinstance(pair, Collection) and not isinstance(pair, str) and len(pair) == 2
+        if not (has_two and all(isinstance(side, str) for side in pair)):
+            raise InputError(f"Pair {number} is not two strings: it is {reprlib.repr(pair)}.")
+        yield pair
 
 
 def open_bytes(path: Path) -> BinaryIO:

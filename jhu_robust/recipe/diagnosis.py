@@ -39,7 +39,7 @@ class Finding(NamedTuple):
 _NO_SLURM = Finding("absent", "Slurm", "no cluster answers; only --executor slurm needs one")
 
 
-def diagnose(work: Path | str = "work", site: Path | None = None) -> Iterator[Finding]:
+def diagnose(work: Path | str = "work", site: Path | str | None = None) -> Iterator[Finding]:
     """Checks the installation, the work folder, each device and Slurm, and gives each finding as it is made.
 
     It trains and decodes with a tiny model on each device. `site` is a site file to try on Slurm.
@@ -67,7 +67,11 @@ def diagnose(work: Path | str = "work", site: Path | None = None) -> Iterator[Fi
     if missing := [name for name in _FOR_PRETRAINED_MODELS if not find_spec(name)]:
         advice = "only pretrained models, embeddings and --harden need it: pip install '.[pretrained]'"
         yield Finding("absent", missing[0], advice)
-    slurm = _tried("Slurm", partial(_ask_slurm, site)) if site or shutil.which("sbatch") else _NO_SLURM
+    slurm = (
+        _tried("Slurm", partial(_ask_slurm, Path(site) if site else None))
+        if site or shutil.which("sbatch")
+        else _NO_SLURM
+    )
     yield slurm if site or slurm.verdict == "ok" else _NO_SLURM
 
 

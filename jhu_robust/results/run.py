@@ -104,9 +104,9 @@ class _MetricFields(TypedDict):
     signature: str
 
 
-def read_results(path: Path) -> Results:
+def read_results(path: Path | str) -> Results:
     """Reads results.json, given the file or the run folder that holds it."""
-    file = path / RESULTS_FILE if path.is_dir() else path
+    file = Path(path, RESULTS_FILE) if Path(path).is_dir() else Path(path)
     results = cast(Results, read_versioned(file, RESULTS_FORMAT))
     # This part is printed from the run folder's copy, which a user may have edited.
     require_shape(results, ScoreResults, file)

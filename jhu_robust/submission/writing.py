@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from jhu_robust.corpus.lines import text_lines
 from jhu_robust.errors import InputError
 from jhu_robust.files import require_writable, sha256, write_json, write_lines, written_aside
 from jhu_robust.languages import Pair
@@ -17,10 +18,10 @@ from jhu_robust.submission.source import Source, refuse_pipe
 
 def write_submission(
     hypotheses: Sequence[str],
-    source: Path,
-    pair: Pair,
+    source: Path | str,
+    pair: Pair | str,
     system: str,
-    output: Path,
+    output: Path | str,
     recipe: Mapping[str, Any] | None = None,
     system_checksums: Mapping[str, str] | None = None,
     versions: Mapping[str, str] | None = None,
@@ -34,6 +35,8 @@ def write_submission(
     `allow` names the checks to overrule, as `--allow` does. Returns the path of the manifest. A submission
     that fails its check changes no file.
     """
+    source, pair, output = Path(source), Pair.parse(str(pair)), Path(output)
+    hypotheses = list(text_lines(hypotheses, "the translations"))
     format = refuse_unusable(source, system, output)
     test_set = Source.read(source, pair, columns)
     require_known(allow := list(allow))

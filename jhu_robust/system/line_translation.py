@@ -8,7 +8,7 @@ from itertools import chain, islice, starmap
 from statistics import fmean
 from typing import TypeVar
 
-from jhu_robust.corpus.lines import require_text, text_lines
+from jhu_robust.corpus.lines import text_lines, text_pairs
 from jhu_robust.engines import Listener
 from jhu_robust.system.answers import counted, usable
 from jhu_robust.system.lines import CutLine, LineHandling, WholeLines
@@ -80,7 +80,7 @@ class LineTranslation:
                 yield self._joined(line, next(repeated)[1] if by_piece is None else by_piece)
 
     def losses(self, pairs: Iterable[tuple[str, str]], listener: Listener | None) -> Iterator[Loss | None]:
-        preparation, pairs = self.translator.preparation, _text_pairs(pairs)
+        preparation, pairs = self.translator.preparation, text_pairs(pairs)
         if preparation.protect_spans:
             hidden = partial(hide, extended=preparation.scores_extended_spans)
             pairs = ((hidden(source).text, hidden(target).text) for source, target in pairs)
@@ -142,9 +142,3 @@ def _with_breaks(by_line: list[list[Translation]], breaks: list[str]) -> list[Tr
         text = "".join(line.text + after for line, after in zip(lines, [*breaks, ""], strict=True))
         joined.append(Translation(text, fmean([line.score for line in lines if line.text] or [0.0])))
     return joined
-
-
-def _text_pairs(pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
-    for number, pair in enumerate(pairs, 1):
-        require_text(pair, f"pair {number}")
-        yield pair

@@ -144,11 +144,10 @@ def test_a_placeholder_in_a_memory_joins_nothing(tmp_path, segment, text):
     assert list(read_pairs([tmp_path / "a.tmx"], DE_EN)) == [(text, text)]
 
 
-def test_a_number_that_loses_its_format_in_a_workbook_is_announced(tmp_path, caplog):
+def test_a_number_that_loses_its_format_in_a_workbook_is_refused(tmp_path):
     book = openpyxl.Workbook()
     for row in [("id", "de", "en"), *((n, *pair) for n, pair in enumerate(PAIRS)), (3, 0.15, "15%")]:
         book.active.append(row)
     book.save(tmp_path / "a.xlsx")
-    assert read(tmp_path / "a.xlsx")[:3] == PAIRS
-    (warning,) = caplog.messages
-    assert "column 2" in warning and "row 5 is read as '0.15'" in warning
+    with pytest.raises(InputError, match=r"line 5: column 2 .* read as '0\.15'"):
+        read(tmp_path / "a.xlsx")

@@ -30,11 +30,12 @@ REALISERS: dict[str, type[Realiser]] = {"en": English, "fr": French, "de": Germa
 
 
 def generate(
-    pair: Pair, register: Register, split: Split, size: int, seed: int = 1, max_words: int | None = None
+    pair: Pair | str, register: Register, split: Split, size: int, seed: int = 1, max_words: int | None = None
 ) -> Iterator[tuple[str, str]]:
     """Generates `size` (source, target) pairs with distinct sources. A smaller size gives the start of a
     larger one.
     """
+    pair = Pair.parse(str(pair))
     if pair not in _PAIRS:
         raise InputError(f"The demo corpus has no {pair}. Its pairs are {', '.join(map(str, _PAIRS))}.")
     for name, value, known in (("register", register, get_args(Register)), ("split", split, get_args(Split))):

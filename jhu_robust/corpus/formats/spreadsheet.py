@@ -26,19 +26,21 @@ def sheet_rows(file: CorpusFile) -> Iterator[Row]:
             None, f"it has several sheets ({', '.join(filled)}). Save the one to read as a file of its own."
         )
     for rows in filled.values():
-        _warn_of_lost_formats(file, rows)
+        _refuse_lost_formats(file, rows)
         yield from ((number, list(map(_text, cells))) for number, cells in enumerate(rows, 1))
 
 
-def _warn_of_lost_formats(file: CorpusFile, rows: Sequence[Sequence[object]]) -> None:
-    """A workbook stores `15%` as 0.15, and how to show it apart from that."""
+def _refuse_lost_formats(file: CorpusFile, rows: Sequence[Sequence[object]]) -> None:
+    """A workbook stores `15%` as 0.15, and how to show it apart from that. Whole numbers are let through."""
     for place, column in enumerate(zip(*rows, strict=False), 1):
-        values = [(row, cell) for row, cell in enumerate(column, 1) if not isinstance(cell, str)]
-        if values and holds_sentences([cell if isinstance(cell, str) else "" for cell in column[1:]]):
-            file.warn(
-                f"column {place} has numbers or dates among its text, and they lose their format: row "
-                f"{values[0][0]} is read as '{_text(values[0][1])}'. "
-                "To keep them as shown, save the sheet as CSV."
+        values = [(row, _text(cell)) for row, cell in enumerate(column, 1) if not isinstance(cell, str)]
+        texts = [cell for cell in column[1:] if isinstance(cell, str) and cell]
+        changed = [(row, text) for row, text in values if not text.isdecimal()]
+        if changed and len(texts) > len(values) and holds_sentences(texts):
+            raise file.error(
+                changed[0][0],
+                f"column {place} has a number or a date among its text, which would lose its format and be "
+                f"read as '{changed[0][1]}'. Save the sheet as CSV, which keeps it as it is shown.",
             )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
+from jhu_robust.corpus.lines import text_pairs
 from jhu_robust.engines import Listener
 from jhu_robust.errors import InputError
 from jhu_robust.evaluation.card.comparison import compare_cards
@@ -45,10 +46,13 @@ def robustness_card(
         )
     if (raw is None) != (normalized is None):
         raise InputError("Give both the raw and the normalized text, or neither.")
-    pairs, real = list(test), None if raw is None or normalized is None else (list(raw), list(normalized))
+    pairs = list(text_pairs(test))
+    real = (
+        None if raw is None or normalized is None else (list(text_pairs(raw)), list(text_pairs(normalized)))
+    )
     if metrics and len(pairs) < FEWEST_TO_TEST:
         LOGGER.warning("%s Do not rely on the p-values.", TOO_FEW_TO_TEST)
-    words = read_word_list(Path(natural)) if natural else None
+    words = read_word_list(natural) if natural else None
     settings, kytea = scoring_for(next(iter(named.values())), scoring)
     cards = {}
     for name, system in named.items():

@@ -21,7 +21,7 @@ _HEADER = regex.compile(
 _TITLE_ROWS = 10
 
 
-def read_word_list(path: Path) -> WordList:
+def read_word_list(path: Path | str) -> WordList:
     """Reads real misspellings. Each line has a word and its misspellings, between spaces, tabs, commas or
     semicolons.
     """

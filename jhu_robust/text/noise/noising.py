@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterable, Iterator
 
+from jhu_robust.corpus.lines import text_lines
 from jhu_robust.errors import InputError
 from jhu_robust.text.noise.natural import WordList, natural_noise
 from jhu_robust.text.noise.settings import NoiseSettings
@@ -26,4 +27,4 @@ def add_noise(
             return natural_noise(line, words or {}, prob, draw)
         return synthetic_noise(line, kind, prob, draw)
 
-    return (noised(number, line) for number, line in enumerate(lines, start))
+    return (noised(number, line) for number, line in enumerate(text_lines(lines, "the text"), start))
