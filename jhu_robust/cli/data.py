@@ -44,17 +44,17 @@ def fetch(
 ) -> None:
     """Download, verify and unpack corpora, and print their files."""
     from jhu_robust.cli.progress import display
-    from jhu_robust.corpus import catalogue
+    from jhu_robust.corpus.catalogue import fetching, load_catalogue
     from jhu_robust.files import data_folder
     from jhu_robust.languages import Pair
 
-    known, folder, listings = catalogue.load_catalogue(), data_folder(data), []
+    known, folder, listings = load_catalogue(), data_folder(data), []
     for name in names:
         is_narrowed = pair and known.entry(name).pairs
         listings += [known.listing(name, Pair.parse(pair or ""))] if is_narrowed else known.listings(name)
     for listing in listings:
         with display(f"fetch {listing.name}") as progress:
-            files = catalogue.fetch(listing, folder, progress.report)
+            files = fetching.fetch(listing, folder, progress.report)
         typer.echo("\n".join(map(str, files)))
 
 
