@@ -1,12 +1,12 @@
 """Dropping training pairs that would harm a model or flatter its scores."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 
 from pydantic import Field
 
 from jhu_robust.corpus.hashing import stable_hash
+from jhu_robust.corpus.overlap import HeldOutText
 from jhu_robust.languages import Pair, uses_spaces
 from jhu_robust.limits import LARGEST_COUNT, LARGEST_NUMBER
 from jhu_robust.settings import Settings
@@ -34,7 +34,7 @@ class CleaningSettings(Settings):
     drop_duplicates: bool = True
     """Keep only the first of several equal pairs."""
     drop_overlap: bool = True
-    """Drop a pair that shares either side with a validation or test set."""
+    """Drop a pair that shares either side with a validation or test set, ignoring case and punctuation."""
 
 
 class Cleaner:
@@ -50,11 +50,7 @@ class Cleaner:
         self._settings = settings
         self._spaced = uses_spaces(pair.source), uses_spaces(pair.target)
         self._seen: set[int] = set()
-        self._held_out: tuple[set[int], set[int]] = set(), set()
-        for sides in held_out if settings.drop_overlap else ():
-            for hashes, text in zip(self._held_out, sides, strict=True):
-                if text.strip():
-                    hashes.add(stable_hash(_folded(text)))
+        self._held_out = HeldOutText(held_out if settings.drop_overlap else ())
 
     def filter(self, pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
         """Gives the (source, target) pairs that break no rule, in their order."""
@@ -76,9 +72,8 @@ class Cleaner:
             shorter + _RATIO_SMOOTHING
         ):
             return "ratio"
-        for hashes, text in zip(self._held_out, (source, target), strict=True):
-            if hashes and stable_hash(_folded(text)) in hashes:
-                return "overlap"
+        if (source, target) in self._held_out:
+            return "overlap"
         if settings.drop_duplicates:
             fingerprint = stable_hash(source, target)
             if fingerprint in self._seen:
@@ -95,8 +90,3 @@ def _words(text: str, spaced: bool) -> float:
             count += (len(text) - len(rest) + runs) / characters_per_word
             text = rest
     return count + max(len(text.split()), len(text.strip()) // _LONGEST_WORD)
-
-
-def _folded(text: str) -> str:
-    # Case folding can undo a normal form, hence the second pass.
-    return "".join(unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold()).split())

@@ -31,7 +31,7 @@ RECORD_FORMATS = ("jsonl", "parquet")
 _BINARY_FORMATS: dict[str, CorpusFormat] = {".parquet": "parquet", ".xlsx": "xlsx"}
 _HEAD_CHARACTERS = 1 << 16
 _SHARE_OF_ROWS = 0.8
-_COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz")
+COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz")
 _ROOT_ELEMENT = re.compile(
     r"(?>\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*+<(?:\w+:)?(\w+)[\s>/]", re.I | re.S
 )
@@ -125,7 +125,7 @@ class CorpusFile:
         # A fixed length, so that the answer does not depend on how a pipe delivered the text.
         head = self._head[:_HEAD_CHARACTERS]
         name = Path(self.path.name.lower())
-        suffix = Path(name.stem).suffix if name.suffix in _COMPRESSION_SUFFIXES else name.suffix
+        suffix = Path(name.stem).suffix if name.suffix in COMPRESSION_SUFFIXES else name.suffix
         root = match[1].lower() if (match := _ROOT_ELEMENT.match(head)) else ""
         if root in _FORMAT_OF_ROOT:
             return _FORMAT_OF_ROOT[root]

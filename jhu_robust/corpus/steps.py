@@ -215,7 +215,7 @@ class ReverseCorpus(Step):
 @dataclass(frozen=True, eq=False)
 class CleanCorpus(Step):
     kind = "clean"
-    version = 2
+    version = 3
     disposable = True
 
     pair: Pair

@@ -8,6 +8,7 @@ from jhu_robust.adaptation.distillation import translated_by
 from jhu_robust.corpus.labelled import LABELS_FILE, ReadLabelled
 from jhu_robust.corpus.steps import CleanCorpus, PolluteCorpus, ReadCorpus, ReverseCorpus, corpus_step
 from jhu_robust.corpus.stored import TARGET
+from jhu_robust.evaluation.validation_sets import SeparateValidation
 from jhu_robust.filtering import EncoderSettings, PassSettings
 from jhu_robust.filtering.steps import SelectPairs, scores_of
 from jhu_robust.recipe.graph.graph import Graph
@@ -20,11 +21,16 @@ from jhu_robust.workflow import File, Input, Step
 class CorpusPlans:
     """`folder_of` plans a system that back-translates or filters a corpus."""
 
-    def __init__(self, graph: Graph, folder_of: Callable[[SystemNode], Step]) -> None:
+    def __init__(self, graph: Graph, folder_of: Callable[[SystemNode], Input]) -> None:
         recipe = graph.recipe
         self._graph, self._recipe, self._pair, self._folder_of = graph, recipe, recipe.languages, folder_of
         self._read = cache(self._reading)
         self.read = {name: self._read(name) for name in recipe.uses}
+        tests: dict[str, Input] = {name: self.read[name] for name in recipe.tests.roles}
+        self._validation = {
+            name: SeparateValidation(f"check the validation set {name}", self.read[name], tests)
+            for name in recipe.validation.roles
+        }
         held_out = sorted(recipe.validation.roles | recipe.tests.roles)
         self._held_out = tuple(self.read[n] for n in held_out if not recipe.corpora[n].allow_overlap)
         self._learned = [name for name in recipe.learned_corpora if not recipe.has_only_sources(name)]
@@ -42,7 +48,7 @@ class CorpusPlans:
         """The corpus as systems get it."""
         if name in self._recipe.filtered:
             return self.selection(name)
-        return self._cleaned(name) if name in self._learned else self.read[name]
+        return self._cleaned(name) if name in self._learned else self._validation.get(name, self.read[name])
 
     def distilled(self, name: str, corpus: Step, teacher: SystemNode, shard_lines: int) -> Input:
         """`corpus` has the sources of the corpus `name`, in the teacher's direction.

@@ -13,9 +13,9 @@ DIGITS_OF_A_CHECKSUM = 12
 def text_steps(recipe: Recipe) -> dict[str, Step]:
     """By the name of their fact."""
     system, corpora = recipe.systems[recipe.stages[0]], SystemPlans(recipe).corpora
-    steps = {name: corpora.ready(name) for name in (*system.train, *system.mix_from, *system.text.learn_from)}
-    steps |= {name: corpora.read[name] for name in system.validate_on or recipe.validation.roles}
-    return {f"the text of {name}, after reading and cleaning,": step for name, step in steps.items()}
+    learned = (*system.train, *system.mix_from, *system.text.learn_from)
+    names = (*learned, *(system.validate_on or recipe.validation.roles))
+    return {f"the text of {name}, after reading and cleaning,": corpora.ready(name) for name in names}
 
 
 def known_texts(steps: dict[str, Step], store: Store) -> dict[str, str]:
