@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from jhu_robust import format_1
 from jhu_robust.errors import InputError
 from jhu_robust.files import read_versioned, write_json
 from jhu_robust.languages import Pair
@@ -37,28 +38,25 @@ PairText = Annotated[str, AfterValidator(_valid_pair)]
 
 
 class Settings(BaseModel):
-    """Immutable, and an unknown key is an error.
-
-    Cache keys leave out values that equal their default, so that adding a setting invalidates
-    nothing. A default therefore never changes once released.
-    """
+    """Immutable, and an unknown key is an error."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
 class StoredSettings(Settings):
-    """Kept as a JSON file. Defaults are left out, so a new setting changes no file that does not use it."""
+    """Kept as a JSON file. Every value is written, so a later change of a default does not affect it."""
 
-    format: ClassVar[int] = 1
+    format: ClassVar[int] = 2
 
     def write_file(self, path: Path) -> None:
-        content = self.model_dump(mode="json", exclude_defaults=True, context=FOR_ITS_OWN_FILE)
+        content = self.model_dump(mode="json", context=FOR_ITS_OWN_FILE)
         write_json(path, {"format": self.format, **content})
 
     @classmethod
     def read_file(cls, path: Path) -> Self:
         stored = read_versioned(path, cls.format)
-        del stored["format"]
+        if stored.pop("format") == format_1.FORMAT:
+            stored = format_1.completed(cls, stored)
         try:
             return cls.model_validate(stored)
         except ValidationError as error:

@@ -11,8 +11,6 @@ from jhu_robust.workflow import Context, Input, Step, Summary
 
 @dataclass(frozen=True, eq=False)
 class BackTranslate(Step):
-    """Repairs to translation do not raise its version: trainings rest on its text, and would be repeated."""
-
     kind = "back-translate"
     needs = ENGINE_NEEDS
 

@@ -43,8 +43,6 @@ def translated_by(
 
 @dataclass(frozen=True, eq=False)
 class TranslateShard(Step):
-    """Repairs to translation do not raise its version: trainings rest on its text, and would be repeated."""
-
     kind = "distil"
     needs = ENGINE_NEEDS
 

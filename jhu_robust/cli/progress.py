@@ -63,6 +63,10 @@ class Display:
         changed = [step for step in status.steps if self._states.get(step.name) != step.state]
         self._states.update((step.name, step.state) for step in changed)
         self._count_steps(status)
+        for note in (note for step in status.having("waiting", "running") for note in step.notes):
+            if note not in self._warned:
+                self._warned.add(note)
+                self.say(note)
         for step in changed:
             self._log_change(step)
         for step in status.having("running"):

@@ -38,7 +38,6 @@ Ability = Literal[
     "score",
     "int8",
     "muon",
-    "cpu_bfloat16",
     "transparent attention",
     "several devices",
 ]
@@ -129,8 +128,6 @@ class Engine(ABC):
         self.require("continue" if job.continue_from else "train")
         if job.training.optimizer == "muon":
             self.require("muon")
-        if job.training.cpu_bfloat16:
-            self.require("cpu_bfloat16")
         if job.devices > 1:
             self.require("several devices")
         return TrainResult.model_validate(self._run("train", job, listener, respond=respond))

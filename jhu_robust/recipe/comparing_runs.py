@@ -5,9 +5,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
-from pydantic_core import to_jsonable_python
-
 from jhu_robust.errors import InputError
 from jhu_robust.evaluation.test_sets import TESTS
 from jhu_robust.files import stored_lines
@@ -15,7 +12,6 @@ from jhu_robust.languages import Pair
 from jhu_robust.metrics import Evaluation, MetricScore, MetricSetup, ScoringSettings
 from jhu_robust.metrics.groups import FEWEST_TO_TEST
 from jhu_robust.metrics.registry import METRICS, STANDARD_METRICS, metric_info
-from jhu_robust.recipe.schema import RecipeFile, SystemSection
 from jhu_robust.recipe.stored import recipe_of
 from jhu_robust.results.comparison import ChangedSetting, MovedScore, RunComparison
 from jhu_robust.results.run import RESULTS_FILE, read_results
@@ -127,21 +123,9 @@ def _paired_test(
 def _changed_settings(key: _Key, one: Any, other: Any) -> Iterator[ChangedSetting]:
     if isinstance(one, dict) and isinstance(other, dict):
         for name in {**one, **other}:
-            default = _default((*key, name))
-            yield from _changed_settings((*key, name), one.get(name, default), other.get(name, default))
+            yield from _changed_settings((*key, name), one.get(name), other.get(name))
     elif one != other:
         yield {"key": ".".join(key), "values": [one, other]}
-
-
-def _default(key: _Key) -> Any:
-    """A run records only the keys that were written. A section's default is an empty one."""
-    in_system = key[0] == "systems" and len(key) > 2
-    holder, (name, *inner) = (SystemSection, key[2:]) if in_system else (RecipeFile, key)
-    field = holder.model_fields.get(name)
-    value = field.get_default(call_default_factory=True) if field and not field.is_required() else None
-    for name in inner:
-        value = getattr(value, name, None) if isinstance(value, BaseModel) else None
-    return {} if isinstance(value, BaseModel) else to_jsonable_python(value)
 
 
 def _changed_files(one: _Run, other: _Run) -> Iterator[ChangedSetting]:

@@ -23,6 +23,8 @@ class Recipe(RecipeFile):
 
     name: str
     scale: str
+    file: Path = Field(Path(), exclude=True)
+    """The file that it was read from."""
     variant: str | None = Field(None, exclude=True)
     """The `--name` of the run, which keeps it apart from other runs of the same recipe."""
     warnings: tuple[str, ...] = Field((), exclude=True)
@@ -70,12 +72,6 @@ class Recipe(RecipeFile):
             ]
         tokenizers += [self.word_tokenizer(each.domains) for each in self.studies.values() if each.domains]
         return "kytea" in tokenizers or self.scoring.needs_kytea(self.languages.target)
-
-    @property
-    def limits_general_loss(self) -> bool:
-        """Whether the choice of the best system must respect `scoring.max_general_loss`."""
-        is_stated = "max_general_loss" in self.scoring.model_fields_set
-        return is_stated or any(system.interpolate for system in self.systems.values())
 
     @property
     def reads_misspellings(self) -> bool:
@@ -146,13 +142,15 @@ class Recipe(RecipeFile):
     def portable(self) -> dict[str, Any]:
         """The settings that shape results, as JSON, with each file by its name alone and no arguments."""
         inherited = {"resources", *WITH_PRESETS}
-        content = self.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude=inherited)
+        content = self.model_dump(mode="json", by_alias=True, exclude=inherited)
+        nodes = Graph(self).systems
+        content["systems"] = {name: nodes[name].in_force() for name in self.systems}
         for section in ("corpora", "submissions"):
             for name, settings in getattr(self, section).items():
                 content[section][name] |= {
                     key: value.name for key, value in settings if isinstance(value, Path)
                 }
-        for name, node in Graph(self).systems.items():
+        for name, node in nodes.items():
             for (*holders, key), file in node.files.items():
                 reduce(getitem, holders, content["systems"][name])[key] = file.name
         for name, study in self.studies.items():

@@ -14,7 +14,7 @@ from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.plan.whole import Plan
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.steering.steering import Steering
-from jhu_robust.recipe.stored import write_recipe
+from jhu_robust.recipe.stored import require_own_folder, write_recipe
 from jhu_robust.recipe.tensorboard import CurveWriter
 from jhu_robust.report import Results, read_results
 from jhu_robust.workflow import Bundle, Observer, RunStatus, Step, Workflow
@@ -38,6 +38,7 @@ class Run:
     ) -> None:
         self.recipe = recipe
         self.folder = Path(work, recipe.run_name)
+        require_own_folder(self.folder, recipe.file)
         for path in recipe.paths:
             if path.resolve().is_relative_to(self.folder.resolve()):
                 raise RecipeError(
@@ -120,7 +121,7 @@ class Run:
                 steering.begin(announce)
             else:
                 drop_best_so_far(self.folder)
-            write_recipe(self.folder, self.recipe.portable())
+            write_recipe(self.folder, self.recipe.portable(), self.recipe.file)
 
         def observe(status: RunStatus) -> None:
             if steering and search:

@@ -6,9 +6,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from jhu_robust import format_1
 from jhu_robust.files import sha256, write_json
 from jhu_robust.records import read_record
-from jhu_robust.search.history import History
+from jhu_robust.search.history import Facts, History
 from jhu_robust.search.space import Dimensions
 from jhu_robust.search.trial import Trial
 from jhu_robust.workflow.fingerprint import digest
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 JOURNAL_FILE = "study.journal"
 HISTORY_FILE = "search.json"
 
-_FORMAT = 1
+_FORMAT = 2
 _MADE_AGAIN = "its trials gave other results when they were made again"
 
 
@@ -29,6 +30,13 @@ _MADE_AGAIN = "its trials gave other results when they were made again"
 class _Stored:
     histories: list[History]
     recorded: tuple[str, int | None] | None = None
+    format: int = _FORMAT
+
+    def __post_init__(self) -> None:
+        for history in self.histories if self.format == format_1.FORMAT else ():
+            facts = history.facts
+            history.facts = Facts(*map(format_1.completed_facts, (facts.training, facts.scoring)))
+        self.format = _FORMAT
 
 
 @dataclass(frozen=True)
@@ -142,7 +150,7 @@ class Studies:
         return None if is_refused or any(requested in each.requests for each in histories) else addition
 
     def _save(self) -> None:
-        content = {"format": _FORMAT, **asdict(self._stored)}
+        content = asdict(self._stored)
         if content != self._written:
             write_json(self._run / HISTORY_FILE, content)
             self._written, self._saved = content, self._history_on_disk()

@@ -13,6 +13,9 @@ from jhu_robust.text.placeholders import Hidden, hide, kept_apart, peel, restore
 from jhu_robust.text.sentences import sentences
 from jhu_robust.text.splitting import join_pieces, split_line
 
+TRANSLATION_VERSION = 2
+"""Raise it when a repair changes what a system writes. Every step that translates then runs again."""
+
 # Out of its line, a piece can have a span or a casing marker more than when it was measured.
 _TOKENS_TO_SPARE = 4
 _RECASING: dict[LineCase | None, Callable[[str], str]] = {"upper": str.upper, "lower": str.lower, None: str}

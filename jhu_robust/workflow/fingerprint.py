@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from jhu_robust import format_1
 from jhu_robust.workflow.step import Input, Step
 
 _INPUT = "<input>"
@@ -26,11 +27,20 @@ class Fingerprint:
 
     @classmethod
     def of(cls, step: Step, input_digests: Mapping[str, str]) -> "Fingerprint":
-        return cls(step.version, _settings(step, defaults=True), dict(input_digests), dict(step.tools()))
+        return cls(step.version, _settings(step), dict(input_digests), dict(step.tools()))
 
     def changes_since(self, old: "Fingerprint") -> list[str]:
-        """In words. Inputs whose content is not known yet are passed over."""
-        changes = ["the step's code changed"] if self.version != old.version else []
+        """Describes each change since `old`. Inputs whose content is not known yet are passed over."""
+        changes = self.own_changes_since(old) + [
+            f"input {label} {'changed' if label in old.inputs else 'was added'}"
+            for label, content in self.inputs.items()
+            if old.inputs.get(label) != content
+        ]
+        return changes + [f"input {label} was removed" for label in old.inputs if label not in self.settings]
+
+    def own_changes_since(self, old: "Fingerprint") -> list[str]:
+        """Describes the changes of its code, its settings and its tools."""
+        changes = ["an upgrade has corrected this step"] if self.version != old.version else []
         for before, after in ((old.settings, self.settings), (old.tools, self.tools)):
             changes += [
                 f"{label}: {_shown(before.get(label))} -> {_shown(after.get(label))}"
@@ -38,17 +48,15 @@ class Fingerprint:
                 if before.get(label) != after.get(label)
                 and _INPUT not in (before.get(label), after.get(label))
             ]
-        changes += [
-            f"input {label} {'changed' if label in old.inputs else 'was added'}"
-            for label, content in self.inputs.items()
-            if old.inputs.get(label) != content
-        ]
-        return changes + [f"input {label} was removed" for label in old.inputs if label not in self.settings]
+        return changes
 
 
-def key(step: Step, input_digests: Mapping[str, str], without: Collection[str] = ()) -> str:
-    """Settings at their defaults are left out, so that a release that adds one reruns nothing."""
-    settings = _settings(step, defaults=False, without=without)
+def keys(step: Step, input_digests: Mapping[str, str], without: Collection[str] = ()) -> list[str]:
+    """The step's key, and then the one under which format 1 stored the same work."""
+    return [_key(step, _settings(step, without, is_old), input_digests) for is_old in (False, True)]
+
+
+def _key(step: Step, settings: Mapping[str, Any], input_digests: Mapping[str, str]) -> str:
     parts = (settings, input_digests, step.tools())
     # Labels are sorted, but the order of a step's inputs can shape its result.
     content = [step.version, [sorted(part.items()) for part in parts], _order_within_fields(input_digests)]
@@ -59,12 +67,12 @@ def _order_within_fields(labels: Collection[str]) -> list[str]:
     return sorted(labels, key=lambda label: label.split(".")[0])
 
 
-def _settings(step: Step, defaults: bool, without: Collection[str] = ()) -> dict[str, Any]:
+def _settings(step: Step, without: Collection[str] = (), in_format_1: bool = False) -> dict[str, Any]:
     flat: dict[str, Any] = {}
 
     def walk(label: str, value: Any) -> None:
         if isinstance(value, BaseModel):
-            value = value.model_dump(mode="json", exclude_defaults=not defaults)
+            value = format_1.shortened(value) if in_format_1 else value.model_dump(mode="json")
         if isinstance(value, Input):
             flat[label] = _INPUT
         elif isinstance(value, dict) and value:
@@ -78,7 +86,8 @@ def _settings(step: Step, defaults: bool, without: Collection[str] = ()) -> dict
 
     for field in fields(step):
         value = getattr(step, field.name)
-        if field.name not in ("name", *without) and (defaults or value != field.default):
+        is_left_out = in_format_1 and format_1.was_left_out_of_keys(step.kind, field.name, value)
+        if field.name not in ("name", *without) and not is_left_out:
             walk(field.name, value)
     return flat
 

@@ -54,7 +54,9 @@ class Job:
         assert node.key
         step, digests = node.step, node.input_digests
         states = [
-            fingerprint.key(each, digests, without=each.budget_fields) for each in (step, *step.equivalents())
+            key
+            for each in (step, *step.equivalents())
+            for key in fingerprint.keys(each, digests, without=each.budget_fields)
         ]
         return cls(
             step.with_inputs(lambda label, _: node.known[label]),

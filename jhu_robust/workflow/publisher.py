@@ -40,7 +40,7 @@ class Publisher:
         # Every file is copied before any is renamed, so a full disk leaves the old result whole.
         with ExitStack() as renames:
             for name in outdated:
-                self._keep_if_edited(destination / name, content.checksums[name])
+                self._keep_before_replacing(destination / name, content.checksums[name])
                 aside = renames.enter_context(written_aside(self._run / destination / name))
                 copy_file(content.path / name, aside)
                 if is_private(aside) and (self._run / destination / name).is_file():
@@ -72,16 +72,20 @@ class Publisher:
                 with suppress(OSError):
                     os.removedirs(path.parent)
 
-    def _keep_if_edited(self, name: Path, new_checksum: str) -> None:
+    def _keep_before_replacing(self, name: Path, new_checksum: str) -> None:
+        """A file outside the run's folder, such as a submission, may have been sent, and is always kept."""
         path, record = self._run / name, self._records.get(name.as_posix())
-        if not path.is_file() or (record and record.matches(path)) or sha256(path) == new_checksum:
+        is_ours = bool(record and record.matches(path))
+        if not path.is_file() or (is_ours and not name.is_absolute()) or sha256(path) == new_checksum:
             return
         kept = self._run / _REPLACED / sha256(path)[:12] / path.name
         kept.parent.mkdir(parents=True, exist_ok=True)
         copy_file(path, kept)
-        self.warnings.append(
-            f"{path} had been changed outside this run, and was replaced. The changed file is kept as {kept}."
-        )
+        if not is_ours:
+            self.warnings.append(
+                f"{path} had been changed outside this run, and was replaced. "
+                f"The changed file is kept as {kept}."
+            )
 
     def _outdated(self, destination: Path, content: Content) -> list[str]:
         outdated = []

@@ -1,8 +1,10 @@
 """Why a step has to run."""
 
+from collections.abc import Callable
+
 from jhu_robust.workflow.fingerprint import Fingerprint
 from jhu_robust.workflow.store import Manifest
-from jhu_robust.workflow.survey import Node
+from jhu_robust.workflow.survey import Node, Survey
 
 _MOST_NAMED = 3
 
@@ -21,6 +23,31 @@ def reason_to_run(node: Node, earlier: Manifest | None) -> str:
     return "its inputs are in another order"
 
 
-def _first_few(items: list[str]) -> str:
+def why_it_trains_again(node: Node, survey: Survey, earlier: Callable[[Node], Manifest | None]) -> str | None:
+    """Follows a training's changed inputs back to their first causes. A raised limit only resumes it."""
+    causes, seen, left = [], set(), [node]
+    for each in left:
+        old = earlier(each)
+        new = Fingerprint.of(each.step, each.input_digests)
+        changes = new.own_changes_since(old.fingerprint) if old else []
+        if each is node:
+            causes += [change for change in changes if not change.startswith(node.step.budget_fields)]
+        elif changes:
+            causes.append(f"{each.step.name}: {_first_few(changes)}")
+        for label, source in each.step.inputs.items():
+            if old and label in new.inputs and new.inputs[label] == old.fingerprint.inputs.get(label):
+                continue
+            if not (maker := survey.maker(source)):
+                causes += [f"{each.step.name}: its file has changed"] if old else []
+            elif maker.step not in seen:
+                seen.add(maker.step)
+                left.append(maker)
+    if not causes and node.key and (old := earlier(node)):
+        changes = Fingerprint.of(node.step, node.input_digests).changes_since(old.fingerprint)
+        causes = [change for change in changes if change.startswith("input ")]
+    return _first_few(list(dict.fromkeys(causes)), "; ") if causes else None
+
+
+def _first_few(items: list[str], separator: str = ", ") -> str:
     more = len(items) - _MOST_NAMED
-    return ", ".join(items[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+    return separator.join(items[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")

@@ -14,7 +14,7 @@ from jhu_robust.workflow.budget import Budget
 from jhu_robust.workflow.executors import Executor, Handle, LocalExecutor
 from jhu_robust.workflow.job import Failure, Job
 from jhu_robust.workflow.publisher import Publisher
-from jhu_robust.workflow.reasons import reason_to_run
+from jhu_robust.workflow.reasons import reason_to_run, why_it_trains_again
 from jhu_robust.workflow.status import (
     RunState,
     RunStatus,
@@ -25,7 +25,7 @@ from jhu_robust.workflow.status import (
     write_status,
 )
 from jhu_robust.workflow.step import Bundle, Input, Step, Summary
-from jhu_robust.workflow.store import Store
+from jhu_robust.workflow.store import Manifest, Store
 from jhu_robust.workflow.survey import Memory, Node, Survey
 
 Observer = Callable[[RunStatus], None]
@@ -104,7 +104,7 @@ class _Driver:
         self._pause = _FIRST_POLL_SECONDS
         self._finished: set[str] = set()
         self._failed: dict[str, Failure] = {}
-        self._reasons: dict[Step, str] = {}
+        self._pending: dict[Step, StepStatus] = {}
         self._earlier_keys: dict[str, str | None] = {}
         with suppress(InputError):
             self._earlier_keys = {step.name: step.key for step in read_status(workflow.folder).steps}
@@ -152,7 +152,7 @@ class _Driver:
                 self._publisher.publish(destination, content)
             self._published[destination] = content.digest
         self._survey = survey
-        self._reasons = {}
+        self._pending = {}
 
     def status(self, state: RunState) -> RunStatus:
         steps: dict[Step, StepStatus] = {}
@@ -186,11 +186,12 @@ class _Driver:
             return (
                 replace(done, state="done", notes=node.manifest.notes) if node.key in self._finished else done
             )
-        earlier_key = self._earlier_keys.get(name)
-        if node.step not in self._reasons:
-            earlier = self._store.manifest(earlier_key) if earlier_key else None
-            self._reasons[node.step] = reason_to_run(node, earlier)
-        status = StepStatus(name, "waiting", self._reasons[node.step], earlier_key)
+        if node.step not in self._pending:
+            reason, notes = reason_to_run(node, self._earlier(node)), self._training_again(node)
+            self._pending[node.step] = StepStatus(
+                name, "waiting", reason, self._earlier_keys.get(name), notes=notes
+            )
+        status = self._pending[node.step]
         log = node.key and str(self._store.log(node.key).relative_to(self._workflow.work))
         if node.key in self._failed:
             return replace(status, state="failed", detail=self._failed[node.key].message, log=log)
@@ -211,6 +212,24 @@ class _Driver:
             if check.key in self._failed:
                 return replace(status, state="blocked", detail=f"needs {check.step.name}")
         return status
+
+    def _earlier(self, node: Node) -> Manifest | None:
+        """The last result that this run had for a step of the same name."""
+        if not (key := self._earlier_keys.get(node.step.name)):
+            return None
+        if key not in self._memory.manifests:
+            self._memory.manifests[key] = self._store.manifest(key)
+        return self._memory.manifests[key]
+
+    def _training_again(self, node: Node) -> list[str]:
+        """A training takes hours, so one that has finished before is not repeated without a word."""
+        if not (node.step.budget_fields and self._earlier(node)) or node.manifest:
+            return []
+        if not (causes := why_it_trains_again(node, self._survey, self._earlier)):
+            return []
+        what = "runs again" if node.key else "runs again if its inputs turn out to have changed"
+        kept = self._store.output(self._earlier_keys[node.step.name] or "")
+        return [f"{node.step.name} {what} ({causes}). The earlier training stays in {kept}."]
 
     def _ready(self) -> dict[str, Node]:
         unchecked = self._unchecked_inputs()

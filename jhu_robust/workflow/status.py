@@ -36,7 +36,7 @@ class StepStatus:
     cluster_job: str | None = None
     """The id of the step's Slurm job, which keeps running if the run is stopped."""
     notes: list[str] = field(default_factory=list)
-    """The step's remarks, such as how it read a file. A cached step has none."""
+    """The step's remarks, such as how it read a file or why it trains again. A cached step has none."""
 
 
 @dataclass(frozen=True)

@@ -125,6 +125,15 @@ class Survey:
             self._require_inputs(node)
         return source if node.must_run else None
 
+    def maker(self, source: Input) -> Node | None:
+        """The step that `source` comes from. A user's file has none."""
+        source = self._decided(source)
+        if isinstance(source, Part):
+            return self.maker(source.whole)
+        if isinstance(source, Decision):
+            return self._node(source.choice)
+        return self._node(source) if isinstance(source, Step) else None
+
     def _decided(self, source: Input) -> Input:
         while isinstance(source, Decision):
             choice = self.content(source.choice)
@@ -184,12 +193,13 @@ class Survey:
         return Content(Path(), {}, dict(sorted(found.items())))
 
     def _key(self, step: Step, digests: Mapping[str, str]) -> str:
-        own, store = fingerprint.key(step, digests), self._memory.store
-        for other in step.equivalents():
-            done = store.manifest(key := fingerprint.key(other, digests))
-            if done and other.has_succeeded(done.summary) and not store.manifest(own):
-                return key
-        return own
+        """The first key under which the work is done already, or else the step's own."""
+        for each in (step, *step.equivalents()):
+            for key in fingerprint.keys(each, digests):
+                done = self._memory.store.manifest(key)
+                if done and (each is step or each.has_succeeded(done.summary)):
+                    return key
+        return fingerprint.keys(step, digests)[0]
 
     def _require_inputs(self, node: Node) -> None:
         node.waits_for = [

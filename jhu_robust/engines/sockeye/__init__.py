@@ -26,7 +26,6 @@ class SockeyeEngine(Engine):
             "ensemble",
             "score",
             "muon",
-            "cpu_bfloat16",
             "transparent attention",
             "several devices",
         }

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
+from jhu_robust import format_1
 from jhu_robust.engines import history
 from jhu_robust.engines.history import Checkpoint
 from jhu_robust.engines.jobs import CorpusStatistics, TrainingJob
@@ -18,7 +19,7 @@ from jhu_robust.engines.training.learner import Arrays
 from jhu_robust.errors import EngineError
 from jhu_robust.files import sha256, written_aside
 
-_FORMAT = 1
+_FORMAT = 2
 _STATE = "state.npz"
 _HEADER = "header.json"
 _DAMAGED = "damaged"
@@ -98,8 +99,11 @@ class StateFolder:
             if path.name not in kept:
                 path.unlink()
 
-    def _settings(self) -> object:
-        return self._job.model_dump(mode="json", include={"model", "training"}, exclude_defaults=True)
+    def _settings(self, stored_format: int = _FORMAT) -> object:
+        sections = {"model": self._job.model, "training": self._job.training}
+        if stored_format == format_1.FORMAT:
+            return {name: format_1.shortened(section) for name, section in sections.items()}
+        return {name: section.model_dump(mode="json") for name, section in sections.items()}
 
     def _read_position(self) -> Position | None:
         if not (self.path / _STATE).exists():
@@ -107,7 +111,7 @@ class StateFolder:
         header = _read_header(self.path / _STATE)
         if header["format"] > _FORMAT:
             raise EngineError(f"{self.path} was written by a later release. Upgrade jhu-robust.")
-        if header["settings"] != self._settings():
+        if header["settings"] != self._settings(header["format"]):
             raise EngineError(
                 f"This folder holds a training with other settings. Delete {self.path} to start again."
             )

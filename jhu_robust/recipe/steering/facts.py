@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
-from pydantic_core import to_jsonable_python
 
 from jhu_robust.engines import StoppingSettings, get_engine
 from jhu_robust.recipe.graph.graph import Graph
@@ -19,8 +18,6 @@ from jhu_robust.workflow import package_versions
 Checksum = Callable[[Path], str]
 
 _SHAPE_NO_MODEL = {"label", "optional", "against", "check_languages", "shard_pairs", "test_on"}
-_ONLY_IF_SET = {"based_on", "harden", "lora_rank", "mix_from", "outputs", "reversed"}
-"""The histories of earlier searches lack these keys."""
 _OF_A_SYSTEM = ("text", "model", "training", "decoding")
 
 
@@ -76,16 +73,15 @@ def search_facts(recipe: Recipe, checksum: Checksum | None) -> Facts:
 
 
 def _facts(label: str, section: BaseModel, checksum: Checksum | None) -> Iterator[tuple[str, Any]]:
+    dumped = section.model_dump(mode="json")
     for key, value in section:
         items = value if isinstance(value, tuple) else (value,)
-        if key in _SHAPE_NO_MODEL or (key in _ONLY_IF_SET and not value):
+        if key in _SHAPE_NO_MODEL:
             continue
         if any(isinstance(item, Path) for item in items):
             if checksum:
                 yield f"{label}.{key}", f"a file with the checksum {'+'.join(map(checksum, items))}"
         elif isinstance(value, BaseModel) and key in _OF_A_SYSTEM:
             yield from _facts(f"{label}.{key}", value, checksum)
-        elif isinstance(value, BaseModel):
-            yield f"{label}.{key}", value.model_dump(mode="json", exclude_defaults=True)
         else:
-            yield f"{label}.{key}", to_jsonable_python(value)
+            yield f"{label}.{key}", dumped[key]
