@@ -1,5 +1,6 @@
 """Adaptation without forgetting: weights between those of stage 1 and stage 2 (Wortsman et al. 2022)."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -40,7 +41,7 @@ class ChooseShare(Step):
     validations: tuple[Input, ...]
     unadapted: Input
     """The validation of the system that never saw a second stage."""
-    max_general_loss: float
+    max_general_loss: float | None
 
     def run(self, context: Context) -> Interpolation:
         points: list[InterpolationPoint] = [
@@ -51,12 +52,12 @@ class ChooseShare(Step):
             }
             for share, validation in zip(self.shares, self.validations, strict=True)
         ]
-        limit = max(self.max_general_loss, min(point["general_loss"] for point in points))
+        allowed = math.inf if self.max_general_loss is None else self.max_general_loss
+        limit = max(allowed, min(point["general_loss"] for point in points))
         chosen = max((p for p in points if p["general_loss"] <= limit), key=lambda point: point["merit"])
         if not chosen["share"]:
-            context.warn(
-                "no interpolation with stage 2 improves the validation score without losing more than "
-                f"scoring.max_general_loss ({self.max_general_loss:g} BLEU), so the system keeps the "
-                "weights that it started from."
-            )
+            cause = "did not help on validation data"
+            if any(point["merit"] > chosen["merit"] for point in points):
+                cause = f"loses more on general text than scoring.max_general_loss ({allowed:g} BLEU)"
+            context.warn(f"stage 2 {cause}, so the system keeps the weights that it started from.")
         return {"share": chosen["share"], "max_general_loss": self.max_general_loss, "points": points}

@@ -8,6 +8,7 @@ from typing import cast
 from jhu_robust.evaluation.test_sets import segmenter
 from jhu_robust.files import stored_lines, write_json
 from jhu_robust.metrics import ScoringSettings, corpus_bleu
+from jhu_robust.notices import LOGGER
 from jhu_robust.results.scores import Choice, Role, Validation
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary, package_versions
 
@@ -62,25 +63,50 @@ class ChooseBest(Step):
     needs = BESIDE_DRIVER
 
     validations: dict[str, Input]
-    unadapted: dict[str, Input] | None = None
+    unadapted: dict[str, Input]
     """For each system, the validation of its first stage."""
-    max_general_loss: float = 0.0
+    max_general_loss: float | None
     by_metric: Input | None = None
     """The scores that choose, if they are not BLEU."""
 
     def run(self, context: Context) -> Summary:
         summaries = {name: validation_in(validation) for name, validation in self.validations.items()}
-        too_costly = [
-            name
-            for name, first in (self.unadapted or {}).items()
-            if general_loss(summaries[name], validation_in(first)) > self.max_general_loss
-        ]
+        losses = {n: general_loss(summaries[n], validation_in(first)) for n, first in self.unadapted.items()}
+        limit = self.max_general_loss
+        too_costly = [name for name, loss in losses.items() if limit is not None and loss > limit]
         scores = {name: summary["merit"] for name, summary in summaries.items()}
         if self.by_metric:
             choice = cast(Choice, self.by_metric.summary)
             sign = 1 if choice["metric"]["higher_is_better"] else -1
             scores = {name: sign * score for name, score in choice["scores"].items()}
-        return {"system": max(scores, key=lambda name: (name not in too_costly, scores[name]))}
+        best = max(scores, key=lambda name: (name not in too_costly, scores[name]))
+        if (highest := max(scores, key=scores.__getitem__)) != best:
+            context.warn(
+                f"{highest} has the highest validation score, but loses {losses[highest]:.1f} BLEU on "
+                f"general text, which is more than scoring.max_general_loss ({limit:g}). So {best} is the "
+                "best system. A second stage forgets less with `mix: 1` and `interpolate: true`."
+            )
+        return {"system": best}
+
+
+@dataclass(frozen=True, eq=False)
+class ChooseLengthPenalty(Step):
+    """Takes the penalty with the highest BLEU on all validation sets together, and the first in a tie."""
+
+    kind = "choose-length-penalty"
+    needs = BESIDE_DRIVER
+
+    penalties: tuple[float, ...]
+    validations: tuple[Input, ...]
+
+    def run(self, context: Context) -> Summary:
+        bleu = {
+            p: validation_in(each)["all"] for p, each in zip(self.penalties, self.validations, strict=True)
+        }
+        best = max(bleu, key=bleu.__getitem__)
+        tried = ", ".join(f"{score:.1f} with {penalty:g}" for penalty, score in sorted(bleu.items()))
+        LOGGER.info("The length penalty is %g. The validation BLEU is %s.", best, tried)
+        return {"length_penalty": best}
 
 
 def validation_in(step: Input) -> Validation:

@@ -51,16 +51,6 @@ class Translate(Step):
 
 
 @dataclass(frozen=True, eq=False)
-class TranslateForChoice(Translate):
-    """Translates validation sets whose scores choose what is trained next, as in a search.
-
-    Repairs to translation do not raise its version: a finished search would choose anew, and train again.
-    """
-
-    version = 1
-
-
-@dataclass(frozen=True, eq=False)
 class ScoreTest(Step):
     """Every system on one test set, with the same resamples for all."""
 

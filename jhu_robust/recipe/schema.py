@@ -5,12 +5,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, PlainSerializer, model_validator
 
 from jhu_robust.adaptation.distillation import SHARD_LINES
 from jhu_robust.corpus import CleaningSettings
 from jhu_robust.corpus.settings import CorpusSettings
 from jhu_robust.engines import DecodingSettings, ModelSettings, StoppingSettings, TrainingSettings
+from jhu_robust.engines.settings import BeamSettings
 from jhu_robust.errors import InputError
 from jhu_robust.filtering import EncoderSettings, PairScorer, PassSettings, SelectionSettings
 from jhu_robust.filtering.scoring import PAIR_SCORERS
@@ -75,6 +76,7 @@ _NEEDS = {
     "candidates": "combine",
     "metric": "combine",
 }
+_Weight = Annotated[float, Field(gt=0, le=10**6)]
 _Part = TypeVar("_Part", bound=Settings)
 
 
@@ -86,6 +88,10 @@ def part(section: Settings, wanted: type[_Part]) -> _Part:
 def _switch(value: Any) -> Any:
     """Lets `true` stand for a section with its defaults."""
     return {"true": {}, "false": None}.get(str(value).lower(), value)
+
+
+def _one_or_more(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
 
 
 def _shares(value: Any) -> Any:
@@ -183,10 +189,28 @@ class PublishedSection(Settings):
 
 
 class TextSection(TextSettings):
+    protect: bool = True
+    """Pass links, names, emoji and the like through the model as placeholders."""
+    faithful: bool = True
+    """Prepare training text as the input of a translation is prepared, and keep numbers and words whole in
+    Moses.
+    """
+    inline_casing: bool = True
+    """Lower-case each word, and write its case as a marker after it."""
+    copy_numbers: bool = True
+    """Under `rare_below`, every number counts as rare. Switch it off where a translation must reorder numbers
+    or turn them into words, as with Japanese dates.
+    """
     learn_from: Names = ()
     """The corpora that the subwords are learned from. The default is `train`. Include the in-domain text of a
     later stage.
     """
+
+    @property
+    def to_learn(self) -> TextSettings:
+        """Gives the settings from which a pipeline is learned."""
+        copies = self.copy_numbers and bool(self.rare_below)
+        return part(self, TextSettings).model_copy(update={"copy_numbers": copies})
 
 
 class TrainingNoise(NoiseSettings):
@@ -209,12 +233,21 @@ class TrainingSection(StoppingSettings, TrainingSettings):
     """For a pretrained model, train only additions of this rank to its matrices. Unit: dimensions."""
 
 
-class DecodingSection(DecodingSettings):
+class DecodingSection(BeamSettings):
+    """How a model searches for a translation."""
+
     # The limits stand here, so that a system that was stored with a larger value still opens.
     beam: int = Field(5, gt=0, le=LARGEST_BEAM)
     """The width of the beam search. 1 is greedy decoding. Unit: hypotheses."""
-    length_penalty: float = Field(1.0, ge=0, le=10)
-    """The score of a hypothesis is divided by its length to this power. Unit: exponent."""
+    length_penalty: Annotated[
+        tuple[Annotated[float, Field(ge=0, le=10)], ...],
+        BeforeValidator(_one_or_more),
+        Field(min_length=1),
+        PlainSerializer(lambda values: values[0] if len(values) == 1 else list(values)),
+    ] = (1.0,)
+    """The score of a hypothesis is divided by its length to this power. Of a list, the validation sets choose
+    one for each first stage, which its later stages keep. Unit: exponent.
+    """
     backend: Backend = "auto"
     """What decodes. `auto` is CTranslate2 wherever that can run the system."""
     int8: bool = False
@@ -228,6 +261,11 @@ class DecodingSection(DecodingSettings):
     rare_words: Annotated[tuple[RareWordTreatment, ...], BeforeValidator(listed)] = ("mend", "copy")
     """Under `text.rare_below`, whether unseen words are mended, and whether rare ones are copied."""
 
+    def search(self, length_penalty: float | None = None) -> DecodingSettings:
+        """Gives the settings of the beam search. The default penalty is the first of the list."""
+        penalty = self.length_penalty[0] if length_penalty is None else length_penalty
+        return DecodingSettings(**dict(part(self, BeamSettings)), length_penalty=penalty)
+
 
 class ScoringSection(ScoringSettings):
     baseline: str | None = None
@@ -235,8 +273,10 @@ class ScoringSection(ScoringSettings):
     """
     choose_on: Names = ()
     """The validation sets whose mean score chooses the best system. The default is the in-domain ones."""
-    max_general_loss: AmountOrZero = 0.5
-    """How much a second stage may lose against the first, on any general validation set. Unit: BLEU."""
+    max_general_loss: AmountOrZero | None = 0.5
+    """How much the best system may lose against its first stage, on any general validation set. `null` sets
+    no limit. Unit: BLEU.
+    """
     metrics: MetricNames = STANDARD_METRICS
     """The metrics of the test sets, such as `ter` or `comet`. BLEU and chrF are always computed."""
     choose_by: MetricName = "bleu"
@@ -258,7 +298,7 @@ class SearchSection(SearchSettings):
     """The system that says how the best trials are continued. The default is the first that continues stage
     1.
     """
-    stage_2_inherits: bool = True
+    stage_2_inherits: bool = False
     """Stage 2 takes over a trial's drawn `training` settings, such as its rate, but never its schedule or
     limits.
     """
@@ -297,7 +337,9 @@ class SystemSection(CombinationSettings):
     """
     train: Names = ()
     """The corpora to train on. One that is named twice counts twice."""
-    weights: dict[str, Annotated[float, Field(gt=0, le=10**6)]] = Field(default_factory=dict)
+    weights: Annotated[dict[str, _Weight], BeforeValidator(lambda value: value or {})] = Field(
+        default_factory=dict
+    )
     """How often an epoch holds each pair, by corpus. A fraction is drawn afresh for each epoch. Unit: times.
     """
     continue_from: str | None = None
@@ -322,6 +364,10 @@ class SystemSection(CombinationSettings):
     """Systems with the same `text` section, which are decoded together."""
     combine: Names = ()
     """Systems of any kind, among whose translations one is chosen for each sentence."""
+    method: Literal["mbr", "rescore"] = "rescore"
+    """How `combine` chooses: by the members' mean log-probability per character, or by minimum Bayes risk.
+    The default is `mbr` with a `metric`, a single member, or one that gives no probabilities.
+    """
     metric: MetricName = "chrf"
     """The metric by which `mbr` compares the translations."""
     folder: Path | None = None
@@ -369,6 +415,10 @@ class SystemSection(CombinationSettings):
         """The keys with which a recipe makes this system, as JSON."""
         return self.model_dump(mode="json", exclude_unset=True, exclude={"optional"})
 
+    def in_force(self) -> dict[str, Any]:
+        """The same, with the defaults too."""
+        return keys_in_force(self.model_dump(mode="json"))
+
     def weight(self, corpus: str) -> float:
         return self.weights.get(corpus, 1.0)
 
@@ -394,11 +444,8 @@ class SystemSection(CombinationSettings):
             )
         if self.outputs and self.harden:
             raise ValueError("`harden` cannot go with `outputs`, which are translated already")
-        if not self.train:
-            kind, unused = kinds[0], {"continue_from", "validate_on", "average", "text", "model", "training"}
-        else:
-            kind, unused = "continue_from", {"text", "model"} if self.continue_from else set()
-        if extra := sorted(unused & given):
+        kind = "continue_from" if self.train else kinds[0]
+        if extra := sorted(_unused_keys(self.train, self.continue_from) & given):
             reason = (
                 "takes it from the system it names"
                 if kind in (*_KINDS, "continue_from")
@@ -406,6 +453,19 @@ class SystemSection(CombinationSettings):
             )
             raise ValueError(f"`{extra[0]}` cannot go with `{kind}`, which {reason}")
         return self
+
+
+def keys_in_force(system: dict[str, Any]) -> dict[str, Any]:
+    """Leaves out of a system's full settings those that its kind does not use."""
+    unused = _unused_keys(system.get("train"), system.get("continue_from"))
+    unused |= {key for key, needed in _NEEDS.items() if not system.get(needed)}
+    return {key: value for key, value in system.items() if key not in unused}
+
+
+def _unused_keys(train: object, continue_from: object) -> set[str]:
+    if not train:
+        return {"continue_from", "validate_on", "average", "text", "model", "training"}
+    return {"text", "model"} if continue_from else set()
 
 
 class SubmissionSection(Settings):

@@ -9,6 +9,7 @@ from jhu_robust.errors import InputError
 from jhu_robust.files import require_unused, stored_lines, write_lines
 from jhu_robust.languages import Pair, is_japanese, uses_spaces
 from jhu_robust.metrics.settings import usual_tokenizer
+from jhu_robust.recipe.load.loading import DATA_FOLDER
 
 SCHEMA = Path(__file__).with_name("recipe.schema.json")
 
@@ -34,6 +35,7 @@ def write_starter(pair: Pair, output: Path) -> None:
         source=source,
         target=target,
         file=output.name,
+        folder="" if any(output.parent.glob(f"train.{source}*")) else f"{DATA_FOLDER}/",
         schema=_SCHEMA_COPY,
         spaced=all(map(uses_spaces, pair)) and "ko" not in pair,
         tokenize="char" if is_japanese(pair.target) else usual_tokenizer(pair.target),

@@ -15,7 +15,8 @@ def trade_off_exhibits(results: Results) -> Iterator[Exhibit]:
         points = system["points"]
         losses, scores = [point["general_loss"] for point in points], [point["merit"] for point in points]
         panel.plot(losses, scores, "o-", color=BLUE, label="share of stage 2")
-        panel.axvline(system["max_general_loss"], color="#5c6470", linestyle="--", label="accepted loss")
+        if (limit := system["max_general_loss"]) is not None:
+            panel.axvline(limit, color="#5c6470", linestyle="--", label="accepted loss")
         for point, place in zip(points, zip(losses, scores, strict=True), strict=True):
             panel.annotate(
                 f"{point['share']:.0%}", place, xytext=(7, -11), textcoords="offset points", fontsize=8

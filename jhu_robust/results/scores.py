@@ -137,7 +137,7 @@ class InterpolationPoint(TypedDict):
 class Interpolation(TypedDict):
     share: float
     """The chosen share of the second stage's weights."""
-    max_general_loss: float
+    max_general_loss: float | None
     points: list[InterpolationPoint]
 
 

@@ -13,6 +13,8 @@ from jhu_robust.text.noise.settings import Probability
 from jhu_robust.text.settings import TokenizerName
 
 CHARACTERS = "characters"
+CHARACTERS_PER_TOKEN = 5
+"""A character model's length limits are this many times those of a model of subwords."""
 
 StudyName = Literal["vocabulary", "noise", "domains", "depth"]
 Architecture = Literal["post", "pre", "transparent"]
@@ -120,7 +122,7 @@ class StudySettings(Settings):
     """A space of lists. Every combination is trained for each vocabulary, and the best on validation data is
     kept.
     """
-    character_length: int = Field(5, gt=0, le=100)
+    character_length: int = Field(CHARACTERS_PER_TOKEN, gt=0, le=100)
     """The length limits of a character model. Unit: multiple of the studied system's limits."""
     vocabulary: VocabularyStudy | None = None
     """Compare characters with several vocabulary sizes."""

@@ -25,23 +25,28 @@ _STRETCHED = regex.compile(r"(\p{L})\1{2,}")
 _WORD_OF_PROSE = regex.compile(rf"(?<![_$\\]|\w\.|{LETTER})(?>{WORD.pattern})(?!_|\.\w)")
 
 
-def write_lexicon(path: Path, lines: Iterable[str]) -> None:
-    counts = Counter(_key(word) for line in lines for word in WORD.findall(line))
+def write_lexicon(path: Path, lines: Iterable[str], earlier: Path | None = None) -> None:
+    """A word of the `earlier` lexicon keeps the higher of its counts, so no text is counted twice."""
+    counts = Counter(_read_counts(earlier) if earlier else {})
+    counts |= Counter(_key(word) for line in lines for word in WORD.findall(line))
     write_lines(path, (f"{word}\t{count}" for word, count in counts.most_common()))
 
 
-def read_lexicon(path: Path, rare_below: int) -> "Lexicon":
-    rows = (line.split("\t") for line in stored_lines(path))
-    return Lexicon({word: int(count) for word, count in rows}, rare_below)
+def read_lexicon(path: Path, rare_below: int, copy_numbers: bool = False) -> "Lexicon":
+    return Lexicon(_read_counts(path), rare_below, copy_numbers)
+
+
+def _read_counts(path: Path) -> dict[str, int]:
+    return {word: int(count) for word, count in (line.split("\t") for line in stored_lines(path))}
 
 
 class Lexicon:
-    def __init__(self, counts: Mapping[str, int], rare_below: int) -> None:
-        self._counts, self._rare_below = counts, rare_below
+    def __init__(self, counts: Mapping[str, int], rare_below: int, copy_numbers: bool = False) -> None:
+        self._counts, self._rare_below, self._copy_numbers = counts, rare_below, copy_numbers
         self._mended_word = lru_cache(_CACHED_WORDS)(self._mend_word)
 
     def is_rare(self, word: str) -> bool:
-        return self._counts.get(_key(word), 0) < self._rare_below
+        return (self._copy_numbers and word.isdecimal()) or self._counts.get(_key(word), 0) < self._rare_below
 
     def mended(self, text: str) -> str:
         """A word that training never showed becomes the commonest one that is a single slip away."""

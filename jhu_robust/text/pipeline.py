@@ -1,12 +1,12 @@
 """A language pair's learned text processing, stored as a folder."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
-from jhu_robust.files import sha256, stored_lines, write_lines
+from jhu_robust.files import link_or_copy, sha256, stored_lines, write_lines
 from jhu_robust.languages import Pair
 from jhu_robust.settings import StoredSettings
 from jhu_robust.text.casing import InlineCasing, mark_case
@@ -102,8 +102,8 @@ class TextPipeline:
 
     @cached_property
     def lexicon(self) -> Lexicon | None:
-        rare_below = self.stages.rare_below
-        return read_lexicon(self.folder / _LEXICON, rare_below) if rare_below else None
+        rare_below, copy_numbers = self.stages.rare_below, self.stages.copy_numbers
+        return read_lexicon(self.folder / _LEXICON, rare_below, copy_numbers) if rare_below else None
 
     def hidden_pair(self, source: str, target: str) -> tuple[str, str]:
         """Gives a training pair with its protected spans replaced by placeholders."""
@@ -112,6 +112,12 @@ class TextPipeline:
                 source, target = without_invisible(source), without_invisible(target)
             return self.lexicon.hidden_pair(source, target, self.stages.faithful)
         return self.source.hidden(source), self.target.hidden(target)
+
+    def copy_knowing(self, sources: Iterable[str], folder: Path) -> None:
+        """Copies it into `folder`, with the words of these tokenised lines added to its lexicon."""
+        for name in self.checksums().keys() - {_LEXICON}:
+            link_or_copy(self.folder / name, folder / name)
+        write_lexicon(folder / _LEXICON, sources, self.folder / _LEXICON)
 
     def checksums(self) -> dict[str, str]:
         """Gives the SHA-256 of each of its files, by name."""

@@ -34,6 +34,8 @@ class TextStages(Settings):
     """A source word that is seen less often is rare, and is treated as `decoding.rare_words` says. It needs
     `protect`. Unit: occurrences.
     """
+    copy_numbers: bool = False
+    """Under `rare_below`, every number counts as rare."""
     tags: Names = ()
     """The corpus tags that the system knows. A corpus with another tag goes untagged."""
 

@@ -145,6 +145,21 @@ class LearnSubwords(Step):
 
 
 @dataclass(frozen=True, eq=False)
+class ExtendLexicon(Step):
+    """Without it, the words that a second stage teaches would be copied or mended as if they were unknown."""
+
+    kind = "lexicon"
+
+    text: Input
+    corpora: tuple[Input, ...]
+
+    def run(self, context: Context) -> Summary:
+        sources = chain.from_iterable(stored_lines(corpus.path / SOURCE) for corpus in self.corpora)
+        TextPipeline(self.text.path).copy_knowing(sources, context.output)
+        return {}
+
+
+@dataclass(frozen=True, eq=False)
 class Segment(Step):
     kind = "segment"
     disposable = True

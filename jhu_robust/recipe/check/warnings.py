@@ -46,7 +46,8 @@ def _robustness_warnings(recipe: Recipe) -> Iterator[str]:
     for name in recipe.card.systems if recipe.card else ():
         if name in recipe.left_out:
             yield f"the robustness card leaves out {name}, because this run does not make that system."
-    if recipe.limits_general_loss and not recipe.validation.general:
+    is_adapted = any(system.continue_from for system in recipe.systems.values())
+    if is_adapted and recipe.scoring.max_general_loss is not None and not recipe.validation.general:
         yield "scoring.max_general_loss has no effect without a general validation set."
     if any(system.folder for system in recipe.systems.values()):
         return  # a stored system has tags and training text of its own

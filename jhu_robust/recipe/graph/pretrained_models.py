@@ -85,9 +85,7 @@ def assembled(system: "SystemNode", weights: Input, is_tuned: bool = False) -> S
     """The system's folder holds the model, so it translates where there is no network."""
     assert system.pretrained
     options = system.pretrained.options
-    stored = options.model_dump(
-        mode="json", exclude={"name", "revision", "allow_pickle"}, exclude_defaults=True
-    )
+    stored = options.model_dump(mode="json", exclude={"name", "revision", "allow_pickle"})
     stored |= {"folder": _MODEL_FOLDER} | ({"is_tuned": True} if is_tuned else {})
     if options.name and options.revision:
         stored["origin"] = f"{options.name}@{options.revision}"

@@ -6,13 +6,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, cast
 
-from jhu_robust.engines import DecodingSettings, ModelSettings
+from jhu_robust.engines import ModelSettings
 from jhu_robust.languages import Pair
 from jhu_robust.recipe.graph.node import Node, Reference, reachable
 from jhu_robust.recipe.problems import Key, Problem
-from jhu_robust.recipe.schema import DecodingSection, SystemSection, part
+from jhu_robust.recipe.schema import DecodingSection, SystemSection
 from jhu_robust.system.description import Description
 from jhu_robust.system.hardened import hardening_versions
+from jhu_robust.system.lines import TRANSLATION_VERSION
 from jhu_robust.system.translator import TranslatorAbility
 from jhu_robust.text.hardening.settings import HardenSettings
 from jhu_robust.text.settings import TextStages
@@ -52,7 +53,8 @@ class SystemNode(Node):
 
     def decoder_versions(self) -> dict[str, str]:
         """The versions of all tools that shape its translations."""
-        return self.translator_versions() | (hardening_versions() if self.harden else {})
+        hardening = hardening_versions() if self.harden else {}
+        return {"translation": str(TRANSLATION_VERSION)} | self.translator_versions() | hardening
 
     @abstractmethod
     def plan(self, plans: "SystemPlans") -> Step:
@@ -86,6 +88,11 @@ class SystemNode(Node):
     def written(self) -> dict[str, Any]:
         """The keys with which another recipe makes this very system."""
         return self.section.written()
+
+    def in_force(self) -> dict[str, Any]:
+        """Every setting that it has, as JSON, whether written, inherited or a default."""
+        inherited = {"decoding": self.decoding, "harden": self.harden}
+        return self.section.model_copy(update=inherited).in_force()
 
     @property
     def key(self) -> Key:
@@ -194,13 +201,26 @@ class SystemNode(Node):
     def decoding(self) -> DecodingSection:
         """Unless the recipe says otherwise, a system treats its input as its origin does."""
         own = self.section.decoding
-        origin = self._decoding_origin or own
+        origin = self.parents[0].decoding if self.parents else own
         unsaid = _INHERITED_DECODING - own.model_fields_set
         return own.model_copy(update={key: getattr(origin, key) for key in unsaid})
 
     @property
-    def _decoding_origin(self) -> DecodingSection | Description | None:
-        return self.parents[0].decoding if self.parents else None
+    def length_penalty_chooser(self) -> "SystemNode | None":
+        """The system whose validation chooses this one's length penalty, if there is a choice."""
+        penalties = self.decoding.length_penalty
+        if len(penalties) == 1 or self.decoding.beam == 1 or not self._uses_a_length_penalty:
+            return None
+        # A combination's penalty is an exponent of characters, not of its members' tokens.
+        parent = self.parents[0] if self.parents and not self.section.combine else None
+        is_shared = parent and parent.decoding.length_penalty == penalties
+        return (parent and is_shared and parent.length_penalty_chooser) or self
+
+    @property
+    def _uses_a_length_penalty(self) -> bool:
+        if self.section.based_on:
+            return self.parents[0]._uses_a_length_penalty
+        return bool(self.models or self.pretrained)
 
     @property
     def harden(self) -> HardenSettings | None:
@@ -216,7 +236,7 @@ class SystemNode(Node):
         decoding = self.decoding
         return {
             "name": self.name,
-            "decoding": part(decoding, DecodingSettings),
+            "decoding": decoding.search(),
             "keep_case": decoding.keep_case,
             "rare_words": decoding.rare_words,
             "harden": self.harden,

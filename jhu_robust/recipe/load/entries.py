@@ -29,7 +29,8 @@ class Entry(NamedTuple):
     folder: Path
     """Where a relative path is looked for first."""
     is_default: bool = False
-    """Whether it comes from a preset or from one of the recipes that follow the papers."""
+    """Whether it comes from a preset or a shipped recipe, and so was not written by the user."""
+    is_of_a_preset: bool = False
 
     @property
     def is_override(self) -> bool:

@@ -15,7 +15,7 @@ from jhu_robust.recipe.load.entries import (
     read_entries,
     under,
 )
-from jhu_robust.recipe.load.library import find_preset, find_recipe, follows_a_paper
+from jhu_robust.recipe.load.library import find_preset, find_recipe, is_shipped
 from jhu_robust.recipe.load.refusals import refusal, unknown_keys
 from jhu_robust.recipe.problems import Key
 from jhu_robust.recipe.schema import NAME, SPACE, WITH_PRESETS
@@ -26,6 +26,8 @@ SHORT_FORMS = {"pretrained": "name", "command": "arguments"}
 """For a kind of system, the option that a single value stands for."""
 
 _LEARN_FROM = "learn_from"
+# These name the recipe's corpora, or say which safeguards a paper's row goes without.
+_NOT_OF_A_PRESET = (_LEARN_FROM, "protect", "faithful", "inline_casing")
 _NAMED = ("corpora", "systems", "submissions", "studies")
 _ORIGINS = {"source": "sides", "target": "sides"} | {
     k: k for k in ("file", "monolingual", "catalogue", "generate", "corpus")
@@ -70,7 +72,7 @@ def layered(path: Path, scale: str | None, overrides: Sequence[str]) -> tuple[En
 def _lineage(path: Path, descendants: tuple[Path, ...]) -> list[Entries]:
     if path.resolve() in descendants:
         raise RecipeError(f"{path} extends itself, by way of {descendants[-1]}.")
-    file = as_defaults(read_entries(path)) if follows_a_paper(path) else read_entries(path)
+    file = as_defaults(read_entries(path)) if is_shipped(path) else read_entries(path)
     if ("extends",) not in file:
         return [file]
     extends = file[("extends",)]
@@ -99,9 +101,10 @@ def _refuse_unknown_keys(layer: Entries) -> Entries:
 
 
 def _apply(entries: Entries, layer: Entries) -> None:
-    """A preset starts its section afresh, and so does another kind of origin for a corpus or submission.
+    """Lays one layer over the entries.
 
-    A preset spares earlier overrides, and `learn_from`, which names the recipe's own corpora.
+    A preset replaces what an earlier preset or a shipped recipe has put into its section. Another kind of
+    origin starts a corpus or a submission afresh.
     Keys that are two ways to say one thing, such as a filter's `keep` and `threshold`, displace each other.
     """
     presets: Entries = {}
@@ -109,12 +112,11 @@ def _apply(entries: Entries, layer: Entries) -> None:
         if entry.value == {} and _is_in_short_form(entries, key):
             entries[key], entries[*key, SHORT_FORMS[key[2]]] = entry, entries[key]
         if _is_preset(key):
-            kept = {
-                k: e for k, e in under(entries, key[:-1]).items() if e.is_override or k[-1] == _LEARN_FROM
-            }
+            kept = _outlasting_a_preset(under(entries, key[:-1]))
             drop(entries, key[:-1])
             preset = find_preset(key[-2], _word(entry), entry.folder, entry.place)
-            presets |= as_defaults(_refuse_unknown_keys(read_entries(preset, key[:-1]))) | kept
+            values = as_defaults(_refuse_unknown_keys(read_entries(preset, key[:-1])))
+            presets |= {k: e._replace(is_of_a_preset=True) for k, e in values.items()} | kept
         elif entry.value is not None and _changes_origin(entries, key):
             # A corpus keeps its uses, and a submission its formats: they do not describe the old origin.
             own = [k for k in under(entries, key[:2]) if not _USES.intersection(k[2:3])]
@@ -127,6 +129,10 @@ def _apply(entries: Entries, layer: Entries) -> None:
     for key, entry in layer.items():
         if entry.value is None and len(key) <= 2 and key[0] in _NAMED:
             drop(entries, key)
+
+
+def _outlasting_a_preset(section: Entries) -> Entries:
+    return {key: e for key, e in section.items() if not e.is_default or key[-1] in _NOT_OF_A_PRESET}
 
 
 def _is_in_short_form(entries: Entries, key: Key) -> bool:
@@ -152,15 +158,37 @@ def sections_of(entries: Entries, system: str) -> list[str]:
 
 def _fill_systems(entries: Entries) -> None:
     """The top-level sections are the defaults of each system that has no preset of its own for them."""
+    passed_over: dict[Key, Entry] = {}
     for system in [key for key, entry in entries.items() if key[:-1] == ("systems",) and entry.value == {}]:
         for section in sections_of(entries, system[1]):
             own = (*system, section)
-            filled = moved(entries, (section,), own)
+            filled, stated = moved(entries, (section,), own), under(entries, own)
             if _has(entries, *own, "preset"):
-                filled = under(filled, (*own, _LEARN_FROM))
-            overlay(filled, under(entries, own))
+                preset, top = entries[*own, "preset"], filled
+                filled = {key: entry for key, entry in top.items() if key[-1] in _NOT_OF_A_PRESET}
+                if preset.is_default and not _has(entries, *system, "continue_from"):
+                    # A user does not see this preset, and means the top-level section for every first stage.
+                    filled = _outlasting_a_preset(top)
+                    stated = {k: e for k, e in stated.items() if not (e.is_of_a_preset and k in filled)}
+                passed_over |= {e.written: preset for key, e in top.items() if key not in filled}
+            overlay(filled, stated)
             drop(entries, own)
             entries.update(filled)
+    _refuse_settings_without_effect(entries, passed_over)
+
+
+def _refuse_settings_without_effect(entries: Entries, passed_over: dict[Key, Entry]) -> None:
+    """`passed_over` has the preset that hides each top-level setting from some system."""
+    in_effect = {entry.written for entry in under(entries, ("systems",)).values()}
+    for entry in entries.values():
+        is_setting = entry.value != {} and entry.written[-1:] != ("preset",) and not entry.is_default
+        if is_setting and entry.written in passed_over and entry.written not in in_effect:
+            preset = passed_over[entry.written]
+            raise RecipeError(
+                f"{entry.place}: {'.'.join(entry.written)} has no effect, because every system has a preset "
+                f"or a value of its own, such as {'.'.join(preset.written)} ({preset.place}). "
+                "Write it beside that preset."
+            )
 
 
 def _has(entries: Entries, *key: str) -> bool:

@@ -6,7 +6,7 @@ from jhu_robust.errors import RecipeError, suggestion
 from jhu_robust.files import with_home
 
 _PACKAGE = Path(__file__).parents[2]
-_PAIRS_OF_THE_PAPERS = ("fr-en", "en-fr", "ja-en", "en-ja", "de-en", "en-de")
+_SHIPPED_PAIRS = ("fr-en", "en-fr", "ja-en", "en-ja", "de-en", "en-de")
 
 
 def find_recipe(name: str, near: Path, place: str = "") -> Path:
@@ -17,10 +17,10 @@ def find_preset(section: str, name: str, near: Path, place: str) -> Path:
     return _find(name, _shipped("hparams") / section, near, place, f"{section} preset")
 
 
-def follows_a_paper(recipe: Path) -> bool:
-    """A user's own recipe may lie beside these, since `make` finds it there."""
-    is_shipped = recipe.resolve().parent == _shipped("recipes").resolve()
-    return is_shipped and recipe.stem.removesuffix("-robust") in _PAIRS_OF_THE_PAPERS
+def is_shipped(recipe: Path) -> bool:
+    """A user's own recipe may lie beside the shipped ones, since `make` finds it there."""
+    pair = recipe.stem.removesuffix("-robust").removesuffix("-pretrained")
+    return pair in _SHIPPED_PAIRS and recipe.resolve().parent == _shipped("recipes").resolve()
 
 
 def _shipped(name: str) -> Path:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from jhu_robust.corpus.corpus_file import COMPRESSION_SUFFIXES
 from jhu_robust.errors import InputError
 from jhu_robust.files import data_folder, with_home
 from jhu_robust.metrics.settings import usual_tokenizer
@@ -15,16 +16,19 @@ from jhu_robust.recipe.check.warnings import recipe_warnings
 from jhu_robust.recipe.graph.choosing import choice_problems, with_chosen_studies, with_chosen_systems
 from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.load.entries import Entries, nested, under
+from jhu_robust.recipe.load.fitting import fit_defaults
 from jhu_robust.recipe.load.layering import layered
 from jhu_robust.recipe.load.library import find_recipe
 from jhu_robust.recipe.load.named_models import anchor_model_folders
 from jhu_robust.recipe.load.outside_systems import anchor_outside_systems, with_text_to_mix
 from jhu_robust.recipe.load.refusals import annotation_at, refusal
-from jhu_robust.recipe.load.students import make_students_fast
 from jhu_robust.recipe.problems import Key, Problem, schema_problems
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.schema import RecipeFile
 from jhu_robust.system.kinds import recipe_kinds
+
+DATA_FOLDER = "data"
+"""The folder in which `init`'s recipe looks for its files. `--data` can stand in for it."""
 
 _VARIANT, _LONGEST_VARIANT = re.compile(r"\w[\w.+-]*"), 60
 _PATH_KEYS = {
@@ -64,7 +68,7 @@ def load_recipe(
     entries, scale = layered(path, scale, overrides)
     anchor_outside_systems(entries, data)
     anchor_model_folders(entries, data)
-    make_students_fast(entries)
+    fit_defaults(entries)
     missing = list(_locate_files(entries, data))
 
     def refuse_any(problems: Iterable[Problem]) -> None:
@@ -77,7 +81,8 @@ def load_recipe(
     except ValidationError as error:
         raise refusal(schema_problems(error), entries) from None
     loaded = Recipe.model_validate(
-        content | {"name": path.stem, "scale": scale, "data": data, "variant": variant}
+        content
+        | {"name": path.stem, "file": path.absolute(), "scale": scale, "data": data, "variant": variant}
     )
     loaded = _with_usual_tokenizer(loaded)
     refuse_any(_option_problems(loaded))
@@ -135,8 +140,12 @@ def _locate_files(entries: Entries, data: Path | None) -> Iterator[tuple[Key, Pa
         roots, located = [entry.folder, *([data] if data else [])], []
         for written in map(with_home, names):
             places = list(dict.fromkeys(root / written for root in roots))
-            located.append(str(next(filter(exists, places), places[0])))
-            if not any(map(exists, places)):
+            if data and written.is_relative_to(DATA_FOLDER):
+                places.append(data / written.relative_to(DATA_FOLDER))
+            forms = (Path(f"{place}{suffix}") for place in places for suffix in ("", *COMPRESSION_SUFFIXES))
+            found = next(filter(exists, forms), None)
+            located.append(str(found or places[0]))
+            if not found:
                 hint = "" if data or written.is_absolute() else " If it is in a data folder, give --data."
                 if key[0] == "kytea" and key[1] != "file":
                     hint += " With kytea.model=default it is not needed."

@@ -9,7 +9,8 @@ from jhu_robust.corpus.stored import SOURCE, TARGET
 from jhu_robust.evaluation.choosing_by_metric import ScoreCandidates
 from jhu_robust.evaluation.selection import VALIDATION_FILE, Validate
 from jhu_robust.evaluation.speed import TimeTranslation
-from jhu_robust.evaluation.test_sets import COPY_SOURCE, TESTS, ScoreTest, Translate, TranslateForChoice
+from jhu_robust.evaluation.test_sets import COPY_SOURCE, TESTS, ScoreTest, Translate
+from jhu_robust.evaluation.validation_sets import VALIDATION
 from jhu_robust.metrics import ScoringSettings
 from jhu_robust.metrics.registry import METRICS
 from jhu_robust.recipe.graph.system import SystemNode
@@ -29,8 +30,6 @@ class HeldOutPlans:
         self._sets = {"validation": recipe.validation.roles, "test": recipe.tests.roles}
         self.kytea = systems.kytea if recipe.scoring.needs_kytea(recipe.languages.target) else None
         self._choose_on = recipe.scoring.choose_on or recipe.validation.in_domain or recipe.validation.general
-        interpolates = any(system.interpolate for system in recipe.systems.values())
-        self._trains_on_choices = recipe.search.enabled or bool(recipe.studies) or interpolates
         self.translation = cache(self._translate_sets)
         self.validation = cache(self._validate)
         self._settings = cache(self._settings_file)
@@ -50,21 +49,17 @@ class HeldOutPlans:
         """The same, and its translations of the test sets."""
         return self.validated(system) | self._outputs(system, "test")
 
-    def translate(
-        self, system: str, what: str, sources: dict[str, Input], step: type[Translate] = Translate
-    ) -> Step:
-        folder, versions = (
-            self._systems.system(system),
-            self._systems.graph.systems[system].decoder_versions(),
-        )
-        return step(f"translate {what} with {system}", folder, sources, versions)
+    def translate(self, system: str, what: str, sources: dict[str, Input]) -> Step:
+        versions = self._systems.graph.systems[system].decoder_versions()
+        return Translate(f"translate {what} with {system}", self._systems.system(system), sources, versions)
 
-    def test_sets(self) -> dict[Path, Input]:
-        """Where the test sets are published, as they were translated and scored."""
+    def scored_sets(self) -> dict[Path, Input]:
+        """Where the validation and test sets are published, as they were translated and scored."""
         return {
-            Path(TESTS, f"{name}.{language}"): text
+            Path(folder, f"{name}.{language}"): text
+            for use, folder in (("validation", VALIDATION), ("test", TESTS))
             for side, language in zip((SOURCE, TARGET), self._recipe.languages, strict=True)
-            for name, text in self._sides(self._sets["test"], side).items()
+            for name, text in self._sides(self._sets[use], side).items()
         }
 
     def scores(self, test: str, translations: dict[str, Step], baseline: str) -> Step:
@@ -94,7 +89,7 @@ class HeldOutPlans:
         return ScoreCandidates(
             f"score the validation sets by {scoring.choose_by}",
             scoring.choose_by,
-            {name: self._systems.corpora.read[name] for name in self._choose_on},
+            {name: self._systems.corpora.ready(name) for name in self._choose_on},
             {name: self.translation(name, "validation") for name in systems},
             part(scoring, ScoringSettings),
             self.kytea,
@@ -127,7 +122,7 @@ class HeldOutPlans:
         """The sections that a search has given to a system, and to those that it is built on."""
         lineage = self._systems.graph.systems[system].with_origins if self._recipe.search.enabled else []
         is_written = self._recipe.systems.get
-        return {n.name: n.section.written() for n in reversed(lineage) if n.section is not is_written(n.name)}
+        return {n.name: n.in_force() for n in reversed(lineage) if n.section is not is_written(n.name)}
 
     def _settings_file(self, system: str) -> dict[Path, Input]:
         if not (found := self.found_settings(system)):
@@ -143,11 +138,10 @@ class HeldOutPlans:
         return {Path("outputs", system, f"{name}.{language}"): step / name for name in self._sets[use]}
 
     def _sides(self, sets: Iterable[str], side: str) -> dict[str, Input]:
-        return {name: self._systems.corpora.read[name] / side for name in sets}
+        return {name: self._systems.corpora.ready(name) / side for name in sets}
 
     def _translate_sets(self, system: str, use: str) -> Step:
-        step = TranslateForChoice if use == "validation" and self._trains_on_choices else Translate
-        return self.translate(system, f"{use} sets", self._sides(self._sets[use], SOURCE), step)
+        return self.translate(system, f"{use} sets", self._sides(self._sets[use], SOURCE))
 
     def _validate(self, system: str) -> Step:
         sets, scoring = self._recipe.validation, self._recipe.scoring

@@ -8,6 +8,7 @@ from jhu_robust.corpus.catalogue import load_catalogue
 from jhu_robust.corpus.catalogue.steps import member_files
 from jhu_robust.corpus.steps import ReverseCorpus
 from jhu_robust.corpus.stored import SOURCE
+from jhu_robust.evaluation.selection import ChooseLengthPenalty
 from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.graph.kinds.trained import TrainingNode
 from jhu_robust.recipe.graph.models import ModelsNode, PlannedModels
@@ -18,12 +19,13 @@ from jhu_robust.recipe.plan.text import TextPlans
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.schema import SystemSection
 from jhu_robust.submission.steps import ReadSource
+from jhu_robust.system.assembly import Redescribe
 from jhu_robust.text.kytea.steps import kytea_step
-from jhu_robust.workflow import File, Input, Step
+from jhu_robust.workflow import Decision, File, Input, Step
 
 
 class SystemPlans:
-    """`validation` plans a system's validation, which interpolation needs in order to choose."""
+    """`validation` plans a system's validation, which chooses its length penalty and its interpolation."""
 
     def __init__(self, recipe: Recipe, validation: Callable[[str], Step] | None = None) -> None:
         self._recipe, self._validation = recipe, validation
@@ -36,22 +38,23 @@ class SystemPlans:
         self.pretrained_files = cache(model_files)
         self.submission_source = cache(self._submission_source)
         # By name, because a search adds the same trial again in each round.
-        self._folders: dict[tuple[str, bool], Step] = {}
+        self._folders: dict[tuple[str, bool], Input] = {}
+        self._length_penalties: dict[str, Step] = {}
         self._models: dict[tuple[str, bool], PlannedModels] = {}
 
     @cached_property
     def kytea(self) -> Input:
         return kytea_step(self._recipe.kytea, self._recipe.data)
 
-    def system(self, name: str) -> Step:
+    def system(self, name: str) -> Input:
         return self.folder_of(self.graph.systems[name])
 
     def models(self, name: str) -> PlannedModels:
         return self.models_of(self.graph.systems[name])
 
-    def folder_of(self, node: SystemNode) -> Step:
+    def folder_of(self, node: SystemNode) -> Input:
         if (slot := (node.name, node.is_reverse)) not in self._folders:
-            self._folders[slot] = node.plan(self)
+            self._folders[slot] = self._with_chosen_length_penalty(node, node.plan(self))
         return self._folders[slot]
 
     def models_of(self, node: SystemNode) -> PlannedModels:
@@ -91,6 +94,33 @@ class SystemPlans:
         """Adds a system whose weights are planned already."""
         self.graph.add(name, section)
         self._models[name, False] = models
+
+    def _with_chosen_length_penalty(self, node: SystemNode, assembled: Step) -> Input:
+        """A reverse system has no validation sets, and keeps the first penalty of its list."""
+        chooser = node.length_penalty_chooser
+        if not (chooser and self._validation) or node.is_reverse or node.section.reversed:
+            return assembled
+        variants = {
+            penalty: Redescribe(
+                f"assemble {node.name} with length penalty {penalty:g}",
+                assembled,
+                {"decoding": node.decoding.search(penalty)},
+            )
+            for penalty in node.decoding.length_penalty
+        }
+        if chooser is node:
+            validations = []
+            for penalty, folder in variants.items():
+                self.graph.add(name := f"{node.name} with length penalty {penalty:g}", node.section)
+                self._folders[name, False] = folder
+                validations.append(self.validation(name).summary_only())
+            self._length_penalties[node.name] = ChooseLengthPenalty(
+                f"choose a length penalty for {node.name}", tuple(variants), tuple(validations)
+            )
+        else:
+            self.folder_of(chooser)
+        choice = self._length_penalties[chooser.name]
+        return Decision(choice, lambda found: variants[found["length_penalty"]], "")
 
     def _texts_of_a_student(
         self, teacher: str, is_reverse: bool, train: frozenset[str], shard_lines: int

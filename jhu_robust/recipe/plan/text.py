@@ -1,7 +1,7 @@
 """The steps from a recipe's corpora to the text that a training reads."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -9,12 +9,11 @@ from jhu_robust.recipe.graph.kinds.trained import with_noise
 from jhu_robust.recipe.graph.system import with_direction
 from jhu_robust.recipe.plan.word_lists import word_list
 from jhu_robust.recipe.recipe import Recipe
-from jhu_robust.recipe.schema import SystemSection, part
-from jhu_robust.text import TextSettings
+from jhu_robust.recipe.schema import SystemSection
 from jhu_robust.text.epochs import CorpusUse, EpochSettings
 from jhu_robust.text.noise import NoiseSettings
 from jhu_robust.text.settings import TextStages, TokenizerName
-from jhu_robust.text.steps import LearnSubwords, NoiseSource, Segment, Tokenize
+from jhu_robust.text.steps import ExtendLexicon, LearnSubwords, NoiseSource, Segment, Tokenize
 from jhu_robust.workflow import File, Input, Step
 
 
@@ -59,7 +58,7 @@ class TextPlans:
         return word_list(listed.file, listed.catalogue, self._recipe.data)
 
     def learned(self, name: str, system: SystemSection) -> PlannedText:
-        settings = part(system.text, TextSettings)
+        settings = system.text.to_learn
         names = tuple(sorted(set(system.text.learn_from or system.train)))
         if (settings, names) not in self._texts:
             kytea = self._kytea() if settings.tokenizer == "kytea" else None
@@ -71,6 +70,17 @@ class TextPlans:
             step = LearnSubwords(f"learn subwords for {owner}", self._pair, corpora, settings, kytea)
             self._texts[settings, names] = PlannedText(owner, settings, step, kytea)
         return self._texts[settings, names]
+
+    def continued(self, name: str, system: SystemSection, text: PlannedText) -> PlannedText:
+        """The text processing of a second stage, whose first stage has `text`."""
+        if not text.stages.rare_below:
+            return text
+        names = tuple(sorted(set(system.train)))
+        if (text, names) not in self._texts:
+            corpora = tuple(self._tokenized_for(corpus, text, None) for corpus in names)
+            step = ExtendLexicon(f"count the words for {name}", text.folder, corpora)
+            self._texts[text, names] = replace(text, owner=name, folder=step)
+        return self._texts[text, names]
 
     def stored(self, name: str, stages: TextStages, folder: Input) -> PlannedText:
         """The text processing of a stored system, whose folder holds its KyTea model too."""

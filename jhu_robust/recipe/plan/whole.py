@@ -1,7 +1,6 @@
 """The whole plan of a recipe: each result, and where it belongs."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 
 from jhu_robust.evaluation.results import CollectResults
@@ -83,25 +82,21 @@ class Plan:
     def _outcome(self, systems: list[str], search: SearchOutcome | None, studies: Step | None) -> Bundle:
         systems = list(dict.fromkeys(systems))
         candidates = self._graph.candidates_for_best(systems)
+        validation, nodes = self._held_out.validation, self._graph.systems
         choice = ChooseBest(
             "choose the best system",
-            _summaries({name: self._held_out.validation(name) for name in candidates}),
-            by_metric=self._held_out.scores_that_choose(candidates),
+            _summaries({name: validation(name) for name in candidates}),
+            _summaries({name: validation(nodes[name].first_stage.name) for name in candidates}),
+            self._recipe.scoring.max_general_loss,
+            self._held_out.scores_that_choose(candidates),
         )
-        if self._recipe.limits_general_loss:
-            unadapted = {
-                name: self._held_out.validation(self._graph.systems[name].first_stage.name)
-                for name in candidates
-            }
-            limit = self._recipe.scoring.max_general_loss
-            choice = replace(choice, unadapted=_summaries(unadapted), max_general_loss=limit)
         results = (
             self._results(systems, choice, search.conclusion if search else None, studies) / RESULTS_FILE
         )
         report = WriteReport("write the report", results)
         targets = (
             self._systems(systems)
-            | self._held_out.test_sets()
+            | self._held_out.scored_sets()
             | {
                 Path("systems", BEST): Decision(
                     choice, lambda best: self._plans.system(best["system"]), "copy the best system"

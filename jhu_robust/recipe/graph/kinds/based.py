@@ -35,8 +35,9 @@ class BasedNode(SystemNode):
 
     @property
     def decoding(self) -> DecodingSection:
+        own = self.section.decoding
         return self.parents[0].decoding.model_copy(
-            update=self.section.decoding.model_dump(exclude_unset=True)
+            update={key: getattr(own, key) for key in own.model_fields_set}
         )
 
     def compared_with(self, scored: Sequence[str]) -> str | None:

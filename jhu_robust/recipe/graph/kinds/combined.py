@@ -1,7 +1,7 @@
 """`combine`: a choice among the translations of systems of any kind."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from jhu_robust.engines import get_engine
 from jhu_robust.languages import is_japanese
@@ -29,16 +29,28 @@ class CombinedNode(SystemNode):
         return self.section.combine
 
     @property
+    def method(self) -> str:
+        """Rescoring has given the better translations, so it is the default wherever it is possible."""
+        stated = self.section.model_fields_set
+        if "method" in stated:
+            return self.section.method
+        can_rescore = len(self.parents) > 1 and all(map(_gives_probabilities, self.parents))
+        return "rescore" if can_rescore and "metric" not in stated else "mbr"
+
+    @property
     def in_words(self) -> str:
         by = "" if self.section.metric == "chrf" else f" by {metric_info(self.section.metric)['label']}"
-        return f"{_METHODS[self.section.method]}{by} over {', '.join(self.parent_names)}"
+        return f"{_METHODS[self.method]}{by} over {', '.join(self.parent_names)}"
 
     @property
     def abilities(self) -> frozenset[TranslatorAbility]:
         return Combination.abilities
 
+    def in_force(self) -> dict[str, Any]:
+        return super().in_force() | {"method": self.method}
+
     def translator_versions(self) -> dict[str, str]:
-        versions = package_versions("fastchrf") if self.section.method == "mbr" else {}
+        versions = package_versions("fastchrf") if self.method == "mbr" else {}
         if self._scoring:
             versions = metric_versions([self.section.metric], self._scoring)
         for member in self.parents:
@@ -49,7 +61,7 @@ class CombinedNode(SystemNode):
 
     def problems(self) -> Iterator[Problem]:
         yield from backend_problems(self, self.key)
-        if self.section.method != "mbr" and "metric" in self.section.model_fields_set:
+        if self.method != "mbr" and "metric" in self.section.model_fields_set:
             yield Problem(
                 (*self.key, "metric"),
                 "this key is only for `method: mbr`. Rescoring uses probabilities, not a metric.",
@@ -61,7 +73,7 @@ class CombinedNode(SystemNode):
                     f"cannot be built on '{member.name}', which is itself a combination. "
                     "Name its members instead.",
                 )
-            elif self.section.method == "rescore" and not member.abilities & {"score", "rescore"}:
+            elif self.method == "rescore" and not _gives_probabilities(member):
                 yield Problem(
                     (*self.key, "method"),
                     f"needs probabilities, which '{member.name}' does not give. Use `mbr`.",
@@ -79,6 +91,10 @@ class CombinedNode(SystemNode):
         return scoring.model_copy(update={"tokenize": tokenize})
 
     @property
+    def _uses_a_length_penalty(self) -> bool:
+        return self.method == "rescore"
+
+    @property
     def _inherited_harden(self) -> None:
         """Each member is hardened on its own."""
 
@@ -88,8 +104,12 @@ class CombinedNode(SystemNode):
             models=self.models,
             backend=self.decoding.backend,
             int8=self.decoding.int8,
-            combination=part(self.section, CombinationSettings),
+            combination=part(self.section, CombinationSettings).model_copy(update={"method": self.method}),
             scoring=self._scoring,
             members=len(self.parents),
         )
         return Combine(f"assemble {self.step_name}", description, tuple(map(plans.folder_of, self.parents)))
+
+
+def _gives_probabilities(system: SystemNode) -> bool:
+    return bool(system.abilities & {"score", "rescore"})

@@ -55,8 +55,8 @@ class ContinuedNode(TrainingNode):
     def plan_models(self, plans: "SystemPlans") -> PlannedModels:
         parent = plans.models_of(self.parents[0])
         step = ContinueTrial if self.is_trial else ContinueUnlessTried
-        training = step(**self._training_fields(plans, parent.text), parent=parent.folders[0])
-        trained = self._outcome(training, parent.text)
+        text = plans.texts_of(self).continued(self.step_name, self.section, parent.text)
+        trained = self._outcome(step(**self._training_fields(plans, text), parent=parent.folders[0]), text)
         return self._interpolated(plans, parent.folders[0], trained) if self.section.interpolate else trained
 
     def _needed_abilities(self) -> Mapping[Ability, object]:

@@ -11,9 +11,10 @@ from jhu_robust.files import stored_lines
 from jhu_robust.recipe.graph.models import ModelsNode, PlannedModels
 from jhu_robust.recipe.graph.pretrained_models import PretrainedModel
 from jhu_robust.recipe.problems import Key, Problem
+from jhu_robust.recipe.schema import DecodingSection
 from jhu_robust.system import System
 from jhu_robust.system.assembly import StoreTranslator
-from jhu_robust.system.description import DESCRIPTION_FILE, TEXT, Description, model_folder
+from jhu_robust.system.description import DESCRIPTION_FILE, TEXT, model_folder
 from jhu_robust.system.kinds import has_a_command
 from jhu_robust.system.outputs import SETS
 from jhu_robust.system.outside import is_from_outside
@@ -24,6 +25,8 @@ from jhu_robust.workflow import File, Input, Step
 
 if TYPE_CHECKING:
     from jhu_robust.recipe.plan.systems import SystemPlans
+
+_DECODING_KEYS = ("tag", "keep_case", "rare_words")
 
 
 class StoredNode(ModelsNode):
@@ -138,5 +141,8 @@ class StoredNode(ModelsNode):
         return self._stored.description.harden
 
     @property
-    def _decoding_origin(self) -> Description:
-        return self._stored.description
+    def decoding(self) -> DecodingSection:
+        """It keeps the settings that it was made with, but for those that the recipe states."""
+        stored, own = self._stored.description, self.section.decoding
+        made_with = dict(stored.decoding) | {key: getattr(stored, key) for key in _DECODING_KEYS}
+        return DecodingSection.model_validate(made_with | own.model_dump(exclude_unset=True))

@@ -86,7 +86,6 @@ class TrainingNode(ModelsNode):
         return {
             "train": True,
             "muon": self.section.training.optimizer == "muon",
-            "cpu_bfloat16": self.section.training.cpu_bfloat16,
             "average": self.section.average > 1,
             "transparent attention": self.section.model.transparent_attention,
             "several devices": self.recipe.resources.devices > 1,
