@@ -1,5 +1,5 @@
-# German to English, beyond the papers: docs/robust.md. `low` stays, to compare with. The catalogue has no
-# German from Reddit, so there is no second stage.
+# German to English, beyond the papers: docs/robust.md. The paper's `low` stays, to compare with. The
+# catalogue has no German from Reddit, so there is no second stage.
 extends: de-en
 only: [low, robust, combined]
 studies: null
@@ -11,13 +11,13 @@ systems:
   robust: &robust
     train: [low-train]
     validate_on: [low-valid]
-    average: 3
-    text: &marked {protect: true, inline_casing: true}
-  robust-chars:
+    text: &safe {protect: true, faithful: true, inline_casing: true}
+    decoding: &chosen {length_penalty: [1, 0.6, 1.4]}
+  # A combination gains only from members of similar quality, which a character model is not at this size.
+  robust-sp:
     <<: *robust
-    text: {<<: *marked, preset: characters}
-    model: {max_length: 1250}
-  combined: {combine: [robust, robust-chars], method: rescore}
+    text: {<<: *safe, tokenizer: none, subwords: sentencepiece, allow_smaller: true}
+  combined: {combine: [robust, robust-sp], method: rescore, decoding: *chosen}
 
 search: {stage_1: robust}
 card: {systems: [robust, low]}
@@ -26,8 +26,16 @@ scales:
   demo:
     misspellings: {file: demo-misspellings.de.txt}
     systems:
-      robust-chars: {model: {max_length: 200}}
+      robust: &tiny {text: {rare_below: 3}, model: {norm: pre}, training: {preset: muon-tiny}}
+      robust-sp: {<<: *tiny, text: {rare_below: 3, size: 700}}
   small:
     systems:
-      robust-chars: {model: {max_length: 495}, decoding: {split_above: 150}}
-  paper: {}
+      robust: &small
+        text: {size: 5000, rare_below: 3}
+        model: {norm: pre}
+        training: {preset: muon-minutes, dropout: 0.1}
+      robust-sp: *small
+  paper:
+    systems:
+      robust: &averaged {average: 3}
+      robust-sp: *averaged

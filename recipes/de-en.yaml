@@ -22,7 +22,9 @@ tests:
   in-domain: [low-test]
   general: [wmt-it, wmt-biomedical, newstest2016, europarl-3k, commoncrawl-3k]
 
-text: {preset: moses-bpe, size: 5000}
+# As in the paper, the systems go without our safeguards, so they can lose links, emoji and numbers, and they
+# fail on upper-case text. de-en-robust has the safeguards.
+text: {preset: moses-bpe, size: 5000, protect: false, faithful: false, inline_casing: false}
 model: {preset: gupta-low-resource}
 training: {preset: gupta-low-resource}
 decoding: {beam: 5}

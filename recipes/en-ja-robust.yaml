@@ -8,6 +8,8 @@ scales:
   small:
     corpora: &japanese
       reddit: {catalogue: mtnt-monolingual-ja}
+    systems:
+      robust-sp-1: {text: {size: 3000, target_size: 8000}, training: {decay_updates: 3000}}
 
   # The sizes of en-ja.
   paper:

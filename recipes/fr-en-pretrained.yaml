@@ -15,7 +15,7 @@ validation: {in-domain: [noisy-valid], general: [general-valid]}
 tests: {in-domain: [noisy-test], general: [general-test]}
 
 training: {preset: pretrained}
-decoding: {beam: 4}
+decoding: {beam: 4, length_penalty: [1, 0.6, 1.4]}
 
 systems:
   base: {}
@@ -53,7 +53,7 @@ scales:
       general-test: {generate: {domain: plain, split: test, size: 150}}
       blind: {generate: {domain: chat, split: blind, size: 100}}
     training: {preset: pretrained-cpu, learning_rate: 0.004, batch_tokens: 512, decay_updates: 300, checkpoint_every: 100}
-    decoding: {beam: 2}
+    decoding: {beam: 2, length_penalty: 1}
     systems:
       base: {pretrained: demo}
       adapted: {mix: 1, interpolate: [0.5, 1]}
@@ -76,7 +76,7 @@ scales:
     decoding: {beam: 2}
     systems:
       base: {pretrained: {name: Helsinki-NLP/opus-mt-fr-en, allow_pickle: true}}
-      adapted: {interpolate: [0.5, 1]}
+      adapted: {mix: 0.1, interpolate: [0.5, 0.75, 1]}
     search: *few
     card: null
 

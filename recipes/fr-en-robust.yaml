@@ -1,6 +1,7 @@
-# French to English, beyond the papers: docs/robust.md. `general` and `adapted` stay, to compare with.
+# French to English, beyond the papers: docs/robust.md. `plain` is there to compare with. It trains alike,
+# but processes text and adapts as the paper does.
 extends: fr-en
-only: [adapted, robust, combined]
+only: [plain, robust, combined]
 
 corpora:
   noisy: {tag: reddit}
@@ -8,29 +9,42 @@ corpora:
 
 misspellings: {catalogue: natural-noise-fr}
 decoding: {tag: reddit}
-scoring: {baseline: adapted, max_general_loss: 0.5}
+scoring: {baseline: plain}
 
 systems:
+  plain-1:
+    train: &text [general, news, crawl, giga, un, noisy, noisy-reversed]
+    validate_on: [general-valid]
+    # This switches our safeguards off.
+    text: {protect: false, faithful: false, inline_casing: false, rare_below: 0, learn_from: []}
+  plain:
+    continue_from: plain-1
+    train: [noisy]
+    validate_on: [noisy-valid]
+    training: &continued {preset: jhu-stage-2, learning_rate: 0.0002}
+
   reverse: {optional: true, train: [general, news, noisy, noisy-reversed]}
   robust-1: &stage-1
-    train: &text [general, news, crawl, giga, un, noisy, noisy-reversed]
-    text: &marked {protect: true, inline_casing: true, tags: [reddit, synthetic], learn_from: [general, news, noisy]}
-    against: general
+    train: *text
+    validate_on: [general-valid]
+    text: &tagged {tags: [reddit, synthetic], learn_from: []}
+    against: plain-1
   robust: &stage-2
     continue_from: robust-1
     train: [noisy, reddit]
     weights: {reddit: 0.25}
     mix: 1
     interpolate: true
-    training: {preset: jhu-stage-2, learning_rate: 0.0002}
+    validate_on: [noisy-valid]
+    training: *continued
   robust-bpe-1:
     <<: *stage-1
-    text: {<<: *marked, preset: moses-bpe}
+    text: {<<: *tagged, preset: moses-bpe}
   robust-bpe: {<<: *stage-2, continue_from: robust-bpe-1}
   combined: {combine: [robust, robust-bpe], method: rescore}
 
 search: {stage_1: robust-1}
-card: {systems: [robust, adapted]}
+card: {systems: [robust, plain]}
 
 scales:
   demo:
@@ -38,25 +52,22 @@ scales:
       reddit: {generate: {domain: chat, split: train, size: 1000, seed: 3}}
     misspellings: null
     systems:
-      reverse: {model: {encoder_layers: 1, decoder_layers: 1}, training: {decay_updates: 1000}}
-      robust: &minutes
-        weights: {reddit: 1}
-        interpolate: [0.5, 1]
-        training:
-          {preset: cpu-minutes, learning_rate: 0.004, warmup: 30, decay_updates: 400, checkpoint_every: 100}
-      robust-bpe-1: {text: {size: 700}}
-      robust-bpe: *minutes
+      plain: {training: &tiny-stage-2 {preset: muon-tiny-stage-2}}
+      reverse: {model: {encoder_layers: 1, decoder_layers: 1}}
+      robust: &tiny {weights: {reddit: 1}, interpolate: [0.5, 1], training: *tiny-stage-2}
+      robust-bpe-1: {text: {size: 700, rare_below: 3}}
+      robust-bpe: *tiny
 
   small:
     corpora:
       reddit: {sample: {size: 20000}}
     systems:
-      robust-1:
-        train: &small [general, news, crawl, noisy, noisy-reversed]
-        # A model this small does better to copy a rare word than to guess at it.
-        text: &rare {rare_below: 5, learn_from: []}
-      robust: &continued {training: {preset: cpu-continued}}
-      robust-bpe-1: {train: *small, text: {<<: *rare, size: 4000}}
-      robust-bpe: *continued
+      plain-1: {train: &small-text [general, news, crawl, noisy, noisy-reversed]}
+      plain: {training: &small-stage-2 {preset: cpu-stage-2}}
+      reverse: {training: {preset: muon-minutes}}
+      robust-1: {train: *small-text}
+      robust: &small {interpolate: [0.5, 1], training: *small-stage-2}
+      robust-bpe-1: {train: *small-text, text: {size: 4000, rare_below: 3}}
+      robust-bpe: *small
 
   paper: {}

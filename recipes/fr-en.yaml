@@ -26,14 +26,18 @@ text:
   learn_from: [general, news, noisy]
 model: {preset: jhu-fr-en}
 training: {preset: jhu-fr-en}
-decoding: {beam: 12}
+decoding: {beam: 12, length_penalty: [1, 0.6, 1.4]}
 
 systems:
-  # Table 2. Each row learns its subwords from its own training text.
+  # Table 2. Each row learns its subwords from its own training text. As in the paper, the rows go without
+  # our safeguards, so they can lose links, emoji and numbers, and they fail on upper-case text.
   4-layers:
     <<: &bpe-row
       optional: true
-      text: {preset: moses-bpe, learn_from: []}
+      text:
+        <<: &bare {protect: false, faithful: false, inline_casing: false, rare_below: 0, learn_from: []}
+        preset: moses-bpe
+      decoding: &no-choice {length_penalty: 1}
     label: 4 layers (BPE)
     train: &clean [general, news]
     model: {encoder_layers: 4, decoder_layers: 4}
@@ -48,19 +52,19 @@ systems:
 
   # Table 3, with subword regularisation. The 24k systems are also the last two rows of Table 2.
   sp8k+filter:
-    <<: &sampled {optional: true, training: {sampling: {alpha: 0.5}}}
+    <<: &sampled {optional: true, training: {sampling: {alpha: 0.5}}, decoding: *no-choice}
     train: *filter
-    text: &8k {size: 8000, learn_from: []}
+    text: &8k {<<: *bare, size: 8000}
     against: bpe+filter
   sp8k+both: {<<: *sampled, train: *both, text: *8k, against: sp8k+filter}
-  sp16k+filter: {<<: *sampled, train: *filter, text: &16k {size: 16000, learn_from: []}, against: bpe+filter}
+  sp16k+filter: {<<: *sampled, train: *filter, text: &16k {<<: *bare, size: 16000}, against: bpe+filter}
   sp16k+both: {<<: *sampled, train: *both, text: *16k, against: sp16k+filter}
-  sp24k+filter: {<<: *sampled, train: *filter, text: &24k {size: 24000, learn_from: []}, against: bpe+filter}
+  sp24k+filter: {<<: *sampled, train: *filter, text: &24k {<<: *bare, size: 24000}, against: bpe+filter}
   sp24k+both: {<<: *sampled, train: *both, text: *24k, against: sp24k+filter}
-  sp32k+filter: {<<: *sampled, train: *filter, text: &32k {size: 32000, learn_from: []}, against: bpe+filter}
+  sp32k+filter: {<<: *sampled, train: *filter, text: &32k {<<: *bare, size: 32000}, against: bpe+filter}
   sp32k+both: {<<: *sampled, train: *both, text: *32k, against: sp32k+filter}
 
-  # Ours, after the paper's Japanese systems.
+  # Ours, after the paper's Japanese systems, with the best settings that we know.
   general:
     label: stage 1 (our addition)
     train: *filter
@@ -74,6 +78,8 @@ systems:
     label: continued training (our addition)
     continue_from: general
     train: [noisy]
+    mix: 1
+    interpolate: true
     validate_on: [noisy-valid]
     training: {preset: jhu-stage-2, learning_rate: 0.0002}
   adapted-2: {<<: *adapted, continue_from: general-2}
@@ -107,32 +113,31 @@ scales:
       general-test: {generate: {domain: plain, split: test, size: 300}}
       blind: {generate: {domain: chat, split: blind, size: 100}}
     filtering: {keep: 0.5}
-    text: {size: 900}
+    text: {size: 900, rare_below: 3}
     model: {preset: tiny}
-    training: {preset: cpu-minutes, decay_updates: 1600}
-    decoding: {beam: 4}
+    training: {preset: muon-tiny, checkpoint_every: 50}
+    decoding: {beam: 4, length_penalty: [1, 1.4]}
     systems:
+      # The paper's rows train with Adam.
       4-layers:
-        text: &demo-bpe {size: 700}
+        text: {size: 700}
         model: &shallow {encoder_layers: 1, decoder_layers: 1}
-        training: {decay_updates: 1000}
-      6-layers: {text: *demo-bpe}
-      bpe+mtnt: {text: *demo-bpe}
-      bpe+filter: {text: *demo-bpe}
-      bpe+both: {text: *demo-bpe}
-      sp8k+filter: &600 {text: {size: 600}}
+        training: {preset: cpu-minutes, decay_updates: 1000}
+      6-layers: &demo-bpe {text: {size: 700}, training: &adam {preset: cpu-minutes, decay_updates: 1600}}
+      bpe+mtnt: *demo-bpe
+      bpe+filter: *demo-bpe
+      bpe+both: *demo-bpe
+      sp8k+filter: &600 {text: {size: 600}, training: &sampled-adam {<<: *adam, sampling: {alpha: 0.5}}}
       sp8k+both: *600
-      sp16k+filter: &700 {text: {size: 700}}
+      sp16k+filter: &700 {text: {size: 700}, training: *sampled-adam}
       sp16k+both: *700
-      sp24k+filter: &800 {text: {size: 800}}
+      sp24k+filter: &800 {text: {size: 800}, training: *sampled-adam}
       sp24k+both: *800
-      sp32k+filter: &900 {text: {size: 900}}
+      sp32k+filter: &900 {text: {size: 900}, training: *sampled-adam}
       sp32k+both: *900
-      adapted: &minutes-continued
-        training: {preset: cpu-minutes, learning_rate: 0.004, warmup: 30, decay_updates: 400, checkpoint_every: 50}
-        average: 2
-      adapted-2: *minutes-continued
-    search: {space: {preset: tiny}, trials: 8, batch: 4, rungs: [0.125, 0.375], stage_2_inherits: false}
+      adapted: &tiny-stage-2 {training: {preset: muon-tiny-stage-2}, interpolate: [0.5, 1]}
+      adapted-2: *tiny-stage-2
+    search: {space: {preset: tiny}, trials: 8, batch: 4, rungs: [0.22, 0.44]}
     submissions:
       blind: {corpus: blind}
     # One thread for each step gives the same figures whatever order the steps start in.
@@ -141,33 +146,36 @@ scales:
   # Tatoeba stands in for Europarl, and Common Crawl is the one filtered corpus: a sixth of the download.
   small:
     corpora:
-      general: {catalogue: tatoeba-fr, sample: {size: 60000}}
-      news: {sample: {size: 20000}}
+      general: {catalogue: tatoeba-fr, sample: {size: 120000}}
+      news: {sample: {size: 180000}}
       crawl: {sample: {size: 40000}}
     filtering: {keep: 0.5}
-    text: {size: 4000}
+    # A model this small does better to copy a rare word or a number than to guess at it.
+    text: {size: 4000, rare_below: 3}
     model: {preset: small}
-    training: {preset: cpu-half-hour}
-    decoding: {beam: 5, split_above: 30}
+    training: {preset: muon-hour}
+    decoding: {beam: 5, split_above: 30, length_penalty: [1, 1.4, 1.8, 2.2]}
     systems:
-      4-layers: {text: &small-bpe {size: 4000}, model: *shallow, training: {decay_updates: 5000}}
-      6-layers: {text: *small-bpe}
-      bpe+mtnt: {text: *small-bpe}
-      bpe+filter: {text: *small-bpe, train: &small-filter [general, news, crawl]}
-      bpe+both: {text: *small-bpe, train: &small-both [general, news, crawl, noisy, noisy-reversed]}
-      sp8k+filter: {text: {size: 1000}, train: *small-filter}
-      sp8k+both: {text: {size: 1000}, train: *small-both}
-      sp16k+filter: {text: {size: 2000}, train: *small-filter}
-      sp16k+both: {text: {size: 2000}, train: *small-both}
-      sp24k+filter: {text: {size: 3000}, train: *small-filter}
-      sp24k+both: {text: {size: 3000}, train: *small-both}
-      sp32k+filter: {text: {size: 4000}, train: *small-filter}
-      sp32k+both: {text: {size: 4000}, train: *small-both}
+      4-layers: {text: {size: 4000}, model: *shallow, training: {preset: cpu-half-hour, decay_updates: 5000}}
+      6-layers: &small-bpe {text: {size: 4000}, training: {preset: cpu-half-hour}}
+      bpe+mtnt: *small-bpe
+      bpe+filter: {<<: *small-bpe, train: &small-filter [general, news, crawl]}
+      bpe+both: {<<: *small-bpe, train: &small-both [general, news, crawl, noisy, noisy-reversed]}
+      sp8k+filter:
+        <<: &1000 {text: {size: 1000}, training: &small-adam {preset: cpu-half-hour, sampling: {alpha: 0.5}}}
+        train: *small-filter
+      sp8k+both: {<<: *1000, train: *small-both}
+      sp16k+filter: {text: {size: 2000}, training: *small-adam, train: *small-filter}
+      sp16k+both: {text: {size: 2000}, training: *small-adam, train: *small-both}
+      sp24k+filter: {text: {size: 3000}, training: *small-adam, train: *small-filter}
+      sp24k+both: {text: {size: 3000}, training: *small-adam, train: *small-both}
+      sp32k+filter: {text: {size: 4000}, training: *small-adam, train: *small-filter}
+      sp32k+both: {text: {size: 4000}, training: *small-adam, train: *small-both}
       general: {train: *small-filter}
       general-2: {train: *small-filter}
-      adapted: {training: {preset: cpu-continued}}
-      adapted-2: {training: {preset: cpu-continued}}
-    search: {space: {preset: small}, trials: 8, batch: 4, rungs: [0.07, 0.2], stage_2_inherits: false}
+      adapted: &small-stage-2 {training: {preset: cpu-stage-2}, interpolate: [0.5, 1]}
+      adapted-2: *small-stage-2
+    search: {space: {preset: small}, trials: 8, batch: 4, rungs: [0.14, 0.28]}
     resources: {threads: 1}
 
   paper:

@@ -1,5 +1,5 @@
-# Japanese to English, beyond the papers: docs/robust.md. `general` and `adapted` stay, to compare with.
-# SEARCH=1 searches over `robust-1`.
+# Japanese to English, beyond the papers: docs/robust.md. `general` and `adapted` are there to compare with.
+# They train alike, but process text and adapt as the paper does. SEARCH=1 searches over `robust-1`.
 extends: ja-en
 only: [adapted, robust, combined]
 
@@ -7,14 +7,17 @@ corpora:
   noisy: {tag: reddit}
   reddit: {catalogue: mtnt-monolingual-en, back_translate: reverse, tag: synthetic}
 
-decoding: {tag: reddit}
+decoding: {tag: reddit, length_penalty: [1, 0.6, 1.4]}
 scoring: {baseline: adapted, max_general_loss: 0.5}
 
 systems:
-  reverse: {optional: true, train: &text [general, ted, jesc, noisy]}
+  reverse:
+    optional: true
+    train: &text [general, ted, jesc, noisy]
+    text: &safe {protect: true, faithful: true, inline_casing: true, copy_numbers: false}
   robust-1: &stage-1
     train: *text
-    text: &marked {protect: true, inline_casing: true, tags: [reddit, synthetic]}
+    text: &tagged {<<: *safe, tags: [reddit, synthetic]}
     against: general
   robust: &stage-2
     continue_from: robust-1
@@ -26,35 +29,47 @@ systems:
     training: {preset: jhu-stage-2}
   robust-sp-1:
     <<: *stage-1
-    text: {<<: *marked, preset: sentencepiece}
+    text: {<<: *tagged, preset: sentencepiece}
   robust-sp: {<<: *stage-2, continue_from: robust-sp-1}
   combined: {combine: [robust, robust-sp], method: rescore}
 
-search: {enabled: false, stage_1: robust-1}
+search: {enabled: false, stage_1: robust-1, stage_2_inherits: false}
 card: {systems: [robust, adapted]}
 
 scales:
   demo:
     corpora:
       reddit: {generate: {domain: chat, split: train, size: 1000, seed: 3}}
+    training: {preset: muon-tiny, checkpoint_every: 50}
+    decoding: {length_penalty: [1, 1.4]}
     systems:
-      reverse: {train: &demo [general, noisy], training: {decay_updates: 600}}
-      robust-1: {train: *demo}
-      robust: &minutes
-        weights: {reddit: 1}
-        interpolate: [0.5, 1]
-        training: {preset: cpu-minutes, learning_rate: 0.003, warmup: 20, decay_updates: 200, checkpoint_every: 50}
-      robust-sp-1: {train: *demo, text: {size: 1200}}
-      robust-sp: *minutes
+      adapted: {training: &tiny-stage-2 {preset: muon-tiny-stage-2}}
+      reverse: {train: &demo [general, noisy], training: {decay_updates: 300}}
+      robust-1: {train: *demo, text: {rare_below: 3}}
+      robust: &tiny {weights: {reddit: 1}, interpolate: [0.5, 1], training: *tiny-stage-2}
+      robust-sp-1: {train: *demo, text: {size: 1200, rare_below: 3}}
+      robust-sp: *tiny
 
   small:
     corpora:
+      general: {sample: {size: 150000}}
+      # All input gets the tag, so all everyday text has it. Otherwise the tag would hide what that text taught.
+      tatoeba: {sample: {size: 60000}, tag: reddit}
+      jesc: {sample: {size: 100000}, tag: reddit}
       reddit: {sample: {size: 20000}}
+    training: {preset: muon-hour, decay_updates: 3000, checkpoint_every: 600}
+    decoding: {beam: 10, split_above: 15, length_penalty: [1, 1.5, 2]}
     systems:
-      reverse: &small {train: [general, tatoeba, jesc, noisy]}
-      robust-1: *small
-      robust: &continued {weights: {reddit: 0.25}, training: {preset: cpu-continued}}
-      robust-sp-1: {<<: *small, text: {size: 8000}}
-      robust-sp: *continued
+      adapted: {training: &small-stage-2 {preset: cpu-stage-2}}
+      reverse: {train: &small-text [general, tatoeba, jesc, noisy], training: {preset: muon-minutes}}
+      robust-1: {train: *small-text, text: {rare_below: 3}}
+      robust: &small {weights: {reddit: 0.25}, interpolate: [0.5, 1], training: *small-stage-2}
+      robust-sp-1:
+        train: *small-text
+        # Rare kanji, which stray into the English side too, are spelled as bytes.
+        text: {shared: false, size: 8000, target_size: 3000, character_coverage: 0.998, rare_below: 3}
+        # The smaller target vocabulary makes each update quicker.
+        training: {decay_updates: 4200}
+      robust-sp: *small
 
   paper: {}

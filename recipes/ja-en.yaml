@@ -21,7 +21,10 @@ tests: {in-domain: [noisy-test], general: [general-test]}
 # To train a KyTea model from, if its default one cannot be had.
 kytea: {catalogue: kftt-segmented}
 
-text: {preset: kytea-bpe}
+# As in the paper, the systems go without our safeguards. They can lose links, emoji and numbers, and the best
+# one is chosen however much general text it has forgotten. ja-en-robust has the safeguards.
+text: {preset: kytea-bpe, protect: false, faithful: false, inline_casing: false}
+scoring: {max_general_loss: null}
 model: {preset: jhu-ja-en}
 training: {preset: jhu-stage-1}
 decoding: {beam: 5}
@@ -71,7 +74,7 @@ scales:
       general: {train: [general, noisy]}
       adapted:
         training: {preset: cpu-minutes, learning_rate: 0.003, warmup: 20, decay_updates: 200, checkpoint_every: 50}
-    search: {space: {preset: tiny}, trials: 8, batch: 4, rungs: [0.17, 0.33], stage_2_inherits: false}
+    search: {space: {preset: tiny}, trials: 8, batch: 4, rungs: [0.17, 0.33]}
     submissions:
       blind: {corpus: blind}
     resources: {threads: 1}
@@ -92,7 +95,9 @@ scales:
     systems:
       general: {train: [general, tatoeba, jesc, noisy]}
       adapted: {training: {preset: cpu-continued}}
-    search: {space: {preset: small}, trials: 8, batch: 4, rungs: [0.1, 0.3], stage_2_inherits: false}
+    search: {space: {preset: small}, trials: 8, batch: 4, rungs: [0.1, 0.3]}
     resources: {threads: 1}
 
-  paper: {}
+  paper:
+    # As in the paper, stage 2 runs at each trial's own learning rate.
+    search: {stage_2_inherits: true}

@@ -6,4 +6,4 @@ feed_forward: 192
 heads: 4
 tying: all
 embedding_init: normal
-max_length: 64
+max_length: 99

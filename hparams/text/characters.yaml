@@ -1,4 +1,4 @@
-# One token for each character of the raw text. Raise model.max_length to match, about fivefold.
+# One token for each character of the raw text. Length limits that you have not set yourself become five times as high.
 tokenizer: none
 subwords: characters
 shared: true

@@ -10,3 +10,4 @@ adam_betas: [0.9, 0.98]
 dropout: 0.0
 label_smoothing: 0.0
 checkpoint_every: 400
+cpu_bfloat16: true

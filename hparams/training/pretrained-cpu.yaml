@@ -10,3 +10,4 @@ dropout: 0.0
 label_smoothing: 0.0
 checkpoint_every: 125
 keep_best: 1
+cpu_bfloat16: true
