@@ -1,6 +1,7 @@
 """Records what the checked-out commit promises: `python -m tests.release.record tests/release/COMMIT`.
 
-Run it once, on the released commit. The models learn from generated text.
+Run it once, on the released commit. Then add the commit to `stored.RELEASES`, and delete the `interface.txt`
+of the release before. The models learn from generated text.
 """
 
 import json
@@ -16,10 +17,12 @@ from jhu_robust.corpus.demo import generate
 from jhu_robust.files import remove, write_json, write_lines
 from jhu_robust.languages import Pair
 from jhu_robust.system import wrap_model
+from tests.pretrained.models import build
 from tests.release import interface, stored
 
 # Their versions are in cache keys, but are not pinned.
 UNPINNED = ("ctranslate2", "fastchrf", "kytea", "py3langid", "sacrebleu", "sacremoses", "sentencepiece")
+UNPINNED += ("subword-nmt", "transformers", "wordfreq")
 ONLY_GENERAL = ("--set=only=[general]", "--set=card=null", "--set=studies=null")
 
 
@@ -31,13 +34,7 @@ def program(folder, *arguments):
 def run(folder, name, *options):
     folder.mkdir(exist_ok=True)
     shutil.copy(Path(__file__).with_name(f"{name}.yaml"), folder)
-    program(folder, "run", f"{name}.yaml", *options)
-    # These name the folder in which the run took place.
-    for private in ("work/cache/logs", "work/cache/locks", "work/cache/digests.json"):
-        remove(folder / private)
-    for file in folder.glob("work/*-demo/.*.json"), folder.glob("work/*-demo/status.json"):
-        for each in file:
-            each.write_text(each.read_text().replace(str(folder), "/elsewhere"))
+    program(folder, "run", f"{name}.yaml", "--allow-commands", *options)
 
 
 def write_command_inputs(folder):
@@ -55,6 +52,72 @@ def keep_trainings(folder, kept=()):
         remove(training)
 
 
+def record_resumable(folder):
+    """Only the training of the system `general` keeps its state."""
+    run(folder, folder.name, *ONLY_GENERAL)
+    resumable = list(folder.glob("work/cache/trainings/*"))
+    remove(folder / f"work/{folder.name}-demo")
+    remove(folder / "submissions")
+    run(folder, folder.name)
+    keep_trainings(folder, resumable)
+    write_command_inputs(folder)
+
+
+def record_search(folder):
+    """The search begins a second study, and then grows."""
+    narrower = "--set=search.space.training.learning_rate=[0.001, 0.02, 0.04]"
+    run(folder, "search", narrower, "--set=decoding.beam=1")
+    run(folder, "search", narrower)
+    run(folder, "search")
+    keep_trainings(folder)
+
+
+def record_outside(folder):
+    """The model is a random one that has learned a little, so that its translations end."""
+    draft = folder.with_name("draft")
+    for each in draft, folder:
+        write_lines(each / "test.fr", filter(None, stored.LINES["fr"]))
+        write_lines(each / "test.en", ["The cat sleeps.", "MARY LIKES THE GARDEN 😂", "i see paul", "Where?"])
+        write_lines(each / "theirs.en", ["The cat is asleep.", "Mary likes it", "I see Paul.", "Where?"])
+    build("marian", draft / "model")
+    longer = ["--set=systems.tuned.training.lora_rank=null", "--set=systems.tuned.training.max_updates=400"]
+    run(draft, "outside", "--set=only=[tuned]", *longer)
+    (model,) = draft.glob("work/outside-demo/systems/tuned/files/folder/*")
+    shutil.copytree(model, folder / "model")
+    run(folder, "outside")
+
+
+def record_wrapped(folder):
+    general = folder.with_name("systems") / "work/systems-demo/systems/general"
+    wrap_model(general / "models/1", [general / "text/shared.bpe"], "fr-en", folder / "wrapped")
+    model = folder.with_name("outside") / "model"
+    program(folder, "wrap", model, "--pair=fr-en", "--harden", "--set=beam=2", "-o", "pretrained")
+
+
+def record_mxnet(folder):
+    draft = folder.with_name("on-mxnet")
+    run(draft, "systems", *ONLY_GENERAL, "--set=engine=mxnet")
+    shutil.copytree(draft / "work/systems-demo/systems/general", folder / "general")
+
+
+RECORDERS = {
+    "systems": record_resumable,
+    "robust": record_resumable,
+    "search": record_search,
+    "outside": record_outside,
+    "wrapped": record_wrapped,
+    "mxnet": record_mxnet,
+}
+
+
+def remove_local_paths(folder):
+    for private in ("work/cache/logs", "work/cache/locks", "work/cache/digests.json"):
+        remove(folder / private)
+    for file in filter(Path.is_file, folder.rglob("*")):
+        if bytes(folder) in (content := file.read_bytes()):
+            file.write_bytes(content.replace(bytes(folder), stored.ELSEWHERE.encode()))
+
+
 def pack(folder, archive):
     def anonymous(member):
         member.uid, member.gid, member.uname, member.gname = 0, 0, "", ""
@@ -66,26 +129,13 @@ def pack(folder, archive):
 
 def record(output, scratch):
     write_lines(output / "interface.txt", sorted(interface.facts()))
-    write_json(output / "tools.json", {name: version(name) for name in (*UNPINNED, "subword-nmt")})
-    run(scratch / "systems", "systems", *ONLY_GENERAL)
-    resumable = list(scratch.glob("systems/work/cache/trainings/*"))
-    remove(scratch / "systems/work/systems-demo")
-    for name in stored.RUNS:
-        run(scratch / name, name)
-        keep_trainings(scratch / name, resumable)
-    write_command_inputs(scratch / "systems")
-
-    systems = scratch / "systems/work/systems-demo/systems"
-    subwords = [systems / "general/text/shared.bpe"]
-    wrap_model(systems / "general/models/1", subwords, "fr-en", scratch / "wrapped/wrapped")
-    run(scratch / "on-mxnet", "systems", *ONLY_GENERAL, "--set=engine=mxnet")
-    shutil.copytree(scratch / "on-mxnet/work/systems-demo/systems/general", scratch / "mxnet/general")
-
+    write_json(output / "tools.json", {name: version(name) for name in UNPINNED})
     behaviour = {}
-    for name in (*stored.RUNS, "wrapped", "mxnet"):
-        folder = scratch / name
-        found = folder.glob("work/*-demo/systems/*" if name in stored.RUNS else "*")
-        behaviour[name] = {str(each.relative_to(folder)): stored.behaviour(each) for each in sorted(found)}
+    for name, recorder in RECORDERS.items():
+        recorder(folder := scratch / name)
+        found = sorted(folder.glob("work/*-demo/systems/*" if name in stored.RUNS else "*"))
+        behaviour[name] = {str(each.relative_to(folder)): stored.behaviour(each) for each in found}
+        remove_local_paths(folder)
         pack(folder, output / f"{name}.tar.xz")
     write_json(output / "behaviour.json", behaviour)
     printed = {name: program(scratch / "systems", *each) for name, each in stored.JSON_COMMANDS.items()}

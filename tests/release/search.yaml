@@ -18,9 +18,9 @@ systems:
   adapted: {continue_from: general, train: [general], training: {decay_updates: 30}}
 search:
   enabled: true
-  space: {training: {learning_rate: [0.001, 0.02, 0.04]}}
+  space: {training: {learning_rate: [0.001, 0.01, 0.02, 0.04]}}
   sampler: grid
-  trials: 3
+  trials: 4
   rungs: [0.4]
   top: 2
   ensemble: 2

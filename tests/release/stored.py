@@ -7,8 +7,11 @@ from pathlib import Path
 
 from jhu_robust.system import System
 
-RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/interface.txt"))
-RUNS = ("systems", "search")
+RELEASES = [Path(__file__).with_name(commit) for commit in ("b7d3265", "ed3ae0a")]
+"""The oldest comes first."""
+RUNS = ("systems", "robust", "search", "outside")
+ELSEWHERE = "/elsewhere"
+"""In an archive, this stands for the folder in which the run took place."""
 
 LINES = {
     "fr": ["Le chat dort.", "", "MARIE AIME LE JARDIN 😂", "je vois https://example.org/a et paul", "Où ?"],
@@ -39,11 +42,11 @@ def recorded(release, name):
 
 def behaviour(folder):
     """What a system does with the same few lines."""
-    system = System(folder, threads=1)
+    system = System(folder, threads=1, allow_commands=True)
     lines = LINES[system.pair.source]
     found = {"name": system.name, "pair": str(system.pair), "translations": list(system.translate(lines))}
     found["pieces"] = [system.pieces(line) for line in lines]
-    if len(system.description.models) == 1:
+    if "score" in system.translator.abilities:
         (found["loss"],) = system.score([(lines[0], "The cat sleeps.")])
     return found
 

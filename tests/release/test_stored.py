@@ -15,15 +15,32 @@ from tests.end_to_end.searching import studies
 from tests.engines.stock import installed
 from tests.release import stored
 
-pytestmark = pytest.mark.parametrize("release", stored.RELEASES, ids=lambda release: release.name)
+FIRST, LATEST = stored.RELEASES[0], stored.RELEASES[-1]
+ARCHIVES = [(release, name) for release in stored.RELEASES for name in stored.recorded(release, "behaviour")]
 
 # Running these again writes every published JSON file anew, from the stored translations.
 WRITERS_OF_JSON = (
     "system|combination|validate|score|choose|conclude|gather|cards|scores|select|results|package"
 )
 
+WEIGHTS = ("params.best", "model.safetensors")
+
 # A corrected fault: these lines hold two sentences, and the release's translations lost the second.
 CORRECTED_LINES = {("noisy-test", 4), ("noisy-test", 5)}
+
+
+def for_each(archives):
+    cases = [
+        pytest.param(
+            release, name, id=f"{release.name}-{name}", marks=[pytest.mark.mxnet] * (name == "mxnet")
+        )
+        for release, name in archives
+    ]
+    return pytest.mark.parametrize(("release", "name"), cases)
+
+
+def for_releases(*releases):
+    return pytest.mark.parametrize("release", releases, ids=lambda release: release.name)
 
 
 @pytest.fixture
@@ -54,7 +71,7 @@ def uncorrected_scores(results):
     return [each["bleu"] for each in results["scores"] if each["test"] not in dict(CORRECTED_LINES)]
 
 
-@pytest.mark.parametrize("name", [*stored.RUNS, "wrapped", pytest.param("mxnet", marks=pytest.mark.mxnet)])
+@for_each(ARCHIVES)
 def test_each_kind_of_system_translates_and_scores_as_it_did(release, name, tmp_path):
     installed("mxnet" if name == "mxnet" else "sockeye")
     stored.unpack(release, name, tmp_path)
@@ -66,13 +83,13 @@ def test_each_kind_of_system_translates_and_scores_as_it_did(release, name, tmp_
         assert now == then, folder
 
 
-@pytest.mark.parametrize("name", stored.RUNS)
+@for_each((release, name) for release, name in ARCHIVES if name in stored.RUNS)
 def test_a_run_opens_whole_trains_nothing_and_keeps_its_json_fields(
     release, name, released_tools, cli, tmp_path
 ):
     run = stored.unpack(release, name, tmp_path) / f"work/{name}-demo"
     results, fields = read_results(run), stored.published_fields(tmp_path)
-    weights = {file: sha256(file) for file in run.glob("systems/**/params.best")}
+    weights = {file: sha256(file) for file in run.glob("systems/**/*") if file.name in WEIGHTS}
     translations = translations_in(run)
     assert results["best"] in score_table_text(results)
     assert read_status(run).state == "finished"
@@ -81,7 +98,7 @@ def test_a_run_opens_whole_trains_nothing_and_keeps_its_json_fields(
         if re.fullmatch(WRITERS_OF_JSON, manifest.stem.rpartition("-")[0]):
             manifest.unlink()
     remove(run / "results.json")
-    log = cli("run", f"{name}.yaml", "--verbose", cwd=tmp_path).stderr
+    log = cli("run", f"{name}.yaml", "--verbose", "--allow-commands", cwd=tmp_path).stderr
     assert "collect the results" in log
     assert trainings_in(log) == []
     assert weights and {file: sha256(file) for file in weights} == weights
@@ -90,18 +107,27 @@ def test_a_run_opens_whole_trains_nothing_and_keeps_its_json_fields(
     assert uncorrected_scores(read_results(run)) == pytest.approx(uncorrected_scores(results))
 
 
-def test_a_raised_limit_resumes_the_stored_training(release, released_tools, cli, tmp_path):
-    run = stored.unpack(release, "systems", tmp_path) / "work/systems-demo"
+@for_each([(FIRST, "systems"), (LATEST, "robust"), (LATEST, "outside")])
+def test_a_raised_limit_resumes_the_stored_training(release, name, released_tools, cli, tmp_path):
+    """These are trainings with Adam, with Muon, and of a pretrained model."""
+    run = stored.unpack(release, name, tmp_path) / f"work/{name}-demo"
+    system, limit = ("tuned", 51) if name == "outside" else ("general", 251)
     (state,) = tmp_path.glob("work/cache/trainings/*")
-    (before,) = [each for each in read_results(run)["trainings"] if each["system"] == "general"]
-    options = ["only=[general]", "card=null", "studies=null", "systems.general.training.max_updates=251"]
-    log = cli("run", "systems.yaml", *(f"--set={each}" for each in options), cwd=tmp_path).stderr
+    (before,) = [each for each in read_results(run)["trainings"] if each["system"] == system]
+    options = [
+        f"only=[{system}]",
+        "card=null",
+        "studies=null",
+        f"systems.{system}.training.max_updates={limit}",
+    ]
+    log = cli("run", f"{name}.yaml", *(f"--set={each}" for each in options), cwd=tmp_path).stderr
     (after,) = read_results(run)["trainings"]
     assert "damaged" not in log
     assert list(tmp_path.glob("work/cache/trainings/*")) == [state]
-    assert (after["checkpoints"][0], after["checkpoints"][-1]["updates"]) == (before["checkpoints"][0], 251)
+    assert (after["checkpoints"][0], after["checkpoints"][-1]["updates"]) == (before["checkpoints"][0], limit)
 
 
+@for_releases(FIRST)
 def test_a_study_keeps_its_trials(release, released_tools, cli, tmp_path):
     def trials():
         storage = JournalStorage(JournalFileBackend(str(run / "study.journal")))
@@ -117,6 +143,28 @@ def test_a_study_keeps_its_trials(release, released_tools, cli, tmp_path):
     assert json.loads((run / "study.json").read_text())["chains"] == sizes
 
 
+@for_releases(LATEST)
+def test_a_grown_search_keeps_its_history_and_grows_again(release, released_tools, cli, tmp_path):
+    def trials():
+        return [
+            [(each.params, each.state, each.value, each.datetime_complete) for each in study.trials]
+            for study in studies(run)
+        ]
+
+    run = stored.unpack(release, "search", tmp_path) / "work/search-demo"
+    earlier, grown = trials()
+    set_aside = read_results(run / "earlier-studies/1")
+    assert (len(earlier), len(grown)) == (3, 4)
+    wider = ["search.space.training.learning_rate=[0.005, 0.02]", "search.sampler=tpe", "search.trials=5"]
+    log = cli("run", "search.yaml", "--verbose", *(f"--set={each}" for each in wider), cwd=tmp_path).stderr
+    assert {name[:8] for name in trainings_in(log)} == {"trial-04"}
+    still_earlier, (*kept, new) = trials()
+    assert (still_earlier, kept, new[0]) == (earlier, grown, {"training.learning_rate": 0.005})
+    assert read_results(run / "earlier-studies/1") == set_aside
+    assert stored.behaviour(run / "earlier-studies/1/systems/best")["translations"][0]
+
+
+@for_releases(FIRST)
 def test_a_study_can_be_grown(release, released_tools, cli, tmp_path):
     run = stored.unpack(release, "search", tmp_path) / "work/search-demo"
     before = [
@@ -132,6 +180,7 @@ def test_a_study_can_be_grown(release, released_tools, cli, tmp_path):
     assert study.trials[3].params == {"training.learning_rate": 0.005}
 
 
+@for_releases(*stored.RELEASES)
 def test_a_manifest_still_vouches_for_its_submission(release, cli, tmp_path):
     stored.unpack(release, "systems", tmp_path)
     submission = tmp_path / "submissions/systems-demo.blind.txt"
@@ -148,7 +197,9 @@ def test_a_manifest_still_vouches_for_its_submission(release, cli, tmp_path):
     assert "checksum differs" in cli(*check, fails=True).stderr
 
 
+@for_releases(LATEST)
 @pytest.mark.parametrize("command", stored.JSON_COMMANDS)
 def test_a_command_prints_the_same_json_fields(release, command, cli, tmp_path):
     printed = cli(*stored.JSON_COMMANDS[command], cwd=stored.unpack(release, "systems", tmp_path)).stdout
-    assert set(stored.recorded(release, "printed")[command]) <= set(stored.printed_fields(printed))
+    for each in stored.RELEASES:
+        assert set(stored.recorded(each, "printed")[command]) <= set(stored.printed_fields(printed))
