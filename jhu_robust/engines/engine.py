@@ -45,8 +45,6 @@ Ability = Literal[
 TrainingData = Callable[[int], Sequence[TokenFiles]]
 """From an epoch, counted from 0, to its text. The same epoch must always give the same text."""
 
-CurveWatcher = Callable[[list[float]], None]
-
 
 class Engine(ABC):
     """A toolkit that trains or decodes. Each of its jobs runs in a child process."""
@@ -62,8 +60,6 @@ class Engine(ABC):
         restricted = copy.copy(self)
         restricted._visible_gpus = gpus
         return restricted
-
-    seeing = with_gpus
 
     @abstractmethod
     def tools(self) -> dict[str, str]:
@@ -102,27 +98,20 @@ class Engine(ABC):
         job: TrainingJob,
         data: TrainingData,
         listener: Listener | None = None,
-        on_curve: CurveWatcher | None = None,
         on_checkpoints: Callable[[list[Checkpoint]], None] | None = None,
     ) -> TrainResult:
         """Trains a model, or resumes the training that `job.state` holds. `data` gives the text of each
         epoch.
 
-        After each checkpoint, `on_curve` is given all validation perplexities, and `on_checkpoints` all
-        checkpoints.
+        After each checkpoint, `on_checkpoints` is given all checkpoints so far.
         """
 
         def respond(message: Message) -> list[list[str]] | None:
             """The child asks for each epoch's files, and sends its checkpoints so far."""
             if "epoch" in message:
                 return [[str(path) for path in pair] for pair in data(message["epoch"])]
-            if "checkpoints" not in message:
-                return None
-            checkpoints = list(map(Checkpoint.model_validate, message["checkpoints"]))
-            if on_curve:
-                on_curve([checkpoint.perplexity for checkpoint in checkpoints])
-            if on_checkpoints:
-                on_checkpoints(checkpoints)
+            if on_checkpoints and "checkpoints" in message:
+                on_checkpoints(list(map(Checkpoint.model_validate, message["checkpoints"])))
             return None
 
         self.require("continue" if job.continue_from else "train")

@@ -39,7 +39,7 @@ def compare_files(
     """Compares two systems' translations, given as files. `render_comparison` makes a page of the result.
 
     `hypotheses` is two files, or files from which `systems` chooses two systems by name. Without `kytea`,
-    Japanese is split into characters. The other arguments are those of `read_scored_files`.
+    Japanese is split into characters. The other arguments are the options of `jhu-robust compare`.
     """
     files = read_scored_files(
         hypotheses,

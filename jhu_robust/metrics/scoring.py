@@ -36,13 +36,8 @@ class Score:
     bleu_p: float | None
     chrf_p: float | None
     segments: int
-    further: Mapping[str, MetricScore] = field(default_factory=dict, hash=False)
-    """The scores of the metrics beside BLEU and chrF, by name."""
-
-    @property
-    def metrics(self) -> dict[str, MetricScore]:
-        """The score of every metric, by name."""
-        return {name: MetricScore.in_row(vars(self), name) for name in STANDARD_METRICS} | dict(self.further)
+    metrics: Mapping[str, MetricScore] = field(hash=False)
+    """The score of every metric, by name."""
 
     def to_json(self) -> dict[str, Any]:
         """Gives the scores as one dictionary, with four keys for each metric."""
@@ -102,9 +97,7 @@ def score_systems(
         standard: dict[str, Any] = {}
         for name in STANDARD_METRICS:
             standard.update(zip(MetricScore.keys(name), own.metrics[name], strict=True))
-        scores[system] = Score(
-            **standard, segments=own.segments, further={n: own.metrics[n] for n in further}
-        )
+        scores[system] = Score(**standard, segments=own.segments, metrics=own.metrics)
     return scores
 
 

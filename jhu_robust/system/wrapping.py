@@ -1,6 +1,5 @@
 """Makes a system of a model that stock Sockeye 1.18 or 3 has trained."""
 
-import logging
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -13,12 +12,11 @@ from jhu_robust.engines.streaming import RESERVED
 from jhu_robust.errors import InputError, suggestion
 from jhu_robust.files import require_unused, written_aside
 from jhu_robust.languages import Pair, is_japanese
+from jhu_robust.notices import LOGGER
 from jhu_robust.system.description import EXPORTED, TEXT, Description, model_folder
 from jhu_robust.system.system import System
 from jhu_robust.text.importing import SubwordFile, doubts, import_pipeline
 from jhu_robust.text.settings import TokenizerName
-
-_LOGGER = logging.getLogger("jhu_robust")
 
 
 def wrap_model(
@@ -32,7 +30,7 @@ def wrap_model(
     weights: Path | str | None = None,
     escaped: bool | None = None,
     lower_case: bool | None = None,
-    announce: Callable[[str], None] = _LOGGER.warning,
+    announce: Callable[[str], None] = LOGGER.warning,
 ) -> System:
     """Makes a system in the folder `output` of a model that stock Sockeye has trained. `model` is only read.
 
