@@ -22,7 +22,7 @@ class Validate(Step):
     """One system's BLEU on each validation set. The mean on the sets `choose_on` is its selection score."""
 
     kind = "validate"
-    version = 3
+    version = 4
 
     references: dict[str, Input]
     hypotheses: dict[str, Input]

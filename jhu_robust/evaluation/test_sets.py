@@ -55,7 +55,7 @@ class ScoreTest(Step):
     """Every system on one test set, with the same resamples for all."""
 
     kind = "score"
-    version = 3
+    version = 4
 
     reference: Input
     hypotheses: dict[str, Input]

@@ -22,12 +22,12 @@ from jhu_robust.workflow import read_status
 _Key = tuple[str, ...]
 
 
-def compare_runs(first: Path, second: Path) -> RunComparison:
+def compare_runs(first: Path | str, second: Path | str) -> RunComparison:
     """Finds the settings that differ between two finished run folders, and the scores that moved.
 
     Systems and test sets of the same name are compared, and so are the two systems that the runs chose.
     """
-    runs = one, other = _Run(first), _Run(second)
+    runs = one, other = _Run(Path(first)), _Run(Path(second))
     if one.results["pair"] != other.results["pair"]:
         raise InputError(
             f"The runs cannot be compared: {first} translates {one.results['pair']}, but {second} translates "

@@ -45,9 +45,9 @@ class Summary:
 
 
 def check_submission(
-    path: Path,
-    source: Path,
-    pair: Pair | None,
+    path: Path | str,
+    source: Path | str,
+    pair: Pair | str | None,
     *,
     columns: tuple[int, int] | None = None,
     allow: Iterable[str] = (),
@@ -57,6 +57,7 @@ def check_submission(
     Without a pair, it must answer every record of a WMT JSONL source. `allow` names the checks to
     overrule, as `--allow` does, beside those that the manifest records.
     """
+    path, source, pair = Path(path), Path(source), Pair.parse(str(pair)) if pair else None
     refuse_pipe(path)
     require_known(allow := set(allow))
     allow |= overruled_before(path)

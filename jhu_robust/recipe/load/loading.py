@@ -9,7 +9,6 @@ from pydantic import ValidationError
 from jhu_robust.corpus.corpus_file import COMPRESSION_SUFFIXES
 from jhu_robust.errors import InputError
 from jhu_robust.files import data_folder, with_home
-from jhu_robust.metrics.settings import usual_tokenizer
 from jhu_robust.recipe.check.feasibility import feasibility_problems
 from jhu_robust.recipe.check.names import name_problems
 from jhu_robust.recipe.check.warnings import recipe_warnings
@@ -45,7 +44,7 @@ def load_recipe(
     recipe: str | Path,
     scale: str | None = None,
     overrides: Sequence[str] = (),
-    data: Path | None = None,
+    data: Path | str | None = None,
     *,
     needs_tests: bool = True,
     variant: str | None = None,
@@ -63,7 +62,7 @@ def load_recipe(
             f"'{variant}' cannot name a run. "
             f"Use up to {_LONGEST_VARIANT} letters, digits, '.', '-', '+' and '_'."
         )
-    data = data_folder(data)
+    data = data_folder(Path(data) if data else None)
     path = find_recipe(str(recipe), Path())
     entries, scale = layered(path, scale, overrides)
     anchor_outside_systems(entries, data)
@@ -84,7 +83,7 @@ def load_recipe(
         content
         | {"name": path.stem, "file": path.absolute(), "scale": scale, "data": data, "variant": variant}
     )
-    loaded = _with_usual_tokenizer(loaded)
+    loaded = loaded.model_copy(update={"scoring": loaded.scoring.for_language(loaded.languages.target)})
     refuse_any(_option_problems(loaded))
     refuse_any(choice_problems(loaded))
     loaded = with_text_to_mix(loaded)
@@ -101,14 +100,6 @@ def _own_training_settings(entries: Entries, system: str | None) -> tuple[str, .
     """Those that a user has written under this system, rather than for all systems or in a preset."""
     own = under(entries, ("systems", system or "", "training")).items()
     return tuple(key[3] for key, entry in own if key[3:] and entry.written == key and not entry.is_default)
-
-
-def _with_usual_tokenizer(recipe: Recipe) -> Recipe:
-    """BLEU chooses the best system, so by default it must be able to see the target's words."""
-    usual = usual_tokenizer(recipe.languages.target)
-    if "tokenize" in recipe.scoring.model_fields_set or usual == recipe.scoring.tokenize:
-        return recipe
-    return recipe.model_copy(update={"scoring": recipe.scoring.model_copy(update={"tokenize": usual})})
 
 
 def _option_problems(recipe: Recipe) -> Iterator[Problem]:
