@@ -38,10 +38,12 @@ def lost_part_warnings(rows: Sequence[Row]) -> Iterator[str]:
 def _parts(row: Row) -> Iterator[tuple[str, bool]]:
     """The kind of each part of the source, and whether the translation has it."""
     spans, translation = find_spans(row.source), _plain(row.translation)
+    # Looking a span up is quicker than searching a long translation for it.
+    kept = {row.translation[start:end] for start, end, _ in find_spans(row.translation)} if spans else set()
     for span in spans:
         text = row.source[span.start : span.end]
         if kind := next((kind for kind, pattern in _KINDS_OF_SPAN.items() if pattern.match(text)), None):
-            yield kind, _plain(text) in translation
+            yield kind, text in kept or _plain(text) in translation
     starts, ends = [0, *(span.end for span in spans)], [*(span.start for span in spans), len(row.source)]
     prose = "\n\n".join(row.source[start:end] for start, end in zip(starts, ends, strict=True))
     written = {_value(each) for pattern in (_NUMBER, _DIGITS) for each in pattern.findall(translation)}

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from jhu_robust.corpus.corpus_file import RECORD_FORMATS, CorpusFile, CorpusFormat
-from jhu_robust.corpus.documents.shape import is_json
+from jhu_robust.corpus.documents.shape import Shape, is_json
 from jhu_robust.corpus.documents.splitting import DocumentLines
 from jhu_robust.corpus.documents.tags import is_html
 from jhu_robust.corpus.reading import one_side
@@ -27,7 +27,10 @@ class Source:
         segments = list(one_side(file, pair, "source", columns))
         if not any(segment.text.strip() for segment in segments):
             raise file.error(None, "it is empty, so there is nothing to translate.")
-        return cls(path, pair, file.format, segments)
+        source = cls(path, pair, file.format, segments)
+        for segment in segments if source.has_documents else ():
+            _require_text(file, segment.line, segment.whole_text)
+        return source
 
     @cached_property
     def has_documents(self) -> bool:
@@ -66,6 +69,15 @@ def source_segments(source: Path, pair: Pair, *, columns: tuple[int, int] | None
     A document gives each of its lines without markup. The phrases that inline tags mark come last.
     """
     return Source.read(source, pair, columns).lines
+
+
+def _require_text(file: CorpusFile, line: int, document: str) -> None:
+    """Names the record of a JSON document whose strings cannot be read."""
+    try:
+        if is_json(document):
+            Shape.of(document)
+    except InputError as error:
+        raise file.error(line, str(error)[0].lower() + str(error)[1:]) from error
 
 
 def refuse_pipe(path: Path) -> None:

@@ -1,7 +1,10 @@
 """A document keeps its shape, whatever the system does to its lines."""
 
+import cProfile
 import json
+import pstats
 import random
+from functools import partial
 
 import pytest
 from hypothesis import given
@@ -9,6 +12,7 @@ from hypothesis import strategies as st
 
 from jhu_robust.corpus.documents.paragraphs import by_paragraph, paragraphs_of
 from jhu_robust.corpus.documents.splitting import DocumentLines
+from jhu_robust.errors import InputError
 from jhu_robust.submission.shapes import shape_problems
 
 
@@ -184,3 +188,70 @@ def test_cutting_anew_loses_no_word(text, paragraphs):
     split = by_paragraph([["\n\n".join(paragraphs)]], {"ours": [text]})
     assert "".join("".join(split.translations["ours"]).split()) == "".join(text.split())
     assert len(split.translations["ours"]) == len(split.given[0])
+
+
+@pytest.mark.parametrize(
+    ("document", "expected"),
+    [
+        (
+            "<p>Type &lt;i&gt;a&lt;/i&gt; for the <i>slant</i> if 2 &lt; 3.</p>",
+            "<p>Type &lt;i&gt;a&lt;/i&gt; for das <i>slant</i> if 2 &lt; 3.</p>",
+        ),
+        ("<p>Open the &lt;p&gt;a&lt;/p&gt;.</p>", "<p>Open das &lt;p&gt;a&lt;/p&gt;.</p>"),
+        (
+            '<div>the a<SCRIPT>w("the b</div><p>the c");</SCRIPT>the d<style>/* </div> the */</style></div>',
+            '<div>das a<SCRIPT>w("the b</div><p>the c");</SCRIPT>das d<style>/* </div> the */</style></div>',
+        ),
+        (
+            "<p>Open <a href=/the/>the long list</a>.</p>",
+            "<p>Open <a href=/the/>das long list</a>.</p>",
+        ),
+        ('<p>the film<source src="the.mp4"></p>', '<p>das film<source src="the.mp4"></p>'),
+    ],
+)
+def test_text_stays_text_and_markup_stays_markup(document, expected):
+    assert translated(document, lambda line: line.replace("the", "das")) == expected
+
+
+def test_a_slash_that_ends_an_unquoted_value_does_not_close_its_tag():
+    assert DocumentLines(["<p>Open <a href=/list/>the list</a> now.</p>"]).phrases == ["the list"]
+
+
+def test_a_translation_that_brings_its_own_tags_is_still_escaped():
+    assert (
+        translated("<p>So <b>1</b> &lt; 2</p>", lambda _: "Also <b>1</b> < 2")
+        == "<p>Also <b>1</b> &lt; 2</p>"
+    )
+
+
+@pytest.mark.parametrize("read", [lambda document: DocumentLines([document]), paragraphs_of])
+def test_half_of_a_surrogate_pair_in_a_json_string_is_named(read):
+    read('```json\n{"a": "whole \\ud83d\\ude00"}\n```')
+    with pytest.raises(InputError, match=r"holds \\ude00, which is half of a surrogate pair"):
+        read('```json\n{"a": "broken \\ude00"}\n```')
+
+
+def calls_made(work):
+    with cProfile.Profile() as profile:
+        work()
+    return pstats.Stats(profile).total_calls
+
+
+@pytest.mark.parametrize(
+    ("piece", "count"), [('a word <img src="{}">', 100), ('some <a href="/">page{}</a> of words', 25)]
+)
+def test_the_work_on_a_paragraph_grows_only_with_its_tags(piece, count):
+    small, large = (f"<p>{' '.join(map(piece.format, range(size)))}</p>" for size in (count, 4 * count))
+    work = [calls_made(partial(translated, document, str.upper)) for document in (small, large)]
+    assert work[1] < 5 * work[0]
+
+
+def test_a_long_document_that_lacks_a_paragraph_is_cut_rightly_with_linear_work():
+    dice, work = random.Random(1), []
+    for size in (50, 200):
+        paragraphs = [" ".join(f"w{dice.randrange(300)}" for _ in range(40)) for _ in range(size)]
+        expected = [*paragraphs[:20], "", *paragraphs[21:]]
+        cut = partial(by_paragraph, [["\n\n".join(paragraphs)]], {"a": ["\n\n".join(expected)]})
+        assert cut().translations["a"] == expected
+        work.append(calls_made(cut))
+    assert work[1] < 5 * work[0]

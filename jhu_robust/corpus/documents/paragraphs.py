@@ -1,15 +1,15 @@
 """Scoring documents paragraph by paragraph."""
 
-import json
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
-from difflib import SequenceMatcher
 from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 from jhu_robust.corpus.documents.line import unescaped
+from jhu_robust.corpus.documents.matching import shared_words
 from jhu_robust.corpus.documents.projection import WORD
-from jhu_robust.corpus.documents.shape import JSON_STRING, is_json
+from jhu_robust.corpus.documents.shape import JSON_STRING, is_json, text_of_json_string
 from jhu_robust.corpus.documents.tags import BLOCKS, find_tags, is_html, partners
 
 _NEVER_SHOWN = ("script", "style")
@@ -61,14 +61,12 @@ def by_paragraph(
 def _cut_like(text: str, paragraphs: list[str]) -> list[str]:
     """Cuts between the words that it shares with the paragraphs, in proportion where it shares none."""
     words, theirs = list(WORD.finditer(text)), [WORD.findall(each.casefold()) for each in paragraphs]
-    matcher = SequenceMatcher(
-        None, list(chain(*theirs)), [word[0].casefold() for word in words], autojunk=False
-    )
-    shared = [(a + n, b + n) for a, b, size in matcher.get_matching_blocks() for n in range(size)]
+    shared = shared_words(list(chain(*theirs)), [word[0].casefold() for word in words])
     anchors = [(-1, -1), *shared, (sum(map(len, theirs)), len(words))]
     starts, cuts = [*(word.start() for word in words), len(text)], [0]
     for boundary in list(accumulate(map(len, theirs)))[:-1]:
-        (a, b), (next_a, next_b) = next(pair for pair in pairwise(anchors) if pair[1][0] >= boundary)
+        after = bisect_left(anchors, boundary, key=lambda anchor: anchor[0])
+        (a, b), (next_a, next_b) = anchors[after - 1], anchors[after]
         share = (boundary - a - 1) / max(1, next_a - a - 1)
         cuts.append(starts[b + 1 + round(share * (next_b - b - 1))])
     return [text[start:end].strip() for start, end in pairwise([*cuts, len(text)])]
@@ -78,7 +76,7 @@ def _json_values(document: str) -> Iterator[str]:
     for string in JSON_STRING.finditer(document):
         if string["is_key"] is None:
             try:
-                yield _without_markup(json.loads(string[0], strict=False))
+                yield _without_markup(text_of_json_string(string[0]))
             except ValueError:
                 yield string[0]
 

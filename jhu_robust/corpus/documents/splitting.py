@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from jhu_robust.corpus.documents.line import has_the_tags_of
 from jhu_robust.corpus.documents.shape import Shape
 from jhu_robust.corpus.documents.tags import tag_counts
 from jhu_robust.notices import LOGGER
@@ -58,6 +59,6 @@ class DocumentLines:
         if list(self._documents) == self.lines:
             return True
         return any(
-            "\n" in new or (tag_counts(old) and tag_counts(new) == tag_counts(old))
+            "\n" in new or (tag_counts(old) and has_the_tags_of(new, old))
             for new, old in zip(translations, self._documents, strict=False)
         )

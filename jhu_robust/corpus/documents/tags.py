@@ -20,13 +20,22 @@ INLINE = _names(
     "strike strong sub sup svg time tt u var wbr"
 )
 VOID = _names("br hr img input link meta wbr")
+_VOID_UNLESS_CLOSED = _names("area base col embed source track")
 _CODE = _names("code kbd math pre samp script style svg tt var")
 
 _TAG = re.compile(
-    r"<!--.*?-->|<!\[CDATA\[.*?\]\]>|<![A-Za-z][^<>]*>|<\?[A-Za-z][^<>]*\?>|"
-    r"""<(/?)([A-Za-z][\w:-]*+)((?:\s(?:=\s*"[^"]*"|=\s*'[^']*'|[^<>])*+)?/?)>""",
-    re.S,
+    r"<!--|<!\[CDATA\[|<![A-Za-z][^<>]*>|<\?[A-Za-z][^<>]*\?>|"
+    r"""<(/?)([A-Za-z][\w:-]*+)((?:\s(?:=\s*+"[^"]*"|=\s*+'[^']*'|[^<>])*+)?/?)>"""
 )
+# No tag counts between such an opening and its end, whatever a script's strings look like.
+_END_OF_RAW_TEXT = {
+    "<!--": re.compile("-->"),
+    "<![CDATA[": re.compile(r"\]\]>"),
+    "script": re.compile(r"(?=</script[\s/>])", re.I),
+    "style": re.compile(r"(?=</style[\s/>])", re.I),
+}
+# In `<a href=/news/>`, the last slash belongs to the value.
+_ENDS_IN_AN_UNQUOTED_VALUE = re.compile(r"""=\s*+[^\s"'=]*+\Z""")
 _NOT_TO_TRANSLATE = re.compile(r"""\btranslate\s*=\s*["']?no\b|\bnotranslate\b""", re.I)
 
 
@@ -43,14 +52,38 @@ class Tag(NamedTuple):
 
 def find_tags(text: str) -> Iterator[Tag]:
     """A word in angle brackets, such as `<sigh>`, is text unless HTML has it or it is closed again."""
-    found = list(_TAG.finditer(text))
-    closed = {match[2].lower() for match in found if match[1]}
-    for match in found:
+    found = list(_like_tags(text))
+    closed = {tag.name for tag in found if tag.is_closing}
+    for tag in found:
+        if tag.name in _VOID_UNLESS_CLOSED and tag.name not in closed:
+            yield tag._replace(is_whole=True)
+        elif tag.is_whole or tag.name in BLOCKS or tag.name in INLINE or tag.name in closed:
+            yield tag
+
+
+def _like_tags(text: str) -> Iterator[Tag]:
+    position, ends = 0, dict(_END_OF_RAW_TEXT)
+
+    def end_of_raw_text(opening: str) -> int | None:
+        if opening in ends and (end := ends[opening].search(text, position)):
+            return end.end()
+        # No later opening of this kind has an end either, so the text is not searched again.
+        ends.pop(opening, None)
+        return None
+
+    while match := _TAG.search(text, position):
+        position = match.end()
+        if match[0] in _END_OF_RAW_TEXT:
+            if end := end_of_raw_text(match[0]):
+                yield Tag(match.start(), position := end, "!", False, True, False)
+            continue
         name, attributes = (match[2] or "!").lower(), match[3] or ""
-        is_whole = name == "!" or name in VOID or attributes.endswith("/")
-        if is_whole or name in BLOCKS or name in INLINE or name in closed:
-            holds_code = name in _CODE or bool(_NOT_TO_TRANSLATE.search(attributes))
-            yield Tag(match.start(), match.end(), name, bool(match[1]), is_whole, holds_code)
+        closes_itself = attributes.endswith("/") and not _ENDS_IN_AN_UNQUOTED_VALUE.search(attributes)
+        is_whole = name == "!" or name in VOID or closes_itself
+        holds_code = name in _CODE or bool(_NOT_TO_TRANSLATE.search(attributes))
+        yield Tag(match.start(), position, name, bool(match[1]), is_whole, holds_code)
+        if not (match[1] or is_whole):
+            position = end_of_raw_text(name) or position
 
 
 def partners(tags: list[Tag]) -> dict[int, int]:
@@ -73,6 +106,15 @@ def partners(tags: list[Tag]) -> dict[int, int]:
 
 def tag_counts(text: str) -> Counter[str]:
     return Counter(f"</{tag.name}>" if tag.is_closing else f"<{tag.name}>" for tag in find_tags(text))
+
+
+def without_bare_brackets(text: str) -> str:
+    """Escapes each `<` that starts no tag, as in `1 < 2`."""
+    parts, done = [], 0
+    for tag in find_tags(text):
+        parts += [text[done : tag.start].replace("<", "&lt;"), text[tag.start : tag.end]]
+        done = tag.end
+    return "".join([*parts, text[done:].replace("<", "&lt;")])
 
 
 def unpaired_tags(text: str) -> int:

@@ -63,7 +63,8 @@ def numbered(sentence: str, shape: str | None) -> Numbered:
     if shape is None:
         return Numbered(" ".join(sentence.replace(PLACEHOLDER, " ").split()), [])
     words = (shape.replace("#", str(number)) for number in count(1))
-    unused = (word for word in words if not _pattern(word).search(sentence))
+    used = {match["number"] for match in _pattern(shape.replace("#", "1")).finditer(sentence)}
+    unused = (word for word in words if _number_in(word) not in used)
     stand_ins = list(islice(unused, sentence.count(PLACEHOLDER)))
     # A stand-in must not run into a word, a number or another of its kind.
     spaced = regex.sub(rf"(?<=[\p{{Latin}}\d]){PLACEHOLDER}", f" {PLACEHOLDER}", sentence)
@@ -76,9 +77,17 @@ def with_spans(translation: str, source: Hidden, stand_ins: Sequence[str]) -> st
     translation = translation.replace(PLACEHOLDER, "")
     if not source.spans:
         return translation
-    places = [[match.start() for match in _pattern(each).finditer(translation)] for each in stand_ins]
-    for each in stand_ins:
-        translation = _pattern(each).sub(PLACEHOLDER, translation)
+    starts: dict[str, list[int]] = {_number_in(each): [] for each in stand_ins}
+
+    def hidden_again(match: regex.Match[str]) -> str:
+        if match["number"] not in starts:
+            return match[0]
+        starts[match["number"]].append(match.start())
+        return PLACEHOLDER
+
+    if stand_ins:
+        translation = _pattern(stand_ins[0]).sub(hidden_again, translation)
+    places = list(starts.values())
     if places and all(len(own) == 1 for own in places):
         source = source._replace(spans=[span for _, span in sorted(zip(places, source.spans, strict=True))])
     return restore(translation, source)
@@ -95,7 +104,7 @@ def best_copied_shape(
     for shape in (each for each in _SHAPES if is_readable(each.replace("#", "1"))):
         given = [numbered(probe, shape) for probe in probes]
         copied = [
-            len(_pattern(each).findall(translation)) == 1
+            _pattern(each).findall(translation).count(_number_in(each)) == 1
             for probe, translation in zip(given, translate([probe.text for probe in given]), strict=True)
             for each in probe.stand_ins
         ]
@@ -105,9 +114,16 @@ def best_copied_shape(
     return max((shape for shape in shares if shares[shape] >= _TOO_FEW), key=shares.__getitem__, default=None)
 
 
+def _number_in(stand_in: str) -> str:
+    return "".join(filter(str.isdigit, stand_in))
+
+
 def _pattern(stand_in: str) -> regex.Pattern[str]:
-    """A model may change its case, or put spaces into it."""
-    before = r"(?<![\p{Latin}\d])" if stand_in[0].isalnum() else ""
-    after = r"(?!\d)" if stand_in[-1].isdigit() else ""
-    parts = regex.findall(r"\d+|.", stand_in)
-    return regex.compile(before + " ?".join(map(regex.escape, parts)) + after, regex.IGNORECASE)
+    """Finds all stand-ins of this one's shape. A model may change their case, or put spaces into them."""
+    # `\G` is the end of the last match, as in `X1X2`.
+    before = r"(?:\G|(?<![\p{Latin}\d]))" if stand_in[0].isalnum() else ""
+    parts = (
+        r"(?P<number>\d++)" if part.isdigit() else regex.escape(part)
+        for part in regex.findall(r"\d+|.", stand_in)
+    )
+    return regex.compile(before + " ?".join(parts), regex.IGNORECASE)
