@@ -25,6 +25,8 @@ class Judgement(NamedTuple):
 class JudgeJob(Job):
     model: Path
     segments: list[Judged]
+    encoder: Path | None = None
+    """The folder with the tokenizer and the configuration of COMET's encoder."""
     layer: int = 0
     """BERTScore compares the outputs of this layer."""
     uses_references: bool = True

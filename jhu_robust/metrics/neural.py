@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import ClassVar
 
 from jhu_robust.engines import Engine, Session
@@ -44,6 +45,11 @@ class NeuralMetric(Metric):
     def model(cls, settings: ScoringSettings) -> NamedModel: ...
 
     @classmethod
+    def encoder(cls, settings: ScoringSettings) -> Path | None:
+        """Fetches the files of an encoder that the model names and does not hold."""
+        return None
+
+    @classmethod
     def layer(cls, settings: ScoringSettings) -> int:
         return 0
 
@@ -64,6 +70,7 @@ class NeuralMetric(Metric):
     def prepare(cls, settings: ScoringSettings) -> None:
         """Only a score shows that the model loads. After the first time, the cache has it."""
         cls.model(settings).fetched()
+        cls.encoder(settings)
         cls(MetricSetup(["A test."], settings, sources=["A test."])).statistics(["A test."])
 
     @property
@@ -116,6 +123,7 @@ class NeuralMetric(Metric):
             part = missing[start : start + _SEGMENTS_AT_ONCE]
             job = JudgeJob(
                 model=model.fetched(),
+                encoder=self.encoder(settings),
                 segments=part,
                 layer=layer,
                 uses_references=self.needs_references,

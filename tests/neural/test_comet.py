@@ -1,6 +1,7 @@
 """COMET's real library, on tiny random checkpoints in the layouts of the published ones."""
 
 import json
+import shutil
 import subprocess
 from pathlib import Path
 from statistics import fmean
@@ -121,3 +122,25 @@ def test_reference_free_comet_ranks_a_pool_by_its_own_scores(models):
     assert (
         chosen == [GOOD[n] if good[n] >= poor[n] else POOR[n] for n in range(len(GOOD))] not in (GOOD, POOR)
     )
+
+
+def test_a_folder_with_its_encoders_files_needs_no_network(models, cli, tmp_path, monkeypatch):
+    import torch
+
+    folder = shutil.copytree(models / "with-reference", tmp_path / "model")
+    # A published checkpoint only names its encoder, which this machine does not have.
+    checkpoint = torch.load(folder / "checkpoints/model.ckpt", weights_only=False)
+    checkpoint["hyper_parameters"]["pretrained_model"] = "some/encoder"
+    torch.save(checkpoint, folder / "checkpoints/model.ckpt")
+    settings = (folder / "hparams.yaml").read_text()
+    (folder / "hparams.yaml").write_text(settings.replace(str(models / "encoder"), "some/encoder"))
+    for name, lines in ("source.fr", SOURCES), ("poor.en", POOR), ("reference.en", REFERENCES):
+        write_lines(tmp_path / name, lines)
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    command = ["score", "poor.en", "--ref", "reference.en", "--source", "source.fr", "--pair", "fr-en"]
+    command += ["--metrics", "comet", "--scoring", f"comet_model={folder}", "--json"]
+    assert f"put them into {folder / 'encoder'}" in cli(*command, cwd=tmp_path, fails=True).stderr
+    shutil.copytree(models / "encoder", folder / "encoder")
+    (scores,) = json.loads(cli(*command, cwd=tmp_path).stdout)
+    expected = json.loads((models / "expected.json").read_text())["with-reference"]
+    assert scores["comet"] == pytest.approx(fmean(expected), abs=1e-5)

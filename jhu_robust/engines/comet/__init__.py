@@ -1,15 +1,21 @@
 """COMET (Rei et al., 2020). It pins NumPy 1 and Transformers 4, so it runs in an environment of its own."""
 
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
+
+import yaml
 
 from jhu_robust.engines.engine import Engine
 from jhu_robust.engines.environments import OwnEnvironment
 from jhu_robust.engines.jobs import Job
-from jhu_robust.engines.named_model import NamedModel
+from jhu_robust.engines.named_model import NamedModel, is_a_path
+from jhu_robust.engines.pretrained import hub
+from jhu_robust.errors import DownloadError, InputError
+from jhu_robust.files import with_home
 from jhu_robust.workflow import package_versions
 
-CHECKPOINT, SETTINGS = "checkpoints/model.ckpt", "hparams.yaml"
+CHECKPOINT, SETTINGS, ENCODER = "checkpoints/model.ckpt", "hparams.yaml", "encoder"
 
 # NumPy 1 has no build for a later Python.
 ENVIRONMENT = OwnEnvironment(
@@ -18,7 +24,35 @@ ENVIRONMENT = OwnEnvironment(
 
 
 def comet_model(written: str) -> NamedModel:
-    return NamedModel(written, "a COMET model", SETTINGS, (SETTINGS, CHECKPOINT))
+    return NamedModel(written, "a COMET model", SETTINGS, (SETTINGS, CHECKPOINT, f"{ENCODER}/[!.]*.*"))
+
+
+def read_hyperparameters(model: Path) -> dict[str, str]:
+    try:
+        return dict(yaml.load((model / SETTINGS).read_bytes(), yaml.BaseLoader))
+    except (yaml.YAMLError, ValueError, TypeError) as error:
+        raise InputError(f"{model / SETTINGS} is damaged: it is not a YAML mapping.") from error
+
+
+@cache
+def encoder_files(model: Path) -> Path:
+    """The folder with the encoder's tokenizer and configuration, which a checkpoint only names.
+
+    A model's own `encoder` folder comes first, so that a folder that has one needs no network.
+    """
+    if (model / ENCODER / hub.CONFIG).is_file():
+        return model / ENCODER
+    if not isinstance(name := read_hyperparameters(model).get("pretrained_model"), str):
+        raise InputError(f"COMET cannot load the model in {model}: {SETTINGS} has no `pretrained_model`.")
+    if is_a_path(name):
+        return with_home(name).absolute()
+    try:
+        return hub.matching_files(name, hub.commit_of(name, None), hub.SETTING_FILES)
+    except DownloadError as error:
+        raise DownloadError(
+            f"COMET needs the tokenizer and the configuration of {name}. To work without a network, "
+            f"put them into {model / ENCODER}. {error}"
+        ) from error
 
 
 def install(announce: Callable[[str], None], base: Path | None = None) -> None:

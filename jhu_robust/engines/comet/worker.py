@@ -5,13 +5,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import comet
 import torch
-from comet.models import RegressionMetric
+from comet.models import RegressionMetric, str2model
 from pytorch_lightning.utilities.parsing import AttributeDict
 
 from jhu_robust.engines.child import Parent, serve
-from jhu_robust.engines.comet import CHECKPOINT
+from jhu_robust.engines.comet import CHECKPOINT, read_hyperparameters
 from jhu_robust.engines.judging import Judged, JudgeJob, Judgement, Judgements
 from jhu_robust.engines.memory import Shrinking, is_out_of_memory
 from jhu_robust.engines.sockeye.device import choose_device
@@ -25,7 +24,8 @@ _FIELDS = ("src", "mt", "ref")
 @torch.no_grad()
 def judge(job: JudgeJob, parent: Parent) -> Judgements:
     device = choose_device(job.threads, parent)
-    model, shrinking = _load(job.model, device), Shrinking(parent.warn, torch.cuda.empty_cache)
+    model = _load(job.model, job.encoder, device)
+    shrinking = Shrinking(parent.warn, torch.cuda.empty_cache)
     if model.requires_references() and not job.uses_references:
         raise InputError(f"The model in {job.model} needs references, so use it for `comet`, not `comet-qe`.")
     reads_references = model.requires_references() or "ref" in model.hparams.get("input_segments", ())
@@ -68,11 +68,19 @@ def judge(job: JudgeJob, parent: Parent) -> Judgements:
 
 
 @cache
-def _load(folder: Path, device: torch.device) -> Any:
+def _load(folder: Path, encoder: Path, device: torch.device) -> Any:
+    """It loads as `comet.load_from_checkpoint` does, which cannot be told where the encoder's files are."""
     # A checkpoint is a pickle. Only tensors and plain containers may be built from it.
     torch.serialization.add_safe_globals([AttributeDict])
+    stated = read_hyperparameters(folder)
+    changes = {"pretrained_model": str(encoder), "load_pretrained_weights": False}
+    if stated.get("layer_transformation") == "sparsemax_patch":
+        # These models were trained with softmax, although their checkpoints name sparsemax.
+        changes["layer_transformation"] = "softmax"
     try:
-        return comet.load_from_checkpoint(str(folder / CHECKPOINT)).eval().to(device)
+        kind = str2model[stated["class_identifier"]]
+        model = kind.load_from_checkpoint(folder / CHECKPOINT, map_location="cpu", strict=False, **changes)
+        return model.eval().to(device)
     except Exception as error:
         if is_out_of_memory(error):
             raise

@@ -1,6 +1,7 @@
 """Finds a pretrained model's files, at one fixed revision. It fetches no code, and no pickle unasked."""
 
 import json
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -12,9 +13,10 @@ from jhu_robust.errors import DownloadError, InputError
 CONFIG = "config.json"
 
 _SECONDS_WITHOUT_A_BAR = 2
-_SETTINGS = ["*.json", "*.model", "*.spm", "*.txt", "*.jinja"]
+SETTING_FILES = ["*.json", "*.model", "*.spm", "*.txt", "*.jinja"]
 _SAFE_WEIGHTS, _PICKLED_WEIGHTS = "model*.safetensors", "pytorch_model*.bin"
-SAFE_FILES = (*_SETTINGS, _SAFE_WEIGHTS)
+_WEIGHT_SUFFIXES = (".safetensors", ".bin", ".ckpt")
+SAFE_FILES = (*SETTING_FILES, _SAFE_WEIGHTS)
 
 
 def name_and_revision(written: str) -> tuple[str, str | None]:
@@ -32,10 +34,11 @@ def commit_of(name: str, revision: str | None) -> str:
 def config_folder(name: str, revision: str | None) -> Path:
     """The folder in Hugging Face's cache, which may have nothing but the configuration yet."""
     from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError
 
     folder = folder_with(CONFIG, name, revision)
     if read_config(folder).get("model_type") == "marian":
-        with suppress(OSError, ValueError):
+        with _named_failures(name, revision), suppress(EntryNotFoundError):
             hf_hub_download(name, "tokenizer_config.json", revision=folder.name)
     return folder
 
@@ -57,6 +60,18 @@ def fetched(name: str, commit: str, allow_pickle: bool) -> Path:
 
 
 def snapshot(name: str, commit: str, patterns: Sequence[str]) -> Path:
+    """Fetches a model with its weights."""
+    from huggingface_hub import get_cached_repo_tree
+
+    folder = matching_files(name, commit, patterns)
+    if not any(file.suffix in _WEIGHT_SUFFIXES for file in folder.rglob("*")):
+        # If the hub could not even list the files, its client returns the little that the cache has.
+        with _named_failures(name, commit):
+            get_cached_repo_tree(name, revision=commit)
+    return folder
+
+
+def matching_files(name: str, commit: str, patterns: Sequence[str]) -> Path:
     """Fetches the files that match. Subfolders are searched only if a pattern names one."""
     from huggingface_hub import snapshot_download
     from tqdm import tqdm
@@ -81,7 +96,7 @@ def snapshot(name: str, commit: str, patterns: Sequence[str]) -> Path:
 
 def setting_files(folder: Path) -> list[Path]:
     """The configuration and the tokenizer."""
-    files = (file for pattern in _SETTINGS for file in folder.glob(pattern))
+    files = (file for pattern in SETTING_FILES for file in folder.glob(pattern))
     return sorted(file for file in files if not file.name.endswith(".index.json"))
 
 
@@ -132,13 +147,33 @@ def read_settings(file: Path) -> dict[str, Any]:
 
 @contextmanager
 def _named_failures(name: str, revision: str | None) -> Iterator[None]:
+    from huggingface_hub.errors import CachedRepoTreeNotFoundError
+    from huggingface_hub.utils import httpx
+
+    # The client would print a warning at each of its attempts.
+    logger = logging.getLogger("huggingface_hub")
+    level = logger.level
+    logger.setLevel(level if level == logging.DEBUG else logging.ERROR)
     try:
         yield
+    # Large files come through Xet, whose failures are RuntimeErrors.
+    except (httpx.RequestError, RuntimeError, CachedRepoTreeNotFoundError) as error:
+        is_unlisted = isinstance(error, CachedRepoTreeNotFoundError)
+        cause = "its files could not be listed" if is_unlisted else _first_line(error)
+        raise DownloadError(
+            f"The download of the model {name} broke off ({cause}). "
+            "Run the command again, and it goes on with the files that are missing."
+        ) from error
     except (OSError, ValueError) as error:
         at = f" at the revision {revision}" if revision else ""
-        cause = str(error).strip().splitlines()[0]
         raise DownloadError(
-            f"The model {name}{at} cannot be fetched from Hugging Face: {cause}\n"
-            "Check its name. If it asks you to accept a licence, do so and run `hf auth login`. "
-            "Or save it on another machine, and give its folder."
+            f"The model {name}{at} cannot be fetched from Hugging Face: {_first_line(error)}. "
+            "Check its name and the network. If it asks you to accept a licence, do so and run "
+            "`hf auth login`. Or save it on another machine, and give its folder."
         ) from error
+    finally:
+        logger.setLevel(level)
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
