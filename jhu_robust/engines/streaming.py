@@ -11,6 +11,7 @@ from jhu_robust.engines.child import Parent
 from jhu_robust.engines.jobs import Hypothesis, ScoreJob, TokenFiles, TranslateJob
 from jhu_robust.errors import InputError
 from jhu_robust.files import stored_lines, write_lines
+from jhu_robust.wording import count_of
 
 PAD, UNKNOWN, BEGIN, END = RESERVED = ("<pad>", "<unk>", "<s>", "</s>")
 
@@ -40,6 +41,14 @@ def output_limit(source_tokens: int, ratio: float) -> int:
     return math.ceil(ratio * source_tokens) + _SPARE_OUTPUT_TOKENS
 
 
+def warn_of_cut_outputs(count: int, parent: Parent) -> None:
+    if count:
+        parent.warn(
+            f"{count_of(count, 'translation')} reached the length limit, and may lack an end. "
+            "Most often the model was repeating itself."
+        )
+
+
 def batches(items: Sequence[_Item], length: Callable[[_Item], int], tokens: int) -> Iterator[Sequence[_Item]]:
     """Consecutive runs of items, longest first, each within `tokens` when padded."""
     start = 0
@@ -53,21 +62,30 @@ def translate_file(
     job: TranslateJob,
     max_length: int,
     translate: Callable[[list[Tokens]], Iterable[list[Hypothesis]]],
+    is_cut: Callable[[Tokens, Tokens], bool],
     parent: Parent,
 ) -> None:
-    """`translate` gets distinct, non-empty sentences, longest first."""
+    """`translate` gets distinct, non-empty sentences, longest first.
+
+    `is_cut` gets a sentence and its best translation, and says whether the length limit ended that.
+    """
+    cut_outputs = 0
 
     def process(lines: list[str]) -> Iterator[object]:
+        nonlocal cut_outputs
         sentences = [tokens_of(line) for line in lines]
         if sentences and len(sentences[0]) > max_length:
             raise InputError(f"A sentence has {len(sentences[0])} tokens; the model takes {max_length}.")
-        for hypotheses in translate([sentence for sentence in sentences if sentence]):
+        filled = [sentence for sentence in sentences if sentence]
+        for sentence, hypotheses in zip(filled, translate(filled), strict=True):
+            cut_outputs += is_cut(sentence, hypotheses[0].tokens)
             yield [([t for t in tokens if t not in RESERVED], score) for tokens, score in hypotheses]
         yield from ([([], 0.0)] for sentence in sentences if not sentence)
 
     total = sum(1 for _ in stored_lines(job.source))
     results = _in_windows(stored_lines(job.source), total, lambda line: len(tokens_of(line)), process, parent)
     write_lines(job.output, results)
+    warn_of_cut_outputs(cut_outputs, parent)
 
 
 def score_file(

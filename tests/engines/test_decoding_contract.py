@@ -1,5 +1,6 @@
 import json
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -19,10 +20,10 @@ def decoder(request, task, trained):
     return get_engine("ctranslate2"), task.folder / "exported"
 
 
-def translate(engine, models, lines, folder, **options):
+def translate(engine, models, lines, folder, listener=None, **options):
     write_lines(folder / "source", lines)
     job = TranslateJob(models=models, source=folder / "source", output=folder / "output", **options)
-    engine.translate(job)
+    engine.translate(job, listener)
     return list(job.results())
 
 
@@ -81,6 +82,26 @@ def test_a_pair_that_cannot_be_scored_has_no_number(task, decoder, tmp_path):
 def test_long_input_is_refused_not_cut(decoder, tmp_path):
     with pytest.raises(InputError, match="has 13 tokens; the model takes 12"):
         translate(decoder[0], decoder[1:], ["a", "a " * 13], tmp_path)
+
+
+def test_outputs_that_reach_the_length_limit_are_counted(task, trained, tmp_path):
+    # After a few updates on this text, a model writes the same letter for ever.
+    endless = task.write("endless", ["a b c d e f g h i j k l"] * 50, [" ".join("A" * 12)] * 50)
+    task.run(tmp_path, data=lambda _: [endless], validation=(endless,), stopping={"max_updates": 10})
+    decoders = [(task.engine, "snapshot/model")]
+    if "export" in task.engine.abilities:
+        task.engine.export(ExportJob(model=tmp_path / "snapshot/model", output=tmp_path / "exported"))
+        decoders.append((get_engine("ctranslate2"), "exported"))
+    sources, greedy = ["a b c", "d e f", "g h i", "j k l"], DecodingSettings(beam=1)
+    for engine, model in decoders:
+        warnings = []
+        listener = SimpleNamespace(report=lambda *_: None, warn=warnings.append)
+        translate(engine, (task.folder / model,), sources, tmp_path, listener, decoding=greedy)
+        assert warnings == []
+        found = translate(engine, (tmp_path / model,), sources, tmp_path, listener, decoding=greedy)
+        lengths = [len(hypothesis.tokens) for (hypothesis,) in found]
+        (warning,) = warnings
+        assert warning.startswith(f"{lengths.count(max(lengths))} translation") and max(lengths) > 6
 
 
 def test_a_damaged_model_is_named(decoder, tmp_path):

@@ -69,7 +69,10 @@ def translate(job: TranslateJob, parent: Parent) -> None:
             for batch in planned:
                 yield from shrinking.map(lambda part: finish(part, start(part)), batch)
 
-    translate_file(job, max_length, translate_window, parent)
+    def is_cut(source: Tokens, written: Tokens) -> bool:
+        return len(written) >= limit(source)
+
+    translate_file(job, max_length, translate_window, is_cut, parent)
 
 
 def score(job: ScoreJob, parent: Parent) -> None:

@@ -16,7 +16,7 @@ from jhu_robust.engines.mxnet.configuration import BUCKET_WIDTH
 from jhu_robust.engines.mxnet.network import choose_context
 from jhu_robust.engines.pairs import END_ID
 from jhu_robust.engines.settings import DecodingSettings
-from jhu_robust.engines.streaming import Tokens, translate_file
+from jhu_robust.engines.streaming import END, Tokens, translate_file
 
 _BATCH_SENTENCES = 16
 _CACHED_TRANSLATORS = 4
@@ -56,7 +56,7 @@ def translate(job: TranslateJob, parent: Parent) -> None:
             batch = [inference.TranslatorInput(0, tokens) for tokens in sentences[start : start + size]]
             yield from map(_hypotheses, translator.translate(batch))
 
-    translate_file(job, max_length, translate_window, parent)
+    translate_file(job, max_length, translate_window, lambda _, written: END not in written, parent)
 
 
 @lru_cache(_CACHED_TRANSLATORS)

@@ -62,7 +62,11 @@ def translate(job: TranslateJob, parent: Parent) -> None:
             for results in pool.map(partial(shrinking.map, translate_batch), planned):
                 yield from results
 
-    translate_file(job, min(map(model_folder.max_length, networks)), translate_window, parent)
+    def is_cut(source: Tokens, written: Tokens) -> bool:
+        """At the limit, the search makes a hypothesis end. Its first token only starts it."""
+        return written.index(END) >= output_limit(len(source) + 1, ratio)
+
+    translate_file(job, min(map(model_folder.max_length, networks)), translate_window, is_cut, parent)
 
 
 def _alone() -> None:
