@@ -23,6 +23,7 @@ from jhu_robust.cli.options import (
     SettingsOption,
     SystemArgument,
     SystemPairOption,
+    ThreadsOption,
     WithoutOption,
     parse_hardening,
     parse_settings,
@@ -73,6 +74,7 @@ def card(
         ),
     ] = None,
     scoring_settings: ScoringOption = None,
+    threads: ThreadsOption = None,
 ) -> None:
     """Measure how well a system copes with typos, changed case, missing accents, links and emoji.
 
@@ -92,14 +94,19 @@ def card(
         raise InputError(f"{output} must be the name of an .html file.")
     hardening, names = parse_hardening(harden, without), parse_metrics(metrics)
     opened = partial(
-        System, system, pair=pair, allow_commands=allow_commands, settings=parse_settings(settings)
+        System,
+        system,
+        threads=threads,
+        pair=pair,
+        allow_commands=allow_commands,
+        settings=parse_settings(settings),
     )
     first = opened(harden=hardening)
     systems = {f"{first.name}, hardened" if hardening else first.name: first}
     if hardening:
         systems[first.name] = opened(harden=False)
     if against:
-        other = System(against, pair=first.pair, allow_commands=allow_commands)
+        other = System(against, threads=threads, pair=first.pair, allow_commands=allow_commands)
         systems[shown_name(against) if other.name in systems else other.name] = other
 
     def read(bitext: str) -> Iterator[tuple[str, str]]:

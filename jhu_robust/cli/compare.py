@@ -8,7 +8,7 @@ import typer
 
 from jhu_robust.cli import scoring_options as shared
 from jhu_robust.cli.measuring import JsonOption
-from jhu_robust.cli.options import ColumnsOption, FormatOption, parse_columns
+from jhu_robust.cli.options import ColumnsOption, FormatOption, ThreadsOption, parse_columns
 from jhu_robust.cli.tables import exhibit_text
 from jhu_robust.errors import InputError
 from jhu_robust.files import write_lines
@@ -48,6 +48,7 @@ def compare(
     format: FormatOption = None,
     columns: ColumnsOption = None,
     as_json: JsonOption = False,
+    threads: ThreadsOption = None,
 ) -> None:
     """Compare two systems' translations, segment by segment, or the settings and scores of two runs.
 
@@ -111,6 +112,7 @@ def compare(
             translator=translator,
             format=cast(CorpusFormat | None, format),
             columns=parse_columns(columns),
+            threads=threads,
             listener=progress,
         )
     if output:

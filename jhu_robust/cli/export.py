@@ -5,7 +5,13 @@ from typing import Annotated
 
 import typer
 
-from jhu_robust.cli.options import SettingsOption, SystemArgument, SystemPairOption, parse_settings
+from jhu_robust.cli.options import (
+    SettingsOption,
+    SystemArgument,
+    SystemPairOption,
+    ThreadsOption,
+    parse_settings,
+)
 
 
 def export(
@@ -16,6 +22,7 @@ def export(
     ],
     pair: SystemPairOption = None,
     settings: SettingsOption = None,
+    threads: ThreadsOption = None,
 ) -> None:
     """Write a single model as a CTranslate2 folder, with its tokenizer and a model card.
 
@@ -23,6 +30,6 @@ def export(
     """
     from jhu_robust.system import System, export_model
 
-    opened = System(system, pair=pair, settings=parse_settings(settings))
+    opened = System(system, threads=threads, pair=pair, settings=parse_settings(settings))
     for library, folder in export_model(opened, output).items():
         typer.echo(f"{folder}: for {library}. Its README.md says which text processing the model needs.")

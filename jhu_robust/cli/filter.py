@@ -13,9 +13,11 @@ from jhu_robust.cli.options import (
     PairOption,
     SeedOption,
     SiteOption,
+    ThreadsOption,
     VerboseOption,
     chosen_site,
     parse_columns,
+    with_threads,
 )
 from jhu_robust.errors import InputError
 from jhu_robust.limits import LARGEST_COUNT
@@ -146,6 +148,7 @@ def filter(
     executor: ExecutorOption = "local",
     site: SiteOption = None,
     verbose: VerboseOption = False,
+    threads: ThreadsOption = None,
 ) -> None:
     """Keep the pairs of a bitext that are good translations of each other."""
     from jhu_robust.cli.progress import display
@@ -175,7 +178,7 @@ def filter(
             clean_columns=parse_columns(clean_columns),
             check_languages=check_languages,
             scale=scale,
-            overrides=overrides or (),
+            overrides=with_threads(overrides, threads),
             shard_pairs=shard_pairs,
             work=work,
             slurm=chosen_site(executor, site),

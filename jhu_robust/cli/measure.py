@@ -19,6 +19,7 @@ from jhu_robust.cli.options import (
     SettingsOption,
     SystemArgument,
     SystemPairOption,
+    ThreadsOption,
     WithoutOption,
     parse_hardening,
     parse_settings,
@@ -43,6 +44,7 @@ def noise(
     harden: HardenOption = None,
     without: WithoutOption = None,
     settings: SettingsOption = None,
+    threads: ThreadsOption = None,
 ) -> None:
     """Measure BLEU at ten levels of each kind of noise, and fit how fast it falls."""
     from jhu_robust.cli.progress import display
@@ -55,6 +57,7 @@ def noise(
     translator, words = (
         System(
             system,
+            threads=threads,
             pair=pair,
             allow_commands=allow_commands,
             harden=parse_hardening(harden, without),
@@ -105,6 +108,7 @@ def domains(
     harden: HardenOption = None,
     without: WithoutOption = None,
     settings: SettingsOption = None,
+    threads: ThreadsOption = None,
 ) -> None:
     """Measure BLEU in each test domain, with the share of unseen words and the perplexity of its source."""
     from jhu_robust.cli.progress import display
@@ -116,6 +120,7 @@ def domains(
 
     translator = System(
         system,
+        threads=threads,
         pair=pair,
         allow_commands=allow_commands,
         harden=parse_hardening(harden, without),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from jhu_robust.errors import InputError
-from jhu_robust.limits import LARGEST_SEED
+from jhu_robust.limits import LARGEST_SEED, MOST_THREADS
 
 if TYPE_CHECKING:
     from jhu_robust.workflow.slurm import Site
@@ -93,6 +93,16 @@ VerboseOption = Annotated[
     bool,
     typer.Option("--verbose", help="Print a line for every step, even for those that end within seconds."),
 ]
+ThreadsOption = Annotated[
+    int | None,
+    typer.Option(
+        "--threads",
+        metavar="N",
+        min=1,
+        max=MOST_THREADS,
+        help="The number of CPU threads to use in all. Default: one for each core.",
+    ),
+]
 SeedOption = Annotated[
     int, typer.Option("--seed", metavar="N", min=0, max=LARGEST_SEED, help="The random seed.")
 ]
@@ -142,6 +152,11 @@ def chosen_site(executor: str, file: Path | None) -> "Site | None":
     if file and executor != "slurm":
         raise InputError("--site describes a cluster: add --executor slurm.")
     return load_site(file) if executor == "slurm" else None
+
+
+def with_threads(overrides: list[str] | None, threads: int | None) -> list[str]:
+    """For a command that runs steps, --threads is short for --set resources.cores=N."""
+    return [*(overrides or ()), *([f"resources.cores={threads}"] if threads else ())]
 
 
 def parse_hardening(harden: bool | None, without: str | None) -> bool | dict[str, bool] | None:

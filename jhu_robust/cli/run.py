@@ -11,8 +11,10 @@ from jhu_robust.cli.options import (
     ExecutorOption,
     OverridesOption,
     SiteOption,
+    ThreadsOption,
     VerboseOption,
     chosen_site,
+    with_threads,
 )
 
 if TYPE_CHECKING:
@@ -55,6 +57,7 @@ def run(
     site: SiteOption = None,
     allow_commands: AllowCommandsOption = False,
     verbose: VerboseOption = False,
+    threads: ThreadsOption = None,
 ) -> None:
     """Run a recipe. Steps that have run before are taken from the cache, so a stopped run resumes."""
     from jhu_robust.cli.progress import display
@@ -62,7 +65,7 @@ def run(
     from jhu_robust.report import score_table_text
 
     slurm = chosen_site(executor, site)
-    loaded = load_recipe(recipe, scale, overrides or [], data, variant=name)
+    loaded = load_recipe(recipe, scale, with_threads(overrides, threads), data, variant=name)
     planned = Run(loaded, work, submissions, allow_commands=allow_commands)
     for warning in loaded.warnings:
         typer.echo(f"warning: {warning}", err=True)

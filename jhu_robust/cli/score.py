@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, cast, get_args
 import typer
 
 from jhu_robust.cli import scoring_options as shared
-from jhu_robust.cli.options import ColumnsOption, FormatOption, PairOption, parse_columns
+from jhu_robust.cli.options import ColumnsOption, FormatOption, PairOption, ThreadsOption, parse_columns
 from jhu_robust.cli.tables import exhibit_text, write_tables
 from jhu_robust.errors import InputError, suggestion
 from jhu_robust.languages import Pair
@@ -61,6 +61,7 @@ def score(
     as_json: Annotated[
         bool, typer.Option("--json", help="Print a JSON list with an object for each system.")
     ] = False,
+    threads: ThreadsOption = None,
 ) -> None:
     """Score translations by BLEU, chrF and other metrics, with 95% confidence intervals.
 
@@ -105,7 +106,7 @@ def score(
     ):
         typer.echo(f"warning: {blind}.", err=True)
     with display("score") as progress:
-        setup = replace(text.metric_setup(settings, segmenter), listener=progress)
+        setup = replace(text.metric_setup(settings, segmenter), threads=threads, listener=progress)
         rows = Evaluation(text.translations, setup, names).to_json(baseline, text.groups(kinds))
     if baseline and rows[baseline]["segments"] < FEWEST_TO_TEST:
         typer.echo(f"warning: {TOO_FEW_TO_TEST} Do not rely on the p-values.", err=True)

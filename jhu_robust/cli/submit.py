@@ -13,6 +13,7 @@ from jhu_robust.cli.options import (
     HardenOption,
     SettingsOption,
     SourceOption,
+    ThreadsOption,
     WithoutOption,
     parse_allow,
     parse_columns,
@@ -82,6 +83,7 @@ def submit(
     harden: HardenOption = None,
     without: WithoutOption = None,
     settings: SettingsOption = None,
+    threads: ThreadsOption = None,
 ) -> None:
     """Package translations as a checked submission, with a manifest beside it.
 
@@ -101,6 +103,7 @@ def submit(
     if not names and (harden or settings):
         raise InputError("--harden and --set are for --run. HYP is translated already.")
     options = {
+        "threads": threads,
         "allow_commands": allow_commands,
         "harden": parse_hardening(harden, without),
         "settings": parse_settings(settings),

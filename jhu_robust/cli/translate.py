@@ -16,6 +16,7 @@ from jhu_robust.cli.options import (
     SettingsOption,
     SystemArgument,
     SystemPairOption,
+    ThreadsOption,
     WithoutOption,
     parse_hardening,
     parse_settings,
@@ -23,7 +24,7 @@ from jhu_robust.cli.options import (
 from jhu_robust.cli.output import print_batches, require_standard_input, standard_input
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
-from jhu_robust.limits import LARGEST_BEAM, MOST_THREADS
+from jhu_robust.limits import LARGEST_BEAM
 
 if TYPE_CHECKING:
     from jhu_robust.cli.progress import Display
@@ -76,15 +77,7 @@ def translate(
             metavar="N", min=1, max=LARGEST_BEAM, help="Write a JSON list of N translations for each line."
         ),
     ] = None,
-    threads: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N",
-            min=1,
-            max=MOST_THREADS,
-            help="The number of CPU threads. Default: one for each core.",
-        ),
-    ] = None,
+    threads: ThreadsOption = None,
     pair: SystemPairOption = None,
     allow_commands: AllowCommandsOption = False,
     harden: HardenOption = None,

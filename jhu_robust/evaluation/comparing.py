@@ -34,6 +34,7 @@ def compare_files(
     translator: str | None = None,
     format: CorpusFormat | None = None,
     columns: tuple[int, int] | None = None,
+    threads: int | None = None,
     listener: Listener | None = None,
 ) -> Comparison:
     """Compares two systems' translations, given as files. `render_comparison` makes a page of the result.
@@ -60,7 +61,9 @@ def compare_files(
     given = files.text.translations
     order = systems if set(systems) == set(given) else given
     text = replace(files.text, translations={files.short_names[name]: given[name] for name in order})
-    return compare_outputs(text, scoring or ScoringSettings(), metrics, kytea=kytea, listener=listener)
+    return compare_outputs(
+        text, scoring or ScoringSettings(), metrics, kytea=kytea, threads=threads, listener=listener
+    )
 
 
 def compare_outputs(
@@ -69,6 +72,7 @@ def compare_outputs(
     metrics: Iterable[str] = (),
     *,
     kytea: KyTea | None = None,
+    threads: int | None = None,
     listener: Listener | None = None,
 ) -> Comparison:
     """Scores two systems by BLEU, chrF and any further `metrics`, and finds where their translations differ.
@@ -83,7 +87,7 @@ def compare_outputs(
     settings = settings.for_language(text.pair.target, has_kytea=bool(kytea))
     if not kytea and (blind := blindness(settings.tokenize, text.pair.target, "use the tokeniser")):
         LOGGER.warning("%s.", blind)
-    setup = replace(text.metric_setup(settings, kytea), listener=listener)
+    setup = replace(text.metric_setup(settings, kytea), threads=threads, listener=listener)
     evaluation = Evaluation(text.translations, setup, [*STANDARD_METRICS, *metrics])
     places, scored = evaluation.places, set(evaluation.places)
     groups = [

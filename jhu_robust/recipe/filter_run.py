@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from pydantic import ValidationError
+
 from jhu_robust.corpus import CorpusFormat
 from jhu_robust.corpus.corpus_file import CorpusFile
 from jhu_robust.corpus.settings import CorpusSettings
@@ -24,6 +26,8 @@ from jhu_robust.filtering.steps import SCORES_TEXT, SHARD_PAIRS, ListScores, Sel
 from jhu_robust.languages import Pair
 from jhu_robust.notices import LOGGER
 from jhu_robust.processes.fork_client import fork_servers
+from jhu_robust.recipe.load.entries import under
+from jhu_robust.recipe.load.layering import layered
 from jhu_robust.recipe.load.loading import load_recipe
 from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.report.steps import REPORT_FILE, WriteFilterReport
@@ -73,6 +77,17 @@ class Scorers(NamedTuple):
         plans, name = SystemPlans(recipe), recipe.filtering.scorer or ""
         systems = tuple(plans.folder_of(plans.graph.system(name, is_reverse)) for is_reverse in (False, True))
         return cls(systems, recipe.resources, recipe.engine)
+
+
+def budget_of(overrides: Sequence[str]) -> Budget:
+    """The budget that overrides such as `resources.cores=1` give a filter that trains no model."""
+    entries, _ = layered(_RECIPE, None, overrides)
+    stated = {key[1]: entry for key, entry in under(entries, ("resources",)).items() if key[1:]}
+    try:
+        return Budget.model_validate({name: entry.value for name, entry in stated.items()})
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{stated[str(first['loc'][0])].place}: {first['msg']}.") from error
 
 
 def bitext(

@@ -12,7 +12,7 @@ from jhu_robust.filtering.settings import BOTH_SCORERS, DUAL_CROSS_ENTROPY, EMBE
 from jhu_robust.filtering.steps import SCORES_TEXT, SHARD_PAIRS
 from jhu_robust.languages import Pair
 from jhu_robust.notices import LOGGER
-from jhu_robust.recipe.filter_run import FilterRun, Scorers, bitext
+from jhu_robust.recipe.filter_run import FilterRun, Scorers, bitext, budget_of
 from jhu_robust.report.steps import REPORT_FILE
 from jhu_robust.workflow import Observer
 from jhu_robust.workflow.slurm import Site
@@ -77,23 +77,26 @@ def filter_bitext(
         scorer = BOTH_SCORERS
     if encoder and not PAIR_SCORERS[scorer].uses_an_encoder:
         raise InputError("--model, --no-int8 and --no-number-check are for --scorer embedding.")
-    trains = clean or clean_columns or scale or overrides
+    resources = [each for each in overrides if each.strip().startswith(("resources.", "resources="))]
+    trains = clean or clean_columns or scale or len(resources) < len(overrides)
     if not PAIR_SCORERS[scorer].needs_systems:
         if trains or forward or reverse:
             raise InputError(
                 f"The scorer '{scorer}' uses no translation model. Leave out the options for one."
             )
-        scorers = Scorers()
+        scorers = Scorers(budget=budget_of(resources))
     elif clean and not (forward or reverse):
         clean_corpus = bitext(list(map(Path, clean)), None, clean_columns, check_languages)
         scorers = Scorers.trained(languages, clean_corpus, scale, overrides)
     elif forward and reverse and not trains:
         folder = work / f"filter-{output.absolute().name}-systems"
         scorers = Scorers.named(languages, str(forward), str(reverse), folder)
+        scorers = scorers._replace(budget=budget_of(resources))
     else:
         raise InputError(
             "Give either --clean to train the scoring models, or both --forward and --reverse to use "
-            "existing ones. --scale and --set apply only with --clean. --scorer embedding needs neither."
+            "existing ones. --scorer embedding needs neither. --scale, and --set of any key outside "
+            "`resources`, apply only with --clean."
         )
     settings = selection or SelectionSettings(), passes or PassSettings()
     run = FilterRun(

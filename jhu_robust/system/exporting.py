@@ -40,10 +40,8 @@ def export_model(system: System, output: Path | str) -> dict[str, Path]:
 
 
 def _export_pretrained(system: System, translator: Pretrained, folder: Path) -> None:
-    usage, options = (
-        PretrainedEngine().convert(ConvertJob(model=translator.model, output=folder)),
-        translator.options,
-    )
+    model, options = translator.model, translator.options
+    usage = PretrainedEngine().convert(ConvertJob(model=model, output=folder, threads=model.threads))
     origin = f"{options.name}@{options.revision}" if options.name else options.origin
     facts: dict[str, object] = {"usage": usage, "origin": origin, "is_tuned": options.is_tuned}
     facts["options"] = [

@@ -66,6 +66,7 @@ def robustness_card(
                 words=words,
                 seed=seed,
                 kytea=kytea,
+                threads=system.translator.setup.runtime.threads,
                 listener=listener,
                 metrics=metrics,
             )
