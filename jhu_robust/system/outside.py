@@ -10,9 +10,11 @@ from pydantic import ValidationError
 from jhu_robust.engines import DecodingSettings
 from jhu_robust.engines.pretrained import PretrainedEngine
 from jhu_robust.engines.pretrained.hub import CONFIG, has_only_a_pickle
+from jhu_robust.engines.pretrained.jobs import PATIENCE
 from jhu_robust.errors import InputError, suggestion
 from jhu_robust.files import require_unused, written_aside
 from jhu_robust.languages import Pair
+from jhu_robust.limits import LARGEST_BEAM
 from jhu_robust.settings import Settings
 from jhu_robust.system.description import Description, option_file
 from jhu_robust.system.kinds import TRANSLATORS
@@ -47,6 +49,7 @@ def describe(
     known = [*translator.Options.model_fields, *DecodingSettings.model_fields]
     for key in set(settings) - set(known):
         raise InputError(f"{name} has no setting '{key}'. {suggestion(key, known)}")
+    settings = {"patience": PATIENCE, **settings} if kind == "pretrained" else settings
     own = {key: value for key, value in settings.items() if key in translator.Options.model_fields}
     try:
         options = translator.Options.model_validate(
@@ -57,6 +60,8 @@ def describe(
         first = error.errors()[0]
         cause = ": ".join([*map(str, first["loc"][:1]), first["msg"].removeprefix("Value error, ")])
         raise InputError(f"{name} cannot be used: {cause}.") from error
+    if decoding.beam > LARGEST_BEAM:
+        raise InputError(f"The beam must be 1 or more and at most {LARGEST_BEAM:,}, not {decoding.beam}.")
     options = translator.pinned(options)
     stored = options.model_dump(mode="json", exclude_defaults=True)
     return Description(name=title, decoding=decoding, kind=kind, pair=str(pair), options=stored), options

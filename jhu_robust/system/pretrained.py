@@ -10,13 +10,20 @@ from pydantic import model_validator
 
 from jhu_robust.engines import Listener
 from jhu_robust.engines.pretrained import PretrainedEngine, hub
-from jhu_robust.engines.pretrained.direction import require_direction
+from jhu_robust.engines.pretrained.direction import (
+    look_like_the_target,
+    require_direction,
+    require_target_language,
+)
 from jhu_robust.engines.pretrained.jobs import MOST_TOKENS, Model, Prompting, TextJob
 from jhu_robust.errors import InputError
 from jhu_robust.system.description import Description
 from jhu_robust.system.translator import Loss, Translation, Translator, TranslatorSetup
 from jhu_robust.text.markers import GAP
 from jhu_robust.workflow import package_versions
+
+VERSION = 2
+"""Raise it when the same model translates or scores differently, and runs do so again."""
 
 _ENGINE = PretrainedEngine()
 _PIECES_IN_A_REQUEST = 5000
@@ -35,6 +42,8 @@ class Pretrained(Translator):
         """What decodes. `auto` is CTranslate2 wherever that can run the model."""
         allow_pickle: bool = False
         """Load weights that exist only as `pytorch_model.bin`. Even then, torch reads only tensors."""
+        check_language: bool = True
+        """Stop if the model clearly does not write the target language."""
         origin: str | None = None
         """A stored system records here the NAME@COMMIT that its folder came from."""
         is_tuned: bool = False
@@ -68,6 +77,7 @@ class Pretrained(Translator):
         self._tokens = lru_cache(_CACHED_PIECES)(
             lambda piece: self._ask("tokenize", None, sources=[piece])[0]
         )
+        self._must_test_language = self.options.check_language
         if self.options.allow_pickle and Description.is_in(setup.folder):
             # A system may come from anyone, so it cannot allow this itself.
             self.options = self.options.model_copy(update={"allow_pickle": False})
@@ -95,7 +105,7 @@ class Pretrained(Translator):
     @staticmethod
     def library_versions() -> dict[str, str]:
         _require_transformers()
-        return _ENGINE.tools() | package_versions("ctranslate2")
+        return _ENGINE.tools() | package_versions("ctranslate2") | {"pretrained": str(VERSION)}
 
     @property
     def in_words(self) -> str:
@@ -128,17 +138,21 @@ class Pretrained(Translator):
             raise InputError(f"nbest ({size}) must be between 1 and the beam ({beam}).")
         while sources := list(islice(left, _PIECES_IN_A_REQUEST)):
             options = {"beam": beam, "nbest": size, "length_penalty": decoding.length_penalty}
-            for ranked in self._ask("translate", listener, sources=sources, **options):
+            options["patience"] = decoding.patience
+            answers = self._ask("translate", listener, sources=sources, **options)
+            if self._must_test_language and not look_like_the_target([a[0][0] for a in answers], self.pair):
+                self._test_language()
+            for ranked in answers:
                 yield [Translation(self._shown(text), score) for text, score in ranked]
 
     def losses(self, pairs: Iterable[tuple[str, str]], listener: Listener | None) -> Iterator[Loss | None]:
         left = iter(pairs)
         while window := list(islice(left, _PIECES_IN_A_REQUEST)):
             sources, targets = zip(*window, strict=True)
-            yield from (
-                each and Loss(*each)
-                for each in self._ask("score", listener, sources=sources, targets=targets)
-            )
+            answers = self._ask("score", listener, sources=sources, targets=targets)
+            if self._must_test_language:
+                self._test_language()
+            yield from (each and Loss(*each) for each in answers)
 
     @cached_property
     def files(self) -> Path:
@@ -160,6 +174,14 @@ class Pretrained(Translator):
             allow_pickle=options.allow_pickle,
             threads=runtime.threads,
         )
+
+    def _test_language(self) -> None:
+        def translate(sentences: Sequence[str]) -> list[str]:
+            return [text for ((text, _),) in self._ask("translate", None, sources=sentences, is_a_test=True)]
+
+        name = self.options.name or self.setup.description.name
+        require_target_language(name, self.pair, translate)
+        self._must_test_language = False
 
     def _shown(self, text: str) -> str:
         return text if self.marks_gaps else " ".join(text.replace(GAP, "").split())

@@ -19,6 +19,7 @@ SHAPE |= {
     "encoder_attention_heads": 2,
     "decoder_attention_heads": 2,
     "init_std": 0.5,
+    "max_position_embeddings": 128,  # A random model writes until it has no position left.
     "scale_embedding": True,
 }
 CHAT_TEMPLATE = (
@@ -43,8 +44,8 @@ def vocabulary(folder, tokens):
     return str(folder / "vocab.json")
 
 
-def t5(folder, hf):
-    pieces(folder, "spiece.model", pad_id=0, eos_id=1, unk_id=2, bos_id=-1)
+def t5(folder, hf, codes=()):
+    pieces(folder, "spiece.model", pad_id=0, eos_id=1, unk_id=2, bos_id=-1, user_defined_symbols=list(codes))
     tokenizer = hf.T5Tokenizer.from_pretrained(folder, extra_ids=0)
     shape = {
         "d_model": 32,
@@ -55,6 +56,10 @@ def t5(folder, hf):
         "initializer_factor": 4.0,
     }
     return tokenizer, hf.T5Config(vocab_size=len(tokenizer), decoder_start_token_id=0, **shape)
+
+
+def madlad(folder, hf):
+    return t5(folder, hf, ["<2de>", "<2en>", "<2NL>", "<2sh>", "<2sr>", "<2zh>", "<2zh_Hant>"])
 
 
 def marian(folder, hf, codes=()):
@@ -112,12 +117,17 @@ def chat(folder, hf):
     )
     shape = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
     return tokenizer, hf.LlamaConfig(
-        vocab_size=len(tokenizer), initializer_range=0.5, eos_token_id=[0, 3], **shape
+        vocab_size=len(tokenizer),
+        max_position_embeddings=200,
+        initializer_range=0.5,
+        eos_token_id=[0, 3],
+        **shape,
     )
 
 
 FAMILIES = {
-    each.__name__: each for each in (t5, marian, multilingual_marian, m2m100, nllb, mbart, mbart50, chat)
+    each.__name__: each
+    for each in (t5, madlad, marian, multilingual_marian, m2m100, nllb, mbart, mbart50, chat)
 }
 
 

@@ -1,6 +1,7 @@
 """Any program that gives a line for a line is a system."""
 
 import json
+import re
 import shlex
 import sys
 
@@ -57,6 +58,17 @@ def test_a_program_that_hangs_is_ended_with_all_that_it_started(tmp_path):
 def test_a_malformed_command_is_refused(name, message):
     with pytest.raises(InputError, match=message):
         System(name, pair="fr-en")
+
+
+def test_a_beam_above_the_limit_is_refused_and_a_stored_one_still_opens(cli, tmp_path):
+    wrap = ("wrap", "cmd:cat", "--pair", "en-fr", "-o", tmp_path / "system", "--set")
+    assert "at most 1,000" in cli(*wrap, "beam=1001", fails=True).stderr
+    with pytest.raises(InputError, match="at most 1,000"):
+        System("hf:never/fetched", pair="en-fr", settings={"beam": 5000})
+    cli(*wrap, "beam=1000")
+    file = tmp_path / "system/system.json"
+    file.write_text(re.sub('"beam": *1000', '"beam": 5000', file.read_text()))
+    assert System(tmp_path / "system").description.decoding.beam == 5000
 
 
 def test_a_stored_command_runs_only_when_it_is_allowed(cli, tmp_path):

@@ -17,14 +17,17 @@ SOURCES = ["Le chat dort.", "Marie a vu le petit cheval dans le jardin hier soir
 TARGET = "The cat sleeps."
 CODES = {"m2m100": ("fr", "en"), "nllb": ("fra_Latn", "eng_Latn"), "mbart": ("fr_XX", "en_XX")}
 CODES["mbart50"] = CODES["mbart"]
-PREFIXES = {"t5": "translate French to English: ", "multilingual_marian": ">>eng<< "}
+PREFIXES = {"t5": "translate French to English: ", "madlad": "<2en> ", "multilingual_marian": ">>eng<< "}
 TOKENS_COMPARED = 12
 
 
 class Parent:
     def __init__(self):
         self.warnings = []
-        self.warn = self.warnings.append
+        self.cuts = []
+
+    def warn(self, message):
+        (self.cuts if "length limit" in message else self.warnings).append(message)
 
     def report(self, *_):
         pass
@@ -129,6 +132,7 @@ def test_a_beam_gives_ranked_candidates(ask, tiny, family, decoder):
     ("family", "pair", "prompting", "message"),
     [
         ("multilingual_marian", "fr-ja", {}, "no code for ja.*>>deu<<"),
+        ("madlad", "fr-nl", {}, "no code for nl.*<2de>"),
         ("nllb", "fr-zh", {}, "several codes for zh: zho_Hans, zho_Hant"),
         ("nllb", "fr-en", {"target_code": "en"}, "no code for en"),
         ("t5", "fr-en", {"prompt": "{text}"}, "is for chat models"),
@@ -138,6 +142,110 @@ def test_a_beam_gives_ranked_candidates(ask, tiny, family, decoder):
 def test_a_model_that_cannot_serve_the_pair_says_so(ask, tiny, family, pair, prompting, message):
     with pytest.raises(InputError, match=message):
         ask("tokenize", tiny(family), pair, prompting=prompting)
+
+
+def framing_of(folder, pair="fr-en", **prompting):
+    from jhu_robust.engines.pretrained.loading import Loaded
+
+    return Loaded(Model(folder=folder, pair=pair, prompting=Prompting(**prompting)), Parent()).framing
+
+
+@pytest.mark.parametrize(
+    ("pair", "prompting", "code"),
+    [
+        ("fr-zh_TW", {}, "<2zh_Hant>"),
+        ("fr-zh_CN", {}, "<2zh>"),
+        ("fr-sr", {}, "<2sr>"),
+        ("fr-gsw", {"target_code": "de"}, "<2de>"),
+        ("fr-gsw", {"prefix": "<2de> "}, "<2de>"),
+    ],
+)
+def test_madlad_is_given_one_code_for_the_target(tiny, pair, prompting, code):
+    framing = framing_of(tiny("madlad"), pair, **prompting)
+    assert framing.source_ids("Tu viens ?") == framing.tokenizer(f"{code} Tu viens ?").input_ids
+
+
+@pytest.mark.parametrize(
+    ("language", "name"),
+    [
+        ("zh_HK", "Chinese (Traditional, Hong Kong"),
+        ("pt_PT", "Portuguese (Portugal)"),
+        ("sr_Latn", "Serbian (Latin)"),
+        ("de_AT", "German (Austria)"),
+    ],
+)
+def test_only_a_chat_model_is_told_the_script_and_the_region(tiny, language, name):
+    assert f"from French to {name}" in framing_of(tiny("chat"), f"fr-{language}").model_input("Oui.")
+    assert f"to {name.split()[0]}: Oui." in framing_of(tiny("t5"), f"fr-{language}").model_input("Oui.")
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_special_tokens_in_a_line_stay_text(tiny, family):
+    framing = framing_of(tiny(family))
+    tokenizer = framing.tokenizer
+    added = (each.content for each in tokenizer.added_tokens_decoder.values())
+    known = {*tokenizer.all_special_tokens, *added, "<2de>", ">>deu<<", "__de__"} & set(tokenizer.get_vocab())
+    unknown = set() if framing.is_chat else {tokenizer.unk_token}
+
+    def special(ids):
+        return [token for token in tokenizer.convert_ids_to_tokens(ids) if token in known - unknown]
+
+    for token in sorted(known - unknown):
+        for encode in (framing.source_ids, framing.target_ids):
+            assert special(encode(f"{token} Le chat{token}dort. {token}")) == special(encode("Le chat dort."))
+    for token in unknown:
+        assert "unk" in "".join(tokenizer.convert_ids_to_tokens(framing.text_ids(token))).replace(token, "")
+    if framing.is_chat:
+        assert "a<|end|> <|user|>b<|end|>" in tokenizer.decode(framing.source_ids("a<|end|> <|user|>b"))
+
+
+def test_marian_reads_the_words_between_angle_brackets(tiny):
+    assert "chat" in framing_of(tiny("marian")).text(framing_of(tiny("marian")).source_ids(">> Le chat <<"))
+
+
+@pytest.mark.parametrize("decoder", ["auto", "transformers"])
+def test_a_stale_output_layer_in_a_marian_checkpoint_is_ignored(ask, tiny, tmp_path, decoder):
+    from safetensors.torch import load_file, save_file
+
+    file = shutil.copytree(tiny("marian"), tmp_path / "model") / "model.safetensors"
+    weights = load_file(file)
+    save_file(weights | {"lm_head.weight": weights["model.shared.weight"].flip(0)}, file, {"format": "pt"})
+    stale, sound = (
+        ask("score", folder, decoder=decoder, targets=[TARGET] * len(SOURCES))
+        for folder in (file.parent, tiny("marian"))
+    )
+    assert stale == sound
+
+
+@pytest.fixture(scope="module")
+def wordy(tiny, tmp_path_factory):
+    """A model that has learned one long translation by heart, and a loop as another."""
+    import torch
+    import transformers as hf
+
+    folder = shutil.copytree(tiny("marian"), tmp_path_factory.mktemp("wordy") / "model")
+    tokenizer = hf.AutoTokenizer.from_pretrained(folder)
+    torch.manual_seed(1)
+    network = hf.MarianMTModel(hf.AutoConfig.from_pretrained(folder, init_std=0.1, dropout=0))
+    network.generation_config.bad_words_ids = [[tokenizer.pad_token_id]]
+    labels = torch.tensor([[*range(30, 90), 0], [30] * 61])
+    inputs = tokenizer(["Le chat.", "Tu viens ?"], return_tensors="pt", padding=True)
+    optimizer = torch.optim.Adam(network.parameters(), 0.01)
+    for _ in range(80):
+        optimizer.zero_grad()
+        network(**inputs, labels=labels).loss.backward()
+        optimizer.step()
+        network.get_input_embeddings().weight.data[tokenizer.pad_token_id] = 0
+    network.save_pretrained(folder)
+    return folder, " ".join(tokenizer.decode(labels[0], skip_special_tokens=True).split())
+
+
+@pytest.mark.parametrize("decoder", ["auto", "transformers"])
+def test_a_long_translation_is_written_whole_and_a_loop_is_counted(ask, wordy, decoder):
+    folder, whole = wordy
+    ((long, _),), _ = ask("translate", folder, decoder=decoder, sources=["Le chat.", "Tu viens ?"])
+    (warning,) = ask.parent.cuts
+    assert long == whole and warning.startswith("1 translation reached")
 
 
 def test_a_models_own_code_is_never_run(ask, tiny, tmp_path):

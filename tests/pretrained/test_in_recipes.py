@@ -10,6 +10,7 @@ from jhu_robust.corpus.stored import stored_pairs
 from jhu_robust.errors import DownloadError, InputError, RecipeError
 from jhu_robust.files import write_lines
 from jhu_robust.recipe import Run, load_recipe
+from jhu_robust.recipe.load.layering import layered
 from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.system import System
 from jhu_robust.workflow import Workflow
@@ -109,7 +110,7 @@ def test_a_system_based_on_another_decodes_as_that_one_does(recipe):
     base = {"pretrained": "demo", "decoding": {"beam": 3, "int8": True}}
     safe = {"based_on": "base", "harden": True, "decoding": {"length_penalty": 0.5}}
     decoding = SystemPlans(recipe({"base": base, "safe": safe})).graph.systems["safe"].decoding
-    assert (decoding.beam, decoding.int8, decoding.length_penalty) == (3, True, 0.5)
+    assert (decoding.beam, decoding.int8, decoding.length_penalty) == (3, True, (0.5,))
 
 
 def test_an_option_can_be_set_beside_a_short_form(recipe, tiny):
@@ -122,7 +123,7 @@ def test_an_option_can_be_set_beside_a_short_form(recipe, tiny):
 
 def test_filter_takes_pretrained_models(cli, tiny, tmp_path):
     write_lines(tmp_path / "crawl.tsv", map("\t".join, zip(TEXT[:8:2], TEXT[1:8:2], strict=True)))
-    models = ("--forward", tiny("nllb"), "--reverse", tiny("nllb"), "--no-language-id")
+    models = ("--forward", tiny("nllb"), "--reverse", tiny("nllb"), "--no-language-id", "--threads", "1")
     said = cli("filter", "crawl.tsv", "--pair", "fr-en", *models, "--keep", "0.5", "-o", "out", cwd=tmp_path)
     assert "Kept 2 of 4" in said.stdout
 
@@ -161,6 +162,35 @@ def test_one_key_gives_a_built_in_recipe_another_model(pair, scale):
     recipe = load_recipe(f"{pair}-pretrained", scale, [f"systems.base.pretrained={T5}"])
     models = [node.pretrained.options for node in SystemPlans(recipe).graph.systems.values()]
     assert [(each.name, each.allow_pickle) for each in models] == [(T5, False)] * 3 and not recipe.warnings
+
+
+@pytest.mark.parametrize(
+    ("overrides", "is_allowed"),
+    [
+        (["name=first/model"], True),
+        (["decoder=transformers"], True),
+        (["name=other/model"], False),
+        (["folder=."], False),
+        (["name=other/model", "allow_pickle=true"], True),
+        (["allow_pickle=true", "name=other/model"], True),
+    ],
+)
+def test_a_pickle_is_trusted_only_for_the_model_that_was_named(tmp_path, overrides, is_allowed):
+    (tmp_path / "a.yaml").write_text("systems: {base: {pretrained: {name: first/model, allow_pickle: true}}}")
+    entries, _ = layered(tmp_path / "a.yaml", None, [f"systems.base.pretrained.{each}" for each in overrides])
+    assert (("systems", "base", "pretrained", "allow_pickle") in entries) == is_allowed
+
+
+def test_a_pretrained_model_searches_with_a_patience_of_1_unless_another_is_set(recipe, tiny):
+    systems = {
+        "base": {"pretrained": str(tiny("t5"))},
+        "adapted": {"continue_from": "base", "train": ["noisy"]},
+        "own": {"train": ["noisy"]},
+    }
+    for overrides, expected in ([], [1, 1, 2]), (["decoding.patience=3"], [3, 3, 3]):
+        nodes = SystemPlans(recipe(systems, *overrides)).graph.systems
+        assert [nodes[name].decoding.patience for name in systems] == expected
+    assert System(tiny("t5"), pair="fr-en").description.decoding.patience == 1
 
 
 def test_a_name_that_no_model_can_have_is_an_error():

@@ -157,7 +157,7 @@ def by_the_model_card(folder, sentence, capsys):
     return " ".join(capsys.readouterr().out.split())
 
 
-@pytest.mark.parametrize("family", sorted({*FAMILIES} - {"marian", "m2m100", "mbart50", "t5"}))
+@pytest.mark.parametrize("family", sorted({*FAMILIES} - {"marian", "m2m100", "mbart50", "t5", "madlad"}))
 def test_the_example_on_an_exported_models_card_translates_as_the_system_does(tiny, tmp_path, family, capsys):
     settings = {"beam": 1, "is_tuned": family != "chat"}
     with System(tiny(family), threads=1, pair="fr-en", settings=settings) as system:

@@ -10,6 +10,9 @@ from jhu_robust.files import data_home, remove, written_aside
 from jhu_robust.workflow import package_versions
 from jhu_robust.workflow.fingerprint import digest
 
+_VERSION = 2
+"""Raise it when the same files are loaded or converted differently."""
+
 _KEPT = 4
 """A search converts a model for every trial."""
 
@@ -18,7 +21,7 @@ def conversion_name(folder: Path, variant: object) -> str:
     """It changes with the model's files, and with the libraries that convert it."""
     files = sorted(file for file in folder.iterdir() if file.is_file())
     stamps = [(file.name, (own := file.stat()).st_ino, own.st_size, own.st_mtime_ns) for file in files]
-    return digest([stamps, variant, *package_versions("ctranslate2", "transformers").values()])[:24]
+    return digest([stamps, variant, _VERSION, *package_versions("ctranslate2", "transformers").values()])[:24]
 
 
 def _lock(folder: Path) -> BaseFileLock:

@@ -15,6 +15,8 @@ Ids = list[int]
 class Written(NamedTuple):
     ids: Ids
     score: float
+    is_cut: bool
+    """Whether it reached the limit before the model ended it."""
 
 
 class Decoder(Protocol):
@@ -37,7 +39,7 @@ class Converted:
 
     def write(self, sources: Sequence[Ids], limit: int, job: TextJob) -> list[list[Written]]:
         options = {"beam_size": job.beam, "num_hypotheses": job.nbest, "length_penalty": job.length_penalty}
-        options |= {"return_scores": True, "end_token": self._stops}  # type: ignore[dict-item]
+        options |= {"patience": job.patience, "return_scores": True, "end_token": self._stops}  # type: ignore[dict-item]
         batch, forced = list(map(self._tokens, sources)), self._tokens(self._framing.start[1:])
         if self._framing.is_chat:
             results = self._model.generate_batch(
@@ -55,7 +57,7 @@ class Converted:
             to_ids = self._framing.tokenizer.convert_tokens_to_ids
             written = [[to_ids(tokens[len(forced) :]) for tokens in result.hypotheses] for result in results]
         return [
-            [Written(ids, -score) for ids, score in zip(own, result.scores, strict=True)]
+            [Written(ids, -score, len(ids) >= limit) for ids, score in zip(own, result.scores, strict=True)]
             for own, result in zip(written, results, strict=True)
         ]
 
@@ -103,7 +105,7 @@ class Unconverted:
         # Only beam search reports scores, so both searches get theirs in the same way.
         scores = self.log_probabilities([each for each in sources for _ in range(job.nbest)], ended)
         written = [
-            Written(ids, -sum(own) / len(ids) ** job.length_penalty)
+            Written(ids, -sum(own) / len(ids) ** job.length_penalty, ids[-1] not in self._stops)
             for ids, own in zip(ended, scores, strict=True)
         ]
         ranked = (written[first : first + job.nbest] for first in range(0, len(written), job.nbest))

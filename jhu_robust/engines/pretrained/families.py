@@ -4,6 +4,8 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from langcodes import Language
@@ -19,8 +21,13 @@ DEFAULT_PROMPT = "Translate this text from {source} to {target}. Answer with the
 _WITH_A_PREFIX = ("t5", "mt5", "umt5")
 _WITH_CODES = ("m2m_100", "mbart", "nllb-moe")
 _CODE = re.compile(
-    r"__(?P<m2m>[a-z]{2,3})__|>>(?P<marian>\w+)<<|(?P<mbart>[a-z]{2})_[A-Z]{2}|[a-z]{3}_[A-Z][a-z]{3}"
+    r"__(?P<m2m>[a-z]{2,3})__|>>(?P<marian>\w+)<<|<2(?P<madlad>\w+)>"
+    r"|(?P<mbart>[a-z]{2})_[A-Z]{2}|[a-z]{3}_[A-Z][a-z]{3}"
 )
+# Such as `<2en>` and `<2zh_Hant>`. `<2NL>` is a region, and `<2Latn>` a script.
+_MADLAD_LANGUAGE = re.compile(r"<2[a-z]{2,3}(_\w+)?>")
+# A model that can think aloud would do so before every translation.
+_CHAT_OPTIONS = {"add_generation_prompt": True, "enable_thinking": False}
 _CODES_SHOWN = 8
 _ZIPF = 10
 
@@ -30,12 +37,16 @@ class Framing:
 
     def __init__(self, tokenizer: Any, config: Any, pair: Pair, asked: Prompting) -> None:
         self.tokenizer, self.is_chat = tokenizer, not config.is_encoder_decoder
-        self._prefix, self._names = asked.prefix or "", [_english_name(language) for language in pair]
+        self._pair, self._prefix = pair, asked.prefix or ""
+        self._code = ""
+        """The token that stands first in a source, and names the target language."""
         self._prompt = asked.prompt or DEFAULT_PROMPT
         self._special = set(tokenizer.all_special_ids) | {
             number for number, token in tokenizer.added_tokens_decoder.items() if token.special
         }
         self._special |= set(getattr(tokenizer, "id_to_lang_token", ()))
+        self._controls = self._special - {tokenizer.unk_token_id}
+        """The ids that instruct the model, which no text may turn into."""
         self.start: list[int] = []
         """The decoder is given these ids, and writes the rest."""
         if self.is_chat:
@@ -49,9 +60,9 @@ class Framing:
         if config.model_type in _WITH_CODES:
             self._use_codes(pair, asked)
         elif config.model_type == "marian":
-            self._prefix = self._marian_code(pair, asked) + self._prefix
-        elif config.model_type in _WITH_A_PREFIX and asked.prefix is None:
-            self._prefix = "translate {} to {}: ".format(*self._names)
+            self._code = self._marian_code(pair, asked)
+        elif config.model_type in _WITH_A_PREFIX:
+            self._use_a_prefix(pair, asked)
         elif asked.prefix is None:
             raise InputError(
                 f"jhu-robust does not know how to tell a model of the type '{config.model_type}' which "
@@ -60,27 +71,43 @@ class Framing:
             )
 
     def model_input(self, text: str) -> str:
-        """The text with its prefix, or within the prompt."""
+        """The text after its code and prefix. For a chat model, it is the user's message."""
         if not self.is_chat:
-            return self._prefix + text
-        fields = dict(zip(("source", "target", "text"), [*self._names, self._prefix + text], strict=True))
-        message = re.sub(r"\{(source|target|text)\}", lambda field: fields[field[1]], self._prompt)
-        messages = [{"role": "user", "content": message}]
-        # A model that can think aloud would do so before every translation.
-        options = {"add_generation_prompt": True, "tokenize": False, "enable_thinking": False}
-        return str(self.tokenizer.apply_chat_template(messages, **options))
+            return (self._code and f"{self._code} ") + self._prefix + text
+        source, target = map(_variety_name, self._pair)
+        fields = {"source": source, "target": target, "text": self._prefix + text}
+        return re.sub(r"\{(source|target|text)\}", lambda field: fields[field[1]], self._prompt)
 
     def source_ids(self, text: str) -> list[int]:
-        # A literal `</s>` in a post is text.
-        options = {"add_special_tokens": False} if self.is_chat else {"split_special_tokens": True}
-        return list(self.tokenizer(self.model_input(text), **options)["input_ids"])
+        """All that the model reads in order to translate the text."""
+        if self.is_chat:
+            return self._chat_ids(text)
+        before, after = self._around_a_source
+        return [*before, *self.text_ids(text, self._prefix), *after]
 
     def target_ids(self, text: str) -> list[int]:
         """What follows `start`, with the end of the sentence."""
-        ids = self.tokenizer(text_target=text, add_special_tokens=False, split_special_tokens=True)[
-            "input_ids"
-        ]
-        return [*ids, self.tokenizer.eos_token_id]
+        return [*self.text_ids(text, side="text_target"), self.tokenizer.eos_token_id]
+
+    def text_ids(self, text: str, prefix: str = "", side: str = "text") -> list[int]:
+        """The ids of a user's text. A literal `</s>` or `<2de>` in it is spelt out, as other text would be.
+
+        `split_special_tokens` is not enough, because a SentencePiece vocabulary has these as pieces too.
+        """
+        tokenizer, options = self.tokenizer, {"add_special_tokens": False, "split_special_tokens": True}
+        whole = prefix + text
+        if not prefix and text.startswith(">>") and not self.is_chat:
+            whole = f" {text}"  # Marian's tokenizer would take all up to `<<` for a language code.
+        encoded = tokenizer(**{side: whole}, **options)
+        of_prefix = tokenizer(prefix, **options)["input_ids"] if prefix else []
+        ids = _shared_start(of_prefix, encoded["input_ids"])
+        for place, each in list(enumerate(encoded["input_ids"]))[len(ids) :]:
+            literal = tokenizer.convert_ids_to_tokens(each) if each in self._controls else ""
+            if each == tokenizer.unk_token_id and encoded.is_fast:
+                unknown = whole[slice(*encoded.token_to_chars(place))].strip()
+                literal = unknown if tokenizer.unk_token in unknown else ""
+            ids += tokenizer.convert_tokens_to_ids(list(literal)) if literal else [each]
+        return ids
 
     def text(self, ids: list[int]) -> str:
         """It has a `GAP` where the model wrote its unknown token, for a character that it cannot spell."""
@@ -95,12 +122,41 @@ class Framing:
     def word_cost(self, word: str) -> float | None:
         """In the middle of a sentence. It is None if the model cannot read one of the word's characters."""
         # SentencePiece adds the space before a word itself, and a chat model's tokenizer does not.
-        ids = self.tokenizer(f" {word}" if self.is_chat else word, add_special_tokens=False)["input_ids"]
+        ids = self.text_ids(f" {word}" if self.is_chat else word)
         raised = [each for each in word if unicodedata.category(each) == "No"]
         if raised and not set(raised) <= set(self.tokenizer.decode(ids)):
             return None  # it would read `10⁶` as `106`
         # Vocabularies are in order of frequency, so Zipf's law gives a token's probability from its id.
         return None if self.tokenizer.unk_token_id in ids else sum(math.log(_ZIPF * (n + 1)) for n in ids)
+
+    def _chat_ids(self, text: str) -> list[int]:
+        """Only the template's own special tokens count, so that `<|im_end|>` in a line ends no turn."""
+        messages = [{"role": "user", "content": self.model_input(text)}]
+        try:
+            found = self.tokenizer.apply_chat_template(
+                messages, sanitize_control_tokens=True, **_CHAT_OPTIONS
+            )
+        except ValueError as error:
+            raise InputError(f"The model cannot be given a line as plain text. {error}.") from error
+        return list(found["input_ids"])
+
+    @cached_property
+    def _around_a_source(self) -> tuple[list[int], list[int]]:
+        """The ids before and after every source, such as a language's code and the end of the sentence."""
+        empty, filled = (self.tokenizer(text)["input_ids"] for text in ("", "a"))
+        before = _shared_start(empty, filled)
+        code = self.tokenizer(self._code, add_special_tokens=False)["input_ids"]
+        return before + code, empty[len(before) :]
+
+    def _use_a_prefix(self, pair: Pair, asked: Prompting) -> None:
+        """T5 is asked in words. MADLAD is of the same type, but has codes such as `<2en>` for the target."""
+        vocabulary = self.tokenizer.get_vocab()
+        if codes := list(filter(_MADLAD_LANGUAGE.fullmatch, vocabulary)):
+            self._controls |= {n for token, n in vocabulary.items() if re.fullmatch(r"<2\w*>", token)}
+        if codes and (asked.prefix is None or asked.target_code):
+            self._code = _code_for(pair.target, codes, asked.target_code, "target_code")
+        elif asked.prefix is None:
+            self._prefix = "translate {} to {}: ".format(*map(_language_name, pair))
 
     def _use_codes(self, pair: Pair, asked: Prompting) -> None:
         # M2M100 keeps its codes apart from its vocabulary.
@@ -125,14 +181,20 @@ class Framing:
             and not closest(map(_language_in, codes), pair.target)
         ):
             return ""
-        return f"{_code_for(pair.target, codes, asked.target_code, 'target_code')} "
+        return _code_for(pair.target, codes, asked.target_code, "target_code")
+
+
+def _shared_start(one: list[int], other: list[int]) -> list[int]:
+    return [each for each, _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))]
 
 
 def _code_for(language: str, codes: list[str], given: str | None, option: str) -> str:
     if given:
-        found = [code for code in codes if given in (code, code.strip("_<>"))]
+        found = [code for code in codes if given in (code, _bare(code))]
     else:
-        best = closest(map(_language_in, codes), language)
+        # MADLAD has both `<2sr>` and `<2sh>`, which both count as Serbian.
+        languages = list(map(_language_in, codes))
+        best = [language] if language in languages else closest(languages, language)
         found = [code for code in codes if _language_in(code) in best]
     if len(found) == 1:
         return found[0]
@@ -142,14 +204,18 @@ def _code_for(language: str, codes: list[str], given: str | None, option: str) -
         )
     raise InputError(
         f"The model has no code for {given or language}. If one of its codes fits, set `{option}`: "
-        f"{_listing(sorted(codes, key=lambda code: (code.strip('_<>')[0] != language[0], code)))}"
+        f"{_listing(sorted(codes, key=lambda code: (_bare(code)[0] != language[0], code)))}"
     )
+
+
+def _bare(code: str) -> str:
+    return code.removeprefix("<2").strip("_<>")
 
 
 def _language_in(code: str) -> str:
     """mBART's regions, as in `pt_XX` and `de_DE`, do not name a variety."""
     match = _CODE.fullmatch(code)
-    return (match and (match["m2m"] or match["marian"] or match["mbart"])) or code
+    return (match and (match["m2m"] or match["marian"] or match["madlad"] or match["mbart"])) or code
 
 
 def _listing(codes: Iterable[str]) -> str:
@@ -157,9 +223,22 @@ def _listing(codes: Iterable[str]) -> str:
     return ", ".join(codes[:_CODES_SHOWN] + (["..."] if codes[_CODES_SHOWN:] else []))
 
 
-def _english_name(language: str) -> str:
+def _language_name(language: str) -> str:
+    """T5 knows only bare names, so both `pt` and `pt_BR` are `Portuguese`."""
     variety = variety_of(language)
     return Language.get(variety.language if variety else language).language_name()
+
+
+def _variety_name(language: str) -> str:
+    """Such as `Portuguese (Brazil)`, `Serbian (Latin)` or, for `zh_TW`, `Chinese (Traditional, Taiwan)`."""
+    if not (variety := variety_of(language)):
+        return _language_name(language)
+    bare = Language.get(variety.code.partition("_")[0])
+    has_several_scripts = not bare.assume_script().script
+    script = variety.likely_script if has_several_scripts else variety.script
+    return Language.make(
+        language=bare.language, script=script.title() or None, territory=variety.region.upper() or None
+    ).display_name()
 
 
 def _require_a_chat_model(tokenizer: Any, config: Any, prompt: str) -> None:

@@ -12,6 +12,9 @@ from jhu_robust.settings import PairText, Settings
 MOST_TOKENS = 200
 """In one piece of input. Every supported family has the positions to translate that many."""
 
+PATIENCE = 1.0
+"""A pretrained model's default. With our own models' 2, t5-small was slower and no better."""
+
 BLANK_MODEL = ModelSettings(encoder_layers=2, decoder_layers=1, size=64, feed_forward=128, heads=4)
 BLANK_VOCABULARY = 900
 
@@ -72,11 +75,12 @@ class Usage(Settings):
 
     is_chat: bool
     template: str
-    """What the tokenizer is given. The sentence takes the place of `{text}`."""
+    """What the tokenizer is given, or a chat model's message. The sentence takes the place of `{text}`."""
     source_language: str | None
     target_prefix: list[str]
     start: list[int]
     end_tokens: list[str]
+    longest_output: int
 
 
 class TextJob(Settings):
@@ -84,8 +88,11 @@ class TextJob(Settings):
     sources: list[str]
     targets: list[str] = []  # noqa: RUF012
     beam: int = 1
+    patience: float = PATIENCE
     nbest: int = 1
     length_penalty: float = 1.0
+    is_a_test: bool = False
+    """The sources are not the user's, so a translation that reaches the length limit is just left so."""
 
 
 Answers = RootModel[list[object]]

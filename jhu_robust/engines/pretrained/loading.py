@@ -29,6 +29,9 @@ from jhu_robust.languages import Pair
 CONVERSION_ERRORS = (RuntimeError, ValueError, AttributeError, KeyError, TypeError)
 
 _NEARLY_ZERO = 0.1
+# T5's positions are relative, so it has no limit of its own.
+_T5_POSITIONS = 1024
+_SPARE_POSITIONS = 2
 FROM_THE_FOLDER = {"trust_remote_code": False, "local_files_only": True}
 
 
@@ -56,6 +59,9 @@ def load_network(folder: Path, allow_pickle: bool, **changes: Any) -> Any:
     # Transformers would fill them with random numbers.
     if missing := sorted(report["missing_keys"]):
         raise InputError(f"The model in {folder} lacks {len(missing)} of its weights, such as {missing[0]}.")
+    if config.model_type == "marian" and config.tie_word_embeddings:
+        # Some converted checkpoints hold a stale output layer, which Transformers would leave untied.
+        network.lm_head.weight = network.get_decoder().embed_tokens.weight
     return network
 
 
@@ -106,6 +112,11 @@ class Loaded:
                 each for each in stops + (own if isinstance(own, list) else [own]) if each is not None
             )
         )
+
+    def room_for_output(self, source: list[int]) -> int:
+        """The most ids that the model has the positions to write for this source."""
+        positions = getattr(self.config.get_text_config(), "max_position_embeddings", None) or _T5_POSITIONS
+        return max(1, positions - len(self.framing.start or source) - _SPARE_POSITIONS)
 
     def convert(self, output: Path) -> None:
         _Converter(self).convert(str(output), force=True)

@@ -14,7 +14,7 @@ from jhu_robust.engines.judging import JudgeJob
 from jhu_robust.engines.memory import Shrinking
 from jhu_robust.engines.pretrained.bertscore import bertscore
 from jhu_robust.engines.pretrained.blank import blank
-from jhu_robust.engines.pretrained.decoders import Converted
+from jhu_robust.engines.pretrained.decoders import Converted, Ids, Written
 from jhu_robust.engines.pretrained.jobs import (
     MOST_TOKENS,
     Answers,
@@ -29,20 +29,22 @@ from jhu_robust.engines.pretrained.loading import CONVERSION_ERRORS, Loaded
 from jhu_robust.engines.pretrained.similarity import similarity
 from jhu_robust.engines.pretrained.tuning import train
 from jhu_robust.engines.pretrained.weights import average, interpolate, unpickle
-from jhu_robust.engines.streaming import batches
+from jhu_robust.engines.streaming import batches, warn_of_cut_outputs
 from jhu_robust.errors import InputError
 
 _BATCH_TOKENS = {False: 6000, True: 16000}
 """Tokens times the beam, on a CPU and on a GPU."""
-_LONGEST_OUTPUT = 500
-_OUTPUT_RATIO, _SPARE_OUTPUT_TOKENS = 3, 20
+_LONGEST_OUTPUT = 4096
+_OUTPUT_RATIOS = (3, 9, 27)
+"""How many tokens a translation may have for each token of its source, at each attempt."""
+_SPARE_OUTPUT_TOKENS = 20
 
 _loaded = cache(Loaded)
 
 
 def tokenize(job: TextJob, parent: Parent) -> Answers:
-    tokenizer = _loaded(job.model, parent).framing.tokenizer
-    return Answers([tokenizer.tokenize(source, split_special_tokens=True) for source in job.sources])
+    framing = _loaded(job.model, parent).framing
+    return Answers([framing.tokenizer.convert_ids_to_tokens(framing.text_ids(each)) for each in job.sources])
 
 
 def costs(job: TextJob, parent: Parent) -> Answers:
@@ -50,21 +52,44 @@ def costs(job: TextJob, parent: Parent) -> Answers:
 
 
 def translate(job: TextJob, parent: Parent) -> Answers:
+    """A tokenizer can need many times more tokens for one language than for another. So a translation that
+    reaches its limit is written again with a higher one, unless it is a loop.
+    """
     loaded = _loaded(job.model, parent)
     framing, decoder = loaded.framing, loaded.decoder
     sources, overhead = list(map(framing.source_ids, job.sources)), len(framing.source_ids(""))
 
-    def limit(place: int) -> int:
-        """Lengths are rounded up, so that sources share a batch and yet none has a neighbour's limit."""
-        rounded = 1 << max(3, (len(sources[place]) - overhead).bit_length())
-        return min(_LONGEST_OUTPUT, _OUTPUT_RATIO * rounded * 3 // 4 + _SPARE_OUTPUT_TOKENS)
+    def write(sources: list[Ids], ratio: int) -> list[Any]:
+        def limit(place: int) -> int:
+            """Lengths are rounded up, so that sources share a batch and yet none has a neighbour's limit."""
+            rounded = 1 << max(3, (len(sources[place]) - overhead).bit_length())
+            usual = ratio * rounded * 3 // 4 + _SPARE_OUTPUT_TOKENS
+            return min(usual, _LONGEST_OUTPUT, loaded.room_for_output(sources[place]))
 
-    def of_batch(places: Sequence[int]) -> list[Any]:
-        written = decoder.write([sources[place] for place in places], limit(places[0]), job)
-        return [[(framing.text(ids), score) for ids, score in ranked] for ranked in written]
+        def of_batch(places: Sequence[int]) -> list[Any]:
+            return decoder.write([sources[place] for place in places], limit(places[0]), job)
 
-    lengths = [len(ids) * job.beam for ids in sources]
-    return _in_batches(of_batch, lengths, limit, job, parent)
+        return _in_batches(of_batch, [len(ids) * job.beam for ids in sources], limit, job, parent).root
+
+    def needs_more_room(place: int) -> bool:
+        best = written[place][0]
+        has_room = len(best.ids) < min(_LONGEST_OUTPUT, loaded.room_for_output(sources[place]))
+        return best.is_cut and has_room and not _is_a_loop(best.ids)
+
+    written: dict[int, list[Written]] = {}
+    places = list(range(len(sources)))
+    for ratio in _OUTPUT_RATIOS[:1] if job.is_a_test else _OUTPUT_RATIOS:
+        written.update(zip(places, write([sources[place] for place in places], ratio), strict=True))
+        places = list(filter(needs_more_room, places))
+    if not job.is_a_test:
+        warn_of_cut_outputs(sum(ranked[0].is_cut for ranked in written.values()), parent)
+    return Answers([[(framing.text(each.ids), each.score) for each in ranked] for ranked in written.values()])
+
+
+def _is_a_loop(ids: Ids) -> bool:
+    """Whether the last third of the output only repeats what came before it."""
+    as_text = "".join(map(chr, ids))
+    return as_text[-(len(ids) // 3) :] in as_text[:-1]
 
 
 def score(job: TextJob, parent: Parent) -> Answers:
@@ -105,6 +130,7 @@ def convert(job: ConvertJob, parent: Parent) -> Usage:
         target_prefix=framing.tokenizer.convert_ids_to_tokens(framing.start[1:]),
         start=framing.start,
         end_tokens=framing.tokenizer.convert_ids_to_tokens(loaded.stops),
+        longest_output=min(_LONGEST_OUTPUT, loaded.room_for_output(framing.source_ids(""))),
     )
 
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from jhu_robust.recipe.graph.pretrained_models import PretrainedModel
     from jhu_robust.recipe.plan.systems import SystemPlans
 
-_INHERITED_DECODING = {"tag", "keep_case", "rare_words"}
+_INHERITED_DECODING = {"patience", "tag", "keep_case", "rare_words"}
 
 
 class SystemNode(Node):

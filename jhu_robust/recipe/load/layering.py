@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from jhu_robust.engines.pretrained.jobs import PATIENCE
 from jhu_robust.errors import RecipeError, suggestion
 from jhu_robust.recipe.load.entries import (
     Entries,
@@ -33,6 +34,7 @@ _ORIGINS = {"source": "sides", "target": "sides"} | {
     k: k for k in ("file", "monolingual", "catalogue", "generate", "corpus")
 }
 _USES = {"filter", "tag", "back_translate"}
+_OF_ONE_MODEL = ("allow_pickle", "check_language", "revision")
 _RIVALS: dict[Key, str] = {
     (section, key): rival
     for section, keys in {
@@ -111,6 +113,10 @@ def _apply(entries: Entries, layer: Entries) -> None:
     for key, entry in layer.items():
         if entry.value == {} and _is_in_short_form(entries, key):
             entries[key], entries[*key, SHORT_FORMS[key[2]]] = entry, entries[key]
+        if _names_another_model(entries, key, entry):
+            for stale in ((*key[:-1], option) for option in _OF_ONE_MODEL):
+                if stale in entries and not entries[stale].is_override:
+                    del entries[stale]
         if _is_preset(key):
             kept = _outlasting_a_preset(under(entries, key[:-1]))
             drop(entries, key[:-1])
@@ -138,6 +144,14 @@ def _outlasting_a_preset(section: Entries) -> Entries:
 def _is_in_short_form(entries: Entries, key: Key) -> bool:
     is_outside = len(key) == 3 and key[0] == "systems" and key[2] in SHORT_FORMS
     return is_outside and key in entries and entries[key].value not in (None, {})
+
+
+def _names_another_model(entries: Entries, key: Key, entry: Entry) -> bool:
+    """What a recipe says of one pretrained model, such as that its pickle is trusted, holds for no other."""
+    if key[-2:] not in (("pretrained", "name"), ("pretrained", "folder")):
+        return False
+    earlier = {own: entries[own] for kind in ("name", "folder") if _has(entries, *(own := (*key[:-1], kind)))}
+    return any((own, old.value) != (key, entry.value) for own, old in earlier.items())
 
 
 def _changes_origin(entries: Entries, key: Key) -> bool:
@@ -174,6 +188,10 @@ def _fill_systems(entries: Entries) -> None:
             overlay(filled, stated)
             drop(entries, own)
             entries.update(filled)
+        if _has(entries, *system, "pretrained"):
+            usual = entries[system]._replace(is_default=True)
+            entries.setdefault((*system, "decoding"), usual)
+            entries.setdefault((*system, "decoding", "patience"), usual._replace(value=str(PATIENCE)))
     _refuse_settings_without_effect(entries, passed_over)
 
 
