@@ -83,7 +83,9 @@ def filter(
     threshold: Annotated[
         float | None,
         typer.Option(
-            metavar="T", help="Keep the pairs that score above T. Default: 0.1, or 0.7 for embedding."
+            metavar="T",
+            help="Keep the pairs that score above T. Default: what only a tenth of mismatched "
+            "pairs exceed, or 0.7 for embedding.",
         ),
     ] = None,
     keep: Annotated[
@@ -102,7 +104,7 @@ def filter(
             max=LARGEST_COUNT,
             help="Keep a random sample of at most N of the pairs that pass. 0 keeps them all.",
         ),
-    ] = 1_000_000,
+    ] = 0,
     seed: SeedOption = 1,
     control: Annotated[
         bool,
@@ -188,9 +190,7 @@ def filter(
         progress.summarize()
     typer.echo(f"Kept {result.kept:,} of {result.distinct:,} distinct pairs; the cut is at {result.cut:g}.")
     if result.kept < result.passed:
-        typer.echo(
-            f"They are a random sample of the {result.passed:,} pairs that pass. --sample 0 keeps them all."
-        )
+        typer.echo(f"They are a random sample of the {result.passed:,} pairs that pass.")
     typer.echo(f"pairs:  {' '.join(map(str, result.files))}")
     typer.echo(f"scores: {result.scores}\nreport: {result.report}")
 

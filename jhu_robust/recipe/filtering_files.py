@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jhu_robust.corpus import CorpusFormat
+from jhu_robust.corpus.reading import as_paths
 from jhu_robust.errors import InputError
 from jhu_robust.filtering import EncoderSettings, PassSettings, SelectionSettings
 from jhu_robust.filtering.scoring import PAIR_SCORERS
@@ -39,12 +40,12 @@ class FilterResult:
 
 
 def filter_bitext(
-    files: Sequence[Path | str],
+    files: Sequence[Path | str] | Path | str,
     pair: Pair | str,
     output: Path | str,
     *,
     scorer: str = DUAL_CROSS_ENTROPY,
-    clean: Sequence[Path | str] = (),
+    clean: Sequence[Path | str] | Path | str = (),
     forward: Path | str | None = None,
     reverse: Path | str | None = None,
     selection: SelectionSettings | None = None,
@@ -72,7 +73,7 @@ def filter_bitext(
     again. The other arguments are the options of `jhu-robust filter`.
     """
     languages, output, work = Pair.parse(str(pair)), Path(output), Path(work)
-    corpus = bitext(list(map(Path, files)), format, columns, check_languages)
+    corpus = bitext(as_paths(files), format, columns, check_languages)
     if scorer == EMBEDDING and (clean or forward or reverse):
         scorer = BOTH_SCORERS
     if encoder and not PAIR_SCORERS[scorer].uses_an_encoder:
@@ -86,7 +87,7 @@ def filter_bitext(
             )
         scorers = Scorers(budget=budget_of(resources))
     elif clean and not (forward or reverse):
-        clean_corpus = bitext(list(map(Path, clean)), None, clean_columns, check_languages)
+        clean_corpus = bitext(as_paths(clean), None, clean_columns, check_languages)
         scorers = Scorers.trained(languages, clean_corpus, scale, overrides)
     elif forward and reverse and not trains:
         folder = work / f"filter-{output.absolute().name}-systems"

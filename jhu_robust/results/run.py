@@ -107,6 +107,8 @@ class _MetricFields(TypedDict):
 def read_results(path: Path | str) -> Results:
     """Reads results.json, given the file or the run folder that holds it."""
     file = Path(path, RESULTS_FILE) if Path(path).is_dir() else Path(path)
+    if not file.is_file():
+        raise InputError(f"There is no file {file}. A run writes it when it has finished.")
     results = cast(Results, read_versioned(file, RESULTS_FORMAT))
     # This part is printed from the run folder's copy, which a user may have edited.
     require_shape(results, ScoreResults, file)

@@ -63,12 +63,14 @@ class Source:
         return self.declared_set_id or self.path.name.split(".")[0] or "test"
 
 
-def source_segments(source: Path, pair: Pair, *, columns: tuple[int, int] | None = None) -> list[str]:
+def source_segments(
+    source: Path | str, pair: Pair | str, *, columns: tuple[int, int] | None = None
+) -> list[str]:
     """The lines to translate, in the order in which `write_submission` expects their translations.
 
     A document gives each of its lines without markup. The phrases that inline tags mark come last.
     """
-    return Source.read(source, pair, columns).lines
+    return Source.read(Path(source), Pair.parse(str(pair)), columns).lines
 
 
 def _require_text(file: CorpusFile, line: int, document: str) -> None:
