@@ -69,6 +69,9 @@ def wrap(
             help="Whether the training text was lower-cased. Default: inferred from the vocabulary."
         ),
     ] = None,
+    check_subwords: Annotated[
+        bool, typer.Option(help="Refuse a SentencePiece model if the model lacks over a fifth of its pieces.")
+    ] = True,
     settings: SettingsOption = None,
     harden: HardenOption = None,
     without: WithoutOption = None,
@@ -114,6 +117,7 @@ def wrap(
         weights=weights,
         escaped=escaped,
         lower_case=lower_case,
+        check_subwords=check_subwords,
         announce=partial(typer.echo, err=True),
     )
     if hardened:

@@ -15,7 +15,7 @@ from jhu_robust.languages import Pair, is_japanese
 from jhu_robust.notices import LOGGER
 from jhu_robust.system.description import EXPORTED, TEXT, Description, model_folder
 from jhu_robust.system.system import System
-from jhu_robust.text.importing import SubwordFile, doubts, import_pipeline
+from jhu_robust.text.importing import SubwordFile, import_pipeline, refuse_larger_subwords
 from jhu_robust.text.settings import TokenizerName
 
 
@@ -30,6 +30,7 @@ def wrap_model(
     weights: Path | str | None = None,
     escaped: bool | None = None,
     lower_case: bool | None = None,
+    check_subwords: bool = True,
     announce: Callable[[str], None] = LOGGER.warning,
 ) -> System:
     """Makes a system in the folder `output` of a model that stock Sockeye has trained. `model` is only read.
@@ -37,7 +38,8 @@ def wrap_model(
     `subwords` is one file of BPE codes or one SentencePiece model, or the source's and the target's.
     `tokenizer` is what came before them. By default that is nothing before SentencePiece, and before BPE it
     is Moses, or for Japanese the model `kytea`. `escaped` and `lower_case` are by default read off the
-    vocabularies.
+    vocabularies. With `check_subwords`, a SentencePiece model is refused if the model lacks many of its
+    pieces.
     """
     model, output, languages = Path(model), Path(output), Pair.parse(str(pair))
     kytea, weights = (Path(each) if each else None for each in (kytea, weights))
@@ -56,8 +58,8 @@ def wrap_model(
     stated = {name: value for name, value in given.items() if value is not None}
     with written_aside(output) as folder:
         text = import_pipeline(folder / TEXT, languages, files, vocabularies, tokenizer, kytea, stated)
-        for doubt in doubts(files, vocabularies):
-            announce(f"warning: {doubt}")
+        if check_subwords:
+            refuse_larger_subwords(files, vocabularies)
         engine.ensure_installed(announce)
         adoption = AdoptJob(
             weights=weights or model / WEIGHTS,

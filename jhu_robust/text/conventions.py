@@ -19,6 +19,8 @@ _ENTITIES = {
 }
 _CHARACTERS = {entity: character for character, entity in _ENTITIES.items()}
 _ENTITY = re.compile("|".join(_CHARACTERS))
+_SPLIT_HYPHEN = "@-@"
+_INNER_HYPHEN = re.compile(r"(?<=[^\W_])-(?=[^\W_])")
 _FILLER = re.compile(r"<pad\d+>")
 _NOT_TEXT = re.compile(r"<[^<>]+>|\[\w+\]")
 # A vocabulary in lower case may still have a few tokens such as URL.
@@ -34,6 +36,8 @@ class Conventions(Settings):
     escaped: bool = False
     """As Moses does by default: `&apos;` for an apostrophe."""
     lower_case: bool = False
+    split_hyphens: bool = False
+    """As Moses does under `-a`: `well @-@ known`."""
 
     @classmethod
     def of(cls, vocabulary: Iterable[str], is_tokenized: bool) -> "Conventions":
@@ -45,6 +49,7 @@ class Conventions(Settings):
         return cls(
             escaped=has_entities and is_tokenized,
             lower_case=sum(capitals) < _MOST_WITH_CAPITALS * len(capitals),
+            split_hyphens=is_tokenized and not {_SPLIT_HYPHEN, f"▁{_SPLIT_HYPHEN}"}.isdisjoint(tokens),
         )
 
 
@@ -64,9 +69,12 @@ class WithConventions(Segmenter):
 
     def join(self, tokens: Sequence[str]) -> str:
         text = self._subwords.join([token for token in tokens if not _FILLER.fullmatch(token)])
+        if self._conventions.split_hyphens:
+            text = re.sub(f" ?{_SPLIT_HYPHEN} ?", "-", text)
         return _ENTITY.sub(lambda entity: _CHARACTERS[entity[0]], text) if self._conventions.escaped else text
 
     def _prepared(self, text: str) -> str:
         text = " ".join(text.split())
         text = text.lower() if self._conventions.lower_case else text
+        text = _INNER_HYPHEN.sub(f" {_SPLIT_HYPHEN} ", text) if self._conventions.split_hyphens else text
         return text.translate(str.maketrans(_ENTITIES)) if self._conventions.escaped else text

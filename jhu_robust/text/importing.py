@@ -1,7 +1,7 @@
 """Makes a text pipeline of subword files that were learned elsewhere."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from jhu_robust.text.subwords import subword_class
 
 # A vocabulary may hold a few tokens of its own, such as tags.
 _LEAST_SHARE_KNOWN = 0.9
-_NOTEWORTHY_SHARE_UNKNOWN = 0.2
+_LARGEST_SHARE_UNKNOWN = 0.2
 _NEWEST_CODES = "#version: 0.2"
 _VERSION = re.compile(r"#version: 0\.[12]")
 
@@ -96,15 +96,16 @@ def import_pipeline(
     return TextPipeline.around(folder, pair, stages, kytea, (first, second))
 
 
-def doubts(files: Sequence[SubwordFile], vocabularies: Sequence[Sequence[str]]) -> Iterator[str]:
+def refuse_larger_subwords(files: Sequence[SubwordFile], vocabularies: Sequence[Sequence[str]]) -> None:
     """A larger SentencePiece model of the same text gives all of the model's tokens, and many more."""
     known = {token for vocabulary in vocabularies for token in vocabulary}
     for file in dict.fromkeys(each for each in files if each.method == "sentencepiece"):
         pieces = set(filter(is_text, file.units))
-        if len(unknown := pieces - known) > _NOTEWORTHY_SHARE_UNKNOWN * len(pieces):
-            yield (
-                f"the model does not know {len(unknown):,} of the {len(pieces):,} pieces of {file.path}. "
-                "Was it trained with a smaller SentencePiece model?"
+        if len(unknown := pieces - known) > _LARGEST_SHARE_UNKNOWN * len(pieces):
+            raise InputError(
+                f"The model does not know {len(unknown):,} of the {len(pieces):,} pieces of {file.path}. "
+                "Was it trained with a smaller SentencePiece model? If this is the right file, "
+                "add --no-check-subwords."
             )
 
 

@@ -9,7 +9,7 @@ from jhu_robust.languages import Pair
 from jhu_robust.text import SamplingSettings
 from jhu_robust.text.characters import Characters
 from jhu_robust.text.conventions import Conventions, WithConventions
-from jhu_robust.text.importing import SubwordFile, doubts, import_pipeline
+from jhu_robust.text.importing import SubwordFile, import_pipeline, refuse_larger_subwords
 
 CODES = "#version: 0.2\nc h\na t</w>\n"
 
@@ -91,13 +91,23 @@ def test_codes_from_before_the_version_line_keep_words_apart(tmp_path):
     assert text.source.decode(text.source.encode("chat x")) == "chat x"
 
 
-def test_a_larger_sentencepiece_model_is_doubted_and_unknown_runs_are_not(tmp_path):
+def test_a_larger_sentencepiece_model_is_refused_and_unknown_runs_are_not(tmp_path):
     vocabularies = [[*learn(tmp_path / "own", 200), *(f"猫{chr(0x3041 + n)}" for n in range(50))]] * 2
     learn(tmp_path / "larger", 400)
     own, larger = ([SubwordFile.read(tmp_path / name)] * 2 for name in ("own", "larger"))
     assert pipeline(tmp_path, ["own"] * 2, vocabularies).stages.shared
-    assert not list(doubts(own, vocabularies))
-    assert "a smaller SentencePiece model?" in next(doubts(larger, vocabularies))
+    refuse_larger_subwords(own, vocabularies)
+    with pytest.raises(InputError, match="a smaller SentencePiece model"):
+        refuse_larger_subwords(larger, vocabularies)
+
+
+def test_hyphens_are_split_and_joined_for_a_model_that_knows_mosess_marker(tmp_path):
+    (tmp_path / "codes").write_text(f"{CODES}@ -\n@- @</w>\n")
+    vocabularies = [["ch@@", "at", "@-@", "-", "A", "x"]] * 2
+    files = [SubwordFile.read(tmp_path / "codes")] * 2
+    text = import_pipeline(tmp_path / "text", Pair("fr", "en"), files, vocabularies, "moses", None)
+    tokens = text.source.encode("chat-A - x")
+    assert tokens == ["ch@@", "at", "@-@", "A", "-", "x"] and text.target.decode(tokens) == "chat-A - x"
 
 
 def test_sampling_gives_only_tokens_that_the_model_has(tmp_path):
