@@ -27,6 +27,7 @@ class Tune(Train):
     """Its `text` is the model that it starts from, which has its own tokenizer, so all corpora are raw."""
 
     kind = "tune"
+    version = 2
 
     pair: str
     prompting: Prompting

@@ -34,7 +34,9 @@ class NamedModel:
         """Its commit, or the checksum of a folder's files."""
         if not (folder := self._folder):
             return self._commit
-        files = sorted({file for pattern in self.patterns for file in folder.glob(pattern)})
+        # A user's folder may have its weights only as a pickle.
+        patterns = (*self.patterns, "**/pytorch_model*.bin")
+        files = sorted({file for pattern in patterns for file in folder.glob(pattern)})
         return digest([_checksum(file.resolve(), file.stat().st_mtime_ns) for file in files])
 
     @property

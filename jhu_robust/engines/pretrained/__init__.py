@@ -15,7 +15,7 @@ from jhu_robust.workflow import package_versions
 
 class PretrainedEngine(Engine):
     name = "transformers"
-    abilities = frozenset({"train", "continue", "average", "interpolate", "cpu_bfloat16", "several devices"})
+    abilities = frozenset({"train", "continue", "average", "interpolate", "several devices"})
     worker = "jhu_robust.engines.pretrained.worker"
 
     def tools(self) -> dict[str, str]:

@@ -148,7 +148,7 @@ def read_settings(file: Path) -> dict[str, Any]:
 @contextmanager
 def _named_failures(name: str, revision: str | None) -> Iterator[None]:
     from huggingface_hub.errors import CachedRepoTreeNotFoundError
-    from huggingface_hub.utils import httpx
+    from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 
     # The client would print a warning at each of its attempts.
     logger = logging.getLogger("huggingface_hub")
