@@ -125,7 +125,8 @@ AllowOption = Annotated[
         "--allow",
         metavar="NAMES",
         help="Accept a file that fails these checks, which are jhu-robust's own and not the organisers': "
-        "markers, entities, tags, paragraphs, changed-source, checksum or incomplete.",
+        "empty, copied, repeated, language, markers, entities, tags, paragraphs, changed-source, checksum "
+        "or incomplete.",
     ),
 ]
 

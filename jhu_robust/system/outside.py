@@ -16,13 +16,14 @@ from jhu_robust.files import require_unused, written_aside
 from jhu_robust.languages import Pair
 from jhu_robust.limits import LARGEST_BEAM
 from jhu_robust.settings import Settings
+from jhu_robust.system.arguments import COMMAND, shown_name
 from jhu_robust.system.description import Description, option_file
 from jhu_robust.system.kinds import TRANSLATORS
 from jhu_robust.system.pretrained import Pretrained
 from jhu_robust.system.translator import Runtime, TranslatorSetup
 from jhu_robust.text.hardening.settings import HardenSettings
 
-HUB, COMMAND = "hf:", "cmd:"
+HUB = "hf:"
 
 
 def is_from_outside(name: Path | str) -> bool:
@@ -37,7 +38,9 @@ def describe(
     """`settings` are further options of its kind, or of its decoding."""
     name = str(name)
     if pair is None:
-        raise InputError(f"{name} does not say which languages it is to translate between. Give --pair.")
+        raise InputError(
+            f"{shown_name(name)} does not say which languages it is to translate between. Give --pair."
+        )
     origin: Any
     if name.startswith(COMMAND):
         kind, origin, title = "command", name.removeprefix(COMMAND), "command"
@@ -48,7 +51,7 @@ def describe(
     translator = TRANSLATORS[kind]
     known = [*translator.Options.model_fields, *DecodingSettings.model_fields]
     for key in set(settings) - set(known):
-        raise InputError(f"{name} has no setting '{key}'. {suggestion(key, known)}")
+        raise InputError(f"{shown_name(name)} has no setting '{key}'. {suggestion(key, known)}")
     settings = {"patience": PATIENCE, **settings} if kind == "pretrained" else settings
     own = {key: value for key, value in settings.items() if key in translator.Options.model_fields}
     try:
@@ -59,7 +62,7 @@ def describe(
     except ValidationError as error:
         first = error.errors()[0]
         cause = ": ".join([*map(str, first["loc"][:1]), first["msg"].removeprefix("Value error, ")])
-        raise InputError(f"{name} cannot be used: {cause}.") from error
+        raise InputError(f"{shown_name(name)} cannot be used: {cause}.") from error
     if decoding.beam > LARGEST_BEAM:
         raise InputError(f"The beam must be 1 or more and at most {LARGEST_BEAM:,}, not {decoding.beam}.")
     options = translator.pinned(options)
