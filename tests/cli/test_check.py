@@ -14,8 +14,8 @@ def test_every_problem_is_listed(cli, tmp_path):
     assert "line 2: '<unk>'" in message
 
 
-def test_an_untranslated_file_draws_a_warning(cli, tmp_path):
-    assert "copies of their source" in check(cli, tmp_path, "un chat\nun chien\n").stderr
+def test_an_untranslated_file_is_refused(cli, tmp_path):
+    assert "copies of their source" in check(cli, tmp_path, "un chat\nun chien\n", fails=True).stderr
 
 
 def test_a_real_wmt19_submission_passes(cli, data):

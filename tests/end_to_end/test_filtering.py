@@ -36,7 +36,7 @@ systems:
   4-layers: {model: {encoder_layers: 1, decoder_layers: 1}}
   bpe+both: {train: [general, news, giga, noisy, noisy-reversed]}
   sp8k+both: {train: [giga, noisy], text: {size: 500}}
-submissions: {blind: {formats: [sgm]}}
+submissions: {blind: {formats: [sgm], allow: [empty, copied, repeated, language]}}
 resources: {threads: 1}
 """
 

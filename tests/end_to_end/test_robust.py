@@ -25,6 +25,7 @@ corpora:
   general-valid: {generate: {size: 30, max_words: 6}}
   general-test: {generate: {size: 30, max_words: 6}}
   blind: {generate: {size: 5}}
+submissions: {blind: {allow: [empty, copied, repeated, language]}}
 misspellings: {file: slips.txt}
 training: {decay_updates: 400, warmup: 50, checkpoint_every: 200}
 decoding: {beam: 2}

@@ -30,6 +30,7 @@ corpora:
   general-valid: {generate: {size: 20}}
   general-test: {generate: {size: 20}}
   blind: {generate: {size: 5}}
+submissions: {blind: {allow: [empty, copied, repeated, language]}}
 kytea: {generate: 300}
 text: {size: 500}
 model: {encoder_layers: 1, decoder_layers: 1, feed_forward: 64}
@@ -129,7 +130,8 @@ def test_the_blind_set_is_packaged_and_a_second_run_does_nothing(search, cli):
         "OK, 5"
         in cli("check", search.folder / "submissions/short-demo.blind.sgm", *blind, "--pair", "en-ja").stdout
     )
-    assert "OK, 5" in cli("submit", "--run", search.run, *blind, "-o", search.folder / "again.xml").stdout
+    submit = ["submit", "--run", search.run, *blind, "--allow", "empty,repeated"]
+    assert "OK, 5" in cli(*submit, "-o", search.folder / "again.xml").stdout
     journal = (search.run / "study.journal").read_bytes()
     assert cli("run", "short.yaml", cwd=search.folder).stderr.startswith("Nothing to do")
     assert (search.run / "study.journal").read_bytes() == journal

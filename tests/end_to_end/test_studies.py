@@ -40,7 +40,7 @@ studies:
       layers: [2]
       architectures: [transparent]
       tune: {training: {max_epochs: [1]}}
-submissions: {blind: {formats: [sgm]}}
+submissions: {blind: {formats: [sgm], allow: [empty, copied, repeated, language]}}
 """
 
 

@@ -33,7 +33,7 @@ systems:
   general: {train: [general], training: {sampling: {alpha: 0.5}}}
   adapted: {continue_from: general, train: [general], average: 2, training: {decay_updates: 40}}
 submissions:
-  blind: {corpus: test}
+  blind: {corpus: test, allow: [empty, copied, repeated, language]}
 resources: {threads: 1}
 """
 

@@ -144,6 +144,13 @@ def test_what_it_writes_and_a_work_folder_are_no_part_of_its_version(tmp_path, m
     assert list(system.translate(["oui"])) == ["oui"] and system.versions() == before
 
 
+def test_hardening_keeps_an_endless_word_from_the_program(tmp_path):
+    with System(f"cmd:tee {tmp_path / 'given'}", pair="en-fr", harden=True) as system:
+        line = f"We got {'ab' * 25_000} as an answer."
+        assert list(system.translate([line])) == [line]
+    assert "abab" not in (tmp_path / "given").read_text()
+
+
 def test_wrap_makes_a_hardened_copy_of_a_system(cli, released_systems, tmp_path):
     cli("wrap", released_systems / "general", "--pair", "fr-en", "--harden", "-o", tmp_path / "safe")
     with System(tmp_path / "safe") as safe, System(released_systems / "general") as plain:

@@ -27,7 +27,7 @@ scoring: {{resamples: 5}}
 systems:
   general: {{train: [train]}}
 submissions:
-  blind: {{source: blind.txt, formats: [txt]}}
+  blind: {{source: blind.txt, formats: [txt], allow: [empty, copied, repeated, language]}}
 """
 
 

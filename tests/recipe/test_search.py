@@ -179,6 +179,14 @@ def test_a_peak_rate_that_stage_two_would_hold_is_announced():
     ).warnings
 
 
+def test_the_winners_recipe_has_no_argument_of_a_command():
+    recipe = load_recipe("ja-en", overrides=["systems.online.command=[curl, -k, opensesame]"])
+    graph = Graph(recipe)
+    graph.add("trial-00", recipe.systems[recipe.stages[0]])
+    text = best_recipe(graph, SearchOutcome(["trial-00"], None, [], {"trial-00": "trial-00"}), "trial-00")
+    assert "curl" in text and "opensesame" not in text and "copy each command's `arguments`" in text
+
+
 @pytest.mark.parametrize("scale", ["demo", "paper"])
 @pytest.mark.parametrize("best", ["trial-01", "ensemble"])
 @pytest.mark.parametrize("name", ["ja-en", "fr-en", "fr-en-robust", "de-en"])

@@ -76,6 +76,7 @@ def test_a_pretrained_model_is_trained_further_in_a_job(cli, tmp_path):
     model = f"systems.base.pretrained={build('marian', tmp_path / 'model')}"
     only = [
         "card=null",
+        "submissions.blind.allow=[empty, copied, repeated]",
         "systems.safe.harden=false",
         "systems.adapted.interpolate=[]",
         "training.max_updates=15",

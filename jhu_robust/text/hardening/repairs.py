@@ -29,6 +29,12 @@ _LABEL = regex.compile(r"(?:[\w'’-]+ ){0,3}[\w'’-]+")
 """A few words without punctuation may be an item of a list, whose lower case is meant."""
 _ABBREVIATION = regex.compile(r"(?:\b\p{Lu}\p{Ll}{1,4}|\w\.\w+| )\.$", regex.REVERSE)
 _MOST_ACRONYMS = 3
+_LONGEST_WORD = 1000
+"""A longer run of letters is data, over which a model would labour for minutes. It is copied as a span."""
+
+
+def _is_no_word(letters: str) -> bool:
+    return len(letters) > _LONGEST_WORD
 
 
 class Sentence(NamedTuple):
@@ -106,7 +112,7 @@ class Repairs:
 
     def _hidden(self, text: str) -> Hidden:
         if self._settings.spans:
-            return hide(text)
+            return hide(text, _is_no_word if len(text) > _LONGEST_WORD else None)
         return Hidden(text, [PLACEHOLDER] * text.count(PLACEHOLDER))
 
     def _peeled(self, sentence: Hidden) -> tuple[str, str, str]:
