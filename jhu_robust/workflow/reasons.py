@@ -1,5 +1,6 @@
 """Why a step has to run."""
 
+import re
 from collections.abc import Callable
 
 from jhu_robust.workflow.fingerprint import Fingerprint
@@ -7,6 +8,8 @@ from jhu_robust.workflow.store import Manifest
 from jhu_robust.workflow.survey import Node, Survey
 
 _MOST_NAMED = 3
+# An earlier release recorded the arguments of a command, which may be secret.
+_VALUES_OF_ARGUMENTS = re.compile(r"(?<=\.arguments): .*")
 
 
 def reason_to_run(node: Node, earlier: Manifest | None) -> str:
@@ -50,4 +53,5 @@ def why_it_trains_again(node: Node, survey: Survey, earlier: Callable[[Node], Ma
 
 def _first_few(items: list[str], separator: str = ", ") -> str:
     more = len(items) - _MOST_NAMED
-    return separator.join(items[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+    shown = (_VALUES_OF_ARGUMENTS.sub(" changed", item) for item in items[:_MOST_NAMED])
+    return separator.join(shown) + (f" and {more} more" if more > 0 else "")

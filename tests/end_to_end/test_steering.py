@@ -87,7 +87,8 @@ class Week:
         return log
 
     def submit(self):
-        done = self.cli("submit", "--run", RUN, "--source", "blind.fr", "-o", "entry.txt", cwd=self.folder)
+        options = ["--source", "blind.fr", "--allow", "empty,repeated", "-o", "entry.txt"]
+        done = self.cli("submit", "--run", RUN, *options, cwd=self.folder)
         return json.loads((self.folder / "entry.txt.manifest.json").read_text()), done.stderr
 
     def merit(self, system):

@@ -78,7 +78,7 @@ def test_a_run_prints_no_argument_and_keeps_them_in_private_files(silent, folder
     assert (folder / "submissions/mine-demo.entry.txt").read_text() == "The cat sleeps.\n"
 
     changed = ("--set", f"systems.online.command=[sh, tr.sh, {SECRET}6]", "--set", "only=online")
-    assert "arguments" in silent("run", "mine.yaml", *changed, "--dry-run")
+    assert "options.arguments changed" in silent("run", "mine.yaml", *changed, "--dry-run")
     silent("run", "mine.yaml", *changed, "--allow-commands", "--name", "other")
     compared = silent("compare", "work/mine-demo", "work/mine-demo-other", "-o", "runs.html")
     assert "systems.online.command.arguments" in compared
