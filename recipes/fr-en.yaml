@@ -115,8 +115,9 @@ scales:
     filtering: {keep: 0.5}
     text: {size: 900, rare_below: 3}
     model: {preset: tiny}
-    training: {preset: muon-tiny, checkpoint_every: 50}
-    decoding: {beam: 4, length_penalty: [1, 1.4]}
+    training: {preset: muon-tiny, decay_updates: 300, checkpoint_every: 50}
+    # The generated references have capitals, also where the source is all in lower case.
+    decoding: {beam: 4, length_penalty: [1, 1.4], keep_case: [upper]}
     systems:
       # The paper's rows train with Adam.
       4-layers:
@@ -137,7 +138,7 @@ scales:
       sp32k+both: *900
       adapted: &tiny-stage-2 {training: {preset: muon-tiny-stage-2}, interpolate: [0.5, 1]}
       adapted-2: *tiny-stage-2
-    search: {space: {preset: tiny}, trials: 8, batch: 4, rungs: [0.22, 0.44]}
+    search: {space: {preset: tiny}, trials: 8, batch: 4, rungs: [0.34, 0.67]}
     submissions:
       blind: {corpus: blind}
     # One thread for each step gives the same figures whatever order the steps start in.

@@ -2,12 +2,12 @@
 # to learn, so the rate is high.
 optimizer: muon
 batch_tokens: 1024
-learning_rate: 0.005
+learning_rate: 0.008
 schedule: linear
 warmup: 15
-decay_updates: 150
+decay_updates: 270
 adam_betas: [0.9, 0.98]
 dropout: 0.0
 label_smoothing: 0.0
-checkpoint_every: 50
+checkpoint_every: 90
 cpu_bfloat16: true

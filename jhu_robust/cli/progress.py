@@ -64,8 +64,9 @@ class Display:
         self._states.update((step.name, step.state) for step in changed)
         self._count_steps(status)
         for note in (note for step in status.having("waiting", "running") for note in step.notes):
-            if note not in self._warned:
-                self._warned.add(note)
+            # The causes in its brackets grow fewer as the steps before a training end.
+            if (event := note.partition(" (")[0]) not in self._warned:
+                self._warned.add(event)
                 self.say(note)
         for step in changed:
             self._log_change(step)

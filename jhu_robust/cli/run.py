@@ -96,6 +96,8 @@ def _print_plan(planned: "Run", probe: bool) -> None:
         return
     typer.echo(step_table(pending, {"waiting": "would run", "undecided": "then"}))
     typer.echo(f"{len(pending)} to run, {cached} up to date.\n")
+    for note in (note for step in pending for note in step.notes):
+        typer.echo(note)
     if planned.recipe.left_out:
         typer.echo(
             f"These systems are left out: {', '.join(planned.recipe.left_out)}. "

@@ -66,7 +66,7 @@ def describe(
     if decoding.beam > LARGEST_BEAM:
         raise InputError(f"The beam must be 1 or more and at most {LARGEST_BEAM:,}, not {decoding.beam}.")
     options = translator.pinned(options)
-    stored = options.model_dump(mode="json", exclude_defaults=True)
+    stored = options.model_dump(mode="json")
     return Description(name=title, decoding=decoding, kind=kind, pair=str(pair), options=stored), options
 
 

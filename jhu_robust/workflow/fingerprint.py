@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from pydantic import BaseModel
@@ -28,6 +28,16 @@ class Fingerprint:
     @classmethod
     def of(cls, step: Step, input_digests: Mapping[str, str]) -> "Fingerprint":
         return cls(step.version, _settings(step), dict(input_digests), dict(step.tools()))
+
+    def with_later_settings(self, step: Step) -> "Fingerprint":
+        """Adds the settings of `step` that did not exist then, where they still give the same behaviour."""
+        changed = _settings(step, in_format_1=True)
+        later = {
+            label: value
+            for label, value in _settings(step).items()
+            if label not in changed and not any(label.startswith(f"{own}.") for own in self.settings)
+        }
+        return replace(self, settings=later | self.settings)
 
     def changes_since(self, old: "Fingerprint") -> list[str]:
         """Describes each change since `old`. Inputs whose content is not known yet are passed over."""

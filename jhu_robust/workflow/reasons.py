@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 
 from jhu_robust.workflow.fingerprint import Fingerprint
-from jhu_robust.workflow.store import Manifest
 from jhu_robust.workflow.survey import Node, Survey
 
 _MOST_NAMED = 3
@@ -12,13 +11,13 @@ _MOST_NAMED = 3
 _VALUES_OF_ARGUMENTS = re.compile(r"(?<=\.arguments): .*")
 
 
-def reason_to_run(node: Node, earlier: Manifest | None) -> str:
-    """`earlier` is the last result that this run had for a step of the same name."""
+def reason_to_run(node: Node, earlier: Fingerprint | None) -> str:
+    """`earlier` is of the last result that this run had for a step of the same name."""
     if node.manifest:
         return "its files are missing or damaged"
     if earlier is None:
         return "has not run before"
-    changes = Fingerprint.of(node.step, node.input_digests).changes_since(earlier.fingerprint)
+    changes = Fingerprint.of(node.step, node.input_digests).changes_since(earlier)
     if changes:
         return _first_few(changes)
     if node.key is None:
@@ -26,19 +25,21 @@ def reason_to_run(node: Node, earlier: Manifest | None) -> str:
     return "its inputs are in another order"
 
 
-def why_it_trains_again(node: Node, survey: Survey, earlier: Callable[[Node], Manifest | None]) -> str | None:
+def why_it_trains_again(
+    node: Node, survey: Survey, earlier: Callable[[Node], Fingerprint | None]
+) -> str | None:
     """Follows a training's changed inputs back to their first causes. A raised limit only resumes it."""
     causes, seen, left = [], set(), [node]
     for each in left:
         old = earlier(each)
         new = Fingerprint.of(each.step, each.input_digests)
-        changes = new.own_changes_since(old.fingerprint) if old else []
+        changes = new.own_changes_since(old) if old else []
         if each is node:
             causes += [change for change in changes if not change.startswith(node.step.budget_fields)]
         elif changes:
             causes.append(f"{each.step.name}: {_first_few(changes)}")
         for label, source in each.step.inputs.items():
-            if old and label in new.inputs and new.inputs[label] == old.fingerprint.inputs.get(label):
+            if old and label in new.inputs and new.inputs[label] == old.inputs.get(label):
                 continue
             if not (maker := survey.maker(source)):
                 causes += [f"{each.step.name}: its file has changed"] if old else []
@@ -46,7 +47,7 @@ def why_it_trains_again(node: Node, survey: Survey, earlier: Callable[[Node], Ma
                 seen.add(maker.step)
                 left.append(maker)
     if not causes and node.key and (old := earlier(node)):
-        changes = Fingerprint.of(node.step, node.input_digests).changes_since(old.fingerprint)
+        changes = Fingerprint.of(node.step, node.input_digests).changes_since(old)
         causes = [change for change in changes if change.startswith("input ")]
     return _first_few(list(dict.fromkeys(causes)), "; ") if causes else None
 

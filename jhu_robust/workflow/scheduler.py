@@ -12,6 +12,7 @@ from jhu_robust.errors import InputError, WorkflowError
 from jhu_robust.processes.fork_client import fork_servers
 from jhu_robust.workflow.budget import Budget
 from jhu_robust.workflow.executors import Executor, Handle, LocalExecutor
+from jhu_robust.workflow.fingerprint import Fingerprint
 from jhu_robust.workflow.job import Failure, Job
 from jhu_robust.workflow.publisher import Publisher
 from jhu_robust.workflow.reasons import reason_to_run, why_it_trains_again
@@ -25,7 +26,7 @@ from jhu_robust.workflow.status import (
     write_status,
 )
 from jhu_robust.workflow.step import Bundle, Input, Step, Summary
-from jhu_robust.workflow.store import Manifest, Store
+from jhu_robust.workflow.store import Store
 from jhu_robust.workflow.survey import Memory, Node, Survey
 
 Observer = Callable[[RunStatus], None]
@@ -213,13 +214,14 @@ class _Driver:
                 return replace(status, state="blocked", detail=f"needs {check.step.name}")
         return status
 
-    def _earlier(self, node: Node) -> Manifest | None:
-        """The last result that this run had for a step of the same name."""
+    def _earlier(self, node: Node) -> Fingerprint | None:
+        """Of the last result that this run had for a step of the same name."""
         if not (key := self._earlier_keys.get(node.step.name)):
             return None
         if key not in self._memory.manifests:
             self._memory.manifests[key] = self._store.manifest(key)
-        return self._memory.manifests[key]
+        manifest = self._memory.manifests[key]
+        return manifest and manifest.fingerprint.with_later_settings(node.step)
 
     def _training_again(self, node: Node) -> list[str]:
         """A training takes hours, so one that has finished before is not repeated without a word."""

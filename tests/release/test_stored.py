@@ -1,15 +1,21 @@
-"""What a release has stored opens whole and translates the same, and no finished training is repeated."""
+"""What a release has stored opens whole and translates the same, and its trainings are found again."""
 
 import json
 import re
+import shutil
+from pathlib import Path
+from typing import get_args
 
 import optuna
 import pytest
+import yaml
 from optuna.storages import JournalStorage
 from optuna.storages.journal import JournalFileBackend
 
 from jhu_robust.files import remove, sha256, stored_lines, write_lines
+from jhu_robust.recipe import compare_runs
 from jhu_robust.report import read_results, score_table_text
+from jhu_robust.submission.problems import Refusal
 from jhu_robust.workflow import read_status
 from tests.end_to_end.searching import studies
 from tests.engines.stock import installed
@@ -23,10 +29,25 @@ WRITERS_OF_JSON = (
     "system|combination|validate|score|choose|conclude|gather|cards|scores|select|results|package"
 )
 
+# The steps of CHANGELOG.md with which a recipe keeps the settings that were defaults in these releases.
+EARLIER_DEFAULTS = {
+    "text": {"protect": False, "faithful": False, "inline_casing": False, "copy_numbers": False},
+    "decoding": {"patience": 1},
+    "search": {"stage_2_inherits": True},
+}
+
 WEIGHTS = ("params.best", "model.safetensors")
 
 # A corrected fault: these lines hold two sentences, and the release's translations lost the second.
 CORRECTED_LINES = {("noisy-test", 4), ("noisy-test", 5)}
+
+
+# The trainings that a correction repeats, each with the cause that the run gives.
+CORRECTED_TRAININGS = {
+    ("b7d3265", "systems"): {"adapted": "back-translate posts"},
+    ("ed3ae0a", "robust"): {"adapted": "input text changed"},
+    ("ed3ae0a", "outside"): {"tuned": "an upgrade has corrected this step"},
+}
 
 
 def for_each(archives):
@@ -54,8 +75,28 @@ def released_tools(release, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(folder), prepend=":")
 
 
+def unpack_run(release, name, folder, keeps_its_settings=True):
+    file = stored.unpack(release, name, folder) / f"{name}.yaml"
+    recipe = yaml.safe_load(file.read_text())
+    for submission in recipe.get("submissions", {}).values():
+        # The models are too small to translate.
+        submission["allow"] = list(get_args(Refusal))
+    if keeps_its_settings:
+        for section, defaults in EARLIER_DEFAULTS.items():
+            recipe[section] = defaults | recipe.get(section, {})
+        for system in recipe["systems"].values():
+            if "combine" in system:
+                system.setdefault("method", "mbr")
+    file.write_text(yaml.safe_dump(recipe, sort_keys=False))
+    return folder / f"work/{name}-demo"
+
+
 def trainings_in(log):
     return re.findall(r"start +train (?!a KyTea)(.*)", log)
+
+
+def weights_in(folder):
+    return [file for file in folder.rglob("*") if file.name in WEIGHTS]
 
 
 def translations_in(run):
@@ -80,16 +121,21 @@ def test_each_kind_of_system_translates_and_scores_as_it_did(release, name, tmp_
     for folder, then in systems.items():
         now = stored.behaviour(tmp_path / folder)
         assert now.pop("loss", None) == pytest.approx(then.pop("loss", None), abs=1e-3)
+        if name == "outside":
+            # The release showed a character that a pretrained model lacks as itself, not as <unk>.
+            now["pieces"], then["pieces"] = (
+                [list(map(len, line)) for line in e["pieces"]] for e in (now, then)
+            )
         assert now == then, folder
 
 
 @for_each((release, name) for release, name in ARCHIVES if name in stored.RUNS)
-def test_a_run_opens_whole_trains_nothing_and_keeps_its_json_fields(
+def test_a_run_opens_whole_trains_only_what_was_corrected_and_keeps_its_json_fields(
     release, name, released_tools, cli, tmp_path
 ):
-    run = stored.unpack(release, name, tmp_path) / f"work/{name}-demo"
+    run = unpack_run(release, name, tmp_path)
     results, fields = read_results(run), stored.published_fields(tmp_path)
-    weights = {file: sha256(file) for file in run.glob("systems/**/*") if file.name in WEIGHTS}
+    weights = {file: sha256(file) for file in weights_in(run / "systems")}
     translations = translations_in(run)
     assert results["best"] in score_table_text(results)
     assert read_status(run).state == "finished"
@@ -100,18 +146,24 @@ def test_a_run_opens_whole_trains_nothing_and_keeps_its_json_fields(
     remove(run / "results.json")
     log = cli("run", f"{name}.yaml", "--verbose", "--allow-commands", cwd=tmp_path).stderr
     assert "collect the results" in log
-    assert trainings_in(log) == []
-    assert weights and {file: sha256(file) for file in weights} == weights
+    corrected = CORRECTED_TRAININGS.get((release.name, name), {})
+    assert trainings_in(log) == list(corrected)
+    for system, cause in corrected.items():
+        assert re.search(rf"train {system} runs again \(.*{cause}", log), log
+    assert weights and set(weights.values()) <= set(map(sha256, weights_in(tmp_path / "work/cache")))
     assert fields - stored.published_fields(tmp_path) == set()
+    if corrected:
+        return
+    assert {file: sha256(file) for file in weights} == weights
     assert translations and translations_in(run) == translations
     assert uncorrected_scores(read_results(run)) == pytest.approx(uncorrected_scores(results))
 
 
-@for_each([(FIRST, "systems"), (LATEST, "robust"), (LATEST, "outside")])
+@for_each([(FIRST, "systems"), (LATEST, "robust")])
 def test_a_raised_limit_resumes_the_stored_training(release, name, released_tools, cli, tmp_path):
-    """These are trainings with Adam, with Muon, and of a pretrained model."""
-    run = stored.unpack(release, name, tmp_path) / f"work/{name}-demo"
-    system, limit = ("tuned", 51) if name == "outside" else ("general", 251)
+    """These are trainings with Adam and with Muon."""
+    run = unpack_run(release, name, tmp_path)
+    system, limit = "general", 251
     (state,) = tmp_path.glob("work/cache/trainings/*")
     (before,) = [each for each in read_results(run)["trainings"] if each["system"] == system]
     options = [
@@ -127,6 +179,23 @@ def test_a_raised_limit_resumes_the_stored_training(release, name, released_tool
     assert (after["checkpoints"][0], after["checkpoints"][-1]["updates"]) == (before["checkpoints"][0], limit)
 
 
+@for_releases(LATEST)
+def test_a_changed_default_trains_again_says_why_and_keeps_the_old_training(
+    release, released_tools, cli, tmp_path
+):
+    run = unpack_run(release, "robust", tmp_path, keeps_its_settings=False)
+    weights = sha256(run / "systems/general/models/1/params.best")
+    shutil.copytree(run, tmp_path / "before")
+    log = cli("run", "robust.yaml", "--set=only=[general]", "--set=card=null", cwd=tmp_path).stderr
+    notice = re.search(r"train general runs again.*faithful: false -> true.* stays in (.*)\.\n", log)
+    assert notice and notice.start() < log.index("start  train general")
+    assert sha256(Path(notice[1], "model/params.best")) == weights
+    changed = {each["key"]: each["values"] for each in compare_runs(tmp_path / "before", run)["settings"]}
+    assert changed["systems.general.text.faithful"] == [False, True]
+    assert changed["systems.general.decoding.patience"] == [1, 2]
+    assert "systems.general.text.protect" not in changed
+
+
 @for_releases(FIRST)
 def test_a_study_keeps_its_trials(release, released_tools, cli, tmp_path):
     def trials():
@@ -135,7 +204,7 @@ def test_a_study_keeps_its_trials(release, released_tools, cli, tmp_path):
         study = optuna.load_study(study_name=name, storage=storage)
         return [(each.params, each.state.name, each.value) for each in study.trials]
 
-    run = stored.unpack(release, "search", tmp_path) / "work/search-demo"
+    run = unpack_run(release, "search", tmp_path)
     before, sizes = trials(), json.loads((run / "study.json").read_text())["chains"]
     assert sorted(state for _, state, _ in before) == ["COMPLETE", "COMPLETE", "PRUNED"]
     assert trainings_in(cli("run", "search.yaml", "--verbose", cwd=tmp_path).stderr) == []
@@ -151,7 +220,7 @@ def test_a_grown_search_keeps_its_history_and_grows_again(release, released_tool
             for study in studies(run)
         ]
 
-    run = stored.unpack(release, "search", tmp_path) / "work/search-demo"
+    run = unpack_run(release, "search", tmp_path)
     earlier, grown = trials()
     set_aside = read_results(run / "earlier-studies/1")
     assert (len(earlier), len(grown)) == (3, 4)
@@ -166,7 +235,7 @@ def test_a_grown_search_keeps_its_history_and_grows_again(release, released_tool
 
 @for_releases(FIRST)
 def test_a_study_can_be_grown(release, released_tools, cli, tmp_path):
-    run = stored.unpack(release, "search", tmp_path) / "work/search-demo"
+    run = unpack_run(release, "search", tmp_path)
     before = [
         (each.params, each.state, each.value, each.datetime_complete) for each in studies(run)[0].trials
     ]

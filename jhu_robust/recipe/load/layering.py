@@ -28,7 +28,7 @@ SHORT_FORMS = {"pretrained": "name", "command": "arguments"}
 
 _LEARN_FROM = "learn_from"
 # These name the recipe's corpora, or say which safeguards a paper's row goes without.
-_NOT_OF_A_PRESET = (_LEARN_FROM, "protect", "faithful", "inline_casing")
+_NOT_OF_A_PRESET = (_LEARN_FROM, "protect", "faithful", "inline_casing", "copy_numbers")
 _NAMED = ("corpora", "systems", "submissions", "studies")
 _ORIGINS = {"source": "sides", "target": "sides"} | {
     k: k for k in ("file", "monolingual", "catalogue", "generate", "corpus")
