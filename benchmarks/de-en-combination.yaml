@@ -12,8 +12,8 @@ systems:
   bpe-1000: &low {train: [low-train], validate_on: [low-valid], average: 3}
   bpe-5000: {<<: *low, text: {size: 5000}}
   sentencepiece: {<<: *low, text: {preset: sentencepiece, size: 5000}}
-  chars: {<<: *low, text: {preset: characters}, model: {max_length: 495}, decoding: {split_above: 150}}
-  mbr: {combine: &three [bpe-1000, bpe-5000, chars]}
+  chars: {<<: *low, text: {preset: characters}}
+  mbr: {combine: &three [bpe-1000, bpe-5000, chars], method: mbr}
   rescore: {combine: *three, method: rescore}
-  mbr-of-two: {combine: &two [bpe-5000, sentencepiece]}
+  mbr-of-two: {combine: &two [bpe-5000, sentencepiece], method: mbr}
   rescore-of-two: {combine: *two, method: rescore}

@@ -11,7 +11,7 @@ corpora:
 validation: {general: [valid]}
 tests: {general: [tatoeba-test]}
 
-text: {preset: sentencepiece, size: 4000}
+text: {preset: sentencepiece, size: 4000, protect: false, faithful: false, inline_casing: false}
 model: {preset: small}
 training: {preset: cpu-half-hour, decay_updates: 2400}
 scoring: {baseline: adam}

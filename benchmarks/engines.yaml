@@ -11,7 +11,7 @@ corpora:
     allow_overlap: true
 validation: {in-domain: [valid]}
 tests: {in-domain: [test], general: [news]}
-text: {preset: moses-bpe, size: 2000}
+text: {preset: moses-bpe, size: 2000, protect: false, faithful: false, inline_casing: false}
 model: {preset: jhu-fr-en, encoder_layers: 2, decoder_layers: 2, size: 128, feed_forward: 512, heads: 4}
 training: {preset: jhu-fr-en, batch_tokens: 1024, learning_rate: 0.001, checkpoint_every: 500, max_updates: 2500}
 systems:

@@ -1,5 +1,5 @@
 # The system `robust` of the shipped recipe at small scale, on real text that needs no large download.
-# ONLY=plain adds the system to compare with. docs/results.md has the figures and the data folder's layout.
+# `--set only=plain` makes the system to compare with. docs/results.md has the figures and the data's layout.
 # Nothing is back-translated: the data folder has too little Reddit text to pay for a reverse model.
 extends: fr-en-robust
 scale: small

@@ -1,5 +1,5 @@
-# The fr-en recipe at small scale on real text that needs no large download. docs/results.md has
-# its figures and the layout of the data folder.
+# The two stages of the JHU paper on French, at small scale, on real text that needs no large download. The
+# benchmarks of speed and filtering use its models. docs/results.md has the figures and the data's layout.
 extends: fr-en
 scale: small
 
@@ -31,8 +31,15 @@ corpora:
 
 tests: {in-domain: [mtnt-test], general: [newsdiscusstest2015, tatoeba-test]}
 
+# As in the paper, the systems train with Adam and go without our safeguards.
 text:
   learn_from: [general, news2008, news2009, news2010, news2011, news2012, news2013, noisy, noisy-2]
+  protect: false
+  faithful: false
+  inline_casing: false
+  rare_below: 0
+training: {preset: cpu-half-hour}
+scoring: {max_general_loss: null}
 
 decoding: {length_penalty: 1.4}
 
@@ -44,12 +51,14 @@ systems:
     training: {learning_rate: 0.002}
   adapted:
     train: [noisy-plain, noisy-plain-2]
-    training: {max_checkpoints: 8}
+    <<: &unmixed {mix: 0, interpolate: false}
+    training: {preset: cpu-continued, max_checkpoints: 8}
     average: 3
   # With as much general text as in-domain text, against forgetting.
   adapted-2:
     train: [noisy-plain, noisy-plain-2, noisy-plain, noisy-plain-2, news2012]
-    training: {learning_rate: 0.0005, max_checkpoints: 10}
+    <<: *unmixed
+    training: {preset: cpu-continued, learning_rate: 0.0005, max_checkpoints: 10}
     average: 3
 
 submissions:

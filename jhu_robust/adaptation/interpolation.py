@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from jhu_robust.engines import InterpolateJob, get_engine
-from jhu_robust.evaluation.selection import general_loss, validation_in
+from jhu_robust.evaluation.selection import validation_in
 from jhu_robust.results.scores import Interpolation, InterpolationPoint
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
 
@@ -39,8 +39,6 @@ class ChooseShare(Step):
 
     shares: tuple[float, ...]
     validations: tuple[Input, ...]
-    unadapted: Input
-    """The validation of the system that never saw a second stage."""
     max_general_loss: float | None
 
     def run(self, context: Context) -> Interpolation:
@@ -48,7 +46,7 @@ class ChooseShare(Step):
             {
                 "share": share,
                 "merit": validation_in(validation)["merit"],
-                "general_loss": general_loss(validation_in(validation), validation_in(self.unadapted)),
+                "general_loss": validation_in(validation)["general_loss"],
             }
             for share, validation in zip(self.shares, self.validations, strict=True)
         ]

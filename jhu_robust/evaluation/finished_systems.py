@@ -21,6 +21,7 @@ _RECIPE_FILE = "recipe.json"
 @dataclass(frozen=True)
 class _Validation:
     merit: float
+    loses_too_much: bool = False
 
 
 def best_finished_system(run: Path) -> Path:
@@ -76,16 +77,16 @@ def next_study_folder(run: Path) -> Path:
 def _best(run: Path) -> Path | None:
     if Path("systems", BEST) in _published(run):
         return run / "systems" / BEST
-    scores = _selection_scores(run)
+    scores = _validations(run)
     if (run / _BEST_SO_FAR).is_dir():
-        scores |= _selection_scores(run / _BEST_SO_FAR)
-    return max(scores, key=scores.__getitem__, default=None)
+        scores |= _validations(run / _BEST_SO_FAR)
+    return max(scores, key=lambda each: (not scores[each].loses_too_much, scores[each].merit), default=None)
 
 
-def _selection_scores(run: Path) -> dict[Path, float]:
+def _validations(run: Path) -> dict[Path, _Validation]:
     published = _published(run)
     return {
-        run / "systems" / file.parent.name: read_record(run / file, VALIDATION_FORMAT, _Validation).merit
+        run / "systems" / file.parent.name: read_record(run / file, VALIDATION_FORMAT, _Validation)
         for file in published
         if file.name == VALIDATION_FILE and Path("systems", file.parent.name) in published
     }

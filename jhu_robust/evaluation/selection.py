@@ -29,7 +29,10 @@ class Validate(Step):
     roles: dict[str, Role]
     choose_on: tuple[str, ...]
     tokenize: str
-    kytea: Input | None = None
+    kytea: Input | None
+    first_stage: Input | None
+    """The validation of the system that this one is built on, before any second stage."""
+    max_general_loss: float | None
 
     def tools(self) -> Mapping[str, str]:
         return package_versions("sacrebleu")
@@ -48,10 +51,16 @@ class Validate(Step):
             return corpus_bleu(hypotheses, references, settings, kytea=kytea)
 
         bleu = {name: score(name) for name in self.references}
+        before = validation_in(self.first_stage)["sets"] if self.first_stage else []
+        loss = max(
+            (old["bleu"] - bleu[old["set"]] for old in before if old["role"] == "general"), default=0.0
+        )
         summary: Validation = {
             "sets": [{"set": name, "role": self.roles[name], "bleu": value} for name, value in bleu.items()],
             "all": score(*self.references),
             "merit": fmean(bleu[name] for name in self.choose_on),
+            "general_loss": loss,
+            "loses_too_much": self.max_general_loss is not None and loss > self.max_general_loss,
         }
         write_json(context.output / VALIDATION_FILE, {"format": VALIDATION_FORMAT, **summary})
         return summary
@@ -63,28 +72,23 @@ class ChooseBest(Step):
     needs = BESIDE_DRIVER
 
     validations: dict[str, Input]
-    unadapted: dict[str, Input]
-    """For each system, the validation of its first stage."""
-    max_general_loss: float | None
     by_metric: Input | None = None
     """The scores that choose, if they are not BLEU."""
 
     def run(self, context: Context) -> Summary:
         summaries = {name: validation_in(validation) for name, validation in self.validations.items()}
-        losses = {n: general_loss(summaries[n], validation_in(first)) for n, first in self.unadapted.items()}
-        limit = self.max_general_loss
-        too_costly = [name for name, loss in losses.items() if limit is not None and loss > limit]
         scores = {name: summary["merit"] for name, summary in summaries.items()}
         if self.by_metric:
             choice = cast(Choice, self.by_metric.summary)
             sign = 1 if choice["metric"]["higher_is_better"] else -1
             scores = {name: sign * score for name, score in choice["scores"].items()}
-        best = max(scores, key=lambda name: (name not in too_costly, scores[name]))
+        best = max(scores, key=lambda name: (not summaries[name]["loses_too_much"], scores[name]))
         if (highest := max(scores, key=scores.__getitem__)) != best:
+            loss = summaries[highest]["general_loss"]
             context.warn(
-                f"{highest} has the highest validation score, but loses {losses[highest]:.1f} BLEU on "
-                f"general text, which is more than scoring.max_general_loss ({limit:g}). So {best} is the "
-                "best system. A second stage forgets less with `mix: 1` and `interpolate: true`."
+                f"{highest} has the highest validation score, but loses {loss:.1f} BLEU on general text, "
+                f"which is more than scoring.max_general_loss allows. So {best} is the best system. "
+                "A second stage forgets less with `mix: 1` and `interpolate: true`."
             )
         return {"system": best}
 
@@ -111,9 +115,3 @@ class ChooseLengthPenalty(Step):
 
 def validation_in(step: Input) -> Validation:
     return cast(Validation, step.summary)
-
-
-def general_loss(validation: Validation, unadapted: Validation) -> float:
-    """The BLEU that adaptation has cost, on the general validation set where it has cost most."""
-    sets = zip(unadapted["sets"], validation["sets"], strict=True)
-    return max((old["bleu"] - new["bleu"] for old, new in sets if old["role"] == "general"), default=0.0)

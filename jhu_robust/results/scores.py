@@ -126,6 +126,10 @@ class Validation(TypedDict):
     """BLEU on all validation sets taken as one."""
     merit: float
     """The selection score: the mean BLEU on the sets that choose the best system."""
+    general_loss: float
+    """The BLEU that it has lost against its first stage, on the general set where it has lost most."""
+    loses_too_much: bool
+    """Whether that is more than `scoring.max_general_loss`."""
 
 
 class InterpolationPoint(TypedDict):

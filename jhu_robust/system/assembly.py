@@ -128,10 +128,14 @@ class Redescribe(Step):
     system: Input
     changes: dict[str, Any]
     """Fields of its `Description`."""
+    chosen: Input | None = None
+    """A step whose summary has further settings of its decoding."""
 
     def run(self, context: Context) -> Summary:
         for part in self.system.path.iterdir():
             if part.name != DESCRIPTION_FILE:
                 link_or_copy(part, context.output / part.name)
-        Description.read(self.system.path).model_copy(update=self.changes).write(context.output)
+        description = Description.read(self.system.path).model_copy(update=self.changes)
+        decoding = description.decoding.model_copy(update=self.chosen.summary if self.chosen else {})
+        description.model_copy(update={"decoding": decoding}).write(context.output)
         return {}

@@ -206,12 +206,12 @@ class _Driver:
                 warnings=handle.job.warnings(),
             )
             return replace(status, detail=handle.note or status.detail, cluster_job=handle.cluster_job)
-        for awaited in node.waits_for:
-            if upstream[awaited].state in ("failed", "blocked"):
-                return replace(status, state="blocked", detail=f"needs {awaited.name}")
         for check in self._unchecked_inputs() if node.step.budget_fields else ():
             if check.key in self._failed:
                 return replace(status, state="blocked", detail=f"needs {check.step.name}")
+        for awaited in node.waits_for:
+            if upstream[awaited].state in ("failed", "blocked"):
+                return replace(status, state="blocked", detail=f"needs {awaited.name}")
         return status
 
     def _earlier(self, node: Node) -> Fingerprint | None:

@@ -7,7 +7,7 @@ from jhu_robust.corpus.cleaning import Cleaner
 from jhu_robust.languages import Pair
 
 FR_EN = Pair("fr", "en")
-HELD_OUT = [("Un café.", "A coffee."), ("", "Nothing")]
+HELD_OUT = [("Un café.", "A coffee."), ("", "Nothing"), ("C'est l'heure.", "It's time."), ("🎉🎉", "🎉🎉")]
 ALL_OFF = {
     "drop_empty": False,
     "max_length": None,
@@ -27,8 +27,12 @@ ALL_OFF = {
         ("duplicate", "drop_duplicates", ("oui", "yes")),
         ("overlap", "drop_overlap", ("UN  CAFE\u0301 .", "One espresso.")),
         ("overlap", "drop_overlap", ("Un express.", "ａ coffee.")),
+        ("overlap", "drop_overlap", ("Un café", "One espresso")),
+        ("overlap", "drop_overlap", ("« C’est l´heure ! »", "The time has come")),
+        ("overlap", "drop_overlap", ("Il est temps.", "Itʼs time…")),
+        ("overlap", "drop_overlap", ("🎉 🎉", "Hooray")),
     ],
-    ids=range(7),
+    ids=range(11),
 )
 def test_each_rule_counts_what_it_drops_and_can_be_switched_off(rule, setting, pair):
     pairs = [("oui", "yes"), pair]
@@ -59,6 +63,11 @@ def test_each_rule_counts_what_it_drops_and_can_be_switched_off(rule, setting, p
 def test_lengths_suit_the_language(language, source, target, kept):
     cleaner = Cleaner(CleaningSettings(), Pair(language, "en"), HELD_OUT)
     assert bool(list(cleaner.filter([(source, target)]))) == kept
+
+
+def test_a_line_without_words_overlaps_only_with_the_same_signs():
+    pairs = [("👍", "👍"), ("...", "?"), ("Un cafe.", "Some coffee.")]
+    assert list(Cleaner(CleaningSettings(), FR_EN, HELD_OUT).filter(pairs)) == pairs
 
 
 @given(st.lists(st.tuples(st.text("ab \t", max_size=20), st.text("ab 猫", max_size=20))))

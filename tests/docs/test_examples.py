@@ -8,6 +8,7 @@ from functools import cache
 import pytest
 
 from jhu_robust.report import read_results
+from jhu_robust.system import System
 from tests.docs.following import GUIDES, PAGES, ROOT, blocks, follow, run
 
 # These guides train the same first system, which they share through one cache.
@@ -39,10 +40,23 @@ def test_every_guide_has_a_test():
 def test_own_data(followed):
     folder, done = followed("own-data")
     first, results = (read_results(folder / "work" / name) for name in ("first-demo", "noisy-demo"))
-    assert results["best"] == "adapted" == results["trade_offs"][0]["system"]
+    bleu = {(row["system"], row["role"]): row["bleu"] for row in results["validation"]}
+    assert results["best"] == "adapted" and bleu["adapted", "general"] >= bleu["general", "general"] - 0.5
+    assert bleu["adapted", "in-domain"] > bleu["general", "in-domain"] + 5
     assert first["trainings"][0] == results["trainings"][0]
     assert len(list(folder.glob("work/cache/trainings/*/state.npz"))) == 2
     assert "there is no in-domain test set" in done.stderr
+
+
+@shares_a_system
+@pytest.mark.parametrize("run_name", ["first-demo", "noisy-demo"])
+def test_the_system_of_init_keeps_spans_numbers_and_case(followed, run_name):
+    kept = ["https://example.org/a?b=1", "@marie_7", "😂", "283", "3", "10:30", "12,50"]
+    with System(followed("own-data")[0] / f"work/{run_name}/systems/best", threads=1) as system:
+        lines = system.translate(f"Le chat regarde {each} dans le jardin." for each in kept)
+        assert [each for each, line in zip(kept, lines, strict=True) if each not in line] == []
+        normal, shouted = system.translate(["Le chat dort.", "LE CHAT DORT."])
+    assert "cat" in normal and shouted == normal.upper()
 
 
 @shares_a_system

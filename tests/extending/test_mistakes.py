@@ -68,7 +68,7 @@ def test_a_new_version_of_the_package_translates_again(tmp_path, monkeypatch):
     def versions():
         return Graph(load(tmp_path, "  new: {shouting: {of: words}}")).systems["new"].decoder_versions()
 
-    assert versions() == {"my-extensions": "1.0", "declared": "1.0"}
+    assert versions().items() >= {"my-extensions": "1.0", "declared": "1.0"}.items()
     monkeypatch.syspath_prepend(declare(tmp_path / "newer", "jhu_robust.systems", "1.1", **CLASSES))
     assert versions()["declared"] == "1.1"
 

@@ -53,11 +53,12 @@ def test_each_layer_overrides_the_one_before(load, tmp_path):
     assert load("scale: small").run_name == "mine-small"
 
 
-def test_a_preset_starts_its_section_afresh(load):
+def test_a_preset_replaces_an_earlier_preset_but_no_written_key(load):
     system = load("systems: {base: {model: {preset: small, heads: 2}, training: {seed: 1}}}").systems["base"]
     assert (system.model.size, system.model.heads, system.training.learning_rate) == (128, 2, 0.0003)
-    training = load("training: {max_updates: 5}", "training.preset=jhu-fr-en").systems["base"].training
-    assert (training.max_updates, training.checkpoint_every, training.patience) == (None, 5000, 10)
+    recipe = load("training: {preset: cpu-minutes, max_updates: 5}", "training.preset=jhu-fr-en")
+    training = recipe.systems["base"].training
+    assert (training.max_updates, training.checkpoint_every, training.decay_updates) == (5, 5000, None)
 
 
 def test_a_preset_spares_learn_from_and_earlier_overrides(load):

@@ -11,19 +11,16 @@ PAIRS = ["fr-en", "en-fr", "ja-en", "en-ja", "de-en", "en-de"]
 
 @pytest.mark.parametrize("scale", ["demo", "small", "paper"])
 @pytest.mark.parametrize("pair", PAIRS)
-def test_each_variant_keeps_the_papers_system_and_its_size(pair, scale):
-    robust, published = load_recipe(f"{pair}-robust", scale), load_recipe(pair, scale)
-    name = "low" if "de" in pair else "general"
-    ours, theirs = robust.systems[robust.stages[0]], published.systems[name]
-    kept = robust.systems[name]
-    assert (kept.text, kept.model, kept.training, kept.train) == (
-        theirs.text,
-        theirs.model,
-        theirs.training,
-        theirs.train,
-    )
-    assert ours.model == theirs.model and ours.text.protect and ours.text.inline_casing
-    assert ours.training == theirs.training
+def test_each_variant_has_a_system_of_the_same_size_and_text_to_compare_with(pair, scale):
+    robust = load_recipe(f"{pair}-robust", scale)
+    name = "low" if "de" in pair else "plain-1" if "fr" in pair else "general"
+    ours, theirs = robust.systems[robust.stages[0]], robust.systems[name]
+    assert ours.text.protect and not (theirs.text.protect or theirs.text.inline_casing)
+    assert (ours.model.size, ours.train) == (theirs.model.size, theirs.train)
+    if name == "low":
+        assert theirs == load_recipe(pair, scale).systems[name]
+    else:
+        assert (ours.model, ours.training) == (theirs.model, theirs.training)
     assert robust.pair == pair and not robust.warnings
 
 
@@ -66,7 +63,7 @@ def test_a_search_can_vary_the_robust_system(tmp_path):
         ("validation.general=[]", "validation set"),
         ("systems.robust.method=rescore", "`method` can be used only with `combine`"),
         ("systems.combined.combine=[robust, combined]", "depends on itself"),
-        ("systems.adapted.continue_from=combined", "a combination"),
+        ("systems.plain.continue_from=combined", "a combination"),
         ("misspellings.file=none.txt", "there is no file"),
         ("card.raw=noisy-test", "give both `raw` and `normalized`"),
         ("card.systems=[robustt]", "there is no system 'robustt'"),

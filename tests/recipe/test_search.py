@@ -154,10 +154,10 @@ def test_stage_two_takes_a_trials_rate_but_keeps_its_own_length():
         "model.size": 8,
     }
     assert inherited(drawn, load_recipe("ja-en", overrides=[INHERITS])) == {"training.learning_rate": 1}
-    assert inherited(drawn, load_recipe("ja-en")) == {}
+    assert inherited(drawn, load_recipe("ja-en")) == inherited(drawn, load_recipe("fr-en", "paper")) == {}
 
 
-@pytest.mark.parametrize("name", ["ja-en", "en-ja", "fr-en"])
+@pytest.mark.parametrize("name", ["ja-en", "en-ja"])
 def test_the_papers_recipes_inherit_the_rate_unless_a_user_sets_it(name, tmp_path):
     drawn, search = {"training.learning_rate": 1, "training.dropout": 0.2}, ["search.enabled=true"]
     papers = load_recipe(name, "paper", search)

@@ -128,7 +128,10 @@ def test_other_scores_start_a_new_study_of_the_same_trials(changed, override):
 
 def test_another_test_set_may_change_the_text_and_the_dry_run_says_so(changed):
     steering = changed("corpora.test.generate.size=9")
-    assert [step.name for step in steering.texts_to_compare] == ["clean general"]
+    assert [step.name for step in steering.texts_to_compare] == [
+        "clean general",
+        "check the validation set valid",
+    ]
     assert "If it turns out to have changed, a new study starts" in steering.notices[-1]
 
 

@@ -100,7 +100,7 @@ def test_a_deleted_journal_is_written_again(run):
 
 
 def test_a_history_from_a_later_release_is_refused(run):
-    (run / HISTORY_FILE).write_text('{"format": 2}')
+    (run / HISTORY_FILE).write_text('{"format": 3}')
     with pytest.raises(InputError, match="Upgrade"):
         Studies(run)
 

@@ -83,3 +83,23 @@ def test_mending_gives_only_known_words_and_leaves_the_rest(tmp_path_factory, tr
     for old, new in zip(WORD.findall(line), WORD.findall(mended), strict=True):
         assert lexicon.is_rare(old) == (old.lower() not in known)
         assert new == old or (old.lower() not in known and new.lower() in known)
+
+
+def test_common_numbers_are_copied_only_if_asked_and_are_hidden_only_where_both_sides_have_them(tmp_path):
+    write_lexicon(file := tmp_path / "words", ["il a 3 chats à 10:30"] * 5)
+    assert not read_lexicon(file, rare_below=2).is_rare("3")
+    copying = read_lexicon(file, rare_below=2, copy_numbers=True)
+    hidden = copying.hidden_pair("il a 3 chats à 10:30", "he has three cats at 10:30", extended=True)
+    assert hidden == (f"il a 3 chats à {PLACEHOLDER}", f"he has three cats at {PLACEHOLDER}")
+
+
+def test_a_second_stage_adds_its_words_and_counts_no_text_twice(tmp_path):
+    write_lexicon(first := tmp_path / "first", ["le chat", "le chien"])
+    write_lexicon(same := tmp_path / "same", ["le chien"], first)
+    write_lexicon(more := tmp_path / "more", ["mdr le chat mdr"], first)
+    assert same.read_bytes() == first.read_bytes()
+    assert [read_lexicon(more, rare_below=2).is_rare(word) for word in ("le", "chat", "mdr")] == [
+        False,
+        True,
+        False,
+    ]

@@ -6,7 +6,6 @@ import pytest
 
 from jhu_robust.engines import TrainingSettings
 from jhu_robust.errors import WorkflowError
-from jhu_robust.text import SamplingSettings
 from jhu_robust.workflow import Bundle, Decision, File, Workflow, fingerprint, read_status
 from tests.workflow.toy_steps import Count, EditInput, Fail, Join, LearnFromEdit, Write
 
@@ -163,21 +162,41 @@ def test_a_cached_file_that_changes_during_the_run_gives_no_result(tmp_path):
     assert (tmp_path / "run/out").read_text() == "ab"
 
 
-def test_keys_stay_the_same_from_release_to_release():
-    assert fingerprint.key(Write("any name", "a"), {}) == "write-8290530a232edf3cbfae"
-    assert (
-        fingerprint.key(Write("any name", TrainingSettings(dropout=0.3)), {}) == "write-24aa6a87e27e514599fa"
-    )
+def test_a_key_is_made_of_the_values_in_force_and_not_of_what_was_the_default():
+    class Changed(TrainingSettings):
+        dropout: float = 0.3
+
+    def key(settings):
+        return fingerprint.keys(Write("any name", settings), {})[0]
+
+    assert key(Changed()) == key(TrainingSettings(dropout=0.3)) != key(TrainingSettings())
+    assert key(Changed(dropout=0.1)) == key(TrainingSettings())
 
 
-def test_a_new_setting_changes_the_key_only_when_it_is_used():
+def test_a_training_that_runs_again_names_the_first_cause_and_its_earlier_result(tmp_path):
     @dataclass(frozen=True, eq=False)
-    class Later(Write):
-        sampling: SamplingSettings | None = None
+    class Learn(Join):
+        budget_fields = ("up_to",)
+        up_to: int = 1
 
-    old = fingerprint.key(Write("step", "a"), {})
-    assert fingerprint.key(Later("step", "a"), {}) == old
-    assert fingerprint.key(Later("step", "a", sampling=SamplingSettings()), {}) != old
+    def notes(text, up_to=1):
+        step = Learn("learn", (chain(text) / "text",), up_to)
+        return [note for each in workflow(tmp_path, out=step).dry_run().steps for note in each.notes]
+
+    assert notes("a") == []
+    ran(tmp_path, out=Join("learn", (chain() / "text",)))
+    (note,) = notes("x")
+    assert note.startswith("learn runs again if") and '(first: text: "a" -> "x")' in note
+    assert Path(note.rpartition(" stays in ")[2].removesuffix("."), "text").read_text() == "ab"
+    assert notes("a", up_to=2) == []
+
+
+def test_a_replaced_submission_is_kept(tmp_path):
+    sent = tmp_path / "submissions/entry.txt"
+    for text in "sent", "later":
+        Workflow({sent: Write("entry", text) / "text"}, tmp_path, "run").run()
+    assert sent.read_text() == "later"
+    assert [file.read_text() for file in tmp_path.glob("run/replaced/*/entry.txt")] == ["sent"]
 
 
 def test_versions_and_tools_are_in_the_key():
@@ -188,7 +207,7 @@ def test_versions_and_tools_are_in_the_key():
         def tools(self):
             return {"tool": "2"}
 
-    assert len({fingerprint.key(kind("step", "a"), {}) for kind in (Write, Bumped, Upgraded)}) == 3
+    assert len({fingerprint.keys(kind("step", "a"), {})[0] for kind in (Write, Bumped, Upgraded)}) == 3
 
 
 def test_a_decision_can_add_targets(tmp_path):

@@ -31,6 +31,8 @@ class Entry(NamedTuple):
     is_default: bool = False
     """Whether it comes from a preset or a shipped recipe, and so was not written by the user."""
     is_of_a_preset: bool = False
+    layer: int = 0
+    """The number of its file, counted from the one that is extended first. The overrides come last."""
 
     @property
     def is_override(self) -> bool:
@@ -126,6 +128,10 @@ def _children(
 
 def as_defaults(entries: Entries) -> Entries:
     return {key: entry._replace(is_default=True) for key, entry in entries.items()}
+
+
+def in_layer(entries: Entries, layer: int) -> Entries:
+    return {key: entry._replace(layer=layer) for key, entry in entries.items()}
 
 
 def under(entries: Entries, prefix: Key) -> Entries:

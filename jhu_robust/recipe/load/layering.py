@@ -10,6 +10,7 @@ from jhu_robust.recipe.load.entries import (
     Entry,
     as_defaults,
     drop,
+    in_layer,
     moved,
     overlay,
     parse_entries,
@@ -48,7 +49,7 @@ _RIVALS: dict[Key, str] = {
 
 
 def layered(path: Path, scale: str | None, overrides: Sequence[str]) -> tuple[Entries, str]:
-    files = _lineage(path, ())
+    files = [in_layer(file, number) for number, file in enumerate(_lineage(path, ()))]
     for file in files:
         _refuse_unknown_keys(file)
     scales = {key[1] for file in files for key in under(file, ("scales",)) if len(key) > 1} or {DEFAULT_SCALE}
@@ -65,8 +66,8 @@ def layered(path: Path, scale: str | None, overrides: Sequence[str]) -> tuple[En
             {key: e for key, e in file.items() if key[:1] not in [("extends",), ("scale",), ("scales",)]},
         )
         _apply(entries, {key: e for key, e in moved(file, ("scales", scale), ()).items() if key})
-    for override in overrides:
-        _apply(entries, _parse_override(override))
+    for number, override in enumerate(overrides, len(files)):
+        _apply(entries, in_layer(_parse_override(override), number))
     _fill_systems(entries)
     return {key: entry for key, entry in entries.items() if not _is_preset(key)}, scale
 
@@ -184,7 +185,9 @@ def _fill_systems(entries: Entries) -> None:
                     # A user does not see this preset, and means the top-level section for every first stage.
                     filled = _outlasting_a_preset(top)
                     stated = {k: e for k, e in stated.items() if not (e.is_of_a_preset and k in filled)}
-                passed_over |= {e.written: preset for key, e in top.items() if key not in filled}
+                # A preset in a later layer is meant to override.
+                hidden = (e for key, e in top.items() if key not in filled and e.layer >= preset.layer)
+                passed_over |= {entry.written: preset for entry in hidden}
             overlay(filled, stated)
             drop(entries, own)
             entries.update(filled)

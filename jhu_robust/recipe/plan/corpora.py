@@ -21,7 +21,7 @@ from jhu_robust.workflow import File, Input, Step
 class CorpusPlans:
     """`folder_of` plans a system that back-translates or filters a corpus."""
 
-    def __init__(self, graph: Graph, folder_of: Callable[[SystemNode], Input]) -> None:
+    def __init__(self, graph: Graph, folder_of: Callable[[SystemNode], Step]) -> None:
         recipe = graph.recipe
         self._graph, self._recipe, self._pair, self._folder_of = graph, recipe, recipe.languages, folder_of
         self._read = cache(self._reading)

@@ -145,6 +145,7 @@ class HeldOutPlans:
 
     def _validate(self, system: str) -> Step:
         sets, scoring = self._recipe.validation, self._recipe.scoring
+        first = self._systems.graph.systems[system].first_stage.name
         return Validate(
             f"validate {system}",
             references=self._sides(sets.roles, TARGET),
@@ -153,4 +154,6 @@ class HeldOutPlans:
             choose_on=self._choose_on,
             tokenize=scoring.tokenize,
             kytea=self.kytea,
+            first_stage=None if first == system else self.validation(first).summary_only(),
+            max_general_loss=scoring.max_general_loss,
         )

@@ -21,7 +21,7 @@ from jhu_robust.recipe.schema import SystemSection
 from jhu_robust.submission.steps import ReadSource
 from jhu_robust.system.assembly import Redescribe
 from jhu_robust.text.kytea.steps import kytea_step
-from jhu_robust.workflow import Decision, File, Input, Step
+from jhu_robust.workflow import File, Input, Step
 
 
 class SystemPlans:
@@ -38,7 +38,7 @@ class SystemPlans:
         self.pretrained_files = cache(model_files)
         self.submission_source = cache(self._submission_source)
         # By name, because a search adds the same trial again in each round.
-        self._folders: dict[tuple[str, bool], Input] = {}
+        self._folders: dict[tuple[str, bool], Step] = {}
         self._length_penalties: dict[str, Step] = {}
         self._models: dict[tuple[str, bool], PlannedModels] = {}
 
@@ -46,13 +46,13 @@ class SystemPlans:
     def kytea(self) -> Input:
         return kytea_step(self._recipe.kytea, self._recipe.data)
 
-    def system(self, name: str) -> Input:
+    def system(self, name: str) -> Step:
         return self.folder_of(self.graph.systems[name])
 
     def models(self, name: str) -> PlannedModels:
         return self.models_of(self.graph.systems[name])
 
-    def folder_of(self, node: SystemNode) -> Input:
+    def folder_of(self, node: SystemNode) -> Step:
         if (slot := (node.name, node.is_reverse)) not in self._folders:
             self._folders[slot] = self._with_chosen_length_penalty(node, node.plan(self))
         return self._folders[slot]
@@ -95,32 +95,27 @@ class SystemPlans:
         self.graph.add(name, section)
         self._models[name, False] = models
 
-    def _with_chosen_length_penalty(self, node: SystemNode, assembled: Step) -> Input:
+    def _with_chosen_length_penalty(self, node: SystemNode, assembled: Step) -> Step:
         """A reverse system has no validation sets, and keeps the first penalty of its list."""
         chooser = node.length_penalty_chooser
         if not (chooser and self._validation) or node.is_reverse or node.section.reversed:
             return assembled
-        variants = {
-            penalty: Redescribe(
-                f"assemble {node.name} with length penalty {penalty:g}",
-                assembled,
-                {"decoding": node.decoding.search(penalty)},
-            )
-            for penalty in node.decoding.length_penalty
-        }
         if chooser is node:
-            validations = []
-            for penalty, folder in variants.items():
-                self.graph.add(name := f"{node.name} with length penalty {penalty:g}", node.section)
-                self._folders[name, False] = folder
-                validations.append(self.validation(name).summary_only())
-            self._length_penalties[node.name] = ChooseLengthPenalty(
-                f"choose a length penalty for {node.name}", tuple(variants), tuple(validations)
-            )
+            self._length_penalties[node.name] = self._choose_a_length_penalty(node, assembled)
         else:
             self.folder_of(chooser)
-        choice = self._length_penalties[chooser.name]
-        return Decision(choice, lambda found: variants[found["length_penalty"]], "")
+        choice = self._length_penalties[chooser.name].summary_only()
+        return Redescribe(f"give {node.name} its length penalty", assembled, {}, choice)
+
+    def _choose_a_length_penalty(self, node: SystemNode, assembled: Step) -> Step:
+        """Each penalty is validated as a system of its own."""
+        penalties, validations = node.decoding.length_penalty, []
+        for penalty in penalties:
+            self.graph.add(name := f"{node.name} with length penalty {penalty:g}", node.section)
+            changes = {"decoding": node.decoding.search(penalty)}
+            self._folders[name, False] = Redescribe(f"assemble {name}", assembled, changes)
+            validations.append(self.validation(name).summary_only())
+        return ChooseLengthPenalty(f"choose a length penalty for {node.name}", penalties, tuple(validations))
 
     def _texts_of_a_student(
         self, teacher: str, is_reverse: bool, train: frozenset[str], shard_lines: int

@@ -82,12 +82,9 @@ class Plan:
     def _outcome(self, systems: list[str], search: SearchOutcome | None, studies: Step | None) -> Bundle:
         systems = list(dict.fromkeys(systems))
         candidates = self._graph.candidates_for_best(systems)
-        validation, nodes = self._held_out.validation, self._graph.systems
         choice = ChooseBest(
             "choose the best system",
-            _summaries({name: validation(name) for name in candidates}),
-            _summaries({name: validation(nodes[name].first_stage.name) for name in candidates}),
-            self._recipe.scoring.max_general_loss,
+            _summaries({name: self._held_out.validation(name) for name in candidates}),
             self._held_out.scores_that_choose(candidates),
         )
         results = (

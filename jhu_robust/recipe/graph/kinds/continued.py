@@ -71,13 +71,7 @@ class ContinuedNode(TrainingNode):
             folders.setdefault(share, Interpolate(f"interpolate {point}", self.engine, start, end, share))
             plans.add_with_models(point, self.section, replace(trained, folders=(folders[share],)))
             validations.append(plans.validation(point).summary_only())
-        unadapted, limit = plans.validation(self.first_stage.name), self.recipe.scoring.max_general_loss
-        choice = ChooseShare(
-            f"choose a share for {self.name}",
-            tuple(shares),
-            tuple(validations),
-            unadapted.summary_only(),
-            limit,
-        )
+        limit = self.recipe.scoring.max_general_loss
+        choice = ChooseShare(f"choose a share for {self.name}", tuple(shares), tuple(validations), limit)
         chosen = Decision(choice, lambda found: folders[found["share"]], f"assemble and score {self.name}")
         return replace(trained, folders=(chosen,), interpolation=choice)
