@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from jhu_robust.corpus.labelled import Labels
+from jhu_robust.engines.gpu_faults import ABOUT_THE_MACHINE
 from jhu_robust.evaluation.scored_files import ScoredText
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.languages import Pair
@@ -36,6 +37,8 @@ class Translate(Step):
     sources: dict[str, Input]
     versions: dict[str, str]
     """The versions of the decoder and the text tools, which depend on the system."""
+    only_chooses: bool = False
+    """Its translations only take part in a choice, so their flaws are not worth a warning."""
 
     def slow_imports(self) -> Iterable[str]:
         return tokenizer_imports(self.versions)
@@ -43,11 +46,22 @@ class Translate(Step):
     def run(self, context: Context) -> Summary:
         lines = chain.from_iterable(stored_lines(source.path) for source in self.sources.values())
         with System(self.system.path, threads=context.cores, allow_commands=True) as system:
-            translations = system.translate(lines, listener=context)
+            translations = system.translate(
+                lines, listener=_AboutTheMachine(context) if self.only_chooses else context
+            )
             for name, source in self.sources.items():
                 count = sum(1 for _ in stored_lines(source.path))
                 write_lines(context.output / name, islice(translations, count))
         return {}
+
+
+class _AboutTheMachine:
+    def __init__(self, context: Context) -> None:
+        self.report, self._warn = context.report, context.warn
+
+    def warn(self, message: str) -> None:
+        if message.startswith(ABOUT_THE_MACHINE):
+            self._warn(message)
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,6 +28,10 @@ _WORD = re.compile(r"""[^\s"'`;|&<>(){}\[\],=:]+""")
 _QUOTED = re.compile(r""""([^"\n]+)"|'([^'\n]+)'""")
 _COMMENT = re.compile(r"^[ \t]*#(?!!).*", re.M)
 _REDIRECTED_OUTPUT = re.compile(r"""(?<![-=])>>?[ \t]*(?:"[^"\n]*"|[^\s;|&)]+)""")
+# Such as `open("seen.txt", "a")`, `tee -a seen.txt`, or any `run.log`.
+_WRITTEN_FILE = re.compile(
+    r"""["'][^"'\n]+["'], *(?:mode *= *)?["'][wax][bt]?["']|\btee +(?:-a +)?\S+|(?<![\w./-])[\w./-]+\.log\b"""
+)
 _MODULE = re.compile(r"\.*[A-Za-z_][\w.]*")
 _CHANGED_DIRECTORY = re.compile(r"""\bcd\s+["']?([^\s;&|"')]+)""")
 _PATTERN = re.compile(r"[\w./-]*(?:[\w/]\*|\*\.\w)[\w.*-]*\Z")
@@ -58,7 +62,7 @@ class _Search:
 
     def follow(self, text: str, folder: Path, is_argument: bool, is_shell: bool) -> None:
         """Adds what the words of a script name. `folder` is where the script lies."""
-        text = os.path.expandvars(_COMMENT.sub("", text))
+        text = os.path.expandvars(_WRITTEN_FILE.sub("", _COMMENT.sub("", text)))
         if is_shell:
             text = _REDIRECTED_OUTPUT.sub("", text)
         entered = filter(Path.is_dir, _existing(_CHANGED_DIRECTORY.findall(text), [self.directory, folder]))

@@ -221,7 +221,7 @@ class _Driver:
         if key not in self._memory.manifests:
             self._memory.manifests[key] = self._store.manifest(key)
         manifest = self._memory.manifests[key]
-        return manifest and manifest.fingerprint.with_later_settings(node.step)
+        return manifest.fingerprint.with_later_settings(node.step) if manifest else None
 
     def _training_again(self, node: Node) -> list[str]:
         """A training takes hours, so one that has finished before is not repeated without a word."""

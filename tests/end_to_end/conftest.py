@@ -16,12 +16,12 @@ corpora:
   general-test: {generate: {size: 60}}
   blind: {generate: {size: 10}}
 text: {preset: moses-bpe, size: 800, learn_from: [general, noisy]}
-training: {decay_updates: 500, warmup: 50, checkpoint_every: 100}
+training: {decay_updates: 200, checkpoint_every: 100}
 systems:
   general: {train: [general]}
   general-2: null
   adapted-2: null
-  adapted: {training: {decay_updates: 150}}
+  adapted: {training: {decay_updates: 100, checkpoint_every: 50}, interpolate: [1]}
   ensemble: {ensemble: [general, adapted]}
 """
 

@@ -15,6 +15,7 @@ from jhu_robust.files import sha256, write_lines
 from jhu_robust.languages import Pair
 from jhu_robust.recipe import Run, load_recipe
 from jhu_robust.report import read_results
+from jhu_robust.system.description import Description
 
 pytestmark = pytest.mark.xdist_group("demo")
 
@@ -26,8 +27,13 @@ def test_the_scores_show_learning_and_adaptation(demo):
     assert bleu["adapted", "in-domain"] > bleu["general", "in-domain"] + 5
     assert len(results["scores"]) == 6
     assert all("tok:intl" in s["signature"] and s["generated"] and s["chrf"] for s in results["scores"])
-    validation = {row["system"]: row["bleu"] for row in results["validation"] if row["role"] == "in-domain"}
-    assert results["best"] == max(validation, key=validation.get)
+    validation = {(row["system"], row["role"]): row["bleu"] for row in results["validation"]}
+    allowed = [
+        name
+        for name, role in validation
+        if role == "general" and validation[name, role] >= validation["general", role] - 0.5
+    ]
+    assert results["best"] == max(allowed, key=lambda name: validation[name, "in-domain"])
     assert re.search(rf"(?m)^{results['best']} \((best|chosen)\)", demo.first.stdout)
     flagged = bleu["adapted", "general"] < bleu["general", "general"] - 0.1
     assert ("! Against general, adapted gains BLEU" in demo.first.stdout) == flagged
@@ -35,6 +41,13 @@ def test_the_scores_show_learning_and_adaptation(demo):
     assert "done   train general" in demo.first.stderr
     assert re.search(r"(?m)^Finished in .*: \d+ steps ran, and \d+ \w+ cached\.$", demo.first.stderr)
     assert "\x1b" not in demo.first.stderr
+
+
+def test_the_length_penalty_that_validation_chose_reaches_the_later_stages(demo):
+    chosen = float(re.search(r"The length penalty is ([\d.]+)\. ", demo.first.stderr)[1])
+    stored = [Description.read(folder) for folder in (demo.run_folder / "systems").iterdir()]
+    assert len(stored) == 4 and {each.decoding.length_penalty for each in stored} == {chosen}
+    assert demo.first.stderr.count("The length penalty is") == 1
 
 
 def test_the_published_translations_give_the_published_score(demo, cli, tmp_path):
@@ -57,14 +70,14 @@ def test_submissions_pass_the_check_and_say_what_made_them(demo, cli, suffix):
     manifest = json.loads(submission.with_name(f"{submission.name}.manifest.json").read_text())
     assert manifest["system"] == read_results(demo.run_folder)["best"]
     assert manifest["versions"]["sockeye"] == "3.1.34"
-    assert manifest["recipe"]["systems"]["general"]["training"]["decay_updates"] == 500
+    assert manifest["recipe"]["systems"]["general"]["training"]["decay_updates"] == 200
     weights = "models/1/params.best"
     assert manifest["checksums"]["system"][weights] == sha256(demo.run_folder / "systems/best" / weights)
 
 
 def test_a_second_run_does_nothing(demo, cli):
     second = demo.run("--set", "resources.cores=1")
-    assert second.stderr.startswith("Nothing to do")
+    assert second.stderr.splitlines()[-1].startswith("Nothing to do")
     assert second.stdout == demo.first.stdout
     assert re.search(r"finished, (\d+) of \1 steps done", cli("status", demo.run_folder).stdout)
 
@@ -74,7 +87,7 @@ def test_a_second_run_does_nothing(demo, cli):
     [
         ("decoding.beam=2", [], "assemble general +description.decoding.beam: 4 -> 2"),
         ("scoring.tokenize=13a", [], 'settings.tokenize: "intl" -> "13a"'),
-        ("systems.adapted.average=1", [], "export adapted +input model changed"),
+        ("systems.adapted.average=2", [], "average adapted +has not run before"),
         ("systems.adapted.training.dropout=0.3", ["adapted"], "train adapted +training.dropout: 0.0 -> 0.3"),
         ("text.size=500", ["general", "adapted"], "train general +if the result of learn subwords"),
     ],

@@ -36,7 +36,11 @@ def test_a_moved_system_gives_one_clean_line_for_each_line(demo, cli, tmp_path, 
     output = (tmp_path / "output").read_text().splitlines()
     assert [bool(line) for line in output] == [True, False, False, True, True, True, True]
     assert output[5] == " ".join([output[0]] * 40)
-    assert not any(marker in line for line in output for marker in ("@@", "▁", "<unk>", "</s>", "<s>"))
+    for marker in "@@", "▁", "<unk>", "</s>", "<s>":
+        # The input's own are carried through where they look like tags.
+        assert all(
+            ours.count(marker) <= given.count(marker) for ours, given in zip(output, lines, strict=True)
+        )
 
 
 def test_standard_input_gives_what_the_run_gave(demo, cli, general):

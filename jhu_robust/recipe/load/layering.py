@@ -185,9 +185,8 @@ def _fill_systems(entries: Entries) -> None:
                     # A user does not see this preset, and means the top-level section for every first stage.
                     filled = _outlasting_a_preset(top)
                     stated = {k: e for k, e in stated.items() if not (e.is_of_a_preset and k in filled)}
-                # A preset in a later layer is meant to override.
-                hidden = (e for key, e in top.items() if key not in filled and e.layer >= preset.layer)
-                passed_over |= {entry.written: preset for entry in hidden}
+                if not preset.is_default:
+                    passed_over |= {e.written: preset for key, e in top.items() if key not in filled}
             overlay(filled, stated)
             drop(entries, own)
             entries.update(filled)
@@ -199,12 +198,17 @@ def _fill_systems(entries: Entries) -> None:
 
 
 def _refuse_settings_without_effect(entries: Entries, passed_over: dict[Key, Entry]) -> None:
-    """`passed_over` has the preset that hides each top-level setting from some system."""
+    """`passed_over` has the preset that hides each top-level setting from some system.
+
+    A recipe may override the one that it extends, so only the last file and the overrides are held to this.
+    """
     in_effect = {entry.written for entry in under(entries, ("systems",)).values()}
     for entry in entries.values():
         is_setting = entry.value != {} and entry.written[-1:] != ("preset",) and not entry.is_default
         if is_setting and entry.written in passed_over and entry.written not in in_effect:
             preset = passed_over[entry.written]
+            if entry.layer < max(preset.layer, entries[()].layer):
+                continue
             raise RecipeError(
                 f"{entry.place}: {'.'.join(entry.written)} has no effect, because every system has a preset "
                 f"or a value of its own, such as {'.'.join(preset.written)} ({preset.place}). "

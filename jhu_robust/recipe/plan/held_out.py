@@ -49,9 +49,13 @@ class HeldOutPlans:
         """The same, and its translations of the test sets."""
         return self.validated(system) | self._outputs(system, "test")
 
-    def translate(self, system: str, what: str, sources: dict[str, Input]) -> Step:
+    def translate(
+        self, system: str, what: str, sources: dict[str, Input], only_chooses: bool = False
+    ) -> Step:
         versions = self._systems.graph.systems[system].decoder_versions()
-        return Translate(f"translate {what} with {system}", self._systems.system(system), sources, versions)
+        return Translate(
+            f"translate {what} with {system}", self._systems.system(system), sources, versions, only_chooses
+        )
 
     def scored_sets(self) -> dict[Path, Input]:
         """Where the validation and test sets are published, as they were translated and scored."""
@@ -141,7 +145,9 @@ class HeldOutPlans:
         return {name: self._systems.corpora.ready(name) / side for name in sets}
 
     def _translate_sets(self, system: str, use: str) -> Step:
-        return self.translate(system, f"{use} sets", self._sides(self._sets[use], SOURCE))
+        return self.translate(
+            system, f"{use} sets", self._sides(self._sets[use], SOURCE), use == "validation"
+        )
 
     def _validate(self, system: str) -> Step:
         sets, scoring = self._recipe.validation, self._recipe.scoring
