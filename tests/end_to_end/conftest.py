@@ -17,6 +17,8 @@ corpora:
   blind: {generate: {size: 10}}
 text: {preset: moses-bpe, size: 800, learn_from: [general, noisy]}
 training: {decay_updates: 200, checkpoint_every: 100}
+# So short a second stage does forget.
+scoring: {max_general_loss: null}
 systems:
   general: {train: [general]}
   general-2: null

@@ -27,13 +27,8 @@ def test_the_scores_show_learning_and_adaptation(demo):
     assert bleu["adapted", "in-domain"] > bleu["general", "in-domain"] + 5
     assert len(results["scores"]) == 6
     assert all("tok:intl" in s["signature"] and s["generated"] and s["chrf"] for s in results["scores"])
-    validation = {(row["system"], row["role"]): row["bleu"] for row in results["validation"]}
-    allowed = [
-        name
-        for name, role in validation
-        if role == "general" and validation[name, role] >= validation["general", role] - 0.5
-    ]
-    assert results["best"] == max(allowed, key=lambda name: validation[name, "in-domain"])
+    validation = {row["system"]: row["bleu"] for row in results["validation"] if row["role"] == "in-domain"}
+    assert results["best"] == max(validation, key=validation.get)
     assert re.search(rf"(?m)^{results['best']} \((best|chosen)\)", demo.first.stdout)
     flagged = bleu["adapted", "general"] < bleu["general", "general"] - 0.1
     assert ("! Against general, adapted gains BLEU" in demo.first.stdout) == flagged
@@ -160,7 +155,8 @@ def test_continuing_from_a_stored_system_through_the_python_api(demo, tmp_path):
     (tmp_path / "next.yaml").write_text(
         f"extends: {json.dumps(str(demo.folder / 'short.yaml'))}\n"
         "submissions: null\n"
-        "systems: {general: null, ensemble: null, old: {folder: stored}, adapted: {continue_from: old}}"
+        "systems: {general: null, ensemble: null, old: {folder: stored},\n"
+        "  adapted: {continue_from: old, mix_from: [general]}}"
     )
     results = Run(load_recipe(tmp_path / "next.yaml"), demo.folder / "work").execute()
     first = {(s["system"], s["test"]): s["bleu"] for s in read_results(demo.run_folder)["scores"]}

@@ -136,7 +136,8 @@ def test_its_version_follows_every_file_that_it_leads_to(tmp_path, monkeypatch, 
 
 def test_what_it_writes_and_a_work_folder_are_no_part_of_its_version(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    write_lines(tmp_path / "tr.sh", ["echo at work 2>/dev/null >> calls.log; cat"])
+    counting = f"""{sys.executable} -c 'print(1, file=open("count.txt", "a"))'"""
+    write_lines(tmp_path / "tr.sh", [f"echo at work 2>/dev/null >> calls.txt; {counting}; tee -a seen.txt"])
     write_lines(tmp_path / "work/cache/.lock", [])
     system = System("cmd:sh tr.sh", pair="fr-en")
     before = system.versions()
