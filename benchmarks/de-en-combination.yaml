@@ -4,6 +4,7 @@ scale: small
 studies: null
 submissions: null
 tests: {general: [tatoeba]}
+text: {protect: false, faithful: false, inline_casing: false}
 scoring: {baseline: bpe-5000}
 
 systems:

@@ -11,12 +11,11 @@ systems:
   robust: &robust
     train: [low-train]
     validate_on: [low-valid]
-    text: &safe {protect: true, faithful: true, inline_casing: true}
     decoding: &chosen {length_penalty: [1, 0.6, 1.4]}
   # A combination gains only from members of similar quality, which a character model is not at this size.
   robust-sp:
     <<: *robust
-    text: {<<: *safe, tokenizer: none, subwords: sentencepiece, allow_smaller: true}
+    text: {tokenizer: none, subwords: sentencepiece, allow_smaller: true}
   combined: {combine: [robust, robust-sp], method: rescore, decoding: *chosen}
 
 search: {stage_1: robust}
@@ -28,6 +27,7 @@ scales:
     systems:
       robust: &tiny {text: {rare_below: 3}, model: {norm: pre}, training: {preset: muon-tiny}}
       robust-sp: {<<: *tiny, text: {rare_below: 3, size: 700}}
+    search: {space: {preset: muon-tiny}}
   small:
     systems:
       robust: &small
@@ -35,6 +35,7 @@ scales:
         model: {norm: pre}
         training: {preset: muon-minutes, dropout: 0.1}
       robust-sp: *small
+    search: {space: {preset: muon-small}}
   paper:
     systems:
       robust: &averaged {average: 3}

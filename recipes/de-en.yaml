@@ -22,16 +22,22 @@ tests:
   in-domain: [low-test]
   general: [wmt-it, wmt-biomedical, newstest2016, europarl-3k, commoncrawl-3k]
 
-# As in the paper, the systems go without our safeguards, so they can lose links, emoji and numbers, and they
-# fail on upper-case text. de-en-robust has the safeguards.
-text: {preset: moses-bpe, size: 5000, protect: false, faithful: false, inline_casing: false}
+text: {preset: moses-bpe, size: 5000}
 model: {preset: gupta-low-resource}
 training: {preset: gupta-low-resource}
 decoding: {beam: 5}
 
+# As in the paper, the systems go without our safeguards, so they can lose links, emoji and numbers, and they
+# fail on upper-case text. de-en-robust has the safeguards.
 systems:
-  low: {optional: true, train: [low-train], validate_on: [low-valid], average: 3}
+  low:
+    optional: true
+    train: [low-train]
+    validate_on: [low-valid]
+    average: 3
+    text: &bare {protect: false, faithful: false, inline_casing: false}
   high:
+    text: *bare
     optional: true
     train: [europarl, commoncrawl]
     validate_on: [newstest2015]

@@ -138,7 +138,7 @@ scales:
       sp32k+both: *900
       adapted: &tiny-stage-2 {training: {preset: muon-tiny-stage-2}, interpolate: [0.5, 1]}
       adapted-2: *tiny-stage-2
-    search: {space: {preset: tiny}, trials: 8, batch: 4, rungs: [0.34, 0.67]}
+    search: {space: {preset: muon-tiny}, trials: 8, batch: 4, rungs: [0.34, 0.67]}
     submissions:
       blind: {corpus: blind}
     # One thread for each step gives the same figures whatever order the steps start in.
@@ -176,7 +176,7 @@ scales:
       general-2: {train: *small-filter}
       adapted: &small-stage-2 {training: {preset: cpu-stage-2}, interpolate: [0.5, 1]}
       adapted-2: *small-stage-2
-    search: {space: {preset: small}, trials: 8, batch: 4, rungs: [0.14, 0.28]}
+    search: {space: {preset: muon-small}, trials: 8, batch: 4, rungs: [0.14, 0.28]}
     resources: {threads: 1}
 
   paper:

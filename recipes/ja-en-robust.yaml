@@ -7,17 +7,16 @@ corpora:
   noisy: {tag: reddit}
   reddit: {catalogue: mtnt-monolingual-en, back_translate: reverse, tag: synthetic}
 
+# Japanese dates change their order and their words in translation.
+text: {copy_numbers: false}
 decoding: {tag: reddit, length_penalty: [1, 0.6, 1.4]}
 scoring: {baseline: adapted, max_general_loss: 0.5}
 
 systems:
-  reverse:
-    optional: true
-    train: &text [general, ted, jesc, noisy]
-    text: &safe {protect: true, faithful: true, inline_casing: true, copy_numbers: false}
+  reverse: {optional: true, train: &text [general, ted, jesc, noisy]}
   robust-1: &stage-1
     train: *text
-    text: &tagged {<<: *safe, tags: [reddit, synthetic]}
+    text: &tagged {tags: [reddit, synthetic]}
     against: general
   robust: &stage-2
     continue_from: robust-1
@@ -42,6 +41,7 @@ scales:
       reddit: {generate: {domain: chat, split: train, size: 1000, seed: 3}}
     training: {preset: muon-tiny, checkpoint_every: 50}
     decoding: {length_penalty: [1, 1.4]}
+    search: {space: {preset: muon-tiny}, rungs: [0.22, 0.44]}
     systems:
       adapted: {training: &tiny-stage-2 {preset: muon-tiny-stage-2}}
       reverse: {train: &demo [general, noisy], training: {decay_updates: 300}}
@@ -59,6 +59,7 @@ scales:
       reddit: {sample: {size: 20000}}
     training: {preset: muon-hour, decay_updates: 3000, checkpoint_every: 600}
     decoding: {beam: 10, split_above: 15, length_penalty: [1, 1.5, 2]}
+    search: {space: {preset: muon-small}, rungs: [0.2, 0.4]}
     systems:
       adapted: {training: &small-stage-2 {preset: cpu-stage-2}}
       reverse: {train: &small-text [general, tatoeba, jesc, noisy], training: {preset: muon-minutes}}

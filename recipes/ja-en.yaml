@@ -21,17 +21,18 @@ tests: {in-domain: [noisy-test], general: [general-test]}
 # To train a KyTea model from, if its default one cannot be had.
 kytea: {catalogue: kftt-segmented}
 
-# As in the paper, the systems go without our safeguards. They can lose links, emoji and numbers, and the best
-# one is chosen however much general text it has forgotten. ja-en-robust has the safeguards.
-text: {preset: kytea-bpe, protect: false, faithful: false, inline_casing: false}
-scoring: {max_general_loss: null}
+text: {preset: kytea-bpe}
 model: {preset: jhu-ja-en}
 training: {preset: jhu-stage-1}
 decoding: {beam: 5}
 
+# As in the paper, the systems go without our safeguards. They can lose links, emoji and numbers, and the best
+# one is chosen however much general text it has forgotten. ja-en-robust has the safeguards.
+scoring: {max_general_loss: null}
 systems:
   general:
     train: [general, ted, jesc, noisy]
+    text: {protect: false, faithful: false, inline_casing: false}
   adapted:
     continue_from: general
     train: [noisy]

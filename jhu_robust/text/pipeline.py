@@ -115,13 +115,13 @@ class TextPipeline:
 
     def copy_knowing(self, sources: Iterable[str], folder: Path) -> None:
         """Copies it into `folder`, with the words of these tokenised lines added to its lexicon."""
-        for name in self.checksums().keys() - {_LEXICON}:
+        for name in self.checksums():
             link_or_copy(self.folder / name, folder / name)
         write_lexicon(folder / _LEXICON, sources, self.folder / _LEXICON)
 
     def checksums(self) -> dict[str, str]:
-        """Gives the SHA-256 of each of its files, by name."""
-        return {path.name: sha256(path) for path in self.folder.glob("[!.]*")}
+        """Gives the SHA-256 of each file by name, but for the lexicon, which a second stage extends."""
+        return {path.name: sha256(path) for path in self.folder.glob("[!.]*") if path.name != _LEXICON}
 
     @classmethod
     def learn(

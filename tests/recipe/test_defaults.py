@@ -10,6 +10,8 @@ from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.languages import Pair
 from jhu_robust.recipe import Run, load_recipe
 from jhu_robust.recipe.graph.graph import Graph
+from jhu_robust.recipe.plan.held_out import HeldOutPlans
+from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.recipe.starter import write_starter
 
 SCALES = ("demo", "small", "paper")
@@ -66,6 +68,33 @@ def test_an_override_reaches_a_shipped_row_that_has_a_preset_of_its_own():
     systems = load_recipe("fr-en", overrides=["only=[6-layers, adapted]", "training.warmup=7"]).systems
     assert (systems["6-layers"].training.warmup, systems["6-layers"].training.optimizer) == (7, "adam")
     assert (systems["general"].training.warmup, systems["adapted"].training.warmup) == (7, 15)
+
+
+def test_a_users_preset_replaces_that_of_a_shipped_first_stage():
+    systems = load_recipe("de-en-robust", "small", ["training.preset=cpu-half-hour"]).systems
+    assert (systems["robust"].training.optimizer, systems["robust"].training.decay_updates) == ("adam", 7000)
+
+
+def test_a_written_key_that_a_shipped_value_hides_is_named(starter, tmp_path):
+    edit = ("\nmodel:\n", "\nmodel:\n  encoder_layers: 3\n")
+    warning = starter(edit, overrides=["search.enabled=true"]).warnings[1]
+    assert re.search(r"line \d+: model.encoder_layers does not apply to the trials.*muon-tiny.yaml", warning)
+    write_lines(tmp_path / "own.yaml", ["extends: de-en-robust", "text: {size: 2000}"])
+    (warning,) = load_recipe(tmp_path / "own.yaml", "small").warnings
+    assert re.search(r"line 2: text.size does not apply to .*: robust, robust-sp\. ", warning)
+
+
+@pytest.mark.parametrize("pair", ["fr-en", "ja-en", "de-en"])
+def test_a_system_that_a_user_adds_to_a_papers_recipe_has_the_safeguards(pair):
+    corpus = "low-train" if pair == "de-en" else "general"
+    recipe = load_recipe(pair, overrides=[f"systems.mine={{train: [{corpus}]}}"])
+    assert all(safeguards(recipe.systems["mine"].text))
+
+
+def test_an_ensemble_knows_the_words_of_every_members_second_stage(starter):
+    recipe = starter(overrides=["systems.both={ensemble: [general, adapted]}"], is_adapted=True)
+    plans = SystemPlans(recipe, lambda name: HeldOutPlans(recipe, plans).validation(name))
+    assert plans.models("both").text is plans.models("adapted").text is not plans.models("general").text
 
 
 @pytest.mark.parametrize(("scale", "rate"), [("demo", 0.008), ("small", 0.0002), ("paper", 0.0002)])

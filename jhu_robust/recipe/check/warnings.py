@@ -11,7 +11,7 @@ from jhu_robust.recipe.load.entries import Entries
 from jhu_robust.recipe.load.layering import sections_of
 from jhu_robust.recipe.plan.estimates import training_text
 from jhu_robust.recipe.recipe import Recipe
-from jhu_robust.recipe.schema import WITH_PRESETS
+from jhu_robust.recipe.schema import SPACE, WITH_PRESETS
 from jhu_robust.search.space import settings_keys
 
 # The built-in estimator takes 110 bytes for a source word, and a word of each side is 12 bytes of text.
@@ -29,6 +29,7 @@ def recipe_warnings(graph: Graph, entries: Entries) -> Iterator[str]:
     ):
         yield f"BLEU chooses the best system, but {blind}."
     yield from _overrides_without_effect(recipe, entries)
+    yield from _settings_hidden_by_shipped_ones(recipe, entries)
     yield from _study_warnings(recipe, entries)
     yield from _robustness_warnings(recipe)
     if recipe.search.enabled:
@@ -79,6 +80,34 @@ def _study_warnings(recipe: Recipe, entries: Entries) -> Iterator[str]:
             megabytes = sum(training_text(recipe, name).megabytes for name in corpora)
             if (needed := megabytes * _MEMORY_FOR_TEXT / 1000) > _NOTEWORTHY_GIGABYTES:
                 yield f"the perplexities of {template} need about {needed:.0f} GB of memory without KenLM."
+
+
+def _settings_hidden_by_shipped_ones(recipe: Recipe, entries: Entries) -> Iterator[str]:
+    """A user sees where one line of their file overrides another, but not where a shipped file does."""
+    drawn = {
+        (section, name): entry.place
+        for dotted in (recipe.search.space.dimensions if recipe.search.enabled else ())
+        if (entry := entries.get((*SPACE, *dotted.split(".")))) and entry.is_default
+        for section, names in [settings_keys(dotted)]
+        for name in names
+    }
+    first_stages = [
+        name
+        for name, system in recipe.systems.items()
+        if system.train and not system.continue_from and name not in recipe.left_out
+    ]
+    for key, entry in entries.items():
+        if len(key) != 2 or key[0] not in WITH_PRESETS or entry.is_default or entry.is_override:
+            continue
+        setting = f"{entry.place}: {'.'.join(key)}"
+        if key in drawn:
+            yield f"{setting} does not apply to the trials, which draw it from search.space ({drawn[key]})."
+        own = {name: entries.get(("systems", name, *key), entry) for name in first_stages}
+        if passed_by := [name for name, each in own.items() if each.is_default and not each.is_of_a_preset]:
+            yield (
+                f"{setting} does not apply to the systems with a value of their own: {', '.join(passed_by)}. "
+                f"For one of them, set systems.{passed_by[0]}.{'.'.join(key)} ({own[passed_by[0]].place})."
+            )
 
 
 def _overrides_without_effect(recipe: Recipe, entries: Entries) -> Iterator[str]:

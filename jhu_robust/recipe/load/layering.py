@@ -183,8 +183,13 @@ def _fill_systems(entries: Entries) -> None:
                 filled = {key: entry for key, entry in top.items() if key[-1] in _NOT_OF_A_PRESET}
                 if preset.is_default and not _has(entries, *system, "continue_from"):
                     # A user does not see this preset, and means the top-level section for every first stage.
-                    filled = _outlasting_a_preset(top)
-                    stated = {k: e for k, e in stated.items() if not (e.is_of_a_preset and k in filled)}
+                    is_replaced = not top.get((*own, "preset"), preset).is_default
+                    filled = top if is_replaced else _outlasting_a_preset(top)
+                    stated = {
+                        key: entry
+                        for key, entry in stated.items()
+                        if not (entry.is_of_a_preset and (is_replaced or key in filled))
+                    }
                 if not preset.is_default:
                     passed_over |= {e.written: preset for key, e in top.items() if key not in filled}
             overlay(filled, stated)

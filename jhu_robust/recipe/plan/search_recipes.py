@@ -44,7 +44,7 @@ def best_recipe(graph: Graph, outcome: SearchOutcome, best: str) -> str:
         names |= zip(stages, filter(None, recipe.stages), strict=False)
     content = _without_systems(recipe)
     content["systems"] = {
-        new: _renamed(graph.systems[old].written(), names) | ({"optional": True} if old in helpers else {})
+        new: _renamed(_pinned(graph.systems[old]), names) | ({"optional": True} if old in helpers else {})
         for old, new in names.items()
     }
     if recipe.scoring.baseline not in (None, COPY_SOURCE):
@@ -89,6 +89,12 @@ def _without_systems(recipe: Recipe) -> dict[str, Any]:
     content = recipe.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude=left_out)
     content["corpora"] = {name: content["corpora"][name] for name in recipe.uses}
     return {"scale": content.pop("scale"), **content}
+
+
+def _pinned(system: SystemNode) -> dict[str, Any]:
+    """With the defaults too, so that a later release makes the same system."""
+    in_force = system.in_force()
+    return system.written() | {key: in_force[key] for key in (*WITH_PRESETS, "method") if key in in_force}
 
 
 def _renamed(system: dict[str, Any], names: dict[str, str]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """The steps from a recipe's corpora to the text that a training reads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
@@ -71,11 +71,11 @@ class TextPlans:
             self._texts[settings, names] = PlannedText(owner, settings, step, kytea)
         return self._texts[settings, names]
 
-    def continued(self, name: str, system: SystemSection, text: PlannedText) -> PlannedText:
-        """The text processing of a second stage, whose first stage has `text`."""
-        if not text.stages.rare_below:
+    def knowing(self, name: str, text: PlannedText, taught: Iterable[str]) -> PlannedText:
+        """The same text processing, for which the words of the `taught` corpora are no longer rare."""
+        names = tuple(sorted(set(taught)))
+        if not (text.stages.rare_below and names):
             return text
-        names = tuple(sorted(set(system.train)))
         if (text, names) not in self._texts:
             corpora = tuple(self._tokenized_for(corpus, text, None) for corpus in names)
             step = ExtendLexicon(f"count the words for {name}", text.folder, corpora)

@@ -55,7 +55,7 @@ class ContinuedNode(TrainingNode):
     def plan_models(self, plans: "SystemPlans") -> PlannedModels:
         parent = plans.models_of(self.parents[0])
         step = ContinueTrial if self.is_trial else ContinueUnlessTried
-        text = plans.texts_of(self).continued(self.step_name, self.section, parent.text)
+        text = plans.texts_of(self).knowing(self.step_name, parent.text, self.section.train)
         trained = self._outcome(step(**self._training_fields(plans, text), parent=parent.folders[0]), text)
         return self._interpolated(plans, parent.folders[0], trained) if self.section.interpolate else trained
 

@@ -42,6 +42,9 @@ class EnsembleNode(ModelsNode):
 
     def plan_models(self, plans: "SystemPlans") -> PlannedModels:
         members = list(map(plans.models_of, self.parents))
-        return PlannedModels(
-            members[0].text, tuple(folder for member in members for folder in member.folders)
-        )
+        text = members[0].text
+        if any(member.text is not text for member in members):
+            later_stages = (each.section for each in self.lineage if each.section.continue_from)
+            taught = (corpus for stage in later_stages for corpus in stage.train)
+            text = plans.texts_of(self).knowing(self.step_name, text, taught)
+        return PlannedModels(text, tuple(folder for member in members for folder in member.folders))
