@@ -155,7 +155,7 @@ scales:
     text: {size: 4000, rare_below: 3}
     model: {preset: small}
     training: {preset: muon-hour}
-    decoding: {beam: 5, split_above: 30, length_penalty: [1, 1.4, 1.8, 2.2]}
+    decoding: {split_above: 30, length_penalty: [1, 1.4, 1.8, 2.2]}
     systems:
       4-layers: {text: {size: 4000}, model: *shallow, training: {preset: cpu-half-hour, decay_updates: 5000}}
       6-layers: &small-bpe {text: {size: 4000}, training: {preset: cpu-half-hour}}

@@ -258,8 +258,8 @@ class DecodingSection(BeamSettings):
     """
     keep_case: Annotated[tuple[LineCase, ...], BeforeValidator(listed)] = ("upper", "lower")
     """Under `text.inline_casing`, a line that is all in one of these cases is translated into that case."""
-    rare_words: Annotated[tuple[RareWordTreatment, ...], BeforeValidator(listed)] = ("mend", "copy")
-    """Under `text.rare_below`, whether unseen words are mended, and whether rare ones are copied."""
+    rare_words: Annotated[tuple[RareWordTreatment, ...], BeforeValidator(listed)] = ("copy",)
+    """Under `text.rare_below`, whether rare words are copied, and whether unseen ones are mended first."""
 
     def search(self, length_penalty: float | None = None) -> DecodingSettings:
         """Gives the settings of the beam search. The default penalty is the first of the list."""

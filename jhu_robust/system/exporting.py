@@ -64,7 +64,7 @@ def _export_sockeye(system: System, models: SockeyeModels, folder: Path) -> None
     shutil.copytree(stored / TEXT, folder / TEXT)
     facts = {
         "text": models.text,
-        "files": sorted(models.text.checksums()),
+        "files": sorted(file.name for file in models.text.folder.glob("[!.]*")),
         "tag": tag_tokens(description.tag),
         "limit": models.limit,
     }

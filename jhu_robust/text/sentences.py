@@ -10,6 +10,7 @@ import regex
 
 from jhu_robust.languages import standard_language
 from jhu_robust.text import abbreviations
+from jhu_robust.text.gaps import opens_a_line
 
 _CLOSERS = r"""(?:["')\]”’“«」』）]|\s*+»)*+"""
 # After the stops of these scripts the next sentence starts without a space.
@@ -18,7 +19,7 @@ PUNCTUATED_END = (
     rf"(?P<stop>[[\p{{Sentence_Terminal}}…]--[{_UNSPACED_STOPS}]]++)(?P<closers>{_CLOSERS})(?:\s+|$)"
     rf"|(?P<stop>[{_UNSPACED_STOPS}]++)(?P<closers>{_CLOSERS.replace('“«', '')})\s*"
 )
-_END = regex.compile(rf"(?V1)(?<![\p{{Sentence_Terminal}}…])(?:{PUNCTUATED_END})")
+_END = regex.compile(rf"(?V1)(?<![\p{{Sentence_Terminal}}…])(?:{PUNCTUATED_END})|(?<!\s)\s{{2,}}+")
 _LONGEST_WORD = 40
 _LAST_WORD = regex.compile(r"[\p{L}\p{M}\p{N}.°º-]*$", regex.REVERSE)
 _INITIALS = regex.compile(r"(?:\p{L}{1,2}\.-?)+\p{L}|\p{Lu}|EE|UU")
@@ -36,7 +37,7 @@ _LONGEST_ABBREVIATION = 4
 
 
 def sentences(line: str, language: str) -> Iterator[str]:
-    """Only punctuation ends a sentence. A cut at a run of spaces could part `must not` from its verb."""
+    """Punctuation ends a sentence. A run of spaces does so only where another plainly begins after it."""
     start, quoted = 0, _inside_quotations(line)
     is_greek = standard_language(language) == "el"
     for end in _END.finditer(line.replace(";", "?") if is_greek else line):
@@ -57,6 +58,8 @@ def _ends_here(line: str, start: int, end: regex.Match[str], language: str) -> b
     before, following = line[max(start, end.start() - _LONGEST_WORD) : end.start()], line[end.end()]
     if not before.strip():
         return False
+    if not end["stop"]:
+        return opens_a_line(line, end.end(), standard_language(language))
     if end["closers"]:
         return not (following.islower() or _GOES_ON.match(line, end.end()))
     if end["stop"] == "!" and before.endswith("Yahoo") and following.islower():

@@ -27,8 +27,8 @@ corpora:
   blind: {generate: {size: 5}}
 submissions: {blind: {allow: [empty, copied, repeated, language]}}
 misspellings: {file: slips.txt}
-training: {decay_updates: 400, warmup: 50, checkpoint_every: 200}
-decoding: {beam: 2}
+training: {decay_updates: 200, checkpoint_every: 100}
+decoding: {beam: 2, length_penalty: 1, keep_case: [upper, lower], rare_words: [mend, copy]}
 scoring: {baseline: robust-1, max_general_loss: 2}
 systems:
   reverse: {train: [general], text: {size: 600, learn_from: []}, training: {decay_updates: 100}}
@@ -39,7 +39,7 @@ systems:
   robust: {training: {decay_updates: 60}}
   chars:
     train: [noisy]
-    text: {preset: characters, learn_from: []}
+    text: {preset: characters, learn_from: [], protect: false, inline_casing: false, rare_below: 0}
     model: {max_length: 150}
     training: {decay_updates: 60}
   combined: {combine: [robust, robust-1, chars], method: mbr}

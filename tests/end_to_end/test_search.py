@@ -133,7 +133,7 @@ def test_the_blind_set_is_packaged_and_a_second_run_does_nothing(search, cli):
     submit = ["submit", "--run", search.run, *blind, "--allow", "empty,repeated"]
     assert "OK, 5" in cli(*submit, "-o", search.folder / "again.xml").stdout
     journal = (search.run / "study.journal").read_bytes()
-    assert cli("run", "short.yaml", cwd=search.folder).stderr.startswith("Nothing to do")
+    assert cli("run", "short.yaml", cwd=search.folder).stderr.splitlines()[-1].startswith("Nothing to do")
     assert (search.run / "study.journal").read_bytes() == journal
 
 
@@ -173,7 +173,7 @@ def test_a_second_stage_that_diverges_is_a_result_too(search, cli, tmp_path):
     shutil.copytree(search.folder, tmp_path, dirs_exist_ok=True)
     too_fast = ["--set", "systems.adapted.training.learning_rate=900"]
     log = cli("run", "short.yaml", *too_fast, cwd=tmp_path, fails=True).stderr
-    assert log.count("recorded as failed") == 2
+    assert len(re.findall(r"-adapted: .*recorded as failed", log)) == 2
     assert "Stage 2 failed for every trial. The first: Training diverged" in log
 
 

@@ -32,7 +32,7 @@ WRITERS_OF_JSON = (
 # The steps of CHANGELOG.md with which a recipe keeps the settings that were defaults in these releases.
 EARLIER_DEFAULTS = {
     "text": {"protect": False, "faithful": False, "inline_casing": False, "copy_numbers": False},
-    "decoding": {"patience": 1},
+    "decoding": {"patience": 1, "rare_words": ["mend", "copy"]},
     "search": {"stage_2_inherits": True},
 }
 

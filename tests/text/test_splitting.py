@@ -28,7 +28,15 @@ def test_where_a_line_is_cut(language, limit, line, pieces):
 
 @pytest.mark.parametrize("gap", ["  ", "\t", "\t\t", " \xa0", "\xa0\xa0", "\u3000\u3000", " " * 9])
 @pytest.mark.parametrize(
-    "sentence", ["Please do not_open the door.", "We never went to_Paris.", "You should not..._drive today."]
+    "sentence",
+    [
+        "Please do not_open the door.",
+        "We never went to_Paris.",
+        "You should not..._drive today.",
+        "We never went to_The Hague.",
+        "Do not think that_I agree.",
+        "Never give_Aspirin to them.",
+    ],
 )
 def test_spaces_end_no_sentence(sentence, gap):
     first = sentence.replace("_", gap)
@@ -58,3 +66,18 @@ def test_pieces_fit_and_lose_nothing(line, limit):
 def test_rejoining_follows_the_target_script():
     assert join_pieces(["One.", "", "Two."], "en") == "One. Two."
     assert join_pieces(["猫です。", "OK", "go", "はい"], "ja") == "猫です。OK goはい"
+
+
+@pytest.mark.parametrize(
+    ("language", "line", "pieces"),
+    [
+        ("fr", "Un titre  Puis le texte", ["Un titre", "Puis le texte"]),
+        ("fr", "Mon avis   J'aime bien  > pas moi", ["Mon avis", "J'aime bien", "> pas moi"]),
+        ("de", "Kurze Frage  Wer kennt das", ["Kurze Frage", "Wer kennt das"]),
+        ("de", "Nehmen  Sie nie  Tabletten", ["Nehmen  Sie nie  Tabletten"]),
+        ("en", "Do Not Leave  Your Child Alone", ["Do Not Leave  Your Child Alone"]),
+        ("en", "Stop if x  > 5", ["Stop if x  > 5"]),
+    ],
+)
+def test_a_lost_line_break_is_known_by_the_word_after_it(language, line, pieces):
+    assert split_line(line, language, len, 99, split_above=0) == pieces
