@@ -105,6 +105,7 @@ class LineTranslation:
             kept_cases=self.description.keep_case,
             mend=lexicon.mended if lexicon and "mend" in treatments else None,
             is_copied=lexicon.is_rare if lexicon and "copy" in treatments else None,
+            with_sharp_s=lexicon.with_sharp_s if lexicon else str,
         )
 
     def cut(self, line: str, by_sentence: bool = False) -> CutLine:

@@ -64,11 +64,13 @@ class LineHandling(NamedTuple):
     """A line in one of these cases has its translation put into the same case."""
     mend: Callable[[str], str] | None
     is_copied: Callable[[str], bool] | None
+    with_sharp_s: Callable[[str], str] = str
 
     def cut(self, line: str, by_sentence: bool = False) -> CutLine:
         line = without_invisible(line)
         text, spans = hide(line) if self.protect_spans else (line, [])
         case = line_case(text) if self.normalize_case else None
+        text = self.with_sharp_s(text.lower()) if case == "upper" else text
         text = sentence_case(text) if case else text
         text = self.mend(text) if self.mend else text
         limit = self.limit - _TOKENS_TO_SPARE if self.protect_spans else self.limit

@@ -52,6 +52,10 @@ class Lexicon:
         """A word that training never showed becomes the commonest one that is a single slip away."""
         return _WORD_OF_PROSE.sub(lambda match: self._mended_word(match[0]), text)
 
+    def with_sharp_s(self, text: str) -> str:
+        """Upper case writes ß as SS. In a line that was lower-cased, each word gets its commonest spelling."""
+        return WORD.sub(lambda match: self._sharp_s.get(match[0], match[0]), text)
+
     def hidden_pair(self, source: str, target: str, extended: bool = False) -> tuple[str, str]:
         """For training: placeholders for the spans, and for each rare word whose like is in the target."""
         rare = [word for word in WORD.findall(source) if self.is_rare(word)]
@@ -69,6 +73,11 @@ class Lexicon:
     @cached_property
     def _common(self) -> dict[str, int]:
         return {word: n for word, n in self._counts.items() if n >= self._rare_below and word.isalpha()}
+
+    @cached_property
+    def _sharp_s(self) -> dict[str, str]:
+        plain = {word.replace("ß", "ss"): word for word in self._counts if "ß" in word}
+        return {key: word for key, word in plain.items() if self._counts[word] > self._counts.get(key, 0)}
 
     @cached_property
     def _accented(self) -> dict[str, str]:

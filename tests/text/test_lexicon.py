@@ -103,3 +103,13 @@ def test_a_second_stage_adds_its_words_and_counts_no_text_twice(tmp_path):
         True,
         False,
     ]
+
+
+def test_a_shouted_line_gets_its_sharp_s_back(tmp_path):
+    write_lexicon(
+        file := tmp_path / "words", ["Ich weiß, dass er heiß isst", "Er weiß, dass sie daß schreibt"]
+    )
+    lexicon = read_lexicon(file, rare_below=1)
+    lines = LineHandling(Pair("de", "en"), len, 99, None, True, True, (), None, None, lexicon.with_sharp_s)
+    assert lines.cut("WEISS ER, DASS ER HEISS ISST").texts == ["Weiß er, dass er heiß isst"]
+    assert lines.cut("Herr Weiss isst").texts == ["Herr Weiss isst"]
