@@ -1,6 +1,6 @@
 """How fast students translate, beside their teacher in stock Sockeye and in our own decoder.
 
-python -m benchmarks.student DATA TEACHER STUDENT...     all but the first are folders of fr-en systems
+python -m benchmarks.student DATA TEACHER [STUDENT...]     all but the first are folders of fr-en systems
 
 Stock Sockeye is handed tokens, so ours is timed both as a whole command and on tokens alone. Each figure
 is a median on one thread, and includes starting the process and loading the model. The systems take turns,
@@ -23,10 +23,8 @@ from jhu_robust.metrics import ScoringSettings, corpus_bleu
 from jhu_robust.system import System
 from jhu_robust.system.description import EXPORTED
 
-ROUNDS = 7
 
-
-def compare(bench: Bench, teacher: System, students: list[System]) -> None:
+def compare(bench: Bench, teacher: System, students: list[System], rounds: int) -> None:
     sources, references = zip(*read_pairs([bench.data / "mtnt-fr/test.fr-en.tsv"], teacher.pair), strict=True)
     raw, translated = bench.work / "raw", bench.work / "translated"
     write_lines(raw, sources)
@@ -36,7 +34,7 @@ def compare(bench: Bench, teacher: System, students: list[System]) -> None:
         **{f"{each.folder.name}, greedy in int8": (each, 1, True) for each in students},
     }
     stock, whole, alone, bleu = [], defaultdict(list), defaultdict(list), {}
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         stock.append(with_stock_sockeye(bench, teacher, sources, bench.work)[0])
         for label, (system, beam, int8) in rows.items():
             flags = (
@@ -84,11 +82,13 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     for name in "data", "teacher":
         parser.add_argument(name, type=Path)
-    parser.add_argument("students", type=Path, nargs="+")
+    parser.add_argument("students", type=Path, nargs="*")
+    parser.add_argument("--rounds", type=int, default=7)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         compare(
             Bench(options.data, Path(scratch), cores=1, repeats=1),
             System(options.teacher),
             list(map(System, options.students)),
+            options.rounds,
         )
