@@ -35,7 +35,9 @@ class _RefusesTheCpu:
         pass
 
     def warn(self, message: str) -> None:
-        raise EngineError(message.removeprefix(ABOUT_THE_MACHINE).partition(" The work is now")[0])
+        """Other warnings are about the model, which has hardly been trained."""
+        if message.startswith(ABOUT_THE_MACHINE):
+            raise EngineError(message.removeprefix(ABOUT_THE_MACHINE).partition(" The work is now")[0])
 
 
 def try_device(engine_name: str, gpu: str, announce: Callable[[str], None]) -> DeviceTrial:

@@ -19,7 +19,8 @@ SHAPE |= {
     "encoder_attention_heads": 2,
     "decoder_attention_heads": 2,
     "init_std": 0.5,
-    "max_position_embeddings": 128,  # A random model writes until it has no position left.
+    # Just enough for the longest piece of input. A random model writes until it has no position left.
+    "max_position_embeddings": 208,
     "scale_embedding": True,
 }
 CHAT_TEMPLATE = (

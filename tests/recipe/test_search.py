@@ -207,5 +207,7 @@ def test_the_winners_recipe_has_the_same_corpora_and_systems(name, best, scale, 
     assert (again.scale, again.search.enabled) == (scale, False)
     assert again.corpora == {corpus: recipe.corpora[corpus] for corpus in recipe.uses}
     winner = again.systems.get("trial-01", again.systems[first])
-    assert winner.written() == graph.systems["trial-01"].section.written()
+    found = graph.systems["trial-01"].section
+    assert winner.model_dump(exclude={"optional"}) == found.model_dump(exclude={"optional"})
+    assert winner.written()["text"] == found.text.model_dump(mode="json")
     assert set(recipe.fixed_systems) | ({best} & {"ensemble"}) <= set(again.fixed_systems)

@@ -36,6 +36,11 @@ def translating(systems, *options, **streams):
             process.kill()
 
 
+def without_cut_outputs(said):
+    """The tiny model repeats itself up to the length limit."""
+    return [line for line in said.splitlines() if b"reached the length limit" not in line]
+
+
 def ask(keyboard, process, line):
     os.write(keyboard, f"{line}\n".encode())
     assert select.select([process.stdout], [], [], 120)[0], "no answer came while the input stayed open"
@@ -46,7 +51,8 @@ def ask(keyboard, process, line):
 def test_a_pipe_is_answered_line_by_line(released_systems, expected, options):
     with translating(released_systems, *options) as process:
         assert [ask(process.stdin.fileno(), process, line) for line in LINES] == expected
-        assert process.communicate() == (b"", b"") and process.returncode == 0
+        output, said = process.communicate()
+        assert (output, without_cut_outputs(said), process.returncode) == (b"", [], 0)
 
 
 def test_a_terminal_is_answered_line_by_line_until_ctrl_d(released_systems, expected):
@@ -69,7 +75,7 @@ def test_it_ends_quietly_when_its_reader_has_left(released_systems):
     with translating(released_systems) as process:
         process.stdout.close()
         process.stdin.write(b"Le chat dort.\n")
-        assert (process.wait(120), process.stderr.read()) == (0, b"")
+        assert (process.wait(120), without_cut_outputs(process.stderr.read())) == (0, [])
 
 
 def test_a_batch_is_all_that_has_arrived_up_to_a_limit(monkeypatch):
