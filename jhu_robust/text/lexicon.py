@@ -53,7 +53,7 @@ class Lexicon:
         return _WORD_OF_PROSE.sub(lambda match: self._mended_word(match[0]), text)
 
     def with_sharp_s(self, text: str) -> str:
-        """Upper case writes ß as SS. In a line that was lower-cased, each word gets its commonest spelling."""
+        """Upper case writes ß as SS. This gives each word of a lower-cased line its commonest spelling."""
         return WORD.sub(lambda match: self._sharp_s.get(match[0], match[0]), text)
 
     def hidden_pair(self, source: str, target: str, extended: bool = False) -> tuple[str, str]:
