@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from jhu_robust.engines import ModelSettings
+from jhu_robust.engines.pretrained.jobs import PATIENCE
 from jhu_robust.recipe.load.entries import Entries, Entry
 from jhu_robust.recipe.problems import Key
 from jhu_robust.studies.settings import CHARACTERS, CHARACTERS_PER_TOKEN
@@ -18,6 +19,15 @@ def fit_defaults(entries: Entries) -> None:
             _lengthen_limits(entries, system)
         if _value(entries, "engine") == "mxnet":
             _replace_muon(entries, (*system, "training"))
+        if _value(entries, *system, "pretrained") not in (None, []):
+            _shorten_the_search(entries, system)
+
+
+def _shorten_the_search(entries: Entries, system: Key) -> None:
+    """A longer search than CTranslate2's usual one has not helped a pretrained model."""
+    usual = entries[system]._replace(is_default=True)
+    entries.setdefault((*system, "decoding"), usual)
+    entries.setdefault((*system, "decoding", "patience"), usual._replace(value=str(PATIENCE)))
 
 
 def _lengthen_limits(entries: Entries, system: Key) -> None:

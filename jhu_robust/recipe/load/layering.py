@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from jhu_robust.engines.pretrained.jobs import PATIENCE
 from jhu_robust.errors import RecipeError, suggestion
 from jhu_robust.recipe.load.entries import (
     Entries,
@@ -27,9 +26,8 @@ DEFAULT_SCALE = "demo"
 SHORT_FORMS = {"pretrained": "name", "command": "arguments"}
 """For a kind of system, the option that a single value stands for."""
 
-_LEARN_FROM = "learn_from"
 # These name the recipe's corpora, or say which safeguards a paper's row goes without.
-_NOT_OF_A_PRESET = (_LEARN_FROM, "protect", "faithful", "inline_casing", "copy_numbers")
+_NOT_OF_A_PRESET = ("learn_from", "protect", "faithful", "inline_casing", "copy_numbers")
 _NAMED = ("corpora", "systems", "submissions", "studies")
 _ORIGINS = {"source": "sides", "target": "sides"} | {
     k: k for k in ("file", "monolingual", "catalogue", "generate", "corpus")
@@ -177,29 +175,32 @@ def _fill_systems(entries: Entries) -> None:
     for system in [key for key, entry in entries.items() if key[:-1] == ("systems",) and entry.value == {}]:
         for section in sections_of(entries, system[1]):
             own = (*system, section)
-            filled, stated = moved(entries, (section,), own), under(entries, own)
-            if _has(entries, *own, "preset"):
-                preset, top = entries[*own, "preset"], filled
+            top, stated = moved(entries, (section,), own), under(entries, own)
+            preset = entries[*own, "preset"] if _has(entries, *own, "preset") else None
+            if not preset:
+                filled = top
+            elif preset.is_default and not _has(entries, *system, "continue_from"):
+                filled, stated = _over_a_shipped_preset(top, stated, top.get((*own, "preset"), preset))
+            else:
                 filled = {key: entry for key, entry in top.items() if key[-1] in _NOT_OF_A_PRESET}
-                if preset.is_default and not _has(entries, *system, "continue_from"):
-                    # A user does not see this preset, and means the top-level section for every first stage.
-                    is_replaced = not top.get((*own, "preset"), preset).is_default
-                    filled = top if is_replaced else _outlasting_a_preset(top)
-                    stated = {
-                        key: entry
-                        for key, entry in stated.items()
-                        if not (entry.is_of_a_preset and (is_replaced or key in filled))
-                    }
                 if not preset.is_default:
                     passed_over |= {e.written: preset for key, e in top.items() if key not in filled}
             overlay(filled, stated)
             drop(entries, own)
             entries.update(filled)
-        if _has(entries, *system, "pretrained"):
-            usual = entries[system]._replace(is_default=True)
-            entries.setdefault((*system, "decoding"), usual)
-            entries.setdefault((*system, "decoding", "patience"), usual._replace(value=str(PATIENCE)))
     _refuse_settings_without_effect(entries, passed_over)
+
+
+def _over_a_shipped_preset(top: Entries, stated: Entries, preset: Entry) -> tuple[Entries, Entries]:
+    """Gives what is left of the top-level section, and of a first stage's own.
+
+    A user does not see the stage's preset, so what they write at the top wins over it. `preset` is the one
+    at the top, if there is any. One that the user has chosen replaces the stage's whole preset.
+    """
+    if not preset.is_default:
+        return top, {key: entry for key, entry in stated.items() if not entry.is_of_a_preset}
+    written = _outlasting_a_preset(top)
+    return written, {key: e for key, e in stated.items() if not (e.is_of_a_preset and key in written)}
 
 
 def _refuse_settings_without_effect(entries: Entries, passed_over: dict[Key, Entry]) -> None:
