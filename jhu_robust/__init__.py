@@ -13,10 +13,11 @@ if TYPE_CHECKING:
     from jhu_robust.evaluation.card import robustness_card
     from jhu_robust.languages import Pair
     from jhu_robust.metrics import ScoringSettings, score_systems
-    from jhu_robust.recipe import Run, compare_runs, diagnose, filter_bitext, load_recipe
+    from jhu_robust.recipe import Run, load_recipe
     from jhu_robust.report import read_results
     from jhu_robust.submission import check_submission, write_submission
     from jhu_robust.system import System
+    from jhu_robust.tools import compare_runs, diagnose, filter_bitext
 
 __version__ = "0.1.0"
 
@@ -46,10 +47,11 @@ _NAMES_IN = {
     "evaluation.card": ["robustness_card"],
     "languages": ["Pair"],
     "metrics": ["ScoringSettings", "score_systems"],
-    "recipe": ["Run", "compare_runs", "diagnose", "filter_bitext", "load_recipe"],
+    "recipe": ["Run", "load_recipe"],
     "report": ["read_results"],
     "submission": ["check_submission", "write_submission"],
     "system": ["System"],
+    "tools": ["compare_runs", "diagnose", "filter_bitext"],
 }
 
 if not TYPE_CHECKING:

@@ -13,14 +13,14 @@ page is internal, and may change. These names can also be imported from `jhu_rob
 
 # By the module to import them from. The commonest come first.
 _PUBLIC = {
-    "recipe": "load_recipe Recipe Run load_site compare_runs RunComparison filter_bitext FilterResult "
-    "diagnose Finding",
+    "recipe": "load_recipe Recipe Run load_site",
     "system": "System Translation wrap_model export_model Translator Preparation Loss",
     "metrics": "score_systems ScoringSettings Score MetricScore Metric MetricSetup",
     "evaluation": "compare_files compare_outputs ScoredText Comparison",
     "evaluation.card": "robustness_card CardComparison",
     "submission": "source_segments write_submission check_submission Summary",
     "report": "read_results Results render_comparison",
+    "tools": "compare_runs RunComparison filter_bitext FilterResult diagnose Finding",
     "filtering": "SelectionSettings PassSettings EncoderSettings PairScorer PairScorerSetup PairScore",
     "corpus": "read_pairs read_lines",
     "corpus.demo": "generate",

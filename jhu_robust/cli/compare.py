@@ -127,9 +127,9 @@ def compare(
 
 
 def _compare_runs(first: Path, second: Path, output: Path | None, as_json: bool) -> None:
-    from jhu_robust.recipe import compare_runs
     from jhu_robust.report.comparison.runs import run_comparison_exhibits
     from jhu_robust.report.pages import render_page
+    from jhu_robust.tools import compare_runs
 
     comparison = compare_runs(first, second)
     tables = run_comparison_exhibits(comparison)

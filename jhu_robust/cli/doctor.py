@@ -13,7 +13,7 @@ def doctor(
     ] = None,
 ) -> None:
     """Check the installation and the disk, and train and decode with a tiny model on each device."""
-    from jhu_robust.recipe import diagnose
+    from jhu_robust.tools import diagnose
 
     failed = False
     for finding in diagnose(work, site):

@@ -156,7 +156,7 @@ def filter(
     from jhu_robust.cli.progress import display
     from jhu_robust.corpus import CorpusFormat
     from jhu_robust.filtering import EncoderSettings, PassSettings
-    from jhu_robust.recipe import filter_bitext
+    from jhu_robust.tools import filter_bitext
 
     encoder = EncoderSettings(model=model or EncoderSettings().model, int8=int8, number_check=number_check)
     with display(verbose=verbose) as progress:

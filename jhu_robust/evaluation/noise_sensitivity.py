@@ -12,10 +12,9 @@ from jhu_robust.metrics import ScoringSettings
 from jhu_robust.metrics.scoring import resampled_bleu
 from jhu_robust.results.studies import NoiseCurve, NoiseSensitivity
 from jhu_robust.system import System
-from jhu_robust.system.training import ENGINE_NEEDS
 from jhu_robust.text.kytea import KyTea
 from jhu_robust.text.noise import NoiseKind, NoiseSettings, WordList, add_noise, read_word_list
-from jhu_robust.workflow import Context, Input, Step, package_versions
+from jhu_robust.workflow import ENGINE_NEEDS, Context, Input, Step, package_versions
 
 
 def noise_sensitivity(

@@ -13,10 +13,9 @@ from jhu_robust.metrics import Evaluation, MetricSetup, ScoringSettings
 from jhu_robust.metrics.registry import METRICS, STANDARD_METRICS, metric_versions
 from jhu_robust.results.scores import Breakdown
 from jhu_robust.system import System
-from jhu_robust.system.training import ENGINE_NEEDS
 from jhu_robust.text.kytea import KyTea, model_in
 from jhu_robust.text.tokenizers import tokenizer_imports
-from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Needs, Step, Summary
+from jhu_robust.workflow import BESIDE_DRIVER, ENGINE_NEEDS, Context, Input, Needs, Step, Summary
 
 COPY_SOURCE = "copy-source"
 """The name under which the untranslated source is scored."""

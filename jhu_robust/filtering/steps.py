@@ -18,8 +18,7 @@ from jhu_robust.filtering.settings import DUAL_CROSS_ENTROPY, EncoderSettings, P
 from jhu_robust.languages import Pair
 from jhu_robust.results.filtering import ScoreDistribution, Selected
 from jhu_robust.system import System
-from jhu_robust.system.training import ENGINE_NEEDS
-from jhu_robust.workflow import Context, Decision, Input, Step, Summary, package_versions
+from jhu_robust.workflow import ENGINE_NEEDS, Context, Decision, Input, Step, Summary, package_versions
 
 SHARD_PAIRS = 100_000
 SCORES_TEXT = "scores.tsv"

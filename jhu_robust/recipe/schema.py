@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, PlainSerializer, model_validator
 
-from jhu_robust.adaptation.distillation import SHARD_LINES
 from jhu_robust.corpus import CleaningSettings
 from jhu_robust.corpus.settings import CorpusSettings
 from jhu_robust.engines import DecodingSettings, ModelSettings, StoppingSettings, TrainingSettings
@@ -45,6 +44,7 @@ from jhu_robust.text.kytea import KyTeaSettings
 from jhu_robust.text.noise import NoiseSettings, RealisticNoise, SyntheticKind
 from jhu_robust.text.noise.settings import Probability
 from jhu_robust.text.settings import RareWordTreatment
+from jhu_robust.training.translating import SHARD_LINES
 from jhu_robust.workflow import Budget
 
 NAME = re.compile(r"\w[\w+-]*")

@@ -11,7 +11,7 @@ from typing import Any
 
 from jhu_robust.files import remove
 from jhu_robust.results.training import CheckpointRow
-from jhu_robust.system.training import CHECKPOINTS, TRAINING_NAME
+from jhu_robust.training.train import CHECKPOINTS, TRAINING_NAME
 from jhu_robust.workflow import RunStatus, Summary
 from jhu_robust.workflow.fingerprint import digest
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from jhu_robust.search.history import TrialRecord
-from jhu_robust.search.steps import FAILURE, with_outcome
+from jhu_robust.search.steps import with_outcome
 from jhu_robust.search.trial import Order, Trial
-from jhu_robust.system.training import CURVE
+from jhu_robust.training.train import CURVE, FAILURE
 from jhu_robust.workflow import RunStatus, Step, Summary
 
 

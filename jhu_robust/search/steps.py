@@ -1,14 +1,11 @@
-"""The steps of a search: training a trial, reviewing a round, and the conclusion."""
+"""The steps of a search: reviewing a round, and the conclusion."""
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, fields, replace
-from typing import Any, ClassVar
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
-from jhu_robust.adaptation.continued_training import ContinuedTraining
-from jhu_robust.adaptation.tuning import Tune
-from jhu_robust.errors import DivergedError, EngineError
-from jhu_robust.files import remove
+from jhu_robust.errors import EngineError
 from jhu_robust.results.training import Search, SearchMethod, TrialRow
 from jhu_robust.search.halving import SuccessiveHalving
 from jhu_robust.search.ranking import best_sharing_a_vocabulary, ranked
@@ -16,69 +13,8 @@ from jhu_robust.search.settings import Sampler
 from jhu_robust.search.space import Dimension
 from jhu_robust.search.template import Template
 from jhu_robust.search.trial import Order, Trial
-from jhu_robust.system.training import Train
+from jhu_robust.training.train import FAILURE
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
-
-FAILURE = "failure"
-
-
-@dataclass(frozen=True, eq=False)
-class TrainTrial(Train):
-    """To a search, settings that diverge are a result like any other.
-
-    Running out of memory is not: it depends on the machine, and on what else runs there.
-    """
-
-    kind = "trial"
-    budget_fields = ("stopping", "is_paused")
-
-    is_paused: bool
-
-    def run(self, context: Context) -> Summary:
-        try:
-            summary = super().run(context)
-        except DivergedError as error:
-            context.warn(f"{error} The trial is recorded as failed.")
-            return {FAILURE: str(error)}
-        if self.is_paused:
-            # Nothing averages a paused trial, and each rung would hold on to checkpoints of its own.
-            remove(context.output / "checkpoints")
-        return summary
-
-    def has_succeeded(self, summary: Summary) -> bool:
-        return FAILURE not in summary
-
-
-@dataclass(frozen=True, eq=False)
-class ContinueTrial(TrainTrial, ContinuedTraining):
-    kind = "continue-trial"
-
-
-@dataclass(frozen=True, eq=False)
-class TrainUnlessTried(Train):
-    """An ordinary training, which takes over the work of a search's trial with the same settings."""
-
-    as_trial: ClassVar[type[TrainTrial]] = TrainTrial
-
-    def equivalents(self) -> Iterable[Step]:
-        return [
-            self.as_trial(**{each.name: getattr(self, each.name) for each in fields(self)}, is_paused=False)
-        ]
-
-
-@dataclass(frozen=True, eq=False)
-class ContinueUnlessTried(TrainUnlessTried, ContinuedTraining):
-    as_trial = ContinueTrial
-
-
-@dataclass(frozen=True, eq=False)
-class TuneTrial(TrainTrial, Tune):
-    kind = "tune-trial"
-
-
-@dataclass(frozen=True, eq=False)
-class TuneUnlessTried(TrainUnlessTried, Tune):
-    as_trial = TuneTrial
 
 
 def as_review(trials: Iterable[Trial], orders: Iterable[Order]) -> Summary:

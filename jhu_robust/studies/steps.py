@@ -10,8 +10,8 @@ from jhu_robust.evaluation.test_sets import segmenter
 from jhu_robust.files import stored_lines
 from jhu_robust.metrics import ScoringSettings, corpus_bleu
 from jhu_robust.results.studies import Candidate, SeedScores, Tuning
-from jhu_robust.search.steps import FAILURE
 from jhu_robust.system.description import model_folder
+from jhu_robust.training.train import FAILURE
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary, package_versions
 
 

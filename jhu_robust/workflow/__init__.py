@@ -1,6 +1,6 @@
 """Cached steps and their scheduler. Knows nothing about translation."""
 
-from jhu_robust.workflow.budget import BESIDE_DRIVER, Budget, Needs
+from jhu_robust.workflow.budget import BESIDE_DRIVER, ENGINE_NEEDS, Budget, Needs
 from jhu_robust.workflow.context import Context, Progress
 from jhu_robust.workflow.scheduler import Observer, Workflow
 from jhu_robust.workflow.status import RunStatus, StepStatus, read_status
@@ -8,6 +8,7 @@ from jhu_robust.workflow.step import Bundle, Decision, File, Input, Step, Summar
 
 __all__ = [
     "BESIDE_DRIVER",
+    "ENGINE_NEEDS",
     "Budget",
     "Bundle",
     "Context",

@@ -42,6 +42,8 @@ class Needs(NamedTuple):
 
 
 BESIDE_DRIVER = Needs(beside_driver=True)
+ENGINE_NEEDS = Needs(cores=16, gpu=True)
+"""Those of a step that trains or runs a model."""
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,9 @@ from jhu_robust.corpus.demo import generate
 from jhu_robust.errors import WorkflowError
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.languages import Pair
-from jhu_robust.recipe import Run, compare_runs, load_recipe
+from jhu_robust.recipe import Run, load_recipe
 from jhu_robust.report import read_results
+from jhu_robust.tools import compare_runs
 from tests.corpus.test_labels import wmt_xml
 from tests.latex import require_compiling
 

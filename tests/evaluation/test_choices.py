@@ -4,13 +4,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from jhu_robust.adaptation.interpolation import ChooseShare
 from jhu_robust.evaluation.finished_systems import best_finished_system
 from jhu_robust.evaluation.selection import ChooseBest, ChooseLengthPenalty, Validate
 from jhu_robust.files import write_json
 from jhu_robust.system import Loss
 from jhu_robust.system.combination import rescored
 from jhu_robust.system.minimum_risk import minimum_bayes_risk
+from jhu_robust.training.weights import ChooseShare
 from jhu_robust.workflow.status import RunStatus, write_status
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from jhu_robust.cli.options import with_threads
 from jhu_robust.errors import InputError, RecipeError
-from jhu_robust.recipe.filter_run import budget_of
+from jhu_robust.tools.filtering import budget_of
 from jhu_robust.workflow import Budget
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from jhu_robust.errors import RecipeError
 from jhu_robust.recipe import load_site
-from jhu_robust.search.steps import ContinueTrial
+from jhu_robust.training.train import ContinueTrial
 
 
 def trial_on(engine):

@@ -13,9 +13,9 @@ from optuna.storages import JournalStorage
 from optuna.storages.journal import JournalFileBackend
 
 from jhu_robust.files import remove, sha256, stored_lines, write_lines
-from jhu_robust.recipe import compare_runs
 from jhu_robust.report import read_results, score_table_text
 from jhu_robust.submission.problems import Refusal
+from jhu_robust.tools import compare_runs
 from jhu_robust.workflow import read_status
 from tests.end_to_end.searching import studies
 from tests.engines.stock import installed

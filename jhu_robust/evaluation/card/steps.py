@@ -13,9 +13,8 @@ from jhu_robust.metrics import ScoringSettings
 from jhu_robust.metrics.registry import metric_versions
 from jhu_robust.results.card import Card, CardComparison
 from jhu_robust.system import System
-from jhu_robust.system.training import ENGINE_NEEDS
 from jhu_robust.text.noise import read_word_list
-from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
+from jhu_robust.workflow import BESIDE_DRIVER, ENGINE_NEEDS, Context, Input, Step, Summary
 
 _FILE, _FORMAT = "card.json", 1
 

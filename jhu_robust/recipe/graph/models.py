@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, cast
 from jhu_robust.engines import Ability, get_engine
 from jhu_robust.recipe.graph.system import SystemNode
 from jhu_robust.recipe.problems import Key, Problem, unknown_names
-from jhu_robust.system.assembly import Assemble, Export
 from jhu_robust.system.translator import TranslatorAbility
 from jhu_robust.text.settings import TextStages
 from jhu_robust.text.subwords import subword_packages
 from jhu_robust.text.tokenizers import tokenizer_packages
+from jhu_robust.training.storing import Assemble
+from jhu_robust.training.weights import Export
 from jhu_robust.workflow import Input, Step, package_versions
 
 if TYPE_CHECKING:

@@ -13,9 +13,9 @@ from jhu_robust.engines.pretrained.jobs import BLANK_MODEL, BLANK_VOCABULARY
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 from jhu_robust.recipe.problems import Problem
-from jhu_robust.system.assembly import StoreTranslator
 from jhu_robust.system.description import option_file
 from jhu_robust.system.pretrained import Pretrained
+from jhu_robust.training.storing import StoreTranslator
 from jhu_robust.workflow import Input, Step
 
 if TYPE_CHECKING:

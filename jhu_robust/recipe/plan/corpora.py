@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from functools import cache, cached_property
 
-from jhu_robust.adaptation.back_translation import BackTranslate
-from jhu_robust.adaptation.distillation import translated_by
 from jhu_robust.corpus.labelled import LABELS_FILE, ReadLabelled
 from jhu_robust.corpus.steps import CleanCorpus, PolluteCorpus, ReadCorpus, ReverseCorpus, corpus_step
 from jhu_robust.corpus.stored import TARGET
@@ -15,6 +13,7 @@ from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.graph.system import SystemNode
 from jhu_robust.recipe.schema import part
 from jhu_robust.text.steps import Detokenize, NormalizeTarget
+from jhu_robust.training.translating import BackTranslate, translated_by
 from jhu_robust.workflow import File, Input, Step
 
 

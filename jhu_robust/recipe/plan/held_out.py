@@ -19,7 +19,7 @@ from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.schema import part
 from jhu_robust.recipe.stored import SETTINGS_FILE, settings_text
 from jhu_robust.results.scores import Breakdown
-from jhu_robust.search.steps import FAILURE
+from jhu_robust.training.train import FAILURE
 from jhu_robust.workflow import Decision, Input, Step
 from jhu_robust.workflow.text_step import text_file
 

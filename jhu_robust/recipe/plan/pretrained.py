@@ -1,6 +1,5 @@
 """The steps whose output is a pretrained model's files."""
 
-from jhu_robust.adaptation.tuning import Tune
 from jhu_robust.corpus.settings import GeneratedSettings
 from jhu_robust.corpus.steps import GenerateCorpus
 from jhu_robust.engines import ModelSettings, StoppingSettings, TrainingSettings
@@ -8,8 +7,9 @@ from jhu_robust.engines.pretrained import PretrainedEngine, hub
 from jhu_robust.engines.pretrained.jobs import Prompting
 from jhu_robust.languages import Pair
 from jhu_robust.recipe.graph.pretrained_models import DEMO_MODEL, PretrainedModel
-from jhu_robust.system.pretrained_steps import BlankModel, CopyModel, FetchModel
 from jhu_robust.text.epochs import CorpusUse, EpochSettings
+from jhu_robust.training.pretrained import BlankModel, CopyModel, FetchModel
+from jhu_robust.training.tuning import Tune
 from jhu_robust.workflow import File, Input
 
 _DEMO_PAIRS, _DEMO_UPDATES = 12_000, 1200

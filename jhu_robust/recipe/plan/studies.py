@@ -16,10 +16,10 @@ from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.recipe.plan.word_lists import word_list
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.schema import part
-from jhu_robust.search.steps import FAILURE
 from jhu_robust.studies.settings import DomainStudy, NoiseStudy, VocabularyStudy
 from jhu_robust.studies.steps import Gather, ReadMixtures, ScoreSeeds, Tune
 from jhu_robust.text.noise import NATURAL, SYNTHETIC, NoiseKind
+from jhu_robust.training.train import FAILURE
 from jhu_robust.workflow import Bundle, Decision, Input, Step, Summary
 
 Conclusion = Callable[[list[str], Step], Input]

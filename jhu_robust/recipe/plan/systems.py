@@ -19,8 +19,8 @@ from jhu_robust.recipe.plan.text import TextPlans
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.schema import SystemSection
 from jhu_robust.submission.steps import ReadSource
-from jhu_robust.system.assembly import Redescribe
 from jhu_robust.text.kytea.steps import kytea_step
+from jhu_robust.training.storing import Redescribe
 from jhu_robust.workflow import File, Input, Step
 
 

@@ -8,8 +8,8 @@ from jhu_robust.recipe.graph.pretrained_models import PretrainedModel, decoding_
 from jhu_robust.recipe.graph.system import SystemNode
 from jhu_robust.recipe.problems import Problem
 from jhu_robust.recipe.schema import DecodingSection
-from jhu_robust.system.assembly import Redescribe
 from jhu_robust.system.translator import TranslatorAbility
+from jhu_robust.training.storing import Redescribe
 from jhu_robust.workflow import Input, Step
 
 if TYPE_CHECKING:

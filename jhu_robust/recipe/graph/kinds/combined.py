@@ -11,10 +11,10 @@ from jhu_robust.recipe.graph.models import backend_problems
 from jhu_robust.recipe.graph.system import SystemNode
 from jhu_robust.recipe.problems import Problem
 from jhu_robust.recipe.schema import part
-from jhu_robust.system.assembly import Combine
 from jhu_robust.system.combination import Combination
 from jhu_robust.system.description import CombinationSettings
 from jhu_robust.system.translator import TranslatorAbility
+from jhu_robust.training.storing import Combine
 from jhu_robust.workflow import Step, package_versions
 
 if TYPE_CHECKING:

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from jhu_robust.adaptation.interpolation import ChooseShare, Interpolate
 from jhu_robust.engines import Ability
 from jhu_robust.recipe.graph.kinds.trained import TrainingNode
 from jhu_robust.recipe.graph.models import PlannedModels
 from jhu_robust.recipe.problems import Problem
-from jhu_robust.search.steps import ContinueTrial, ContinueUnlessTried
+from jhu_robust.training.train import ContinuedTraining
+from jhu_robust.training.weights import ChooseShare, Interpolate
 from jhu_robust.workflow import Decision, Input
 
 if TYPE_CHECKING:
@@ -54,9 +54,10 @@ class ContinuedNode(TrainingNode):
 
     def plan_models(self, plans: "SystemPlans") -> PlannedModels:
         parent = plans.models_of(self.parents[0])
-        step = ContinueTrial if self.is_trial else ContinueUnlessTried
         text = plans.texts_of(self).knowing(self.step_name, parent.text, self.section.train)
-        trained = self._outcome(step(**self._training_fields(plans, text), parent=parent.folders[0]), text)
+        trained = self._outcome(
+            ContinuedTraining(**self._training_fields(plans, text), parent=parent.folders[0]), text
+        )
         return self._interpolated(plans, parent.folders[0], trained) if self.section.interpolate else trained
 
     def _needed_abilities(self) -> Mapping[Ability, object]:

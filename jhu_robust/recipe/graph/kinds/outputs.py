@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from jhu_robust.recipe.graph.system import SystemNode
 from jhu_robust.recipe.problems import Key, Problem, unknown_names
-from jhu_robust.system.assembly import StoreTranslator
 from jhu_robust.system.outputs import SETS, ReadOutputs
 from jhu_robust.system.translator import TranslatorAbility
+from jhu_robust.training.storing import StoreTranslator
 from jhu_robust.workflow import File, Input, Step
 
 if TYPE_CHECKING:

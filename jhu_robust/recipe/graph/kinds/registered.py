@@ -9,10 +9,10 @@ from jhu_robust.errors import JhuRobustError
 from jhu_robust.recipe.graph.system import SystemNode
 from jhu_robust.recipe.problems import Key, Problem
 from jhu_robust.settings import Settings
-from jhu_robust.system.assembly import StoreTranslator
 from jhu_robust.system.description import member_folder, option_file
 from jhu_robust.system.kinds import TRANSLATORS, file_options
 from jhu_robust.system.translator import Translator, TranslatorAbility
+from jhu_robust.training.storing import StoreTranslator
 from jhu_robust.workflow import File, Input, Step
 
 if TYPE_CHECKING:

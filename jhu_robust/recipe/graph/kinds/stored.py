@@ -13,7 +13,6 @@ from jhu_robust.recipe.graph.pretrained_models import PretrainedModel
 from jhu_robust.recipe.problems import Key, Problem
 from jhu_robust.recipe.schema import DecodingSection
 from jhu_robust.system import System
-from jhu_robust.system.assembly import StoreTranslator
 from jhu_robust.system.description import DESCRIPTION_FILE, TEXT, model_folder
 from jhu_robust.system.kinds import has_a_command
 from jhu_robust.system.outputs import SETS
@@ -21,6 +20,7 @@ from jhu_robust.system.outside import is_from_outside
 from jhu_robust.system.translator import TranslatorAbility
 from jhu_robust.text.hardening.settings import HardenSettings
 from jhu_robust.text.settings import TextStages
+from jhu_robust.training.storing import StoreTranslator
 from jhu_robust.workflow import File, Input, Step
 
 if TYPE_CHECKING:

@@ -11,12 +11,12 @@ from jhu_robust.recipe.graph.models import INT8_OF_STUDENTS, ModelsNode, Planned
 from jhu_robust.recipe.graph.node import Reference
 from jhu_robust.recipe.problems import Key, Problem, unknown_names
 from jhu_robust.recipe.schema import SystemSection, part
-from jhu_robust.search.steps import TrainTrial, TrainUnlessTried
-from jhu_robust.system.assembly import Average
 from jhu_robust.system.probe import Shape
 from jhu_robust.text.noise import NoiseSettings
 from jhu_robust.text.settings import TextStages
-from jhu_robust.workflow import Input, Step
+from jhu_robust.training.train import Train
+from jhu_robust.training.weights import Average
+from jhu_robust.workflow import Input
 
 if TYPE_CHECKING:
     from jhu_robust.recipe.plan.systems import SystemPlans
@@ -104,7 +104,7 @@ class TrainingNode(ModelsNode):
         return words
 
     def _training_fields(self, plans: "SystemPlans", text: "PlannedText") -> dict[str, Any]:
-        fields = {
+        return {
             "name": f"train {self.step_name}",
             "engine": self.engine,
             "text": text.folder,
@@ -113,9 +113,10 @@ class TrainingNode(ModelsNode):
             "stopping": part(self.section.training, StoppingSettings),
             **plans.texts_of(self).training_data(self.section, text, self.decoding.tag, self.mixed_in),
         }
-        return fields | {"is_paused": self.is_paused} if self.is_trial else fields
 
-    def _outcome(self, training: Step, text: "PlannedText") -> PlannedModels:
+    def _outcome(self, training: Train, text: "PlannedText") -> PlannedModels:
+        if self.is_trial:
+            training = training.as_trial(self.is_paused)
         folder: Input = training / "model"
         if self.section.average > 1:
             folder = Average(f"average {self.step_name}", self.engine, training, self.section.average)
@@ -149,9 +150,7 @@ class TrainedNode(TrainingNode):
 
     def plan_models(self, plans: "SystemPlans") -> PlannedModels:
         text = plans.texts_of(self).learned(self.name, self.section)
-        return self._outcome(
-            (TrainTrial if self.is_trial else TrainUnlessTried)(**self._training_fields(plans, text)), text
-        )
+        return self._outcome(Train(**self._training_fields(plans, text)), text)
 
 
 def clashes(key: Key, system: SystemSection) -> Iterator[Problem]:

@@ -13,11 +13,11 @@ from jhu_robust.recipe.graph.models import PlannedModels
 from jhu_robust.recipe.graph.pretrained_models import PretrainedModel, assembled, decoding_problems
 from jhu_robust.recipe.problems import Key, Problem
 from jhu_robust.recipe.schema import part
-from jhu_robust.search.steps import TuneTrial, TuneUnlessTried
 from jhu_robust.system.pretrained import Pretrained
 from jhu_robust.system.probe import Shape
 from jhu_robust.system.translator import TranslatorAbility
 from jhu_robust.text.settings import TextStages
+from jhu_robust.training.tuning import Tune
 from jhu_robust.workflow import Input, Step
 
 if TYPE_CHECKING:
@@ -96,10 +96,9 @@ class TunedNode(ContinuedNode):
                 section, self.mixed_in, bool(self.harden and self.harden.spans)
             ),
         }
-        training = (
-            TuneTrial(**fields, is_paused=self.is_paused) if self.is_trial else TuneUnlessTried(**fields)
+        trained = self._outcome(
+            Tune(**fields), plans.texts_of(self).stored(self.name, self.text_stages, start)
         )
-        trained = self._outcome(training, plans.texts_of(self).stored(self.name, self.text_stages, start))
         return self._interpolated(plans, start, trained) if section.interpolate else trained
 
     def plan_weights(self, plans: "SystemPlans") -> Input:

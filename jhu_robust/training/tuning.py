@@ -13,10 +13,10 @@ from jhu_robust.files import remove
 from jhu_robust.languages import Pair
 from jhu_robust.system import System
 from jhu_robust.system.hardened import Hardened
-from jhu_robust.system.training import Train, token_files
 from jhu_robust.text.epochs import EpochSettings, by_weight, varied
 from jhu_robust.text.hardening.settings import HardenSettings
 from jhu_robust.text.noise import read_word_list
+from jhu_robust.training.train import Train, TrainTrial, token_files
 from jhu_robust.workflow import Context, package_versions
 
 _Pairs = Iterable[tuple[str, str]]
@@ -40,6 +40,9 @@ class Tune(Train):
         lora = package_versions("peft") if self.lora_rank else {}
         # A better repair is no reason to repeat a finished training, so the version of hardening is left out.
         return {**super().tools(), **lora, **(package_versions("wordfreq") if self.harden else {})}
+
+    def _trial_type(self) -> type[TrainTrial]:
+        return TuneTrial
 
     def initial_model(self) -> Path:
         return self.text.path
@@ -81,3 +84,8 @@ class Tune(Train):
             lora_rank=self.lora_rank,
         )
         return job, epoch_files
+
+
+@dataclass(frozen=True, eq=False)
+class TuneTrial(TrainTrial, Tune):
+    kind = "tune-trial"

@@ -1,12 +1,9 @@
 """The steps that make a system's folder."""
 
 import shutil
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from jhu_robust.engines import AverageJob, ExportJob, get_engine
-from jhu_robust.errors import InputError
 from jhu_robust.files import link_or_copy
 from jhu_robust.system.description import (
     DESCRIPTION_FILE,
@@ -17,46 +14,6 @@ from jhu_robust.system.description import (
     model_folder,
 )
 from jhu_robust.workflow import BESIDE_DRIVER, Context, File, Input, Step, Summary
-
-
-@dataclass(frozen=True, eq=False)
-class Average(Step):
-    """The mean of the checkpoints with the lowest validation perplexity."""
-
-    kind = "average"
-
-    engine: str
-    snapshot: Input
-    count: int
-
-    def tools(self) -> Mapping[str, str]:
-        return get_engine(self.engine).tools()
-
-    def run(self, context: Context) -> Summary:
-        best = self.snapshot.summary["best"][: self.count]
-        if len(best) < self.count:
-            raise InputError(
-                f"`average` is {self.count}, but the training made only {len(best)} checkpoints. "
-                "Lower it, or lower training.checkpoint_every."
-            )
-        job = AverageJob(snapshot=self.snapshot.path, checkpoints=best, output=context.output)
-        get_engine(self.engine).average(job)
-        return {"checkpoints": best}
-
-
-@dataclass(frozen=True, eq=False)
-class Export(Step):
-    kind = "export"
-
-    engine: str
-    model: Input
-
-    def tools(self) -> Mapping[str, str]:
-        return get_engine("ctranslate2").tools()
-
-    def run(self, context: Context) -> Summary:
-        get_engine(self.engine).export(ExportJob(model=self.model.path, output=context.output))
-        return {}
 
 
 @dataclass(frozen=True, eq=False)

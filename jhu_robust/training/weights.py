@@ -1,10 +1,11 @@
-"""Adaptation without forgetting: weights between those of stage 1 and stage 2 (Wortsman et al. 2022)."""
+"""The steps that make new weights of trained ones: interpolating, averaging and exporting."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from jhu_robust.engines import InterpolateJob, get_engine
+from jhu_robust.engines import AverageJob, ExportJob, InterpolateJob, get_engine
+from jhu_robust.errors import InputError
 from jhu_robust.evaluation.selection import validation_in
 from jhu_robust.results.scores import Interpolation, InterpolationPoint
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
@@ -12,6 +13,8 @@ from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
 
 @dataclass(frozen=True, eq=False)
 class Interpolate(Step):
+    """Mixes the weights of stage 1 and stage 2, to adapt without forgetting (Wortsman et al. 2022)."""
+
     kind = "interpolate"
 
     engine: str
@@ -59,3 +62,43 @@ class ChooseShare(Step):
                 cause = f"loses more on general text than scoring.max_general_loss ({allowed:g} BLEU)"
             context.warn(f"stage 2 {cause}, so the system keeps the weights that it started from.")
         return {"share": chosen["share"], "max_general_loss": self.max_general_loss, "points": points}
+
+
+@dataclass(frozen=True, eq=False)
+class Average(Step):
+    """The mean of the checkpoints with the lowest validation perplexity."""
+
+    kind = "average"
+
+    engine: str
+    snapshot: Input
+    count: int
+
+    def tools(self) -> Mapping[str, str]:
+        return get_engine(self.engine).tools()
+
+    def run(self, context: Context) -> Summary:
+        best = self.snapshot.summary["best"][: self.count]
+        if len(best) < self.count:
+            raise InputError(
+                f"`average` is {self.count}, but the training made only {len(best)} checkpoints. "
+                "Lower it, or lower training.checkpoint_every."
+            )
+        job = AverageJob(snapshot=self.snapshot.path, checkpoints=best, output=context.output)
+        get_engine(self.engine).average(job)
+        return {"checkpoints": best}
+
+
+@dataclass(frozen=True, eq=False)
+class Export(Step):
+    kind = "export"
+
+    engine: str
+    model: Input
+
+    def tools(self) -> Mapping[str, str]:
+        return get_engine("ctranslate2").tools()
+
+    def run(self, context: Context) -> Summary:
+        get_engine(self.engine).export(ExportJob(model=self.model.path, output=context.output))
+        return {}

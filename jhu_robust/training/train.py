@@ -1,8 +1,8 @@
-"""The step that trains a model."""
+"""The steps that train a model: from the start or from other weights, and for good or as a trial."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -18,14 +18,16 @@ from jhu_robust.engines import (
     get_engine,
 )
 from jhu_robust.engines.jobs import TrainingJob
+from jhu_robust.errors import DivergedError
 from jhu_robust.files import remove
 from jhu_robust.text import SamplingSettings, TextPipeline
 from jhu_robust.text.epochs import EpochSettings, EpochWriter
 from jhu_robust.text.noise import read_word_list
 from jhu_robust.text.steps import write_sampled
-from jhu_robust.workflow import Context, Input, Needs, Step, Summary
+from jhu_robust.workflow import ENGINE_NEEDS, Context, Input, Needs, Step, Summary
 
-ENGINE_NEEDS = Needs(cores=16, gpu=True)
+FAILURE = "failure"
+"""The key under which the summary of a trial that has diverged says why."""
 
 CURVE, CHECKPOINTS = "curve", "checkpoints"
 """The facts under which a running training reports its validation perplexities and its checkpoints."""
@@ -61,6 +63,17 @@ class Train(Step):
 
     def tools(self) -> Mapping[str, str]:
         return get_engine(self.engine).tools()
+
+    def equivalents(self) -> Iterable[Step]:
+        """An ordinary training takes over the work of a search's trial with the same settings."""
+        return [self.as_trial(is_paused=False)]
+
+    def as_trial(self, is_paused: bool) -> "TrainTrial":
+        settings = {each.name: getattr(self, each.name) for each in fields(self)}
+        return self._trial_type()(**settings, is_paused=is_paused)
+
+    def _trial_type(self) -> type["TrainTrial"]:
+        return TrainTrial
 
     def initial_model(self) -> Path | None:
         return None
@@ -129,6 +142,60 @@ class Train(Step):
             return list(map(token_files, folders))
 
         return epoch_files
+
+
+@dataclass(frozen=True, eq=False)
+class ContinuedTraining(Train):
+    """Starts from the weights of `parent` with a new optimiser and schedule (Khayrallah et al. 2018).
+
+    `text` and `model` must be the parent's; the engine refuses anything else.
+    """
+
+    kind = "continue"
+
+    parent: Input
+
+    def _trial_type(self) -> type["TrainTrial"]:
+        return ContinueTrial
+
+    def initial_model(self) -> Path:
+        return self.parent.path
+
+
+@dataclass(frozen=True, eq=False)
+class TrainTrial(Train):
+    """To a search, settings that diverge are a result like any other.
+
+    Running out of memory is not: it depends on the machine, and on what else runs there.
+    """
+
+    kind = "trial"
+    budget_fields = ("stopping", "is_paused")
+
+    is_paused: bool
+    """Whether it stops at a rung of the search."""
+
+    def equivalents(self) -> Iterable[Step]:
+        return ()
+
+    def run(self, context: Context) -> Summary:
+        try:
+            summary = super().run(context)
+        except DivergedError as error:
+            context.warn(f"{error} The trial is recorded as failed.")
+            return {FAILURE: str(error)}
+        if self.is_paused:
+            # Nothing averages a paused trial, and each rung would hold on to checkpoints of its own.
+            remove(context.output / "checkpoints")
+        return summary
+
+    def has_succeeded(self, summary: Summary) -> bool:
+        return FAILURE not in summary
+
+
+@dataclass(frozen=True, eq=False)
+class ContinueTrial(TrainTrial, ContinuedTraining):
+    kind = "continue-trial"
 
 
 def token_files(corpus: Path) -> TokenFiles:

@@ -1,1 +1,0 @@
-"""Moving a trained system to another domain."""

@@ -1,0 +1,1 @@
+"""The steps that make a system: training and tuning a model, translating a corpus, storing the result."""
