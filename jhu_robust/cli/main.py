@@ -10,9 +10,7 @@ from jhu_robust import __version__
 from jhu_robust.cli import (
     card,
     check,
-    clean,
     compare,
-    dashboard,
     data,
     doctor,
     engine,
@@ -22,10 +20,9 @@ from jhu_robust.cli import (
     kytea,
     measure,
     noise,
-    replay,
     run,
     score,
-    status,
+    search,
     submit,
     translate,
     wrap,
@@ -42,7 +39,7 @@ app = typer.Typer(
 )
 app.command()(run.run)
 app.command()(init.init)
-app.command()(status.status)
+app.command()(run.status)
 app.command()(translate.translate)
 app.command()(wrap.wrap)
 app.command()(export.export)
@@ -53,10 +50,10 @@ app.command()(check.check)
 app.command()(filter.filter)
 app.command()(noise.noise)
 app.command()(card.card)
-app.command()(replay.replay)
-app.command()(dashboard.dashboard)
+app.command()(search.replay)
+app.command()(search.dashboard)
 app.command()(doctor.doctor)
-app.command()(clean.clean)
+app.command()(run.clean)
 app.add_typer(data.app, name="data")
 app.add_typer(measure.app, name="measure")
 app.add_typer(engine.app, name="engine")

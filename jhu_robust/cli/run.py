@@ -1,4 +1,4 @@
-"""`jhu-robust run`: a recipe, from corpora to a report and submissions."""
+"""`jhu-robust run`, `status` and `clean`: running a recipe, and looking after its work folder."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -105,3 +105,54 @@ def _print_plan(planned: "Run", probe: bool) -> None:
         )
     typer.echo(sizes_text(planned.recipe, plan))
     typer.echo(hours_text(planned.recipe, plan) if probe else "--probe estimates the hours of training.")
+
+
+def status(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder, such as work/fr-en-demo.")],
+) -> None:
+    """Show each step of a run: done, running, waiting or failed."""
+    from jhu_robust.cli.wording import step_table
+    from jhu_robust.report import read_results, score_table_text
+    from jhu_robust.workflow import read_status
+
+    found = read_status(run)
+    if found.steps:
+        typer.echo(step_table(found.steps, {"cached": "done"}) + "\n")
+    for step in found.steps:
+        for warning in step.warnings:
+            typer.echo(f"warning: {step.name}: {warning}", err=True)
+    for step in found.having("failed"):
+        typer.echo(f"{step.name} failed: {step.detail}\n  log: {run.absolute().parent / (step.log or '')}")
+    advice = " Run it again to go on." if found.state in ("stopped", "failed") else ""
+    done = len(found.having("cached", "done"))
+    typer.echo(f"{run}: {found.state}, {done} of {len(found.steps)} steps done.{advice}")
+    if "results.json" in found.published:
+        typer.echo("\n" + score_table_text(read_results(run)))
+
+
+def clean(
+    work: Annotated[Path, typer.Argument(metavar="WORK", help="The work folder to clean.")] = Path("work"),
+    everything: Annotated[
+        bool,
+        typer.Option(
+            "--all",
+            help="Also delete the results that no run uses now, and the state from which trainings resume.",
+        ),
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Say how much space would be freed, and delete nothing.")
+    ] = False,
+) -> None:
+    """Delete leftovers and intermediate text. Without --all, nothing ever has to be trained again."""
+    import jhu_robust.recipe  # noqa: F401 (defines every kind of step)
+    from jhu_robust.cli.wording import aligned, size
+    from jhu_robust.workflow import cleaning
+
+    freed = {
+        label: count / 10**6 for label, count in cleaning.clean(work, everything, dry_run).items() if count
+    }
+    if not freed:
+        typer.echo("Nothing to free.")
+        return
+    typer.echo(aligned([[label, size(megabytes)] for label, megabytes in freed.items()]))
+    typer.echo(f"{'Would free' if dry_run else 'Freed'} {size(sum(freed.values()))}.")

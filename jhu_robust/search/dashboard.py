@@ -4,6 +4,8 @@ import json
 import re
 import threading
 from collections.abc import Iterable
+from copy import deepcopy
+from datetime import timedelta
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -13,10 +15,20 @@ from wsgiref.simple_server import WSGIRequestHandler, WSGIServer, make_server
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 import optuna_dashboard
+from optuna.storages import BaseStorage, InMemoryStorage
+from optuna.study import StudyDirection
+from optuna.trial import FrozenTrial, TrialState
 
 from jhu_robust.errors import InputError
-from jhu_robust.search.dashboard_view import view_of
-from jhu_robust.search.journal import IMPORTANCES, SIGNS_OF_DAMAGE, Journal
+from jhu_robust.search.journal import (
+    FIRST_BLEU,
+    FIRST_CHECKPOINT,
+    FIRST_SECONDS,
+    IMPORTANCES,
+    METRIC_NAMES,
+    SIGNS_OF_DAMAGE,
+    Journal,
+)
 
 LOOPBACK = "127.0.0.1"
 
@@ -97,3 +109,58 @@ def _script() -> str:
     for pattern, replacement in SCRIPT_EDITS.items():
         script = re.sub(pattern, replacement, script)
     return script
+
+
+def view_of(journal: Journal) -> BaseStorage:
+    """Gives the studies as the dashboard shows them, so that only comparable values stand side by side.
+
+    Each study is followed by one in which every trial is complete, with its BLEU at the first rung.
+    """
+    view = InMemoryStorage()
+    # A study that was written anew keeps its place, and so its address in the browser.
+    for number, name in enumerate(sorted(journal.names, key=lambda name: (len(name), name)), 1):
+        trials = journal.trials(name)
+        notes = journal.storage.get_study_user_attrs(journal.storage.get_study_id_from_name(name))
+        rungs = [trial.user_attrs[FIRST_CHECKPOINT] for trial in trials if FIRST_BLEU in trial.user_attrs]
+        rung = rungs[-1] if rungs else None
+        title = "All trials at the first rung" + (f" ({number})" if number > 1 else "")
+        hint = {"see also": f"Only finished trials have a value here. The study '{title}' compares them all."}
+        final = list(map(_valued_if_finished, trials))
+        _add(view, name, "validation BLEU at the end", final, (hint if rung else {}) | notes)
+        early = [_at_first_rung(trial, rung) for trial in trials]
+        study = _add(view, title, f"validation BLEU at checkpoint {rung}", early, notes)
+        if not rung:
+            view.delete_study(study)
+    return view
+
+
+def _add(
+    view: BaseStorage, name: str, metric: str, trials: list[FrozenTrial], notes: dict[str, object]
+) -> int:
+    study = view.create_new_study([StudyDirection.MAXIMIZE], name)
+    view.set_study_system_attr(study, METRIC_NAMES, [metric])
+    for key, value in notes.items():
+        view.set_study_user_attr(study, key, value)
+    for trial in trials:
+        view.create_new_trial(study, trial)
+    return study
+
+
+def _valued_if_finished(trial: FrozenTrial) -> FrozenTrial:
+    """A pruned trial's BLEU, from where it stopped, stays among its attributes."""
+    shown = deepcopy(trial)
+    shown.values = trial.values if trial.state == TrialState.COMPLETE else None
+    return shown
+
+
+def _at_first_rung(trial: FrozenTrial, rung: int | None) -> FrozenTrial:
+    shown = deepcopy(trial)
+    shown.intermediate_values = {n: p for n, p in trial.intermediate_values.items() if n <= (rung or 0)}
+    if FIRST_BLEU in trial.user_attrs and trial.user_attrs[FIRST_CHECKPOINT] == rung:
+        shown.state, shown.values = TrialState.COMPLETE, [trial.user_attrs[FIRST_BLEU]]
+        duration = timedelta(seconds=trial.user_attrs.get(FIRST_SECONDS, 0))
+        shown.datetime_complete = trial.datetime_start and trial.datetime_start + duration
+    elif trial.state in (TrialState.COMPLETE, TrialState.PRUNED):
+        shown.state, shown.values = TrialState.WAITING, None
+        shown.user_attrs["note"] = "It has ended, but has no score from this checkpoint."
+    return shown

@@ -11,7 +11,7 @@ from optuna.storages.journal import JournalFileBackend
 from optuna.study import StudyDirection
 from optuna.trial import FrozenTrial, TrialState, create_trial
 
-from jhu_robust.search.distributions import as_parameters
+from jhu_robust.search.sampling import as_parameters
 from jhu_robust.search.space import Dimensions
 from jhu_robust.search.trial import Trial
 

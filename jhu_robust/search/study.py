@@ -109,9 +109,8 @@ class Studies:
         if recorded_content == content and self._size() and (self._journal or recorded_size == self._size()):
             self._save()
             return
-        from jhu_robust.search.distributions import covering
         from jhu_robust.search.journal import IMPORTANCES
-        from jhu_robust.search.sampling import importances
+        from jhu_robust.search.sampling import covering, importances
 
         journal = self._journal = self._journal or self._open(announce)
         # The other trials will be made again too, and their results belong in that same new study.
