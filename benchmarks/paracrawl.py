@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import fmean
 
 from jhu_robust.corpus import read_lines
-from jhu_robust.engines.judging import Judged, JudgeJob
+from jhu_robust.engines.jobs import Judged, JudgeJob
 from jhu_robust.engines.pretrained import PretrainedEngine
 from jhu_robust.filtering import EncoderSettings, PairScore, PairScorerSetup, PassSettings
 from jhu_robust.filtering.dual_cross_entropy import DualCrossEntropy

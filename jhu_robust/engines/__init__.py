@@ -1,5 +1,6 @@
 """Training, decoding and scoring. Each engine does its work in a child process."""
 
+from jhu_robust.engines.ctranslate2 import CTranslate2Engine
 from jhu_robust.engines.engine import Ability, Engine, TrainingData
 from jhu_robust.engines.history import Checkpoint
 from jhu_robust.engines.jobs import (
@@ -12,9 +13,12 @@ from jhu_robust.engines.jobs import (
     TrainJob,
     TranslateJob,
 )
-from jhu_robust.engines.registry import get_engine
+from jhu_robust.engines.mxnet import MXNetEngine
+from jhu_robust.engines.pretrained import PretrainedEngine
 from jhu_robust.engines.session import Listener, Session
 from jhu_robust.engines.settings import DecodingSettings, ModelSettings, StoppingSettings, TrainingSettings
+from jhu_robust.engines.sockeye import SockeyeEngine
+from jhu_robust.errors import InputError
 
 __all__ = [
     "Ability",
@@ -37,3 +41,15 @@ __all__ = [
     "TranslateJob",
     "get_engine",
 ]
+
+_ENGINES = {
+    engine.name: engine
+    for engine in (SockeyeEngine(), MXNetEngine(), CTranslate2Engine(), PretrainedEngine())
+}
+
+
+def get_engine(name: str) -> Engine:
+    """Gives the engine `sockeye`, `mxnet`, `ctranslate2` or `transformers`."""
+    if name not in _ENGINES:
+        raise InputError(f"There is no engine '{name}'. The engines are: {', '.join(_ENGINES)}.")
+    return _ENGINES[name]

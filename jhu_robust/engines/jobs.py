@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt, RootModel
 
 from jhu_robust.engines.history import Checkpoint
 from jhu_robust.engines.settings import DecodingSettings, ModelSettings, StoppingSettings, TrainingSettings
@@ -168,3 +168,33 @@ JOB_TYPES: dict[str, type[Job]] = {
     "score": ScoreJob,
 }
 """By the action that a child process is asked for."""
+
+
+class Judged(NamedTuple):
+    """A translation with what it is judged against. A text that the model does not read is empty."""
+
+    source: str
+    translation: str
+    reference: str
+
+
+class Judgement(NamedTuple):
+    score: float
+    was_cut: bool
+    """Whether a text was longer than the model can read, so that its end did not count."""
+
+
+class JudgeJob(Job):
+    """Score translations with a neural metric or a sentence encoder."""
+
+    model: Path
+    segments: list[Judged]
+    encoder: Path | None = None
+    """The folder with the tokenizer and the configuration of COMET's encoder."""
+    layer: int = 0
+    """BERTScore compares the outputs of this layer."""
+    uses_references: bool = True
+    int8: bool = False
+
+
+Judgements = RootModel[list[Judgement]]

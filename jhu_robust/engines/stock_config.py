@@ -1,4 +1,7 @@
-"""Reads the `config` of a Sockeye 1.18 or 3 model as plain data. Sockeye 1.18's own loader runs code."""
+"""The `config` of a Sockeye 1.18 or 3 model, made from our settings or read into them.
+
+It is read as plain data, because Sockeye 1.18's own loader runs code.
+"""
 
 import re
 from pathlib import Path
@@ -8,11 +11,11 @@ import yaml
 from pydantic import ValidationError
 
 from jhu_robust.engines.jobs import CorpusStatistics
-from jhu_robust.engines.model_files import CONFIG, VERSION
+from jhu_robust.engines.model_files import CONFIG, VERSION, Vocabularies
 from jhu_robust.engines.settings import ModelSettings
-from jhu_robust.engines.stock_arguments import TYING
 from jhu_robust.errors import InputError
 
+TYING = {"none": "none", "target": "trg_softmax", "all": "src_trg_softmax"}
 _LARGEST = 1_000_000
 # A model is built before its weights are compared with it.
 _MOST = {
@@ -47,6 +50,37 @@ _PLAIN_STACK = {
     "use_glu": False,
     "use_lhuc": False,
 }
+
+
+def stack_arguments(settings: ModelSettings, layers: int, dropout: float) -> dict[str, Any]:
+    """Gives the arguments of a `TransformerConfig` that both releases share."""
+    return {
+        "model_size": settings.size,
+        "attention_heads": settings.heads,
+        "feed_forward_num_hidden": settings.feed_forward,
+        "act_type": "relu",
+        "num_layers": layers,
+        "dropout_attention": dropout,
+        "dropout_act": dropout,
+        "dropout_prepost": dropout,
+        "positional_embedding_type": "fixed",
+        "preprocess_sequence": "n" if settings.norm == "pre" else "",
+        "postprocess_sequence": "dr" if settings.norm == "pre" else "drn",
+        "max_seq_len_source": settings.max_length + 1,
+        "max_seq_len_target": settings.max_length + 1,
+    }
+
+
+def statistics_arguments(
+    statistics: CorpusStatistics, vocabularies: Vocabularies, positions: int
+) -> dict[str, Any]:
+    """Gives the arguments of a `DataStatistics` with one bucket that both releases share."""
+    return statistics.model_dump() | {
+        "size_vocab_source": len(vocabularies.source),
+        "size_vocab_target": len(vocabularies.target),
+        "buckets": [(positions, positions)],
+        "num_sents_per_bucket": [statistics.num_sents],
+    }
 
 
 class StockConfig(NamedTuple):

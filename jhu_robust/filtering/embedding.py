@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 
 from jhu_robust.engines import Listener
-from jhu_robust.engines.judging import Judged, JudgeJob, Judgements
-from jhu_robust.engines.named_model import NamedModel
+from jhu_robust.engines.jobs import Judged, JudgeJob, Judgements
 from jhu_robust.engines.pretrained import PretrainedEngine, hub
 from jhu_robust.filtering.dual_cross_entropy import DualCrossEntropy
 from jhu_robust.filtering.scorer import PairScore, PairScorer, PairScorerSetup
@@ -96,5 +95,5 @@ def number_factor(source: str, target: str, pair: Pair) -> float:
     return _EXTRA_DIGITS if one != other and all(map(uses_spaces, pair)) else 1.0
 
 
-def encoder_model(settings: EncoderSettings) -> NamedModel:
-    return NamedModel(settings.model, "a model of sentence-transformers", "modules.json", _FILES)
+def encoder_model(settings: EncoderSettings) -> hub.NamedModel:
+    return hub.NamedModel(settings.model, "a model of sentence-transformers", "modules.json", _FILES)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from jhu_robust.engines.named_model import NamedModel
 from jhu_robust.engines.pretrained import PretrainedEngine, hub
 from jhu_robust.errors import InputError
 from jhu_robust.metrics.neural import NeuralMetric
@@ -30,8 +29,8 @@ class BertScore(NeuralMetric):
         return max(scores)
 
     @classmethod
-    def model(cls, settings: ScoringSettings) -> NamedModel:
-        return NamedModel(settings.bertscore_model, "a model of Transformers", hub.CONFIG, hub.SAFE_FILES)
+    def model(cls, settings: ScoringSettings) -> hub.NamedModel:
+        return hub.NamedModel(settings.bertscore_model, "a model of Transformers", hub.CONFIG, hub.SAFE_FILES)
 
     @classmethod
     def layer(cls, settings: ScoringSettings) -> int:

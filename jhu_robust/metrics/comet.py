@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import fmean
 
 from jhu_robust.engines.comet import CometEngine, comet_model, encoder_files
-from jhu_robust.engines.named_model import NamedModel
+from jhu_robust.engines.pretrained.hub import NamedModel
 from jhu_robust.metrics.neural import NeuralMetric
 from jhu_robust.metrics.settings import ScoringSettings
 

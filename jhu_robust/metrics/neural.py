@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import ClassVar
 
 from jhu_robust.engines import Engine, Session
-from jhu_robust.engines.judging import Judged, JudgeJob, Judgement, Judgements
-from jhu_robust.engines.named_model import NamedModel
+from jhu_robust.engines.jobs import Judged, JudgeJob, Judgement, Judgements
+from jhu_robust.engines.pretrained.hub import NamedModel
 from jhu_robust.errors import EngineError
 from jhu_robust.metrics.metric import Metric, MetricSetup
 from jhu_robust.metrics.segment_cache import SegmentCache

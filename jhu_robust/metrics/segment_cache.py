@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 
 from filelock import FileLock
 
-from jhu_robust.engines.judging import Judged, Judgement
+from jhu_robust.engines.jobs import Judged, Judgement
 from jhu_robust.errors import InputError
 from jhu_robust.files import data_home
 from jhu_robust.workflow.fingerprint import digest

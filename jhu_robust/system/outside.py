@@ -8,8 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from jhu_robust.engines import DecodingSettings
-from jhu_robust.engines.pretrained import PretrainedEngine
-from jhu_robust.engines.pretrained.hub import CONFIG, has_only_a_pickle
+from jhu_robust.engines.pretrained import PretrainedEngine, hub
 from jhu_robust.engines.pretrained.jobs import PATIENCE
 from jhu_robust.errors import InputError, suggestion
 from jhu_robust.files import require_unused, written_aside
@@ -23,13 +22,11 @@ from jhu_robust.system.pretrained import Pretrained
 from jhu_robust.system.translator import Runtime, TranslatorSetup
 from jhu_robust.text.hardening.settings import HardenSettings
 
-HUB = "hf:"
-
 
 def is_from_outside(name: Path | str) -> bool:
-    if str(name).startswith((HUB, COMMAND)):
+    if str(name).startswith((hub.PREFIX, COMMAND)):
         return True
-    return Path(name, CONFIG).is_file() and not Description.is_in(Path(name))
+    return Path(name, hub.CONFIG).is_file() and not Description.is_in(Path(name))
 
 
 def describe(
@@ -44,8 +41,8 @@ def describe(
     origin: Any
     if name.startswith(COMMAND):
         kind, origin, title = "command", name.removeprefix(COMMAND), "command"
-    elif name.startswith(HUB):
-        kind, origin, title = "pretrained", name, name.removeprefix(HUB).partition("@")[0].rpartition("/")[2]
+    elif name.startswith(hub.PREFIX):
+        kind, origin, title = "pretrained", name, hub.name_and_revision(name)[0].rpartition("/")[2]
     else:
         kind, origin, title = "pretrained", {"folder": Path(name).absolute()}, Path(name).resolve().name
     translator = TRANSLATORS[kind]
@@ -86,7 +83,7 @@ def store(
             model = Pretrained(TranslatorSetup(Path(name), description, options, [], Runtime()))
             model.ensure_installed(print)
             stored.pop("allow_pickle", None)
-            if options.folder or has_only_a_pickle(model.files):
+            if options.folder or hub.has_only_a_pickle(model.files):
                 if options.name:
                     stored["origin"] = f"{stored.pop('name')}@{stored.pop('revision')}"
                 stored["folder"] = option_file("folder", Path("model"))

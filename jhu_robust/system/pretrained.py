@@ -59,7 +59,7 @@ class Pretrained(Translator):
             if not isinstance(content, str):
                 return content
             name, revision = hub.name_and_revision(content)
-            return {"name": name, "revision": revision or None}
+            return {"name": name, "revision": revision}
 
         @model_validator(mode="after")
         def _has_one_origin(self) -> Self:
@@ -98,9 +98,9 @@ class Pretrained(Translator):
 
     @classmethod
     def tools(cls, options: Any) -> dict[str, str]:
-        name, _, commit = (options.origin or "").partition("@")
+        name, commit = hub.name_and_revision(options.origin or "")
         name, commit = options.name or name, options.revision or commit
-        return cls.library_versions() | ({name: commit} if name else {})
+        return cls.library_versions() | ({name: commit or ""} if name else {})
 
     @staticmethod
     def library_versions() -> dict[str, str]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from jhu_robust.engines import Engine, Listener
+from jhu_robust.engines.pretrained import hub
 from jhu_robust.errors import InputError
 from jhu_robust.files import sha256
 from jhu_robust.languages import Pair
@@ -16,7 +17,7 @@ from jhu_robust.system.hardened import hardened
 from jhu_robust.system.kinds import TRANSLATORS, open_translator
 from jhu_robust.system.line_translation import LineTranslation
 from jhu_robust.system.models import SockeyeModels
-from jhu_robust.system.outside import HUB, describe, is_from_outside
+from jhu_robust.system.outside import describe, is_from_outside
 from jhu_robust.system.translator import Runtime, Translation, Translator, TranslatorSetup
 from jhu_robust.text import TextPipeline
 from jhu_robust.text.hardening.settings import hardening
@@ -146,7 +147,7 @@ class System:
 
     def checksums(self) -> dict[str, str]:
         """Gives the SHA-256 of each of its files, by name. A command or a model on the hub has none."""
-        if str(self.folder).startswith((HUB, COMMAND)):
+        if str(self.folder).startswith((hub.PREFIX, COMMAND)):
             return {}
         return {name: sha256(path) for name, path in files_under(self.folder)}
 

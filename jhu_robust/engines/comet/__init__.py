@@ -9,7 +9,6 @@ import yaml
 from jhu_robust.engines.engine import Engine
 from jhu_robust.engines.environments import OwnEnvironment
 from jhu_robust.engines.jobs import Job
-from jhu_robust.engines.named_model import NamedModel, is_a_path
 from jhu_robust.engines.pretrained import hub
 from jhu_robust.errors import DownloadError, InputError
 from jhu_robust.files import with_home
@@ -23,8 +22,8 @@ ENVIRONMENT = OwnEnvironment(
 )
 
 
-def comet_model(written: str) -> NamedModel:
-    return NamedModel(written, "a COMET model", SETTINGS, (SETTINGS, CHECKPOINT, f"{ENCODER}/[!.]*.*"))
+def comet_model(written: str) -> hub.NamedModel:
+    return hub.NamedModel(written, "a COMET model", SETTINGS, (SETTINGS, CHECKPOINT, f"{ENCODER}/[!.]*.*"))
 
 
 def read_hyperparameters(model: Path) -> dict[str, str]:
@@ -44,7 +43,7 @@ def encoder_files(model: Path) -> Path:
         return model / ENCODER
     if not isinstance(name := read_hyperparameters(model).get("pretrained_model"), str):
         raise InputError(f"COMET cannot load the model in {model}: {SETTINGS} has no `pretrained_model`.")
-    if is_a_path(name):
+    if hub.is_a_path(name):
         return with_home(name).absolute()
     try:
         return hub.matching_files(name, hub.commit_of(name, None), hub.SETTING_FILES)

@@ -11,7 +11,7 @@ from pytorch_lightning.utilities.parsing import AttributeDict
 
 from jhu_robust.engines.child import Parent, serve
 from jhu_robust.engines.comet import CHECKPOINT, read_hyperparameters
-from jhu_robust.engines.judging import Judged, JudgeJob, Judgement, Judgements
+from jhu_robust.engines.jobs import Judged, JudgeJob, Judgement, Judgements
 from jhu_robust.engines.memory import Shrinking, is_out_of_memory
 from jhu_robust.engines.sockeye.device import choose_device
 from jhu_robust.engines.streaming import batches

@@ -7,7 +7,7 @@ from sockeye import constants, data_io, encoder, loss, model, transformer
 from jhu_robust.engines.jobs import CorpusStatistics
 from jhu_robust.engines.model_files import Vocabularies
 from jhu_robust.engines.settings import ModelSettings
-from jhu_robust.engines.stock_arguments import TYING, stack_arguments, statistics_arguments
+from jhu_robust.engines.stock_config import TYING, stack_arguments, statistics_arguments
 
 BUCKET_WIDTH = 10
 """Sockeye's default, in training and in decoding."""

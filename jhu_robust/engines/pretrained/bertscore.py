@@ -9,7 +9,7 @@ import torch
 import transformers
 
 from jhu_robust.engines.child import Parent
-from jhu_robust.engines.judging import JudgeJob, Judgement, Judgements
+from jhu_robust.engines.jobs import JudgeJob, Judgement, Judgements
 from jhu_robust.engines.memory import Shrinking
 from jhu_robust.engines.pretrained.loading import FROM_THE_FOLDER, unloadable
 from jhu_robust.engines.sockeye.device import choose_device

@@ -1,16 +1,19 @@
 """Finds a pretrained model's files, at one fixed revision. It fetches no code, and no pickle unasked."""
 
-import json
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from jhu_robust.errors import DownloadError, InputError
+from jhu_robust.files import read_json, sha256, with_home
+from jhu_robust.workflow.fingerprint import digest
 
 CONFIG = "config.json"
+PREFIX = "hf:"
 
 _SECONDS_WITHOUT_A_BAR = 2
 SETTING_FILES = ["*.json", "*.model", "*.spm", "*.txt", "*.jinja"]
@@ -20,8 +23,8 @@ SAFE_FILES = (*SETTING_FILES, _SAFE_WEIGHTS)
 
 
 def name_and_revision(written: str) -> tuple[str, str | None]:
-    """The parts of `hf:NAME@REVISION`, in which only the name is needed."""
-    name, _, revision = written.removeprefix("hf:").partition("@")
+    """Splits `hf:NAME@REVISION`, in which the prefix and the revision may be left out."""
+    name, _, revision = written.removeprefix(PREFIX).partition("@")
     return name, revision or None
 
 
@@ -139,10 +142,9 @@ def read_config(folder: Path) -> dict[str, Any]:
 
 
 def read_settings(file: Path) -> dict[str, Any]:
-    try:
-        return dict(json.loads(file.read_bytes()))
-    except (ValueError, TypeError) as error:
-        raise InputError(f"{file} is damaged: {error}") from error
+    if not isinstance(settings := read_json(file), dict):
+        raise InputError(f"{file} is damaged: it is not a JSON object.")
+    return settings
 
 
 @contextmanager
@@ -177,3 +179,63 @@ def _named_failures(name: str, revision: str | None) -> Iterator[None]:
 
 def _first_line(error: Exception) -> str:
     return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+
+
+def is_a_path(written: str) -> bool:
+    return written.startswith((".", "/", "~")) or Path(written).is_dir()
+
+
+@dataclass(frozen=True)
+class NamedModel:
+    """A judging model as a user names it: NAME or NAME@REVISION on Hugging Face, or a folder."""
+
+    written: str
+    kind: str
+    """What it must be, such as `a COMET model`."""
+    marker: str
+    """A small file that every such model has."""
+    patterns: Sequence[str]
+    """The files that it is made of."""
+
+    @property
+    def name(self) -> str:
+        return self._folder.resolve().name if self._folder else name_and_revision(self.written)[0]
+
+    @property
+    def version(self) -> str:
+        """Its commit, or the checksum of a folder's files."""
+        if not (folder := self._folder):
+            return self._commit
+        # A user's folder may have its weights only as a pickle.
+        patterns = (*self.patterns, "**/pytorch_model*.bin")
+        files = sorted({file for pattern in patterns for file in folder.glob(pattern)})
+        return digest([_checksum(file.resolve(), file.stat().st_mtime_ns) for file in files])
+
+    @property
+    def signature(self) -> str:
+        return f"{self.name}@{self.version[:8]}"
+
+    def fetched(self) -> Path:
+        """Its folder on this machine. Raises DownloadError."""
+        return self._folder or _snapshot_once(self.name, self._commit, tuple(self.patterns))
+
+    @property
+    def _commit(self) -> str:
+        return folder_with(self.marker, *name_and_revision(self.written)).name
+
+    @property
+    def _folder(self) -> Path | None:
+        if not is_a_path(self.written):
+            return None
+        folder = with_home(self.written).absolute()
+        if not (folder / self.marker).is_file():
+            raise InputError(f"{self.written} is not the folder of {self.kind}: it has no {self.marker}.")
+        return folder
+
+
+_snapshot_once = cache(snapshot)
+
+
+@cache
+def _checksum(file: Path, changed_at: int) -> str:
+    return sha256(file)

@@ -12,7 +12,7 @@ import torch
 
 from jhu_robust.engines.child import Parent
 from jhu_robust.engines.ctranslate2.seven_bits import int8_files
-from jhu_robust.engines.judging import JudgeJob, Judgement, Judgements
+from jhu_robust.engines.jobs import JudgeJob, Judgement, Judgements
 from jhu_robust.engines.memory import Shrinking
 from jhu_robust.engines.pretrained.conversions import conversion_name, kept_conversion
 from jhu_robust.engines.pretrained.loading import FROM_THE_FOLDER, unloadable

@@ -9,8 +9,7 @@ from typing import Any
 import transformers
 
 from jhu_robust.engines.child import Parent, is_given_a_gpu, serve
-from jhu_robust.engines.jobs import AverageJob, InterpolateJob
-from jhu_robust.engines.judging import JudgeJob
+from jhu_robust.engines.jobs import AverageJob, InterpolateJob, JudgeJob
 from jhu_robust.engines.memory import Shrinking
 from jhu_robust.engines.pretrained.bertscore import bertscore
 from jhu_robust.engines.pretrained.blank import blank

@@ -12,7 +12,7 @@ from jhu_robust.engines.mixtures import MIXTURES_FILE
 from jhu_robust.engines.model_files import WEIGHTS, Vocabularies
 from jhu_robust.engines.settings import ModelSettings
 from jhu_robust.engines.sockeye.transparent_attention import add_transparent_attention
-from jhu_robust.engines.stock_arguments import TYING, stack_arguments, statistics_arguments
+from jhu_robust.engines.stock_config import TYING, stack_arguments, statistics_arguments
 from jhu_robust.errors import EngineError, InputError
 
 SockeyeModel = Any
