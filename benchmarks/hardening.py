@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from jhu_robust.corpus import read_pairs
-from jhu_robust.evaluation.card.planted_spans import plant_spans
+from jhu_robust.evaluation.planted_spans import plant_spans
 from jhu_robust.languages import Pair
 from jhu_robust.metrics import ScoringSettings, corpus_bleu
 from jhu_robust.system import System, Translation

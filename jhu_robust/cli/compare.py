@@ -58,7 +58,7 @@ def compare(
     from jhu_robust.corpus import CorpusFormat
     from jhu_robust.evaluation import compare_files
     from jhu_robust.report import render_comparison
-    from jhu_robust.report.comparison.tables import overall_exhibit, verdicts
+    from jhu_robust.report.comparison import overall_exhibit, verdicts
 
     shared.require_outputs(
         [output] if output else [], (".html", ".htm"), [*paths, *(ref or ()), source, domains, noise]
@@ -127,7 +127,7 @@ def compare(
 
 
 def _compare_runs(first: Path, second: Path, output: Path | None, as_json: bool) -> None:
-    from jhu_robust.report.comparison.runs import run_comparison_exhibits
+    from jhu_robust.report.comparison import run_comparison_exhibits
     from jhu_robust.report.pages import render_page
     from jhu_robust.tools import compare_runs
 
@@ -135,7 +135,7 @@ def _compare_runs(first: Path, second: Path, output: Path | None, as_json: bool)
     tables = run_comparison_exhibits(comparison)
     if output:
         write_lines(
-            output, [render_page("comparison/runs.html.jinja", runs=comparison["runs"], tables=tables)]
+            output, [render_page("run-comparison.html.jinja", runs=comparison["runs"], tables=tables)]
         )
     typer.echo(
         json.dumps(comparison, indent=1, ensure_ascii=False)

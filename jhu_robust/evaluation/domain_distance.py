@@ -1,21 +1,31 @@
 """How far test sets lie from the training text (Gupta et al. 2019, Table 2)."""
 
 import shutil
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from pathlib import Path
+from statistics import fmean
 from typing import Literal
 
 from jhu_robust.corpus.stored import SOURCE
-from jhu_robust.errors import InputError
-from jhu_robust.files import stored_lines
+from jhu_robust.errors import EngineError, InputError
+from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.results.studies import DomainDistance, DomainDistances
+from jhu_robust.temporary import temporary_file
 from jhu_robust.text.escaping import escape
 from jhu_robust.workflow import Context, Input, Step
 
 Estimator = Literal["kenlm", "built-in"]
 
 ORDER = 4
+
+_Gram = tuple[str, ...]
+_UNKNOWN = "<unk>"
+# lmplz would claim 80% of the machine. It sorts on disk, so this suffices for any corpus.
+_MEMORY = "1G"
 
 
 def choose_estimator(wanted: Estimator | Literal["auto"]) -> Estimator:
@@ -29,7 +39,7 @@ def domain_distance(
     train: Callable[[], Iterable[str]], tests: Mapping[str, Sequence[str]], estimator: Estimator
 ) -> list[DomainDistance]:
     """For tokenised lines: the percentage of running words that training lacks, and 4-gram perplexity."""
-    from jhu_robust.evaluation import kenlm, kneser_ney  # numpy is too slow to import for planning
+    from jhu_robust.evaluation import kneser_ney  # numpy is too slow to import for planning
 
     def words(line: str) -> list[str]:
         return escape(" ".join(line.split())).split()
@@ -39,7 +49,7 @@ def domain_distance(
     for name, has_words in ("the training text", known), *((name, any(s)) for name, s in sets.items()):
         if not has_words:
             raise InputError(f"There is no word in {name}.")
-    perplexities = (kenlm if estimator == "kenlm" else kneser_ney).perplexities
+    perplexities = _kenlm_perplexities if estimator == "kenlm" else kneser_ney.perplexities
     return [
         {
             "test": name,
@@ -71,3 +81,49 @@ class MeasureDomains(Step):
             self.estimator,
         )
         return {"estimator": self.estimator, "sets": sets}
+
+
+def _kenlm_perplexities(
+    train: Iterable[Sequence[str]], tests: Sequence[Sequence[Sequence[str]]], order: int
+) -> list[float]:
+    """Gives the perplexity per word under a model that KenLM's `lmplz` estimates.
+
+    The end of each sentence and unseen words count too. No other part of KenLM is needed.
+    """
+    wanted = {gram[start:] for test in tests for gram in _grams(test, order) for start in range(len(gram))}
+    wanted |= {(_UNKNOWN,), ("<s>",)}
+    with temporary_file() as text, temporary_file() as arpa:
+        write_lines(text, map(" ".join, train))
+        options = ["-o", str(order), "-S", _MEMORY, "-T", f"{tempfile.gettempdir()}/", "--discount_fallback"]
+        done = subprocess.run(
+            ["lmplz", *options, "--text", text, "--arpa", arpa],
+            capture_output=True,
+            text=True,
+            errors="replace",
+        )
+        if done.returncode:
+            raise EngineError(
+                "\n".join([f"lmplz ended with status {done.returncode}.", *done.stderr.splitlines()[-5:]])
+            )
+        model = {gram: weights for gram, weights in _entries(arpa) if gram in wanted}
+
+    def log_probability(gram: _Gram) -> float:
+        if gram in model or len(gram) == 1:
+            return model.get(gram, model[_UNKNOWN,])[0]
+        return model.get(gram[:-1], (0.0, 0.0))[1] + log_probability(gram[1:])
+
+    return [10 ** -fmean(map(log_probability, _grams(test, order))) for test in tests]
+
+
+def _grams(sentences: Iterable[Sequence[str]], order: int) -> Iterator[_Gram]:
+    for sentence in sentences:
+        words = ("<s>", *sentence, "</s>")
+        yield from (words[max(0, end - order) : end] for end in range(2, len(words) + 1))
+
+
+def _entries(arpa: Path) -> Iterator[tuple[_Gram, tuple[float, float]]]:
+    """Each n-gram with the logarithms of its probability and its back-off weight."""
+    for line in stored_lines(arpa):
+        if "\t" in line:
+            probability, gram, *back_off = line.split("\t")
+            yield tuple(gram.split(" ")), (float(probability), float(back_off[0]) if back_off else 0.0)

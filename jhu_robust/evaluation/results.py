@@ -1,13 +1,12 @@
 """Gathers all that a run found into results.json."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, cast
 
 from jhu_robust.corpus.stored import stored_pairs
 from jhu_robust.evaluation.selection import validation_in
 from jhu_robust.evaluation.test_sets import COPY_SOURCE
-from jhu_robust.evaluation.trade_offs import trade_offs
 from jhu_robust.files import stored_lines, write_json
 from jhu_robust.records import require_shape
 from jhu_robust.results.card import CardComparison
@@ -21,6 +20,7 @@ from jhu_robust.results.scores import (
     Role,
     ScoreRow,
     Speed,
+    TradeOff,
 )
 from jhu_robust.results.training import Search, Training
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
@@ -193,3 +193,24 @@ class CollectResults(Step):
             }
             for line in sorted({len(pairs) * index // _SAMPLES for index in range(_SAMPLES)})
         ]
+
+
+def printed_change(before: float, after: float) -> float:
+    """The difference of two scores as they are printed, so that a reader's subtraction agrees."""
+    return round(round(after, 1) - round(before, 1), 1)
+
+
+def trade_offs(scores: Sequence[ScoreRow], against: Mapping[str, str]) -> list[TradeOff]:
+    """`against` names what each system is an attempt to improve."""
+    bleu = {(score["system"], score["test"]): score["bleu"] for score in scores}
+    roles = {score["test"]: score["role"] for score in scores}
+    found: list[TradeOff] = []
+    for system, other in against.items():
+        changes = {test: printed_change(bleu[other, test], bleu[system, test]) for test in roles}
+        gains = {
+            test: change for test, change in changes.items() if roles[test] == "in-domain" and change > 0
+        }
+        losses = {test: change for test, change in changes.items() if roles[test] == "general" and change < 0}
+        if gains and losses:
+            found.append({"system": system, "against": other, "gains": gains, "losses": losses})
+    return found

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import cast
 
-from jhu_robust.evaluation.test_sets import segmenter
+from jhu_robust.corpus.stored import SOURCE, TARGET
+from jhu_robust.evaluation.test_sets import scoring_needs, segmenter
 from jhu_robust.files import stored_lines, write_json
-from jhu_robust.metrics import ScoringSettings, corpus_bleu
+from jhu_robust.metrics import Evaluation, MetricSetup, ScoringSettings, corpus_bleu
+from jhu_robust.metrics.registry import metric_info, metric_versions
 from jhu_robust.notices import LOGGER
 from jhu_robust.results.scores import Choice, Role, Validation
-from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary, package_versions
+from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Needs, Step, Summary, package_versions
 
 BEST = "best"
 VALIDATION_FILE = "validation.json"
@@ -115,3 +117,37 @@ class ChooseLengthPenalty(Step):
 
 def validation_in(step: Input) -> Validation:
     return cast(Validation, step.summary)
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreCandidates(Step):
+    """One step scores all the systems, so that a metric's model is loaded once."""
+
+    kind = "score-candidates"
+
+    metric: str
+    sets: dict[str, Input]
+    """The validation sets that choose."""
+    translations: dict[str, Input]
+    """For each system, a folder with its translation of each set."""
+    settings: ScoringSettings
+    kytea: Input | None
+
+    @property
+    def needs(self) -> Needs:
+        return scoring_needs([self.metric])
+
+    def tools(self) -> Mapping[str, str]:
+        return metric_versions([self.metric], self.settings)
+
+    def run(self, context: Context) -> Choice:
+        by_set = []
+        for name, corpus in self.sets.items():
+            sources, references = (list(stored_lines(corpus.path / side)) for side in (SOURCE, TARGET))
+            setup = MetricSetup(
+                references, self.settings, (), sources, segmenter(self.kytea), context.cores, context
+            )
+            texts = {system: list(stored_lines(own.path / name)) for system, own in self.translations.items()}
+            by_set.append(Evaluation(texts, setup, [self.metric]).resampled(self.metric))
+        scores = {system: fmean(own[system].score for own in by_set) for system in self.translations}
+        return {"metric": metric_info(self.metric), "sets": list(self.sets), "scores": scores}

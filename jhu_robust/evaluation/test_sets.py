@@ -1,18 +1,23 @@
 """Steps that translate and score held-out text."""
 
+import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
 
 from jhu_robust.corpus.labelled import Labels
+from jhu_robust.corpus.overlap import HeldOutText
+from jhu_robust.corpus.stored import store_pairs, stored_pairs
 from jhu_robust.engines.gpu_faults import ABOUT_THE_MACHINE
+from jhu_robust.errors import InputError
 from jhu_robust.evaluation.scored_files import ScoredText
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.languages import Pair
 from jhu_robust.metrics import Evaluation, MetricSetup, ScoringSettings
 from jhu_robust.metrics.registry import METRICS, STANDARD_METRICS, metric_versions
-from jhu_robust.results.scores import Breakdown
+from jhu_robust.results.scores import Breakdown, Speed
 from jhu_robust.system import System
+from jhu_robust.system.description import EXPORTED
 from jhu_robust.text.kytea import KyTea, model_in
 from jhu_robust.text.tokenizers import tokenizer_imports
 from jhu_robust.workflow import BESIDE_DRIVER, ENGINE_NEEDS, Context, Input, Needs, Step, Summary
@@ -121,3 +126,67 @@ def scoring_needs(metrics: Iterable[str]) -> Needs:
 
 def segmenter(folder: Input | None) -> KyTea | None:
     return KyTea(model_in(folder.path)) if folder else None
+
+
+_MOST_LINES = 300
+
+
+@dataclass(frozen=True, eq=False)
+class TimeTranslation(Step):
+    """Its summary is a time, which differs from run to run. So only the results may depend on it."""
+
+    kind = "time-translation"
+    needs = Needs(cores=1, gpu=True)
+
+    system: Input
+    sources: Input
+    versions: dict[str, str]
+
+    def run(self, context: Context) -> Speed:
+        lines = list(islice(stored_lines(self.sources.path), _MOST_LINES))
+        with System(self.system.path, threads=1, allow_commands=True) as system:
+            system.load()
+            start = time.perf_counter()
+            list(system.translate(lines))
+            seconds = time.perf_counter() - start
+        # The copy for CTranslate2 would count a single model twice, and an ensemble's models once.
+        files = (file for file in self.system.path.rglob("*") if file.parent.name != EXPORTED)
+        size = sum(file.stat().st_size for file in files if file.is_file())
+        return {"lines": len(lines), "lines_a_second": len(lines) / seconds, "megabytes": size / 10**6}
+
+
+VALIDATION = "validation"
+"""The folder of a run that has the sources and references of its validation sets."""
+
+
+@dataclass(frozen=True, eq=False)
+class SeparateValidation(Step):
+    """Its output is the validation set without the segments that a test set has too."""
+
+    kind = "separate"
+    needs = BESIDE_DRIVER
+    disposable = True
+    precedes_training = True
+
+    corpus: Input
+    tests: dict[str, Input]
+
+    def run(self, context: Context) -> Summary:
+        kept = list(stored_pairs(self.corpus.path))
+        total, sharing = len(kept), []
+        for name, test in self.tests.items():
+            held_out = HeldOutText(stored_pairs(test.path))
+            rest = [pair for pair in kept if pair not in held_out]
+            sharing += [name] * (len(rest) < len(kept))
+            kept = rest
+        shared = (
+            f"{total - len(kept)} of its {total} segments are also in the test set {' or '.join(sharing)}"
+        )
+        if len(kept) < total / 2:
+            raise InputError(
+                f"{shared}. A system that is chosen on its test set scores too well. "
+                "Give the recipe a validation set of other text."
+            )
+        if sharing:
+            context.warn(f"{shared}, and are left out of validation.")
+        return {"pairs": store_pairs(context.output, kept)}

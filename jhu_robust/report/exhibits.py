@@ -43,8 +43,7 @@ class Exhibit:
     def svg(self) -> str:
         if not self.figure:
             return ""
-        from jhu_robust.report.fonts import add_fallback_fonts, missing_glyphs_ignored
-        from jhu_robust.report.svg import as_svg
+        from jhu_robust.report.drawing import add_fallback_fonts, as_svg, missing_glyphs_ignored
 
         add_fallback_fonts(self.figure)
         with missing_glyphs_ignored():
@@ -55,7 +54,7 @@ class Exhibit:
         if self.figure:
             import matplotlib
 
-            from jhu_robust.report.fonts import missing_glyphs_ignored
+            from jhu_robust.report.drawing import missing_glyphs_ignored
 
             write_lines(folder / f"{self.name}.svg", [self.svg])
             # LaTeX cannot include SVG. Without a date, the same results give the same bytes.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from jhu_robust.evaluation.trade_offs import printed_change
+from jhu_robust.evaluation.results import printed_change
 from jhu_robust.report.exhibits import Exhibit, Record
 from jhu_robust.report.tables import score_table
 from jhu_robust.results.run import Results

@@ -28,9 +28,11 @@ class WriteReport(Step):
         return ["jhu_robust.report.html"]
 
     def run(self, context: Context) -> Summary:
-        from jhu_robust.report.fonts import font_warnings
-        from jhu_robust.report.html import render_report  # matplotlib is too slow to import for planning
-        from jhu_robust.report.sections import run_exhibits
+        from jhu_robust.report.drawing import font_warnings
+        from jhu_robust.report.html import (
+            render_report,  # matplotlib is too slow to import for planning
+            run_exhibits,
+        )
 
         results = read_results(self.results.path)
         exhibits = run_exhibits(results)

@@ -7,8 +7,8 @@ from itertools import islice
 from statistics import fmean
 
 from jhu_robust.metrics import MetricSetup
-from jhu_robust.metrics.evaluation import checked_statistics
 from jhu_robust.metrics.registry import METRICS
+from jhu_robust.metrics.scoring import checked_statistics
 from jhu_robust.system.translator import Translation
 
 _POOLS_AT_ONCE = 50

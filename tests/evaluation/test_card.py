@@ -1,8 +1,7 @@
 import pytest
 
-from jhu_robust.evaluation.card.comparison import compare_cards
-from jhu_robust.evaluation.card.faults import count_faults
-from jhu_robust.evaluation.card.planted_spans import found_in_order, plant_spans, without
+from jhu_robust.evaluation.card import compare_cards, count_faults
+from jhu_robust.evaluation.planted_spans import found_in_order, plant_spans, without
 
 SOURCE, REFERENCE = "Le chat dort dans le jardin.", "The cat sleeps in the garden."
 

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jhu_robust.evaluation.differences import marked, words_gained
+from jhu_robust.evaluation.comparing import marked, words_gained
 
 TEXT = st.text("ab '猫が😂\u200d\n.", max_size=12)
 

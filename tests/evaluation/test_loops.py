@@ -1,6 +1,6 @@
 import pytest
 
-from jhu_robust.evaluation.card.faults import count_faults
+from jhu_robust.evaluation.card import count_faults
 
 
 @pytest.mark.parametrize(

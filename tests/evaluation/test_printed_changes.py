@@ -1,6 +1,6 @@
 import pytest
 
-from jhu_robust.evaluation.trade_offs import printed_change
+from jhu_robust.evaluation.results import printed_change
 from jhu_robust.report.card import card_tables
 
 

@@ -4,9 +4,8 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jhu_robust.report.drawing import grouped_bars, legend_below, panels
+from jhu_robust.report.drawing import font_warnings, grouped_bars, legend_below, panels
 from jhu_robust.report.exhibits import Exhibit, text_exhibit
-from jhu_robust.report.fonts import font_warnings
 from tests.latex import require_compiling
 
 TEXT = st.lists(st.sampled_from([*'\\{}%&$#^_~[]*=+-@,"\r\n\t é猫', r"\input{x}", r"\\"])).map("".join)

@@ -5,7 +5,7 @@ import pytest
 
 from jhu_robust.engines import ModelSettings
 from jhu_robust.errors import JhuRobustError
-from jhu_robust.evaluation.trade_offs import trade_offs
+from jhu_robust.evaluation.results import trade_offs
 from jhu_robust.recipe import Run, load_recipe
 from jhu_robust.recipe.plan import estimates
 

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from jhu_robust.evaluation.card.steps import CompareCards, MeasureCard
+from jhu_robust.evaluation.card import CompareCards, MeasureCard
 from jhu_robust.evaluation.selection import BEST
 from jhu_robust.metrics import ScoringSettings
 from jhu_robust.recipe.plan.held_out import HeldOutPlans

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from jhu_robust.corpus.labelled import LABELS_FILE, ReadLabelled
 from jhu_robust.corpus.steps import CleanCorpus, PolluteCorpus, ReadCorpus, ReverseCorpus, corpus_step
 from jhu_robust.corpus.stored import TARGET
-from jhu_robust.evaluation.validation_sets import SeparateValidation
+from jhu_robust.evaluation.test_sets import SeparateValidation
 from jhu_robust.filtering import EncoderSettings, PassSettings
 from jhu_robust.filtering.steps import SelectPairs, scores_of
 from jhu_robust.recipe.graph.graph import Graph

@@ -6,11 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from jhu_robust.corpus.stored import SOURCE, TARGET
-from jhu_robust.evaluation.choosing_by_metric import ScoreCandidates
-from jhu_robust.evaluation.selection import VALIDATION_FILE, Validate
-from jhu_robust.evaluation.speed import TimeTranslation
-from jhu_robust.evaluation.test_sets import COPY_SOURCE, TESTS, ScoreTest, Translate
-from jhu_robust.evaluation.validation_sets import VALIDATION
+from jhu_robust.evaluation.selection import VALIDATION_FILE, ScoreCandidates, Validate
+from jhu_robust.evaluation.test_sets import (
+    COPY_SOURCE,
+    TESTS,
+    VALIDATION,
+    ScoreTest,
+    TimeTranslation,
+    Translate,
+)
 from jhu_robust.metrics import ScoringSettings
 from jhu_robust.metrics.registry import METRICS
 from jhu_robust.recipe.graph.system import SystemNode

@@ -1,13 +1,32 @@
-"""The tables of a comparison of two systems."""
+"""The comparison page. Its script draws the segments a page at a time, so thousands open at once."""
 
+import json
 from collections.abc import Iterator, Sequence
 
 from jhu_robust.metrics.groups import FEWEST_TO_TEST, TOO_FEW_TO_TEST
 from jhu_robust.report.breakdowns import Row, score_records
 from jhu_robust.report.exhibits import Exhibit, Record
+from jhu_robust.report.pages import render_page
 from jhu_robust.report.tables import ShownMetric
-from jhu_robust.results.comparison import Comparison
-from jhu_robust.results.scores import SIGNIFICANT
+from jhu_robust.results.comparison import Comparison, RunComparison
+from jhu_robust.results.scores import SIGNIFICANT, MetricScore
+
+
+def render_comparison(comparison: Comparison) -> str:
+    """The comparison as one HTML page, which fetches nothing."""
+    first = next(iter(comparison["scores"].values()))
+    return render_page(
+        "comparison.html.jinja",
+        comparison=comparison,
+        verdicts=verdicts(comparison),
+        overall=overall_exhibit(comparison),
+        groups=list(group_exhibits(comparison)),
+        words=list(word_exhibits(comparison)),
+        signatures={
+            each["label"]: MetricScore.in_row(first, each["name"]).signature for each in comparison["metrics"]
+        },
+        for_script={key: value for key, value in comparison.items() if key != "scores"},
+    )
 
 
 def overall_exhibit(comparison: Comparison) -> Exhibit:
@@ -101,3 +120,52 @@ def _metrics(comparison: Comparison) -> list[ShownMetric]:
 
 def _records(comparison: Comparison, kind: str) -> list[Record]:
     return [each for each in score_records(comparison["scores"], _metrics(comparison)) if each["by"] == kind]
+
+
+_LONGEST_VALUE = 60
+
+
+def run_comparison_exhibits(comparison: RunComparison) -> list[Exhibit]:
+    """The settings that differ, and then the scores that moved."""
+    first, second = comparison["runs"]
+    legend = f"A is {first}, and B is {second}."
+    rows = [[each["key"], *map(_shown, each["values"])] for each in comparison["settings"]]
+    settings = Exhibit(
+        "settings",
+        f"The settings that differ. {legend}" if rows else "The runs have the same settings.",
+        [dict(zip(("setting", "a", "b"), row, strict=True)) for row in rows],
+        [["setting", "A", "B"], *([key, *map(_shortened, values)] for key, *values in rows)],
+    )
+    table = [["system", "test set", "metric", "A", "B", "B − A", "p"]]
+    records: list[Record] = []
+    for each in comparison["scores"]:
+        metric, (before, after), p = ShownMetric.of(each["metric"]), each["values"], each["p"]
+        system = " / ".join(dict.fromkeys(each["systems"]))
+        cells = [metric.rounded(before), metric.rounded(after), metric.change(before, after)]
+        table.append(
+            [system, each["test"], metric.label, *cells, each["doubt"] or ("–" if p is None else f"{p:.3f}")]
+        )
+        figures = {"metric": metric.name, "a": before, "b": after, "p": p, "doubt": each["doubt"]}
+        records.append({"system": system, "test": each["test"], **figures})
+    caption = f"The scores that changed, with a paired bootstrap test. {legend}"
+    if not records:
+        caption = "No score changed." if comparison["unchanged"] else "The runs have no test set in common."
+    if unchanged := comparison["unchanged"]:
+        caption += f" Scores that are the same in both runs: {unchanged}."
+    for run, names in zip(comparison["runs"], comparison["only_in"], strict=True):
+        caption += f" Only {run} has {', '.join(names)}." if names else ""
+    return [settings, Exhibit("moved-scores", caption, records, table)]
+
+
+def _shown(value: object) -> str:
+    return (
+        "(none)"
+        if value is None
+        else value
+        if isinstance(value, str)
+        else json.dumps(value, ensure_ascii=False)
+    )
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_VALUE else f"{text[: _LONGEST_VALUE - 1]}…"
