@@ -1,23 +1,56 @@
 """Warnings and notes from code that has no listener, such as a reader. They travel through `logging`."""
 
 import logging
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Self
+
+from jhu_robust.wording import count_of
 
 LOGGER = logging.getLogger("jhu_robust")
+
+
+class Counted(str):
+    """A message that begins with a count, and may come for every batch. `Once` says only the total."""
+
+    parts: tuple[int, str, str]
+
+    def __new__(cls, count: int, noun: str, rest: str) -> Self:
+        message = super().__new__(cls, f"{count_of(count, noun)} {rest}")
+        message.parts = count, noun, rest
+        return message
+
+
+class Once:
+    """Passes each message on only once. Those that are `Counted` are added up until `say_totals`."""
+
+    def __init__(self, say: Callable[[str], None] | None) -> None:
+        self._say = say
+        self._said: set[str] = set()
+        self._totals = Counter[tuple[str, str]]()
+
+    def say(self, message: str) -> None:
+        if isinstance(message, Counted):
+            count, noun, rest = message.parts
+            self._totals[noun, rest] += count
+        elif self._say and message not in self._said:
+            self._said.add(message)
+            self._say(message)
+
+    def say_totals(self) -> None:
+        for (noun, rest), count in self._totals.items():
+            self.say(str(Counted(count, noun, rest)))
 
 
 class _Forwarder(logging.Handler):
     def __init__(self, warn: Callable[[str], None] | None, note: Callable[[str], None] | None) -> None:
         super().__init__()
-        self._warn, self._note = warn, note
-        self._said: set[str] = set()
+        self.warnings, self.notes = Once(warn), Once(note)
 
     def emit(self, record: logging.LogRecord) -> None:
-        say, message = self._warn if record.levelno >= logging.WARNING else self._note, record.getMessage()
-        if say and message not in self._said:
-            self._said.add(message)
-            say(message)
+        messages = self.warnings if record.levelno >= logging.WARNING else self.notes
+        messages.say(record.msg if isinstance(record.msg, Counted) else record.getMessage())
 
 
 @contextmanager
@@ -30,6 +63,7 @@ def forwarded_notices(
     LOGGER.setLevel(logging.INFO)
     try:
         yield
+        forwarder.warnings.say_totals()
     finally:
         LOGGER.removeHandler(forwarder)
         LOGGER.setLevel(level)

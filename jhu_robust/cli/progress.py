@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import typer
 from rich.console import Console, Group
@@ -14,6 +14,7 @@ from rich.text import Text
 
 from jhu_robust.cli.wording import describe_progress, duration, left_running
 from jhu_robust.engines.gpu_faults import ABOUT_THE_MACHINE
+from jhu_robust.notices import Once
 from jhu_robust.wording import count_of
 from jhu_robust.workflow import Progress, RunStatus, StepStatus
 from jhu_robust.workflow.context import ProgressMeter
@@ -39,7 +40,8 @@ class Display:
         self._shown_jobs: dict[str, str | None] = {}
         """The running steps that have had a start line, each with the Slurm job that the line named."""
         self._logged_at: dict[str, float] = {}
-        self._warned: set[str] = set()
+        self.warnings = Once(lambda message: self.say(f"warning: {message}"))
+        self._noted: set[str] = set()
         self._meter = ProgressMeter()
         self._count = ""
         self._began = self._last_line_at = time.monotonic()
@@ -51,9 +53,7 @@ class Display:
             typer.echo(line, err=True)
 
     def warn(self, message: str) -> None:
-        if message not in self._warned:
-            self._warned.add(message)
-            self.say(f"warning: {message}")
+        self.warnings.say(message)
 
     def report(self, done: int, total: int | None, unit: str, note: str) -> None:
         if progress := self._meter.measure(done, total, unit, note):
@@ -65,8 +65,8 @@ class Display:
         self._count_steps(status)
         for note in (note for step in status.having("waiting", "running") for note in step.notes):
             # The causes in its brackets grow fewer as the steps before a training end.
-            if (event := note.partition(" (")[0]) not in self._warned:
-                self._warned.add(event)
+            if (event := note.partition(" (")[0]) not in self._noted:
+                self._noted.add(event)
                 self.say(note)
         for step in changed:
             self._log_change(step)
@@ -166,8 +166,9 @@ def _bar(name: str, progress: Progress | None) -> Table:
 
 @contextmanager
 def display(task: str = "translate", has_bars: bool = True, verbose: bool = False) -> Iterator[Display]:
-    if not (has_bars and sys.stderr.isatty()) or (console := Console(stderr=True)).is_dumb_terminal:
-        yield Display(None, task, verbose)
-        return
-    with Live(console=console, auto_refresh=False, transient=True, redirect_stdout=False) as live:
-        yield Display(live, task, verbose)
+    live = None
+    if has_bars and sys.stderr.isatty() and not (console := Console(stderr=True)).is_dumb_terminal:
+        live = Live(console=console, auto_refresh=False, transient=True, redirect_stdout=False)
+    with live or nullcontext():
+        yield (shown := Display(live, task, verbose))
+        shown.warnings.say_totals()

@@ -17,6 +17,7 @@ from jhu_robust.engines.jobs import JOB_TYPES, TokenFiles
 from jhu_robust.engines.memory import is_out_of_memory
 from jhu_robust.engines.session import JOB_VARIABLE
 from jhu_robust.errors import EngineError, JhuRobustError, OutOfMemoryError
+from jhu_robust.notices import Counted
 from jhu_robust.processes.fork_server import wait_for_fork
 from jhu_robust.workflow.context import is_cluster_job
 from jhu_robust.workflow.gpus import REQUIRED_VARIABLE
@@ -47,7 +48,7 @@ class Parent:
         self.send(progress=[done, total, unit, note])
 
     def warn(self, message: str) -> None:
-        self.send(warning=message)
+        self.send(warning=message.parts if isinstance(message, Counted) else message)
 
     def falls_back_to_cpu(self, library: str, remedy: Callable[[], str]) -> None:
         """If the job was given a GPU, it warns once, or raises EngineError where a GPU is required."""

@@ -18,7 +18,7 @@ from typing import Any, Protocol, Self
 from pydantic import BaseModel
 
 from jhu_robust import errors
-from jhu_robust.notices import LOGGER
+from jhu_robust.notices import LOGGER, Counted
 from jhu_robust.processes.fork_client import ForkedProcess
 from jhu_robust.processes.starting import Program
 
@@ -147,7 +147,9 @@ class _Child:
             if "progress" in message and listener:
                 listener.report(*message["progress"])
             elif "warning" in message:
-                (listener.warn if listener else LOGGER.warning)(message["warning"])
+                warning = message["warning"]
+                warn = listener.warn if listener else LOGGER.warning
+                warn(warning if isinstance(warning, str) else Counted(*warning))
             elif respond and (response := respond(message)) is not None:
                 self.send(response)
         raise self.death(f"during '{action}'")

@@ -11,7 +11,7 @@ from jhu_robust.engines.child import Parent
 from jhu_robust.engines.jobs import Hypothesis, ScoreJob, TokenFiles, TranslateJob
 from jhu_robust.errors import InputError
 from jhu_robust.files import stored_lines, write_lines
-from jhu_robust.wording import count_of
+from jhu_robust.notices import Counted
 
 PAD, UNKNOWN, BEGIN, END = RESERVED = ("<pad>", "<unk>", "<s>", "</s>")
 
@@ -43,10 +43,8 @@ def output_limit(source_tokens: int, ratio: float) -> int:
 
 def warn_of_cut_outputs(count: int, parent: Parent) -> None:
     if count:
-        parent.warn(
-            f"{count_of(count, 'translation')} reached the length limit, and may lack an end. "
-            "Most often the model was repeating itself."
-        )
+        fault = "reached the length limit, and may lack an end. Most often the model was repeating itself."
+        parent.warn(Counted(count, "translation", fault))
 
 
 def batches(items: Sequence[_Item], length: Callable[[_Item], int], tokens: int) -> Iterator[Sequence[_Item]]:
