@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from jhu_robust.corpus.demo.japanese_words import segmented_sentences
+from jhu_robust.corpus.demo.generation import segmented_sentences
 from jhu_robust.files import data_home
 from jhu_robust.processes.fork_client import FOLDER_VARIABLE, fork_servers, servers_folder
 from jhu_robust.text.kytea import KyTea

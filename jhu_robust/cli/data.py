@@ -3,12 +3,17 @@
 import sys
 from functools import partial
 from pathlib import Path
-from typing import Annotated, cast
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
 from jhu_robust.cli.options import ColumnsOption, DataOption, FormatOption, PairOption, parse_columns
 from jhu_robust.cli.output import print_lines
+from jhu_robust.cli.wording import aligned, size
+from jhu_robust.languages import Pair
+
+if TYPE_CHECKING:
+    from jhu_robust.corpus.catalogue.entries import Catalogue, Listing
 
 app = typer.Typer(help="List, fetch and look at corpora.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -24,11 +29,12 @@ def list_corpora(
     data: DataOption = None,
 ) -> None:
     """List the catalogue's corpora, and say which are on this machine."""
-    from jhu_robust.cli.catalogue import details, overview
+    from jhu_robust.corpus.catalogue import load_catalogue
     from jhu_robust.files import data_folder
 
-    folder = data_folder(data)
-    typer.echo("\n\n".join(details(name, folder) for name in names) if names else overview(folder))
+    catalogue, folder = load_catalogue(), data_folder(data)
+    details = [_details(catalogue.listings(name), folder) for name in names or ()]
+    typer.echo("\n\n".join(details) or _overview(catalogue, folder))
 
 
 @app.command()
@@ -46,7 +52,6 @@ def fetch(
     from jhu_robust.cli.progress import display
     from jhu_robust.corpus.catalogue import fetching, load_catalogue
     from jhu_robust.files import data_folder
-    from jhu_robust.languages import Pair
 
     known, folder, listings = load_catalogue(), data_folder(data), []
     for name in names:
@@ -77,7 +82,6 @@ def cat(
     """
     from jhu_robust.corpus import CorpusFormat, read_pairs
     from jhu_robust.corpus.language_check import with_language_warnings
-    from jhu_robust.languages import Pair
     from jhu_robust.notices import forwarded_notices
 
     pairs = read_pairs(
@@ -96,7 +100,6 @@ def lines(
     columns: ColumnsOption = None,
 ) -> None:
     """Print the lines to translate for a submission. `submit` takes their translations, line for line."""
-    from jhu_robust.languages import Pair
     from jhu_robust.submission import source_segments
 
     print_lines(source_segments(source, Pair.parse(pair), columns=parse_columns(columns)))
@@ -114,7 +117,6 @@ def demo(
     pair: PairOption,
 ) -> None:
     """Write generated text to practise on: fr, de or ja to or from en."""
-    from jhu_robust.languages import Pair
     from jhu_robust.recipe.starter import write_practice_files
 
     print_lines(map(str, write_practice_files(Pair.parse(pair), folder)))
@@ -122,3 +124,41 @@ def demo(
 
 def _cell(text: str) -> str:
     return text.replace("\t", " ").replace("\r", " ")
+
+
+def _overview(catalogue: "Catalogue", data: Path | None) -> str:
+    rows = [["name", "pairs", "download", "state", "licence"]]
+    for name, entry in catalogue.corpora.items():
+        archive = catalogue.archives[entry.archive]
+        weight = size(archive.megabytes) if archive.megabytes else "?"
+        rows.append(
+            [name, " ".join(entry.pairs), weight, _state(catalogue.listings(name), data), archive.licence]
+        )
+    return aligned(rows)
+
+
+def _details(listings: list["Listing"], data: Path | None) -> str:
+    archive = listings[0].archive
+    members = dict.fromkeys(member for listing in listings for member in listing.members)
+    rows = [
+        ["name", listings[0].name],
+        ["state", _state(listings, data)],
+        ["address", archive.url or "none"],
+        ["checksum", archive.checksum or "none is published"],
+        *(["member", member] for member in members),
+        ["licence", archive.licence],
+        ["citation", archive.citation],
+        ["note", archive.note],
+    ]
+    return aligned([row for row in rows if row[1]])
+
+
+def _state(listings: list["Listing"], data: Path | None) -> str:
+    from jhu_robust.corpus.catalogue.fetching import downloaded_archive, own_archive, unpacked_members
+
+    archive = listings[0].archive
+    if own_archive(archive, data) or any(unpacked_members(listing, data) for listing in listings):
+        return "in --data"
+    if downloaded_archive(archive).is_file():
+        return "downloaded"
+    return "not fetched" if archive.url else "supply by hand"

@@ -54,7 +54,7 @@ def segment(model: Annotated[Path | None, typer.Option(metavar="PATH", help=MODE
 
 def open_model(path: Path | None, remedy: str) -> "KyTea":
     from jhu_robust.text.kytea import KyTea, model_in
-    from jhu_robust.text.kytea.default_model import NoDefaultModelError, default_model
+    from jhu_robust.text.kytea.segmenter import NoDefaultModelError, default_model
 
     if path:
         kytea = KyTea(model_in(path) if path.is_dir() else path)

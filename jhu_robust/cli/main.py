@@ -9,7 +9,6 @@ import typer
 from jhu_robust import __version__
 from jhu_robust.cli import (
     card,
-    check,
     compare,
     data,
     doctor,
@@ -46,7 +45,7 @@ app.command()(export.export)
 app.command()(score.score)
 app.command()(compare.compare)
 app.command()(submit.submit)
-app.command()(check.check)
+app.command()(submit.check)
 app.command()(filter.filter)
 app.command()(noise.noise)
 app.command()(card.card)

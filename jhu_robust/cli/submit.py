@@ -1,11 +1,10 @@
-"""`jhu-robust submit`: packaging translations for a shared task."""
+"""`jhu-robust submit` and `check`: packaging translations for a shared task, and checking the result."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
-from jhu_robust.cli.check import print_summary
 from jhu_robust.cli.options import (
     AllowCommandsOption,
     AllowOption,
@@ -26,6 +25,7 @@ from jhu_robust.notices import without_notes
 from jhu_robust.wording import count_of
 
 if TYPE_CHECKING:
+    from jhu_robust.submission import Summary
     from jhu_robust.submission.source import Source
     from jhu_robust.system import System
 
@@ -121,7 +121,7 @@ def submit(
         languages, manifest = _submit_pair(files, runs, source, output, languages, system, chosen, allowed)
         with without_notes():
             summary = check_submission(output, source, languages, columns=chosen, allow=allowed)
-    print_summary(output, summary)
+    _print_summary(output, summary)
     typer.echo(f"manifest: {manifest}")
 
 
@@ -178,23 +178,23 @@ def _submit_entry(
     """`pair` is that of any file that is not JSONL."""
     from jhu_robust.corpus.corpus_file import CorpusFile
     from jhu_robust.corpus.documents.splitting import WholeTexts
-    from jhu_robust.submission import entry
+    from jhu_robust.submission import writing
     from jhu_robust.submission.manifest import overruled_before, to_pass_on
     from jhu_robust.submission.records import WmtTestSet
     from jhu_robust.submission.source import Source
 
     test_set = WmtTestSet.read(source)
     name = name or runs[0].system.name
-    entry.require_entry_name(test_set, name, output)
+    writing.require_entry_name(test_set, name, output)
     parts = []
     for file in files:
         if CorpusFile(file).format == "jsonl":
-            parts.append(entry.part_from_file(file, test_set, pair))
+            parts.append(writing.part_from_file(file, test_set, pair))
             allow = [*allow, *overruled_before(file) - {"incomplete", "empty"}]
         elif pair:
             own = Source.read(source, pair)
             parts.append(
-                entry.part_from_lines(
+                writing.part_from_lines(
                     str(file), _read_translations(file, own, name), own, {"file": file.name}
                 )
             )
@@ -202,14 +202,14 @@ def _submit_entry(
             raise InputError(f"{file} does not say which records it translates. Give its --pair.")
     sources = [Source.read(source, system.pair) for _, system, _ in runs]
     claims = [
-        entry.part_from_lines(run.place, WholeTexts([""] * len(own.segments)), own, {})
+        writing.part_from_lines(run.place, WholeTexts([""] * len(own.segments)), own, {})
         for run, own in zip(runs, sources, strict=True)
     ]
     # An overlap is refused before anything is translated.
-    entry.owners_of_records(parts + claims, test_set)
+    writing.owners_of_records(parts + claims, test_set)
     for (place, system, provenance), own in zip(runs, sources, strict=True):
-        parts.append(entry.part_from_lines(place, _translate(system, own), own, to_pass_on(provenance)))
-    return entry.write_entry(parts, test_set, name, output, allow, fill)
+        parts.append(writing.part_from_lines(place, _translate(system, own), own, to_pass_on(provenance)))
+    return writing.write_entry(parts, test_set, name, output, allow, fill)
 
 
 def _open(name: str, pair: Pair | None, options: dict[str, Any]) -> _Opened:
@@ -270,3 +270,36 @@ def _read_translations(hypothesis: Path, source: "Source", system: str) -> list[
             lines.pop()
         return lines
     return WholeTexts(aligned_to(source.segments, segments, str(source.path), str(hypothesis), whole=True))
+
+
+def check(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A submission: text, SGML, XML or JSONL.")],
+    source: SourceOption,
+    pair: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SRC-TGT",
+            help="The language pair, such as fr-en. "
+            "Without it, the file must cover every pair of a WMT JSONL source.",
+        ),
+    ] = None,
+    columns: ColumnsOption = None,
+    allow: AllowOption = None,
+) -> None:
+    """Check a submission's counts, ids, languages, paragraphs, markup and text against its source."""
+    from jhu_robust.submission import check_submission
+
+    summary = check_submission(file, source, pair, columns=parse_columns(columns), allow=parse_allow(allow))
+    _print_summary(file, summary)
+
+
+def _print_summary(file: Path, summary: "Summary") -> None:
+    for warning in summary.warnings:
+        typer.echo(f"warning: {file}: {warning}", err=True)
+    author = f" by {summary.system}" if summary.system else ""
+    lack = (
+        f"; it lacks {count_of(summary.missing_records, 'record')} of the source"
+        if summary.missing_records
+        else ""
+    )
+    typer.echo(f"{file}: OK, {count_of(summary.segments, 'translation')}{author}{lack}")

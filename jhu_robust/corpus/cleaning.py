@@ -1,12 +1,17 @@
 """Dropping training pairs that would harm a model or flatter its scores."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
 
+import regex
 from pydantic import Field
 
-from jhu_robust.corpus.hashing import stable_hash
-from jhu_robust.corpus.overlap import HeldOutText
+from jhu_robust.corpus.sampling import stable_hash
+from jhu_robust.corpus.stored import SIDES, stored_pairs
+from jhu_robust.files import stored_lines
 from jhu_robust.languages import Pair, uses_spaces
 from jhu_robust.limits import LARGEST_COUNT, LARGEST_NUMBER
 from jhu_robust.settings import Settings
@@ -20,6 +25,11 @@ _CHARACTERS_PER_WORD = {
 _LONGEST_WORD = 25
 # Added to both lengths, so that "Thanks" may be "Je vous remercie beaucoup".
 _RATIO_SMOOTHING = 2
+
+# Unicode counts the apostrophe ʼ as a letter.
+_NOT_OF_A_WORD = regex.compile(r"[^\p{L}\p{N}\p{M}]+|ʼ")
+
+_LINES_EXAMINED = 10_000
 
 
 class CleaningSettings(Settings):
@@ -90,3 +100,43 @@ def _words(text: str, spaced: bool) -> float:
             count += (len(text) - len(rest) + runs) / characters_per_word
             text = rest
     return count + max(len(text.split()), len(text.strip()) // _LONGEST_WORD)
+
+
+class HeldOutText:
+    """A pair is in held-out text if either of its sides is, ignoring case, spaces and punctuation."""
+
+    def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
+        self._sides: tuple[set[int], set[int]] = set(), set()
+        for pair in pairs:
+            for hashes, text in zip(self._sides, pair, strict=True):
+                if text.strip():
+                    hashes.add(stable_hash(_folded(text)))
+
+    def __contains__(self, pair: tuple[str, str]) -> bool:
+        return any(
+            hashes and stable_hash(_folded(text)) in hashes
+            for hashes, text in zip(self._sides, pair, strict=True)
+        )
+
+
+def _folded(text: str) -> str:
+    """A line without words, such as an emoji, is known by its signs."""
+    words = _NOT_OF_A_WORD.sub("", text) or "".join(text.split())
+    # Case folding can undo a normal form, hence the second pass.
+    return unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", words).casefold())
+
+
+def is_decomposed(lines: Iterable[str]) -> bool:
+    """Whether an editor saved each accent as a character of its own.
+
+    A corpus with both spellings was published so, and is left as it is.
+    """
+    text = "\n".join(islice(lines, _LINES_EXAMINED))
+    return unicodedata.is_normalized("NFD", text) and not unicodedata.is_normalized("NFC", text)
+
+
+def composed_pairs(corpus: Path) -> Iterator[tuple[str, str]]:
+    if not any(is_decomposed(stored_lines(corpus / side)) for side in SIDES):
+        return stored_pairs(corpus)
+    compose = unicodedata.normalize
+    return ((compose("NFC", source), compose("NFC", target)) for source, target in stored_pairs(corpus))

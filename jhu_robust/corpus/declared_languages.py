@@ -1,11 +1,15 @@
-"""The languages that a file declares, by code or by name, set against those that were asked for."""
+"""The languages that a file declares, in its content or its name, set against those that were asked for."""
 
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import pairwise
+from pathlib import Path
 from typing import NamedTuple
 
-from jhu_robust.languages import standard_language
+from jhu_robust.corpus.corpus_file import CorpusFile
+from jhu_robust.errors import InputError
+from jhu_robust.languages import Pair, standard_language
 
 WIDESPREAD = frozenset(
     re.findall(
@@ -21,6 +25,8 @@ _REGION = re.compile(r"[a-z]{2}|[0-9]{3}")
 _NO_LANGUAGE = ("any", "und", "mul")
 _NORWEGIAN = ("nb", "nn")
 _CACHED = 4096
+
+_SUBTAG = r"(?:[A-Z]{2}|[A-Z][a-z]{3})"
 
 
 class Variety(NamedTuple):
@@ -146,3 +152,91 @@ def _likely_script(language: str, region: str) -> str:
     from langcodes import Language
 
     return (Language.make(language=language, territory=region.upper()).maximize().script or "").lower()
+
+
+class Varieties:
+    """Follows the varieties in which one side of one file is read."""
+
+    def __init__(self, file: CorpusFile, wanted: str) -> None:
+        self._file, self._wanted = file, wanted
+        self._seen: dict[Variety, str] = {}
+        self._chosen: dict[tuple[str, ...], list[str]] = {}
+
+    def choose(self, declared: Iterable[str], line: int | None) -> list[str]:
+        """Of the languages that one record offers, those to read: one variety, or none."""
+        offered = tuple(declared)
+        if offered not in self._chosen:
+            best = closest(offered, self._wanted)
+            if len(rivals := {variety_of(each): each for each in best}) > 1:
+                raise self._file.error(line, self._choice("has", list(rivals.values())))
+            self._chosen[offered] = best
+            for each in best:
+                self.admit(each, line)
+        return self._chosen[offered]
+
+    def admit(self, declared: str, line: int | None) -> None:
+        """Raises InputError at a second script, and warns at any other second variety."""
+        variety = variety_of(declared) if declared else None
+        if variety is None or variety in self._seen:
+            return
+        for earlier, spelling in self._seen.items():
+            if len({earlier.likely_script, variety.likely_script} - {""}) > 1:
+                raise self._file.error(line, self._choice("mixes the scripts of", [spelling, declared]))
+            if len({(each.likely_script, each.region, each.others) for each in (earlier, variety)}) > 1:
+                self._file.warn(
+                    f"it has both {spelling} and {declared}, and both are read as {self._wanted}. "
+                    "For one variety alone, keep only its records."
+                )
+        self._seen[variety] = declared
+
+    def _choice(self, verb: str, spellings: list[str]) -> str:
+        codes = [variety.code for variety in map(variety_of, spellings) if variety]
+        return (
+            f"it {verb} {' and '.join(spellings)}. "
+            f"Say which is meant: in the pair, write {' or '.join(codes)} for {self._wanted}."
+        )
+
+
+def side_in_name(path: Path, pair: Pair) -> str | None:
+    """The language of `pair` that ends a name such as `train.de-en.en.gz`, or None."""
+    for part in reversed(path.name.split(".")):
+        if re.fullmatch(rf"[A-Za-z]+(?:[-_]{_SUBTAG}){{0,2}}", part) and (variety := _variety(part)):
+            languages = closest(pair, variety.code)
+            if len(languages) == 1:
+                return languages[0]
+    return None
+
+
+def reversed_in_name(path: Path, pair: Pair) -> bool:
+    """Whether a name such as `test.en-fr.tsv` puts `pair.target` first."""
+    wanted = (_language(pair.source), _language(pair.target))
+    if wanted[0] == wanted[1]:
+        return str(pair.reversed()) in path.name and str(pair) not in path.name
+    name = re.sub(rf"(?<=[a-z])_{_SUBTAG}(?![A-Za-z])", "", path.name)
+    words = [word for word in re.split(r"[\W\d_]+", name.lower()) if word not in ("", "to")]
+    named = set(pairwise(map(_language, words)))
+    named |= {(word[:2], word[2:]) for word in words if len(word) == 4}
+    if wanted in named and wanted[::-1] in named:
+        raise InputError(
+            f"{path} has both {pair} and {pair.reversed()} in its name. "
+            "Give the source and target columns, such as --columns 1,2."
+        )
+    if wanted in named or wanted[::-1] in named:
+        return wanted not in named
+    for first, second in re.findall(r"(?<![^._])([a-z]{2})-([a-z]{2})(?=\.)", name):
+        if first in WIDESPREAD and second in WIDESPREAD:
+            raise InputError(
+                f"{path} is named as {first}-{second}, not {pair}. Correct the pair, "
+                "or give the source and target columns, such as --columns 1,2."
+            )
+    return False
+
+
+def _variety(word: str) -> Variety | None:
+    # With names in every language, a word such as `final` could be one.
+    return coded_variety(word) or named_variety(word, "en")
+
+
+def _language(word: str) -> str:
+    variety = _variety(word)
+    return variety.language if variety else word

@@ -7,8 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 from jhu_robust.corpus.corpus_file import TABLE_FORMATS, CorpusFile
-from jhu_robust.corpus.formats.delimited import delimited_rows
-from jhu_robust.corpus.formats.spreadsheet import sheet_rows
+from jhu_robust.corpus.formats.rows import delimited_rows, sheet_rows
 from jhu_robust.corpus.segment import Segment
 from jhu_robust.wording import count_of
 

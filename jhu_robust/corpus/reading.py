@@ -6,13 +6,11 @@ from pathlib import Path
 
 from jhu_robust.corpus.alignment import side_by_side
 from jhu_robust.corpus.corpus_file import RECORD_FORMATS, TABLE_FORMATS, CorpusFile, CorpusFormat
-from jhu_robust.corpus.declared_languages import may_be, same_language
-from jhu_robust.corpus.file_names import side_in_name
-from jhu_robust.corpus.formats import records, sgml, table, tmx, train_tags, wmt_xml
+from jhu_robust.corpus.declared_languages import Varieties, may_be, same_language, side_in_name
+from jhu_robust.corpus.formats import records, sgml, table, tmx, wmt_xml
 from jhu_robust.corpus.formats.cells import holds_ids
 from jhu_robust.corpus.language_check import is_in_language
 from jhu_robust.corpus.segment import Role, Segment, Side
-from jhu_robust.corpus.varieties import Varieties
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 
@@ -101,7 +99,7 @@ def all_segments(file: CorpusFile, pair: Pair, columns: tuple[int, int] | None =
     if file.format in SGML_FORMATS:
         return sgml.segments(file)
     if file.format == "train-tags":
-        return train_tags.segments(file)
+        return sgml.train_tags_segments(file)
     if file.format == "wmt-xml":
         return wmt_xml.segments(file, pair)
     if file.format in RECORD_FORMATS:

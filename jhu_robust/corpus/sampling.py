@@ -1,10 +1,10 @@
 """Parts of a corpus: by line, or seeded samples that do not depend on its order."""
 
+import hashlib
 import heapq
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from jhu_robust.corpus.hashing import stable_hash
 from jhu_robust.corpus.settings import LineSettings, SampleSettings
 
 
@@ -33,3 +33,9 @@ def sample(
 
 def chosen_lines(pairs: Iterable[tuple[str, str]], settings: LineSettings) -> Iterable[tuple[str, str]]:
     return (pair for line, pair in enumerate(islice(pairs, settings.first), 1) if settings.keeps(line))
+
+
+def stable_hash(*lines: str) -> int:
+    """Gives 64 bits for a text or a pair. Python's `hash()` changes between runs, and so would a sample."""
+    text = "\n".join(lines).encode(errors="surrogatepass")
+    return int.from_bytes(hashlib.blake2b(text, digest_size=8).digest())

@@ -1,20 +1,18 @@
 """Steps that bring a corpus into the cache, and clean it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import chain
 from pathlib import Path
 
-from jhu_robust.corpus.accents import composed_pairs
 from jhu_robust.corpus.catalogue import load_catalogue
-from jhu_robust.corpus.catalogue.steps import member_files
-from jhu_robust.corpus.cleaning import Cleaner, CleaningSettings
+from jhu_robust.corpus.catalogue.fetching import member_files
+from jhu_robust.corpus.cleaning import Cleaner, CleaningSettings, composed_pairs
 from jhu_robust.corpus.corpus_file import CorpusFormat
 from jhu_robust.corpus.demo import generate
-from jhu_robust.corpus.escapes import is_escaped, unescaped_line
-from jhu_robust.corpus.inspection import refuse_moses_output, require_right_sides
-from jhu_robust.corpus.language_check import EvenSample, warn_about_language
+from jhu_robust.corpus.escapes import is_escaped, is_moses_output, unescaped_line
+from jhu_robust.corpus.language_check import EvenSample, corpus_findings, warn_about_language
 from jhu_robust.corpus.language_id import SLOW_IMPORTS
 from jhu_robust.corpus.pollution import pollute
 from jhu_robust.corpus.reading import read_pairs, read_segments
@@ -243,3 +241,25 @@ def _reported(
     for count, pair in enumerate(pairs, 1):
         context.report(count, total, "pairs")
         yield pair
+
+
+def require_right_sides(sample: Sequence[tuple[str, str]], pair: Pair, name: str) -> None:
+    """Raises InputError for sides that are clearly swapped or no text, and warns where that is doubtful."""
+    for message, is_certain in corpus_findings(sample, pair):
+        if is_certain:
+            raise InputError(
+                f"{name}: {message}. Correct `source` and `target`, or give `columns`. "
+                "If the corpus is right as it is, set `check_languages: false` for it, or give `filter` "
+                "--no-check-languages."
+            )
+        LOGGER.warning("%s: %s.", name, message)
+
+
+def refuse_moses_output(sample: Sequence[tuple[str, str]], name: str) -> None:
+    for side, lines in zip(("source", "target"), zip(*sample, strict=True), strict=True):
+        if is_moses_output(lines):
+            raise InputError(
+                f"{name}: its {side} was cut into tokens and escaped by Moses, as in `it &apos;s well @-@ "
+                "known .`, and a system would learn to write so. Give the raw text, or set "
+                "`detokenize: true` for this corpus in the recipe."
+            )

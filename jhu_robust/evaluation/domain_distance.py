@@ -15,7 +15,7 @@ from jhu_robust.errors import EngineError, InputError
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.results.studies import DomainDistance, DomainDistances
 from jhu_robust.temporary import temporary_file
-from jhu_robust.text.escaping import escape
+from jhu_robust.text.subwords import escape
 from jhu_robust.workflow import Context, Input, Step
 
 Estimator = Literal["kenlm", "built-in"]

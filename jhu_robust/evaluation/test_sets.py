@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
 
+from jhu_robust.corpus.cleaning import HeldOutText
 from jhu_robust.corpus.labelled import Labels
-from jhu_robust.corpus.overlap import HeldOutText
 from jhu_robust.corpus.stored import store_pairs, stored_pairs
 from jhu_robust.engines.gpu_faults import ABOUT_THE_MACHINE
 from jhu_robust.errors import InputError

@@ -8,7 +8,7 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from jhu_robust.corpus.hashing import stable_hash
+from jhu_robust.corpus.sampling import stable_hash
 from jhu_robust.filtering.first_passes import Rejection
 from jhu_robust.filtering.scorer import PairScore
 

@@ -14,11 +14,10 @@ from jhu_robust.errors import InputError, SubmissionError
 from jhu_robust.languages import Pair
 from jhu_robust.submission.formats import SubmissionFormat, format_of_suffix
 from jhu_robust.submission.manifest import manifest_problems, overruled_before
-from jhu_robust.submission.markers import leftover_markers
 from jhu_robust.submission.plausibility import implausibilities, rows_by_pair, rows_of_pair
 from jhu_robust.submission.problems import Problem, refuse_if_any, require_known
 from jhu_robust.submission.records import Record, WmtTestSet, listing, read_records, syntax_problems
-from jhu_robust.submission.shapes import shape_problems
+from jhu_robust.submission.shapes import leftover_markers, shape_problems
 from jhu_robust.submission.source import Source, refuse_pipe
 from jhu_robust.submission.structure import read_strictly
 from jhu_robust.submission.warnings import record_warnings, translation_warnings

@@ -1,4 +1,4 @@
-"""The text of a submission in each format."""
+"""The text of a submission in each format, and the organisers' schema of WMT XML."""
 
 import re
 from collections import Counter
@@ -15,12 +15,16 @@ from jhu_robust.corpus.formats.safe_xml import Element, whole_tree
 from jhu_robust.corpus.segment import Segment
 from jhu_robust.submission.records import json_line
 from jhu_robust.submission.source import Source
-from jhu_robust.submission.xml_rules import give_valid_languages
 
 SubmissionFormat = Literal["txt", "sgm", "xml", "jsonl"]
 
 _LINE_BREAK = re.compile(r"\r\n|[\r\n]")
 _NOT_IN_XML = re.compile("\r\n|[\x00-\x08\x0a-\x1f\ufffe\uffff]")
+
+_XSD_LANGUAGE = re.compile(r"[A-Za-z]{1,8}(?:-[A-Za-z0-9]{1,8})*")
+_LANGUAGE_ATTRIBUTES = {"doc": "origlang", "src": "lang", "ref": "lang", "hyp": "lang"}
+_CHILDREN = {"src": "p", "ref": "p", "hyp": "p", "p": "seg", "seg": None}
+_ORDER_IN_A_DOCUMENT = ("src", "ref", "hyp", "supplemental")
 
 
 def format_of_suffix(path: Path) -> SubmissionFormat | None:
@@ -130,3 +134,31 @@ def _source_dataset(source: Source) -> Element:
         lines += [_tag("doc", id=attributes["id"], origlang=attributes["origlang"])]
         lines += [_tag("src", lang=source.pair.source), *_paragraphs(paragraphs), "</src>", "</doc>"]
     return etree.fromstring("\n".join([*lines, "</dataset>"]))
+
+
+def give_valid_languages(dataset: Element, source_language: str) -> None:
+    """`pt_BR` becomes `pt-BR`, and a document without an original language gets the source's."""
+    for element in dataset.iter(*_LANGUAGE_ATTRIBUTES):
+        name = _LANGUAGE_ATTRIBUTES[element.tag]
+        code = element.get(name, "").replace("_", "-")
+        element.set(name, code if _XSD_LANGUAGE.fullmatch(code) else source_language.replace("_", "-"))
+
+
+def schema_problems(dataset: Element) -> Iterator[str]:
+    for element in dataset.iter("doc", *_CHILDREN):
+        if element.getparent().tag != "supplemental" and (problem := _problem(element)):
+            yield f"line {element.sourceline}: <{element.tag}> {problem}"
+
+
+def _problem(element: Element) -> str | None:
+    name, children = _LANGUAGE_ATTRIBUTES.get(element.tag), [child.tag for child in element]
+    if name and not _XSD_LANGUAGE.fullmatch(code := element.get(name, "")):
+        return f'has {name}="{code}", where a code such as de or pt-BR is expected'
+    if element.tag == "seg" and not re.fullmatch(r"0*[1-9][0-9]*", element.get("id", "")):
+        return "needs a positive whole number as its id"
+    if element.tag == "doc":
+        in_order = [tag for kind in _ORDER_IN_A_DOCUMENT for tag in children if tag == kind]
+        return None if children == in_order else "must hold <src>, any <ref> and <hyp>, in that order"
+    if strangers := [tag for tag in children if tag != _CHILDREN[element.tag]]:
+        return f"must not hold <{strangers[0]}>"
+    return "needs at least one <p>" if _CHILDREN[element.tag] == "p" and not children else None

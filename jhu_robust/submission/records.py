@@ -9,13 +9,11 @@ from typing import Any, NamedTuple
 from jhu_robust.corpus.corpus_file import CorpusFile
 from jhu_robust.corpus.declared_languages import same_language
 from jhu_robust.corpus.documents.tags import is_html
-from jhu_robust.corpus.formats.jsonl import json_records
-from jhu_robust.corpus.formats.wmt_records import names_its_source
+from jhu_robust.corpus.formats.records import json_records, names_its_source
 from jhu_robust.corpus.lines import open_bytes, read_lines
 from jhu_robust.errors import InputError
-from jhu_robust.submission.markers import leftover_markers
 from jhu_robust.submission.problems import Problem
-from jhu_robust.submission.shapes import shape_problems
+from jhu_robust.submission.shapes import leftover_markers, shape_problems
 
 _SOURCE_KEYS = ("src_text", "source_doc")
 _STRING_KEYS = ("dataset_id", "collection_id", "src_lang", "tgt_lang", "src_text", "hypothesis")

@@ -1,4 +1,4 @@
-"""Whether a translated document has the shape of its source."""
+"""Whether one translation has the shape of its source, and is free of the traces of text processing."""
 
 import json
 import re
@@ -6,16 +6,28 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from jhu_robust.corpus.documents.line import unescaped
 from jhu_robust.corpus.documents.paragraphs import paragraphs_of
 from jhu_robust.corpus.documents.shape import is_json
 from jhu_robust.corpus.documents.tags import find_tags, is_html, partners, tag_counts, unpaired_tags
-from jhu_robust.submission.problems import Problem
+from jhu_robust.submission.problems import Problem, Refusal
 from jhu_robust.wording import count_of
 
 _FENCE = re.compile(r"^```(?:json)?|```$", re.I)
 _TRAILING_COMMA = re.compile(r",(?=\s*[}\]])")
 _ADDRESS = re.compile(r"""\b(?:href|src)\s*=\s*["']?([^"'\s>]*)""", re.I)
 _INVALID = object()
+
+_ENTITY = "(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9A-Fa-f]+);"
+_MARKERS = {
+    re.compile("@@"): "a BPE marker",
+    re.compile("▁"): "a SentencePiece marker",
+    re.compile("<0x[0-9A-Fa-f]{2}>"): "an undecoded byte piece",
+    re.compile("<unk>|</?s>|<pad>"): "a reserved token",
+    re.compile("@-@"): "a Moses hyphen marker",
+}
+# In HTML an entity is right, and only a doubled one is not.
+_ESCAPES = {False: re.compile(f"&{_ENTITY}"), True: re.compile(f"&amp;{_ENTITY}")}
 
 
 def shape_problems(translation: str, source: str, is_wmt26: bool = False) -> Iterator[Problem]:
@@ -97,3 +109,17 @@ def _kept_parts(document: str) -> Counter[str]:
     return Counter(
         [*addresses, *(document[first.end : last.start] for first, last in pairs if first.holds_code)]
     )
+
+
+def leftover_markers(translation: str, source: str, is_html: bool = False) -> Iterator[Problem]:
+    """Each marker in `translation`, except those that the writer of `source` typed too."""
+    rules: list[tuple[re.Pattern[str], str, Refusal]] = [(*each, "markers") for each in _MARKERS.items()]
+    rules.append((_ESCAPES[is_html], "escaping that was doubled or not undone", "entities"))
+    for pattern, description, refusal in rules:
+        # In HTML a reserved token may have been escaped.
+        ours, theirs = (
+            unescaped(text) if is_html and refusal == "markers" else text for text in (translation, source)
+        )
+        for marker in dict.fromkeys(pattern.findall(ours)):
+            if marker not in theirs:
+                yield Problem(f"'{marker}' is {description}", refusal)

@@ -12,11 +12,10 @@ from jhu_robust.corpus.formats import records, sgml, wmt_xml
 from jhu_robust.corpus.formats.safe_xml import whole_tree
 from jhu_robust.corpus.lines import read_lines
 from jhu_robust.corpus.segment import Segment
-from jhu_robust.submission.formats import SubmissionFormat, for_xml
+from jhu_robust.submission.formats import SubmissionFormat, for_xml, schema_problems
 from jhu_robust.submission.problems import Problem
 from jhu_robust.submission.records import read_records, syntax_problems
 from jhu_robust.submission.source import Source
-from jhu_robust.submission.xml_rules import schema_problems
 
 _SGML_SEGMENT_LINE = re.compile(r"<seg [^<>]*>(.*)</seg>\s*")
 _UNESCAPED = re.compile(r"<|&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9A-Fa-f]+);)")

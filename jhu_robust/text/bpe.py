@@ -11,9 +11,8 @@ from pathlib import Path
 from subword_nmt.apply_bpe import BPE
 
 from jhu_robust.errors import InputError
-from jhu_robust.text.escaping import escape, unescape
 from jhu_robust.text.settings import SamplingSettings, TextSettings
-from jhu_robust.text.subwords import Corpus, Subwords
+from jhu_robust.text.subwords import Corpus, Subwords, escape, unescape
 
 _CONTINUES = "@@"
 _CACHED_WORDS = 500_000

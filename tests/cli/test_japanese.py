@@ -4,7 +4,7 @@ import pytest
 from sacrebleu import corpus_bleu, corpus_chrf
 
 from jhu_robust.corpus.demo import generate
-from jhu_robust.corpus.demo.japanese_words import segmented_sentences
+from jhu_robust.corpus.demo.generation import segmented_sentences
 from jhu_robust.files import write_lines
 from jhu_robust.languages import Pair
 

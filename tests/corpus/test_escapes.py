@@ -3,10 +3,9 @@ from pathlib import Path
 import pytest
 
 from jhu_robust.corpus.escapes import is_escaped, is_moses_output, unescaped_line
-from jhu_robust.corpus.inspection import refuse_moses_output
 from jhu_robust.corpus.labelled import ReadLabelled
 from jhu_robust.corpus.settings import CorpusSettings
-from jhu_robust.corpus.steps import corpus_step
+from jhu_robust.corpus.steps import corpus_step, refuse_moses_output
 from jhu_robust.corpus.stored import TARGET
 from jhu_robust.errors import InputError
 from jhu_robust.files import write_lines

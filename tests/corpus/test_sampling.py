@@ -1,8 +1,7 @@
 import hashlib
 
 from jhu_robust.corpus.demo import generate
-from jhu_robust.corpus.hashing import stable_hash
-from jhu_robust.corpus.sampling import sample
+from jhu_robust.corpus.sampling import sample, stable_hash
 from jhu_robust.corpus.settings import SampleSettings
 from jhu_robust.corpus.steps import GenerateCorpus
 from jhu_robust.languages import Pair

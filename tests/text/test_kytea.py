@@ -13,13 +13,13 @@ from hypothesis import strategies as st
 
 from jhu_robust.corpus import read_lines
 from jhu_robust.corpus.demo import generate
-from jhu_robust.corpus.demo.japanese_words import segmented_sentences
+from jhu_robust.corpus.demo.generation import segmented_sentences
 from jhu_robust.errors import InputError
 from jhu_robust.files import sha256, write_lines
 from jhu_robust.languages import Pair
 from jhu_robust.text import TextPipeline, TextSettings
 from jhu_robust.text.japanese import Japanese
-from jhu_robust.text.kytea import KyTea, KyTeaSettings, default_model, model_in
+from jhu_robust.text.kytea import KyTea, KyTeaSettings, model_in, segmenter
 from jhu_robust.text.kytea.steps import kytea_step
 from jhu_robust.text.kytea.training import train_model, word_f1
 from jhu_robust.workflow import Workflow
@@ -28,7 +28,7 @@ from jhu_robust.workflow import Workflow
 @pytest.fixture
 def nothing_installed(tmp_path, monkeypatch):
     monkeypatch.setenv("JHU_ROBUST_HOME", str(tmp_path / "home"))
-    monkeypatch.setattr(default_model, "_PREFIXES", ())
+    monkeypatch.setattr(segmenter, "_PREFIXES", ())
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def mirror(kytea, tmp_path, monkeypatch, nothing_installed):
     packed = gzip.compress(kytea.model.read_bytes())
     (tmp_path / "model.bin.gz").write_bytes(packed)
     blob = hashlib.sha1(b"blob %d\0%s" % (len(packed), packed)).hexdigest()
-    monkeypatch.setattr(default_model, "_GIT_BLOB", blob)
+    monkeypatch.setattr(segmenter, "_GIT_BLOB", blob)
     with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         monkeypatch.setenv("JHU_ROBUST_KYTEA_URL", f"http://127.0.0.1:{server.server_port}/model.bin.gz")
@@ -148,16 +148,16 @@ def test_a_damaged_model_is_named(kytea, tmp_path, monkeypatch):
 
 def test_the_default_model_is_downloaded_once(kytea, mirror):
     said = []
-    assert default_model.default_model(said.append).name == kytea.name.replace("demo", "default")
+    assert segmenter.default_model(said.append).name == kytea.name.replace("demo", "default")
     mirror.unlink()
-    assert default_model.default_model(said.append).segment("私の猫") == "私 の 猫"
+    assert segmenter.default_model(said.append).segment("私の猫") == "私 の 猫"
     assert len(said) == 1
 
 
 def test_another_file_is_not_taken_for_the_default_model(mirror, tmp_path):
     mirror.write_bytes(b"<html>Sign in</html>")
-    with pytest.raises(default_model.NoDefaultModelError, match="did not give the expected file"):
-        default_model.default_model(print)
+    with pytest.raises(segmenter.NoDefaultModelError, match="did not give the expected file"):
+        segmenter.default_model(print)
     assert not (tmp_path / "home").exists()
 
 

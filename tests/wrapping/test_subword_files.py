@@ -7,9 +7,9 @@ from jhu_robust.corpus.demo import generate
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 from jhu_robust.text import SamplingSettings
-from jhu_robust.text.characters import Characters
 from jhu_robust.text.conventions import Conventions, WithConventions
 from jhu_robust.text.importing import SubwordFile, import_pipeline, refuse_larger_subwords
+from jhu_robust.text.subwords import Characters
 
 CODES = "#version: 0.2\nc h\na t</w>\n"
 

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from filelock import FileLock
@@ -11,6 +12,7 @@ from jhu_robust.corpus.catalogue.entries import Archive, Listing, load_catalogue
 from jhu_robust.corpus.catalogue.unpacking import check_whole, unpack
 from jhu_robust.errors import DownloadError, InputError
 from jhu_robust.files import data_home, stored_lines, write_lines
+from jhu_robust.workflow import BESIDE_DRIVER, Context, File, Input, Step, Summary
 
 Report = Callable[[int, int | None, str, str], None]
 """Takes how much is done, of how much, in what unit, and a note."""
@@ -167,3 +169,27 @@ def _is_known_by_its_name(member: str, archive: Archive) -> bool:
     corpora = (corpus for corpus, entry in catalogue.corpora.items() if entry.archive == archive.name)
     others = {other for corpus in corpora for each in catalogue.listings(corpus) for other in each.members}
     return not any(other != member and PurePosixPath(other).name == name for other in others)
+
+
+def member_files(listing: Listing, data: Path | None) -> dict[str, Input]:
+    """Later steps go by content, so where a file came from never makes one run again."""
+    if found := unpacked_members(listing, data):
+        return {member: File(path) for member, path in found.items()}
+    own = own_archive(listing.archive, data)
+    step = Fetch(f"fetch {listing.name}", listing.archive, listing.members, File(own) if own else None)
+    return {member: step / member for member in listing.members}
+
+
+@dataclass(frozen=True, eq=False)
+class Fetch(Step):
+    kind = "fetch"
+    needs = BESIDE_DRIVER
+
+    archive: Archive
+    members: tuple[str, ...]
+    own: Input | None = None
+
+    def run(self, context: Context) -> Summary:
+        own = self.own.path if self.own else None
+        fetch_members(self.archive, self.members, own, context.output, context.report)
+        return {}

@@ -1,8 +1,17 @@
 """English sentences."""
 
-from jhu_robust.corpus.demo.meaning import Clause, Entity, Name, Place, Pronoun, Sentence, Thing, person
+from jhu_robust.corpus.demo.meaning import (
+    Clause,
+    Entity,
+    Name,
+    Place,
+    Pronoun,
+    Realiser,
+    Sentence,
+    Thing,
+    person,
+)
 from jhu_robust.corpus.demo.nouns import MASS
-from jhu_robust.corpus.demo.realiser import Realiser
 from jhu_robust.corpus.demo.verbs import VERBS
 
 _OBJECT_PRONOUNS = {"I": "me", "you": "you", "he": "him", "she": "her", "we": "us", "they": "them"}

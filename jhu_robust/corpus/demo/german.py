@@ -1,14 +1,66 @@
 """German sentences."""
 
+from functools import cache
 from typing import NamedTuple
 
-from jhu_robust.corpus.demo import german_verbs
-from jhu_robust.corpus.demo.german_verbs import conjugate
-from jhu_robust.corpus.demo.meaning import Clause, Entity, Name, Place, Pronoun, Sentence, Thing, person
+from jhu_robust.corpus.demo.meaning import (
+    Clause,
+    Entity,
+    Name,
+    Place,
+    Pronoun,
+    Realiser,
+    Sentence,
+    Thing,
+    person,
+)
 from jhu_robust.corpus.demo.nouns import MASS
 from jhu_robust.corpus.demo.phrases import NAMES, REPORTS, TIMES
-from jhu_robust.corpus.demo.realiser import Realiser
+from jhu_robust.corpus.demo.table import rows
 from jhu_robust.corpus.demo.verbs import VERBS
+
+TAKE_SEIN = ("gehen", "kommen", "an+kommen", "laufen", "schwimmen", "um+ziehen")
+TAKE_DATIVE = ("helfen", "danken")
+PREPOSITIONS = {"warten": "auf"}
+# "Sich etwas ansehen" is how one watches a film.
+REFLEXIVE = ("an+sehen",)
+PRETERITE_OF_SEIN = ("war", "warst", "war", "waren", "wart", "waren")
+
+# A plus sign follows a separable prefix.
+# Infinitive | past participle | present singular, unless it is regular
+_IRREGULAR = """
+sein | gewesen | bin bist ist
+haben | gehabt | habe hast hat
+werden | geworden | werde wirst wird
+können | gekonnt | kann kannst kann
+müssen | gemusst | muss musst muss
+wollen | gewollt | will willst will
+mögen | gemocht | mag magst mag
+essen | gegessen | esse isst isst
+lesen | gelesen | lese liest liest
+sehen | gesehen | sehe siehst sieht
+helfen | geholfen | helfe hilfst hilft
+schlafen | geschlafen | schlafe schläfst schläft
+treffen | getroffen | treffe triffst trifft
+waschen | gewaschen | wasche wäschst wäscht
+laden | geladen | lade lädst lädt
+laufen | gelaufen | laufe läufst läuft
+tragen | getragen | trage trägst trägt
+stehlen | gestohlen | stehle stiehlst stiehlt
+gehen | gegangen |
+trinken | getrunken |
+schreiben | geschrieben |
+finden | gefunden |
+kommen | gekommen |
+verlieren | verloren |
+rufen | gerufen |
+leihen | geliehen |
+schließen | geschlossen |
+singen | gesungen |
+ziehen | gezogen |
+schwimmen | geschwommen |
+"""
+_IRREGULAR_FORMS = {infinitive: forms for infinitive, *forms in rows(_IRREGULAR)}
 
 _NOMINATIVE, _ACCUSATIVE, _DATIVE = range(3)
 _PRONOUNS = {
@@ -38,6 +90,27 @@ _MODALS = {"can": "können", "must": "müssen", "want": "wollen"}
 _RELATIONS = {"beside": "neben", "behind": "hinter"}
 _CONJUNCTIONS = {"because": "weil", "if": "wenn", "when": "als"}
 _QUESTIONS = {"whether": "", "why": "warum", "when": "wann", "where": "wo"}
+
+
+class Conjugation(NamedTuple):
+    prefix: str
+    infinitive: str
+    participle: str
+    present: list[str]
+
+
+@cache
+def conjugate(entry: str) -> Conjugation:
+    prefix, _, infinitive = entry.rpartition("+")
+    stem = infinitive.removesuffix("en")
+    linked = stem + "e" if stem.endswith(("t", "d", "ffn", "chn")) else stem
+    second = linked + ("t" if linked.endswith(("s", "ß", "z")) else "st")
+    # Only a verb that is stressed on its first syllable takes ge-.
+    ge = "" if infinitive.startswith(("be", "ver", "über")) or infinitive.endswith("ieren") else "ge"
+    participle, irregular = _IRREGULAR_FORMS.get(infinitive, (f"{ge}{linked}t", ""))
+    singular = irregular.split() or [stem + "e", second, linked + "t"]
+    plural = ["sind", "seid", "sind"] if infinitive == "sein" else [infinitive, linked + "t", infinitive]
+    return Conjugation(prefix, prefix + infinitive, prefix + participle, singular + plural)
 
 
 class _Fields(NamedTuple):
@@ -90,8 +163,8 @@ class German(Realiser):
         if clause.tense != "past":
             return _Fields(subject, forms.present[row], middle, forms.prefix, "")
         if entry == "sein":
-            return _Fields(subject, german_verbs.PRETERITE_OF_SEIN[row], middle, "", "")
-        auxiliary = "sein" if entry in german_verbs.TAKE_SEIN else "haben"
+            return _Fields(subject, PRETERITE_OF_SEIN[row], middle, "", "")
+        auxiliary = "sein" if entry in TAKE_SEIN else "haben"
         return _Fields(subject, conjugate(auxiliary).present[row], middle, "", forms.participle)
 
     def _middle_field(self, clause: Clause, row: int, timed: bool) -> list[str]:
@@ -99,16 +172,16 @@ class German(Realiser):
         entry, target, negated = VERBS[clause.verb].de, clause.object, clause.negated
         early = late = ""
         if target:
-            case = _DATIVE if entry in german_verbs.TAKE_DATIVE else _ACCUSATIVE
-            if entry in german_verbs.PREPOSITIONS:
-                late = f"{german_verbs.PREPOSITIONS[entry]} {self._entity(target, case)}"
+            case = _DATIVE if entry in TAKE_DATIVE else _ACCUSATIVE
+            if entry in PREPOSITIONS:
+                late = f"{PREPOSITIONS[entry]} {self._entity(target, case)}"
             elif isinstance(target, Thing) and target.indefinite:
                 late = self._entity(target, case, negated)
                 negated = negated and target.determiner != "a"
             else:
                 early = self._entity(target, case)
         return [
-            _DATIVE_REFLEXIVES[row] if entry in german_verbs.REFLEXIVE else "",
+            _DATIVE_REFLEXIVES[row] if entry in REFLEXIVE else "",
             self._entity(clause.recipient, _DATIVE) if clause.recipient else "",
             early,
             TIMES[clause.time].de if timed and clause.time else "",

@@ -9,9 +9,8 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from jhu_robust.corpus.corpus_file import CorpusFile
-from jhu_robust.corpus.declared_languages import may_be, same_language, variety_of
+from jhu_robust.corpus.declared_languages import Varieties, may_be, same_language, variety_of
 from jhu_robust.corpus.formats.layout import Layout
-from jhu_robust.corpus.varieties import Varieties
 from jhu_robust.languages import Pair, standard_language
 from jhu_robust.temporary import naming_a_full_folder
 

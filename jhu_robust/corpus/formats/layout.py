@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from jhu_robust.corpus.corpus_file import CorpusFile
-from jhu_robust.corpus.declared_languages import closest, variety_of
-from jhu_robust.corpus.file_names import reversed_in_name
+from jhu_robust.corpus.declared_languages import Varieties, closest, reversed_in_name, variety_of
 from jhu_robust.corpus.formats.cells import (
     Column,
     filled,
@@ -25,7 +24,6 @@ from jhu_robust.corpus.formats.titles import (
     read_title,
     side_of_codes,
 )
-from jhu_robust.corpus.varieties import Varieties
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 

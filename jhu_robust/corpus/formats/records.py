@@ -1,13 +1,13 @@
 """Records with named fields, from JSON Lines or Parquet: WMT's since 2025, and those of data sets."""
 
 import json
+import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from jhu_robust.corpus.corpus_file import CorpusFile
 from jhu_robust.corpus.formats.directions import Entry, in_direction
-from jhu_robust.corpus.formats.jsonl import json_records
 from jhu_robust.corpus.formats.layout import (
     Fields,
     Layout,
@@ -16,8 +16,7 @@ from jhu_robust.corpus.formats.layout import (
     titled_layout,
     turned_by_name,
 )
-from jhu_robust.corpus.formats.parquet import parquet_records
-from jhu_robust.corpus.formats.wmt_records import domain_of, with_languages
+from jhu_robust.corpus.language_id import CLEAR_MARGIN, label_of, likeliest_rival
 from jhu_robust.corpus.segment import Document, Role, Segment, on_one_line
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
@@ -28,6 +27,15 @@ _COPIED_KEYS = ("dataset_id", "doc_id", "tgt_lang")
 _LISTS_OF_REFERENCES = ("refs", "references")
 _SAMPLE_RECORDS = 200
 _LAYOUTS_KEPT = 1000
+
+_ROWS_AT_ONCE = 4096
+
+_CODE = r"[a-z]{2,3}(?:_[A-Z][A-Za-z]{1,3})*"
+_IN_DOC_ID = re.compile(rf"^({_CODE})-({_CODE})_#_|_###_({_CODE})_###_({_CODE})_###_")
+_DOMAIN_IN_DOC_ID = re.compile(r"[^#]+_(?:#|###)_([^#]+)_(?:#|###)_")
+# Taking a document for another pair's leaves it untranslated, so this needs more than a line's evidence.
+_MARGIN = 5 * CLEAR_MARGIN
+_CHARACTERS_READ = 2000
 
 
 class _Flat(NamedTuple):
@@ -176,3 +184,75 @@ def _require_text(file: CorpusFile, line: int, what: str, value: Any) -> str:
             line, f"the {what} holds half of a surrogate pair. Correct its \\u escape."
         ) from error
     return on_one_line(value)
+
+
+def json_records(file: CorpusFile) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each record with its line."""
+    return ((line, _parse(file, line, text)) for line, text in enumerate(file.lines(), 1) if text.strip())
+
+
+def _parse(file: CorpusFile, line: int, text: str) -> dict[str, Any]:
+    try:
+        record = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        reason = getattr(error, "msg", "too large or too deeply nested")
+        raise file.error(line, f"this is not JSON ({reason}). Put one whole object on each line.") from error
+    if not isinstance(record, dict):
+        raise file.error(line, "this is not a JSON object. Put one object on each line.")
+    return record
+
+
+def parquet_records(file: CorpusFile) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each record with its number, counted from 1."""
+    try:
+        import pyarrow.parquet
+    except ImportError:
+        raise file.error(
+            None, "reading Parquet needs pyarrow. In a clone of jhu-robust, run: pip install '.[parquet]'"
+        ) from None
+    try:
+        with file.open_binary() as stream:
+            batches = pyarrow.parquet.ParquetFile(stream).iter_batches(_ROWS_AT_ONCE)
+            yield from enumerate(
+                (row for each in batches for row in each.to_pylist(maps_as_pydicts="lossy")), 1
+            )
+    except (pyarrow.ArrowException, OSError, ValueError) as error:
+        raise file.error(
+            None, f"it cannot be read as Parquet ({error}). Copy or download it again."
+        ) from error
+
+
+def names_its_source(record: dict[str, Any]) -> bool:
+    """Where it does not, its source language can only be guessed from its text."""
+    return (
+        "source_doc" not in record
+        or "src_lang" in record
+        or bool(_IN_DOC_ID.search(str(record.get("doc_id"))))
+    )
+
+
+def doubt_about_source(text: str, language: str) -> tuple[str, float]:
+    """The likeliest language of a document, and how much likelier it is than `language`, as a logarithm."""
+    label = label_of(language)
+    rival, lead = likeliest_rival(re.sub(r"<[^<>]*>", " ", text[:_CHARACTERS_READ]), label, None)
+    return rival, lead if label else 0.0
+
+
+def with_languages(record: dict[str, Any], pair: Pair) -> dict[str, Any]:
+    """Published outputs name their languages only in `doc_id`, and WMT26's blind set only the target."""
+    if "src_lang" in record:
+        return record
+    if named := _IN_DOC_ID.search(str(record.get("doc_id", ""))):
+        source, target = filter(None, named.groups())
+        return record | {"src_lang": source, "tgt_lang": record.get("tgt_lang") or target}
+    if not isinstance(text := record.get("source_doc"), str):
+        return record
+    rival, lead = doubt_about_source(text, pair.source)
+    return record | {"src_lang": rival if lead > _MARGIN else ""}
+
+
+def domain_of(record: dict[str, Any]) -> str:
+    """It is the second part of a `doc_id` such as `en-ja_JP_#_social_#_123`."""
+    if isinstance(domain := record.get("domain"), str):
+        return domain
+    return named[1] if (named := _DOMAIN_IN_DOC_ID.match(str(record.get("doc_id", "")))) else ""

@@ -1,4 +1,7 @@
-"""WMT SGML and IWSLT XML. Published files are not well-formed, so only the known tags count as markup."""
+"""WMT's SGML, and IWSLT's XML and train.tags.
+
+Published files are not well-formed, so only the known tags count as markup.
+"""
 
 import re
 import sys
@@ -21,6 +24,11 @@ _SEGMENT_TAG = re.compile(r"<(/?)seg(?:\s[^<>]*)?>", re.I)
 _ATTRIBUTE = re.compile(r"""\b(\w++)\s*+=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'/]+))""")
 _ESCAPE = re.compile(r"<!\[CDATA\[(.*?)\]\]>|&(amp|lt|gt|quot|apos|#[0-9]{1,7}|#x[0-9a-fA-F]{1,6});", re.S)
 _ENTITIES = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
+
+_FACT = re.compile(
+    r"\s*</?(?:doc|url|keywords|speaker|talkid|title|description|reviewer|translator|transcript)[\s/>]"
+)
+_TALK_ID = re.compile(r"\s*<talkid>(.*)</talkid>")
 
 
 def segments(file: CorpusFile) -> Iterator[Segment]:
@@ -108,3 +116,13 @@ def _unescaped(match: re.Match[str]) -> str:
         return _ENTITIES[name]
     code = int(name[2:], 16) if name.startswith("#x") else int(name[1:])
     return match[0] if code > sys.maxunicode or 0xD800 <= code <= 0xDFFF else chr(code)
+
+
+def train_tags_segments(file: CorpusFile) -> Iterator[Segment]:
+    """A train.tags file has one segment a line, between lines of tagged facts about each talk."""
+    talk = Document()
+    for line, text in enumerate(file.lines(), 1):
+        if talk_id := _TALK_ID.match(text):
+            talk = Document(talk_id[1].strip())
+        elif not _FACT.match(text):
+            yield Segment(text.strip(" "), line, talk)

@@ -5,13 +5,12 @@ from functools import cache
 from itertools import chain, islice
 
 from jhu_robust.corpus.corpus_file import CorpusFile
-from jhu_robust.corpus.file_names import side_in_name
+from jhu_robust.corpus.declared_languages import side_in_name
 from jhu_robust.corpus.formats.cells import holds_sentences
 from jhu_robust.corpus.formats.columns import Row, Table, find_table
-from jhu_robust.corpus.formats.delimited import SAMPLE_LINES, delimited_rows
 from jhu_robust.corpus.formats.directions import Entry, in_direction
 from jhu_robust.corpus.formats.layout import Fields, Layout
-from jhu_robust.corpus.formats.spreadsheet import sheet_rows
+from jhu_robust.corpus.formats.rows import SAMPLE_LINES, delimited_rows, sheet_rows
 from jhu_robust.corpus.segment import Role, Segment
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair

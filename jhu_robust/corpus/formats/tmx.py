@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 
 from jhu_robust.corpus.corpus_file import CorpusFile
+from jhu_robust.corpus.declared_languages import Varieties
 from jhu_robust.corpus.formats.safe_xml import Element, elements
 from jhu_robust.corpus.segment import BREAK, element_text
-from jhu_robust.corpus.varieties import Varieties
 from jhu_robust.languages import Pair
 
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"

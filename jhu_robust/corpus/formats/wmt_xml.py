@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from jhu_robust.corpus.alignment import side_by_side
 from jhu_robust.corpus.corpus_file import CorpusFile
-from jhu_robust.corpus.declared_languages import may_be, same_language, variety_of
+from jhu_robust.corpus.declared_languages import Varieties, may_be, same_language, variety_of
 from jhu_robust.corpus.formats.safe_xml import Element, elements
 from jhu_robust.corpus.segment import BREAK, Document, Role, Segment, element_text
-from jhu_robust.corpus.varieties import Varieties
 from jhu_robust.languages import Pair
 
 

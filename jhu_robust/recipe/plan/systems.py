@@ -5,7 +5,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from jhu_robust.corpus.catalogue import load_catalogue
-from jhu_robust.corpus.catalogue.steps import member_files
+from jhu_robust.corpus.catalogue.fetching import member_files
 from jhu_robust.corpus.steps import ReverseCorpus
 from jhu_robust.corpus.stored import SOURCE
 from jhu_robust.evaluation.selection import ChooseLengthPenalty

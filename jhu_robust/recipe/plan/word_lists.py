@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from jhu_robust.corpus.catalogue import load_catalogue
-from jhu_robust.corpus.catalogue.steps import member_files
+from jhu_robust.corpus.catalogue.fetching import member_files
 from jhu_robust.workflow import File, Input
 
 

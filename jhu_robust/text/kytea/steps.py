@@ -8,11 +8,10 @@ from pathlib import Path
 
 from jhu_robust.corpus import read_lines
 from jhu_robust.corpus.catalogue import load_catalogue
-from jhu_robust.corpus.catalogue.steps import member_files
-from jhu_robust.corpus.demo.japanese_words import segmented_sentences
+from jhu_robust.corpus.catalogue.fetching import member_files
+from jhu_robust.corpus.demo.generation import segmented_sentences
 from jhu_robust.errors import InputError
-from jhu_robust.text.kytea.default_model import NoDefaultModelError, default_model, named_model
-from jhu_robust.text.kytea.segmenter import SUFFIX, KyTea
+from jhu_robust.text.kytea.segmenter import SUFFIX, KyTea, NoDefaultModelError, default_model, named_model
 from jhu_robust.text.kytea.settings import KyTeaSettings
 from jhu_robust.text.kytea.training import train_model, word_f1
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Decision, File, Input, Step, Summary, package_versions

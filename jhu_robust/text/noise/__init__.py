@@ -1,7 +1,6 @@
 """The lexicographical noise of Gupta et al. 2019, section 3.2, and a more lifelike one for training."""
 
-from jhu_robust.text.noise.natural import WordList, read_word_list
-from jhu_robust.text.noise.noising import add_noise
+from jhu_robust.text.noise.noising import WordList, add_noise, read_word_list
 from jhu_robust.text.noise.settings import (
     NATURAL,
     SYNTHETIC,

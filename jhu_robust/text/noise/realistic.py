@@ -6,11 +6,9 @@ from functools import cache, partial
 
 import regex
 
-from jhu_robust.text.noise.keyboards import neighbours
-from jhu_robust.text.noise.natural import WordList, natural_noise
+from jhu_robust.languages import primary_language
+from jhu_robust.text.noise.noising import EDITS, WordList, alphabet_of, natural_noise, noised_word
 from jhu_robust.text.noise.settings import RealisticNoise
-from jhu_robust.text.noise.synthetic import EDITS, noised_word
-from jhu_robust.text.noise.words import alphabet_of
 
 # An input method turns keys into these scripts, so a slip there gives another word, not another letter.
 _TYPED_WORD = regex.compile(r"(?:(?![\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー])\p{L}\p{M}*)+")
@@ -22,6 +20,15 @@ _OTHER_KANA = {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}
 _OTHER_KANA |= {katakana: hiragana for hiragana, katakana in _OTHER_KANA.items()}
 _SMALL_KANA = str.maketrans("あいうえおわアイウエオ", "ぁぃぅぇぉゎァィゥェォ")
 _NEAR_MISSES_TO_ONE_WILD = 3
+
+# The three rows of letters. Each starts about half a key to the right of the one above.
+_QWERTY = "qwertyuiop asdfghjkl zxcvbnm"
+_AZERTY = "azertyuiop qsdfghjklmù wxcvbn"
+_QWERTZ = "qwertzuiopü asdfghjklöä yxcvbnm"
+_CYRILLIC = "йцукенгшщзхъ фывапролджэ ячсмитьбю"
+_GREEK = ".ςερτυθιοπ ασδφγηξκλ ζχψωβνμ"
+_LATIN_BY_LANGUAGE = {"fr": _AZERTY} | dict.fromkeys(("de", "cs", "sk", "hu", "hr", "sl"), _QWERTZ)
+_BESIDE = ((0, -1), (0, 1), (-1, 0), (-1, 1), (1, -1), (1, 0))
 
 
 def realistic_noise(
@@ -76,3 +83,15 @@ def _respelled(run: str, draw: random.Random) -> str:
 
 def _is_mostly_typed(text: str) -> bool:
     return 2 * sum(map(len, _TYPED_WORD.findall(text))) > sum(map(str.isalpha, text))
+
+
+@cache
+def neighbours(letter: str, language: str) -> str:
+    """In the letter's own case. There are none for a letter that is on no keyboard known here."""
+    for layout in (_LATIN_BY_LANGUAGE.get(primary_language(language), _QWERTY), _CYRILLIC, _GREEK):
+        keys = {(row, at): key for row, text in enumerate(layout.split()) for at, key in enumerate(text)}
+        for (row, at), key in keys.items():
+            if key == letter.lower():
+                found = "".join(keys.get((row + down, at + right), "") for down, right in _BESIDE)
+                return "".join(filter(str.isalpha, found.upper() if letter.isupper() else found))
+    return ""
