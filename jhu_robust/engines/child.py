@@ -6,14 +6,14 @@ import select
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
 from jhu_robust.engines.gpu_faults import ABOUT_THE_MACHINE
-from jhu_robust.engines.jobs import JOB_TYPES, TokenFiles
+from jhu_robust.engines.jobs import TokenFiles
 from jhu_robust.engines.memory import is_out_of_memory
 from jhu_robust.engines.session import JOB_VARIABLE
 from jhu_robust.errors import EngineError, JhuRobustError, OutOfMemoryError
@@ -72,18 +72,20 @@ def is_given_a_gpu() -> bool:
     return os.environ.get("CUDA_VISIBLE_DEVICES") not in (None, "", "-1")
 
 
-def serve(
-    actions: Mapping[str, Callable[[Any, Parent], BaseModel | None]],
-    job_types: Mapping[str, type[BaseModel]] = JOB_TYPES,
-) -> None:
-    """Answers requests until the parent has no more."""
+def serve(*functions: Callable[[Any, Parent], BaseModel | None]) -> None:
+    """Answers requests until the parent has no more.
+
+    Each function is the action of its name, and the annotation of its `job` says how a request is read.
+    """
+    actions = {function.__name__: function for function in functions}
     wait_for_fork()
     # Ctrl-C reaches every process on a terminal. The parent decides what it ends.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent = Parent()
     for action, job in _requests():
         try:
-            result = actions[action](job_types[action].model_validate(job), parent)
+            job_type = actions[action].__annotations__["job"]
+            result = actions[action](job_type.model_validate(job), parent)
             parent.send(result=None if result is None else result.model_dump(mode="json"))
         except Exception as error:
             known = _as_known_error(error)

@@ -158,18 +158,6 @@ class ScoreJob(Job):
         return map(json.loads, stored_lines(self.output))
 
 
-JOB_TYPES: dict[str, type[Job]] = {
-    "train": TrainJob,
-    "adopt": AdoptJob,
-    "average": AverageJob,
-    "interpolate": InterpolateJob,
-    "export": ExportJob,
-    "translate": TranslateJob,
-    "score": ScoreJob,
-}
-"""By the action that a child process is asked for."""
-
-
 class Judged(NamedTuple):
     """A translation with what it is judged against. A text that the model does not read is empty."""
 

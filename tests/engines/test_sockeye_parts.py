@@ -35,7 +35,7 @@ def test_gradients_equal_those_of_sockeyes_pass_and_loss(architecture, loss_name
     from sockeye.loss import CrossEntropyLoss
 
     from jhu_robust.engines.sockeye import dropout, forward, loss, model_folder
-    from jhu_robust.engines.sockeye.batch import Batch
+    from jhu_robust.engines.sockeye.forward import Batch
 
     data, vocabularies = corpus(60, 12)
     settings = ModelSettings(
@@ -66,7 +66,7 @@ def test_a_cpu_multiplies_in_bfloat16_only_if_asked_to_and_able_to(monkeypatch, 
     import torch
 
     from jhu_robust.engines.sockeye import device, dropout, forward, loss, model_folder
-    from jhu_robust.engines.sockeye.batch import Batch
+    from jhu_robust.engines.sockeye.forward import Batch
 
     data, vocabularies = corpus(60, 12)
     settings = ModelSettings(encoder_layers=1, decoder_layers=1, size=16, feed_forward=32, heads=2)
@@ -128,7 +128,7 @@ def test_dropout_has_the_right_rate_mean_and_gradient():
 def test_adam_equals_torchs_optimiser():
     import torch
 
-    from jhu_robust.engines.sockeye.adam import Adam
+    from jhu_robust.engines.sockeye.optimizers import Adam
 
     ours, theirs = (torch.nn.Parameter(torch.linspace(-3, 3, 7)) for _ in range(2))
     adam = Adam([ours], TrainingSettings(adam_betas=(0.8, 0.98), clip_norm=1.0))
@@ -195,7 +195,7 @@ def test_embeddings_start_at_the_scale_asked_for(init, deviation):
 def test_muon_keeps_the_singular_vectors_and_evens_out_their_values(sockeye_in_process, shape):
     import torch
 
-    from jhu_robust.engines.sockeye.muon import orthogonalized
+    from jhu_robust.engines.sockeye.optimizers import orthogonalized
 
     left, _, right = torch.linalg.svd(torch.randn(shape, generator=torch.Generator().manual_seed(1)), False)
     matrix = left * torch.logspace(0, -2, 16) @ right
@@ -210,7 +210,7 @@ def test_muons_steps_are_those_of_torchs_own(sockeye_in_process):
     import torch
 
     from jhu_robust.engines import TrainingSettings
-    from jhu_robust.engines.sockeye.muon import Muon
+    from jhu_robust.engines.sockeye.optimizers import Muon
 
     torch.manual_seed(1)
     start, settings = torch.randn(48, 16), TrainingSettings(muon_decay=0.5)

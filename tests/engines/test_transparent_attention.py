@@ -20,7 +20,7 @@ def built(request, sockeye_in_process):
     import torch
 
     from jhu_robust.engines.sockeye import model_folder
-    from jhu_robust.engines.sockeye.batch import Batch
+    from jhu_robust.engines.sockeye.forward import Batch
 
     data, vocabularies = corpus(6, 9)
     torch.manual_seed(1)
@@ -39,7 +39,7 @@ def probabilities(network, batch):
 def test_decoding_step_by_step_agrees_with_the_training_pass(built):
     import torch
 
-    from jhu_robust.engines.sockeye.incremental import IncrementalDecoder
+    from jhu_robust.engines.sockeye.beam_search import IncrementalDecoder
 
     network, batch = built
     with torch.no_grad():

@@ -89,4 +89,4 @@ def _load(folder: Path, encoder: Path, device: torch.device) -> Any:
 
 
 if __name__ == "__main__":
-    serve({"judge": judge}, {"judge": JudgeJob})
+    serve(judge)

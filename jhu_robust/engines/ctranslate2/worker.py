@@ -141,4 +141,4 @@ def require_cuda() -> None:
 
 
 if __name__ == "__main__":
-    serve({"translate": translate, "score": score})
+    serve(translate, score)

@@ -1,4 +1,4 @@
-"""Translating by Sockeye 1.18's own beam search, with one model or an ensemble."""
+"""Translating by Sockeye 1.18's own beam search, with one model or an ensemble, and scoring pairs."""
 
 import math
 from collections.abc import Iterator
@@ -9,17 +9,17 @@ from typing import Any
 from sockeye import constants, inference
 
 from jhu_robust.engines.child import Parent
-from jhu_robust.engines.jobs import Hypothesis, TranslateJob
+from jhu_robust.engines.jobs import Hypothesis, ScoreJob, TranslateJob
 from jhu_robust.engines.model_files import WEIGHTS, require_one_vocabulary
 from jhu_robust.engines.mxnet import model_folder
-from jhu_robust.engines.mxnet.configuration import BUCKET_WIDTH
-from jhu_robust.engines.mxnet.network import choose_context
-from jhu_robust.engines.pairs import END_ID
+from jhu_robust.engines.mxnet.network import BUCKET_WIDTH, choose_context
+from jhu_robust.engines.pairs import END_ID, Pairs
 from jhu_robust.engines.settings import DecodingSettings
-from jhu_robust.engines.streaming import END, Tokens, translate_file
+from jhu_robust.engines.streaming import END, TokenPair, Tokens, score_file, translate_file
 
 _BATCH_SENTENCES = 16
 _CACHED_TRANSLATORS = 4
+_BATCH_TOKENS = 2048
 
 
 class _LoadedModel(inference.InferenceModel):  # type: ignore[misc]
@@ -96,3 +96,13 @@ def _hypotheses(output: Any) -> list[Hypothesis]:
     )
     # An empty hypothesis has a length of 0 to divide by.
     return [each for each in found if math.isfinite(each.score)] or [Hypothesis(found[0].tokens, 0.0)]
+
+
+def score(job: ScoreJob, parent: Parent) -> None:
+    settings, vocabularies, network, weights = model_folder.load_once(job.model, choose_context(parent))
+
+    def per_token(window: list[TokenPair]) -> list[float]:
+        pairs = Pairs(window, vocabularies, settings.max_length)
+        return list((network.losses(weights, pairs, _BATCH_TOKENS) / pairs.target.lengths).tolist())
+
+    score_file(job, settings.max_length, per_token, parent)

@@ -8,8 +8,7 @@ import mxnet as mx
 from sockeye import utils
 
 from jhu_robust.engines.model_files import WEIGHTS, Vocabularies
-from jhu_robust.engines.mxnet.configuration import model_config
-from jhu_robust.engines.mxnet.network import Network, Weights
+from jhu_robust.engines.mxnet.network import Network, Weights, model_config
 from jhu_robust.engines.settings import ModelSettings
 from jhu_robust.engines.stock_config import read_stock_config
 from jhu_robust.errors import EngineError, InputError

@@ -14,12 +14,11 @@ from jhu_robust.engines.child import Parent
 from jhu_robust.engines.jobs import CorpusStatistics, TrainJob, TrainResult
 from jhu_robust.engines.model_files import Vocabularies
 from jhu_robust.engines.mxnet import model_folder
-from jhu_robust.engines.mxnet.configuration import BUCKET_WIDTH, model_config
-from jhu_robust.engines.mxnet.network import Network, Weights, choose_context
+from jhu_robust.engines.mxnet.network import BUCKET_WIDTH, Network, Weights, choose_context, model_config
 from jhu_robust.engines.pairs import Pairs, Rows
 from jhu_robust.engines.settings import ModelSettings
-from jhu_robust.engines.training.learner import Arrays, Processes
-from jhu_robust.engines.training.loop import run_training
+from jhu_robust.engines.training_loop import Processes, run_training
+from jhu_robust.engines.training_state import Arrays
 from jhu_robust.errors import InputError
 
 _SEEDS = 2**31

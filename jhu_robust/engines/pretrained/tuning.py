@@ -18,12 +18,11 @@ from jhu_robust.engines.pretrained import weights
 from jhu_robust.engines.pretrained.decoders import padded
 from jhu_robust.engines.pretrained.jobs import TuneJob
 from jhu_robust.engines.pretrained.loading import Loaded, load_network
-from jhu_robust.engines.sockeye.adam import Adam
 from jhu_robust.engines.sockeye.device import choose_device, mixed_precision
-from jhu_robust.engines.sockeye.replicas import Replicas
-from jhu_robust.engines.sockeye.resuming import Resumable
+from jhu_robust.engines.sockeye.learner import Replicas, Resumable
+from jhu_robust.engines.sockeye.optimizers import Adam
 from jhu_robust.engines.streaming import RESERVED, TokenPair
-from jhu_robust.engines.training.loop import Encoding, run_training
+from jhu_robust.engines.training_loop import Encoding, run_training
 from jhu_robust.errors import InputError
 
 _IGNORED = -100

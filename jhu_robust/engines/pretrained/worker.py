@@ -9,7 +9,6 @@ from typing import Any
 import transformers
 
 from jhu_robust.engines.child import Parent, is_given_a_gpu, serve
-from jhu_robust.engines.jobs import AverageJob, InterpolateJob, JudgeJob
 from jhu_robust.engines.memory import Shrinking
 from jhu_robust.engines.pretrained.bertscore import bertscore
 from jhu_robust.engines.pretrained.blank import blank
@@ -17,11 +16,8 @@ from jhu_robust.engines.pretrained.decoders import Converted, Ids, Written
 from jhu_robust.engines.pretrained.jobs import (
     MOST_TOKENS,
     Answers,
-    BlankJob,
     ConvertJob,
     TextJob,
-    TuneJob,
-    UnpickleJob,
     Usage,
 )
 from jhu_robust.engines.pretrained.loading import CONVERSION_ERRORS, Loaded
@@ -161,16 +157,17 @@ def _in_batches(
 
 if __name__ == "__main__":
     transformers.logging.disable_progress_bar()
-    actions: dict[str, tuple[Any, Any]] = {
-        **{each.__name__: (each, TextJob) for each in (tokenize, costs, translate, score)},
-        **{each.__name__: (each, JudgeJob) for each in (bertscore, similarity)},
-        "train": (train, TuneJob),
-        "average": (average, AverageJob),
-        "interpolate": (interpolate, InterpolateJob),
-        "blank": (blank, BlankJob),
-        "convert": (convert, ConvertJob),
-        "unpickle": (unpickle, UnpickleJob),
-    }
     serve(
-        {name: act for name, (act, _) in actions.items()}, {name: job for name, (_, job) in actions.items()}
+        tokenize,
+        costs,
+        translate,
+        score,
+        convert,
+        bertscore,
+        similarity,
+        train,
+        average,
+        interpolate,
+        blank,
+        unpickle,
     )

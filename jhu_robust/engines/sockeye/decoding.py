@@ -1,24 +1,41 @@
-"""Translating with one Sockeye model or an ensemble."""
+"""Translating with one Sockeye model or an ensemble, and scoring pairs."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from jhu_robust.engines.child import Parent
-from jhu_robust.engines.jobs import Hypothesis, TranslateJob
+from jhu_robust.engines.jobs import Hypothesis, ScoreJob, TranslateJob
 from jhu_robust.engines.memory import SHARE_OF_FREE_MEMORY, DecoderSize, Shrinking, decoding_bytes
 from jhu_robust.engines.model_files import require_one_vocabulary
+from jhu_robust.engines.pairs import Pairs, Rows
 from jhu_robust.engines.sockeye import model_folder
 from jhu_robust.engines.sockeye.beam_search import beam_search
 from jhu_robust.engines.sockeye.device import choose_device, free_bytes
-from jhu_robust.engines.streaming import END, PAD, UNKNOWN, Tokens, batches, output_limit, translate_file
+from jhu_robust.engines.sockeye.dropout import Dropout
+from jhu_robust.engines.sockeye.forward import Batch, decoder_states
+from jhu_robust.engines.sockeye.loss import token_losses
+from jhu_robust.engines.streaming import (
+    END,
+    PAD,
+    UNKNOWN,
+    TokenPair,
+    Tokens,
+    batches,
+    output_limit,
+    score_file,
+    translate_file,
+)
 
 _CPU_BATCH_TOKENS = 8000
 """Source tokens times the beam."""
 # CUDA's attention kernels take at most 65,535 rows.
 _MOST_HYPOTHESES = 32768
+_BATCH_TOKENS = {"cpu": 2048, "cuda": 16384}
 
 
 def translate(job: TranslateJob, parent: Parent) -> None:
@@ -73,3 +90,39 @@ def _alone() -> None:
     """Both settings are per thread."""
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
+
+
+def score(job: ScoreJob, parent: Parent) -> None:
+    device = choose_device(job.threads, parent)
+    network, vocabularies = model_folder.load_once(job.model, device)
+    limit, shrinking = model_folder.max_length(network), Shrinking(parent.warn, torch.cuda.empty_cache)
+
+    def per_token(window: list[TokenPair]) -> list[float]:
+        pairs = Pairs(window, vocabularies, limit)
+        losses = sentence_losses(network, pairs, device, _BATCH_TOKENS[device.type], shrinking)
+        return list((losses / pairs.target.lengths).tolist())
+
+    score_file(job, limit, per_token, parent)
+
+
+@torch.no_grad()
+def sentence_losses(
+    network: model_folder.SockeyeModel,
+    pairs: Pairs,
+    device: torch.device,
+    batch_tokens: int,
+    shrinking: Shrinking,
+) -> NDArray[np.float64]:
+    """Each target's negative log-probability, without dropout or label smoothing."""
+
+    def of_batch(rows: Rows) -> list[float]:
+        batch = Batch.of(pairs, rows, device)
+        states = decoder_states(network, batch, Dropout())
+        by_token = token_losses(network.output_layer, states, batch.real_labels).cpu().numpy()
+        lengths = pairs.target.lengths[rows]
+        return list(np.add.reduceat(by_token, lengths.cumsum() - lengths, dtype=np.float64))
+
+    losses = np.zeros(len(pairs))
+    for rows in pairs.plan_batches(batch_tokens):
+        losses[rows] = shrinking.map(of_batch, rows)
+    return losses

@@ -14,18 +14,15 @@ from jhu_robust.engines.memory import Shrinking, cut
 from jhu_robust.engines.model_files import WEIGHTS, Vocabularies
 from jhu_robust.engines.pairs import Pairs, Rows
 from jhu_robust.engines.sockeye import model_folder
-from jhu_robust.engines.sockeye.adam import Adam
-from jhu_robust.engines.sockeye.batch import Batch
+from jhu_robust.engines.sockeye.decoding import sentence_losses
 from jhu_robust.engines.sockeye.device import choose_device, mixed_precision
 from jhu_robust.engines.sockeye.dropout import Dropout
-from jhu_robust.engines.sockeye.forward import decoder_states
+from jhu_robust.engines.sockeye.forward import Batch, decoder_states
+from jhu_robust.engines.sockeye.learner import Replicas, Resumable
 from jhu_robust.engines.sockeye.loss import loss_by_autograd, loss_in_blocks
-from jhu_robust.engines.sockeye.muon import Muon
-from jhu_robust.engines.sockeye.replicas import Replicas
-from jhu_robust.engines.sockeye.resuming import Resumable
-from jhu_robust.engines.sockeye.scoring import sentence_losses
+from jhu_robust.engines.sockeye.optimizers import Adam, Muon
 from jhu_robust.engines.sockeye.transparent_attention import describe_mixtures
-from jhu_robust.engines.training.loop import run_training
+from jhu_robust.engines.training_loop import run_training
 
 
 def train(job: TrainJob, parent: Parent) -> TrainResult | None:

@@ -8,20 +8,18 @@ from jhu_robust.engines.child import serve
 def main() -> None:
     # Importing torch makes a million lasting objects, which the collector would visit again and again.
     gc.disable()
-    from jhu_robust.engines.sockeye import adoption, averaging, decoding, export, scoring, training
+    from jhu_robust.engines.sockeye import decoding, export, training, weights
 
     gc.freeze()
     gc.enable()
     serve(
-        {
-            "train": training.train,
-            "adopt": adoption.adopt,
-            "average": averaging.average,
-            "interpolate": averaging.interpolate,
-            "export": export.export,
-            "translate": decoding.translate,
-            "score": scoring.score,
-        }
+        training.train,
+        weights.adopt,
+        weights.average,
+        weights.interpolate,
+        export.export,
+        decoding.translate,
+        decoding.score,
     )
 
 

@@ -6,7 +6,7 @@ import time
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-LOOP = "jhu_robust.engines.training.loop"
+LOOP = "jhu_robust.engines.training_loop"
 
 
 def counted(update):

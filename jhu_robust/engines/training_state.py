@@ -3,11 +3,12 @@
 import json
 import os
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from jhu_robust import format_1
@@ -15,7 +16,6 @@ from jhu_robust.engines import history
 from jhu_robust.engines.history import Checkpoint
 from jhu_robust.engines.jobs import CorpusStatistics, TrainingJob
 from jhu_robust.engines.model_files import checkpoint_name
-from jhu_robust.engines.training.learner import Arrays
 from jhu_robust.errors import EngineError
 from jhu_robust.files import sha256, written_aside
 
@@ -23,6 +23,8 @@ _FORMAT = 2
 _STATE = "state.npz"
 _HEADER = "header.json"
 _DAMAGED = "damaged"
+
+Arrays = Mapping[str, NDArray[Any]]
 
 
 class Position(BaseModel):

@@ -1,15 +1,36 @@
-"""Takes over the weights of a model that stock Sockeye 3 has trained."""
+"""Models made from the weights of others: means, interpolations, and those that stock Sockeye has trained."""
 
 import zipfile
+from collections.abc import Mapping
 from pathlib import Path
 
 import torch
+from sockeye.average import average as average_weights
 
 from jhu_robust.engines.child import Parent
-from jhu_robust.engines.jobs import AdoptJob
-from jhu_robust.engines.model_files import WEIGHTS, Vocabularies
+from jhu_robust.engines.jobs import AdoptJob, AverageJob, InterpolateJob
+from jhu_robust.engines.model_files import WEIGHTS, Vocabularies, checkpoints_of, copy_all_but_weights
 from jhu_robust.engines.sockeye import model_folder
+from jhu_robust.engines.sockeye.transparent_attention import describe_mixtures
 from jhu_robust.errors import InputError
+
+
+def average(job: AverageJob, parent: Parent) -> None:
+    _write(average_weights(list(map(str, checkpoints_of(job)))), job.snapshot / "model", job.output)
+
+
+def interpolate(job: InterpolateJob, parent: Parent) -> None:
+    start, end = (torch.load(model / WEIGHTS, map_location="cpu") for model in (job.start, job.end))
+    if {name: each.shape for name, each in start.items()} != {name: each.shape for name, each in end.items()}:
+        raise InputError(f"{job.start} and {job.end} cannot be interpolated: their shapes differ.")
+    _write({name: start[name].lerp(end[name], job.share) for name in start}, job.end, job.output)
+
+
+def _write(weights: Mapping[str, torch.Tensor], like: Path, output: Path) -> None:
+    copy_all_but_weights(like, output)
+    with (output / WEIGHTS).open("wb") as stream:
+        torch.save(weights, stream)
+    describe_mixtures(output / WEIGHTS)
 
 
 def adopt(job: AdoptJob, parent: Parent) -> None:

@@ -1,18 +1,14 @@
-"""Muon (Jordan et al., 2024) for the matrices of the layers, with Adam for all other weights.
-
-Muon replaces a matrix's momentum by the nearest orthogonal matrix, so that rare directions learn as fast as
-common ones. Its steps are scaled to the size of Adam's (Liu et al., 2025), so one learning rate serves both.
-"""
+"""The two optimisers on torch. Neither is a `torch.optim.Optimizer`, whose first use imports the compiler."""
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import torch
 from torch import Tensor
+from torch.optim.adam import adam
 
 from jhu_robust.engines.settings import TrainingSettings
-from jhu_robust.engines.sockeye.adam import Adam
 
 # Each Newton-Schulz step maps a singular value s to a s + b s³ + c s⁵.
 _A, _B, _C = 3.4445, -4.7750, 2.0315
@@ -20,6 +16,45 @@ _STEPS = 5
 _SMALLEST_NORM = 1e-12
 # Sockeye keeps queries, keys and values in one matrix. Each is a map of its own.
 _STACKED = {"ff_in": 3, "ff_kv": 2}
+
+
+class Adam:
+    """Runs torch's fused Adam kernel."""
+
+    def __init__(self, parameters: Iterable[Tensor], settings: TrainingSettings) -> None:
+        self._parameters = [parameter for parameter in parameters if parameter.requires_grad]
+        self._settings = settings
+        self.state = {
+            "means": [torch.zeros_like(parameter) for parameter in self._parameters],
+            "squares": [torch.zeros_like(parameter) for parameter in self._parameters],
+            "steps": [parameter.new_zeros(()) for parameter in self._parameters],
+        }
+
+    @torch.no_grad()
+    def step(self, rate: float) -> None:
+        if self._settings.clip_norm:
+            torch.nn.utils.clip_grad_norm_(self._parameters, self._settings.clip_norm)
+        adam(
+            self._parameters,
+            [parameter.grad for parameter in self._parameters if parameter.grad is not None],
+            self.state["means"],
+            self.state["squares"],
+            [],
+            self.state["steps"],
+            fused=True,
+            amsgrad=False,
+            beta1=self._settings.adam_betas[0],
+            beta2=self._settings.adam_betas[1],
+            lr=rate,
+            weight_decay=0.0,
+            eps=1e-8,
+            maximize=False,
+        )
+        self.forget_gradients()
+
+    def forget_gradients(self) -> None:
+        for parameter in self._parameters:
+            parameter.grad = None
 
 
 def orthogonalized(matrices: Tensor) -> Tensor:
@@ -34,6 +69,13 @@ def orthogonalized(matrices: Tensor) -> Tensor:
 
 
 class Muon:
+    """Muon (Jordan et al., 2024) for the matrices of the layers, with Adam for all other weights.
+
+    Muon replaces a matrix's momentum by the nearest orthogonal matrix, so that rare directions learn as fast
+    as common ones. Its steps are scaled to the size of Adam's (Liu et al., 2025), so one learning rate serves
+    both.
+    """
+
     def __init__(self, weights: Mapping[str, Tensor], settings: TrainingSettings) -> None:
         self._settings = settings
         self._weights = [each for each in weights.values() if each.requires_grad]

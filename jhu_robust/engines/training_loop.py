@@ -1,11 +1,13 @@
-"""The training loop: epochs, checkpoints, stopping and resuming."""
+"""The training loop of all engines: epochs, checkpoints, stopping and resuming. It runs in the child."""
 
 import math
 import time
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from jhu_robust.engines import history
 from jhu_robust.engines.child import Parent
@@ -14,15 +16,61 @@ from jhu_robust.engines.jobs import CorpusStatistics, TokenFiles, TrainingJob, T
 from jhu_robust.engines.model_files import WEIGHTS, Vocabularies, checkpoint_name
 from jhu_robust.engines.pairs import Pairs, Rows
 from jhu_robust.engines.streaming import TokenPair, paired_lines, tokens_of
-from jhu_robust.engines.training.learner import Learner, Processes
-from jhu_robust.engines.training.state import Position, StateFolder, set_aside_damage
+from jhu_robust.engines.training_state import Arrays, Position, StateFolder, set_aside_damage
 from jhu_robust.errors import DivergedError, InputError
 from jhu_robust.files import link_or_copy
 
-NewLearner = Callable[[Vocabularies, CorpusStatistics], Learner]
-
 _SECONDS_BETWEEN_SAVES = 600
 _LARGEST_LOSS = 700  # beyond this, exp overflows
+
+_Value = TypeVar("_Value")
+
+
+class Learner(Protocol):
+    """What an engine gives the loop: a model with its optimiser."""
+
+    @property
+    def parameters(self) -> int: ...
+
+    def plan_batches(self, data: Pairs, random: np.random.Generator) -> list[Rows]:
+        """Every pair once, in the order of an epoch."""
+
+    def update(self, data: Pairs, batches: Sequence[Rows], number: int, seed: int, rate: float) -> float:
+        """Returns the batches' summed loss, without label smoothing. `number` counts from 1."""
+
+    def losses(self, data: Pairs) -> NDArray[np.float64]:
+        """Each target's negative log-probability, without dropout or label smoothing."""
+
+    def state(self) -> Arrays:
+        """The weights and the optimiser's state."""
+
+    def restore(self, state: Arrays) -> None: ...
+
+    def write_weights(self, path: Path) -> None: ...
+
+    def describe(self, folder: Path) -> None:
+        """Makes a model of a folder that has only weights."""
+
+
+class Processes:
+    """The processes of one training. This base class stands for a single one."""
+
+    rank = 0
+
+    @property
+    def leads(self) -> bool:
+        """The leader alone speaks to the parent and writes files."""
+        return self.rank == 0
+
+    def from_leader(self, compute: Callable[[], _Value]) -> _Value:
+        """One value for all, so that rounding cannot make them decide differently."""
+        return compute()
+
+    def wait_for_all(self) -> None:
+        return
+
+
+NewLearner = Callable[[Vocabularies, CorpusStatistics], Learner]
 
 
 class Encoding(NamedTuple):

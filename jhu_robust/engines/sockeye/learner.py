@@ -1,7 +1,7 @@
-"""The processes of one training under torchrun. Each has the whole model and a share of each update."""
+"""What Sockeye 3 and pretrained models share in training: updates on one device or several, and resuming."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import timedelta
 from typing import TypeVar, cast
 
@@ -9,7 +9,9 @@ import torch
 from torch import Tensor, distributed
 
 from jhu_robust.engines.pairs import Rows
-from jhu_robust.engines.training.learner import Processes
+from jhu_robust.engines.sockeye.optimizers import Adam, Muon
+from jhu_robust.engines.training_loop import Processes
+from jhu_robust.engines.training_state import Arrays
 
 _Value = TypeVar("_Value")
 
@@ -56,3 +58,20 @@ class Replicas(Processes):
         distributed.all_reduce(flat)
         for part, summed in zip(parts, flat.split([part.numel() for part in parts]), strict=True):
             part.detach().copy_(summed.view(part.shape))
+
+
+class Resumable:
+    def __init__(self, weights: Mapping[str, torch.Tensor], optimizer: Adam | Muon) -> None:
+        self._tensors = dict(weights) | {
+            f"adam.{kind}.{index}": tensor
+            for kind, tensors in optimizer.state.items()
+            for index, tensor in enumerate(tensors)
+        }
+
+    def state(self) -> Arrays:
+        return {name: tensor.detach().cpu().numpy() for name, tensor in self._tensors.items()}
+
+    @torch.no_grad()
+    def restore(self, state: Arrays) -> None:
+        for name, tensor in self._tensors.items():
+            tensor.copy_(torch.from_numpy(state[name]))
