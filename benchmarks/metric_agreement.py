@@ -76,7 +76,7 @@ def main(folder: Path, metrics: Sequence[str]) -> None:
     setup = MetricSetup(references, ScoringSettings(tokenize="13a"), sources=sources)
     for name in metrics:
         evaluation, sign = Evaluation(outputs, setup, [name]), 1 if METRICS[name].higher_is_better else -1
-        by_system = {system: [sign * own.score] for system, own in evaluation.resampled(name).items()}
+        by_system = {system: [sign * value] for system, value in evaluation.values(name).items()}
         by_segment = {
             system: [sign * each for each in evaluation.segment_scores(name, system)] for system in outputs
         }

@@ -1,40 +1,21 @@
 """`jhu-robust card`: a system's robustness card."""
 
 import json
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from jhu_robust.cli.measuring import (
-    BITEXT,
-    JsonOption,
-    NaturalOption,
-    bitext_files,
-    read_bitext,
-)
-from jhu_robust.cli.options import (
-    AllowCommandsOption,
-    ColumnsOption,
-    HardenOption,
-    SeedOption,
-    SettingsOption,
-    SystemArgument,
-    SystemPairOption,
-    ThreadsOption,
-    WithoutOption,
-    parse_hardening,
-    parse_settings,
-)
-from jhu_robust.cli.scoring_options import ScoringOption, parse_metrics, parse_scoring
+from jhu_robust.cli import options
+from jhu_robust.cli.measure import BITEXT, NaturalOption, bitext_files, read_bitext
+from jhu_robust.cli.scoring_options import ScoringOption, parse_metrics, parse_scoring, require_outputs
 from jhu_robust.cli.wording import aligned, wrapped
 from jhu_robust.errors import InputError
 
 
 def card(
-    system: SystemArgument,
+    system: options.SystemArgument,
     test: Annotated[str, typer.Option(metavar="BITEXT", help=BITEXT)],
     against: Annotated[
         str | None, typer.Option(metavar="SYSTEM", help="A second system to compare it with.")
@@ -59,14 +40,14 @@ def card(
             help="Also write the card as a page, which lists the worst segments.",
         ),
     ] = None,
-    seed: SeedOption = 1,
-    columns: ColumnsOption = None,
-    as_json: JsonOption = False,
-    pair: SystemPairOption = None,
-    allow_commands: AllowCommandsOption = False,
-    harden: HardenOption = None,
-    without: WithoutOption = None,
-    settings: SettingsOption = None,
+    seed: options.SeedOption = 1,
+    columns: options.ColumnsOption = None,
+    as_json: options.JsonOption = False,
+    pair: options.SystemPairOption = None,
+    allow_commands: options.AllowCommandsOption = False,
+    harden: options.HardenOption = None,
+    without: options.WithoutOption = None,
+    settings: options.SettingsOption = None,
     metrics: Annotated[
         str | None,
         typer.Option(
@@ -74,7 +55,7 @@ def card(
         ),
     ] = None,
     scoring_settings: ScoringOption = None,
-    threads: ThreadsOption = None,
+    threads: options.ThreadsOption = None,
 ) -> None:
     """Measure how well a system copes with typos, changed case, missing accents, links and emoji.
 
@@ -90,28 +71,18 @@ def card(
 
     if bool(raw) != bool(normalized):
         raise InputError("Give both --raw and --normalized, or neither.")
-    if output and (output.suffix.lower() not in (".html", ".htm") or output.is_dir()):
-        raise InputError(f"{output} must be the name of an .html file.")
-    hardening, names = parse_hardening(harden, without), parse_metrics(metrics)
-    opened = partial(
-        System,
-        system,
-        threads=threads,
-        pair=pair,
-        allow_commands=allow_commands,
-        settings=parse_settings(settings),
-    )
-    first = opened(harden=hardening)
-    systems = {f"{first.name}, hardened" if hardening else first.name: first}
-    if hardening:
-        systems[first.name] = opened(harden=False)
+    require_outputs([output] if output else [], (".html", ".htm"))
+    names = parse_metrics(metrics)
+    first = options.open_system(system, pair, allow_commands, harden, without, settings, threads)
+    systems = {f"{first.name}, hardened" if harden else first.name: first}
+    if harden:
+        systems[first.name] = options.open_system(
+            system, pair, allow_commands, False, None, settings, threads
+        )
     if against:
         other = System(against, threads=threads, pair=first.pair, allow_commands=allow_commands)
         systems[shown_name(against) if other.name in systems else other.name] = other
-
-    def read(bitext: str) -> Iterator[tuple[str, str]]:
-        return read_bitext(bitext, first.pair, columns)
-
+    read = partial(read_bitext, pair=first.pair, columns=columns)
     with display() as progress:
         compared = robustness_card(
             systems,

@@ -7,15 +7,17 @@ from typing import Annotated, cast
 import typer
 
 from jhu_robust.cli import scoring_options as shared
-from jhu_robust.cli.measuring import JsonOption
-from jhu_robust.cli.options import ColumnsOption, FormatOption, ThreadsOption, parse_columns
+from jhu_robust.cli.options import ColumnsOption, FormatOption, JsonOption, ThreadsOption, parse_columns
 from jhu_robust.cli.tables import exhibit_text
 from jhu_robust.errors import InputError
 from jhu_robust.files import write_lines
 from jhu_robust.languages import Pair
 
+_FOR_RUNS = ("paths", "output", "as_json", "threads")
+
 
 def compare(
+    context: typer.Context,
     paths: Annotated[
         list[Path],
         typer.Argument(
@@ -68,31 +70,14 @@ def compare(
     if any(path.is_dir() for path in paths):
         if len(paths) != 2 or not all(path.is_dir() for path in paths):
             raise InputError("Give either two run folders, or files of translations.")
-        others = (
-            ref,
-            source,
-            pair,
-            metrics,
-            scoring,
-            domains,
-            noise,
-            kytea,
-            system,
-            translator,
-            format,
-            columns,
-        )
-        if any(others) or tokenize:
+        if any(value for name, value in context.params.items() if name not in _FOR_RUNS):
             raise InputError("Runs are compared as they were scored, so they take only --output and --json.")
         _compare_runs(paths[0], paths[1], output, as_json)
         return
     if not (ref and pair):
         raise InputError("To compare translations, give their references as --ref FILE, and --pair.")
-    languages, settings, names = (
-        Pair.parse(pair),
-        shared.parse_scoring(tokenize, scoring),
-        shared.parse_metrics(metrics),
-    )
+    languages, names = Pair.parse(pair), shared.parse_metrics(metrics)
+    settings = shared.parse_scoring(tokenize, scoring)
     if str(kytea) == "none":
         # The text is segmented already, so it must not be split into characters.
         settings = settings.model_copy(update={"tokenize": settings.for_language(languages.target).tokenize})

@@ -10,6 +10,7 @@ from jhu_robust.errors import InputError
 from jhu_robust.limits import LARGEST_SEED, MOST_THREADS
 
 if TYPE_CHECKING:
+    from jhu_robust.system import System
     from jhu_robust.workflow.slurm import Site
 
 PairOption = Annotated[
@@ -106,6 +107,7 @@ ThreadsOption = Annotated[
 SeedOption = Annotated[
     int, typer.Option("--seed", metavar="N", min=0, max=LARGEST_SEED, help="The random seed.")
 ]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print every figure as JSON, unrounded.")]
 FormatOption = Annotated[
     str | None,
     typer.Option(
@@ -158,6 +160,28 @@ def chosen_site(executor: str, file: Path | None) -> "Site | None":
 def with_threads(overrides: list[str] | None, threads: int | None) -> list[str]:
     """For a command that runs steps, --threads is short for --set resources.cores=N."""
     return [*(overrides or ()), *([f"resources.cores={threads}"] if threads else ())]
+
+
+def open_system(
+    name: str,
+    pair: str | None,
+    allow_commands: bool,
+    harden: bool | None,
+    without: str | None,
+    settings: list[str] | None,
+    threads: int | None,
+) -> "System":
+    """Opens SYSTEM with the values of the options that go with it."""
+    from jhu_robust.system import System
+
+    return System(
+        name,
+        threads=threads,
+        pair=pair,
+        allow_commands=allow_commands,
+        harden=parse_hardening(harden, without),
+        settings=parse_settings(settings),
+    )
 
 
 def parse_hardening(harden: bool | None, without: str | None) -> bool | dict[str, bool] | None:

@@ -1,59 +1,67 @@
-"""The card of one or more systems in one call, as `jhu-robust card` makes it."""
+"""The robustness card: what a system does with text that is not as clean as its training data."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import cast
 
 from jhu_robust.corpus.lines import text_pairs
 from jhu_robust.corpus.stored import stored_pairs
 from jhu_robust.engines import Listener
 from jhu_robust.errors import InputError
+from jhu_robust.evaluation.measurement import Measurement, Pairs, sides, step_measurement
 from jhu_robust.evaluation.planted_spans import Planted, found_in_order, plant_spans, without
-from jhu_robust.evaluation.system_scoring import scoring_for
-from jhu_robust.evaluation.test_sets import segmenter
 from jhu_robust.files import read_versioned, write_json
 from jhu_robust.metrics import (
     Evaluation,
-    MetricSetup,
     ScoringSettings,
-    corpus_bleu,
-    corpus_chrf,
     sentence_chrf,
 )
+from jhu_robust.metrics.bootstrap import confidence_interval, p_value
 from jhu_robust.metrics.groups import FEWEST_TO_TEST, TOO_FEW_TO_TEST
-from jhu_robust.metrics.registry import METRICS, metric_info, metric_versions, require_usable
-from jhu_robust.metrics.scoring import Resampled
+from jhu_robust.metrics.registry import (
+    METRICS,
+    STANDARD_METRICS,
+    metric_info,
+    metric_versions,
+    require_usable,
+)
 from jhu_robust.notices import LOGGER
 from jhu_robust.results.card import (
     Card,
     CardComparison,
     CardMetric,
-    Condition,
+    ConditionScore,
     Faults,
     ResampledScore,
-    SpanCounts,
     Spans,
 )
 from jhu_robust.system import System
 from jhu_robust.text.broken_output import is_copy, loops, units_of
-from jhu_robust.text.kytea import KyTea
-from jhu_robust.text.noise import NATURAL, SYNTHETIC, NoiseSettings, WordList, add_noise, read_word_list
+from jhu_robust.text.noise import NATURAL, SYNTHETIC
 from jhu_robust.text.noise.realistic import without_accents
 from jhu_robust.text.placeholders import hide
 from jhu_robust.workflow import BESIDE_DRIVER, ENGINE_NEEDS, Context, Input, Step, Summary
 
-_Pairs = Iterable[tuple[str, str]]
+_GivenPairs = Iterable[tuple[str, str]]
+
+_CLEAN, _NORMALIZED, _RAW, _WITH_SPANS = "clean", "normalized real text", "raw real text", "with spans"
+_SYNTHETIC_LEVEL, _NATURAL_LEVEL = 0.05, 0.5
+_CASES = {"upper case": str.upper, "lower case": str.lower}
+_WORST = 10
+# A line of two words scores 0 or 100, and would crowd out the others.
+_FEWEST_CHARACTERS = 15
+_FILE, _FORMAT = "card.json", 1
 
 
 def robustness_card(
     systems: System | Mapping[str, System],
-    test: _Pairs,
+    test: _GivenPairs,
     *,
     test_name: str = "the test set",
-    raw: _Pairs | None = None,
-    normalized: _Pairs | None = None,
+    raw: _GivenPairs | None = None,
+    normalized: _GivenPairs | None = None,
     natural: Path | str | None = None,
     metrics: Sequence[str] = (),
     scoring: ScoringSettings | None = None,
@@ -75,142 +83,133 @@ def robustness_card(
     if (raw is None) != (normalized is None):
         raise InputError("Give both the raw and the normalized text, or neither.")
     pairs = list(text_pairs(test))
-    real = (
-        None if raw is None or normalized is None else (list(text_pairs(raw)), list(text_pairs(normalized)))
-    )
+    real = [list(text_pairs(form)) for form in (raw, normalized) if form is not None]
     if metrics and len(pairs) < FEWEST_TO_TEST:
         LOGGER.warning("%s Do not rely on the p-values.", TOO_FEW_TO_TEST)
-    words = read_word_list(natural) if natural else None
-    settings, kytea = scoring_for(next(iter(named.values())), scoring)
+    # The first system decides how all are scored.
+    first = Measurement.of(next(iter(named.values())), listener, natural, seed, scoring)
     cards = {}
     for name, system in named.items():
         system.ensure_installed(announce)
         with system:
-            cards[name] = measure_card(
-                system,
-                pairs,
-                settings,
-                real=real,
-                words=words,
-                seed=seed,
-                kytea=kytea,
-                threads=system.translator.setup.runtime.threads,
-                listener=listener,
-                metrics=metrics,
-            )
+            cards[name] = _measure_card(replace(first, system=system), pairs, real, metrics)
     return compare_cards(cards, test_name, pairs)
 
 
-Pairs = Sequence[tuple[str, str]]
-
-CLEAN, NORMALIZED, RAW = "clean", "normalized real text", "raw real text"
-
-_SYNTHETIC_LEVEL, _NATURAL_LEVEL = 0.05, 0.5
-_CASES = {"upper case": str.upper, "lower case": str.lower}
-
-
-def measure_card(
-    system: System,
-    pairs: Pairs,
-    scoring: ScoringSettings,
-    *,
-    real: tuple[Pairs, Pairs] | None = None,
-    words: WordList | None = None,
-    seed: int = 1,
-    kytea: KyTea | None = None,
-    listener: Listener | None = None,
-    metrics: Sequence[str] = (),
-    threads: int | None = None,
+def _measure_card(
+    measurement: Measurement, pairs: Pairs, real: Sequence[Pairs], metrics: Sequence[str]
 ) -> Card:
     """Translates the test set as it is and under each kind of noise, and scores the translations.
 
-    `real` is noisy text as it was written, and as someone has normalised it. Each of the `metrics` is also
-    given with an interval and a paired test.
+    `real` is empty, or has noisy text as it was written and as someone has normalised it.
     """
     require_usable(metrics)
     for metric in metrics:
-        METRICS[metric].prepare(scoring)
-    sources, references = [source for source, _ in pairs], [reference for _, reference in pairs]
-    if not any(map(str.strip, sources)):
-        raise InputError("The test set has no source text.")
-    if real and len(real[0]) != len(real[1]):
-        raise InputError(
-            f"The raw text has {len(real[0])} segments and the normalised text {len(real[1])}. "
-            "They must be two forms of the same sentences."
-        )
-    sets = {name: (texts, references) for name, texts in _conditions(sources, words, seed).items()}
-    for name, form in zip((NORMALIZED, RAW), real[::-1], strict=True) if real else ():
-        sets[name] = [source for source, _ in form], [reference for _, reference in form]
-    planted = plant_spans(sources, seed)
-    inputs = [*chain.from_iterable(texts for texts, _ in sets.values()), *(each.text for each in planted)]
-    distinct = list(dict.fromkeys(inputs))
-    translated = map(
-        dict(zip(distinct, system.translate(distinct, listener=listener), strict=True)).__getitem__, inputs
-    )
-    outputs = {name: list(islice(translated, len(texts))) for name, (texts, _) in sets.items()}
+        METRICS[metric].prepare(measurement.scoring)
+    sources, references = _conditions(measurement, pairs, real)
+    planted = plant_spans(sources[_CLEAN], measurement.seed)
+    outputs = measurement.translated({**sources, _WITH_SPANS: [each.text for each in planted]})
 
-    def bleu(hypotheses: Sequence[str], wanted: Sequence[str], ignores_case: bool = False) -> float:
+    @cache
+    def scored(name: str, ignores_case: bool) -> Evaluation:
+        texts, wanted = outputs[name], references[name]
         if ignores_case:
-            hypotheses, wanted = ([text.casefold() for text in texts] for texts in (hypotheses, wanted))
-        return corpus_bleu(hypotheses, wanted, scoring, kytea=kytea)
+            texts, wanted = ([text.casefold() for text in each] for each in (texts, wanted))
+        # A metric that reads the source gets it without the noise, which is no part of what it says.
+        return measurement.scored({name: texts}, wanted, [*STANDARD_METRICS, *metrics], sources[_usual(name)])
 
-    rows: list[Condition] = []
-    further, setup = {}, MetricSetup((), scoring, kytea=kytea, threads=threads, listener=listener)
-    for name, (texts, wanted) in sets.items():
-        usual, recase = NORMALIZED if name in (RAW, NORMALIZED) else CLEAN, _CASES.get(name)
-        got = [text.casefold() for text in outputs[name]] if recase else outputs[name]
-        if metrics:
-            both = Outputs(outputs[name], wanted, outputs[usual], sets[usual][1], sets[usual][0])
-            further[name] = condition_scores(both, metrics, setup, bool(recase))
-        rows.append(
+    spans = _spans(measurement, planted, outputs, references[_CLEAN])
+    card: Card = {"conditions": [], "spans": spans, "translations": outputs[_CLEAN]}
+    for name, texts in sources.items():
+        recase = _CASES.get(name)
+        noisy, usual = scored(name, bool(recase)), scored(_usual(name), bool(recase))
+        card["conditions"].append(
             {
                 "condition": name,
                 "segments": len(texts),
                 "ignores_case": bool(recase),
-                "bleu": bleu(outputs[name], wanted, bool(recase)),
-                "usual_bleu": bleu(outputs[usual], sets[usual][1], bool(recase)),
-                "chrf": corpus_chrf(got, [text.casefold() for text in wanted] if recase else wanted),
+                "bleu": noisy.values("bleu")[name],
+                "usual_bleu": usual.values("bleu")[_usual(name)],
+                "chrf": noisy.values("chrf")[name],
                 "case_kept": sum(text == recase(text) for text in outputs[name]) if recase else None,
-                **count_faults(texts, wanted, outputs[name]),
+                **count_faults(texts, references[name], outputs[name]),
             }
         )
-    with_spans, wanted = list(translated), [references[each.line] for each in planted]
-    spans: Spans = {
-        **_span_counts(planted, with_spans),
-        "rest_bleu": bleu(
-            [without(p.spans, text) for p, text in zip(planted, with_spans, strict=True)], wanted
-        ),
-        "usual_bleu": bleu([outputs[CLEAN][each.line] for each in planted], wanted),
-    }
-    card: Card = {"conditions": rows, "spans": spans, "translations": outputs[CLEAN]}
-    if metrics:
-        card["metrics"] = further
+        if metrics:
+            card.setdefault("metrics", {})[name] = {each: _tested(each, noisy, usual) for each in metrics}
     return card
 
 
-def _conditions(sources: list[str], words: WordList | None, seed: int) -> dict[str, list[str]]:
-    """One that leaves the text as it is, such as no accents in English, is left out."""
-    noises = [NoiseSettings(kind=kind, prob=_SYNTHETIC_LEVEL, seed=seed) for kind in SYNTHETIC]
-    if words:
-        noises.append(NoiseSettings(kind=NATURAL, prob=_NATURAL_LEVEL, seed=seed))
-    changed = {f"{each.kind} {each.prob:.0%}": list(add_noise(sources, each, words)) for each in noises}
-    changed |= {name: list(map(change, sources)) for name, change in _CASES.items()}
-    changed["no accents"] = list(map(without_accents, sources))
-    return {CLEAN: sources} | {name: texts for name, texts in changed.items() if texts != sources}
+def _conditions(
+    measurement: Measurement, pairs: Pairs, real: Sequence[Pairs]
+) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+    """Gives the sources and the references of each condition.
+
+    A condition that leaves the text as it is, such as no accents in English, is left out.
+    """
+    clean, wanted = sides(pairs)
+    if not any(map(str.strip, clean)):
+        raise InputError("The test set has no source text.")
+    levels = dict.fromkeys(SYNTHETIC, _SYNTHETIC_LEVEL)
+    if measurement.words:
+        levels[NATURAL] = _NATURAL_LEVEL
+    changed = {f"{kind} {prob:.0%}": measurement.noised(clean, kind, prob) for kind, prob in levels.items()}
+    changed |= {name: list(map(change, clean)) for name, change in _CASES.items()}
+    changed["no accents"] = list(map(without_accents, clean))
+    sources = {_CLEAN: clean} | {name: texts for name, texts in changed.items() if texts != clean}
+    references = dict.fromkeys(sources, wanted)
+    if real:
+        raw, normalized = real
+        if len(raw) != len(normalized):
+            raise InputError(
+                f"The raw text has {len(raw)} segments and the normalised text {len(normalized)}. "
+                "They must be two forms of the same sentences."
+            )
+        sources[_NORMALIZED], references[_NORMALIZED] = sides(normalized)
+        sources[_RAW], references[_RAW] = sides(raw)
+    return sources, references
 
 
-def _span_counts(planted: list[Planted], outputs: list[str]) -> SpanCounts:
-    both = list(zip(planted, outputs, strict=True))
+def _usual(condition: str) -> str:
+    """Gives the condition that has the same text without the noise."""
+    return _NORMALIZED if condition in (_RAW, _NORMALIZED) else _CLEAN
+
+
+def _spans(
+    measurement: Measurement, planted: list[Planted], outputs: dict[str, list[str]], references: list[str]
+) -> Spans:
+    both = list(zip(planted, outputs[_WITH_SPANS], strict=True))
+    texts = {
+        _WITH_SPANS: [without(each.spans, text) for each, text in both],
+        _CLEAN: [outputs[_CLEAN][each.line] for each in planted],
+    }
+    bleu = measurement.scored(texts, [references[each.line] for each in planted]).values("bleu")
     return {
         "sentences": len(planted),
         "planted": sum(len(each.spans) for each in planted),
         "kept": sum(min(each.spans.count(s), text.count(s)) for each, text in both for s in set(each.spans)),
         "in_order": sum(found_in_order(each.spans, text) for each, text in both),
+        "rest_bleu": bleu[_WITH_SPANS],
+        "usual_bleu": bleu[_CLEAN],
+    }
+
+
+def _tested(metric: str, noisy: Evaluation, usual: Evaluation) -> ResampledScore:
+    """Tests a score under noise against that of the same text without the noise."""
+    (value,), (usual_value,) = (each.values(metric).values() for each in (noisy, usual))
+    (resamples,), (usual_resamples,) = (each.resamples(metric).values() for each in (noisy, usual))
+    return {
+        "value": value,
+        "interval": list(confidence_interval(resamples)),
+        "signature": noisy.signature(metric),
+        "usual": usual_value,
+        "p_against_usual": p_value(resamples, usual_resamples, value - usual_value),
+        "resamples": resamples,
     }
 
 
 def count_faults(sources: Sequence[str], references: Sequence[str], outputs: Sequence[str]) -> Faults:
-    """What the source or the reference does too is no fault."""
+    """Counts the outputs that are broken. What the source or the reference does too is no fault."""
     counts = Faults(empty=0, looping=0, untranslated=0)
     for texts in zip(sources, references, outputs, strict=True):
         source, reference, output = (units_of(hide(text).text) for text in texts)
@@ -219,81 +218,6 @@ def count_faults(sources: Sequence[str], references: Sequence[str], outputs: Seq
         counts["looping"] += written and not any(given)
         counts["untranslated"] += is_copy(output, source) and not is_copy(reference, source)
     return counts
-
-
-class Outputs(NamedTuple):
-    """The translations of a text with noise, and of the same text without."""
-
-    noisy: Sequence[str]
-    references: Sequence[str]
-    usual: Sequence[str]
-    usual_references: Sequence[str]
-    usual_sources: Sequence[str]
-    """A metric that reads the source is given this one, since the noise is no part of what it says."""
-
-
-def condition_scores(
-    outputs: Outputs, metrics: Sequence[str], setup: MetricSetup, ignores_case: bool
-) -> dict[str, ResampledScore]:
-    def evaluate(texts: Sequence[str], references: Sequence[str]) -> Evaluation:
-        if ignores_case:
-            texts, references = ([text.casefold() for text in each] for each in (texts, references))
-        return Evaluation(
-            {"": texts}, replace(setup, references=references, sources=outputs.usual_sources), metrics
-        )
-
-    noisy, usual = (
-        evaluate(outputs.noisy, outputs.references),
-        evaluate(outputs.usual, outputs.usual_references),
-    )
-    scores: dict[str, ResampledScore] = {}
-    for name, summary in noisy.scores()[""].metrics.items():
-        own, without_noise = noisy.resampled(name)[""], usual.resampled(name)[""]
-        scores[name] = {
-            "value": own.score,
-            "interval": list(own.interval),
-            "signature": summary.signature,
-            "usual": without_noise.score,
-            "p_against_usual": own.p_against(without_noise),
-            "resamples": own.resamples,
-        }
-    return scores
-
-
-def compared_metrics(by_system: Mapping[str, Mapping[str, Mapping[str, ResampledScore]]]) -> list[CardMetric]:
-    """`by_system` has each system's scores by condition and metric. Each is tested against the first."""
-    first = next(iter(by_system.values()))
-
-    def resampled(score: ResampledScore) -> Resampled:
-        return Resampled(score["value"], score["resamples"])
-
-    return [
-        {
-            "metric": metric_info(name),
-            "signature": any_score["signature"],
-            "scores": [
-                {
-                    "system": system,
-                    "condition": condition,
-                    "value": scores[name]["value"],
-                    "interval": scores[name]["interval"],
-                    "usual": scores[name]["usual"],
-                    "p_against_usual": scores[name]["p_against_usual"],
-                    "p_against_first": None
-                    if own is first
-                    else resampled(scores[name]).p_against(resampled(first[condition][name])),
-                }
-                for system, own in by_system.items()
-                for condition, scores in own.items()
-            ],
-        }
-        for name, any_score in next(iter(first.values())).items()
-    ]
-
-
-_WORST = 10
-# A line of two words scores 0 or 100, and would crowd out the others.
-_FEWEST_CHARACTERS = 15
 
 
 def compare_cards(cards: Mapping[str, Card], test: str, pairs: Pairs) -> CardComparison:
@@ -327,11 +251,32 @@ def compare_cards(cards: Mapping[str, Card], test: str, pairs: Pairs) -> CardCom
         ],
     }
     if all("metrics" in card for card in cards.values()):
-        compared["metrics"] = compared_metrics({name: card["metrics"] for name, card in cards.items()})
+        compared["metrics"] = [
+            _compared_by(name, cards) for name in next(iter(cards.values()))["metrics"][_CLEAN]
+        ]
     return compared
 
 
-_FILE, _FORMAT = "card.json", 1
+def _compared_by(metric: str, cards: Mapping[str, Card]) -> CardMetric:
+    """Lists one metric's scores under every condition. Each system is tested against the first."""
+    first, scores = next(iter(cards.values())), list[ConditionScore]()
+    for system, card in cards.items():
+        for condition, by_metric in card["metrics"].items():
+            own, other = by_metric[metric], first["metrics"][condition][metric]
+            p = p_value(own["resamples"], other["resamples"], own["value"] - other["value"])
+            scores.append(
+                {
+                    "system": system,
+                    "condition": condition,
+                    "value": own["value"],
+                    "interval": own["interval"],
+                    "usual": own["usual"],
+                    "p_against_usual": own["p_against_usual"],
+                    "p_against_first": None if card is first else p,
+                }
+            )
+    signature = first["metrics"][_CLEAN][metric]["signature"]
+    return {"metric": metric_info(metric), "signature": signature, "scores": scores}
 
 
 @dataclass(frozen=True, eq=False)
@@ -354,19 +299,9 @@ class MeasureCard(Step):
         return metric_versions(["bleu", *self.metrics], self.scoring)
 
     def run(self, context: Context) -> Summary:
-        real = [list(stored_pairs(corpus.path)) for corpus in self.real]
-        with System(self.system.path, threads=context.cores, allow_commands=True) as system:
-            card = measure_card(
-                system,
-                list(stored_pairs(self.test.path)),
-                self.scoring,
-                real=(real[0], real[1]) if real else None,
-                words=read_word_list(self.misspellings.path) if self.misspellings else None,
-                kytea=segmenter(self.kytea),
-                listener=context,
-                metrics=self.metrics,
-                threads=context.cores,
-            )
+        pairs, *real = (list(stored_pairs(corpus.path)) for corpus in (self.test, *self.real))
+        with step_measurement(context, self.system, self.scoring, self.kytea, self.misspellings) as own:
+            card = _measure_card(own, pairs, real, self.metrics)
         write_json(context.output / _FILE, {"format": _FORMAT, **card})
         return {}
 

@@ -148,6 +148,6 @@ class ScoreCandidates(Step):
                 references, self.settings, (), sources, segmenter(self.kytea), context.cores, context
             )
             texts = {system: list(stored_lines(own.path / name)) for system, own in self.translations.items()}
-            by_set.append(Evaluation(texts, setup, [self.metric]).resampled(self.metric))
-        scores = {system: fmean(own[system].score for own in by_set) for system in self.translations}
+            by_set.append(Evaluation(texts, setup, [self.metric]).values(self.metric))
+        scores = {system: fmean(own[system] for own in by_set) for system in self.translations}
         return {"metric": metric_info(self.metric), "sets": list(self.sets), "scores": scores}

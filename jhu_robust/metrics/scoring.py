@@ -1,13 +1,14 @@
-"""Scoring systems against references. sacreBLEU and numpy load only when a score is asked for."""
+"""Scores systems on a test set, with intervals and paired tests."""
 
 import math
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from jhu_robust.corpus.lines import require_text
 from jhu_robust.errors import InputError
+from jhu_robust.metrics.bootstrap import confidence_interval, p_value, resampled_totals
 from jhu_robust.metrics.groups import FEWEST_TO_TEST, Group
 from jhu_robust.metrics.metric import Metric, MetricSetup
 from jhu_robust.metrics.registry import (
@@ -17,49 +18,68 @@ from jhu_robust.metrics.registry import (
     metric_versions,
     require_usable,
 )
-from jhu_robust.metrics.sacrebleu_metrics import Bleu, Chrf
 from jhu_robust.metrics.settings import ScoringSettings
 from jhu_robust.notices import LOGGER
-from jhu_robust.results.scores import SIGNIFICANT, MetricScore, ScoreFields
+from jhu_robust.results.scores import SIGNIFICANT, MetricScore
 from jhu_robust.text.kytea import KyTea
 
 Statistics = Sequence[Sequence[float]]
 
-
-class Resampled(NamedTuple):
-    score: float
-    resamples: list[float]
-
-    def p_against(self, other: "Resampled") -> float:
-        from jhu_robust.metrics import bootstrap
-
-        return bootstrap.p_value(self.resamples, other.resamples, self.score - other.score)
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        from jhu_robust.metrics import bootstrap
-
-        return bootstrap.confidence_interval(self.resamples)
+_ONLY_SYSTEM = "the system"
 
 
-class SystemScores(NamedTuple):
-    """One system's scores on a test set, or on a part of it."""
+@dataclass(frozen=True)
+class Score:
+    """One system's scores. Intervals are at 95%, and a p-value is None for the baseline or without one."""
 
-    metrics: dict[str, MetricScore]
+    metrics: Mapping[str, MetricScore] = field(hash=False)
+    """The score of every metric, by name."""
     segments: int
-    among_best: list[str]
+    among_best: Sequence[str] = field(compare=False)
     """The metrics by which it is the best system, or is not significantly worse than the best."""
 
+    @property
+    def bleu(self) -> float:
+        return self.metrics["bleu"].value
+
+    @property
+    def bleu_ci(self) -> tuple[float, float]:
+        return self.metrics["bleu"].interval
+
+    @property
+    def bleu_p(self) -> float | None:
+        return self.metrics["bleu"].p
+
+    @property
+    def signature(self) -> str:
+        return self.metrics["bleu"].signature
+
+    @property
+    def chrf(self) -> float:
+        return self.metrics["chrf"].value
+
+    @property
+    def chrf_ci(self) -> tuple[float, float]:
+        return self.metrics["chrf"].interval
+
+    @property
+    def chrf_p(self) -> float | None:
+        return self.metrics["chrf"].p
+
+    @property
+    def chrf_signature(self) -> str:
+        return self.metrics["chrf"].signature
+
     def to_json(self) -> dict[str, Any]:
-        """Gives the fields that `score --json` prints for a system."""
-        row: dict[str, Any] = {"segments": self.segments, "among_best": self.among_best}
+        """Gives the scores as one dictionary, with four keys for each metric."""
+        row: dict[str, Any] = {"segments": self.segments}
         for name, score in self.metrics.items():
             row |= score.to_json(name)
         return row
 
 
 class Evaluation:
-    """Scores the systems' translations by each of the named metrics.
+    """Scores several systems on one test set. Each metric reads the text once, and any part can be scored.
 
     A reference that is None or blank is missing, and a segment that has none is not scored. If no metric
     needs references, `setup.references` may be empty.
@@ -84,58 +104,83 @@ class Evaluation:
             setup = replace(setup, sources=[text for text in setup.sources or () if text.strip()])
             if not self.places:
                 raise InputError("The source is empty, so there is nothing to score.")
-        if self.systems[1:] and 1 / (setup.settings.resamples + 1) >= SIGNIFICANT:
-            LOGGER.warning(
-                "With only %d resamples no difference can be significant, so every system counts as "
-                "the best. "
-                "The default is 1000.",
-                setup.settings.resamples,
-            )
+        self._settings = setup.settings
         texts = [[own[place] for place in self.places] for own in hypotheses.values()]
         self._metrics = {name: METRICS[name](setup) for name in self.metrics}
         self._statistics = {name: checked_statistics(metric, texts) for name, metric in self._metrics.items()}
 
-    def scores(self, baseline: str | None = None, group: Group | None = None) -> dict[str, SystemScores]:
+    def scores(self, baseline: str | None = None, group: Group | None = None) -> dict[str, Score]:
         """Gives each system's scores on the whole test set or on one group, tested against `baseline`."""
         if baseline is not None and baseline not in self.systems:
             raise InputError(
                 f"The baseline '{baseline}' is not among the systems: {', '.join(self.systems)}."
             )
-        rows = self._rows(group)
-        scores = {system: SystemScores({}, len(rows), []) for system in self.systems}
-        is_enough = len(rows) >= FEWEST_TO_TEST
+        if self.systems[1:] and not group and 1 / (self._settings.resamples + 1) >= SIGNIFICANT:
+            LOGGER.warning(
+                "With only %d resamples no difference can be significant, so every system counts as the "
+                "best. The default is 1000.",
+                self._settings.resamples,
+            )
+        segments = len(self._rows(group))
+        is_too_small = segments < FEWEST_TO_TEST
+        tested_against = None if group and is_too_small else baseline
+        scores: dict[str, dict[str, MetricScore]] = {system: {} for system in self.systems}
+        among_best: dict[str, list[str]] = {system: [] for system in self.systems}
         for name, metric in self._metrics.items():
-            found = self.resampled(name, group)
-            best = (max if metric.higher_is_better else min)(found.values(), key=lambda each: each.score)
-            signature = metric.signature or "|".join(map(":".join, metric_versions([name]).items()))
-            for system, own in found.items():
-                is_tested = baseline is not None and system != baseline and (is_enough or not group)
-                p = own.p_against(found[baseline or ""]) if is_tested else None
-                scores[system].metrics[name] = MetricScore(own.score, own.interval, p, signature)
-                if not is_enough or own.p_against(best) >= SIGNIFICANT:
-                    scores[system].among_best.append(name)
-        return scores
+            values, resamples = self.values(name, group), self.resamples(name, group)
+            best = (max if metric.higher_is_better else min)(values, key=values.__getitem__)
+            signature = self.signature(name)
+            for system, value in values.items():
+                own, p = resamples[system], None
+                if tested_against is not None and tested_against != system:
+                    p = p_value(own, resamples[tested_against], value - values[tested_against])
+                scores[system][name] = MetricScore(value, confidence_interval(own), p, signature)
+                if is_too_small or p_value(own, resamples[best], value - values[best]) >= SIGNIFICANT:
+                    among_best[system].append(name)
+        return {system: Score(scores[system], segments, among_best[system]) for system in self.systems}
 
     def to_json(self, baseline: str | None = None, groups: Iterable[Group] = ()) -> dict[str, dict[str, Any]]:
         """Gives the fields of `score --json` for each system. The scores of the groups are under `by`."""
-        rows = {system: scores.to_json() for system, scores in self.scores(baseline).items()}
+
+        def fields(score: Score) -> dict[str, Any]:
+            return {"segments": score.segments, "among_best": score.among_best, **score.to_json()}
+
+        rows = {system: fields(score) for system, score in self.scores(baseline).items()}
         for group in filter(self._rows, groups):
-            for system, scores in self.scores(baseline, group).items():
+            for system, score in self.scores(baseline, group).items():
                 parts = rows[system].setdefault("by", {})
                 name = f"{group.name} ({group.kind})" if group.name in parts else group.name
-                parts[name] = {"kind": group.kind, **scores.to_json()}
+                parts[name] = {"kind": group.kind, **fields(score)}
         return rows
 
-    def resampled(self, metric: str, group: Group | None = None) -> dict[str, Resampled]:
-        """Gives each system's score by one metric, and its score in each bootstrap resample."""
-        rows = self._rows(group)
-        tables = [[table[row] for row in rows] for table in self._statistics[metric]]
-        return dict(zip(self.systems, resample(self._metrics[metric], tables), strict=True))
+    def values(self, metric: str, group: Group | None = None) -> dict[str, float]:
+        """Gives each system's score by one metric, without the cost of resampling."""
+        score = self._metrics[metric].score
+        return {
+            system: float(score([sum(column) for column in zip(*table, strict=True)], len(table)))
+            for system, table in zip(self.systems, self._tables(metric, group), strict=True)
+        }
+
+    def resamples(self, metric: str, group: Group | None = None) -> dict[str, list[float]]:
+        """Gives each system's score by one metric in every bootstrap resample. All have the same ones."""
+        score, tables = self._metrics[metric].score, self._tables(metric, group)
+        totals = resampled_totals(tables, self._settings.resamples, self._settings.seed)
+        return {
+            system: [float(score(row, len(tables[0]))) for row in rows]
+            for system, rows in zip(self.systems, totals, strict=True)
+        }
+
+    def signature(self, metric: str) -> str:
+        return self._metrics[metric].signature or "|".join(map(":".join, metric_versions([metric]).items()))
 
     def segment_scores(self, metric: str, system: str) -> list[float]:
         """Gives one system's score for each segment that is scored. `places` has their positions."""
         table = self._statistics[metric][self.systems.index(system)]
         return list(map(self._metrics[metric].segment_score, table))
+
+    def _tables(self, metric: str, group: Group | None) -> list[Statistics]:
+        rows = self._rows(group)
+        return [[table[row] for row in rows] for table in self._statistics[metric]]
 
     def _rows(self, group: Group | None) -> list[int]:
         wanted = set(group.segments if group else self.places)
@@ -194,47 +239,6 @@ def checked_statistics(metric: Metric, systems: Sequence[Sequence[str]]) -> Sequ
     return statistics
 
 
-def corpus_score(metric: Metric, statistics: Statistics) -> float:
-    return float(metric.score([sum(column) for column in zip(*statistics, strict=True)], len(statistics)))
-
-
-def resample(metric: Metric, statistics: Sequence[Statistics]) -> list[Resampled]:
-    from jhu_robust.metrics import bootstrap
-
-    settings = metric.setup.settings
-    totals = bootstrap.resampled_totals(statistics, settings.resamples, settings.seed)
-    return [
-        Resampled(
-            corpus_score(metric, table), [float(metric.score(row, len(table))) for row in rows.tolist()]
-        )
-        for table, rows in zip(statistics, totals, strict=True)
-    ]
-
-
-@dataclass(frozen=True)
-class Score:
-    """One system's scores. Intervals are at 95%, and a p-value is None for the baseline or without one."""
-
-    bleu: float
-    chrf: float
-    signature: str
-    chrf_signature: str
-    bleu_ci: tuple[float, float]
-    chrf_ci: tuple[float, float]
-    bleu_p: float | None
-    chrf_p: float | None
-    segments: int
-    metrics: Mapping[str, MetricScore] = field(hash=False)
-    """The score of every metric, by name."""
-
-    def to_json(self) -> dict[str, Any]:
-        """Gives the scores as one dictionary, with four keys for each metric."""
-        row = {key: getattr(self, key) for key in ScoreFields.__annotations__}
-        for name, score in self.metrics.items():
-            row |= score.to_json(name)
-        return row
-
-
 def corpus_bleu(
     hypotheses: Sequence[str],
     references: Sequence[str],
@@ -245,20 +249,21 @@ def corpus_bleu(
     """Gives sacreBLEU's BLEU for a list of translations, without an interval. With `kytea`, Japanese is
     segmented first.
     """
-    return _one_score("bleu", hypotheses, _setup(references, settings, kytea))
+    setup = setup_for(references, settings, kytea)
+    return Evaluation({_ONLY_SYSTEM: hypotheses}, setup, ["bleu"]).values("bleu")[_ONLY_SYSTEM]
 
 
 def corpus_chrf(hypotheses: Sequence[str], references: Sequence[str]) -> float:
     """Gives sacreBLEU's chrF for a list of translations, without an interval."""
-    return _one_score("chrf", hypotheses, MetricSetup(references, ScoringSettings()))
+    setup = MetricSetup(references, ScoringSettings())
+    return Evaluation({_ONLY_SYSTEM: hypotheses}, setup, ["chrf"]).values("chrf")[_ONLY_SYSTEM]
 
 
 def sentence_chrf(hypotheses: Sequence[str], references: Sequence[str]) -> list[float]:
-    """Gives the chrF of each translation against its own reference."""
-    check_lengths({"the system": hypotheses}, references)
-    with_references(setup := MetricSetup(references, ScoringSettings()))  # refuses an empty reference
-    metric = Chrf(replace(setup, references=composed(each or "" for each in references)))
-    return list(map(metric.segment_score, metric.statistics(composed(hypotheses))))
+    """Gives the chrF of each translation against its own reference, and 0 where that is missing."""
+    evaluation = Evaluation({_ONLY_SYSTEM: hypotheses}, MetricSetup(references, ScoringSettings()), ["chrf"])
+    by_place = dict(zip(evaluation.places, evaluation.segment_scores("chrf", _ONLY_SYSTEM), strict=True))
+    return [by_place.get(place, 0.0) for place in range(len(references))]
 
 
 def score_systems(
@@ -278,44 +283,13 @@ def score_systems(
     `kytea`, translations and references are segmented before BLEU. Without it, the default tokeniser
     follows the script of the references.
     """
-    further = further_metrics(metrics)
-    setup = replace(_setup(references, settings, kytea), extra_references=extra_references, sources=sources)
-    scores = {}
-    for system, own in Evaluation(hypotheses, setup, [*STANDARD_METRICS, *further]).scores(baseline).items():
-        standard: dict[str, Any] = {}
-        for name in STANDARD_METRICS:
-            standard.update(zip(MetricScore.keys(name), own.metrics[name], strict=True))
-        scores[system] = Score(**standard, segments=own.segments, metrics=own.metrics)
-    return scores
-
-
-def resampled_bleu(
-    hypotheses: Iterable[Sequence[str]],
-    references: Sequence[str],
-    settings: ScoringSettings,
-    *,
-    kytea: KyTea | None = None,
-) -> list[Resampled]:
-    """Scores several translations of one test set, all under the same resamples."""
-    setup, places = with_references(_setup(references, settings, kytea))
-    metric = Bleu(setup)
-    return resample(
-        metric, checked_statistics(metric, [_at(places, each, references) for each in hypotheses])
+    setup = replace(
+        setup_for(references, settings, kytea), extra_references=extra_references, sources=sources
     )
+    return Evaluation(hypotheses, setup, [*STANDARD_METRICS, *further_metrics(metrics)]).scores(baseline)
 
 
-def _setup(references: Sequence[str], settings: ScoringSettings, kytea: KyTea | None) -> MetricSetup:
+def setup_for(references: Sequence[str], settings: ScoringSettings, kytea: KyTea | None) -> MetricSetup:
+    """Without `kytea`, the default tokeniser follows the script of the references."""
     require_text(references, "the reference", may_have_gaps=True)
     return MetricSetup(references, settings if kytea else settings.for_text(references), kytea=kytea)
-
-
-def _one_score(name: str, hypotheses: Sequence[str], given: MetricSetup) -> float:
-    check_lengths({"the system": hypotheses}, given.references)
-    setup, places = with_references(given)
-    metric = METRICS[name](setup)
-    return corpus_score(metric, metric.statistics(composed(hypotheses[place] for place in places)))
-
-
-def _at(places: Sequence[int], hypotheses: Sequence[str], references: Sequence[str]) -> list[str]:
-    check_lengths({"the system": hypotheses}, references)
-    return [hypotheses[place] for place in places]

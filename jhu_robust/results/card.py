@@ -26,14 +26,11 @@ class Condition(Faults):
     case_kept: int | None
 
 
-class SpanCounts(TypedDict):
+class Spans(TypedDict):
     sentences: int
     planted: int
     kept: int
     in_order: int
-
-
-class Spans(SpanCounts):
     rest_bleu: float
     usual_bleu: float
 
