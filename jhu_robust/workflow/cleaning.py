@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jhu_robust.errors import InputError, WorkflowError
 from jhu_robust.files import remove
-from jhu_robust.workflow.slurm.queue import live_jobs_of
+from jhu_robust.workflow.slurm.queue import Queue
 from jhu_robust.workflow.status import STATUS_FILE, RunStatus, read_status
 from jhu_robust.workflow.step import step_kinds
 from jhu_robust.workflow.store import Store
@@ -17,7 +17,7 @@ def clean(work: Path, everything: bool = False, dry_run: bool = False) -> dict[s
     store = Store(work)
     if not (store.root / "manifests").is_dir():
         raise InputError(f"{work} is not a work folder: it has no cache/manifests.")
-    if any(store.root.glob("scratch/slurm-*")) and (jobs := live_jobs_of(work)):
+    if any(store.root.glob("scratch/slurm-*")) and (jobs := Queue(work).live_jobs()):
         raise WorkflowError(f"Slurm jobs still use {work}. Wait for them, or: scancel {' '.join(jobs)}")
     with store.held(alone=True):
         runs = {file.parent.name: read_status(file.parent) for file in sorted(work.glob(f"*/{STATUS_FILE}"))}

@@ -1,40 +1,78 @@
-"""Where jobs run."""
+"""What the scheduler asks of an executor, and the one that runs jobs on this machine."""
 
+import os
+import signal
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import Protocol
 
 from jhu_robust.files import remove
+from jhu_robust.processes.starting import Program
 from jhu_robust.workflow.budget import Allocation, Allocator, Budget
-from jhu_robust.workflow.job import Failure, Job
+from jhu_robust.workflow.context import Report
+from jhu_robust.workflow.job import Job
 from jhu_robust.workflow.step import Step
-from jhu_robust.workflow.worker_process import WorkerProcess
 
 
 class Handle(ABC):
+    """A job that has been submitted."""
+
     job: Job
     cluster_job: str | None = None
     """The id of a job that outlives the driver."""
     note: str = ""
+    failure: str | None = None
+    """Why the job has failed, once it has ended."""
 
     @abstractmethod
     def has_ended(self) -> bool: ...
 
-    @abstractmethod
-    def failure(self) -> Failure | None:
-        """Of a job that has ended."""
-
-    @abstractmethod
     def close(self) -> None:
-        """End whatever the job left running on this machine, and clear its mailbox."""
+        """Ends whatever the job left running on this machine, and clears its mailbox."""
+        remove(self.job.mailbox)
 
 
 class Executor(Protocol):
     def allocate(self, ready: Mapping[str, Step], running: Sequence[Handle]) -> dict[str, Allocation]:
-        """Choose which of the ready steps start now, and with what."""
+        """Chooses which of the ready steps start now, and with what."""
 
     def submit(self, job: Job) -> Handle: ...
+
+
+class Worker:
+    """The process that runs a posted job. It has a process group of its own, and ends with its starter."""
+
+    def __init__(
+        self,
+        mailbox: Path,
+        log: Path,
+        environment: Mapping[str, str],
+        imports: Sequence[str] = (),
+        kind: str = "",
+    ) -> None:
+        command = [sys.executable, "-P", "-m", "jhu_robust.workflow.worker"]
+        program = Program(command, {**os.environ, **environment}, True, imports, f"step {kind}")
+        watched, held = os.pipe()
+        self._lifeline = os.fdopen(held, "wb")
+        with log.open("ab") as output, os.fdopen(watched, "rb"):
+            streams = watched, output.fileno(), output.fileno()
+            self.process = program.start([str(mailbox)], streams, own_group=True)
+
+    def close(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self._lifeline.close()
+        self.process.wait()
+
+
+def worker_environment(allocation: Allocation) -> dict[str, str]:
+    # With the driver's import path, a worker can unpickle steps that are defined outside this package.
+    path = os.pathsep.join(filter(None, sys.path))
+    return {"PYTHONPATH": path, "PYTHONUNBUFFERED": "1", **allocation.environment()}
 
 
 class LocalExecutor:
@@ -43,7 +81,7 @@ class LocalExecutor:
 
     @cached_property
     def _allocator(self) -> Allocator:
-        """Late, so that a finished run opens on a machine without the GPUs that it asks for."""
+        """It is made late, so that a finished run opens on a machine without the GPUs that it asks for."""
         return Allocator(self._budget)
 
     def allocate(self, ready: Mapping[str, Step], running: Sequence[Handle]) -> dict[str, Allocation]:
@@ -61,15 +99,15 @@ class _LocalHandle(Handle):
         # A module from elsewhere could start threads as it loads, and a process with threads must not fork.
         own = [module for module in [type(job.step).__module__] if module.startswith("jhu_robust.")]
         imports = [*own, *job.step.slow_imports()]
-        self._worker = WorkerProcess(job.file, job.log, job.allocation.environment(), imports, job.step.kind)
+        self._worker = Worker(
+            job.mailbox, job.log, worker_environment(job.allocation), imports, job.step.kind
+        )
 
     def has_ended(self) -> bool:
-        return self._worker.exit_code() is not None
-
-    def failure(self) -> Failure | None:
-        code = self._worker.exit_code()
-        return (self.job.failure() or Failure.died(code)) if code else None
+        if code := self._worker.process.poll():
+            self.failure = Report.read(self.job.mailbox).cause(code)
+        return code is not None
 
     def close(self) -> None:
         self._worker.close()
-        remove(self.job.mailbox)
+        super().close()

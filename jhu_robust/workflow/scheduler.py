@@ -1,9 +1,9 @@
 """The one scheduler: runs what a plan's targets need, side by side, and publishes the results."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from filelock import Timeout
@@ -11,11 +11,11 @@ from filelock import Timeout
 from jhu_robust.errors import InputError, WorkflowError
 from jhu_robust.processes.fork_client import fork_servers
 from jhu_robust.workflow.budget import Budget
+from jhu_robust.workflow.context import Report
 from jhu_robust.workflow.executors import Executor, Handle, LocalExecutor
-from jhu_robust.workflow.fingerprint import Fingerprint
-from jhu_robust.workflow.job import Failure, Job
+from jhu_robust.workflow.job import Job
 from jhu_robust.workflow.publisher import Publisher
-from jhu_robust.workflow.reasons import reason_to_run, why_it_trains_again
+from jhu_robust.workflow.reasons import Reasons
 from jhu_robust.workflow.status import (
     RunState,
     RunStatus,
@@ -27,7 +27,7 @@ from jhu_robust.workflow.status import (
 )
 from jhu_robust.workflow.step import Bundle, Input, Step, Summary
 from jhu_robust.workflow.store import Store
-from jhu_robust.workflow.survey import Memory, Node, Survey
+from jhu_robust.workflow.survey import Content, Memory, Node, Survey
 
 Observer = Callable[[RunStatus], None]
 
@@ -50,8 +50,7 @@ class Workflow:
     def dry_run(self) -> RunStatus:
         """Gives the state of every step, and why it would run. It writes nothing."""
         driver = _Driver(self)
-        driver.survey(publish=False)
-        return driver.status("planned")
+        return driver.status("planned", [destination for destination, _ in driver.due_targets()])
 
     def summary(self, key: str) -> Summary:
         """Gives the summary of a finished step, given the `key` in its `StepStatus`."""
@@ -93,22 +92,23 @@ class Workflow:
 
 
 class _Driver:
+    """One run of a workflow. A dry run is the same without `drive`."""
+
     def __init__(self, workflow: Workflow) -> None:
         self._workflow = workflow
         self._store = Store(workflow.work)
         self._memory = Memory(self._store)
-        self._publisher = Publisher(workflow.folder)
         self._survey = Survey(self._memory)
+        self._publisher = Publisher(workflow.folder)
         self._published: dict[Path, str] = {}
-        self._to_publish: list[Path] = []
         self._running: dict[str, Handle] = {}
+        self._ended: dict[str, str | None] = {}
+        """The failure of each job that has ended, or None, by its key."""
         self._pause = _FIRST_POLL_SECONDS
-        self._finished: set[str] = set()
-        self._failed: dict[str, Failure] = {}
-        self._pending: dict[Step, StepStatus] = {}
-        self._earlier_keys: dict[str, str | None] = {}
+        earlier_keys = {}
         with suppress(InputError):
-            self._earlier_keys = {step.name: step.key for step in read_status(workflow.folder).steps}
+            earlier_keys = {step.name: step.key for step in read_status(workflow.folder).steps if step.key}
+        self._reasons = Reasons(self._memory, earlier_keys)
 
     def drive(self, executor: Executor, observer: Observer | None) -> RunStatus:
         def announce(status: RunStatus) -> RunStatus:
@@ -118,7 +118,7 @@ class _Driver:
             return status
 
         try:
-            self.survey()
+            self._publish()
             self._store.save_input_digests()
             while (ready := self._ready()) or self._running:
                 steps = {key: node.step for key, node in ready.items()}
@@ -126,7 +126,7 @@ class _Driver:
                     self._running[key] = executor.submit(Job.prepare(ready[key], self._store, allocation))
                 announce(self.status("running"))
                 if self._collect():
-                    self.survey()
+                    self._publish()
         except BaseException:
             stopped = as_stopped(self.status("running"))
             for handle in self._running.values():
@@ -134,104 +134,68 @@ class _Driver:
                     handle.close()
             announce(stopped)
             raise
-        if not self._failed:
-            self._publisher.withdraw_the_rest()
-        return announce(self.status("failed" if self._failed else "finished"))
+        if any(self._ended.values()):
+            return announce(self.status("failed"))
+        self._publisher.withdraw_the_rest()
+        return announce(self.status("finished"))
 
-    def survey(self, publish: bool = True) -> None:
+    def due_targets(self) -> Iterator[tuple[Path, Content]]:
+        """Surveys the plan, and gives the targets that are made but not yet where they belong."""
         survey = Survey(self._memory)
         for destination, source in survey.targets(Bundle(self._workflow.targets)):
             content = survey.content(source)
             if content is None or self._published.get(destination) == content.digest:
                 continue
-            if not self._publisher.is_current(destination, content):
-                if survey.require(source):
-                    continue
-                if not publish:
-                    self._to_publish.append(destination)
-                    continue
-                self._publisher.publish(destination, content)
-            self._published[destination] = content.digest
+            if self._publisher.is_current(destination, content):
+                self._published[destination] = content.digest
+            elif not survey.require(source):
+                yield destination, content
+        # If the run is stopped in the middle of a survey, its status is made from the last whole one.
         self._survey = survey
-        self._pending = {}
 
-    def status(self, state: RunState) -> RunStatus:
+    def status(self, state: RunState, due: Sequence[Path] = ()) -> RunStatus:
         steps: dict[Step, StepStatus] = {}
         for step, node in self._survey.nodes.items():
             steps[step] = self._step_status(node, steps)
-        undecided = {
-            decision.placeholder: StepStatus(
-                decision.placeholder, "undecided", f"after {decision.choice.name}"
+        choices = {each.placeholder: each.choice for each in self._survey.undecided if each.placeholder}
+        rows = list(steps.values())
+        rows += [StepStatus(name, "undecided", f"after {choice.name}") for name, choice in choices.items()]
+        # Publishing is shown like a step where it is news: in a dry run, or when it has replaced a file.
+        if due:
+            more = f", and {len(due) - 1} more" if due[1:] else ""
+            rows.append(
+                StepStatus("publish", "waiting", f"the run's folder lacks the current {due[0]}{more}")
             )
-            for decision in self._survey.undecided
-            if decision.placeholder
-        }
-        rows = [*steps.values(), *undecided.values(), *self._publishing()]
+        elif self._publisher.warnings:
+            rows.append(StepStatus("publish", "done", warnings=list(self._publisher.warnings)))
         return RunStatus(state, rows, list(map(str, self._published)))
 
-    def _publishing(self) -> list[StepStatus]:
-        """Shown like a step where it is news: in a dry run, or when it has replaced or removed a file."""
-        if self._to_publish:
-            first, *others = self._to_publish
-            more = f", and {len(others)} more" if others else ""
-            return [StepStatus("publish", "waiting", f"the run's folder lacks the current {first}{more}")]
-        warnings = list(self._publisher.warnings)
-        return [StepStatus("publish", "done", warnings=warnings)] if warnings else []
+    def _publish(self) -> None:
+        for destination, content in self.due_targets():
+            self._publisher.publish(destination, content)
+            self._published[destination] = content.digest
 
     def _step_status(self, node: Node, upstream: Mapping[Step, StepStatus]) -> StepStatus:
-        name = node.step.name
-        if node.manifest and not node.must_run:
-            done = StepStatus(
-                name, "cached", "", node.key, node.manifest.seconds, None, node.manifest.warnings
-            )
-            return (
-                replace(done, state="done", notes=node.manifest.notes) if node.key in self._finished else done
-            )
-        if node.step not in self._pending:
-            reason, notes = reason_to_run(node, self._earlier(node)), self._training_again(node)
-            self._pending[node.step] = StepStatus(
-                name, "waiting", reason, self._earlier_keys.get(name), notes=notes
-            )
-        status = self._pending[node.step]
-        log = node.key and str(self._store.log(node.key).relative_to(self._workflow.work))
-        if node.key in self._failed:
-            return replace(status, state="failed", detail=self._failed[node.key].message, log=log)
-        if node.key in self._running:
-            handle = self._running[node.key]
-            status = replace(
-                status,
-                state="running",
-                progress=handle.job.progress(),
-                log=log,
-                warnings=handle.job.warnings(),
-            )
-            return replace(status, detail=handle.note or status.detail, cluster_job=handle.cluster_job)
-        for check in self._unchecked_inputs() if node.step.budget_fields else ():
-            if check.key in self._failed:
-                return replace(status, state="blocked", detail=f"needs {check.step.name}")
-        for awaited in node.waits_for:
-            if upstream[awaited].state in ("failed", "blocked"):
-                return replace(status, state="blocked", detail=f"needs {awaited.name}")
-        return status
+        row, key = partial(StepStatus, node.step.name), node.key or ""
+        if node.result and not node.must_run:
+            manifest = node.result.manifest
+            row = partial(row, key=key, seconds=manifest.seconds, warnings=manifest.warnings)
+            return row("done", notes=manifest.notes) if key in self._ended else row("cached")
+        reason, notes = self._reasons.of(node, self._survey)
+        row = partial(row, key=self._reasons.earlier_keys.get(node.step.name), notes=notes)
+        if failure := self._ended.get(key):
+            return row("failed", failure, log=self._log(key))
+        if handle := self._running.get(key):
+            report = Report.read(handle.job.mailbox)
+            row = partial(row, progress=report.progress, warnings=report.warnings, log=self._log(key))
+            return row("running", handle.note or reason, cluster_job=handle.cluster_job)
+        checks = self._unchecked_inputs() if node.step.budget_fields else []
+        lacking = [check.step for check in checks if self._ended.get(check.key or "")]
+        lacking += [step for step in node.waits_for if upstream[step].state in ("failed", "blocked")]
+        return row("blocked", f"needs {lacking[0].name}") if lacking else row("waiting", reason)
 
-    def _earlier(self, node: Node) -> Fingerprint | None:
-        """Of the last result that this run had for a step of the same name."""
-        if not (key := self._earlier_keys.get(node.step.name)):
-            return None
-        if key not in self._memory.manifests:
-            self._memory.manifests[key] = self._store.manifest(key)
-        manifest = self._memory.manifests[key]
-        return manifest.fingerprint.with_later_settings(node.step) if manifest else None
-
-    def _training_again(self, node: Node) -> list[str]:
-        """A training takes hours, so one that has finished before is not repeated without a word."""
-        if not (node.step.budget_fields and self._earlier(node)) or node.manifest:
-            return []
-        if not (causes := why_it_trains_again(node, self._survey, self._earlier)):
-            return []
-        what = "runs again" if node.key else "runs again if its inputs turn out to have changed"
-        kept = self._store.output(self._earlier_keys[node.step.name] or "")
-        return [f"{node.step.name} {what} ({causes}). The earlier training stays in {kept}."]
+    def _log(self, key: str) -> str:
+        return str(self._store.log(key).relative_to(self._workflow.work))
 
     def _ready(self) -> dict[str, Node]:
         unchecked = self._unchecked_inputs()
@@ -239,7 +203,7 @@ class _Driver:
             node.key: node
             for node in self._survey.nodes.values()
             if node.key and node.must_run and not node.waits_for
-            if node.key not in self._running and node.key not in self._failed
+            if node.key not in self._running and not self._ended.get(node.key)
             if not (unchecked and node.step.budget_fields)
         }
 
@@ -247,15 +211,12 @@ class _Driver:
         return [node for node in self._survey.nodes.values() if node.step.precedes_training and node.must_run]
 
     def _collect(self) -> bool:
-        """Wait until a job ends or a report is due, and return whether one ended."""
+        """Waits until a job ends or a report is due, and says whether one has ended."""
         deadline = time.monotonic() + _REPORT_SECONDS
         while time.monotonic() < deadline:
-            ended = [key for key, handle in self._running.items() if handle.has_ended()]
-            for key in ended:
-                if failure := self._running[key].failure():
-                    self._failed[key] = failure
-                else:
-                    self._finished.add(key)
+            ended = {key: handle for key, handle in self._running.items() if handle.has_ended()}
+            for key, handle in ended.items():
+                self._ended[key] = handle.failure
                 self._memory.forget(key)
                 self._running.pop(key).close()
             if ended:

@@ -2,7 +2,7 @@
 
 import fcntl
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -112,17 +112,6 @@ class Store:
 
     def is_intact(self, key: str, manifest: Manifest) -> bool:
         return all(record.matches(self.output(key) / name) for name, record in manifest.files.items())
-
-    def damaged_file(self, part: Path, checksums: Mapping[str, str]) -> Path | None:
-        """The first file in this part of a step's output that does not have its checksum."""
-        key = part.relative_to(self.output("")).parts[0]
-        manifest = self.manifest(key)
-        for name, checksum in checksums.items():
-            file = part / name
-            record = manifest and manifest.files.get(file.relative_to(self.output(key)).as_posix())
-            if not (record and record.sha256 == checksum and record.matches(file)):
-                return file
-        return None
 
     def input_digest(self, path: Path) -> str:
         """The checksum of a user's file, remembered for as long as the file is untouched."""

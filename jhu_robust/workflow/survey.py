@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
 
 from jhu_robust.errors import WorkflowError
-from jhu_robust.workflow import fingerprint
+from jhu_robust.workflow.fingerprint import Fingerprint, digest, keys
 from jhu_robust.workflow.step import Bundle, Decision, EarlierWarnings, File, Input, Part, Step, Summary
-from jhu_robust.workflow.store import Manifest, Store, files_under
+from jhu_robust.workflow.store import FileRecord, Manifest, Store, files_under
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,8 +16,10 @@ class Content(Input):
     """An input whose content is known. This is what a running step holds."""
 
     location: Path
-    checksums: Mapping[str, str]
+    files: Mapping[str, FileRecord]
     result: Summary
+    is_cached: bool = True
+    """Whether a step made the files, rather than the user."""
 
     @property
     def path(self) -> Path:
@@ -28,36 +30,75 @@ class Content(Input):
         return self.result
 
     @cached_property
+    def checksums(self) -> dict[str, str]:
+        return {name: record.sha256 for name, record in self.files.items()}
+
+    @cached_property
     def digest(self) -> str:
-        return fingerprint.digest([sorted(self.checksums.items()), self.result])
+        return digest([sorted(self.checksums.items()), self.result])
 
     def part(self, name: str | None) -> "Content":
         if name is None:
             return Content(self.location, {}, self.result)
         inside = {
-            PurePosixPath(file).relative_to(name).as_posix(): checksum
-            for file, checksum in self.checksums.items()
+            PurePosixPath(file).relative_to(name).as_posix(): record
+            for file, record in self.files.items()
             if PurePosixPath(file).is_relative_to(name)
         }
         if not inside:
             raise WorkflowError(f"{self.location / name} does not exist.")
-        return Content(self.location / name, inside, {})
+        return Content(self.location / name, inside, {}, self.is_cached)
 
 
-@dataclass
-class Memory:
-    """What stays true from one survey to the next."""
+@dataclass(frozen=True)
+class Result:
+    """A finished step, as its manifest records it."""
 
     store: Store
-    files: dict[Path, Content] = field(default_factory=dict)
-    expansions: dict[tuple[Decision, str], Input] = field(default_factory=dict)
-    manifests: dict[str, Manifest | None] = field(default_factory=dict)
-    keys: dict[tuple[Step, tuple[str, ...]], str] = field(default_factory=dict)
-    intact: dict[str, bool] = field(default_factory=dict)
+    key: str
+    manifest: Manifest
+
+    @cached_property
+    def content(self) -> Content:
+        return Content(self.store.output(self.key), self.manifest.files, self.manifest.summary)
+
+    @cached_property
+    def is_intact(self) -> bool:
+        return self.store.is_intact(self.key, self.manifest)
+
+
+class Memory:
+    """What stays true from one survey to the next. A run is surveyed after every step."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.file, self.part, self.key = cache(self._file), cache(Content.part), cache(self._key)
+        self.expansions: dict[tuple[Decision, str], Input] = {}
+        self._results: dict[str, Result | None] = {}
+
+    def result(self, key: str) -> Result | None:
+        if key not in self._results:
+            manifest = self.store.manifest(key)
+            self._results[key] = manifest and Result(self.store, key, manifest)
+        return self._results[key]
 
     def forget(self, key: str) -> None:
-        self.manifests.pop(key, None)
-        self.intact.pop(key, None)
+        self._results.pop(key, None)
+
+    def _file(self, location: Path) -> Content:
+        path = location.absolute()
+        files = {name: FileRecord.of(file, self.store.input_digest(file)) for name, file in files_under(path)}
+        return Content(path, files, {}, is_cached=False)
+
+    def _key(self, step: Step, digests: tuple[tuple[str, str], ...]) -> str:
+        """Gives the first key under which the work is done already, or else the step's own."""
+        candidates = [
+            (each, key) for each in (step, *step.equivalents()) for key in keys(each, dict(digests))
+        ]
+        for each, key in candidates:
+            if (done := self.result(key)) and (each is step or each.has_succeeded(done.manifest.summary)):
+                return key
+        return candidates[0][1]
 
 
 @dataclass
@@ -66,7 +107,7 @@ class Node:
     known: dict[str, Content]
     key: str | None = None
     """None until the content of every input is known."""
-    manifest: Manifest | None = None
+    result: Result | None = None
     must_run: bool = True
     waits_for: list[Step] = field(default_factory=list)
 
@@ -74,14 +115,18 @@ class Node:
     def input_digests(self) -> dict[str, str]:
         return {label: content.digest for label, content in self.known.items()}
 
+    @property
+    def fingerprint(self) -> Fingerprint:
+        return Fingerprint.of(self.step, self.input_digests)
+
 
 class Survey:
-    """Demand-driven: a step whose files were deleted runs again only if something is about to read them."""
+    """It follows demand: a step whose files were deleted runs again only if something needs to read them."""
 
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
         self.nodes: dict[Step, Node] = {}
-        """Each after the steps it depends on."""
+        """Each node comes after those that it depends on."""
         self.undecided: dict[Decision, None] = {}
 
     def targets(self, source: Input, destination: Path = Path()) -> Iterator[tuple[Path, Input]]:
@@ -99,19 +144,16 @@ class Survey:
         """What `source` holds, or held before its files were deleted. None if it has yet to be made."""
         source = self._decided(source)
         if isinstance(source, File):
-            return self._file(source.location)
+            return self._memory.file(source.location)
         if isinstance(source, Part):
             whole = self.content(source.whole)
-            return whole and whole.part(source.name)
-        if isinstance(source, Step):
-            node = self._node(source)
-            if node.key and node.manifest:
-                checksums = {name: record.sha256 for name, record in node.manifest.files.items()}
-                return Content(self._memory.store.output(node.key), checksums, node.manifest.summary)
+            return whole and self._memory.part(whole, source.name)
+        if isinstance(source, Step) and (result := self._node(source).result):
+            return result.content
         return None
 
     def require(self, source: Input) -> Step | None:
-        """Ask for the files of `source`. Returns the step to wait for, or None if they are there."""
+        """Asks for the files of `source`. Gives the step to wait for, or None if they are there."""
         source = self._decided(source)
         if isinstance(source, Decision):
             return source.choice
@@ -120,7 +162,7 @@ class Survey:
         if not isinstance(source, Step):
             return None
         node = self._node(source)
-        if not node.must_run and not self._is_intact(node):
+        if node.result and not node.must_run and not node.result.is_intact:
             node.must_run = True
             self._require_inputs(node)
         return source if node.must_run else None
@@ -161,20 +203,15 @@ class Survey:
             unknown = (self.require(step.inputs[label]) for label in contents if label not in node.known)
             node.waits_for = [awaited for awaited in unknown if awaited]
             return node
-        slot = (step, tuple(node.input_digests.values()))
-        if slot not in self._memory.keys:
-            self._memory.keys[slot] = self._key(step, node.input_digests)
-        node.key = self._memory.keys[slot]
-        if node.key not in self._memory.manifests:
-            self._memory.manifests[node.key] = self._memory.store.manifest(node.key)
-        node.manifest = self._memory.manifests[node.key]
-        node.must_run = node.manifest is None
+        node.key = self._memory.key(step, tuple(node.input_digests.items()))
+        node.result = self._memory.result(node.key)
+        node.must_run = node.result is None
         if node.must_run:
             self._require_inputs(node)
         return node
 
     def _warnings_before(self, step: Step) -> Content | None:
-        """None until all of the step's other inputs are known."""
+        """Gives the warnings of the steps behind this one, or None until they have all ended."""
         found: dict[str, list[str]] = {}
         seen, waiting = set[Input](), list(step.inputs.values())
         while waiting:
@@ -186,35 +223,13 @@ class Survey:
             elif isinstance(source, Decision):
                 waiting += [source.choice, self._decided(source)]
             elif isinstance(source, Step):
-                if not (manifest := self._node(source).manifest):
+                if not (result := self._node(source).result):
                     return None
-                found |= {source.name: manifest.warnings} if manifest.warnings else {}
+                found |= {source.name: result.manifest.warnings} if result.manifest.warnings else {}
                 waiting += source.inputs.values()
         return Content(Path(), {}, dict(sorted(found.items())))
-
-    def _key(self, step: Step, digests: Mapping[str, str]) -> str:
-        """The first key under which the work is done already, or else the step's own."""
-        for each in (step, *step.equivalents()):
-            for key in fingerprint.keys(each, digests):
-                done = self._memory.store.manifest(key)
-                if done and (each is step or each.has_succeeded(done.summary)):
-                    return key
-        return fingerprint.keys(step, digests)[0]
 
     def _require_inputs(self, node: Node) -> None:
         node.waits_for = [
             awaited for source in node.step.inputs.values() if (awaited := self.require(source))
         ]
-
-    def _is_intact(self, node: Node) -> bool:
-        assert node.key and node.manifest
-        if node.key not in self._memory.intact:
-            self._memory.intact[node.key] = self._memory.store.is_intact(node.key, node.manifest)
-        return self._memory.intact[node.key]
-
-    def _file(self, location: Path) -> Content:
-        if location not in self._memory.files:
-            path = location.absolute()
-            checksums = {name: self._memory.store.input_digest(file) for name, file in files_under(path)}
-            self._memory.files[location] = Content(path, checksums, {})
-        return self._memory.files[location]

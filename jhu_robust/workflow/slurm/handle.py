@@ -6,21 +6,20 @@ import re
 import signal
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import submitit
 from submitit.core.utils import FailedJobError
 
 from jhu_robust.errors import WorkflowError
-from jhu_robust.files import data_home, remove
-from jhu_robust.workflow.context import CLUSTER_JOB
-from jhu_robust.workflow.executors import Handle
-from jhu_robust.workflow.job import Failure, Job
+from jhu_robust.files import data_home
+from jhu_robust.workflow.context import CLUSTER_JOB, Report
+from jhu_robust.workflow.executors import Handle, Worker, worker_environment
+from jhu_robust.workflow.job import Job
 from jhu_robust.workflow.slurm.queue import INTERRUPTED, Queue
 from jhu_robust.workflow.slurm.site import Resources
-from jhu_robust.workflow.slurm.supervisor import Supervisor
-from jhu_robust.workflow.worker_process import import_path
 
 _WARNING_SECONDS = 90
 _BLIND_RETRIES = 2
@@ -34,28 +33,46 @@ _REMEDIES = {
 }
 
 
-class SlurmHandle(Handle):
-    """Found again by its name, so a driver that dies just after `sbatch` loses no job."""
+@dataclass(frozen=True)
+class Supervisor:
+    """What a Slurm job runs. It only waits for a worker, so it can answer a signal at any time."""
 
-    def __init__(
-        self, job: Job, name: str, state_name: str, resources: Resources, queue: Queue, max_requeues: int
-    ) -> None:
-        self._state_name = state_name
-        self.job, self._name, self._resources, self._queue = job, name, resources, queue
+    mailbox: Path
+    log: Path
+    environment: dict[str, str]
+
+    def __call__(self) -> None:
+        Report().write(self.mailbox)
+        with closing(Worker(self.mailbox, self.log, self.environment)) as worker:
+            code = worker.process.wait()
+        replace(Report.read(self.mailbox), exit_code=code).write(self.mailbox)
+        if code:
+            raise WorkflowError(f"The step failed: see {self.log}")
+
+    def checkpoint(self) -> submitit.helpers.DelayedSubmission:
+        """Has submitit requeue the job. A training then resumes from its own folder."""
+        return submitit.helpers.DelayedSubmission(self)
+
+
+class SlurmHandle(Handle):
+    """A job is found again by its name, so a driver that dies just after `sbatch` loses none."""
+
+    def __init__(self, job: Job, resources: Resources, queue: Queue, max_requeues: int) -> None:
+        self.job, self._resources, self._queue = job, resources, queue
+        self._folder = job.log.with_suffix(".slurm")
         self._max_requeues, self._resubmissions = max_requeues, 0
         # Only a training gets further with each allocation of the same length.
         self._max_timeouts = max_requeues if job.step.budget_fields else min(1, max_requeues)
-        environment = import_path() | job.allocation.environment() | {CLUSTER_JOB: "1"}
+        environment = worker_environment(job.allocation) | {CLUSTER_JOB: "1"}
         if resources.gpus:
             del environment["CUDA_VISIBLE_DEVICES"]  # Slurm sets it
-        self._supervisor = Supervisor(job.file, job.log, environment)
-        self._failure: Failure | None = None
+        self._supervisor = Supervisor(job.mailbox, job.log, environment)
         self._known_since = self._next_look = 0.0
         self._was_listed = False
         self._attach_or_submit()
 
     def has_ended(self) -> bool:
-        if self._failure:
+        if self.failure:
             return True
         if time.monotonic() < self._next_look:
             return False
@@ -64,7 +81,7 @@ class SlurmHandle(Handle):
         if not self.cluster_job:
             self._attach_or_submit()
             return False
-        code = self._supervisor.exit_code()
+        code = Report.read(self.job.mailbox).exit_code
         if code == 0:
             return True
         listing = self._queue.listing(self.cluster_job, self._known_since)
@@ -79,17 +96,11 @@ class SlurmHandle(Handle):
             self._resubmissions += 1
             self._submit()
         else:
-            self._failure = self._explain(listing.state, code)
+            self.failure = self._explain(listing.state, code)
         return False
 
-    def failure(self) -> Failure | None:
-        return self._failure
-
-    def close(self) -> None:
-        remove(self.job.mailbox)
-
     def _was_interrupted(self, state: str, code: int | None) -> bool:
-        """Where neither Slurm nor submitit could requeue it."""
+        """Whether the job should be submitted again, because neither Slurm nor submitit could requeue it."""
         limit = self._max_timeouts if state == "TIMEOUT" else self._max_requeues
         # A job that was never listed may be running all the same.
         if self._resubmissions >= limit or not self._was_listed:
@@ -106,22 +117,18 @@ class SlurmHandle(Handle):
         files = self._folder.glob(f"{self.cluster_job}_*.out")
         return "".join(file.read_text(encoding="utf-8", errors="replace") for file in files)
 
-    def _explain(self, state: str, code: int | None) -> Failure:
+    def _explain(self, state: str, code: int | None) -> str:
         output = self._output()
         with self.job.log.open("a", encoding="utf-8") as log:
             log.write(f"\nOutput of Slurm job {self.cluster_job}:\n{output}")
         if state in ("FAILED", "FORGOTTEN") and code:
-            return self.job.failure() or Failure.died(code)
+            return Report.read(self.job.mailbox).cause(code)
         state = "TIMEOUT" if _OUT_OF_TIMEOUTS in output else state
         remedy = _REMEDIES.get(state, "").format(kind=self.job.step.kind)
-        return Failure("SlurmJobEnded", f"Slurm job {self.cluster_job} ended as {state}. {remedy}".strip())
-
-    @property
-    def _folder(self) -> Path:
-        return self.job.log.with_suffix(".slurm")
+        return f"Slurm job {self.cluster_job} ended as {state}. {remedy}".strip()
 
     def _attach_or_submit(self) -> None:
-        self.cluster_job = self._queue.live_job(self._name)
+        self.cluster_job = next(iter(self._queue.live_jobs(self.job.key)), None)
         if self.cluster_job:
             self.note, self._was_listed = f"Slurm job {self.cluster_job}, reattached", True
         else:
@@ -129,11 +136,11 @@ class SlurmHandle(Handle):
 
     def _submit(self) -> None:
         self.job.post()
-        self._supervisor.forget_last_attempt()
+        Report().write(self.job.mailbox)
         resources = self._resources
         executor = submitit.SlurmExecutor(_without_patterns(self._folder), max_num_timeout=self._max_timeouts)
         executor.update_parameters(
-            job_name=self._name,
+            job_name=self._queue.name_of(self.job.key),
             time=resources.minutes,
             cpus_per_task=self.job.allocation.cores,
             srun_args=[f"--cpus-per-task={self.job.allocation.cores}"],
@@ -160,9 +167,11 @@ class SlurmHandle(Handle):
 
     def _turn_taking(self) -> dict[str, str]:
         """Trainings that differ only in their limit share a folder. The later must not idle on a GPU."""
-        earlier = [job for job in self._queue.live_jobs_marked(self._state_name) if job != self.cluster_job]
+        earlier = [
+            job for job in self._queue.live_jobs(state_key=self.job.state_key) if job != self.cluster_job
+        ]
         waiting = {"dependency": ":".join(["afterany", *earlier])} if earlier else {}
-        return {"comment": self._state_name, **waiting}
+        return {"comment": self._queue.name_of(self.job.state_key), **waiting}
 
     def _refused(self, message: str) -> None:
         self.cluster_job, self.note = None, message
@@ -171,7 +180,7 @@ class SlurmHandle(Handle):
         if _PASSING_REFUSAL.search(message):
             self._next_look = time.monotonic() + _POLLS_BEFORE_TRYING_AGAIN * self._queue.poll_seconds
         else:
-            self._failure = Failure("SlurmRefused", message)
+            self.failure = message
 
 
 def _without_patterns(folder: Path) -> Path:

@@ -36,7 +36,7 @@ class Nodes(NamedTuple):
 
 
 def nodes_of(partition: str | None) -> Nodes:
-    """Of the default partition, if none is named."""
+    """Describes the nodes of a partition, or of the default one if none is named."""
     rows = [line.split("|") for line in _ask("sinfo", "--noheader", "--exact", "--format=%P|%c|%G")]
     wanted = partition.split(",") if partition else [name.rstrip("*") for name, *_ in rows if "*" in name]
     found = [(cores, extras) for name, cores, extras in rows if name.rstrip("*") in wanted or not wanted]
@@ -48,20 +48,28 @@ def nodes_of(partition: str | None) -> Nodes:
 
 
 class Queue:
-    """One `squeue` serves all jobs, and no more often than the site allows."""
+    """The jobs of one work folder. One `squeue` serves them all, and no more often than the site allows."""
 
-    def __init__(self, poll_seconds: float) -> None:
+    def __init__(self, work: Path, poll_seconds: float = 10) -> None:
         self.poll_seconds = poll_seconds
+        self._mark = f"@{fingerprint.digest(str(work.resolve()))[:8]}"
         self._jobs: dict[str, Listing] = {}
         self._asked_at = self._listed_at = 0.0
         self._refresh()
 
-    def live_job(self, name: str) -> str | None:
-        self._refresh_if_due()
-        return next((job.id for job in self._jobs.values() if job.name == name and not job.has_ended), None)
+    def name_of(self, key: str) -> str:
+        """Gives the name under which Slurm lists the job with this cache key."""
+        return key + self._mark
 
-    def live_jobs_marked(self, comment: str) -> list[str]:
-        return [job.id for job in self._jobs.values() if job.comment == comment and not job.has_ended]
+    def live_jobs(self, key: str = "", state_key: str = "") -> list[str]:
+        """Gives the ids of the jobs that have not ended: all, or those of one step or of one training."""
+        self._refresh_if_due()
+        return [
+            job.id
+            for job in self._jobs.values()
+            if not job.has_ended and job.name.endswith(self.name_of(key))
+            if not state_key or job.comment == self.name_of(state_key)
+        ]
 
     def listing(self, job_id: str, known_since: float) -> Listing:
         self._refresh_if_due()
@@ -77,22 +85,10 @@ class Queue:
 
     def _refresh(self) -> None:
         self._asked_at = time.monotonic()
-        self._jobs = {job.id: job for job in _listings()}
-        self._listed_at = self._asked_at
-
-
-def job_name(key: str, work: Path) -> str:
-    return f"{key}@{fingerprint.digest(str(work.resolve()))[:8]}"
-
-
-def live_jobs_of(work: Path) -> list[str]:
-    return [job.id for job in _listings() if job.name.endswith(job_name("", work)) and not job.has_ended]
-
-
-def _listings() -> list[Listing]:
-    lines = _ask("squeue", "--me", "--all", "--states=all", "--noheader", "--format=%i|%T|%r|%j|%k")
-    # The comment of another job of this user's may run over several lines.
-    return [Listing(*line.split("|", 4)) for line in lines if line.count("|") >= 4]
+        lines = _ask("squeue", "--me", "--all", "--states=all", "--noheader", "--format=%i|%T|%r|%j|%k")
+        # The comment of another job of this user's may run over several lines.
+        listings = (Listing(*line.split("|", 4)) for line in lines if line.count("|") >= 4)
+        self._jobs, self._listed_at = {job.id: job for job in listings}, self._asked_at
 
 
 def _ask(program: str, *options: str) -> list[str]:
