@@ -1,7 +1,8 @@
 """The base of every group of settings."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
@@ -19,6 +20,24 @@ FOR_ITS_OWN_FILE = {"is_stored": True}
 def listed(value: Any) -> Any:
     """Lets one value stand for a list of one."""
     return [value] if isinstance(value, str) else value or []
+
+
+def switch(value: Any) -> Any:
+    """Lets `true` stand for a section with its defaults, and `false` for none."""
+    return {"true": {}, "false": None}.get(str(value).lower(), value)
+
+
+def refused_by(look_up: Callable[[Any], object]) -> AfterValidator:
+    """Has the function's InputError reported with the file and line of the key."""
+
+    def validate(value: Any) -> Any:
+        try:
+            look_up(value)
+        except InputError as error:
+            raise ValueError(str(error)) from error
+        return value
+
+    return AfterValidator(validate)
 
 
 def _valid_pair(text: str) -> str:
@@ -41,6 +60,14 @@ class Settings(BaseModel):
     """Immutable, and an unknown key is an error."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+_Part = TypeVar("_Part", bound=Settings)
+
+
+def part(section: Settings, wanted: type[_Part]) -> _Part:
+    """Takes from a recipe's section the settings that one package owns."""
+    return wanted(**{name: getattr(section, name) for name in wanted.model_fields})
 
 
 class StoredSettings(Settings):

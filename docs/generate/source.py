@@ -9,7 +9,7 @@ import griffe
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from jhu_robust.recipe.schema import SystemSection
+from jhu_robust.recipe.system_section import SystemSection
 from jhu_robust.system.command import Command
 from jhu_robust.system.pretrained import Pretrained
 

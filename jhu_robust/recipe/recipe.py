@@ -12,7 +12,8 @@ from jhu_robust.filtering import SelectionSettings
 from jhu_robust.languages import Pair, is_japanese
 from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.graph.kinds import starts_from_a_pretrained_model
-from jhu_robust.recipe.schema import MODEL_KEYS, WITH_PRESETS, RecipeFile, part
+from jhu_robust.recipe.schema import MODEL_KEYS, WITH_PRESETS, RecipeFile
+from jhu_robust.settings import part
 from jhu_robust.studies.settings import DomainStudy
 from jhu_robust.system.arguments import without_arguments
 from jhu_robust.text.settings import TokenizerName

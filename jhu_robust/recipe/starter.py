@@ -9,7 +9,7 @@ from jhu_robust.errors import InputError
 from jhu_robust.files import require_unused, stored_lines, write_lines
 from jhu_robust.languages import Pair, is_japanese, uses_spaces
 from jhu_robust.metrics.settings import usual_tokenizer
-from jhu_robust.recipe.load.loading import DATA_FOLDER
+from jhu_robust.recipe.load.locating import DATA_FOLDER
 
 SCHEMA = Path(__file__).with_name("recipe.schema.json")
 

@@ -11,7 +11,8 @@ from jhu_robust import format_1
 from jhu_robust.errors import InputError, RecipeError
 from jhu_robust.files import write_json
 from jhu_robust.recipe.load.library import find_recipe, is_shipped
-from jhu_robust.recipe.schema import RecipeFile, keys_in_force
+from jhu_robust.recipe.schema import RecipeFile
+from jhu_robust.recipe.system_section import keys_in_force
 from jhu_robust.records import read_record
 from jhu_robust.system.arguments import without_arguments
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,173 +29,15 @@ from jhu_robust.notices import LOGGER
 from jhu_robust.processes.fork_client import fork_servers
 from jhu_robust.recipe.load.entries import under
 from jhu_robust.recipe.load.layering import layered
-from jhu_robust.recipe.load.loading import load_recipe
+from jhu_robust.recipe.loading import load_recipe
 from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.report.steps import REPORT_FILE, WriteFilterReport
 from jhu_robust.system import System
 from jhu_robust.system.outside import is_from_outside, store
-from jhu_robust.workflow import Budget, Bundle, File, Input, Observer, Summary, Workflow
+from jhu_robust.workflow import Budget, Bundle, File, Input, Observer, Step, Workflow
 from jhu_robust.workflow.slurm import Site, SlurmExecutor
 
 _RECIPE = Path(__file__).with_name("scorers.yaml")
-
-
-class Scorers(NamedTuple):
-    systems: tuple[Input, ...] = ()
-    """The forward and the reverse system, for a pair scorer that needs them."""
-    budget: Budget = Budget()
-    engine: str | None = None
-    """What trains them, if they are not stored systems."""
-
-    @classmethod
-    def stored(cls, pair: Pair, forward: Path, reverse: Path) -> "Scorers":
-        check_scorers(pair, System(forward), System(reverse))
-        return cls((File(forward), File(reverse)))
-
-    @classmethod
-    def named(cls, pair: Pair, forward: str, reverse: str, folder: Path) -> "Scorers":
-        """Each is a stored system, or one from outside, which is stored in `folder` first."""
-
-        def stored(name: str, direction: Pair) -> Path:
-            if not is_from_outside(name):
-                return Path(name)
-            System(name, pair=direction).require_scoring()
-            remove(place := folder / str(direction))
-            store(name, direction, place, {})
-            return place
-
-        return cls.stored(pair, stored(forward, pair), stored(reverse, pair.reversed()))
-
-    @classmethod
-    def trained(
-        cls, pair: Pair, clean: CorpusSettings, scale: str | None = None, overrides: Sequence[str] = ()
-    ) -> "Scorers":
-        """`scale` and `overrides` apply to scorers.yaml."""
-        files = clean.model_dump(mode="json", exclude_defaults=True)
-        files |= {key: str(path.absolute()) for key, path in clean if isinstance(path, Path)}
-        given = [f"corpora.{name}={json.dumps(files, ensure_ascii=False)}" for name in ("clean", "valid")]
-        recipe = load_recipe(_RECIPE, scale, [f"pair={pair}", *given, *overrides], needs_tests=False)
-        plans, name = SystemPlans(recipe), recipe.filtering.scorer or ""
-        systems = tuple(plans.folder_of(plans.graph.system(name, is_reverse)) for is_reverse in (False, True))
-        return cls(systems, recipe.resources, recipe.engine)
-
-
-def budget_of(overrides: Sequence[str]) -> Budget:
-    """The budget that overrides such as `resources.cores=1` give a filter that trains no model."""
-    entries, _ = layered(_RECIPE, None, overrides)
-    stated = {key[1]: entry for key, entry in under(entries, ("resources",)).items() if key[1:]}
-    try:
-        return Budget.model_validate({name: entry.value for name, entry in stated.items()})
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f"{stated[str(first['loc'][0])].place}: {first['msg']}.") from error
-
-
-def bitext(
-    files: Sequence[Path],
-    format: CorpusFormat | None = None,
-    columns: tuple[int, int] | None = None,
-    check_languages: bool = True,
-) -> CorpusSettings:
-    if len(files) not in (1, 2):
-        raise InputError(f"A bitext is one file, or a source and a target file; {len(files)} were given.")
-    for file in files:
-        if not file.is_file():
-            raise InputError(
-                f"{file} is not a file. A bitext is read more than once, so it cannot be a pipe."
-            )
-    CorpusFile(files[0], format)  # refuses a format that does not exist
-    if len(files) == 1:
-        return CorpusSettings(file=files[0], format=format, columns=columns, check_languages=check_languages)
-    if columns:
-        raise InputError(f"Columns are for a single table, but {files[0]} and {files[1]} were both given.")
-    return CorpusSettings(source=files[0], target=files[1], format=format, check_languages=check_languages)
-
-
-@dataclass(frozen=True)
-class FilterRun:
-    """`output` gets the kept pairs, every pair's score, a report, and any scorers that were trained."""
-
-    corpus: CorpusSettings
-    pair: Pair
-    scorers: Scorers
-    output: Path
-    selection: SelectionSettings = field(default_factory=SelectionSettings)
-    passes: PassSettings = field(default_factory=PassSettings)
-    work: Path = Path("work")
-    shard_pairs: int = SHARD_PAIRS
-    method: str = DUAL_CROSS_ENTROPY
-    encoder: EncoderSettings = field(default_factory=EncoderSettings)
-
-    @property
-    def kept_files(self) -> list[Path]:
-        sides = self.pair if self.pair.source != self.pair.target else ("source", "target")
-        return [self.output / f"kept.{side}" for side in sides]
-
-    @fork_servers()
-    def execute(
-        self,
-        observer: Observer | None = None,
-        announce: Callable[[str], None] = LOGGER.warning,
-        slurm: Site | None = None,
-    ) -> Summary:
-        """Returns the counts. If nothing is selected, the scores and the report are written all the same."""
-        self._refuse_overwriting()
-        require_scorer(self.method)
-        scorer = PAIR_SCORERS[self.method]
-        name = self.corpus.paths[0].name if self.corpus.paths else self.corpus.catalogue or "the bitext"
-        corpus, output = corpus_step(name, self.corpus, self.pair), self.output.absolute()
-        systems, budget, engine = self.scorers
-        scores = scores_of(
-            name, corpus, self.pair, self.method, systems, self.passes, self.shard_pairs, self.encoder
-        )
-        selection = SelectPairs(
-            f"select from {name}", corpus, scores, self.selection.with_usual_threshold(scorer.usual_threshold)
-        )
-
-        def report(selected: Input | None) -> dict[Path, Input]:
-            summaries = scores.summary_only(), selected and selected.summary_only()
-            return {
-                output / REPORT_FILE: WriteFilterReport("write the report", name, *summaries) / REPORT_FILE
-            }
-
-        def run(targets: dict[Path, Input]) -> Workflow:
-            workflow = Workflow(targets, self.work, f"filter-{output.name}")
-            workflow.run(budget, observer, SlurmExecutor(slurm, budget, workflow.work) if slurm else None)
-            return workflow
-
-        # So that a bitext that cannot be read is reported before any training.
-        run({Path(): Bundle.requiring(corpus)})
-        scored: dict[Path, Input] = {
-            output / SCORES_TEXT: ListScores("list the scores", scores) / SCORES_TEXT
-        }
-        if scorer.uses_an_encoder:
-            encoder_model(self.encoder).fetched()
-        if engine:
-            get_engine(engine).ensure_installed(announce)
-            scored |= {output / "forward": systems[0], output / "reverse": systems[1]}
-        for stored in (each for each in systems if isinstance(each, File)):
-            System(stored.location).ensure_installed(announce)
-        run(scored)
-        kept = {file.absolute(): selection / side for file, side in zip(self.kept_files, SIDES, strict=True)}
-        try:
-            workflow = run(kept | report(selection))
-        except WorkflowError as error:
-            with suppress(WorkflowError):
-                run(report(None))
-            if stale := " and ".join(str(file) for file in self.kept_files if file.exists()):
-                raise WorkflowError(f"{error}\n{stale} are still those of an earlier run.") from error
-            raise
-        (key,) = (step.key for step in workflow.dry_run().steps if step.name == selection.name)
-        return workflow.summary(key or "")
-
-    def _refuse_overwriting(self) -> None:
-        if self.output.exists() and not self.output.is_dir():
-            raise InputError(f"{self.output} is a file, but the output must be a folder.")
-        written = {file.resolve() for file in (*self.kept_files, self.output / SCORES_TEXT)}
-        for file in self.corpus.paths:
-            if file.resolve() in written:
-                raise InputError(f"{file} is the input, and would be replaced. Choose another output folder.")
 
 
 @dataclass(frozen=True)
@@ -218,6 +60,15 @@ class FilterResult:
     """A page with a histogram, and with sample pairs at each level."""
 
 
+class _Scorers(NamedTuple):
+    budget: Budget
+    systems: tuple[Input, ...] = ()
+    """The forward and the reverse system, for a pair scorer that needs them."""
+    engine: str | None = None
+    """What trains them, if they are not stored systems."""
+
+
+@fork_servers()
 def filter_bitext(
     files: Sequence[Path | str] | Path | str,
     pair: Pair | str,
@@ -252,43 +103,151 @@ def filter_bitext(
     again. The other arguments are the options of `jhu-robust filter`.
     """
     languages, output, work = Pair.parse(str(pair)), Path(output), Path(work)
-    corpus = bitext(as_paths(files), format, columns, check_languages)
+    bitext = _bitext(as_paths(files), format, columns, check_languages)
     if scorer == EMBEDDING and (clean or forward or reverse):
         scorer = BOTH_SCORERS
-    if encoder and not PAIR_SCORERS[scorer].uses_an_encoder:
+    pair_scorer, run_name = PAIR_SCORERS[scorer], f"filter-{output.absolute().name}"
+    if encoder and not pair_scorer.uses_an_encoder:
         raise InputError("--model, --no-int8 and --no-number-check are for --scorer embedding.")
     resources = [each for each in overrides if each.strip().startswith(("resources.", "resources="))]
     trains = clean or clean_columns or scale or len(resources) < len(overrides)
-    if not PAIR_SCORERS[scorer].needs_systems:
+    if not pair_scorer.needs_systems:
         if trains or forward or reverse:
             raise InputError(
                 f"The scorer '{scorer}' uses no translation model. Leave out the options for one."
             )
-        scorers = Scorers(budget=budget_of(resources))
+        scorers = _Scorers(budget_of(resources))
     elif clean and not (forward or reverse):
-        clean_corpus = bitext(as_paths(clean), None, clean_columns, check_languages)
-        scorers = Scorers.trained(languages, clean_corpus, scale, overrides)
+        clean_bitext = _bitext(as_paths(clean), None, clean_columns, check_languages)
+        scorers = _trained_scorers(languages, clean_bitext, scale, overrides)
     elif forward and reverse and not trains:
-        folder = work / f"filter-{output.absolute().name}-systems"
-        scorers = Scorers.named(languages, str(forward), str(reverse), folder)
-        scorers = scorers._replace(budget=budget_of(resources))
+        stored = _stored_scorers(languages, str(forward), str(reverse), work / f"{run_name}-systems")
+        scorers = _Scorers(budget_of(resources), stored)
     else:
         raise InputError(
             "Give either --clean to train the scoring models, or both --forward and --reverse to use "
             "existing ones. --scorer embedding needs neither. --scale, and --set of any key outside "
             "`resources`, apply only with --clean."
         )
-    settings = selection or SelectionSettings(), passes or PassSettings()
-    run = FilterRun(
-        corpus, languages, scorers, output, *settings, work, shard_pairs, scorer, encoder or EncoderSettings()
+    sides = languages if languages.source != languages.target else ("source", "target")
+    kept_files = [output / f"kept.{side}" for side in sides]
+    _refuse_overwriting(bitext, output, [*kept_files, output / SCORES_TEXT])
+    require_scorer(scorer)
+
+    name, encoder = bitext.paths[0].name, encoder or EncoderSettings()
+    budget, systems, engine = scorers
+    corpus = corpus_step(name, bitext, languages)
+    scores = scores_of(
+        name, corpus, languages, scorer, systems, passes or PassSettings(), shard_pairs, encoder
     )
-    counts = run.execute(observer, announce, slurm)
+    wanted = (selection or SelectionSettings()).with_usual_threshold(pair_scorer.usual_threshold)
+    selected = SelectPairs(f"select from {name}", corpus, scores, wanted)
+
+    def report(of_selection: Input | None) -> dict[Path, Input]:
+        step = WriteFilterReport("write the report", name, scores.summary_only(), of_selection)
+        return {output / REPORT_FILE: step / REPORT_FILE}
+
+    def run(targets: dict[Path, Input], *required: Step) -> Workflow:
+        published = {place.absolute(): each for place, each in targets.items()}
+        workflow = Workflow({Path(): Bundle(published, (Bundle.requiring(*required),))}, work, run_name)
+        workflow.run(budget, observer, SlurmExecutor(slurm, budget, workflow.work) if slurm else None)
+        return workflow
+
+    # A bitext that cannot be read is reported before any download or training.
+    run({}, corpus)
+    scored = {output / SCORES_TEXT: ListScores("list the scores", scores) / SCORES_TEXT}
+    if pair_scorer.uses_an_encoder:
+        encoder_model(encoder).fetched()
+    if engine:
+        get_engine(engine).ensure_installed(announce)
+        scored |= {output / "forward": systems[0], output / "reverse": systems[1]}
+    for system in (each for each in systems if isinstance(each, File)):
+        System(system.location).ensure_installed(announce)
+    run(scored)
+    kept = {file: selected / side for file, side in zip(kept_files, SIDES, strict=True)}
+    try:
+        workflow = run(kept | report(selected.summary_only()))
+    except WorkflowError as error:
+        # If nothing is selected, the report still shows the scores.
+        with suppress(WorkflowError):
+            run(report(None))
+        if stale := " and ".join(str(file) for file in kept_files if file.exists()):
+            raise WorkflowError(f"{error}\n{stale} are still those of an earlier run.") from error
+        raise
+    (key,) = (step.key for step in workflow.dry_run().steps if step.name == selected.name)
+    counts = workflow.summary(key or "")
     return FilterResult(
         counts["pairs"],
         counts["passed"],
         counts["distinct"],
         counts["cut"],
-        run.kept_files,
+        kept_files,
         output / SCORES_TEXT,
         output / REPORT_FILE,
     )
+
+
+def _stored_scorers(pair: Pair, forward: str, reverse: str, folder: Path) -> tuple[File, ...]:
+    """Each is a stored system, or one from outside, which is stored in `folder` first."""
+
+    def stored(name: str, direction: Pair) -> Path:
+        if not is_from_outside(name):
+            return Path(name)
+        System(name, pair=direction).require_scoring()
+        remove(place := folder / str(direction))
+        store(name, direction, place, {})
+        return place
+
+    places = stored(forward, pair), stored(reverse, pair.reversed())
+    check_scorers(pair, *map(System, places))
+    return tuple(map(File, places))
+
+
+def _trained_scorers(
+    pair: Pair, clean: CorpusSettings, scale: str | None, overrides: Sequence[str]
+) -> _Scorers:
+    """`scale` and `overrides` apply to scorers.yaml."""
+    files = clean.model_dump(mode="json", exclude_defaults=True)
+    files |= {key: str(path.absolute()) for key, path in clean if isinstance(path, Path)}
+    given = [f"corpora.{name}={json.dumps(files, ensure_ascii=False)}" for name in ("clean", "valid")]
+    recipe = load_recipe(_RECIPE, scale, [f"pair={pair}", *given, *overrides], needs_tests=False)
+    plans, name = SystemPlans(recipe), recipe.filtering.scorer or ""
+    systems = tuple(plans.folder_of(plans.graph.system(name, is_reverse)) for is_reverse in (False, True))
+    return _Scorers(recipe.resources, systems, recipe.engine)
+
+
+def budget_of(overrides: Sequence[str]) -> Budget:
+    """The budget that overrides such as `resources.cores=1` give a filter that trains no model."""
+    entries, _ = layered(_RECIPE, None, overrides)
+    stated = {key[1]: entry for key, entry in under(entries, ("resources",)).items() if key[1:]}
+    try:
+        return Budget.model_validate({name: entry.value for name, entry in stated.items()})
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{stated[str(first['loc'][0])].place}: {first['msg']}.") from error
+
+
+def _bitext(
+    files: Sequence[Path], format: CorpusFormat | None, columns: tuple[int, int] | None, check_languages: bool
+) -> CorpusSettings:
+    if len(files) not in (1, 2):
+        raise InputError(f"A bitext is one file, or a source and a target file; {len(files)} were given.")
+    for file in files:
+        if not file.is_file():
+            raise InputError(
+                f"{file} is not a file. A bitext is read more than once, so it cannot be a pipe."
+            )
+    CorpusFile(files[0], format)  # refuses a format that does not exist
+    if len(files) == 1:
+        return CorpusSettings(file=files[0], format=format, columns=columns, check_languages=check_languages)
+    if columns:
+        raise InputError(f"Columns are for a single table, but {files[0]} and {files[1]} were both given.")
+    return CorpusSettings(source=files[0], target=files[1], format=format, check_languages=check_languages)
+
+
+def _refuse_overwriting(bitext: CorpusSettings, output: Path, written: list[Path]) -> None:
+    if output.exists() and not output.is_dir():
+        raise InputError(f"{output} is a file, but the output must be a folder.")
+    for file in bitext.paths:
+        if file.resolve() in map(Path.resolve, written):
+            raise InputError(f"{file} is the input, and would be replaced. Choose another output folder.")

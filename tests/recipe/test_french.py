@@ -6,8 +6,7 @@ import pytest
 from jhu_robust.engines import ModelSettings
 from jhu_robust.errors import JhuRobustError
 from jhu_robust.evaluation.results import trade_offs
-from jhu_robust.recipe import Run, load_recipe
-from jhu_robust.recipe.plan import estimates
+from jhu_robust.recipe import Run, estimates, load_recipe
 
 ROWS = ["4-layers", "6-layers", "bpe+mtnt", "bpe+filter", "bpe+both"]
 ROWS += [f"sp{size}k+{data}" for size in (8, 16, 24, 32) for data in ("filter", "both")]

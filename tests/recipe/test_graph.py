@@ -3,9 +3,8 @@
 import pytest
 
 from jhu_robust.errors import RecipeError
-from jhu_robust.recipe import Run, load_recipe
+from jhu_robust.recipe import Run, estimates, load_recipe
 from jhu_robust.recipe.graph.graph import Graph
-from jhu_robust.recipe.plan import estimates
 
 HELPERS = (
     "systems={small: {optional: true, train: [news]}, "

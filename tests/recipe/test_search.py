@@ -10,7 +10,7 @@ from jhu_robust.recipe.load.layering import layered
 from jhu_robust.recipe.load.library import find_recipe
 from jhu_robust.recipe.plan.search import SearchOutcome
 from jhu_robust.recipe.plan.search_recipes import best_recipe
-from jhu_robust.recipe.schema import SystemSection
+from jhu_robust.recipe.system_section import SystemSection
 
 INHERITS = "search.stage_2_inherits=true"
 

@@ -3,8 +3,7 @@
 import pytest
 
 from jhu_robust.errors import RecipeError
-from jhu_robust.recipe import load_recipe
-from jhu_robust.recipe.plan import estimates
+from jhu_robust.recipe import estimates, load_recipe
 
 RECIPE = """\
 pair: fr-en

@@ -4,7 +4,7 @@ import pytest
 
 from jhu_robust.recipe import load_recipe
 from jhu_robust.recipe.graph.trials import TrialTemplate, typed_dimensions
-from jhu_robust.recipe.schema import SystemSection
+from jhu_robust.recipe.system_section import SystemSection
 from jhu_robust.search import sampling
 from jhu_robust.search.sampling import importances
 from jhu_robust.search.space import Range

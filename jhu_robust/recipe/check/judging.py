@@ -8,7 +8,7 @@ from jhu_robust.metrics import ScoringSettings, release_metric_models
 from jhu_robust.metrics.registry import METRICS, require_usable
 from jhu_robust.recipe.problems import Key, Problem
 from jhu_robust.recipe.recipe import Recipe
-from jhu_robust.recipe.schema import part
+from jhu_robust.settings import part
 
 
 def judging_problems(recipe: Recipe) -> Iterator[Problem]:

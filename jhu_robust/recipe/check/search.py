@@ -22,7 +22,8 @@ from jhu_robust.recipe.graph.trials import (
 )
 from jhu_robust.recipe.problems import Key, Problem, schema_problems
 from jhu_robust.recipe.recipe import Recipe
-from jhu_robust.recipe.schema import ENSEMBLE, SPACE, SystemSection
+from jhu_robust.recipe.schema import ENSEMBLE, SPACE
+from jhu_robust.recipe.system_section import SystemSection
 from jhu_robust.search.space import (
     Dimension,
     Dimensions,

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from jhu_robust.evaluation.domain_distance import choose_estimator
 from jhu_robust.metrics.settings import blindness
 from jhu_robust.recipe.check.search_warnings import search_warnings
+from jhu_robust.recipe.estimates import training_text
 from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.graph.studies import StudySystems
 from jhu_robust.recipe.load.entries import Entries
 from jhu_robust.recipe.load.layering import sections_of
-from jhu_robust.recipe.plan.estimates import training_text
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.schema import SPACE, WITH_PRESETS
 from jhu_robust.search.space import settings_keys

@@ -9,7 +9,7 @@ from jhu_robust.recipe.graph.corpus import CorpusNode
 from jhu_robust.recipe.graph.kinds import node_type
 from jhu_robust.recipe.graph.node import Node, Reference, with_dependencies
 from jhu_robust.recipe.graph.system import SystemNode
-from jhu_robust.recipe.schema import SystemSection
+from jhu_robust.recipe.system_section import SystemSection
 from jhu_robust.system.description import Description
 
 if TYPE_CHECKING:

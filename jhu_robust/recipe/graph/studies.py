@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from jhu_robust.recipe.graph.trials import typed_value, with_settings
 from jhu_robust.recipe.recipe import Recipe
-from jhu_robust.recipe.schema import SystemSection
+from jhu_robust.recipe.system_section import SystemSection
 from jhu_robust.search.space import Space
 from jhu_robust.studies.settings import CHARACTERS, Architecture, Study, StudySettings
 from jhu_robust.text.noise import NoiseSettings

@@ -10,7 +10,7 @@ from jhu_robust.engines import ModelSettings
 from jhu_robust.languages import Pair
 from jhu_robust.recipe.graph.node import Node, Reference, reachable
 from jhu_robust.recipe.problems import Key, Problem
-from jhu_robust.recipe.schema import DecodingSection, SystemSection
+from jhu_robust.recipe.system_section import DecodingSection, SystemSection
 from jhu_robust.system.description import Description
 from jhu_robust.system.hardened import hardening_versions
 from jhu_robust.system.lines import TRANSLATION_VERSION

@@ -10,7 +10,8 @@ from pydantic import BaseModel
 from jhu_robust.errors import InputError, RecipeError, suggestion
 from jhu_robust.recipe.load.entries import Entries, under
 from jhu_robust.recipe.problems import Problem
-from jhu_robust.recipe.schema import SPACE, WITH_PRESETS, RecipeFile, SystemSection
+from jhu_robust.recipe.schema import SPACE, WITH_PRESETS, RecipeFile
+from jhu_robust.recipe.system_section import SystemSection
 from jhu_robust.system.kinds import TRANSLATORS, recipe_kinds
 
 _MOST_SHOWN = 8

@@ -1,1 +1,1 @@
-"""Turns a recipe's graph into steps, and estimates what they will cost."""
+"""Turns a recipe's graph into steps."""

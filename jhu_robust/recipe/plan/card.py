@@ -8,7 +8,7 @@ from jhu_robust.metrics import ScoringSettings
 from jhu_robust.recipe.plan.held_out import HeldOutPlans
 from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.recipe.recipe import Recipe
-from jhu_robust.recipe.schema import part
+from jhu_robust.settings import part
 from jhu_robust.workflow import Decision, Input, Step
 
 

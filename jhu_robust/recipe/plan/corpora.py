@@ -11,7 +11,7 @@ from jhu_robust.filtering import EncoderSettings, PassSettings
 from jhu_robust.filtering.steps import SelectPairs, scores_of
 from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.graph.system import SystemNode
-from jhu_robust.recipe.schema import part
+from jhu_robust.settings import part
 from jhu_robust.text.steps import Detokenize, NormalizeTarget
 from jhu_robust.training.translating import BackTranslate, translated_by
 from jhu_robust.workflow import File, Input, Step

@@ -20,9 +20,9 @@ from jhu_robust.metrics.registry import METRICS
 from jhu_robust.recipe.graph.system import SystemNode
 from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.recipe.recipe import Recipe
-from jhu_robust.recipe.schema import part
 from jhu_robust.recipe.stored import SETTINGS_FILE, settings_text
 from jhu_robust.results.scores import Breakdown
+from jhu_robust.settings import part
 from jhu_robust.training.train import FAILURE
 from jhu_robust.workflow import Decision, Input, Step
 from jhu_robust.workflow.text_step import text_file

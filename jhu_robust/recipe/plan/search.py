@@ -18,7 +18,8 @@ from jhu_robust.recipe.plan.held_out import HeldOutPlans
 from jhu_robust.recipe.plan.named_trials import NamedTrials
 from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.recipe.recipe import Recipe
-from jhu_robust.recipe.schema import ENSEMBLE, SystemSection
+from jhu_robust.recipe.schema import ENSEMBLE
+from jhu_robust.recipe.system_section import SystemSection
 from jhu_robust.search import Order, Trial
 from jhu_robust.search.history import History
 from jhu_robust.search.ranking import finalists, ranked

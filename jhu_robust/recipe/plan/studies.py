@@ -15,7 +15,7 @@ from jhu_robust.recipe.plan.held_out import HeldOutPlans
 from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.recipe.plan.word_lists import word_list
 from jhu_robust.recipe.recipe import Recipe
-from jhu_robust.recipe.schema import part
+from jhu_robust.settings import part
 from jhu_robust.studies.settings import DomainStudy, NoiseStudy, VocabularyStudy
 from jhu_robust.studies.steps import Gather, ReadMixtures, ScoreSeeds, Tune
 from jhu_robust.text.noise import NATURAL, SYNTHETIC, NoiseKind

@@ -17,7 +17,7 @@ from jhu_robust.recipe.plan.corpora import CorpusPlans
 from jhu_robust.recipe.plan.pretrained import model_files
 from jhu_robust.recipe.plan.text import TextPlans
 from jhu_robust.recipe.recipe import Recipe
-from jhu_robust.recipe.schema import SystemSection
+from jhu_robust.recipe.system_section import SystemSection
 from jhu_robust.submission.steps import ReadSource
 from jhu_robust.text.kytea.steps import kytea_step
 from jhu_robust.training.storing import Redescribe

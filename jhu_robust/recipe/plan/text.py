@@ -9,7 +9,7 @@ from jhu_robust.recipe.graph.kinds.trained import with_noise
 from jhu_robust.recipe.graph.system import with_direction
 from jhu_robust.recipe.plan.word_lists import word_list
 from jhu_robust.recipe.recipe import Recipe
-from jhu_robust.recipe.schema import SystemSection
+from jhu_robust.recipe.system_section import SystemSection
 from jhu_robust.text.epochs import CorpusUse, EpochSettings
 from jhu_robust.text.noise import NoiseSettings
 from jhu_robust.text.settings import TextStages, TokenizerName

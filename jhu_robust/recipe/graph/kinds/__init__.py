@@ -16,7 +16,7 @@ from jhu_robust.recipe.graph.kinds.stored import StoredNode
 from jhu_robust.recipe.graph.kinds.trained import TrainedNode
 from jhu_robust.recipe.graph.kinds.tuned import TunedNode
 from jhu_robust.recipe.graph.system import SystemNode
-from jhu_robust.recipe.schema import SystemSection
+from jhu_robust.recipe.system_section import SystemSection
 from jhu_robust.system.description import Description
 
 _WITH_OWN_STEPS: dict[str, type[SystemNode]] = {

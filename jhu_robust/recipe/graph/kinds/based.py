@@ -7,7 +7,7 @@ from jhu_robust.recipe.graph.models import backend_problems
 from jhu_robust.recipe.graph.pretrained_models import PretrainedModel, decoding_problems
 from jhu_robust.recipe.graph.system import SystemNode
 from jhu_robust.recipe.problems import Problem
-from jhu_robust.recipe.schema import DecodingSection
+from jhu_robust.recipe.system_section import DecodingSection
 from jhu_robust.system.translator import TranslatorAbility
 from jhu_robust.training.storing import Redescribe
 from jhu_robust.workflow import Input, Step

@@ -10,7 +10,7 @@ from jhu_robust.metrics.settings import ScoringSettings, usual_tokenizer
 from jhu_robust.recipe.graph.models import backend_problems
 from jhu_robust.recipe.graph.system import SystemNode
 from jhu_robust.recipe.problems import Problem
-from jhu_robust.recipe.schema import part
+from jhu_robust.settings import part
 from jhu_robust.system.combination import Combination
 from jhu_robust.system.description import CombinationSettings
 from jhu_robust.system.translator import TranslatorAbility

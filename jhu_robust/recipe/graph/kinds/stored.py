@@ -11,7 +11,7 @@ from jhu_robust.files import stored_lines
 from jhu_robust.recipe.graph.models import ModelsNode, PlannedModels
 from jhu_robust.recipe.graph.pretrained_models import PretrainedModel
 from jhu_robust.recipe.problems import Key, Problem
-from jhu_robust.recipe.schema import DecodingSection
+from jhu_robust.recipe.system_section import DecodingSection
 from jhu_robust.system import System
 from jhu_robust.system.description import DESCRIPTION_FILE, TEXT, model_folder
 from jhu_robust.system.kinds import has_a_command

@@ -10,7 +10,8 @@ from jhu_robust.languages import is_japanese
 from jhu_robust.recipe.graph.models import INT8_OF_STUDENTS, ModelsNode, PlannedModels
 from jhu_robust.recipe.graph.node import Reference
 from jhu_robust.recipe.problems import Key, Problem, unknown_names
-from jhu_robust.recipe.schema import SystemSection, part
+from jhu_robust.recipe.system_section import SystemSection
+from jhu_robust.settings import part
 from jhu_robust.system.probe import Shape
 from jhu_robust.text.noise import NoiseSettings
 from jhu_robust.text.settings import TextStages

@@ -12,7 +12,7 @@ from jhu_robust.recipe.graph.kinds.trained import clashes
 from jhu_robust.recipe.graph.models import PlannedModels
 from jhu_robust.recipe.graph.pretrained_models import PretrainedModel, assembled, decoding_problems
 from jhu_robust.recipe.problems import Key, Problem
-from jhu_robust.recipe.schema import part
+from jhu_robust.settings import part
 from jhu_robust.system.pretrained import Pretrained
 from jhu_robust.system.probe import Shape
 from jhu_robust.system.translator import TranslatorAbility
