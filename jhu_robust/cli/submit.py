@@ -36,6 +36,14 @@ class _Opened(NamedTuple):
     provenance: dict[str, Any]
     """What a manifest records of it."""
 
+    def translate(self, source: "Source") -> list[str]:
+        from jhu_robust.cli.progress import display
+
+        with self.system as system, display() as progress:
+            progress.say(f"Translating {count_of(len(source.segments), 'segment')} with {system.name}.")
+            system.ensure_installed(progress.say)
+            return list(system.translate(source.lines, listener=progress))
+
 
 def submit(
     source: SourceOption,
@@ -89,8 +97,9 @@ def submit(
 
     For a WMT JSONL source of many language pairs, give several HYP and --run to build one file.
     """
-    from jhu_robust.submission import check_submission
-    from jhu_robust.submission.writing import refuse_to_overwrite
+    from jhu_robust.submission import check_submission, writing
+    from jhu_robust.submission.records import WmtTestSet
+    from jhu_robust.submission.source import Source
 
     files, names, chosen, allowed = hypothesis or [], run or [], parse_columns(columns), parse_allow(allow)
     if not (files or names):
@@ -98,7 +107,7 @@ def submit(
     if files and not system:
         raise InputError("Give --system, the name under which HYP is submitted.")
     for file in files:
-        refuse_to_overwrite(file, output)
+        writing.refuse_to_overwrite(file, output)
     languages = Pair.parse(pair) if pair else None
     if not names and (harden or settings):
         raise InputError("--harden and --set are for --run. HYP is translated already.")
@@ -109,107 +118,34 @@ def submit(
         "settings": parse_settings(settings),
     }
     runs = [_open(name, languages, options) for name in names]
+    name = system or runs[0].system.name
+    format = writing.refuse_unusable(source, name, output)
     if (
         len(files) + len(runs) > 1
         or fill_missing
         or not (runs or languages)
-        or _names_blind_records(files, source, output)
+        or (files and format == "jsonl" and writing.names_blind_records(files[0], source))
     ):
-        manifest = _submit_entry(files, runs, source, output, languages, system, allowed, fill_missing)
+        whole_set = WmtTestSet.read(source)
+        parts = [writing.part_from_file(file, whole_set, languages, name) for file in files]
+        for each in runs:
+            own = Source.read(source, each.system.pair)
+            parts.append(writing.part_from_lines(each.place, own, each.translate, each.provenance))
+        manifest = writing.write_entry(parts, whole_set, name, output, allowed, fill_missing)
         summary = check_submission(output, source, None, allow=[*allowed, "incomplete"])
     else:
-        languages, manifest = _submit_pair(files, runs, source, output, languages, system, chosen, allowed)
+        if runs and languages not in (None, runs[0].system.pair):
+            raise InputError(f"{runs[0].place} translates {runs[0].system.pair}, not {languages}.")
+        languages = languages or runs[0].system.pair
+        own, provenance = Source.read(source, languages, chosen), runs[0].provenance if runs else {}
+        translations = runs[0].translate(own) if runs else writing.read_translations(files[0], name, own)
+        manifest = writing.write_submission(
+            translations, source, languages, name, output, **provenance, columns=chosen, allow=allowed
+        )
         with without_notes():
             summary = check_submission(output, source, languages, columns=chosen, allow=allowed)
     _print_summary(output, summary)
     typer.echo(f"manifest: {manifest}")
-
-
-def _names_blind_records(files: list[Path], source: Path, output: Path) -> bool:
-    """Where a source does not name its languages, a file's ids tell its records better than our guess."""
-    from jhu_robust.corpus.corpus_file import CorpusFile
-    from jhu_robust.submission.records import WmtTestSet
-
-    if not (files and files[0].is_file() and source.is_file() and output.suffix == ".jsonl"):
-        return False
-    test_set = WmtTestSet.find(source)
-    return bool(test_set and test_set.is_blind and CorpusFile(files[0]).format == "jsonl")
-
-
-def _submit_pair(
-    files: list[Path],
-    runs: list["_Opened"],
-    source: Path,
-    output: Path,
-    pair: Pair | None,
-    name: str | None,
-    columns: tuple[int, int] | None,
-    allow: list[str],
-) -> tuple[Pair, Path]:
-    from jhu_robust.submission import write_submission
-    from jhu_robust.submission.source import Source
-    from jhu_robust.submission.writing import refuse_unusable
-
-    provenance: dict[str, Any] = {}
-    if runs:
-        place, system, provenance = runs[0]
-        if pair not in (None, system.pair):
-            raise InputError(f"{place} translates {system.pair}, not {pair}.")
-        pair, name = system.pair, name or system.name
-    assert pair and name
-    refuse_unusable(source, name, output)
-    test_set = Source.read(source, pair, columns)
-    translations = _translate(system, test_set) if runs else _read_translations(files[0], test_set, name)
-    return pair, write_submission(
-        translations, source, pair, name, output, **provenance, columns=columns, allow=allow
-    )
-
-
-def _submit_entry(
-    files: list[Path],
-    runs: list["_Opened"],
-    source: Path,
-    output: Path,
-    pair: Pair | None,
-    name: str | None,
-    allow: list[str],
-    fill: bool,
-) -> Path:
-    """`pair` is that of any file that is not JSONL."""
-    from jhu_robust.corpus.corpus_file import CorpusFile
-    from jhu_robust.corpus.documents.splitting import WholeTexts
-    from jhu_robust.submission import writing
-    from jhu_robust.submission.manifest import overruled_before, to_pass_on
-    from jhu_robust.submission.records import WmtTestSet
-    from jhu_robust.submission.source import Source
-
-    test_set = WmtTestSet.read(source)
-    name = name or runs[0].system.name
-    writing.require_entry_name(test_set, name, output)
-    parts = []
-    for file in files:
-        if CorpusFile(file).format == "jsonl":
-            parts.append(writing.part_from_file(file, test_set, pair))
-            allow = [*allow, *overruled_before(file) - {"incomplete", "empty"}]
-        elif pair:
-            own = Source.read(source, pair)
-            parts.append(
-                writing.part_from_lines(
-                    str(file), _read_translations(file, own, name), own, {"file": file.name}
-                )
-            )
-        else:
-            raise InputError(f"{file} does not say which records it translates. Give its --pair.")
-    sources = [Source.read(source, system.pair) for _, system, _ in runs]
-    claims = [
-        writing.part_from_lines(run.place, WholeTexts([""] * len(own.segments)), own, {})
-        for run, own in zip(runs, sources, strict=True)
-    ]
-    # An overlap is refused before anything is translated.
-    writing.owners_of_records(parts + claims, test_set)
-    for (place, system, provenance), own in zip(runs, sources, strict=True):
-        parts.append(writing.part_from_lines(place, _translate(system, own), own, to_pass_on(provenance)))
-    return writing.write_entry(parts, test_set, name, output, allow, fill)
 
 
 def _open(name: str, pair: Pair | None, options: dict[str, Any]) -> _Opened:
@@ -245,33 +181,6 @@ def _open(name: str, pair: Pair | None, options: dict[str, Any]) -> _Opened:
     )
 
 
-def _translate(system: "System", source: "Source") -> list[str]:
-    from jhu_robust.cli.progress import display
-
-    with system, display() as progress:
-        progress.say(f"Translating {count_of(len(source.segments), 'segment')} with {system.name}.")
-        system.ensure_installed(progress.say)
-        return list(system.translate(source.lines, listener=progress))
-
-
-def _read_translations(hypothesis: Path, source: "Source", system: str) -> list[str]:
-    from jhu_robust.corpus.alignment import aligned_to
-    from jhu_robust.corpus.documents.splitting import WholeTexts
-    from jhu_robust.corpus.translations import read_hypotheses
-
-    systems = read_hypotheses(hypothesis, source.pair)
-    if len(systems) > 1 and system not in systems:
-        raise InputError(f"{hypothesis} holds several systems. Give --system one of {', '.join(systems)}.")
-    segments = systems.get(system) or next(iter(systems.values()))
-    if source.documents and not any(segment.role or any(segment.key) for segment in segments):
-        # Plain text may have a line for each line of the documents.
-        lines = [segment.text for segment in segments]
-        while lines and not lines[-1].strip() and not source.documents.fits(len(lines)):
-            lines.pop()
-        return lines
-    return WholeTexts(aligned_to(source.segments, segments, str(source.path), str(hypothesis), whole=True))
-
-
 def check(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A submission: text, SGML, XML or JSONL.")],
     source: SourceOption,
@@ -297,9 +206,6 @@ def _print_summary(file: Path, summary: "Summary") -> None:
     for warning in summary.warnings:
         typer.echo(f"warning: {file}: {warning}", err=True)
     author = f" by {summary.system}" if summary.system else ""
-    lack = (
-        f"; it lacks {count_of(summary.missing_records, 'record')} of the source"
-        if summary.missing_records
-        else ""
-    )
+    missing = summary.missing_records
+    lack = f"; it lacks {count_of(missing, 'record')} of the source" if missing else ""
     typer.echo(f"{file}: OK, {count_of(summary.segments, 'translation')}{author}{lack}")

@@ -3,6 +3,7 @@
 import platform
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from importlib import metadata
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -74,23 +75,17 @@ def overruled_before(submission: Path) -> set[str]:
 def recorded_provenance(submission: Path) -> dict[str, Any]:
     """What made a submission that becomes part of a larger one."""
     manifest = _vouching_manifest(submission)
-    return {
-        key: to_pass_on(manifest[key])
-        for key in ("system", "pair", "recipe", "versions", "parts")
-        if key in manifest
-    }
+    keys = ("system", "pair", "recipe", "versions", "parts")
+    return {key: to_pass_on(manifest[key]) for key in keys if key in manifest}
 
 
 def _vouching_manifest(submission: Path) -> dict[str, Any]:
-    is_sound = (
-        submission.is_file() and manifest_path(submission).exists() and not manifest_problems(submission)
-    )
-    return read_versioned(manifest_path(submission), _FORMAT) if is_sound else {}
+    path = manifest_path(submission)
+    is_sound = submission.is_file() and path.exists() and not manifest_problems(submission)
+    return read_versioned(path, _FORMAT) if is_sound else {}
 
 
 def _installed_versions() -> dict[str, str]:
-    from importlib import metadata
-
     versions = {"jhu-robust": __version__, "python": platform.python_version()}
     for library in _LIBRARIES:
         with suppress(metadata.PackageNotFoundError):

@@ -28,6 +28,9 @@ class Problem(NamedTuple):
     message: str
     refusal: Refusal | None = None
 
+    def at(self, place: str) -> "Problem":
+        return self._replace(message=f"{place}: {self.message}")
+
 
 def require_known(allow: Iterable[str]) -> None:
     for name in allow:

@@ -12,6 +12,8 @@ from jhu_robust.corpus.documents.tags import is_html
 from jhu_robust.corpus.formats.records import json_records, names_its_source
 from jhu_robust.corpus.lines import open_bytes, read_lines
 from jhu_robust.errors import InputError
+from jhu_robust.languages import Pair
+from jhu_robust.submission.plausibility import Row
 from jhu_robust.submission.problems import Problem
 from jhu_robust.submission.shapes import leftover_markers, shape_problems
 
@@ -100,50 +102,43 @@ class WmtTestSet:
             ]
         return found[0] if len(found) == 1 else None
 
-    def problems(self, answers: Sequence[Record]) -> Iterator[Problem]:
-        """Of the records that are there. One whose translation is empty counts as not translated."""
-        seen: dict[int, int] = {}
+    def matched(self, answers: Sequence[Record]) -> tuple[dict[int, Row], list[Problem]]:
+        """Gives each answer beside its source, by the line of that source, and the answers' problems."""
+        rows: dict[int, Row] = {}
+        problems: list[Problem] = []
         for answer in answers:
-            place, record = f"line {answer.line} ({answer.doc_id})", self.answered_by(answer)
+            record, found = self.answered_by(answer), []
             if record is None:
-                yield Problem(
-                    f"{place}: {self.path} has no such record for {answer.target or 'one language'}"
-                )
-            elif record.line in seen:
-                yield Problem(f"{place}: line {seen[record.line]} has that record already")
+                found.append(Problem(f"{self.path} has no such record for {answer.target or 'one language'}"))
+            elif record.line in rows:
+                found.append(Problem("an earlier line has that record already"))
             else:
-                if seen and record.line < next(reversed(seen)):
-                    yield Problem(f"{place}: its record comes earlier in {self.path}; keep that order")
-                seen[record.line] = answer.line
+                if rows and record.line < next(reversed(rows)):
+                    found.append(Problem(f"its record comes earlier in {self.path}; keep that order"))
                 text, source = str(answer.fields.get("hypothesis") or ""), record.source_text
-                found = [
-                    *shape_problems(text, source, record.is_wmt26),
-                    *leftover_markers(text, source, is_html(source)),
-                ]
-                yield from (
-                    each._replace(message=f"{place}: {each.message}") for each in found if text.strip()
-                )
+                pair = Pair(str(record.fields.get("src_lang") or "und"), record.target)
+                rows[record.line] = Row(record.doc_id, text, source, pair, is_document=True)
+                if text.strip():
+                    found += shape_problems(text, source, record.is_wmt26)
+                    found += leftover_markers(text, source, is_html(source))
+            problems += (problem.at(f"line {answer.line} ({answer.doc_id})") for problem in found)
+        return rows, problems
 
-    def untranslated(self, answers: Sequence[Record]) -> list[Record]:
-        done = {
-            record.line
-            for each in answers
-            if str(each.fields.get("hypothesis") or "").strip() and (record := self.answered_by(each))
-        }
-        return [record for record in self.records if record.line not in done and record.source_text.strip()]
+    def lack_of(self, missing: Sequence[Record]) -> str:
+        """Says which records have no translation, as in `12 into de (a, b, c, ...); 1 into cs (d)`."""
+        ids: dict[str, list[str]] = {}
+        for record in missing:
+            ids.setdefault(record.target, []).append(record.doc_id)
+        listing = "; ".join(f"{len(each)} into {target} ({_first_of(each)})" for target, each in ids.items())
+        return (
+            f"{len(missing)} of the {len(self.records)} records of {self.path.name} have no translation: "
+            f"{listing}. The submission site may demand every record: give `submit` more translations "
+            "or systems, or add --fill-missing to write empty translations"
+        )
 
 
-def listing(records: Sequence[Record]) -> str:
-    """Such as `12 into de (a, b, c, ...); 1 into cs (d)`."""
-    ids: dict[str, list[str]] = {}
-    for record in records:
-        ids.setdefault(record.target, []).append(record.doc_id)
-    shown = {
-        target: each[:_IDS_SHOWN] + (["..."] if each[_IDS_SHOWN:] else []) for target, each in ids.items()
-    }
-    return "; ".join(
-        f"{len(ids[target])} into {target} ({', '.join(each)})" for target, each in shown.items()
-    )
+def _first_of(ids: list[str]) -> str:
+    return ", ".join([*ids[:_IDS_SHOWN], "..."] if ids[_IDS_SHOWN:] else ids)
 
 
 def syntax_problems(path: Path) -> Iterator[str]:
@@ -160,5 +155,5 @@ def syntax_problems(path: Path) -> Iterator[str]:
             yield f"line {line}: doc_id is empty"
         elif wrong := [key for key in _STRING_KEYS if not isinstance(fields.get(key, ""), str)]:
             yield f"line {line}: {' and '.join(wrong)} must be a string"
-    if records and not any(str(record.fields.get("hypothesis") or "").strip() for record in records):
-        yield "every translation in it is empty"
+    if not any(str(record.fields.get("hypothesis") or "").strip() for record in records):
+        yield "every translation in it is empty" if records else "it has no record"

@@ -10,7 +10,7 @@ from jhu_robust.corpus.documents.line import unescaped
 from jhu_robust.corpus.documents.paragraphs import paragraphs_of
 from jhu_robust.corpus.documents.shape import is_json
 from jhu_robust.corpus.documents.tags import find_tags, is_html, partners, tag_counts, unpaired_tags
-from jhu_robust.submission.problems import Problem, Refusal
+from jhu_robust.submission.problems import Problem
 from jhu_robust.wording import count_of
 
 _FENCE = re.compile(r"^```(?:json)?|```$", re.I)
@@ -18,7 +18,7 @@ _TRAILING_COMMA = re.compile(r",(?=\s*[}\]])")
 _ADDRESS = re.compile(r"""\b(?:href|src)\s*=\s*["']?([^"'\s>]*)""", re.I)
 _INVALID = object()
 
-_ENTITY = "(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9A-Fa-f]+);"
+ENTITY = "(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9A-Fa-f]+);"
 _MARKERS = {
     re.compile("@@"): "a BPE marker",
     re.compile("▁"): "a SentencePiece marker",
@@ -26,8 +26,6 @@ _MARKERS = {
     re.compile("<unk>|</?s>|<pad>"): "a reserved token",
     re.compile("@-@"): "a Moses hyphen marker",
 }
-# In HTML an entity is right, and only a doubled one is not.
-_ESCAPES = {False: re.compile(f"&{_ENTITY}"), True: re.compile(f"&amp;{_ENTITY}")}
 
 
 def shape_problems(translation: str, source: str, is_wmt26: bool = False) -> Iterator[Problem]:
@@ -111,15 +109,15 @@ def _kept_parts(document: str) -> Counter[str]:
     )
 
 
-def leftover_markers(translation: str, source: str, is_html: bool = False) -> Iterator[Problem]:
-    """Each marker in `translation`, except those that the writer of `source` typed too."""
-    rules: list[tuple[re.Pattern[str], str, Refusal]] = [(*each, "markers") for each in _MARKERS.items()]
-    rules.append((_ESCAPES[is_html], "escaping that was doubled or not undone", "entities"))
-    for pattern, description, refusal in rules:
-        # In HTML a reserved token may have been escaped.
-        ours, theirs = (
-            unescaped(text) if is_html and refusal == "markers" else text for text in (translation, source)
-        )
+def leftover_markers(translation: str, source: str, is_html: bool) -> Iterator[Problem]:
+    """Finds the traces of text processing in `translation`, except those that `source` has too."""
+    # In HTML a reserved token may have been escaped.
+    ours, theirs = map(unescaped, (translation, source)) if is_html else (translation, source)
+    for pattern, description in _MARKERS.items():
         for marker in dict.fromkeys(pattern.findall(ours)):
             if marker not in theirs:
-                yield Problem(f"'{marker}' is {description}", refusal)
+                yield Problem(f"'{marker}' is {description}", "markers")
+    # In HTML an entity is right, and only a doubled one is not.
+    for entity in dict.fromkeys(re.findall(f"&amp;{ENTITY}" if is_html else f"&{ENTITY}", translation)):
+        if entity not in source:
+            yield Problem(f"'{entity}' is escaping that was doubled or not undone", "entities")

@@ -66,20 +66,10 @@ class Package(Step):
         # A source that declares no name for its set is known by the name of its file.
         source = context.scratch / self.source_name
         link_or_copy(self.source.path, source)
-        translations, checksums = list(stored_lines(self.translation.path)), system.checksums()
-        name, recipe = self.system_name or system.name, json.loads(self.recipe)
+        translations, name = list(stored_lines(self.translation.path)), self.system_name or system.name
+        provenance = json.loads(self.recipe), system.checksums(), system.versions()
         for output in (context.output / file_name for file_name in self.file_names):
-            write_submission(
-                translations,
-                source,
-                system.pair,
-                name,
-                output,
-                recipe,
-                checksums,
-                system.versions(),
-                allow=self.allow,
-            )
+            write_submission(translations, source, system.pair, name, output, *provenance, allow=self.allow)
         with without_notes():
             summary = check_submission(output, source, system.pair)
         for warning in summary.warnings:

@@ -15,10 +15,11 @@ from jhu_robust.corpus.segment import Segment
 from jhu_robust.submission.formats import SubmissionFormat, for_xml, schema_problems
 from jhu_robust.submission.problems import Problem
 from jhu_robust.submission.records import read_records, syntax_problems
+from jhu_robust.submission.shapes import ENTITY
 from jhu_robust.submission.source import Source
 
 _SGML_SEGMENT_LINE = re.compile(r"<seg [^<>]*>(.*)</seg>\s*")
-_UNESCAPED = re.compile(r"<|&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9A-Fa-f]+);)")
+_UNESCAPED = re.compile(f"<|&(?!{ENTITY})")
 
 
 def read_strictly(
@@ -38,9 +39,8 @@ def read_strictly(
         return found, list(map(Problem, _jsonl_problems(path, source, found)))
     if format == "sgm":
         found = list(sgml.segments(CorpusFile(path, "sgml")))
-        return found, list(
-            map(Problem, [*_sgml_problems(path, source, found), *_header_problems(source, found)])
-        )
+        messages = [*_sgml_problems(path, source, found), *_header_problems(source, found)]
+        return found, list(map(Problem, messages))
     file = CorpusFile(path)
     if file.format != "wmt-xml":
         raise file.error(1, "WMT XML starts with <dataset>. SGML belongs in a file that ends in .sgm.")
@@ -110,16 +110,13 @@ def _sgml_problems(path: Path, source: Source, found: list[Segment]) -> Iterator
 def _jsonl_problems(path: Path, source: Source, found: list[Segment]) -> Iterator[str]:
     yield from syntax_problems(path)
     of_the_pair = {segment.line for segment in found}
+    # Records of documents that the source does not have would otherwise pass for another pair's.
+    known = {each.doc_id for each in read_records(source.path)} if source.format == "jsonl" else set()
+    known |= {segment.document.id for segment in found}
     for record in read_records(path):
         # A source of many pairs is answered by one file of many pairs.
         is_due = record.line in of_the_pair or source.format != "jsonl"
         if is_due and record.target and not same_language(record.target, source.pair.target):
             yield f"line {record.line}: tgt_lang is '{record.target}', not {source.pair.target}"
-    # Records of documents that the source does not have would otherwise pass for another pair's.
-    known = {each.doc_id for each in read_records(source.path)} if source.format == "jsonl" else set()
-    known |= {segment.document.id for segment in found}
-    yield from (
-        f"line {each.line}: {source.path} has no '{each.doc_id}'"
-        for each in read_records(path)
-        if each.doc_id not in known
-    )
+        if record.doc_id not in known:
+            yield f"line {record.line}: {source.path} has no '{record.doc_id}'"

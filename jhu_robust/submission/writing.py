@@ -1,19 +1,31 @@
 """Writing a submission and its manifest, or nothing at all."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from jhu_robust.corpus.alignment import aligned_to
+from jhu_robust.corpus.corpus_file import CorpusFile
+from jhu_robust.corpus.documents.splitting import WholeTexts
 from jhu_robust.corpus.formats.records import doubt_about_source, names_its_source
 from jhu_robust.corpus.lines import text_lines
+from jhu_robust.corpus.translations import read_hypotheses
 from jhu_robust.errors import InputError
 from jhu_robust.files import require_writable, sha256, write_json, write_lines, written_aside
 from jhu_robust.languages import Pair
 from jhu_robust.notices import without_notes
-from jhu_robust.submission.checking import check_records, count_problem, examine, implausible_records
+from jhu_robust.submission.checking import count_problem, examine, examine_records
 from jhu_robust.submission.formats import SubmissionFormat, format_of_suffix, render
-from jhu_robust.submission.manifest import build_manifest, manifest_path, recorded_provenance
+from jhu_robust.submission.manifest import (
+    build_manifest,
+    manifest_path,
+    overruled_before,
+    recorded_provenance,
+    to_pass_on,
+)
+from jhu_robust.submission.plausibility import implausibilities
 from jhu_robust.submission.problems import Problem, refuse_if_any, require_known
 from jhu_robust.submission.records import Record, WmtTestSet, read_records
 from jhu_robust.submission.source import Source, refuse_pipe
@@ -43,13 +55,13 @@ def write_submission(
     format = refuse_unusable(source, system, output)
     test_set = Source.read(source, pair, columns)
     require_known(allow := list(allow))
-    hypotheses = whole_translations(hypotheses, test_set, output)
+    hypotheses = _whole_translations(hypotheses, test_set, output)
     # The submission takes its place first, then the manifest that vouches for it.
     with written_aside(manifest_path(output)) as new_manifest, written_aside(output) as draft:
         write_lines(draft, render(format, hypotheses, test_set, system))
         try:
             with without_notes():
-                _, problems = examine(draft, format, test_set)
+                problems = examine(draft, format, test_set).problems
         except InputError as error:
             problems = [Problem(str(error).replace(str(draft), output.name))]
         packaged = source, pair, len(hypotheses), system, refuse_if_any(problems, output, allow)
@@ -58,7 +70,22 @@ def write_submission(
     return manifest_path(output)
 
 
-def whole_translations(translations: Sequence[str], source: Source, name: Path) -> Sequence[str]:
+def read_translations(hypothesis: Path, system: str, source: Source) -> list[str]:
+    """Reads translations in any format, as `write_submission` takes them."""
+    systems = read_hypotheses(hypothesis, source.pair)
+    if len(systems) > 1 and system not in systems:
+        raise InputError(f"{hypothesis} holds several systems. Give --system one of {', '.join(systems)}.")
+    segments = systems.get(system) or next(iter(systems.values()))
+    if source.documents and not any(segment.role or any(segment.key) for segment in segments):
+        # Plain text may have a line for each line of the documents.
+        lines = [segment.text for segment in segments]
+        while lines and not lines[-1].strip() and not source.documents.fits(len(lines)):
+            lines.pop()
+        return lines
+    return WholeTexts(aligned_to(source.segments, segments, str(source.path), str(hypothesis), whole=True))
+
+
+def _whole_translations(translations: Sequence[str], source: Source, name: Path) -> Sequence[str]:
     """One translation for each segment, with the lines of documents joined."""
     whole = (source.documents and source.documents.joined(translations)) or translations
     if len(whole) != len(source.segments):
@@ -94,84 +121,95 @@ def refuse_to_overwrite(given: Path, output: Path) -> None:
 
 
 class Part(NamedTuple):
-    """The translations that one system or one file contributes, by the line of their record in the source."""
+    """What one system or one file contributes to a JSONL file for a whole WMT test set."""
 
     name: str
-    translations: Mapping[int, str]
+    lines: Collection[int]
+    """The lines of its records in the source."""
+    translate: Callable[[], Iterable[str]]
+    """Gives a translation for each of these. It is called only once no two parts are known to overlap."""
     provenance: Mapping[str, Any]
+    overruled: Collection[str] = ()
 
 
-def part_from_file(path: Path, test_set: WmtTestSet, pair: Pair | None = None) -> Part:
-    """The records may be of any pairs and in any order. Their translations are not changed.
+def names_blind_records(file: Path, source: Path) -> bool:
+    """Where a source does not name its languages, a file's ids tell its records better than our guess."""
+    test_set = WmtTestSet.find(source) if file.is_file() else None
+    return bool(test_set and test_set.is_blind and CorpusFile(file).format == "jsonl")
 
-    `pair` gives the target language of a record whose `doc_id` alone leaves a doubt.
+
+def part_from_file(path: Path, test_set: WmtTestSet, pair: Pair | None, system: str) -> Part:
+    """The records of a JSONL file may be of any pairs and in any order. Its translations are not changed.
+
+    `pair` is that of any other file, and of a record whose `doc_id` alone leaves a doubt.
     """
+    if CorpusFile(path).format != "jsonl":
+        if pair is None:
+            raise InputError(f"{path} does not say which records it translates. Give its --pair.")
+        read = partial(read_translations, path, system)
+        return part_from_lines(str(path), Source.read(test_set.path, pair), read, {"file": path.name})
     translations: dict[int, str] = {}
     for answer in read_records(path):
         record, text = test_set.answered_by(answer), answer.fields.get("hypothesis")
         if record is None and pair and not answer.target:
             record = test_set.answered_by(answer._replace(fields=answer.fields | {"tgt_lang": pair.target}))
-        if record is None or record.line in translations or not isinstance(text, str):
-            cause = "repeats an earlier record" if record and isinstance(text, str) else "has no hypothesis"
-            cause = (
-                cause if record else f"is not one record of {test_set.path}; check its doc_id and tgt_lang"
-            )
-            raise InputError(f"{path}, line {answer.line}: '{answer.doc_id}' {cause}.")
+        place = f"{path}, line {answer.line}: '{answer.doc_id}'"
+        if record is None:
+            raise InputError(f"{place} is not one record of {test_set.path}; check its doc_id and tgt_lang.")
+        if not isinstance(text, str):
+            raise InputError(f"{place} has no hypothesis.")
+        if record.line in translations:
+            raise InputError(f"{place} repeats an earlier record.")
         translations[record.line] = text
+    filled = {line: text for line, text in translations.items() if text.strip()}
     provenance = {"file": path.name, "sha256": sha256(path), **recorded_provenance(path)}
-    return Part(path.name, {line: text for line, text in translations.items() if text.strip()}, provenance)
+    overruled = overruled_before(path) - {"incomplete", "empty"}
+    return Part(path.name, filled, filled.values, provenance, overruled)
 
 
 def part_from_lines(
-    name: str, translations: Sequence[str], source: Source, provenance: Mapping[str, Any]
+    name: str, source: Source, translate: Callable[[Source], Sequence[str]], provenance: Mapping[str, Any]
 ) -> Part:
-    """`translations` are those of `source.lines`, or of its whole documents."""
-    documents = whole_translations(translations, source, Path(name))
-    by_line = {segment.line: text for segment, text in zip(source.segments, documents, strict=True)}
-    return Part(name, by_line, {"pair": str(source.pair), **provenance})
+    """`translate` gives the translations of `source.lines`, or of its whole documents."""
+    lines = dict.fromkeys(segment.line for segment in source.segments)
+    provenance = {"pair": str(source.pair), **to_pass_on(provenance)}
+    return Part(name, lines, lambda: _whole_translations(translate(source), source, Path(name)), provenance)
 
 
 def write_entry(
-    parts: Sequence[Part],
-    test_set: WmtTestSet,
-    system: str,
-    output: Path,
-    allow: Iterable[str] = (),
-    fill: bool = False,
+    parts: Sequence[Part], test_set: WmtTestSet, system: str, output: Path, allow: Iterable[str], fill: bool
 ) -> Path:
     """Returns the manifest's path. With `fill`, a record that no part translates gets an empty text."""
-    require_entry_name(test_set, system, output)
-    owners = owners_of_records(parts, test_set)
-    lines = (
-        record.answered(owners[record.line].translations[record.line] if record.line in owners else "")
-        for record in test_set.records
-        if fill or record.line in owners
-    )
+    if format_of_suffix(output) != "jsonl":
+        raise InputError(f"Only JSONL can hold several language pairs. End the name {output} in .jsonl.")
+    owners, allow = _owners_of_records(parts, test_set), set(allow)
+    texts: dict[int, str] = {}
+    for part in parts:
+        translations = zip(part.lines, part.translate(), strict=True)
+        texts |= {line: text for line, text in translations if owners[line] is part}
+        allow.update(part.overruled)
+    records = [record for record in test_set.records if fill or record.line in texts]
     with written_aside(manifest_path(output)) as new_manifest, written_aside(output) as draft:
-        count = write_lines(draft, lines)
-        allow = set(allow)
+        count = write_lines(draft, (record.answered(texts.get(record.line, "")) for record in records))
+        found = examine_records(draft, test_set)
         if fill:
             # Only the records that were filled may be empty.
-            given = [
-                answer
-                for answer, record in zip(read_records(draft), test_set.records, strict=True)
-                if record.line in owners
-            ]
-            refuse_if_any(implausible_records(given, test_set), output, allow)
+            given = [row for row, record in zip(found.rows, records, strict=True) if record.line in texts]
+            refuse_if_any(implausibilities(given), output, allow)
             allow.add("empty")
-        overruled = refuse_if_any(check_records(draft, test_set), output, allow)
-        if count < len(test_set.records) and "incomplete" in allow:
-            overruled.append("incomplete")
+        # A part of an entry may be written, but only `--allow incomplete` lets it pass a later check.
+        failed = refuse_if_any(found.problems, output, {*allow, "incomplete"})
+        overruled = [name for name in failed if name in allow]
         manifest = build_manifest(output.name, sha256(draft), test_set.path, None, count, system, overruled)
         write_json(new_manifest, manifest | {"parts": [part.provenance for part in parts]})
     return manifest_path(output)
 
 
-def owners_of_records(parts: Sequence[Part], test_set: WmtTestSet) -> dict[int, Part]:
+def _owners_of_records(parts: Sequence[Part], test_set: WmtTestSet) -> dict[int, Part]:
     """Raises InputError if two parts translate one record, unless its language decides between them."""
     owners: dict[int, Part] = {}
     for record in test_set.records:
-        claims = [part for part in parts if record.line in part.translations]
+        claims = [part for part in parts if record.line in part.lines]
         if claims[1:] and not names_its_source(record.fields):
             doubts = [_doubt_about_claim(part, record) for part in claims]
             claims = [part for part, doubt in zip(claims, doubts, strict=True) if doubt == min(doubts)]
@@ -189,8 +227,3 @@ def _doubt_about_claim(part: Part, record: Record) -> float:
     """A system was given the record on a guess. A file that was made elsewhere names it by its id."""
     pair = part.provenance.get("pair")
     return doubt_about_source(record.source_text, Pair.parse(pair).source)[1] if pair else -math.inf
-
-
-def require_entry_name(test_set: WmtTestSet, system: str, output: Path) -> None:
-    if refuse_unusable(test_set.path, system, output) != "jsonl":
-        raise InputError(f"Only JSONL can hold several language pairs. End the name {output} in .jsonl.")

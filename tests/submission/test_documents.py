@@ -111,9 +111,8 @@ def test_one_file_is_built_from_a_system_and_an_output_which_is_not_changed(
     assert "lacks 2 records" in cli("submit", "other.jsonl", *common, cwd=tmp_path).stdout
     refusal = cli("check", "all.jsonl", "--source", source, cwd=tmp_path, fails=True).stderr
     assert records[0]["doc_id"] in refusal and "--allow incomplete" in refusal
-    assert (
-        "2 empty translations" in cli("submit", "other.jsonl", *common, "--fill-missing", cwd=tmp_path).stderr
-    )
+    filled = cli("submit", "other.jsonl", *common, "--fill-missing", cwd=tmp_path)
+    assert f"2 of 3 translations are empty; the first is {records[0]['doc_id']}" in filled.stderr
     assert [bool(each["hypothesis"]) for each in load(tmp_path / "all.jsonl")] == [False, True, False]
 
     run = ["--run", released_systems / "general"]
