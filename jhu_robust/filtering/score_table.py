@@ -1,7 +1,7 @@
 """A corpus's scores on disk: one fixed-size record for each pair, read and written block by block."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, get_args
 
@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from jhu_robust.corpus.sampling import stable_hash
 from jhu_robust.filtering.first_passes import Rejection
-from jhu_robust.filtering.scorer import PairScore
+from jhu_robust.filtering.scorer import PairScore, PairScorer
+from jhu_robust.results.filtering import PairGroup, ScoreDistribution, ScoredSample
 
 VERDICTS: tuple[str, ...] = ("scored", *get_args(Rejection), "duplicate")
 SCORED, DUPLICATE = 0, len(VERDICTS) - 1
@@ -22,6 +23,8 @@ _RECORD = np.dtype(
 )
 _BLOCK_PAIRS = 1 << 18
 _PAIRS_IN_A_PASS = 1 << 21
+_SAMPLES = 3
+_SHOWN_CHARACTERS = 300
 
 
 def write_scores(file: Path, pairs: Iterable[tuple[str, str]], scores: Iterable[PairScore]) -> None:
@@ -38,7 +41,7 @@ def write_scores(file: Path, pairs: Iterable[tuple[str, str]], scores: Iterable[
 
 
 def blocks(file: Path) -> Iterator[tuple[int, Records]]:
-    """Each with the index of its first pair."""
+    """Gives each block with the index of its first pair."""
     with file.open("rb") as stream:
         start = 0
         while len(block := np.fromfile(stream, _RECORD, _BLOCK_PAIRS)):
@@ -47,7 +50,7 @@ def blocks(file: Path) -> Iterator[tuple[int, Records]]:
 
 
 def mark_duplicates(file: Path) -> None:
-    """Every repeat of a pair but the first. Each pass takes a share of the hashes, which bounds memory."""
+    """Marks every repeat of a pair. Each pass takes a share of the hashes, which bounds memory."""
     passes = -(-file.stat().st_size // (_RECORD.itemsize * _PAIRS_IN_A_PASS))
     for share in range(passes):
         places, identities = [], []
@@ -79,3 +82,48 @@ def as_lines(file: Path) -> Iterator[str]:
         for score, forward, reverse, verdict, _ in block.tolist():
             losses = f"{forward:.4f}\t{reverse:.4f}" if score and not math.isnan(forward) else "\t"
             yield f"{score:.6g}\t{losses}\t{VERDICTS[verdict]}"
+
+
+def describe_levels(
+    scores: Path, pairs: Iterable[tuple[str, str]], edges: Sequence[float] = PairScorer.levels
+) -> ScoreDistribution:
+    """Gives the histogram of the scores and the kinds of rejection, each with some pairs drawn at random."""
+    levels = len(edges) - 1
+    counts = np.zeros(levels + len(VERDICTS), np.int64)
+    drawn: list[list[tuple[int, int, float]]] = [[] for _ in counts]
+    for start, block in blocks(scores):
+        level = np.searchsorted(np.array(edges[1:-1], np.float32), block["score"])
+        groups, order = (
+            np.where(block["verdict"] == SCORED, level, levels + block["verdict"]),
+            ranks(block, 0),
+        )
+        counts += np.bincount(groups, minlength=len(counts))
+        for group, earlier in enumerate(drawn):
+            (members,) = np.nonzero(groups == group)
+            first = members[np.argsort(order[members])[:_SAMPLES]].tolist()
+            new = [(int(order[index]), start + index, float(block["score"][index])) for index in first]
+            drawn[group] = sorted(earlier + new)[:_SAMPLES]
+    wanted = {index for samples in drawn for _, index, _ in samples}
+    text = {
+        index: [side[:_SHOWN_CHARACTERS] for side in pair]
+        for index, pair in enumerate(pairs)
+        if index in wanted
+    }
+
+    def described(group: int) -> PairGroup:
+        samples: list[ScoredSample] = [
+            {"score": float(f"{score:.3g}"), "source": text[index][0], "target": text[index][1]}
+            for _, index, score in drawn[group]
+        ]
+        return {"pairs": int(counts[group]), "samples": samples}
+
+    return {
+        "levels": [
+            {"above": edges[level], "up_to": edges[level + 1], **described(level)}
+            for level in reversed(range(levels))
+        ],
+        "rejected": [
+            {"reason": VERDICTS[verdict], **described(levels + verdict)}
+            for verdict in range(SCORED + 1, DUPLICATE + 1)
+        ],
+    }

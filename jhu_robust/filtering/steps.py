@@ -149,8 +149,7 @@ class GatherScores(Step):
     mismatches: Input | None = None
 
     def run(self, context: Context) -> ScoreDistribution:
-        from jhu_robust.filtering.levels import describe_levels
-        from jhu_robust.filtering.score_table import mark_duplicates
+        from jhu_robust.filtering.score_table import describe_levels, mark_duplicates
 
         with (context.output / _SCORES).open("wb") as whole:
             for shard in self.shards:

@@ -16,18 +16,15 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 import optuna_dashboard
 from optuna.storages import BaseStorage, InMemoryStorage
-from optuna.study import StudyDirection
 from optuna.trial import FrozenTrial, TrialState
 
-from jhu_robust.errors import InputError
 from jhu_robust.search.journal import (
     FIRST_BLEU,
     FIRST_CHECKPOINT,
     FIRST_SECONDS,
     IMPORTANCES,
-    METRIC_NAMES,
-    SIGNS_OF_DAMAGE,
     Journal,
+    create_study,
 )
 
 LOOPBACK = "127.0.0.1"
@@ -95,12 +92,8 @@ class _QuietHandler(WSGIRequestHandler):
 
 
 def dashboard_server(journal: Path, port: int) -> WSGIServer:
-    """Port 0 takes any free one."""
-    try:
-        application = _Application(journal)
-    except SIGNS_OF_DAMAGE as error:
-        raise InputError(f"{journal} is damaged. Run its recipe again, which writes it anew.") from error
-    return make_server(LOOPBACK, port, application, _Server, _QuietHandler)
+    """Makes a server for the studies of a journal. Port 0 takes any free one."""
+    return make_server(LOOPBACK, port, _Application(journal), _Server, _QuietHandler)
 
 
 @cache
@@ -120,7 +113,7 @@ def view_of(journal: Journal) -> BaseStorage:
     # A study that was written anew keeps its place, and so its address in the browser.
     for number, name in enumerate(sorted(journal.names, key=lambda name: (len(name), name)), 1):
         trials = journal.trials(name)
-        notes = journal.storage.get_study_user_attrs(journal.storage.get_study_id_from_name(name))
+        notes = journal.notes(name)
         rungs = [trial.user_attrs[FIRST_CHECKPOINT] for trial in trials if FIRST_BLEU in trial.user_attrs]
         rung = rungs[-1] if rungs else None
         title = "All trials at the first rung" + (f" ({number})" if number > 1 else "")
@@ -137,10 +130,7 @@ def view_of(journal: Journal) -> BaseStorage:
 def _add(
     view: BaseStorage, name: str, metric: str, trials: list[FrozenTrial], notes: dict[str, object]
 ) -> int:
-    study = view.create_new_study([StudyDirection.MAXIMIZE], name)
-    view.set_study_system_attr(study, METRIC_NAMES, [metric])
-    for key, value in notes.items():
-        view.set_study_user_attr(study, key, value)
+    study = create_study(view, name, metric, notes)
     for trial in trials:
         view.create_new_trial(study, trial)
     return study

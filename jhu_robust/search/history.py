@@ -35,6 +35,18 @@ class TrialRecord:
     """A digest of the settings with which it has been continued. That system stays while they do."""
 
 
+@dataclass(frozen=True)
+class Addition:
+    """A trial that a user has put on the study from Python."""
+
+    settings: dict[str, Any]
+    is_enqueued: bool
+
+    @property
+    def label(self) -> str:
+        return f"The trial with {self.settings}, which was added to the study from Python,"
+
+
 @dataclass
 class History:
     """One study of a run."""
@@ -70,6 +82,16 @@ class History:
         """Without the trials at the end that were drawn but never begun."""
         last = max((record.trial.number for record in self.latest if record.order), default=-1)
         return self.latest[: last + 1]
+
+    @property
+    def notes(self) -> dict[str, Any]:
+        """What its study in the journal says about it."""
+        return {"began because": self.cause, "refused": self.refusals}
+
+    def has_answered(self, addition: Addition) -> bool:
+        """Whether the search has taken the trial up, or refused it."""
+        is_refused = any(refusal.startswith(addition.label) for refusal in self.refusals)
+        return is_refused or (addition.is_enqueued and addition.settings in self.requests)
 
     def changes(self, facts: Facts, dimensions: Dimensions) -> "Changes":
         """A setting that is searched, or that no trial has taken from the recipe, changes no result."""

@@ -3,20 +3,20 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from jhu_robust import format_1
+from jhu_robust.errors import InputError
 from jhu_robust.files import sha256, write_json
 from jhu_robust.records import read_record
-from jhu_robust.search.history import Facts, History
+from jhu_robust.search.history import Addition, Facts, History
 from jhu_robust.search.space import Dimensions
 from jhu_robust.search.trial import Trial
 from jhu_robust.workflow.fingerprint import digest
 
 if TYPE_CHECKING:
-    from optuna.trial import FrozenTrial
-
     from jhu_robust.search.journal import Journal
 
 JOURNAL_FILE = "study.journal"
@@ -30,6 +30,7 @@ _MADE_AGAIN = "its trials gave other results when they were made again"
 class _Stored:
     histories: list[History]
     recorded: tuple[str, int | None] | None = None
+    """A digest of what the journal holds, and its size. A run with nothing to do thus needs no Optuna."""
     format: int = _FORMAT
 
     def __post_init__(self) -> None:
@@ -37,18 +38,6 @@ class _Stored:
             facts = history.facts
             history.facts = Facts(*map(format_1.completed_facts, (facts.training, facts.scoring)))
         self.format = _FORMAT
-
-
-@dataclass(frozen=True)
-class Addition:
-    """A trial that a user has put on the study from Python."""
-
-    settings: dict[str, Any]
-    is_enqueued: bool
-
-    @property
-    def label(self) -> str:
-        return f"The trial with {self.settings}, which was added to the study from Python,"
 
 
 class Studies:
@@ -90,11 +79,16 @@ class Studies:
         is_unchanged = self._stored.recorded and self._stored.recorded[1] == self._size()
         if not self.histories or is_unchanged or not (journal := self._readable_journal()):
             return []
-        found = list(filter(None, map(self._unanswered, journal.trials(self.histories[-1].name))))
+        present = self.histories[-1]
+        found = [
+            each
+            for each in journal.additions(present.name, self._own_trials)
+            if not present.has_answered(each)
+        ]
         # A user may still have an earlier study open, since the first has the run's own name.
-        others = (trial for name in journal.names for trial in journal.trials(name) if not trial.params)
-        for addition in filter(None, (self._unanswered(trial, self.histories) for trial in others)):
-            if addition.is_enqueued and addition not in found:
+        for addition in (each for name in journal.names for each in journal.additions(name, 0)):
+            is_answered = any(history.has_answered(addition) for history in self.histories)
+            if addition.is_enqueued and not is_answered and addition not in found:
                 found.append(addition)
         return found
 
@@ -103,50 +97,36 @@ class Studies:
     ) -> None:
         """Saves the history. `trials` are its latest ones, with the curves of those that are training."""
         history = self.histories[-1]
-        notes = {"began because": history.cause, "refused": history.refusals}
-        content = digest([history.name, list(map(asdict, trials)), repr(dimensions), notes, history.requests])
-        recorded_content, recorded_size = self._stored.recorded or (None, None)
-        if recorded_content == content and self._size() and (self._journal or recorded_size == self._size()):
-            self._save()
-            return
-        from jhu_robust.search.journal import IMPORTANCES
-        from jhu_robust.search.sampling import covering, importances
 
-        journal = self._journal = self._journal or self._open(announce)
+        def content() -> str:
+            return digest(
+                [history.name, list(map(asdict, trials)), repr(dimensions), history.notes, history.requests]
+            )
+
+        recorded, size = self._stored.recorded or (None, None)
+        if not (recorded == content() and self._size() and (self._journal or size == self._size())):
+            journal = self._journal = self._journal or self._open(announce)
+            self._name_study(journal, trials, announce)
+            self._save()
+            journal.record(history, trials, dimensions, self._own_trials)
+            self._own_trials, self._stored.recorded = len(trials), None
+            self._stored.recorded = content(), None if self.additions() else self._size()
+        self._save()
+
+    def _name_study(
+        self, journal: "Journal", trials: Sequence[Trial], announce: Callable[[str], None]
+    ) -> None:
+        history, stem = self.histories[-1], self._run.name
         # The other trials will be made again too, and their results belong in that same new study.
         if history.name and not self._has_moved and journal.contradicts(history.name, trials):
             announce(f"The search goes on in a new study, because {_MADE_AGAIN}.")
             history.name, history.cause, self._has_moved = "", _MADE_AGAIN, True
         if not history.name:
-            history.name = journal.free_name(self._run.name, [each.name for each in self.histories])
+            taken = [*journal.names, *(each.name for each in self.histories)]
+            numbered = (stem if number == 1 else f"{stem} ({number})" for number in count(1))
+            history.name = next(name for name in numbered if name not in taken)
             if history.cause:
                 announce(f"The new study is called '{history.name}'.")
-            self.record(trials, dimensions, announce)
-            return
-        self._save()
-        self._own_trials = max(self._own_trials, len(trials))
-        seconds = [record.seconds for record in history.latest]
-        space = covering(dimensions, trials)
-        journal.record(history.name, trials, space, seconds, lambda trial: bool(self._unanswered(trial)))
-        journal.annotate(history.name, notes | {IMPORTANCES: importances(dimensions, trials)})
-        self._own_trials = len(trials)
-        # Lets a run with nothing to do skip the import of Optuna.
-        self._stored.recorded = None
-        has_additions = bool(self.additions())
-        self._stored.recorded = content, None if has_additions else self._size()
-        self._save()
-
-    def _unanswered(self, trial: "FrozenTrial", by: Sequence[History] = ()) -> Addition | None:
-        from jhu_robust.search.journal import requested_settings
-
-        histories, requested = by or self.histories[-1:], requested_settings(trial)
-        if requested is None and trial.number < self._own_trials:
-            return None
-        addition = Addition(trial.params if requested is None else requested, requested is not None)
-        is_refused = any(
-            refusal.startswith(addition.label) for each in histories for refusal in each.refusals
-        )
-        return None if is_refused or any(requested in each.requests for each in histories) else addition
 
     def _save(self) -> None:
         content = asdict(self._stored)
@@ -161,21 +141,23 @@ class Studies:
         return self._path.stat().st_size if self._path.exists() else None
 
     def _readable_journal(self) -> "Journal | None":
-        if not self._path.exists():
-            return None
-        from jhu_robust.search.journal import SIGNS_OF_DAMAGE, Journal
-
-        with suppress(*SIGNS_OF_DAMAGE):
-            return self._journal or Journal(self._path)
+        with suppress(InputError):
+            return (self._journal or _journal(self._path)) if self._path.exists() else None
         return None
 
     def _open(self, announce: Callable[[str], None]) -> "Journal":
-        from jhu_robust.search.journal import SIGNS_OF_DAMAGE, Journal, drop_torn_line
+        # The torn line that a killed writer has left would merge with the next record.
+        with self._path.open("a+b") as stream:
+            stream.seek(0)
+            stream.truncate(stream.read().rfind(b"\n") + 1)
+        if journal := self._readable_journal():
+            return journal
+        kept = self._path.rename(self._path.with_suffix(f".damaged-{sha256(self._path)[:8]}"))
+        announce(f"warning: {self._path} was damaged. It is written anew; the old one is {kept}.")
+        return _journal(self._path)
 
-        drop_torn_line(self._path)
-        try:
-            return Journal(self._path)
-        except SIGNS_OF_DAMAGE:
-            kept = self._path.rename(self._path.with_suffix(f".damaged-{sha256(self._path)[:8]}"))
-            announce(f"warning: {self._path} was damaged. It is written anew; the old one is {kept}.")
-            return Journal(self._path)
+
+def _journal(path: Path) -> "Journal":
+    from jhu_robust.search.journal import Journal  # Optuna is slow to import
+
+    return Journal(path)
