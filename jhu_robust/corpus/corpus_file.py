@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import chain, zip_longest
 from pathlib import Path
-from typing import BinaryIO, Literal, get_args
+from typing import Literal, get_args
 
-from jhu_robust.corpus.lines import open_bytes, read_chunks, split_lines
+from jhu_robust.corpus.lines import read_chunks, split_lines
 from jhu_robust.errors import InputError
 from jhu_robust.notices import LOGGER
 
@@ -94,9 +94,6 @@ class CorpusFile:
     def first_columns(self) -> list[tuple[str, ...]]:
         """Its first lines, split at their tabs."""
         return list(zip_longest(*(row.split("\t") for row in self.first_rows() if row.strip()), fillvalue=""))
-
-    def open_binary(self) -> BinaryIO:
-        return open_bytes(self.path)
 
     def chunks(self) -> Iterator[str]:
         return chain([self._head], self._rest)

@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 from jhu_robust.corpus.corpus_file import TABLE_FORMATS, CorpusFile
-from jhu_robust.corpus.formats.rows import delimited_rows, sheet_rows
+from jhu_robust.corpus.formats.rows import Row, table_rows
 from jhu_robust.corpus.segment import Segment
 from jhu_robust.wording import count_of
 
@@ -43,7 +43,7 @@ def read_domains(path: Path, segments: int) -> list[str]:
     if all(len(cells) == 1 for _, cells in rows) and ".docs" in path.suffixes:
         rows = [(line, cells[0].split()[:1] or [""]) for line, cells in rows]
     column = _titled(rows, _DOMAIN_TITLES)
-    cells = _column(rows if column is None else rows[1:], column or 0)
+    cells = [(line, _cell(row, column or 0)) for line, row in (rows if column is None else rows[1:])]
     _require_count(file, len(cells), segments)
     for line, cell in cells:
         if not cell.strip():
@@ -81,33 +81,27 @@ def read_noise(path: Path, segments: int) -> list[list[str]]:
         ]
         kinds = [_kinds(cell for _, cell in own) for _, own in groupby(words, lambda word: word[0].strip())]
     elif column is not None:
-        kinds = [_kinds([cell]) for _, cell in _column(rows[1:], column)]
+        kinds = [_kinds([_cell(cells, column)]) for _, cells in rows[1:]]
     else:
         kinds = [_kinds(cells) for _, cells in rows]
     _require_count(file, len(kinds), segments)
     return kinds
 
 
-def _rows(file: CorpusFile, segments: int) -> list[tuple[int, list[str]]]:
+def _rows(file: CorpusFile, segments: int) -> list[Row]:
     """Blank rows after the last segment are left out."""
     if file.format not in ("text", *TABLE_FORMATS):
         raise file.error(None, f"it is {file.format}, but a list of labels is plain text or a table.")
-    rows = [
-        (line, list(cells)) for line, cells in (sheet_rows if file.format == "xlsx" else delimited_rows)(file)
-    ]
+    rows = list(table_rows(file))
     has_titles = _titled(rows, _DOMAIN_TITLES | _NOISE_TITLES) is not None
     while len(rows) > segments + has_titles and not "".join(rows[-1][1]).strip():
         rows.pop()
     return rows
 
 
-def _titled(rows: Sequence[tuple[int, list[str]]], titles: set[str]) -> int | None:
+def _titled(rows: Sequence[Row], titles: set[str]) -> int | None:
     first = rows[0][1] if rows else []
     return next((place for place, cell in enumerate(first) if standard_label(cell) in titles), None)
-
-
-def _column(rows: Iterable[tuple[int, list[str]]], column: int) -> list[tuple[int, str]]:
-    return [(line, _cell(cells, column)) for line, cells in rows]
 
 
 def _cell(cells: Sequence[str], column: int) -> str:

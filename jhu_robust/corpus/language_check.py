@@ -8,6 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 from jhu_robust.corpus.formats.cells import is_id
 from jhu_robust.corpus.language_id import CLEAR_MARGIN, label_of, likeliest_rival
 from jhu_robust.corpus.segment import Side
+from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 from jhu_robust.notices import LOGGER
 
@@ -103,8 +104,19 @@ def with_language_warnings(
     """Passes the pairs on, and warns after the last one."""
     seen = EvenSample[tuple[str, str]]()
     yield from map(seen.add, pairs)
-    for finding in corpus_findings(seen.items, pair):
-        LOGGER.warning("%s: %s.", name, finding.message)
+    check_sides(name, seen.items, pair, may_stop=False)
+
+
+def check_sides(name: str, sample: Sequence[tuple[str, str]], pair: Pair, may_stop: bool) -> None:
+    """Warns of doubtful sides. With `may_stop`, those that are clearly swapped or no text are an error."""
+    for message, is_certain in corpus_findings(sample, pair):
+        if is_certain and may_stop:
+            raise InputError(
+                f"{name}: {message}. Correct `source` and `target`, or give `columns`. "
+                "If the corpus is right as it is, set `check_languages: false` for it, or give `filter` "
+                "--no-check-languages."
+            )
+        LOGGER.warning("%s: %s.", name, message)
 
 
 def corpus_findings(sample: Sequence[tuple[str, str]], pair: Pair) -> list[Finding]:

@@ -1,10 +1,13 @@
 """Steps that bring a corpus into the cache, and clean it."""
 
+import random
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
-from itertools import chain
+from functools import partial, reduce
+from itertools import chain, cycle
 from pathlib import Path
+from typing import Literal
 
 from jhu_robust.corpus.catalogue import load_catalogue
 from jhu_robust.corpus.catalogue.fetching import member_files
@@ -12,9 +15,8 @@ from jhu_robust.corpus.cleaning import Cleaner, CleaningSettings, composed_pairs
 from jhu_robust.corpus.corpus_file import CorpusFormat
 from jhu_robust.corpus.demo import generate
 from jhu_robust.corpus.escapes import is_escaped, is_moses_output, unescaped_line
-from jhu_robust.corpus.language_check import EvenSample, corpus_findings, warn_about_language
+from jhu_robust.corpus.language_check import EvenSample, check_sides, warn_about_language
 from jhu_robust.corpus.language_id import SLOW_IMPORTS
-from jhu_robust.corpus.pollution import pollute
 from jhu_robust.corpus.reading import read_pairs, read_segments
 from jhu_robust.corpus.sampling import chosen_lines, sample
 from jhu_robust.corpus.settings import (
@@ -31,52 +33,35 @@ from jhu_robust.languages import Pair
 from jhu_robust.notices import LOGGER
 from jhu_robust.workflow import Context, File, Input, Step, Summary
 
+Fault = Literal["misaligned", "copied", "wrong-language"]
+
+_FAULTS: tuple[Fault, ...] = ("misaligned", "copied", "wrong-language")
+# As in a crawl, a wrong target comes from nearby, and so is often on the same subject.
+_NEIGHBOURS = 200
+
 
 def corpus_step(name: str, settings: CorpusSettings, pair: Pair, data: Path | None = None) -> Step:
     """`data` is where a corpus of the catalogue is looked for first."""
     if settings.generate:
         return GenerateCorpus(f"generate {name}", pair, settings.generate)
-    if settings.monolingual or (settings.catalogue and load_catalogue().entry(settings.catalogue).language):
-        return _monolingual_step(name, settings, pair, data)
+    files: list[Input] = list(map(File, settings.paths))
+    names, lines, sets = [path.name for path in settings.paths], [settings.lines], 1
+    format, columns, column = settings.format, settings.columns, settings.column
+    is_monolingual = bool(settings.monolingual)
     if settings.catalogue:
-        listing = load_catalogue().listing(settings.catalogue, pair)
-        members, found = [member for part in listing.parts for member in part], member_files(listing, data)
-        files, names = tuple(found[member] for member in members), tuple(Path(m).name for m in members)
-        format, columns = settings.format or listing.format, listing.columns
-        lines, sets = (listing.lines, settings.lines), len(listing.parts)
-    else:
-        files, names = tuple(map(File, settings.paths)), tuple(path.name for path in settings.paths)
-        format, columns, lines, sets = settings.format, settings.columns, (None, settings.lines), 1
-    chosen = tuple(filter(None, lines))
+        entry = load_catalogue().entry(settings.catalogue)
+        is_monolingual, column = bool(entry.language), entry.column
+        listing = load_catalogue().listing(settings.catalogue, None if is_monolingual else pair)
+        # A monolingual corpus is one set, of all its files.
+        parts, found = [listing.members] if is_monolingual else listing.parts, member_files(listing, data)
+        members = list(chain.from_iterable(parts))
+        files, names = [found[member] for member in members], [Path(member).name for member in members]
+        format, columns = format or listing.format, listing.columns
+        lines, sets = [listing.lines, *lines], len(parts)
+    step = partial(ReadMonolingual, column=column) if is_monolingual else ReadCorpus
+    chosen = settings.sample, tuple(filter(None, lines)), sets
     checks = settings.check_languages, settings.detokenize
-    return ReadCorpus(
-        f"read {name}", pair, files, names, format, columns, settings.sample, chosen, sets, *checks
-    )
-
-
-def _monolingual_step(name: str, settings: CorpusSettings, pair: Pair, data: Path | None) -> Step:
-    files: dict[str, Input] = {path.name: File(path) for path in settings.paths}
-    format, lines, column = settings.format, [settings.lines], settings.column
-    if settings.catalogue:
-        catalogue = load_catalogue()
-        listing, column = catalogue.listing(settings.catalogue), catalogue.entry(settings.catalogue).column
-        files, format, lines = member_files(listing, data), format or listing.format, [listing.lines, *lines]
-    found, names = tuple(files.values()), tuple(Path(file).name for file in files)
-    chosen = tuple(filter(None, lines))
-    return ReadMonolingual(
-        f"read {name}",
-        pair,
-        found,
-        names,
-        format,
-        None,
-        settings.sample,
-        chosen,
-        1,
-        settings.check_languages,
-        settings.detokenize,
-        column=column,
-    )
+    return step(f"read {name}", pair, tuple(files), tuple(names), format, columns, *chosen, *checks)
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +126,7 @@ class ReadCorpus(Step):
         return count, seen.items
 
     def _check_languages(self, pairs: list[tuple[str, str]], name: str) -> None:
-        require_right_sides(pairs, self.pair, name)
+        check_sides(name, pairs, self.pair, may_stop=True)
 
     def _pairs(self, paths: list[Path]) -> Iterable[tuple[str, str]]:
         per_set = len(paths) // self.sets
@@ -243,18 +228,6 @@ def _reported(
         yield pair
 
 
-def require_right_sides(sample: Sequence[tuple[str, str]], pair: Pair, name: str) -> None:
-    """Raises InputError for sides that are clearly swapped or no text, and warns where that is doubtful."""
-    for message, is_certain in corpus_findings(sample, pair):
-        if is_certain:
-            raise InputError(
-                f"{name}: {message}. Correct `source` and `target`, or give `columns`. "
-                "If the corpus is right as it is, set `check_languages: false` for it, or give `filter` "
-                "--no-check-languages."
-            )
-        LOGGER.warning("%s: %s.", name, message)
-
-
 def refuse_moses_output(sample: Sequence[tuple[str, str]], name: str) -> None:
     for side, lines in zip(("source", "target"), zip(*sample, strict=True), strict=True):
         if is_moses_output(lines):
@@ -263,3 +236,26 @@ def refuse_moses_output(sample: Sequence[tuple[str, str]], name: str) -> None:
                 "known .`, and a system would learn to write so. Give the raw text, or set "
                 "`detokenize: true` for this corpus in the recipe."
             )
+
+
+def pollute(
+    pairs: Iterable[tuple[str, str]], settings: PollutionSettings, foreign: Iterable[tuple[str, str]] = ()
+) -> Iterator[tuple[Fault | None, tuple[str, str]]]:
+    """Puts the faults of crawled text into a clean corpus, after Khayrallah and Koehn 2018.
+
+    It gives each pair, spoiled or not, with its fault. The three faults are equally likely.
+    """
+    draw, strangers = random.Random(settings.seed), cycle(foreign)
+    targets: deque[str] = deque(maxlen=_NEIGHBOURS)
+    for source, target in pairs:
+        fault = draw.choice(_FAULTS) if draw.random() < settings.share else None
+        others = [other for other in targets if other != target] if fault == "misaligned" else []
+        if others:
+            yield fault, (source, draw.choice(others))
+        elif fault == "copied":
+            yield fault, (draw.choice((source, target)),) * 2
+        elif fault == "wrong-language":
+            yield fault, next(strangers, (target, source))
+        else:
+            yield None, (source, target)
+        targets.append(target)

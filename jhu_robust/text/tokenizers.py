@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
@@ -29,32 +30,24 @@ class RawText:
         return text
 
 
-class ComposingAccents:
-    """Unicode NFC first: to a model, a letter followed by a combining accent is not the accented letter."""
-
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self._tokenizer = tokenizer
-
-    def tokenize(self, text: str) -> str:
-        return self._tokenizer.tokenize(unicodedata.normalize("NFC", text))
-
-    def detokenize(self, text: str) -> str:
-        return self._tokenizer.detokenize(text)
-
-
-class KeepingPlaceholders:
+@dataclass(frozen=True)
+class _SideTokenizer:
+    tokenizer: Tokenizer
+    composes_accents: bool
+    """To a model, a letter followed by a combining accent is not the accented letter."""
+    keeps_placeholders: bool
     """Moses would remove them as non-printing characters."""
 
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self._tokenizer = tokenizer
-
     def tokenize(self, text: str) -> str:
-        return " ".join(
-            f" {PLACEHOLDER} ".join(map(self._tokenizer.tokenize, text.split(PLACEHOLDER))).split()
-        )
+        if self.composes_accents:
+            text = unicodedata.normalize("NFC", text)
+        if not self.keeps_placeholders:
+            return self.tokenizer.tokenize(text)
+        parts = map(self.tokenizer.tokenize, text.split(PLACEHOLDER))
+        return " ".join(f" {PLACEHOLDER} ".join(parts).split())
 
     def detokenize(self, text: str) -> str:
-        return self._tokenizer.detokenize(text)
+        return self.tokenizer.detokenize(text)
 
 
 def make_tokenizer(
@@ -84,9 +77,7 @@ def side_tokenizer(
 ) -> Tokenizer:
     """A target is never normalised: a model should write what its references write."""
     tokenizer = make_tokenizer(name, language, kytea, faithful)
-    if protect and name != "none":
-        tokenizer = KeepingPlaceholders(tokenizer)
-    return ComposingAccents(tokenizer) if is_source else tokenizer
+    return _SideTokenizer(tokenizer, is_source, keeps_placeholders=protect and name != "none")
 
 
 def tokenizer_packages(name: TokenizerName) -> tuple[str, ...]:

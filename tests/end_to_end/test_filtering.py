@@ -4,8 +4,8 @@ import shutil
 import pytest
 
 from jhu_robust.corpus.demo import generate
-from jhu_robust.corpus.pollution import pollute
 from jhu_robust.corpus.settings import PollutionSettings
+from jhu_robust.corpus.steps import pollute
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.languages import Pair
 from jhu_robust.report import read_results

@@ -3,8 +3,8 @@ from collections import Counter
 import pytest
 
 from jhu_robust.corpus import read_pairs
-from jhu_robust.corpus.pollution import pollute
 from jhu_robust.corpus.settings import PollutionSettings
+from jhu_robust.corpus.steps import pollute
 from jhu_robust.filtering import PassSettings
 from jhu_robust.filtering.first_passes import FirstPasses
 from jhu_robust.languages import Pair

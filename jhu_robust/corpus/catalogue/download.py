@@ -1,10 +1,10 @@
-"""One file from an address. A broken transfer goes on from where it stopped: archives run to gigabytes."""
+"""Downloads one file. Archives run to gigabytes, so a broken transfer resumes, which pooch's would not."""
 
 import time
 from collections.abc import Callable
 from http.client import HTTPException
 from pathlib import Path
-from typing import Any
+from ssl import SSLError
 from urllib.error import HTTPError, URLError
 from urllib.request import Request, urlopen
 
@@ -19,7 +19,10 @@ PAUSES = (1.0, 3.0, 9.0)
 
 _TIMEOUT_SECONDS = 60
 _BLOCK_BYTES = 1 << 16
-_WORTH_ANOTHER_TRY = (408, 416, 425, 429)
+_RANGE_IS_WRONG = 416
+_WORTH_A_RETRY = (408, _RANGE_IS_WRONG, 425, 429)
+# Any other OSError is the disk's, which no further try would mend.
+_NETWORK_ERRORS = (URLError, HTTPException, ConnectionError, TimeoutError, SSLError, ValueError)
 
 
 def download(url: str, partial: Path, on_bytes: OnBytes) -> None:
@@ -27,48 +30,34 @@ def download(url: str, partial: Path, on_bytes: OnBytes) -> None:
     pauses, furthest = iter(PAUSES), 0
     while True:
         try:
-            _transfer(url, partial, on_bytes)
-            return
-        except DownloadError as error:
-            size = partial.stat().st_size if partial.exists() else 0
-            if size > furthest:
-                pauses, furthest = iter(PAUSES), size
-            pause = next(pauses, None)
-            if pause is None or url.startswith("file:") or _is_refusal(error.__cause__):
-                raise
+            return _transfer(url, partial, on_bytes)
+        except _NETWORK_ERRORS as error:
+            status = error.code if isinstance(error, HTTPError) else None
+            if status == _RANGE_IS_WRONG:
+                partial.unlink(missing_ok=True)
+            if _size(partial) > furthest:
+                pauses, furthest = iter(PAUSES), _size(partial)
+            is_refused = url.startswith("file:") or (status and status < 500 and status not in _WORTH_A_RETRY)
+            if is_refused or (pause := next(pauses, None)) is None:
+                cause = error.reason if isinstance(error, URLError) and not status else error
+                raise DownloadError(str(cause) or type(error).__name__) from error
             time.sleep(pause)
 
 
-def _is_refusal(cause: BaseException | None) -> bool:
-    return isinstance(cause, HTTPError) and cause.code < 500 and cause.code not in _WORTH_ANOTHER_TRY
-
-
 def _transfer(url: str, partial: Path, on_bytes: OnBytes) -> None:
-    held = partial.stat().st_size if partial.exists() else 0
-    headers = {"User-Agent": f"jhu-robust/{__version__}", "Accept": "*/*"}
+    held, headers = _size(partial), {"User-Agent": f"jhu-robust/{__version__}", "Accept": "*/*"}
     request = Request(url, headers=headers | ({"Range": f"bytes={held}-"} if held else {}))
-    try:
-        response = _from_network(lambda: urlopen(request, timeout=_TIMEOUT_SECONDS))
-    except DownloadError as error:
-        if getattr(error.__cause__, "code", None) == 416:
-            partial.unlink(missing_ok=True)
-        raise
-    with response:
+    with urlopen(request, timeout=_TIMEOUT_SECONDS) as response:
         done = held if response.headers.get("Content-Range", "").startswith(f"bytes {held}-") else 0
         length = response.headers.get("Content-Length", "")
         total = done + int(length) if length.isdecimal() else None
         with partial.open("ab" if done else "wb") as stream:
-            while block := _from_network(lambda: response.read(_BLOCK_BYTES)):
+            while block := response.read(_BLOCK_BYTES):
                 done += stream.write(block)
                 on_bytes(done, total)
     if total is not None and done < total:
-        raise DownloadError(f"the connection ended after {done:,} of {total:,} bytes")
+        raise ConnectionError(f"the connection ended after {done:,} of {total:,} bytes")
 
 
-def _from_network(action: Callable[[], Any]) -> Any:
-    """Keeps the network's errors apart from the disk's, which no further try would mend."""
-    try:
-        return action()
-    except (OSError, HTTPException, ValueError) as error:
-        cause = error.reason if isinstance(error, URLError) and not isinstance(error, HTTPError) else error
-        raise DownloadError(str(cause) or type(error).__name__) from error
+def _size(file: Path) -> int:
+    return file.stat().st_size if file.exists() else 0

@@ -17,6 +17,7 @@ from jhu_robust.corpus.formats.layout import (
     turned_by_name,
 )
 from jhu_robust.corpus.language_id import CLEAR_MARGIN, label_of, likeliest_rival
+from jhu_robust.corpus.lines import open_bytes
 from jhu_robust.corpus.segment import Document, Role, Segment, on_one_line
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
@@ -47,7 +48,8 @@ class _Flat(NamedTuple):
 
 
 def pairs(file: CorpusFile, pair: Pair, columns: tuple[int, int] | None = None) -> Iterator[tuple[str, str]]:
-    for entry, found in _read(file, pair, columns):
+    for entry, is_turned in in_direction(file, _entries(file, pair, columns), pair):
+        found = _segments(file, entry, is_turned)
         sources, references = ([s.text for s in found if s.role == role] for role in ("source", "reference"))
         if not (sources and references):
             raise _refusal(
@@ -58,8 +60,8 @@ def pairs(file: CorpusFile, pair: Pair, columns: tuple[int, int] | None = None) 
 
 def segments(file: CorpusFile, pair: Pair, columns: tuple[int, int] | None = None) -> Iterator[Segment]:
     """The only text of a record has no role, unless its key gives it one."""
-    for entry, found in _read(file, pair, columns):
-        if not found:
+    for entry, is_turned in in_direction(file, _entries(file, pair, columns), pair):
+        if not (found := _segments(file, entry, is_turned)):
             raise _refusal(
                 file, entry, "the record has no text under a key such as `src_text` or `hypothesis`"
             )
@@ -70,16 +72,9 @@ def _refusal(file: CorpusFile, entry: Entry, doubt: str) -> InputError:
     return Fields(file, entry.line, list(entry.extra.fields), []).unclear(doubt)
 
 
-def _read(
-    file: CorpusFile, pair: Pair, columns: tuple[int, int] | None
-) -> Iterator[tuple[Entry, list[Segment]]]:
-    for entry, is_turned in in_direction(file, _entries(file, pair, columns), pair):
-        yield entry, _segments(file, entry, is_turned)
-
-
 def _entries(file: CorpusFile, pair: Pair, columns: tuple[int, int] | None) -> Iterator[Entry]:
-    records = parquet_records(file) if file.format == "parquet" else json_records(file)
-    flats = ((line, _flattened(with_languages(record, pair))) for line, record in records)
+    records = _parquet_records(file) if file.format == "parquet" else json_records(file)
+    flats = ((line, _flattened(_with_languages(record, pair))) for line, record in records)
     sample = list(islice(flats, _SAMPLE_RECORDS))
     layouts: dict[tuple[str, ...], Layout] = {}
     first_keys = list(sample[0][1].fields) if sample else []
@@ -157,7 +152,8 @@ def _segments(file: CorpusFile, entry: Entry, is_turned: bool) -> list[Segment]:
     line, values, layout, (fields, authors) = entry
     attributes = {key: fields[key] for key in _COPIED_KEYS if fields.get(key) is not None}
     _require_text(file, line, "doc_id, dataset_id or tgt_lang", "".join(map(str, attributes.values())))
-    document = Document(str(attributes.get("doc_id", "")), {} if is_turned else attributes, domain_of(fields))
+    name = str(attributes.get("doc_id", ""))
+    document = Document(name, {} if is_turned else attributes, _domain_of(fields))
     roles: list[tuple[int | None, Role | None]] = [(layout.source, "source")]
     roles += [(field, "reference") for field in layout.references]
     roles += [(layout.hypothesis, "hypothesis"), (layout.lone_text, None)]
@@ -186,23 +182,22 @@ def _require_text(file: CorpusFile, line: int, what: str, value: Any) -> str:
     return on_one_line(value)
 
 
-def json_records(file: CorpusFile) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each record with its line."""
-    return ((line, _parse(file, line, text)) for line, text in enumerate(file.lines(), 1) if text.strip())
+def json_records(file: CorpusFile) -> Iterator[tuple[int, Record]]:
+    """Gives each record of a JSON Lines file with its line."""
+    for line, text in enumerate(file.lines(), 1):
+        if not text.strip():
+            continue
+        try:
+            record = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            reason = getattr(error, "msg", "too large or too deeply nested")
+            raise file.error(line, f"this is not JSON ({reason}). Put one object on each line.") from error
+        if not isinstance(record, dict):
+            raise file.error(line, "this is not a JSON object. Put one object on each line.")
+        yield line, record
 
 
-def _parse(file: CorpusFile, line: int, text: str) -> dict[str, Any]:
-    try:
-        record = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        reason = getattr(error, "msg", "too large or too deeply nested")
-        raise file.error(line, f"this is not JSON ({reason}). Put one whole object on each line.") from error
-    if not isinstance(record, dict):
-        raise file.error(line, "this is not a JSON object. Put one object on each line.")
-    return record
-
-
-def parquet_records(file: CorpusFile) -> Iterator[tuple[int, dict[str, Any]]]:
+def _parquet_records(file: CorpusFile) -> Iterator[tuple[int, Record]]:
     """Each record with its number, counted from 1."""
     try:
         import pyarrow.parquet
@@ -211,7 +206,7 @@ def parquet_records(file: CorpusFile) -> Iterator[tuple[int, dict[str, Any]]]:
             None, "reading Parquet needs pyarrow. In a clone of jhu-robust, run: pip install '.[parquet]'"
         ) from None
     try:
-        with file.open_binary() as stream:
+        with open_bytes(file.path) as stream:
             batches = pyarrow.parquet.ParquetFile(stream).iter_batches(_ROWS_AT_ONCE)
             yield from enumerate(
                 (row for each in batches for row in each.to_pylist(maps_as_pydicts="lossy")), 1
@@ -222,7 +217,7 @@ def parquet_records(file: CorpusFile) -> Iterator[tuple[int, dict[str, Any]]]:
         ) from error
 
 
-def names_its_source(record: dict[str, Any]) -> bool:
+def names_its_source(record: Record) -> bool:
     """Where it does not, its source language can only be guessed from its text."""
     return (
         "source_doc" not in record
@@ -238,7 +233,7 @@ def doubt_about_source(text: str, language: str) -> tuple[str, float]:
     return rival, lead if label else 0.0
 
 
-def with_languages(record: dict[str, Any], pair: Pair) -> dict[str, Any]:
+def _with_languages(record: Record, pair: Pair) -> Record:
     """Published outputs name their languages only in `doc_id`, and WMT26's blind set only the target."""
     if "src_lang" in record:
         return record
@@ -251,7 +246,7 @@ def with_languages(record: dict[str, Any], pair: Pair) -> dict[str, Any]:
     return record | {"src_lang": rival if lead > _MARGIN else ""}
 
 
-def domain_of(record: dict[str, Any]) -> str:
+def _domain_of(record: Record) -> str:
     """It is the second part of a `doc_id` such as `en-ja_JP_#_social_#_123`."""
     if isinstance(domain := record.get("domain"), str):
         return domain

@@ -7,9 +7,11 @@ from itertools import chain, islice
 
 from jhu_robust.corpus.corpus_file import CorpusFile
 from jhu_robust.corpus.formats.cells import holds_sentences
-from jhu_robust.corpus.formats.columns import Row
-from jhu_robust.corpus.lines import MAX_LINE_CHARACTERS
+from jhu_robust.corpus.lines import MAX_LINE_CHARACTERS, open_bytes
 from jhu_robust.corpus.segment import on_one_line
+
+Row = tuple[int, list[str]]
+"""The number of a row's first line, and its cells."""
 
 SAMPLE_LINES = 1000
 
@@ -17,7 +19,9 @@ _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "vertical ba
 _QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
 
 
-def delimited_rows(file: CorpusFile) -> Iterator[Row]:
+def table_rows(file: CorpusFile) -> Iterator[Row]:
+    if file.format == "xlsx":
+        return _sheet_rows(file)
     rest = file.lines()
     first = list(islice(rest, SAMPLE_LINES))
     lines = chain(first, rest)
@@ -91,12 +95,12 @@ def _quoted_rows(
         raise file.error(line, f"the quoting is broken ({error}). Check its quotation marks.") from error
 
 
-def sheet_rows(file: CorpusFile) -> Iterator[Row]:
+def _sheet_rows(file: CorpusFile) -> Iterator[Row]:
     """Reads the one sheet that has any content."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        with file.open_binary() as stream:
+        with open_bytes(file.path) as stream:
             workbook = CalamineWorkbook.from_filelike(stream)
         sheets = {name: workbook.get_sheet_by_name(name) for name in workbook.sheet_names}
         filled = {

@@ -1,6 +1,6 @@
 """Streaming XML that never expands an entity or opens another file."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from jhu_robust.corpus.corpus_file import CorpusFile
@@ -19,6 +19,11 @@ def elements(file: CorpusFile, name: str) -> Iterator[Element]:
             element.clear()
             while element.getprevious() is not None:
                 del element.getparent()[0]
+
+
+def inner_text(element: Element, in_place_of: Callable[[Element], str]) -> str:
+    """Gives the text of an element, with what `in_place_of` says for each of its children."""
+    return (element.text or "") + "".join(in_place_of(child) + (child.tail or "") for child in element)
 
 
 def whole_tree(file: CorpusFile) -> Element:

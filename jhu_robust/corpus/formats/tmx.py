@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from jhu_robust.corpus.corpus_file import CorpusFile
 from jhu_robust.corpus.declared_languages import Varieties
-from jhu_robust.corpus.formats.safe_xml import Element, elements
+from jhu_robust.corpus.formats.safe_xml import Element, elements, inner_text
 from jhu_robust.corpus.segment import BREAK, element_text
 from jhu_robust.languages import Pair
 
@@ -55,16 +55,12 @@ def _segment(file: CorpusFile, variant: Element) -> str:
     segment = variant.find("seg")
     if segment is None:
         raise file.error(variant.sourceline, "<tuv> has no <seg>. Correct or remove the unit.")
-    return element_text(_words(segment))
-
-
-def _words(element: Element) -> str:
-    return (element.text or "") + "".join(_in_place_of(child) + (child.tail or "") for child in element)
+    return element_text(inner_text(segment, _in_place_of))
 
 
 def _in_place_of(child: Element) -> str:
     if child.tag not in _NATIVE_CODES:
-        return _words(child)
+        return inner_text(child, _in_place_of)
     code, kind = "".join(child.itertext()), child.get("type", "")
     before = child.getparent().text if child.getprevious() is None else child.getprevious().tail
     if _BREAKING_TYPE.fullmatch(kind) or _BREAKING_CODE.search(code):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from jhu_robust.corpus.alignment import side_by_side
 from jhu_robust.corpus.corpus_file import CorpusFile
 from jhu_robust.corpus.declared_languages import Varieties, may_be, same_language, variety_of
-from jhu_robust.corpus.formats.safe_xml import Element, elements
+from jhu_robust.corpus.formats.safe_xml import Element, elements, inner_text
 from jhu_robust.corpus.segment import BREAK, Document, Role, Segment, element_text
 from jhu_robust.languages import Pair
 
@@ -51,7 +51,10 @@ def _versions(file: CorpusFile, pair: Pair) -> Iterator[tuple[Element, Element, 
                 return [ref for ref in offered if ref.get("lang", "") in best]
         return []
 
-    for doc in _documents(file):
+    doc = None
+    for doc in elements(file, "doc"):
+        if doc.getparent() is None:
+            raise file.error(doc.sourceline, "<doc> must be inside <dataset>.")
         source = doc.find("src")
         if source is None:
             raise file.error(doc.sourceline, f"document '{doc.get('id')}' has no <src>. Put the source back.")
@@ -71,16 +74,7 @@ def _versions(file: CorpusFile, pair: Pair) -> Iterator[tuple[Element, Element, 
             raise file.error(
                 source.sourceline, f"the source is in {language}, not {pair.source}. Correct the pair."
             )
-
-
-def _documents(file: CorpusFile) -> Iterator[Element]:
-    found = False
-    for doc in elements(file, "doc"):
-        found = True
-        if doc.getparent() is None:
-            raise file.error(doc.sourceline, "<doc> must be inside <dataset>.")
-        yield doc
-    if not found:
+    if doc is None:
         raise file.error(1, "there is no <doc> element, so this is not a WMT test set.")
 
 
@@ -99,5 +93,4 @@ def _segments(doc: Element, version: Element, role: Role) -> Iterator[Segment]:
 
 
 def _words(element: Element) -> str:
-    inner = ((BREAK if child.tag == "br" else _words(child)) + (child.tail or "") for child in element)
-    return (element.text or "") + "".join(inner)
+    return BREAK if element.tag == "br" else inner_text(element, _words)
