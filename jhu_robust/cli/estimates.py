@@ -13,7 +13,7 @@ from jhu_robust.workflow.budget import available_cores, available_gpus
 
 
 def sizes_text(recipe: Recipe, plan: RunStatus) -> str:
-    is_fetching = any(step.name.startswith("fetch ") for step in plan.having("waiting"))
+    is_fetching = plan.subjects("fetch a corpus", "waiting")
     archives, disk = estimates.archives_to_get(recipe) if is_fetching else [], estimates.disk_needed(recipe)
     downloads = sum(archive.megabytes or 0 for archive in archives)
     lines = ["Download: nothing."]
@@ -23,8 +23,7 @@ def sizes_text(recipe: Recipe, plan: RunStatus) -> str:
         if unknown:
             parts.append(f"{count_of(unknown, 'archive')} of unknown size")
         lines = [f"Download: {', and '.join(parts)}.", aligned(list(map(_row, archives)))]
-    models = [step.name.split()[1] for step in plan.having("waiting") if step.name.startswith("download ")]
-    if models:
+    if models := plan.subjects("download a model", "waiting"):
         lines = [
             *(lines if archives else []),
             f"Download, unless Hugging Face's cache has it: {', '.join(models)}.",
@@ -39,8 +38,8 @@ def sizes_text(recipe: Recipe, plan: RunStatus) -> str:
 
 
 def hours_text(recipe: Recipe, plan: RunStatus) -> str:
-    done = {step.name for step in plan.having("cached")}
-    trainings = [each for each in estimates.trainings(recipe) if f"train {each.name}" not in done]
+    done = plan.subjects("train", "cached")
+    trainings = [each for each in estimates.trainings(recipe) if each.name not in done]
     if not trainings:
         return "Every training is finished already."
     engine, budget = get_engine(recipe.engine), recipe.resources

@@ -135,7 +135,7 @@ class Display:
             self._log("start", step.name)
 
     def _deserves_a_line(self, step: StepStatus, seconds: float) -> bool:
-        is_training = step.name.startswith("train ")
+        is_training = step.role is not None and step.role.task == "train"
         return self._verbose or is_training or bool(step.cluster_job) or seconds >= _SECONDS_OF_A_QUICK_STEP
 
     def _show(self, running: dict[str, Progress | None], footer: str) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 
 from jhu_robust.files import remove
 from jhu_robust.results.training import CheckpointRow
-from jhu_robust.training.train import CHECKPOINTS, TRAINING_NAME
+from jhu_robust.training.train import CHECKPOINTS
 from jhu_robust.workflow import RunStatus, Summary
 from jhu_robust.workflow.fingerprint import digest
 
@@ -28,13 +28,13 @@ class CurveWriter:
     def observe(self, status: RunStatus) -> None:
         curves: dict[str, list[CheckpointRow]] = {}
         for step in status.steps:
-            if not (named := TRAINING_NAME.fullmatch(step.name)):
+            if not (step.role and step.role.task == "train"):
                 continue
             curve = step.progress.facts.get(CHECKPOINTS, []) if step.progress else []
             if step.key and step.state in ("cached", "done"):
                 curve = self._summary(step.key).get("checkpoints", [])
             # A trial of a search is trained in several steps, each of which goes further.
-            curves[named["system"]] = max(curves.get(named["system"], []), curve, key=len)
+            curves[step.role.subject] = max(curves.get(step.role.subject, []), curve, key=len)
         for system, curve in curves.items():
             if curve and curve != self._written.get(system):
                 _write_curve(self._folder / system, curve)

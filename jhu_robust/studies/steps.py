@@ -16,10 +16,10 @@ from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary, pa
 
 
 @dataclass(frozen=True, eq=False)
-class Tune(Step):
+class ChooseSettings(Step):
     """Chooses among one system's candidate settings, by BLEU on validation sets."""
 
-    kind = "tune"
+    kind = "choose-settings"
     needs = BESIDE_DRIVER
 
     candidates: tuple[dict[str, Any], ...]

@@ -17,7 +17,9 @@ from jhu_robust.results.comparison import ChangedSetting, MovedScore, RunCompari
 from jhu_robust.results.run import RESULTS_FILE, read_results
 from jhu_robust.results.scores import MetricInfo, ScoreRow
 from jhu_robust.text.kytea import KyTea, model_in
+from jhu_robust.text.kytea.steps import AdoptKyTea
 from jhu_robust.workflow import read_status
+from jhu_robust.workflow.step import step_kinds
 
 _Key = tuple[str, ...]
 
@@ -131,8 +133,9 @@ def _changed_settings(key: _Key, one: Any, other: Any) -> Iterator[ChangedSettin
 def _changed_files(one: _Run, other: _Run) -> Iterator[ChangedSetting]:
     """The settings have only a file's name. The key of the step that reads it depends on its content."""
     keys = [{step.name: step.key for step in run.status.steps if step.key} for run in (one, other)]
+    readers = {AdoptKyTea.kind, *(kind for kind, step in step_kinds().items() if step.precedes_training)}
     for name, key in keys[0].items():
-        if name.startswith("read ") and keys[1].get(name, key) != key:
+        if key.rpartition("-")[0] in readers and keys[1].get(name, key) != key:
             checksums = [own[name].rpartition("-")[2][:8] for own in keys]
             yield {"key": f"{name} (checksum of its files and settings)", "values": checksums}
     sizes = [{row["corpus"]: row["read"] for row in run.results["corpora"]} for run in (one, other)]

@@ -1,6 +1,5 @@
 """The steps that train a model: from the start or from other weights, and for good or as a trial."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -31,9 +30,6 @@ FAILURE = "failure"
 
 CURVE, CHECKPOINTS = "curve", "checkpoints"
 """The facts under which a running training reports its validation perplexities and its checkpoints."""
-
-TRAINING_NAME = re.compile(r"train (?!a KyTea model)(?P<system>.+?)(?: to checkpoint \d+)?")
-"""How the plan names the steps of trainings."""
 
 _NOTEWORTHY_SHARE = 0.05
 

@@ -4,7 +4,7 @@ from jhu_robust.workflow.budget import BESIDE_DRIVER, ENGINE_NEEDS, Budget, Need
 from jhu_robust.workflow.context import Context, Progress
 from jhu_robust.workflow.scheduler import Observer, Workflow
 from jhu_robust.workflow.status import RunStatus, StepStatus, read_status
-from jhu_robust.workflow.step import Bundle, Decision, File, Input, Step, Summary, package_versions
+from jhu_robust.workflow.step import Bundle, Decision, File, Input, Role, Step, Summary, package_versions
 
 __all__ = [
     "BESIDE_DRIVER",
@@ -18,6 +18,7 @@ __all__ = [
     "Needs",
     "Observer",
     "Progress",
+    "Role",
     "RunStatus",
     "Step",
     "StepStatus",

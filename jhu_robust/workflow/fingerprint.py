@@ -97,7 +97,7 @@ def _settings(step: Step, without: Collection[str] = (), in_format_1: bool = Fal
     for field in fields(step):
         value = getattr(step, field.name)
         is_left_out = in_format_1 and format_1.was_left_out_of_keys(step.kind, field.name, value)
-        if field.name not in ("name", *without) and not is_left_out:
+        if field.name not in ("name", "role", *without) and not is_left_out:
             walk(field.name, value)
     return flat
 

@@ -176,7 +176,7 @@ class _Driver:
             self._published[destination] = content.digest
 
     def _step_status(self, node: Node, upstream: Mapping[Step, StepStatus]) -> StepStatus:
-        row, key = partial(StepStatus, node.step.name), node.key or ""
+        row, key = partial(StepStatus, node.step.name, role=node.step.role), node.key or ""
         if node.result and not node.must_run:
             manifest = node.result.manifest
             row = partial(row, key=key, seconds=manifest.seconds, warnings=manifest.warnings)

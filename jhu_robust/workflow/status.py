@@ -10,6 +10,7 @@ from jhu_robust.errors import InputError
 from jhu_robust.files import write_json
 from jhu_robust.records import read_record
 from jhu_robust.workflow.context import Progress
+from jhu_robust.workflow.step import Role, Task
 
 STATUS_FILE = "status.json"
 _FORMAT = 1
@@ -37,6 +38,8 @@ class StepStatus:
     """The id of the step's Slurm job, which keeps running if the run is stopped."""
     notes: list[str] = field(default_factory=list)
     """The step's remarks, such as how it read a file or why it trains again. A cached step has none."""
+    role: Role | None = None
+    """What the step does for the run. Most steps have none, and earlier releases stored none."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,10 @@ class RunStatus:
     def having(self, *states: StepState) -> list[StepStatus]:
         """Gives the steps that are in any of these states."""
         return [step for step in self.steps if step.state in states]
+
+    def subjects(self, task: Task, *states: StepState) -> list[str]:
+        """Gives what the steps with this task work on, for those that are in any of these states."""
+        return [step.role.subject for step in self.having(*states) if step.role and step.role.task == task]
 
 
 def driver_lock(run: Path) -> FileLock:

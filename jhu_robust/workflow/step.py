@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 from jhu_robust.workflow.budget import Needs
 from jhu_robust.workflow.context import Context
@@ -54,12 +54,24 @@ class EarlierWarnings(Input):
     """The warnings of all the steps behind a step's other inputs. Its summary lists them by step name."""
 
 
+Task = Literal["fetch a corpus", "download a model", "train"]
+
+
+@dataclass(frozen=True)
+class Role:
+    """What a step does for a run. Code asks for this, since a step's name is only for people to read."""
+
+    task: Task
+    subject: str
+    """The name of the corpus, the model or the system."""
+
+
 @dataclass(frozen=True, eq=False)
 class Step(Input, ABC):
     """Work whose result is cached. Subclasses are frozen dataclasses with `eq=False`.
 
-    Fields that hold an `Input`, alone or in tuples and dicts, are inputs. All others but `name`
-    are settings. The key covers both, with `version` and `tools()`.
+    Fields that hold an `Input`, alone or in tuples and dicts, are inputs. All others but `name` and
+    `role` are settings. The key covers both, with `version` and `tools()`.
     """
 
     kind: ClassVar[str]
@@ -76,6 +88,7 @@ class Step(Input, ABC):
     """
 
     name: str
+    role: Role | None = field(default=None, kw_only=True)
 
     @property
     def needs(self) -> Needs:

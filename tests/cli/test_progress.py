@@ -11,7 +11,11 @@ from rich.live import Live
 from jhu_robust.cli import progress
 from jhu_robust.cli.tables import exhibit_text
 from jhu_robust.report.exhibits import Exhibit
-from jhu_robust.workflow import Progress, RunStatus, StepStatus
+from jhu_robust.workflow import Progress, Role, RunStatus, StepStatus
+
+
+def training_of(system, state, **more):
+    return StepStatus(f"train {system}", state, role=Role("train", system), **more)
 
 
 class Watched:
@@ -74,8 +78,8 @@ def test_a_slow_step_is_shown_after_a_few_seconds_with_the_time_left(log):
 @pytest.mark.parametrize(
     ("step", "line"),
     [
-        (StepStatus("train general", "running"), "[0 of 1 steps] start  train general"),
-        (StepStatus("train general", "done", seconds=1), "[1 of 1 steps] done   train general (1.0 s)"),
+        (training_of("general", "running"), "[0 of 1 steps] start  train general"),
+        (training_of("general", "done", seconds=1), "[1 of 1 steps] done   train general (1.0 s)"),
         (
             StepStatus("clean", "running", "Slurm job 7", cluster_job="7"),
             "[0 of 1 steps] start  clean: Slurm job 7",
@@ -103,21 +107,21 @@ def test_a_long_series_of_quick_steps_is_not_silent(log):
 
 def test_the_counts_cover_every_workflow_of_a_command(log):
     log.at(0, StepStatus("read", "done"), StepStatus("list", "done"))
-    steps = StepStatus("read", "cached"), StepStatus("train a", "running"), StepStatus("rest", "undecided")
+    steps = StepStatus("read", "cached"), training_of("a", "running"), StepStatus("rest", "undecided")
     assert log.at(1, *steps) == ["[2 of 4+ steps] start  train a"]
-    log.at(75, StepStatus("read", "cached"), StepStatus("train a", "done"))
+    log.at(75, StepStatus("read", "cached"), training_of("a", "done"))
     assert log.summary() == "Finished in 1 min 15 s: 3 steps ran, and 0 were cached."
 
 
 def test_a_run_that_is_up_to_date_says_only_that(log):
-    assert log.at(0, StepStatus("read", "cached"), StepStatus("train general", "cached")) == []
+    assert log.at(0, StepStatus("read", "cached"), training_of("general", "cached")) == []
     assert log.summary() == "Nothing to do: all 2 steps are up to date."
 
 
 def test_a_terminal_has_a_bar_for_a_training_and_none_for_a_quick_step(monkeypatch, capsys):
     screen = io.StringIO()
     console = Console(file=screen, force_terminal=True, width=120, _environ={"TERM": "xterm"})
-    training = StepStatus("train general", "running", progress=Progress(5, 10, "updates", seconds_left=40))
+    training = training_of("general", "running", progress=Progress(5, 10, "updates", seconds_left=40))
     with Live(console=console, auto_refresh=False, redirect_stdout=False, redirect_stderr=False) as live:
         terminal = Watched(monkeypatch, capsys, live)
         terminal.at(0, StepStatus("clean noisy", "running"), training)

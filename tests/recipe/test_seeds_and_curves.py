@@ -4,7 +4,7 @@ from jhu_robust.recipe import load_recipe
 from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.graph.seeds import seed_groups
 from jhu_robust.recipe.tensorboard import CurveWriter
-from jhu_robust.workflow import RunStatus, StepStatus
+from jhu_robust.workflow import Role, RunStatus, StepStatus
 
 
 def groups(*overrides):
@@ -23,9 +23,8 @@ def test_the_events_follow_a_training_that_grows_shrinks_or_is_replaced(tmp_path
             {"updates": n, "epochs": 1, "perplexity": each, "train_perplexity": 1, "learning_rate": 1}
             for n, each in enumerate(perplexities, 1)
         ]
-        status = RunStatus(
-            "finished", [StepStatus("train trial-01 to checkpoint 3", "cached", key="key")], []
-        )
+        step = StepStatus("any name", "cached", key="key", role=Role("train", "trial-01"))
+        status = RunStatus("finished", [step], [])
         CurveWriter(tmp_path, lambda _: {"checkpoints": rows}).observe(status)
         events = EventAccumulator(str(tmp_path / "tensorboard/trial-01")).Reload()
         return tuple(event.value for event in events.Scalars("perplexity/validation"))

@@ -12,7 +12,7 @@ from jhu_robust.corpus.catalogue.entries import Archive, Listing, load_catalogue
 from jhu_robust.corpus.catalogue.unpacking import check_whole, unpack
 from jhu_robust.errors import DownloadError, InputError
 from jhu_robust.files import data_home, stored_lines, write_lines
-from jhu_robust.workflow import BESIDE_DRIVER, Context, File, Input, Step, Summary
+from jhu_robust.workflow import BESIDE_DRIVER, Context, File, Input, Role, Step, Summary
 
 Report = Callable[[int, int | None, str, str], None]
 """Takes how much is done, of how much, in what unit, and a note."""
@@ -176,7 +176,8 @@ def member_files(listing: Listing, data: Path | None) -> dict[str, Input]:
     if found := unpacked_members(listing, data):
         return {member: File(path) for member, path in found.items()}
     own = own_archive(listing.archive, data)
-    step = Fetch(f"fetch {listing.name}", listing.archive, listing.members, File(own) if own else None)
+    role = Role("fetch a corpus", listing.name)
+    step = Fetch(f"fetch {listing.name}", listing.archive, listing.members, own and File(own), role=role)
     return {member: step / member for member in listing.members}
 
 

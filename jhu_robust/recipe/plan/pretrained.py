@@ -10,7 +10,7 @@ from jhu_robust.recipe.graph.pretrained_models import DEMO_MODEL, PretrainedMode
 from jhu_robust.text.epochs import CorpusUse, EpochSettings
 from jhu_robust.training.pretrained import BlankModel, CopyModel, FetchModel
 from jhu_robust.training.tuning import Tune
-from jhu_robust.workflow import File, Input
+from jhu_robust.workflow import File, Input, Role
 
 _DEMO_PAIRS, _DEMO_UPDATES = 12_000, 1200
 _DEMO_TRAINING = TrainingSettings(
@@ -35,7 +35,8 @@ def model_files(model: PretrainedModel, pair: Pair) -> Input:
     if options.name == DEMO_MODEL:
         return _demo_model(pair)
     assert options.name and options.revision
-    return FetchModel(f"download {options.name}", options.name, options.revision, options.allow_pickle)
+    name, role = options.name, Role("download a model", options.name)
+    return FetchModel(f"download {name}", name, options.revision, options.allow_pickle, role=role)
 
 
 def _demo_model(pair: Pair) -> Input:

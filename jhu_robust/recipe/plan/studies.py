@@ -17,7 +17,7 @@ from jhu_robust.recipe.plan.word_lists import word_list
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.settings import part
 from jhu_robust.studies.settings import DomainStudy, NoiseStudy, VocabularyStudy
-from jhu_robust.studies.steps import Gather, ReadMixtures, ScoreSeeds, Tune
+from jhu_robust.studies.steps import ChooseSettings, Gather, ReadMixtures, ScoreSeeds
 from jhu_robust.text.noise import NATURAL, SYNTHETIC, NoiseKind
 from jhu_robust.training.train import FAILURE
 from jhu_robust.workflow import Bundle, Decision, Input, Step, Summary
@@ -104,7 +104,7 @@ class _StudyPlan:
             self._systems.add_trial(name, with_settings(variant.system, settings), is_paused=False)
             validations.append(self._held_out.validation_or_failure(name))
         sets = variant.system.validate_on or tuple(self._recipe.validation.roles)
-        return Tune(f"tune {variant.name}", tuple(candidates), tuple(validations), sets)
+        return ChooseSettings(f"tune {variant.name}", tuple(candidates), tuple(validations), sets)
 
     def _row(self, vocabulary: str | None) -> dict[str, Any]:
         return {"system": self._made.name(vocabulary), "vocabulary": vocabulary}

@@ -17,7 +17,7 @@ from jhu_robust.text.noise import NoiseSettings
 from jhu_robust.text.settings import TextStages
 from jhu_robust.training.train import Train
 from jhu_robust.training.weights import Average
-from jhu_robust.workflow import Input
+from jhu_robust.workflow import Input, Role
 
 if TYPE_CHECKING:
     from jhu_robust.recipe.plan.systems import SystemPlans
@@ -107,6 +107,7 @@ class TrainingNode(ModelsNode):
     def _training_fields(self, plans: "SystemPlans", text: "PlannedText") -> dict[str, Any]:
         return {
             "name": f"train {self.step_name}",
+            "role": Role("train", self.step_name.partition(" to checkpoint")[0]),
             "engine": self.engine,
             "text": text.folder,
             "model": self.models[0],

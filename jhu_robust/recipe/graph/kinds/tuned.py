@@ -18,7 +18,7 @@ from jhu_robust.system.probe import Shape
 from jhu_robust.system.translator import TranslatorAbility
 from jhu_robust.text.settings import TextStages
 from jhu_robust.training.tuning import Tune
-from jhu_robust.workflow import Input, Step
+from jhu_robust.workflow import Input, Role, Step
 
 if TYPE_CHECKING:
     from jhu_robust.recipe.plan.systems import SystemPlans
@@ -83,6 +83,7 @@ class TunedNode(ContinuedNode):
         start, section, options = self.parents[0].plan_weights(plans), self.section, self.pretrained.options
         fields: dict[str, Any] = {
             "name": f"train {self.step_name}",
+            "role": Role("train", self.step_name.partition(" to checkpoint")[0]),
             "engine": self.engine,
             "text": start,
             "model": ModelSettings(max_length=MOST_TOKENS),
