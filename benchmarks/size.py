@@ -23,7 +23,7 @@ from jhu_robust.filtering import PairScore, SelectionSettings
 from jhu_robust.filtering.score_table import write_scores
 from jhu_robust.filtering.steps import GatherScores, SelectPairs
 from jhu_robust.languages import Pair
-from jhu_robust.processes.fork_client import NO_FORK_VARIABLE
+from jhu_robust.processes import NO_FORK_VARIABLE
 from jhu_robust.text import TextSettings
 from jhu_robust.text.steps import LearnSubwords, Segment, Tokenize
 from jhu_robust.training.train import Train

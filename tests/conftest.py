@@ -8,7 +8,7 @@ from hypothesis import settings
 
 from jhu_robust.corpus.demo.generation import segmented_sentences
 from jhu_robust.files import data_home
-from jhu_robust.processes.fork_client import FOLDER_VARIABLE, fork_servers, servers_folder
+from jhu_robust.processes import FOLDER_VARIABLE, fork_servers, servers_folder
 from jhu_robust.text.kytea import KyTea
 from jhu_robust.text.kytea.training import train_model
 from tests.catalogue.official_layout import serving

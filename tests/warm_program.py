@@ -11,8 +11,7 @@ from contextlib import chdir
 from tempfile import TemporaryFile
 
 from jhu_robust.cli.main import main
-from jhu_robust.processes.fork_server import wait_for_fork
-from jhu_robust.processes.starting import Program
+from jhu_robust.processes import Program, wait_for_fork
 
 SLOW_IMPORTS = (
     *("jhu_robust.corpus.language_model", "jhu_robust.recipe", "jhu_robust.report", "jhu_robust.submission"),

@@ -18,7 +18,7 @@ from jhu_robust.engines.memory import is_out_of_memory
 from jhu_robust.engines.session import JOB_VARIABLE
 from jhu_robust.errors import EngineError, JhuRobustError, OutOfMemoryError
 from jhu_robust.notices import Counted
-from jhu_robust.processes.fork_server import wait_for_fork
+from jhu_robust.processes import wait_for_fork
 from jhu_robust.workflow.context import is_cluster_job
 from jhu_robust.workflow.gpus import REQUIRED_VARIABLE
 

@@ -23,7 +23,7 @@ from jhu_robust.engines.jobs import (
     TranslateJob,
 )
 from jhu_robust.engines.session import Listener, Message, Responder, Session, run_once
-from jhu_robust.processes.starting import Program
+from jhu_robust.processes import Program
 from jhu_robust.workflow.gpus import gpus_at_first_use
 
 Ability = Literal[

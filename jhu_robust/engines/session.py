@@ -19,8 +19,7 @@ from pydantic import BaseModel
 
 from jhu_robust import errors
 from jhu_robust.notices import LOGGER, Counted
-from jhu_robust.processes.fork_client import ForkedProcess
-from jhu_robust.processes.starting import Program
+from jhu_robust.processes import ForkedProcess, Program
 
 Message = dict[str, Any]
 

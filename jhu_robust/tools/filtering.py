@@ -26,7 +26,7 @@ from jhu_robust.filtering.settings import BOTH_SCORERS, DUAL_CROSS_ENTROPY, EMBE
 from jhu_robust.filtering.steps import SCORES_TEXT, SHARD_PAIRS, ListScores, SelectPairs, scores_of
 from jhu_robust.languages import Pair
 from jhu_robust.notices import LOGGER
-from jhu_robust.processes.fork_client import fork_servers
+from jhu_robust.processes import fork_servers
 from jhu_robust.recipe.load.entries import under
 from jhu_robust.recipe.load.layering import layered
 from jhu_robust.recipe.loading import load_recipe

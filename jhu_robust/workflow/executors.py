@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Protocol
 
 from jhu_robust.files import remove
-from jhu_robust.processes.starting import Program
+from jhu_robust.processes import Program
 from jhu_robust.workflow.budget import Allocation, Allocator, Budget
 from jhu_robust.workflow.context import Report
 from jhu_robust.workflow.job import Job

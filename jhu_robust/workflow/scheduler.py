@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import Timeout
 
 from jhu_robust.errors import InputError, WorkflowError
-from jhu_robust.processes.fork_client import fork_servers
+from jhu_robust.processes import fork_servers
 from jhu_robust.workflow.budget import Budget
 from jhu_robust.workflow.context import Report
 from jhu_robust.workflow.executors import Executor, Handle, LocalExecutor

@@ -15,7 +15,7 @@ from filelock import FileLock
 from jhu_robust.errors import JhuRobustError, WorkflowError
 from jhu_robust.files import remove, sha256
 from jhu_robust.notices import forwarded_notices
-from jhu_robust.processes.fork_server import wait_for_fork
+from jhu_robust.processes import wait_for_fork
 from jhu_robust.workflow.context import Context, Report
 from jhu_robust.workflow.job import JOB_FILE, Job
 from jhu_robust.workflow.store import FileRecord, Manifest, files_under

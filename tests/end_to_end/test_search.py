@@ -12,7 +12,7 @@ import pytest
 from jhu_robust.corpus.demo import generate
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.languages import Pair
-from jhu_robust.processes.fork_client import FOLDER_VARIABLE
+from jhu_robust.processes import FOLDER_VARIABLE
 from jhu_robust.report import read_results
 from tests.end_to_end.searching import fetch, started, studies
 from tests.workflow.toy_steps import wait_until

@@ -12,7 +12,7 @@ import yaml
 from jhu_robust.corpus.demo import generate
 from jhu_robust.files import sha256, stored_lines, write_lines
 from jhu_robust.languages import Pair
-from jhu_robust.processes.fork_client import FOLDER_VARIABLE
+from jhu_robust.processes import FOLDER_VARIABLE
 from jhu_robust.recipe import load_recipe
 from jhu_robust.report import read_results
 from tests.end_to_end.searching import started, studies

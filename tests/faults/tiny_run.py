@@ -7,7 +7,7 @@ import sys
 import psutil
 
 from jhu_robust.files import sha256
-from jhu_robust.processes.fork_client import FOLDER_VARIABLE
+from jhu_robust.processes import FOLDER_VARIABLE
 from jhu_robust.report import read_results
 
 RECIPE = """\

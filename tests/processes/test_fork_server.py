@@ -11,13 +11,12 @@ from contextvars import ContextVar
 import psutil
 import pytest
 
-from jhu_robust.processes.fork_client import FOLDER_VARIABLE, NO_FORK_VARIABLE, fork_servers, servers_folder
-from jhu_robust.processes.starting import Program
+from jhu_robust.processes import FOLDER_VARIABLE, NO_FORK_VARIABLE, Program, fork_servers, servers_folder
 from tests.workflow.toy_steps import has_ended, wait_until
 
 SCRIPT = """\
 import json, os, sys
-from jhu_robust.processes.fork_server import wait_for_fork
+from jhu_robust.processes import wait_for_fork
 importer = os.getpid()
 wait_for_fork()
 facts = [sys.argv[1], os.environ.get("WORD"), os.getcwd(), "colorsys" in sys.modules]
@@ -29,7 +28,7 @@ sys.exit(int(sys.stdin.readline()))
 @pytest.fixture(autouse=True)
 def no_shared_servers(monkeypatch):
     monkeypatch.delenv(FOLDER_VARIABLE, raising=False)
-    monkeypatch.setattr("jhu_robust.processes.fork_client._folder", ContextVar("folder", default=None))
+    monkeypatch.setattr("jhu_robust.processes._folder", ContextVar("folder", default=None))
 
 
 @contextmanager
@@ -94,9 +93,9 @@ def test_a_killed_server_takes_its_children_along_and_is_replaced():
 
 def test_a_killed_owner_leaves_no_server_no_child_and_no_folder(tmp_path):
     script = (
-        "import os, sys, time; from jhu_robust.processes import fork_client, starting\n"
-        "with fork_client.fork_servers():\n"
-        "    program = starting.Program([sys.executable, '-c', sys.argv[1]], os.environ, True)\n"
+        "import os, sys, time; from jhu_robust import processes\n"
+        "with processes.fork_servers():\n"
+        "    program = processes.Program([sys.executable, '-c', sys.argv[1]], os.environ, True)\n"
         "    child = program.start(['a'], (0, 1, 2))\n"
         "    time.sleep(600)"
     )

@@ -15,7 +15,7 @@ import pytest
 
 from jhu_robust.engines import Session
 from jhu_robust.errors import EngineError, InputError
-from jhu_robust.processes.fork_client import FOLDER_VARIABLE, fork_servers
+from jhu_robust.processes import FOLDER_VARIABLE, fork_servers
 from jhu_robust.system import System
 from tests.workflow.toy_steps import has_ended, wait_until
 
