@@ -11,17 +11,16 @@ from jhu_robust.cli import (
     card,
     compare,
     data,
-    doctor,
     engine,
     export,
     filter,
-    init,
     kytea,
     measure,
     noise,
     run,
     score,
     search,
+    starting,
     submit,
     translate,
     wrap,
@@ -37,7 +36,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(run.run)
-app.command()(init.init)
+app.command()(starting.init)
 app.command()(run.status)
 app.command()(translate.translate)
 app.command()(wrap.wrap)
@@ -51,7 +50,7 @@ app.command()(noise.noise)
 app.command()(card.card)
 app.command()(search.replay)
 app.command()(search.dashboard)
-app.command()(doctor.doctor)
+app.command()(starting.doctor)
 app.command()(run.clean)
 app.add_typer(data.app, name="data")
 app.add_typer(measure.app, name="measure")
