@@ -209,13 +209,9 @@ def _from_two_files(first: CorpusFile, second: CorpusFile, pair: Pair) -> Iterat
     if not in_order and (languages[0] == pair.target or languages[1] == pair.source):
         files.reverse()
         opened.reverse()
-    reason = (
-        "according to the markup or names of the files"
-        if any(languages)
-        else "according to the order of the files"
-    )
+    reason = "markup or names" if any(languages) else "order"
     for file, language in zip(files, pair, strict=True):
-        file.note(f"it is the {language} side, {reason}.")
+        file.note(f"it is the {language} side, according to the {reason} of the files.")
     sides: tuple[Side, Side] = ("source", "target")
     sources, targets = (
         one_side(file, pair, side)

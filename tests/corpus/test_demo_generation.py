@@ -9,13 +9,11 @@ from itertools import combinations
 import pytest
 
 from jhu_robust.corpus.demo import generate
-from jhu_robust.corpus.demo.adjectives import ADJECTIVES, CASUAL_ADJECTIVES
 from jhu_robust.corpus.demo.chat import typos
 from jhu_robust.corpus.demo.generation import LANGUAGES, split_of
+from jhu_robust.corpus.demo.lexicon import ADJECTIVES, CASUAL_ADJECTIVES, CASUAL_NOUNS, NOUNS, VERBS
 from jhu_robust.corpus.demo.meaning import Clause, Pronoun, Sentence, Thing
-from jhu_robust.corpus.demo.nouns import CASUAL_NOUNS, NOUNS
 from jhu_robust.corpus.demo.phrases import NAMES
-from jhu_robust.corpus.demo.verbs import VERBS
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 

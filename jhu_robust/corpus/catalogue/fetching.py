@@ -27,8 +27,8 @@ def fetch(listing: Listing, data: Path | None = None, report: Report = lambda *_
         return list(found.values())
     archive, folder = listing.archive, data_home() / "corpora" / listing.archive.name
     if not listing.members:
-        return [verified_archive(archive, own_archive(archive, data), report)]
-    fetch_members(archive, listing.members, own_archive(archive, data), folder, report)
+        return [_verified_archive(archive, own_archive(archive, data), report)]
+    _fetch_members(archive, listing.members, own_archive(archive, data), folder, report)
     return [folder / member for member in listing.members]
 
 
@@ -49,16 +49,15 @@ def unpacked_members(listing: Listing, data: Path | None) -> dict[str, Path]:
 
 
 def own_archive(archive: Archive, data: Path | None) -> Path | None:
-    return (
-        next(filter(Path.is_file, (data / each.file_name for each in archive.copies)), None) if data else None
-    )
+    places = (data / copy.file_name for copy in archive.copies) if data else ()
+    return next(filter(Path.is_file, places), None)
 
 
 def downloaded_archive(archive: Archive) -> Path:
     return data_home() / "downloads" / archive.name / archive.file_name
 
 
-def fetch_members(
+def _fetch_members(
     archive: Archive, members: Sequence[str], own: Path | None, folder: Path, report: Report
 ) -> None:
     if not (archive.url or own):
@@ -67,19 +66,9 @@ def fetch_members(
             f"Put {names} into the folder that you give as --data, "
             f"or leave the corpus out of the recipe. {archive.note}".strip()
         )
-    archive, file, is_new = _first_to_be_had(archive, own, report)
-    try:
-        unpack(
-            file, archive.file_name, members, folder, lambda name: report(0, None, "MB", f"unpacking {name}")
-        )
-    except InputError:
-        if is_new:  # another archive of the same name must not become the norm
-            _first_seen(archive).unlink(missing_ok=True)
-        raise
 
-
-def _first_to_be_had(archive: Archive, own: Path | None, report: Report) -> tuple[Archive, Path, bool]:
-    """The copy of the archive, its file, and whether its checksum was unknown until now."""
+    def announce(member: str) -> None:
+        report(0, None, "MB", f"unpacking {member}")
 
     def is_here(copy: Archive) -> bool:
         return own.name == copy.file_name if own else downloaded_archive(copy).is_file()
@@ -88,13 +77,17 @@ def _first_to_be_had(archive: Archive, own: Path | None, report: Report) -> tupl
     for copy in sorted(archive.copies, key=is_here, reverse=True):
         is_new = not _expected(copy)
         try:
-            return copy, verified_archive(copy, own, report), is_new
+            return unpack(_verified_archive(copy, own, report), copy.file_name, members, folder, announce)
         except DownloadError as error:
             failures.append(str(error))
+        except InputError:
+            if is_new:  # another archive of the same name must not become the norm
+                _first_seen(copy).unlink(missing_ok=True)
+            raise
     raise DownloadError("\nIts second address fails too. ".join(failures))
 
 
-def verified_archive(archive: Archive, own: Path | None, report: Report) -> Path:
+def _verified_archive(archive: Archive, own: Path | None, report: Report) -> Path:
     """A download gets its name only once it has passed, so whatever has that name is whole."""
     kept = downloaded_archive(archive)
     kept.parent.mkdir(parents=True, exist_ok=True)
@@ -192,5 +185,5 @@ class Fetch(Step):
 
     def run(self, context: Context) -> Summary:
         own = self.own.path if self.own else None
-        fetch_members(self.archive, self.members, own, context.output, context.report)
+        _fetch_members(self.archive, self.members, own, context.output, context.report)
         return {}

@@ -1,5 +1,6 @@
 """English sentences."""
 
+from jhu_robust.corpus.demo.lexicon import MASS, VERBS
 from jhu_robust.corpus.demo.meaning import (
     Clause,
     Entity,
@@ -11,8 +12,6 @@ from jhu_robust.corpus.demo.meaning import (
     Thing,
     person,
 )
-from jhu_robust.corpus.demo.nouns import MASS
-from jhu_robust.corpus.demo.verbs import VERBS
 
 _OBJECT_PRONOUNS = {"I": "me", "you": "you", "he": "him", "she": "her", "we": "us", "they": "them"}
 _NUMBERS = dict(enumerate(("two", "three", "four", "five", "six", "seven", "eight", "nine"), start=2))

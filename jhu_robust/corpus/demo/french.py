@@ -4,6 +4,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from jhu_robust.corpus.demo.lexicon import MASS, VERBS
 from jhu_robust.corpus.demo.meaning import (
     Clause,
     Entity,
@@ -15,10 +16,8 @@ from jhu_robust.corpus.demo.meaning import (
     Thing,
     person,
 )
-from jhu_robust.corpus.demo.nouns import MASS
 from jhu_robust.corpus.demo.phrases import NAMES, REPORTS, TIMES, WOMEN
 from jhu_robust.corpus.demo.table import rows
-from jhu_robust.corpus.demo.verbs import VERBS
 
 TAKE_ETRE = ("aller", "venir", "arriver")
 IMPERFECT_OF_ETRE = ("étais", "étais", "était", "étions", "étiez", "étaient")

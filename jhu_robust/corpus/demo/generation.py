@@ -7,18 +7,16 @@ from zlib import crc32
 
 import regex
 
-from jhu_robust.corpus.demo.adjectives import ADJECTIVES, CASUAL_ADJECTIVES
 from jhu_robust.corpus.demo.chat import dress, punctuate
 from jhu_robust.corpus.demo.dice import Dice
 from jhu_robust.corpus.demo.english import English
 from jhu_robust.corpus.demo.french import French
 from jhu_robust.corpus.demo.german import German
 from jhu_robust.corpus.demo.japanese import Japanese
+from jhu_robust.corpus.demo.lexicon import ADJECTIVES, CASUAL_ADJECTIVES, CASUAL_NOUNS, NOUNS, VERBS
 from jhu_robust.corpus.demo.meaning import Clause, Name, Realiser, Sentence, Thing
-from jhu_robust.corpus.demo.nouns import CASUAL_NOUNS, NOUNS
 from jhu_robust.corpus.demo.phrases import NAMES, TIMES
 from jhu_robust.corpus.demo.sentence_sampler import SentenceSampler
-from jhu_robust.corpus.demo.verbs import VERBS
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 

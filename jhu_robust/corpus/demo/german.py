@@ -3,6 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
+from jhu_robust.corpus.demo.lexicon import MASS, VERBS
 from jhu_robust.corpus.demo.meaning import (
     Clause,
     Entity,
@@ -14,10 +15,8 @@ from jhu_robust.corpus.demo.meaning import (
     Thing,
     person,
 )
-from jhu_robust.corpus.demo.nouns import MASS
 from jhu_robust.corpus.demo.phrases import NAMES, REPORTS, TIMES
 from jhu_robust.corpus.demo.table import rows
-from jhu_robust.corpus.demo.verbs import VERBS
 
 TAKE_SEIN = ("gehen", "kommen", "an+kommen", "laufen", "schwimmen", "um+ziehen")
 TAKE_DATIVE = ("helfen", "danken")

@@ -7,6 +7,7 @@ object is the one place where "a" and "the" compete, and there "the" is その.
 from functools import cache
 from typing import NamedTuple
 
+from jhu_robust.corpus.demo.lexicon import ANIMATE, VERBS
 from jhu_robust.corpus.demo.meaning import (
     Clause,
     Entity,
@@ -18,9 +19,7 @@ from jhu_robust.corpus.demo.meaning import (
     Sentence,
     Thing,
 )
-from jhu_robust.corpus.demo.nouns import ANIMATE
 from jhu_robust.corpus.demo.phrases import NAMES, REPORTS, TIMES
-from jhu_robust.corpus.demo.verbs import VERBS
 
 # Last kana: the endings of the negative, polite and potential stems, and of the past.
 _GODAN = {

@@ -4,8 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Literal
 
-from jhu_robust.corpus.demo.adjectives import ADJECTIVES, CASUAL_ADJECTIVES
-from jhu_robust.corpus.demo.nouns import CASUAL_NOUNS, NOUNS
+from jhu_robust.corpus.demo.lexicon import ADJECTIVES, CASUAL_ADJECTIVES, CASUAL_NOUNS, NOUNS
 
 Determiner = Literal["the", "a", "this", "my", "your", "our", "many", "count"]
 Tense = Literal["present", "progressive", "past", "future"]

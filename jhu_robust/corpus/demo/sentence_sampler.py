@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import cache
 
-from jhu_robust.corpus.demo.adjectives import ADJECTIVES, COLOURS
 from jhu_robust.corpus.demo.dice import Dice, zipf
+from jhu_robust.corpus.demo.lexicon import ADJECTIVES, ANIMATE, COLOURS, MASS, NOUNS, VERBS
 from jhu_robust.corpus.demo.meaning import (
     Clause,
     Determiner,
@@ -20,7 +20,6 @@ from jhu_robust.corpus.demo.meaning import (
     Tense,
     Thing,
 )
-from jhu_robust.corpus.demo.nouns import ANIMATE, MASS, NOUNS
 from jhu_robust.corpus.demo.phrases import (
     CITIES,
     FUTURE_TIMES,
@@ -31,7 +30,6 @@ from jhu_robust.corpus.demo.phrases import (
     REPORTS,
     WOMEN,
 )
-from jhu_robust.corpus.demo.verbs import VERBS
 
 KNOWN: tuple[Determiner, ...] = ("the", "the", "the", "this", "my", "your", "our")
 NEW: tuple[Determiner, ...] = ("a", "a", "a", "a", "count", "count", "many")
