@@ -10,8 +10,8 @@ import typer
 from jhu_robust.cli import options
 from jhu_robust.cli.measure import BITEXT, NaturalOption, bitext_files, read_bitext
 from jhu_robust.cli.scoring_options import ScoringOption, parse_metrics, parse_scoring, require_outputs
-from jhu_robust.cli.wording import aligned, wrapped
 from jhu_robust.errors import InputError
+from jhu_robust.wording import aligned, wrapped
 
 
 def card(
@@ -65,7 +65,7 @@ def card(
     from jhu_robust.cli.progress import display
     from jhu_robust.evaluation.card import robustness_card
     from jhu_robust.files import write_lines
-    from jhu_robust.report.card import card_exhibits
+    from jhu_robust.report.card import card_exhibits, render_card
     from jhu_robust.system import System
     from jhu_robust.system.arguments import shown_name
 
@@ -97,11 +97,7 @@ def card(
             listener=progress,
             announce=progress.say,
         )
-    tables = (
-        f"{wrapped(each.caption)}\n{aligned(list(map(list, each.table)))}" for each in card_exhibits(compared)
-    )
+    tables = (f"{wrapped(each.caption)}\n{aligned(each.table)}" for each in card_exhibits(compared))
     typer.echo(json.dumps(compared, indent=1, ensure_ascii=False) if as_json else "\n\n".join(tables))
     if output:
-        from jhu_robust.report.html import render_card
-
         write_lines(output, [render_card(compared)])

@@ -8,7 +8,6 @@ import typer
 
 from jhu_robust.cli import scoring_options as shared
 from jhu_robust.cli.options import ColumnsOption, FormatOption, JsonOption, ThreadsOption, parse_columns
-from jhu_robust.cli.tables import exhibit_text
 from jhu_robust.errors import InputError
 from jhu_robust.files import write_lines
 from jhu_robust.languages import Pair
@@ -105,7 +104,7 @@ def compare(
     if as_json:
         typer.echo(json.dumps(comparison, ensure_ascii=False))
         return
-    typer.echo("\n\n".join([exhibit_text(overall_exhibit(comparison)), " ".join(verdicts(comparison))]))
+    typer.echo("\n\n".join([overall_exhibit(comparison).text, " ".join(verdicts(comparison))]))
     typer.echo(
         f"page: {output}" if output else "-o FILE.html writes a page with the breakdowns and every segment."
     )
@@ -113,7 +112,7 @@ def compare(
 
 def _compare_runs(first: Path, second: Path, output: Path | None, as_json: bool) -> None:
     from jhu_robust.report.comparison import run_comparison_exhibits
-    from jhu_robust.report.pages import render_page
+    from jhu_robust.report.exhibits import render_page
     from jhu_robust.tools import compare_runs
 
     comparison = compare_runs(first, second)
@@ -125,5 +124,5 @@ def _compare_runs(first: Path, second: Path, output: Path | None, as_json: bool)
     typer.echo(
         json.dumps(comparison, indent=1, ensure_ascii=False)
         if as_json
-        else "\n\n".join(map(exhibit_text, tables))
+        else "\n\n".join(each.text for each in tables)
     )

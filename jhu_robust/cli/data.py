@@ -9,8 +9,8 @@ import typer
 
 from jhu_robust.cli.options import ColumnsOption, DataOption, FormatOption, PairOption, parse_columns
 from jhu_robust.cli.output import print_lines
-from jhu_robust.cli.wording import aligned, size
 from jhu_robust.languages import Pair
+from jhu_robust.wording import aligned, size
 
 if TYPE_CHECKING:
     from jhu_robust.corpus.catalogue.entries import Catalogue, Listing

@@ -2,12 +2,11 @@
 
 import typer
 
-from jhu_robust.cli.wording import aligned, duration, size
 from jhu_robust.corpus.catalogue import Archive
 from jhu_robust.engines import get_engine
 from jhu_robust.recipe import Recipe, estimates
 from jhu_robust.system.probe import seconds_per_update
-from jhu_robust.wording import count_of
+from jhu_robust.wording import aligned, count_of, duration, size
 from jhu_robust.workflow import RunStatus
 from jhu_robust.workflow.budget import available_cores, available_gpus
 

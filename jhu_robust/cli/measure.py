@@ -8,9 +8,9 @@ from typing import Annotated, Literal
 import typer
 
 from jhu_robust.cli import options
-from jhu_robust.cli.wording import aligned
 from jhu_robust.files import with_home
 from jhu_robust.languages import Pair
+from jhu_robust.wording import aligned
 
 BITEXT = "Give one file with both sides, or two files as SOURCE,TARGET."
 NaturalOption = Annotated[

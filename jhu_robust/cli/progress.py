@@ -12,10 +12,9 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from jhu_robust.cli.wording import describe_progress, duration, left_running
 from jhu_robust.engines.gpu_faults import ABOUT_THE_MACHINE
 from jhu_robust.notices import Once
-from jhu_robust.wording import count_of
+from jhu_robust.wording import count_of, duration
 from jhu_robust.workflow import Progress, RunStatus, StepStatus
 from jhu_robust.workflow.context import ProgressMeter
 
@@ -79,7 +78,7 @@ class Display:
                 elif step.state != "cached":
                     self.warn(warning)
         if status.state == "stopped":
-            self.say(left_running(status))
+            self.say(_left_running(status))
         running = status.having("running")
         shown = {step.name: step.progress for step in running if step.name in self._shown_jobs}
         self._show(shown, f"{self._count} done")
@@ -130,7 +129,7 @@ class Display:
         if step.cluster_job:
             self._log("start", f"{step.name}: {step.detail}")
         elif step.progress:
-            self._log("start", f"{step.name}: {describe_progress(step.progress)}")
+            self._log("start", f"{step.name}: {_described(step.progress)}")
         else:
             self._log("start", step.name)
 
@@ -147,7 +146,7 @@ class Display:
         for name, progress in running.items():
             if progress and now - self._logged_at.setdefault(name, now) >= _SECONDS_BETWEEN_LOG_LINES:
                 self._logged_at[name] = now
-                self._log("", f"{name}: {describe_progress(progress)}")
+                self._log("", f"{name}: {_described(progress)}")
 
     def _log(self, event: str, text: str) -> None:
         self._last_line_at = time.monotonic()
@@ -160,7 +159,7 @@ def _bar(name: str, progress: Progress | None) -> Table:
     row.add_column(no_wrap=True)
     row.add_column(width=_BAR_WIDTH)
     bar = ProgressBar(progress.total, progress.done) if progress else ProgressBar(None)
-    row.add_row(Text(name), bar, Text(describe_progress(progress) if progress else ""))
+    row.add_row(Text(name), bar, Text(_described(progress) if progress else ""))
     return row
 
 
@@ -172,3 +171,31 @@ def display(task: str = "translate", has_bars: bool = True, verbose: bool = Fals
     with live or nullcontext():
         yield (shown := Display(live, task, verbose))
         shown.warnings.say_totals()
+
+
+def _described(progress: Progress) -> str:
+    count = f"{progress.done:,}/{progress.total:,}" if progress.total else f"{progress.done:,}"
+    left = "" if progress.seconds_left is None else f"{duration(progress.seconds_left)} left"
+    return ", ".join(filter(None, [f"{count} {progress.unit}", left, progress.note]))
+
+
+def step_table(steps: list[StepStatus], labels: dict[str, str] | None = None) -> str:
+    width = max(len(step.name) for step in steps)
+    lines = []
+    for step in steps:
+        detail = _described(step.progress) if step.progress else step.detail.partition("\n")[0]
+        if step.cluster_job and step.progress:
+            detail = f"{step.detail}: {detail}"
+        if step.seconds is not None:
+            detail = duration(step.seconds)
+        lines.append(f"{(labels or {}).get(step.state, step.state):9} {step.name:{width}}  {detail}".rstrip())
+    return "\n".join(lines)
+
+
+def _left_running(stopped: RunStatus) -> str:
+    jobs = {step.cluster_job: step.name for step in stopped.steps if step.cluster_job}
+    if not jobs:
+        return "Stopped. Nothing is left running, and finished steps are kept: run again to go on."
+    listed = "".join(f"  {job}  {name}\n" for job, name in jobs.items())
+    advice = f"Run again to reattach, or end them: scancel {' '.join(jobs)}"
+    return f"Stopped. Left running on Slurm:\n{listed}{advice}"

@@ -85,7 +85,7 @@ def run(
 
 def _print_plan(planned: "Run", probe: bool) -> None:
     from jhu_robust.cli.estimates import hours_text, sizes_text
-    from jhu_robust.cli.wording import step_table
+    from jhu_robust.cli.progress import step_table
 
     for notice in planned.notices:
         typer.echo(notice)
@@ -111,7 +111,7 @@ def status(
     run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder, such as work/fr-en-demo.")],
 ) -> None:
     """Show each step of a run: done, running, waiting or failed."""
-    from jhu_robust.cli.wording import step_table
+    from jhu_robust.cli.progress import step_table
     from jhu_robust.report import read_results, score_table_text
     from jhu_robust.workflow import read_status
 
@@ -145,7 +145,7 @@ def clean(
 ) -> None:
     """Delete leftovers and intermediate text. Without --all, nothing ever has to be trained again."""
     import jhu_robust.recipe  # noqa: F401 (defines every kind of step)
-    from jhu_robust.cli.wording import aligned, size
+    from jhu_robust.wording import aligned, size
     from jhu_robust.workflow import cleaning
 
     freed = {

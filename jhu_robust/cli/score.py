@@ -10,9 +10,10 @@ import typer
 
 from jhu_robust.cli import scoring_options as shared
 from jhu_robust.cli.options import ColumnsOption, FormatOption, PairOption, ThreadsOption, parse_columns
-from jhu_robust.cli.tables import exhibit_text, write_tables
 from jhu_robust.errors import InputError, suggestion
+from jhu_robust.files import write_lines
 from jhu_robust.languages import Pair
+from jhu_robust.wording import aligned
 
 if TYPE_CHECKING:
     from jhu_robust.report.tables import ShownMetric
@@ -75,6 +76,7 @@ def score(
     from jhu_robust.metrics.registry import metric_info
     from jhu_robust.metrics.settings import blindness
     from jhu_robust.report.breakdowns import breakdown_exhibits, score_records, whole_exhibit
+    from jhu_robust.report.exhibits import as_csv
     from jhu_robust.report.tables import ShownMetric
 
     languages = Pair.parse(pair)
@@ -99,35 +101,31 @@ def score(
     if "domain" in kinds and not text.domains:
         raise InputError("None of the files declares domains. Give a list of them as --domains FILE.")
     segmenter = shared.segmenter(kytea, settings, languages) if ref else None
-    if (
-        ref
-        and not (segmenter or kytea)
-        and (blind := blindness(settings.tokenize, languages.target, "add --tokenize"))
-    ):
+    blind = blindness(settings.tokenize, languages.target, "add --tokenize")
+    if blind and ref and not (segmenter or kytea):
         typer.echo(f"warning: {blind}.", err=True)
     with display("score") as progress:
         setup = replace(text.metric_setup(settings, segmenter), threads=threads, listener=progress)
         rows = Evaluation(text.translations, setup, names).to_json(baseline, text.groups(kinds))
     if baseline and rows[baseline]["segments"] < FEWEST_TO_TEST:
         typer.echo(f"warning: {TOO_FEW_TO_TEST} Do not rely on the p-values.", err=True)
-    shown = [ShownMetric.of(metric_info(name)) for name in names]
+    shown = [ShownMetric(metric_info(name)) for name in names]
     if as_json:
-        typer.echo(
-            json.dumps(
-                [{"system": n, "file": str(files.files[n])} | row for n, row in rows.items()], indent=1
-            )
-        )
+        listed = [{"system": name, "file": str(files.files[name]), **row} for name, row in rows.items()]
+        typer.echo(json.dumps(listed, indent=1))
     else:
         _print_table(rows, shown, compared=baseline is not None)
-    rows, baseline = (
-        {files.short_names[name]: row for name, row in rows.items()},
-        files.short_names.get(baseline or ""),
-    )
+    rows = {files.short_names[name]: row for name, row in rows.items()}
+    baseline = files.short_names.get(baseline or "")
     breakdowns = list(breakdown_exhibits(rows, shown, baseline))
     for exhibit in () if as_json else breakdowns:
-        typer.echo(f"\n{exhibit_text(exhibit)}")
+        typer.echo(f"\n{exhibit.text}")
     for file in output or ():
-        write_tables(file, [whole_exhibit(rows, shown, baseline), *breakdowns], score_records(rows, shown))
+        if file.suffix.lower() == ".tex":
+            exhibits = [whole_exhibit(rows, shown, baseline), *breakdowns]
+            write_lines(file, ("\n".join(each.latex) + "\n" for each in exhibits))
+        else:
+            write_lines(file, [as_csv(score_records(rows, shown))])
 
 
 def _metric_names(asked: list[str], has_references: bool) -> list[str]:
@@ -171,8 +169,6 @@ def _print_table(
     rows += [
         [name, *(cell for metric in metrics for cell in cells(row, metric))] for name, row in scores.items()
     ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for name, *figures in rows:
-        typer.echo("  ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])]))
+    typer.echo(aligned(rows, has_figures=True))
     any_row = next(iter(scores.values()))
     typer.echo("".join(f"\n{metric.title}: {metric.score(any_row).signature}" for metric in metrics))

@@ -9,20 +9,16 @@ from jhu_robust.evaluation.selection import validation_in
 from jhu_robust.evaluation.test_sets import COPY_SOURCE
 from jhu_robust.files import stored_lines, write_json
 from jhu_robust.records import require_shape
-from jhu_robust.results.card import CardComparison
 from jhu_robust.results.filtering import FilteredCorpus, ScoreDistribution, Selected
-from jhu_robust.results.run import RESULTS_FILE, RESULTS_FORMAT, CorpusRow, KyTeaModel, Results, Sample
+from jhu_robust.results.run import RESULTS_FILE, RESULTS_FORMAT, CorpusRow, Results, Sample
 from jhu_robust.results.scores import (
-    Choice,
-    Interpolation,
     MetricInfo,
     PublishedScore,
     Role,
     ScoreRow,
-    Speed,
     TradeOff,
+    printed_change,
 )
-from jhu_robust.results.training import Search, Training
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
 
 _SAMPLES = 5
@@ -92,40 +88,26 @@ class CollectResults(Step):
                 for system, validation in self.validations.items()
                 for row in validation_in(validation)["sets"]
             ],
-            "trainings": [
-                {"system": name, **cast(Training, training.summary)}
-                for name, training in self.trainings.items()
-            ],
+            "trainings": _by_system(self.trainings),
             "corpora": [*map(self._corpus, self.corpora), *self._distilled()],
             "filters": list(map(self._filter, self.filters)),
             "samples": [sample for test in self.roles for sample in self._samples(test)],
         }
-        if self.search:
-            results["search"] = cast(Search, self.search.summary)
-        if self.kytea:
-            results["kytea"] = cast(KyTeaModel, self.kytea.summary)
-        if self.studies:
-            results["studies"] = self.studies.summary["studies"]
-        if self.interpolations:
-            results["interpolations"] = [
-                {"system": name, **cast(Interpolation, each.summary)}
-                for name, each in self.interpolations.items()
-            ]
-        if self.cards:
-            results["card"] = cast(CardComparison, self.cards.summary)
-        if self.metrics:
-            results["metrics"] = list(self.metrics)
-        if self.by_metric:
-            results["choice"] = cast(Choice, self.by_metric.summary)
-        if self.speeds:
-            results["speeds"] = [
-                {"system": name, **cast(Speed, each.summary)} for name, each in self.speeds.items()
-            ]
-        if self.seeds:
-            results["seeds"] = list(map(list, self.seeds))
+        optional = {
+            "search": self.search and self.search.summary,
+            "kytea": self.kytea and self.kytea.summary,
+            "studies": self.studies and self.studies.summary["studies"],
+            "interpolations": _by_system(self.interpolations),
+            "card": self.cards and self.cards.summary,
+            "metrics": list(self.metrics),
+            "choice": self.by_metric and self.by_metric.summary,
+            "speeds": _by_system(self.speeds),
+            "seeds": list(map(list, self.seeds)),
+        }
+        content = {**results, **{key: value for key, value in optional.items() if value}}
         # The summaries have been through the cache as JSON, so here their types are checked again.
-        require_shape(results, Results, context.output / RESULTS_FILE)
-        write_json(context.output / RESULTS_FILE, results)
+        require_shape(content, Results, context.output / RESULTS_FILE)
+        write_json(context.output / RESULTS_FILE, content)
         return {}
 
     def _score(self, system: str, test: str) -> ScoreRow:
@@ -195,13 +177,15 @@ class CollectResults(Step):
         ]
 
 
-def printed_change(before: float, after: float) -> float:
-    """The difference of two scores as they are printed, so that a reader's subtraction agrees."""
-    return round(round(after, 1) - round(before, 1), 1)
+def _by_system(steps: Mapping[str, Input] | None) -> list[Any]:
+    return [{"system": name, **step.summary} for name, step in (steps or {}).items()]
 
 
 def trade_offs(scores: Sequence[ScoreRow], against: Mapping[str, str]) -> list[TradeOff]:
-    """`against` names what each system is an attempt to improve."""
+    """Finds the systems whose in-domain gain was paid for on general text.
+
+    `against` names what each system is an attempt to improve.
+    """
     bleu = {(score["system"], score["test"]): score["bleu"] for score in scores}
     roles = {score["test"]: score["role"] for score in scores}
     found: list[TradeOff] = []

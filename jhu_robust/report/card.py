@@ -1,8 +1,8 @@
-"""The tables of a robustness card."""
+"""The tables and the page of a robustness card."""
 
 from collections.abc import Iterator, Mapping
 
-from jhu_robust.report.exhibits import Exhibit, text_exhibit
+from jhu_robust.report.exhibits import Exhibit, render_page, text_exhibit
 from jhu_robust.report.tables import ShownMetric
 from jhu_robust.results.card import CardComparison, CardMetric, Condition, ConditionScore
 
@@ -17,6 +17,11 @@ CAPTIONS = {
     "spans": "Links, names and emoji (spans) were inserted into test sentences. "
     "The table shows how many reach the output, and BLEU on the rest of those sentences.",
 }
+
+
+def render_card(card: CardComparison) -> str:
+    tables = [*card_exhibits(card), worst_segments_exhibit(card)]
+    return render_page("card-report.html.jinja", card=card, tables=tables)
 
 
 def card_exhibits(card: CardComparison) -> Iterator[Exhibit]:
@@ -40,7 +45,7 @@ def worst_segments_exhibit(card: CardComparison) -> Exhibit:
 
 
 def _metric_exhibit(found: CardMetric) -> Exhibit:
-    metric, first = ShownMetric.of(found["metric"]), found["scores"][0]["system"]
+    metric, first = ShownMetric(found["metric"]), found["scores"][0]["system"]
     by_condition: dict[str, list[ConditionScore]] = {}
     for score in found["scores"]:
         by_condition.setdefault(score["condition"], []).append(score)

@@ -1,19 +1,21 @@
-"""The comparison page. Its script draws the segments a page at a time, so thousands open at once."""
+"""The page that compares two systems' translations, and the one that compares two runs."""
 
 import json
 from collections.abc import Iterator, Sequence
 
 from jhu_robust.metrics.groups import FEWEST_TO_TEST, TOO_FEW_TO_TEST
-from jhu_robust.report.breakdowns import Row, score_records
-from jhu_robust.report.exhibits import Exhibit, Record
-from jhu_robust.report.pages import render_page
-from jhu_robust.report.tables import ShownMetric
+from jhu_robust.report.breakdowns import score_records
+from jhu_robust.report.exhibits import Bold, Exhibit, Record, render_page
+from jhu_robust.report.tables import Row, ShownMetric
 from jhu_robust.results.comparison import Comparison, RunComparison
-from jhu_robust.results.scores import SIGNIFICANT, MetricScore
+from jhu_robust.results.scores import SIGNIFICANT
+
+_LONGEST_VALUE = 60
 
 
 def render_comparison(comparison: Comparison) -> str:
     """The comparison as one HTML page, which fetches nothing."""
+    # The page's script draws the segments a few at a time, so that thousands open at once.
     first = next(iter(comparison["scores"].values()))
     return render_page(
         "comparison.html.jinja",
@@ -22,50 +24,44 @@ def render_comparison(comparison: Comparison) -> str:
         overall=overall_exhibit(comparison),
         groups=list(group_exhibits(comparison)),
         words=list(word_exhibits(comparison)),
-        signatures={
-            each["label"]: MetricScore.in_row(first, each["name"]).signature for each in comparison["metrics"]
-        },
+        signatures={each.title: each.score(first).signature for each in _metrics(comparison)},
         for_script={key: value for key, value in comparison.items() if key != "scores"},
     )
 
 
 def overall_exhibit(comparison: Comparison) -> Exhibit:
     (first, second), rows = comparison["systems"], list(comparison["scores"].values())
-    table, bold = [["metric", first, second, "difference", "p"]], set()
+    table = [["metric", first, second, "difference", "p"]]
     for metric in _metrics(comparison):
-        cells, winner = _cells(metric, rows)
-        intervals = ("–".join(map(metric.rounded, metric.score(row).interval)) for row in rows)
-        bold |= set() if winner is None else {(len(table), 1 + winner)}
-        table.append(
-            [metric.label, *(f"{a}\n({b})" for a, b in zip(cells, intervals, strict=False)), *cells[2:]]
-        )
+        cells = _cells(metric, rows)
+        for side, row in enumerate(rows):
+            low, high = map(metric.rounded, metric.score(row).interval)
+            text = f"{cells[side]}\n({low}–{high})"
+            cells[side] = Bold(text) if isinstance(cells[side], Bold) else text
+        table.append([metric.label, *cells])
     caption = (
-        f"Scores on {rows[0]['segments']:,} segments, with their 95% intervals. The difference is "
-        f"{second} minus "
-        f"{first}. Bold marks a significantly better score (paired bootstrap, p < {SIGNIFICANT})."
+        f"Scores on {rows[0]['segments']:,} segments, with their 95% intervals. The difference is {second} "
+        f"minus {first}. Bold marks a significantly better score (paired bootstrap, p < {SIGNIFICANT})."
     )
-    return Exhibit("scores", caption, _records(comparison, ""), table, bold=bold)
+    return Exhibit("scores", caption, _records(comparison, ""), table)
 
 
 def group_exhibits(comparison: Comparison) -> Iterator[Exhibit]:
     (first, second), metrics = comparison["systems"], _metrics(comparison)
     by_system = [row.get("by", {}) for row in comparison["scores"].values()]
     for kind in dict.fromkeys(kind for kind, _ in comparison["groups"]):
-        table, bold = [[kind, "segments", *("A", "B", "B − A", "p") * len(metrics)]], set()
+        table = [[kind, "segments", *("A", "B", "B − A", "p") * len(metrics)]]
         for name in (name for name, row in by_system[0].items() if row["kind"] == kind):
             rows = [own[name] for own in by_system]
-            table.append([name, f"{rows[0]['segments']:,}"])
-            for metric in metrics:
-                cells, winner = _cells(metric, rows)
-                bold |= set() if winner is None else {(len(table) - 1, len(table[-1]) + winner)}
-                table[-1] += cells
+            cells = (cell for metric in metrics for cell in _cells(metric, rows))
+            table.append([name, f"{rows[0]['segments']:,}", *cells])
         caption = (
             f"Scores by {kind}. A is {first}, and B is {second}. Bold marks a significantly better score. "
             f"Parts with fewer than {FEWEST_TO_TEST} segments are not tested. Expect one test in twenty to "
             "be significant by chance."
         )
         spans = [("", 2), *((metric.label, 4) for metric in metrics)]
-        yield Exhibit(f"by-{kind}", caption, _records(comparison, kind), table, bold=bold, spans=spans)
+        yield Exhibit(f"by-{kind}", caption, _records(comparison, kind), table, spans=spans)
 
 
 def word_exhibits(comparison: Comparison) -> Iterator[Exhibit]:
@@ -91,7 +87,7 @@ def verdicts(comparison: Comparison) -> list[str]:
         return [TOO_FEW_TO_TEST]
     labels: dict[int | None, list[str]] = {}
     for metric in _metrics(comparison):
-        labels.setdefault(_cells(metric, rows)[1], []).append(metric.label.removesuffix(" ↓"))
+        labels.setdefault(_winner(metric, rows), []).append(metric.title)
     return [
         f"The difference is not significant by {', '.join(names)}."
         if winner is None
@@ -100,29 +96,28 @@ def verdicts(comparison: Comparison) -> list[str]:
     ]
 
 
-def _cells(metric: ShownMetric, rows: Sequence[Row]) -> tuple[list[str], int | None]:
-    """Both scores, their difference and its p-value; and which system is significantly better, if one is."""
+def _cells(metric: ShownMetric, rows: Sequence[Row]) -> list[str]:
+    """Gives both scores, their difference and its p-value. A significantly better score is bold."""
     first, second = (metric.score(row) for row in rows)
-    p = second.p if rows[0]["segments"] >= FEWEST_TO_TEST else None
-    cells = [
-        metric.rounded(first.value),
-        metric.rounded(second.value),
-        metric.change(first.value, second.value),
-    ]
-    is_shown = p is not None and p < SIGNIFICANT
-    winner = int((second.value > first.value) == metric.higher_is_better) if is_shown else None
-    return [*cells, "–" if p is None else f"{p:.3f}"], winner
+    cells = [metric.rounded(first.value), metric.rounded(second.value)]
+    if (winner := _winner(metric, rows)) is not None:
+        cells[winner] = Bold(cells[winner])
+    is_tested = second.p is not None and rows[0]["segments"] >= FEWEST_TO_TEST
+    return [*cells, metric.change(first.value, second.value), f"{second.p:.3f}" if is_tested else "–"]
+
+
+def _winner(metric: ShownMetric, rows: Sequence[Row]) -> int | None:
+    """Gives the place of the system that is significantly better, if there is one."""
+    first, second = (metric.score(row).value for row in rows)
+    return int((second > first) == metric.higher_is_better) if metric.star(rows[1]) else None
 
 
 def _metrics(comparison: Comparison) -> list[ShownMetric]:
-    return list(map(ShownMetric.of, comparison["metrics"]))
+    return list(map(ShownMetric, comparison["metrics"]))
 
 
 def _records(comparison: Comparison, kind: str) -> list[Record]:
     return [each for each in score_records(comparison["scores"], _metrics(comparison)) if each["by"] == kind]
-
-
-_LONGEST_VALUE = 60
 
 
 def run_comparison_exhibits(comparison: RunComparison) -> list[Exhibit]:
@@ -139,7 +134,7 @@ def run_comparison_exhibits(comparison: RunComparison) -> list[Exhibit]:
     table = [["system", "test set", "metric", "A", "B", "B − A", "p"]]
     records: list[Record] = []
     for each in comparison["scores"]:
-        metric, (before, after), p = ShownMetric.of(each["metric"]), each["values"], each["p"]
+        metric, (before, after), p = ShownMetric(each["metric"]), each["values"], each["p"]
         system = " / ".join(dict.fromkeys(each["systems"]))
         cells = [metric.rounded(before), metric.rounded(after), metric.change(before, after)]
         table.append(
@@ -158,13 +153,9 @@ def run_comparison_exhibits(comparison: RunComparison) -> list[Exhibit]:
 
 
 def _shown(value: object) -> str:
-    return (
-        "(none)"
-        if value is None
-        else value
-        if isinstance(value, str)
-        else json.dumps(value, ensure_ascii=False)
-    )
+    if value is None:
+        return "(none)"
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _shortened(text: str) -> str:

@@ -1,24 +1,26 @@
-"""What the report's figures share."""
+"""What the report's figures share: panels, legends, fonts, and saving as SVG and PDF."""
 
 import io
 import math
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
 import matplotlib
 from matplotlib import font_manager
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.text import Text
-
-from jhu_robust.report.latex import BEYOND_PDFLATEX
+from matplotlib.ticker import LogLocator, NullFormatter
 
 MARKERS = "osD^vP*Xh"
-BLUE, ORANGE, GREEN = "#1c5fa8", "#e08214", "#1b9e77"
+BLUE, ORANGE, GREEN, RED, GREY = "#1c5fa8", "#e08214", "#1b9e77", "#c2410c", "#5c6470"
+_DEFAULT_FONT = "DejaVu Sans"
 _AUTOMATIC_LABEL = re.compile(r"_(?:child\d+|container\d+|nolegend_)|")
 
 
@@ -70,61 +72,44 @@ def grouped_bars(
     axes.margins(y=0.1)
 
 
+def plain_ticks(axis: Axis, format: str) -> None:
+    """Labels a logarithmic axis with 1, 2, 5, 10 and so on, in place of powers of ten."""
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axis.set_major_formatter(format)
+    axis.set_minor_formatter(NullFormatter())
+
+
 def as_svg(figure: Figure, name: str) -> str:
     """`name` keeps the ids of two figures on one page apart. The same figure gives the same bytes."""
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)
     svg = io.StringIO()
     with matplotlib.rc_context({"svg.hashsalt": name, "svg.fonttype": "none"}):
-        figure.savefig(svg, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
+        _save(figure, svg, "svg", left_out=["Date", "Creator", "Format", "Type"])
     return svg.getvalue()[svg.getvalue().index("<svg") :]
 
 
-if TYPE_CHECKING:
-    from jhu_robust.report.exhibits import Exhibit
+def save_pdf(figure: Figure, file: Path) -> None:
+    """Without a date, the same figure gives the same bytes."""
+    with matplotlib.rc_context({"pdf.fonttype": 42}):
+        _save(figure, file, "pdf", left_out=["CreationDate"])
 
-_DEFAULT_FONT = "DejaVu Sans"
-_EXAMPLES_SHOWN = 3
+
+def texts_without_a_font(figure: Figure) -> list[str]:
+    texts = (each.get_text() for each in figure.findobj(Text))
+    return [text for text in texts if not all(map(_family_with, text.replace("\n", "")))]
 
 
-def add_fallback_fonts(figure: Figure) -> None:
-    """Gives each text an installed font for the characters that the default font lacks."""
+def _save(figure: Figure, file: Path | io.StringIO, format: str, left_out: list[str]) -> None:
+    """Each text gets an installed font for the characters that the default font lacks."""
     for text in figure.findobj(Text):
         families = {_family_with(each) for each in text.get_text() if not each.isascii()}
         if fallbacks := sorted(family for family in families if family and family != _DEFAULT_FONT):
             text.set_fontfamily([_DEFAULT_FONT, *fallbacks])
-
-
-@contextmanager
-def missing_glyphs_ignored() -> Iterator[None]:
-    """matplotlib warns of each character, in a log that nobody reads. `font_warnings` says it once."""
     with warnings.catch_warnings():
+        # matplotlib warns of each character, in a log that nobody reads. `font_warnings` says it once.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        yield
-
-
-def font_warnings(exhibits: "Iterable[Exhibit]") -> Iterator[str]:
-    in_latex, in_figures = dict[str, None](), dict[str, None]()
-    for exhibit in exhibits:
-        # Quoted sentences often have emoji, and a warning about those would come with every run.
-        if not exhibit.text_columns:
-            in_latex |= dict.fromkeys(BEYOND_PDFLATEX.findall(" ".join(exhibit.latex)))
-        texts = [each.get_text() for each in exhibit.figure.findobj(Text)] if exhibit.figure else []
-        in_figures |= dict.fromkeys(
-            text for text in texts if not all(map(_family_with, text.replace("\n", "")))
-        )
-    if in_latex:
-        yield (
-            f"pdflatex cannot set {_examples(in_latex)} in the exhibits' LaTeX, and prints [?] there. "
-            "Compile it "
-            "with XeLaTeX or LuaLaTeX and a font that has these characters (the package xeCJK does it for "
-            "Chinese, Japanese and Korean), or use names in Latin letters."
-        )
-    if in_figures:
-        yield (
-            f"no installed font has {_examples(in_figures)}, so the PDF figures show empty boxes. Use names "
-            "in Latin letters, or convert the SVG files on a machine with a font such as Noto Sans CJK."
-        )
+        figure.savefig(file, format=format, metadata=dict.fromkeys(left_out))
 
 
 @cache
@@ -136,7 +121,3 @@ def _family_with(character: str) -> str | None:
             if font_manager.get_font(font.fname).get_char_index(ord(character)):
                 return font.name
     return None
-
-
-def _examples(texts: Iterable[str]) -> str:
-    return ", ".join(f"'{text}'" for text in list(texts)[:_EXAMPLES_SHOWN])

@@ -1,16 +1,17 @@
-"""Tables and figures that go into a report, and out as files for a paper."""
+"""Tables and figures as a page, a terminal and a paper show them: in HTML, plain text, LaTeX and CSV."""
 
 import csv
 import io
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from jhu_robust.files import write_lines
-from jhu_robust.report.latex import UNICODE_COMMAND, UNICODE_DEFINITION, escaped, one_line
+from jhu_robust.report.latex import BEYOND_PDFLATEX, UNICODE_COMMAND, UNICODE_DEFINITION, escaped, one_line
+from jhu_robust.wording import aligned, wrapped
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -20,6 +21,11 @@ Record = Mapping[str, object]
 _SHARE_OF_THE_LINE_FOR_TEXT = 0.7
 # These are for the narrow page of LaTeX's `article`.
 _CHARACTERS_THAT_SURELY_FIT, _CHARACTERS_IN_A_WRAPPED_LINE, _LINES_ON_A_PAGE = 55, 48, 36
+_EXAMPLES_SHOWN = 3
+
+
+class Bold(str):
+    """A cell of a table that is set in bold."""
 
 
 @dataclass(frozen=True)
@@ -32,8 +38,6 @@ class Exhibit:
     table: Sequence[Sequence[str]] = ()
     """As printed, the header first. In HTML, what follows a line break in a cell is set in small print."""
     figure: "Figure | None" = None
-    bold: Collection[tuple[int, int]] = ()
-    """The row and the column of each cell that is set in bold."""
     spans: Sequence[tuple[str, int]] = ()
     """Titles above the header, each with the number of columns that it covers."""
     text_columns: int = 0
@@ -41,26 +45,28 @@ class Exhibit:
 
     @cached_property
     def svg(self) -> str:
-        if not self.figure:
-            return ""
-        from jhu_robust.report.drawing import add_fallback_fonts, as_svg, missing_glyphs_ignored
+        from jhu_robust.report.drawing import as_svg  # matplotlib is slow to import
 
-        add_fallback_fonts(self.figure)
-        with missing_glyphs_ignored():
-            return as_svg(self.figure, self.name)
+        return as_svg(self.figure, self.name) if self.figure else ""
 
     def write(self, folder: Path) -> None:
+        from jhu_robust.report.drawing import save_pdf
+
         write_lines(folder / f"{self.name}.csv", [self.csv])
-        if self.figure:
-            import matplotlib
-
-            from jhu_robust.report.drawing import missing_glyphs_ignored
-
-            write_lines(folder / f"{self.name}.svg", [self.svg])
-            # LaTeX cannot include SVG. Without a date, the same results give the same bytes.
-            with matplotlib.rc_context({"pdf.fonttype": 42}), missing_glyphs_ignored():
-                self.figure.savefig(folder / f"{self.name}.pdf", metadata={"CreationDate": None})
         write_lines(folder / f"{self.name}.tex", self.latex)
+        if self.figure:
+            write_lines(folder / f"{self.name}.svg", [self.svg])
+            save_pdf(self.figure, folder / f"{self.name}.pdf")  # LaTeX cannot include SVG
+
+    @property
+    def text(self) -> str:
+        """The table and its caption for a terminal, where brackets stand for bold."""
+        rows = [[f"[{cell}]" if isinstance(cell, Bold) else cell for cell in row] for row in self.table]
+        if self.spans:
+            rows.insert(0, [each for title, columns in self.spans for each in (title, *[""] * (columns - 1))])
+        rows = [[cell.replace("\n", " ") for cell in row] for row in rows]
+        caption = wrapped(self.caption.replace("Bold marks", "Brackets mark"))
+        return f"{aligned(rows, has_figures=True)}\n{caption}" if self.records else caption
 
     @property
     def csv(self) -> str:
@@ -92,8 +98,8 @@ class Exhibit:
         return pages
 
     def _tabular(self, rows: Sequence[int]) -> Iterator[str]:
-        wrapped = rf"p{{{_SHARE_OF_THE_LINE_FOR_TEXT / max(1, self.text_columns):.2f}\linewidth}}"
-        columns = "l" + "r" * (len(self.table[0]) - 1 - self.text_columns) + wrapped * self.text_columns
+        text_column = rf"p{{{_SHARE_OF_THE_LINE_FOR_TEXT / max(1, self.text_columns):.2f}\linewidth}}"
+        columns = "l" + "r" * (len(self.table[0]) - 1 - self.text_columns) + text_column * self.text_columns
         widths = (max(map(len, column)) + 2 for column in zip_longest(*self.table, fillvalue=""))
         may_be_too_wide = sum(widths) > _CHARACTERS_THAT_SURELY_FIT
         if may_be_too_wide:
@@ -105,11 +111,14 @@ class Exhibit:
                 + r" \\"
             )
         for number in (0, *rows):
-            cells = enumerate(map(escaped, self.table[number]))
-            yield " & ".join(rf"\textbf{{{c}}}" if (number, n) in self.bold else c for n, c in cells) + r" \\"
+            yield " & ".join(map(_latex_cell, self.table[number])) + r" \\"
             if not number:
                 yield r"\midrule"
         yield from (r"\bottomrule", r"\end{tabular}" + "}" * may_be_too_wide)
+
+
+def _latex_cell(cell: str) -> str:
+    return rf"\textbf{{{escaped(cell)}}}" if isinstance(cell, Bold) else escaped(cell)
 
 
 def _float(kind: str, content: Sequence[str], caption: str, label: str) -> list[str]:
@@ -143,3 +152,48 @@ def text_exhibit(
     return Exhibit(
         name, caption, records, [titles, *([*map(str, row)] for row in rows)], text_columns=text_columns
     )
+
+
+def render_page(template: str, **values: Any) -> str:
+    """Fills in the template of a page. Each page is one file, with nothing to fetch."""
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    environment = Environment(
+        loader=PackageLoader("jhu_robust.report", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["count"] = "{:,}".format
+    environment.tests["bold"] = lambda cell: isinstance(cell, Bold)
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    environment.globals |= values
+    return environment.get_template(template).render()
+
+
+def font_warnings(exhibits: Iterable[Exhibit]) -> Iterator[str]:
+    """Names the text that pdflatex cannot set, and the text of figures that no installed font has."""
+    from jhu_robust.report.drawing import texts_without_a_font
+
+    in_latex, in_figures = list[str](), list[str]()
+    for exhibit in exhibits:
+        # Quoted sentences often have emoji, and a warning about those would come with every run.
+        if not exhibit.text_columns:
+            in_latex += BEYOND_PDFLATEX.findall(" ".join(exhibit.latex))
+        in_figures += texts_without_a_font(exhibit.figure) if exhibit.figure else []
+    if in_latex:
+        yield (
+            f"pdflatex cannot set {_examples(in_latex)} in the exhibits' LaTeX, and prints [?] there. "
+            "Compile it with XeLaTeX or LuaLaTeX and a font that has these characters (the package xeCJK "
+            "does it for Chinese, Japanese and Korean), or use names in Latin letters."
+        )
+    if in_figures:
+        yield (
+            f"no installed font has {_examples(in_figures)}, so the PDF figures show empty boxes. Use names "
+            "in Latin letters, or convert the SVG files on a machine with a font such as Noto Sans CJK."
+        )
+
+
+def _examples(texts: Iterable[str]) -> str:
+    return ", ".join(f"'{text}'" for text in list(dict.fromkeys(texts))[:_EXAMPLES_SHOWN])

@@ -1,16 +1,19 @@
-"""Learning curves, as SVG."""
+"""A run's figures: learning curves, a filter's scores, the shares of stage 2, and speed against quality."""
 
 from collections.abc import Iterator
 from itertools import pairwise
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from jhu_robust.report.drawing import BLUE, ORANGE, as_svg, legend_below, panels
+from jhu_robust.report.drawing import BLUE, GREY, ORANGE, RED, as_svg, legend_below, panels, plain_ticks
 from jhu_robust.report.exhibits import Exhibit, Record
 from jhu_robust.results.filtering import FilteredCorpus
 from jhu_robust.results.run import Results
 from jhu_robust.results.training import TrainingRow
+
+_LOWEST_LINEAR_LEVEL = 0.01
+_AXES = {"lines_a_second": "lines a second", "megabytes": "megabytes on disk"}
 
 
 def learning_curve(training: TrainingRow) -> str:
@@ -19,22 +22,17 @@ def learning_curve(training: TrainingRow) -> str:
     figure = Figure(figsize=(4.2, 2.8), layout="constrained")
     axes = figure.subplots()
     axes.plot(updates, [c["train_perplexity"] for c in checkpoints], ".--", color="#8a8f98", label="training")
-    axes.plot(updates, [c["perplexity"] for c in checkpoints], ".-", color="#1c5fa8", label="validation")
+    axes.plot(updates, [c["perplexity"] for c in checkpoints], ".-", color=BLUE, label="validation")
     best = checkpoints[updates.index(training["best"][0])]
-    axes.plot(best["updates"], best["perplexity"], "o", color="#c2410c", fillstyle="none", ms=9, label="best")
+    axes.plot(best["updates"], best["perplexity"], "o", color=RED, fillstyle="none", ms=9, label="best")
     axes.set(xlabel="updates", ylabel="perplexity", xlim=(0, updates[-1] * 1.05))
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     low, high = axes.dataLim.intervaly
     if high > 5 * low:
         axes.set_yscale("log")
-        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-        axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-        axes.yaxis.set_minor_formatter(NullFormatter())
+        plain_ticks(axes.yaxis, "{x:g}")
     axes.legend(frameon=False)
     return as_svg(figure, training["system"])
-
-
-_LOWEST_LINEAR_LEVEL = 0.01
 
 
 def score_histogram(filter: FilteredCorpus) -> str:
@@ -46,9 +44,9 @@ def score_histogram(filter: FilteredCorpus) -> str:
     axes = figure.subplots()
     widths = [high - low for low, high in pairwise(edges)]
     heights = [level["pairs"] for level in levels]
-    axes.bar(edges[:-1], heights, widths, align="edge", color="#1c5fa8", edgecolor="white")
+    axes.bar(edges[:-1], heights, widths, align="edge", color=BLUE, edgecolor="white")
     if filter.get("cut"):
-        axes.axvline(max(filter["cut"], edges[0]), color="#c2410c", label=f"cut at {filter['cut']:g}")
+        axes.axvline(max(filter["cut"], edges[0]), color=RED, label=f"cut at {filter['cut']:g}")
         axes.legend(frameon=False, loc="upper left")
     axes.set(xscale="log" if is_logarithmic else "linear", xlabel="score", ylabel="pairs", xlim=(edges[0], 1))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.5f}".rstrip("0").rstrip(".")))
@@ -66,7 +64,7 @@ def trade_off_exhibits(results: Results) -> Iterator[Exhibit]:
         losses, scores = [point["general_loss"] for point in points], [point["merit"] for point in points]
         panel.plot(losses, scores, "o-", color=BLUE, label="share of stage 2")
         if (limit := system["max_general_loss"]) is not None:
-            panel.axvline(limit, color="#5c6470", linestyle="--", label="accepted loss")
+            panel.axvline(limit, color=GREY, linestyle="--", label="accepted loss")
         for point, place in zip(points, zip(losses, scores, strict=True), strict=True):
             panel.annotate(
                 f"{point['share']:.0%}", place, xytext=(7, -11), textcoords="offset points", fontsize=8
@@ -88,9 +86,6 @@ def trade_off_exhibits(results: Results) -> Iterator[Exhibit]:
     yield Exhibit("trade-off", caption, records, figure=figure)
 
 
-_AXES = {"lines_a_second": "lines a second", "megabytes": "megabytes on disk"}
-
-
 def speed_exhibits(results: Results) -> Iterator[Exhibit]:
     if not (speeds := results.get("speeds")):
         return
@@ -105,9 +100,7 @@ def speed_exhibits(results: Results) -> Iterator[Exhibit]:
                 each["system"], place, xytext=(0, 6), textcoords="offset points", fontsize=8, ha="center"
             )
         panel.set(xscale="log", xlabel=label, ylabel="BLEU")
-        panel.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-        panel.xaxis.set_major_formatter("{x:,g}")
-        panel.xaxis.set_minor_formatter(NullFormatter())
+        plain_ticks(panel.xaxis, "{x:,g}")
         panel.margins(0.2)
     records: list[Record] = [{**each, "bleu": bleu[each["system"]]} for each in speeds]
     caption = (
@@ -117,13 +110,7 @@ def speed_exhibits(results: Results) -> Iterator[Exhibit]:
     )
     yield Exhibit("speed", caption, records, figure=figure)
     table = [["system", "BLEU", *_AXES.values()]]
-    table += [
-        [
-            each["system"],
-            f"{bleu[each['system']]:.1f}",
-            f"{each['lines_a_second']:,.1f}",
-            f"{each['megabytes']:,.1f}",
-        ]
-        for each in speeds
-    ]
+    for each in speeds:
+        speed, size = each["lines_a_second"], each["megabytes"]
+        table.append([each["system"], f"{bleu[each['system']]:.1f}", f"{speed:,.1f}", f"{size:,.1f}"])
     yield Exhibit("speed-table", f"BLEU on {test}, speed and size.", records, table)

@@ -2,27 +2,19 @@
 
 from collections.abc import Iterator
 
-from jhu_robust.report.breakdowns import BOLD_MEANS, breakdown_exhibits, is_marked_best, score_cell
+from jhu_robust.report.breakdowns import BOLD_MEANS, breakdown_exhibits
 from jhu_robust.report.exhibits import Exhibit, Record, text_exhibit
-from jhu_robust.report.tables import ShownMetric, score_table, seed_spreads
-from jhu_robust.results.filtering import FilteredCorpus
+from jhu_robust.report.tables import ScoreTable, ShownMetric
+from jhu_robust.results.filtering import FilteredCorpus, PairGroup
 from jhu_robust.results.run import Results
 
 
-def score_exhibit(results: Results) -> Exhibit:
+def score_exhibit(results: Results, scores: ScoreTable) -> Exhibit:
     """The report has a fuller form of it."""
-    scores = score_table(results)
-    cells = [[(row, metric) for row in rows for metric in scores.metrics] for rows in scores.rows.values()]
-    table = [["system", *(metric.label for _, metric in cells[0])]]
-    table += [
-        [name, *(score_cell(*cell) for cell in own)] for name, own in zip(scores.rows, cells, strict=True)
-    ]
-    bold = {
-        (number, column)
-        for number, own in enumerate(cells, 1)
-        for column, cell in enumerate(own, 1)
-        if is_marked_best(*cell, len(cells))
-    }
+    header, spans = _header(scores)
+    table = [["system", *header]]
+    for system, rows in scores.rows.items():
+        table.append([system, *(each.cell(row, len(scores.rows)) for row in rows for each in scores.metrics)])
     keys = ("system", "test", "role", "generated", *(metric.name for metric in scores.metrics), "signature")
     records = [{key: dict(row)[key] for key in keys} for rows in scores.rows.values() for row in rows]
     caption = (
@@ -31,15 +23,14 @@ def score_exhibit(results: Results) -> Exhibit:
     )
     if any(record["generated"] for record in records):
         caption += " Some of the text is generated."
-    spans = [("", 1), *((column.test, len(scores.metrics)) for column in scores.columns)]
-    return Exhibit("scores", caption, records, table, bold=bold, spans=spans)
+    return Exhibit("scores", caption, records, table, spans=spans)
 
 
-def seed_exhibits(results: Results) -> Iterator[Exhibit]:
-    scores = score_table(results)
-    if not (spreads := seed_spreads(results)):
+def seed_exhibits(scores: ScoreTable) -> Iterator[Exhibit]:
+    if not (spreads := scores.spreads):
         return
-    table = [["systems", *(metric.label for _ in scores.columns for metric in scores.metrics)]]
+    header, spans = _header(scores)
+    table = [["systems", *header]]
     table += [[", ".join(systems), *(each.in_words for each in own)] for systems, own in spreads.items()]
     records: list[Record] = [
         {"systems": " ".join(systems), "seeds": len(systems), **each._asdict(), "metric": each.metric.name}
@@ -51,12 +42,19 @@ def seed_exhibits(results: Results) -> Iterator[Exhibit]:
         "does not allow for this variation, so a difference between systems that is smaller than it may be "
         "chance."
     )
-    spans = [("", 1), *((column.test, len(scores.metrics)) for column in scores.columns)]
     yield Exhibit("seeds", caption, records, table, spans=spans)
 
 
-def breakdowns(results: Results) -> Iterator[Exhibit]:
-    scores = score_table(results)
+def _header(scores: ScoreTable) -> tuple[list[str], list[tuple[str, int]]]:
+    """Gives the titles of the metrics, and of the test sets above them."""
+    metrics = [metric.label for metric in scores.metrics]
+    return metrics * len(scores.columns), [
+        ("", 1),
+        *((column.test, len(metrics)) for column in scores.columns),
+    ]
+
+
+def breakdowns(results: Results, scores: ScoreTable) -> Iterator[Exhibit]:
     for place, column in enumerate(scores.columns):
         rows = {system: own[place] for system, own in scores.rows.items()}
         yield from breakdown_exhibits(rows, scores.metrics, results["baseline"], column.test)
@@ -66,17 +64,13 @@ def validation_exhibits(results: Results) -> Iterator[Exhibit]:
     generated = {corpus["corpus"] for corpus in results["corpora"] if corpus["generated"]}
     sets = {row["set"]: row["role"] for row in results["validation"]}
     bleu = {(row["system"], row["set"]): row["bleu"] for row in results["validation"]}
-    table = [
-        [
-            "system",
-            *(f"{name}\n{role}{', generated' if name in generated else ''}" for name, role in sets.items()),
-        ]
-    ]
+    titles = (f"{name}\n{role}{', generated' if name in generated else ''}" for name, role in sets.items())
+    table = [["system", *titles]]
     for system in dict.fromkeys(row["system"] for row in results["validation"]):
         table.append([system, *(f"{bleu[system, name]:.1f}" for name in sets)])
     yield Exhibit("validation", "BLEU on the validation sets.", results["validation"], table)
     if choice := results.get("choice"):
-        metric, found = ShownMetric.of(choice["metric"]), choice["scores"].items()
+        metric, found = ShownMetric(choice["metric"]), choice["scores"].items()
         table = [["system", metric.label], *([system, metric.rounded(score)] for system, score in found)]
         caption = (
             f"The scores by which {results['best']} was chosen: {metric.label} on "
@@ -119,15 +113,12 @@ def sample_exhibit(results: Results) -> Exhibit:
 
 
 def filter_exhibit(filter: FilteredCorpus, name: str = "filter") -> Exhibit:
-    groups = [
-        (f"{level['above']:g} to {level['up_to']:g}", level["pairs"], level["samples"])
-        for level in filter["levels"]
-    ]
-    groups += [(group["reason"], group["pairs"], group["samples"]) for group in filter["rejected"]]
+    groups: list[tuple[str, PairGroup]] = [(f"{g['above']:g} to {g['up_to']:g}", g) for g in filter["levels"]]
+    groups += [(group["reason"], group) for group in filter["rejected"]]
     rows = [
-        (title, pairs, sample["score"], sample["source"], sample["target"])
-        for title, pairs, samples in groups
-        for sample in samples
+        (title, group["pairs"], sample["score"], sample["source"], sample["target"])
+        for title, group in groups
+        for sample in group["samples"]
     ]
     caption = f"Random pairs of {filter['corpus']} at each level of the filter's score."
     return text_exhibit(name, caption, ("level", "pairs", "score", "source", "target"), rows, 2)

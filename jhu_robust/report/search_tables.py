@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from jhu_robust.evaluation.results import printed_change
 from jhu_robust.report.exhibits import Exhibit, Record
-from jhu_robust.report.tables import score_table
+from jhu_robust.report.tables import ScoreTable
 from jhu_robust.results.run import Results
+from jhu_robust.results.scores import printed_change
 from jhu_robust.results.training import Search, TrialRow
 
 _ORDER = ("finished", "pruned", "failed")
@@ -19,19 +19,11 @@ def stage_1_exhibits(results: Results) -> Iterator[Exhibit]:
         reached = len(trial["curve"]) if trial["state"] == "pruned" else 0
         return _ORDER.index(trial["state"]), -reached, -(trial["bleu"] or 0)
 
-    bleu, columns = _test_bleu(results), score_table(results).columns
+    bleu, columns = _test_bleu(results), ScoreTable(results).columns
     keys = sorted({key for trial in search["trials"] for key in trial["settings"]})
     origins = [] if _has_one_origin(search) else ["origin"]
-    table = [
-        [
-            "trial",
-            *origins,
-            *map(_title, keys),
-            "outcome\ncheckpoints",
-            "validation\nranks",
-            "valid-ALL\nall sets",
-        ]
-    ]
+    table = [["trial", *origins, *map(_title, keys)]]
+    table[0] += ["outcome\ncheckpoints", "validation\nranks", "valid-ALL\nall sets"]
     table[0] += [f"{column.test}\n{column.label}" for column in columns]
     records: list[Record] = []
     for trial in sorted(search["trials"], key=rank):
@@ -65,7 +57,7 @@ def stage_1_exhibits(results: Results) -> Iterator[Exhibit]:
 def stage_2_exhibits(results: Results) -> Iterator[Exhibit]:
     if not (search := results.get("search")):
         return
-    bleu, columns = _test_bleu(results), score_table(results).columns
+    bleu, columns = _test_bleu(results), ScoreTable(results).columns
     table = [["trial", *("stage 1", "stage 2", "change") * len(columns)]]
     records: list[Record] = []
     for trial, continued in (each for each in search["finalists"].items() if each[0] != each[1]):
@@ -74,15 +66,8 @@ def stage_2_exhibits(results: Results) -> Iterator[Exhibit]:
         for test, _ in columns:
             before, after = bleu[trial, test], bleu[continued, test]
             table[-1] += [f"{before:.1f}", f"{after:.1f}", f"{printed_change(before, after):+.1f}"]
-            records.append(
-                {
-                    "trial": trial,
-                    "in_ensemble": in_ensemble,
-                    "test": test,
-                    "stage_1": before,
-                    "stage_2": after,
-                }
-            )
+            scores = {"test": test, "stage_1": before, "stage_2": after}
+            records.append({"trial": trial, "in_ensemble": in_ensemble, **scores})
     failures = "".join(
         f" Stage 2 failed for {trial}. {cause}" for trial, cause in search["stage_2_failures"].items()
     )

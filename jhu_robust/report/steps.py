@@ -6,7 +6,8 @@ from typing import cast
 
 from jhu_robust.engines.gpu_faults import ABOUT_THE_MACHINE
 from jhu_robust.files import write_lines
-from jhu_robust.results.filtering import FilteredCorpus, ScoreDistribution, Selected
+from jhu_robust.report.exhibits import font_warnings
+from jhu_robust.results.filtering import FilteredCorpus
 from jhu_robust.results.run import read_results
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
 from jhu_robust.workflow.step import EarlierWarnings
@@ -28,18 +29,13 @@ class WriteReport(Step):
         return ["jhu_robust.report.html"]
 
     def run(self, context: Context) -> Summary:
-        from jhu_robust.report.drawing import font_warnings
-        from jhu_robust.report.html import (
-            render_report,  # matplotlib is too slow to import for planning
-            run_exhibits,
-        )
+        from jhu_robust.report.html import RunReport  # matplotlib is too slow to import for planning
 
-        results = read_results(self.results.path)
-        exhibits = run_exhibits(results)
-        write_lines(context.output / REPORT_FILE, [render_report(results, exhibits, _listed(self.warnings))])
-        for exhibit in exhibits.all:
+        report = RunReport(read_results(self.results.path))
+        write_lines(context.output / REPORT_FILE, [report.html(_listed(self.warnings))])
+        for exhibit in report.exhibits:
             exhibit.write(context.output / EXHIBITS)
-        for warning in font_warnings(exhibits.all):
+        for warning in font_warnings(report.exhibits):
             context.warn(warning)
         return {}
 
@@ -60,12 +56,8 @@ class WriteFilterReport(Step):
     def run(self, context: Context) -> Summary:
         from jhu_robust.report.html import render_filter_report
 
-        selected = cast(Selected, self.selection.summary if self.selection else {})
-        described: FilteredCorpus = {
-            "corpus": self.corpus,
-            **cast(ScoreDistribution, self.scores.summary),
-            **selected,
-        }
+        selected = self.selection.summary if self.selection else {}
+        described = cast(FilteredCorpus, {"corpus": self.corpus, **self.scores.summary, **selected})
         write_lines(context.output / REPORT_FILE, [render_filter_report(described, _listed(self.warnings))])
         return {}
 

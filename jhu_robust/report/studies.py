@@ -1,4 +1,4 @@
-"""A system's studies, as their tables and figures read them."""
+"""The tables and figures of Gupta et al. 2019, for a run's studies."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -13,11 +13,20 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from jhu_robust.evaluation.test_sets import COPY_SOURCE
-from jhu_robust.report.drawing import BLUE, GREEN, MARKERS, ORANGE, grouped_bars, legend_below, panels
+from jhu_robust.report.drawing import BLUE, GREEN, GREY, MARKERS, ORANGE, grouped_bars, legend_below, panels
 from jhu_robust.report.exhibits import Exhibit, Record
 from jhu_robust.results.run import Results
 from jhu_robust.results.studies import DepthRow, Findings, NoiseCurve, NoiseRow, StudiedSystem, TuningRow
 from jhu_robust.studies.settings import CHARACTERS
+
+_KIND_OF_FIGURE_1 = "insert"
+_COPYING = "copying the source"
+_ARCHITECTURES = {
+    "post": ("post-norm", ORANGE, "o-"),
+    "pre": ("pre-norm", BLUE, "s-"),
+    "transparent": ("pre-norm + transparent attention", GREEN, "^--"),
+}
+_SHORT = {"post": "PostN", "pre": "PreN", "transparent": "PreN+T"}
 
 
 class StudyResults:
@@ -28,8 +37,15 @@ class StudyResults:
         self.bleu = {(s["system"], s["test"]): s["bleu"] for s in results["scores"] + results["copy_source"]}
         self.published = {(p["system"], p["test"]): p["bleu"] for p in results.get("published", [])}
         generated = {score["test"] for score in results["scores"] if score["generated"]}
-        self.generated = " The text is generated." if self.test in generated else ""
+        self._generated = " The text is generated." if self.test in generated else ""
         self.where = f"{results['pair']}, {self.system}, on {self.test}"
+
+    def exhibit(
+        self, name: str, caption: str, records: Sequence[Record], shown: Figure | list[list[str]]
+    ) -> Exhibit:
+        """Makes a figure or a table, which has the system in its name and says if the text is generated."""
+        table, figure = ((), shown) if isinstance(shown, Figure) else (shown, None)
+        return Exhibit(f"{self.system}-{name}", caption + self._generated, records, table, figure)
 
     def label(self, row: StudiedSystem) -> str:
         if row["vocabulary"] is None or row["vocabulary"] == CHARACTERS:
@@ -46,10 +62,8 @@ class StudyResults:
 def vocabulary_exhibits(study: StudyResults) -> Iterator[Exhibit]:
     if not (rows := study.found["vocabulary"]):
         return
-    seeds, published = (
-        len(rows[0]["bleu"]),
-        [study.published.get((row["system"], study.test)) for row in rows],
-    )
+    seeds = len(rows[0]["bleu"])
+    published = [study.published.get((row["system"], study.test)) for row in rows]
     table = [["vocabulary", "BLEU", *["published"] * any(published)]]
     records: list[Record] = []
     for row, theirs in zip(rows, published, strict=True):
@@ -58,8 +72,8 @@ def vocabulary_exhibits(study: StudyResults) -> Iterator[Exhibit]:
         each_seed = {f"seed {number}": bleu for number, bleu in enumerate(row["bleu"], 1)}
         records.append({"vocabulary": study.label(row), "mean": row["mean"], "sd": row["sd"], **each_seed})
     over = f"Mean and standard deviation of {seeds} seeds." if seeds > 1 else "One seed."
-    caption = f"BLEU by vocabulary ({study.where}), as in Table 1 of Gupta et al. {over}{study.generated}"
-    yield Exhibit(f"{study.system}-vocabulary", caption, records, table)
+    caption = f"BLEU by vocabulary ({study.where}), as in Table 1 of Gupta et al. {over}"
+    yield study.exhibit("vocabulary", caption, records, table)
 
 
 def tuning_exhibits(study: StudyResults) -> Iterator[Exhibit]:
@@ -92,13 +106,10 @@ def _tuned(row: TuningRow) -> list[str]:
     return [row["system"], chosen, f"{max(scores):.1f}", f"{min(scores):.1f}", failed]
 
 
-_KIND_OF_FIGURE_1 = "insert"
-
-
 def noise_exhibits(study: StudyResults) -> Iterator[Exhibit]:
     if not (rows := study.found["noise"]):
         return
-    kinds, name = [each["kind"] for each in rows[0]["kinds"]], f"{study.system}-noise"
+    kinds = [each["kind"] for each in rows[0]["kinds"]]
     for shown, suffix, figures in (
         ([_KIND_OF_FIGURE_1], _KIND_OF_FIGURE_1, "Figure 1"),
         (kinds, "curves", "Figures 7 to 9"),
@@ -115,32 +126,30 @@ def noise_exhibits(study: StudyResults) -> Iterator[Exhibit]:
             f"BLEU as noise grows ({study.where}), as in {figures} of Gupta et al. "
             "The lines are fitted to the scores under noise, without the clean score."
         )
-        yield Exhibit(
-            f"{name}-{suffix}", caption + study.generated, points, figure=_curves(study, rows, shown)
-        )
+        yield study.exhibit(f"noise-{suffix}", caption, points, _curves(study, rows, shown))
     fits: list[Record] = [
         {"system": study.label(row), "kind": each["kind"], "alpha": each["alpha"], "beta": each["beta"]}
         | dict(zip(("beta low", "beta high"), each["beta_ci"], strict=True))
         for row in rows
         for each in row["kinds"]
     ]
-    meaning = f"A β of −100 means that each percentage point of noise costs one BLEU point.{study.generated}"
+    meaning = "A β of −100 means that each percentage point of noise costs one BLEU point."
     caption = f"Sensitivity β in BLEU = β p + α, with its 95% interval ({study.where})"
     table = [["system", "clean BLEU", *kinds]]
     table += [[study.label(row), f"{row['clean']:.1f}", *map(_beta, row["kinds"])] for row in rows]
-    yield Exhibit(
-        f"{name}-sensitivity",
+    yield study.exhibit(
+        "noise-sensitivity",
         f"{caption}, as in Figure 2 of Gupta et al. {meaning}",
         fits,
-        figure=_sensitivities(study, rows),
+        _sensitivities(study, rows),
     )
-    yield Exhibit(f"{name}-sensitivity-table", f"{caption}. {meaning}", fits, table)
+    yield study.exhibit("noise-sensitivity-table", f"{caption}. {meaning}", fits, table)
 
 
 def noised_training_exhibits(study: StudyResults) -> Iterator[Exhibit]:
     if not (rows := study.found["noised_training"]):
         return
-    name, level = f"{study.system}-noised-training", f"{100 * rows[0]['kinds'][0]['levels'][0]:g}%"
+    level = f"{100 * rows[0]['kinds'][0]['levels'][0]:g}%"
     records: list[Record] = [
         {
             "system": study.label(row),
@@ -157,8 +166,8 @@ def noised_training_exhibits(study: StudyResults) -> Iterator[Exhibit]:
     caption = (
         f"BLEU by the kind of noise in the training text and in the test set, both at {level} ({study.where})"
     )
-    yield Exhibit(
-        f"{name}-matrix", f"{caption}, as in Tables 6 and 7 of Gupta et al.{study.generated}", records, table
+    yield study.exhibit(
+        "noised-training-matrix", f"{caption}, as in Tables 6 and 7 of Gupta et al.", records, table
     )
 
     by_system = {
@@ -177,8 +186,8 @@ def noised_training_exhibits(study: StudyResults) -> Iterator[Exhibit]:
         panel.set(title=label, ylabel="BLEU")
     axes[-1].set_xlabel("noise in the test set")
     legend_below(figure)
-    yield Exhibit(
-        name, f"{caption}, as in Figures 3 and 4 of Gupta et al.{study.generated}", records, figure=figure
+    yield study.exhibit(
+        "noised-training", f"{caption}, as in Figures 3 and 4 of Gupta et al.", records, figure
     )
 
 
@@ -235,19 +244,16 @@ def _sensitivities(study: StudyResults, rows: list[NoiseRow]) -> Figure:
             places, *zip(*(fit["beta_ci"] for fit in fits), strict=True), color=line.get_color(), lw=1
         )
     panel.set_xticks(range(len(rows)), [study.label(row).replace(" ", "\n") for row in rows])
-    panel.axhline(0, color="#5c6470", lw=0.8)
+    panel.axhline(0, color=GREY, lw=0.8)
     panel.set(ylabel="sensitivity β (nearer 0 is more robust)", xlim=(-0.5, len(rows) - 0.5))
     legend_below(figure)
     return figure
 
 
-_COPYING = "copying the source"
-
-
 def domain_exhibits(study: StudyResults) -> Iterator[Exhibit]:
     if not (found := study.found["domains"]):
         return
-    sets, name = found["sets"], f"{study.system}-domains"
+    sets = found["sets"]
     systems = {study.label(row): row["system"] for row in found["systems"]} | {_COPYING: COPY_SOURCE}
     bleu = {label: [study.bleu[system, each["test"]] for each in sets] for label, system in systems.items()}
     records: list[Record] = [
@@ -262,9 +268,9 @@ def domain_exhibits(study: StudyResults) -> Iterator[Exhibit]:
     caption = (
         f"How far each test set's source lies from the training text of {study.system}, as in Table 2 of "
         "Gupta et al. The table shows the share of running words that the training text lacks, and the "
-        f"perplexity under a 4-gram Kneser-Ney model from {estimator}.{study.generated}"
+        f"perplexity under a 4-gram Kneser-Ney model from {estimator}."
     )
-    yield Exhibit(f"{name}-distance", caption, sets, table)
+    yield study.exhibit("domains-distance", caption, sets, table)
 
     figure, (panel,) = panels(1, height=3.4)
     groups = [f"{each['test']}\n{each['unseen']:.0f}% unseen" for each in sets]
@@ -273,18 +279,10 @@ def domain_exhibits(study: StudyResults) -> Iterator[Exhibit]:
     panel.tick_params(axis="x", labelsize=9)
     legend_below(figure)
     caption = f"BLEU in each test domain ({study.system})"
-    yield Exhibit(name, f"{caption}, as in Figure 5 of Gupta et al.{study.generated}", records, figure=figure)
+    yield study.exhibit("domains", f"{caption}, as in Figure 5 of Gupta et al.", records, figure)
     table = [["system", *(each["test"] for each in sets)]]
     table += [[label, *(f"{score:.1f}" for score in scores)] for label, scores in bleu.items()]
-    yield Exhibit(f"{name}-bleu", f"{caption}.{study.generated}", records, table)
-
-
-_ARCHITECTURES = {
-    "post": ("post-norm", ORANGE, "o-"),
-    "pre": ("pre-norm", BLUE, "s-"),
-    "transparent": ("pre-norm + transparent attention", GREEN, "^--"),
-}
-_SHORT = {"post": "PostN", "pre": "PreN", "transparent": "PreN+T"}
+    yield study.exhibit("domains-bleu", f"{caption}.", records, table)
 
 
 def depth_exhibits(study: StudyResults) -> Iterator[Exhibit]:
@@ -302,13 +300,10 @@ def depth_exhibits(study: StudyResults) -> Iterator[Exhibit]:
     shown = {key: "failed" if bleu is None else f"{bleu:.1f}" for key, bleu in cells.items()}
     table = [["encoder layers", *(f"{label} {_SHORT[architecture]}" for label, architecture in columns)]]
     table += [[str(layers), *(shown.get((*column, layers), "") for column in columns)] for layers in depths]
-    caption, name = f"BLEU by encoder depth ({study.where})", f"{study.system}-depth"
+    caption = f"BLEU by encoder depth ({study.where})"
     legend = "PostN and PreN are post-norm and pre-norm, and T is transparent attention."
-    yield Exhibit(
-        f"{name}-table",
-        f"{caption}, as in Tables 3 and 4 of Gupta et al. {legend}{study.generated}",
-        records,
-        table,
+    yield study.exhibit(
+        "depth-table", f"{caption}, as in Tables 3 and 4 of Gupta et al. {legend}", records, table
     )
 
     labels = list(dict.fromkeys(label for label, _ in columns))
@@ -328,7 +323,7 @@ def depth_exhibits(study: StudyResults) -> Iterator[Exhibit]:
         panel.set(title=label, xlabel="encoder layers", xticks=depths)
     axes[0].set_ylabel("BLEU")
     legend_below(figure)
-    yield Exhibit(name, f"{caption}, as in Figure 6 of Gupta et al.{study.generated}", records, figure=figure)
+    yield study.exhibit("depth", f"{caption}, as in Figure 6 of Gupta et al.", records, figure)
     yield from _mixtures(study, [row for row in rows if row.get("mixtures")])
 
 
@@ -359,4 +354,4 @@ def _mixtures(study: StudyResults, rows: list[DepthRow]) -> Iterator[Exhibit]:
     bar = figure.colorbar(mesh, ax=axes, label="weight / even weight")
     bar.ax.set_yscale("linear")
     caption = f"What each decoder layer attends to under transparent attention ({study.system})."
-    yield Exhibit(f"{study.system}-depth-weights", caption + study.generated, records, figure=figure)
+    yield study.exhibit("depth-weights", caption, records, figure)

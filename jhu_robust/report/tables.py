@@ -1,14 +1,18 @@
 """The table of scores: a row for each system, in-domain and general sets side by side."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
 from jhu_robust.errors import InputError
 from jhu_robust.metrics.groups import FEWEST_TO_TEST, TOO_FEW_TO_TEST
 from jhu_robust.metrics.registry import STANDARD_METRICS, metric_info
+from jhu_robust.report.exhibits import Bold
 from jhu_robust.results.run import ScoreResults
-from jhu_robust.results.scores import SIGNIFICANT, MetricInfo, MetricScore, ScoreRow, TradeOff
+from jhu_robust.results.scores import SIGNIFICANT, MetricInfo, MetricScore, ScoreRow, TradeOff, printed_change
+from jhu_robust.wording import aligned
+
+Row = Mapping[str, Any]
 
 
 class Column(NamedTuple):
@@ -16,41 +20,34 @@ class Column(NamedTuple):
     label: str
 
 
-class ShownMetric(NamedTuple):
-    name: str
-    label: str
-    decimals: int
-    higher_is_better: bool
+class ShownMetric:
+    """Puts a metric's scores into words. A row has one system's fields of `score --json`."""
 
-    @classmethod
-    def of(cls, info: MetricInfo) -> "ShownMetric":
-        """An arrow marks a metric for which lower is better."""
-        return cls(
-            info["name"],
-            info["label"] if info["higher_is_better"] else f"{info['label']} ↓",
-            info["decimals"],
-            info["higher_is_better"],
-        )
+    def __init__(self, info: MetricInfo) -> None:
+        self.name, self.title, self.decimals = info["name"], info["label"], info["decimals"]
+        self.higher_is_better = info["higher_is_better"]
+        self.label = self.title if self.higher_is_better else f"{self.title} ↓"
 
-    @property
-    def title(self) -> str:
-        """The label without its arrow."""
-        return self.label.removesuffix(" ↓")
-
-    def score(self, row: Mapping[str, Any]) -> MetricScore:
+    def score(self, row: Row) -> MetricScore:
         return MetricScore.in_row(row, self.name)
 
-    def star(self, row: Mapping[str, Any]) -> str:
+    def star(self, row: Row) -> str:
         """Marks a significant difference from the baseline. A few segments cannot show one."""
         p = self.score(row).p
         return "*" if p is not None and p < SIGNIFICANT and row["segments"] >= FEWEST_TO_TEST else ""
+
+    def is_best(self, row: Row, systems: int) -> bool:
+        return systems > 1 and row["segments"] >= FEWEST_TO_TEST and self.name in row.get("among_best", ())
+
+    def cell(self, row: Row, systems: int) -> str:
+        text = self.rounded(self.score(row).value) + self.star(row)
+        return Bold(text) if self.is_best(row, systems) else text
 
     def rounded(self, value: float) -> str:
         return f"{value:.{self.decimals}f}"
 
     def change(self, before: float, after: float) -> str:
-        """The difference of the scores as they are printed, so that a reader's subtraction agrees."""
-        return f"{round(after, self.decimals) - round(before, self.decimals):+z.{self.decimals}f}"
+        return f"{printed_change(before, after, self.decimals):+z.{self.decimals}f}"
 
 
 class Spread(NamedTuple):
@@ -68,56 +65,37 @@ class Spread(NamedTuple):
         return f"{self.metric.rounded(self.mean)} ± {self.metric.rounded(self.deviation)}"
 
 
-class ScoreTable(NamedTuple):
-    columns: list[Column]
-    metrics: list[ShownMetric]
-    rows: dict[str, list[ScoreRow]]
-    signatures: list[str]
-    published: dict[tuple[str, str], float]
-    """BLEU by system and test set."""
-    flags: dict[str, str]
-    """For each system that gained in-domain and lost on general text, by how much."""
-    doubts: list[str]
-    """Why the test sets do not show the chosen system to be the best, in sentences."""
-
-
-def score_table(results: ScoreResults) -> ScoreTable:
-    first = results["copy_source"]
-    columns = [Column(s["test"], s["role"] + (", generated" if s["generated"] else "")) for s in first]
-    rows: dict[str, list[ScoreRow]] = {}
-    for score in first + results["scores"]:
-        rows.setdefault(score["system"], []).append(score)
-    for system, scores in rows.items():
-        if [score["test"] for score in scores] != [column.test for column in columns]:
-            raise InputError(f"The results are damaged: '{system}' does not have one score on each test set.")
-    metrics = list(map(ShownMetric.of, [*map(metric_info, STANDARD_METRICS), *results.get("metrics", [])]))
-    return ScoreTable(
-        columns,
-        metrics,
-        rows,
-        [f"{metric.title} {metric.score(first[0]).signature}" for metric in metrics],
-        {(figure["system"], figure["test"]): figure["bleu"] for figure in results.get("published", [])},
-        {flag["system"]: _in_words(flag) for flag in results.get("trade_offs", [])},
-        _doubts(results, rows),
-    )
-
-
-def seed_spreads(results: ScoreResults) -> dict[tuple[str, ...], list[Spread]]:
-    """For each group of systems that differ only in their seeds, the spread of every score."""
-    table = score_table(results)
-
-    def spread(systems: list[str], place: int, metric: ShownMetric) -> Spread:
-        values = [metric.score(table.rows[system][place]).value for system in systems]
-        return Spread(
-            table.columns[place].test, metric, fmean(values), stdev(values), min(values), max(values)
-        )
-
-    return {
-        tuple(systems): [
-            spread(systems, n, metric) for n in range(len(table.columns)) for metric in table.metrics
+class ScoreTable:
+    def __init__(self, results: ScoreResults) -> None:
+        first = results["copy_source"]
+        self.columns = [
+            Column(s["test"], s["role"] + (", generated" if s["generated"] else "")) for s in first
         ]
-        for systems in results.get("seeds", [])
-    }
+        self.rows: dict[str, list[ScoreRow]] = {}
+        for score in first + results["scores"]:
+            self.rows.setdefault(score["system"], []).append(score)
+        for system, scores in self.rows.items():
+            if [score["test"] for score in scores] != [column.test for column in self.columns]:
+                raise InputError(
+                    f"The results are damaged: '{system}' does not have one score on each test set."
+                )
+        self.metrics = list(
+            map(ShownMetric, [*map(metric_info, STANDARD_METRICS), *results.get("metrics", [])])
+        )
+        self.signatures = [f"{metric.title} {metric.score(first[0]).signature}" for metric in self.metrics]
+        self.published = {(s["system"], s["test"]): s["bleu"] for s in results.get("published", [])}
+        self.flags = {flag["system"]: _in_words(flag) for flag in results.get("trade_offs", [])}
+        """For each system that gained in-domain and lost on general text, by how much."""
+        self.doubts = _doubts(results, self.rows)
+        """Why the test sets do not show the chosen system to be the best, in sentences."""
+        self.spreads = {tuple(systems): list(self._spreads(systems)) for systems in results.get("seeds", [])}
+        """For each group of systems that differ only in their seeds, the spread of every score."""
+
+    def _spreads(self, systems: list[str]) -> Iterator[Spread]:
+        for place, (test, _) in enumerate(self.columns):
+            for metric in self.metrics:
+                values = [metric.score(self.rows[system][place]).value for system in systems]
+                yield Spread(test, metric, fmean(values), stdev(values), min(values), max(values))
 
 
 def _doubts(results: ScoreResults, rows: dict[str, list[ScoreRow]]) -> list[str]:
@@ -153,7 +131,7 @@ def _in_words(flag: TradeOff) -> str:
 
 def score_table_text(results: ScoreResults) -> str:
     """Gives the table of scores that `run` prints. It is never wrapped, so a log loses no figure."""
-    table = score_table(results)
+    table = ScoreTable(results)
 
     def cell(row: ScoreRow, metric: ShownMetric) -> str:
         value, (low, high), _, _ = metric.score(row)
@@ -187,23 +165,21 @@ def score_table_text(results: ScoreResults) -> str:
     for system, scores in table.rows.items():
         name = f"{system} ({title})" if system == results["best"] else system
         lines.append([f"{name} !" if system in table.flags else name, *map(cells, scores)])
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     legend = (
         f"± is half the 95% interval; * marks a significant difference from {results['baseline']} (paired "
         f"bootstrap, p < {SIGNIFICANT}).\n{results['best'] if table.doubts else 'The best system'} was "
         "chosen on validation data."
     )
-    rows = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
     notes = [f"! {flag}" for flag in table.flags.values()]
     if any(row["segments"] < FEWEST_TO_TEST for row in every_row):
         notes.append(TOO_FEW_TO_TEST)
     if table.published:
         notes.append(f"Published BLEU is from {results['published'][0]['source']}; it was not measured here.")
-    for systems, spreads in seed_spreads(results).items():
+    for systems, spreads in table.spreads.items():
         of_bleu = ", ".join(
             f"{each.in_words} on {each.test}" for each in spreads if each.metric.name == "bleu"
         )
         notes.append(
             f"{' and '.join(systems)} differ only in their seeds. Their BLEU is {of_bleu} (mean ± SD)."
         )
-    return "\n".join([*rows, "", *notes, legend, *table.doubts, *table.signatures])
+    return "\n".join([aligned(lines), "", *notes, legend, *table.doubts, *table.signatures])

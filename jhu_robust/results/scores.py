@@ -14,6 +14,11 @@ Role = Literal["in-domain", "general"]
 Interval = Annotated[list[float], Field(min_length=2, max_length=2)]
 
 
+def printed_change(before: float, after: float, decimals: int = 1) -> float:
+    """Gives the difference of two scores as they are printed, so that a reader's subtraction agrees."""
+    return round(round(after, decimals) - round(before, decimals), decimals)
+
+
 class MetricScore(NamedTuple):
     """One system's score by one metric, with its 95% interval and its p-value against the baseline."""
 

@@ -9,7 +9,6 @@ from rich.console import Console
 from rich.live import Live
 
 from jhu_robust.cli import progress
-from jhu_robust.cli.tables import exhibit_text
 from jhu_robust.report.exhibits import Exhibit
 from jhu_robust.workflow import Progress, Role, RunStatus, StepStatus
 
@@ -133,5 +132,5 @@ def test_a_terminal_has_a_bar_for_a_training_and_none_for_a_quick_step(monkeypat
 
 def test_a_long_caption_is_wrapped_between_words():
     caption = "The paired test compares out/system-one.en with the baseline. " * 5
-    lines = exhibit_text(Exhibit("scores", caption, [])).splitlines()
+    lines = Exhibit("scores", caption, []).text.splitlines()
     assert max(map(len, lines)) <= 110 and " ".join(lines) == caption.strip()

@@ -2,7 +2,7 @@ import lxml.html
 import pytest
 
 from jhu_robust.report import read_results, score_table_text
-from jhu_robust.report.html import render_report
+from jhu_robust.report.html import RunReport
 
 pytestmark = pytest.mark.xdist_group("demo")
 
@@ -23,12 +23,12 @@ def test_a_browser_shows_the_scores_curves_counts_and_samples(demo, page):
 def test_the_report_fetches_nothing_and_corpus_text_stays_text(demo):
     results = read_results(demo.run_folder)
     results["samples"][0]["source"] = "<script src='x.js'></script> & co"
-    html = render_report(results)
+    html = RunReport(results).html()
     page = lxml.html.fromstring(html)
     assert results["samples"][0]["source"] in page.text_content()
     assert not page.xpath("//script | //*[@src]")
     assert all(link.startswith(("#", "data:")) for _, _, link, _ in page.iterlinks())
-    assert render_report(results) == html
+    assert RunReport(results).html() == html
 
 
 def test_tensorboard_reads_every_checkpoint_of_every_training(demo):
@@ -50,5 +50,5 @@ def test_the_spread_over_seeds_is_shown(demo):
         s["bleu"] for s in results["scores"] if s["test"] == "noisy-test" and s["system"] != "ensemble"
     )
     spread = f"{(one + other) / 2:.1f} ± {abs(one - other) / 2**0.5:.1f}"
-    assert spread in lxml.html.fromstring(render_report(results)).get_element_by_id("seeds").text_content()
+    assert spread in lxml.html.fromstring(RunReport(results).html()).get_element_by_id("seeds").text_content()
     assert f"{spread} on noisy-test" in score_table_text(results)

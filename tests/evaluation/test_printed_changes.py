@@ -1,7 +1,7 @@
 import pytest
 
-from jhu_robust.evaluation.results import printed_change
 from jhu_robust.report.card import card_tables
+from jhu_robust.results.scores import printed_change
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jhu_robust.report.drawing import font_warnings, grouped_bars, legend_below, panels
-from jhu_robust.report.exhibits import Exhibit, text_exhibit
+from jhu_robust.report.drawing import grouped_bars, legend_below, panels
+from jhu_robust.report.exhibits import Bold, Exhibit, font_warnings, text_exhibit
 from tests.latex import require_compiling
 
 TEXT = st.lists(st.sampled_from([*'\\{}%&$#^_~[]*=+-@,"\r\n\t é猫', r"\input{x}", r"\\"])).map("".join)
@@ -59,10 +59,9 @@ def test_a_table_compiles_whatever_its_characters(tmp_path):
     rows = [[chr(code), f"a{chr(code)}"] for code in codes]
     for start in range(0, len(rows), 100):
         table = [["猫", "b_c"], *rows[start : start + 100]]
+        table[1][1] = Bold(table[1][1])
         caption = "".join(row[0] for row in table)
-        Exhibit(f"猫_{start}", caption, [], table, bold={(1, 1)}, spans=[("#猫", 2)], text_columns=1).write(
-            tmp_path
-        )
+        Exhibit(f"猫_{start}", caption, [], table, spans=[("#猫", 2)], text_columns=1).write(tmp_path)
     require_compiling(sorted(tmp_path.glob("*.tex")), tmp_path)
 
 
