@@ -14,7 +14,7 @@ from jhu_robust.corpus.stored import SIDES, stored_pairs
 from jhu_robust.engines import get_engine
 from jhu_robust.engines.jobs import Job
 from jhu_robust.files import remove
-from jhu_robust.metrics import ScoringSettings, corpus_bleu, corpus_chrf
+from jhu_robust.metrics import ScoringSettings, score_systems
 from jhu_robust.recipe import Recipe, load_recipe
 from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.system import System, wrap_model
@@ -93,8 +93,8 @@ def print_quality(comparison: Comparison, trainers: list[str], seeds: list[int],
     sources, references = comparison.test_set(test)
 
     def scores(lines: list[str]) -> str:
-        bleu = corpus_bleu(lines, references, ScoringSettings())
-        return f"{bleu:.1f} BLEU, {corpus_chrf(lines, references):.1f} chrF"
+        (score,) = score_systems({"": lines}, references, ScoringSettings()).values()
+        return f"{score.bleu:.1f} BLEU, {score.chrf:.1f} chrF"
 
     print(f"| copying {test} | {scores(sources)} |", flush=True)
     for trainer in trainers:

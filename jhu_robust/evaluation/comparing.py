@@ -24,6 +24,17 @@ from jhu_robust.notices import LOGGER
 from jhu_robust.results.comparison import Comparison, WordCount
 from jhu_robust.text.kytea import KyTea
 
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+_SPACED_WORD = rf"(?:(?![{_UNSPACED}])\w)+(?:['’](?![{_UNSPACED}])\w+)*"
+# Differences are marked character by character in text without spaces. All of a text is in some token.
+_TOKEN = regex.compile(rf"{_SPACED_WORD}|\s+|\X")
+# There, a run of one script is the nearest thing to a word.
+_WORD = regex.compile(
+    rf"{_SPACED_WORD}|\p{{Han}}+|[\p{{Katakana}}ー]+|[{_UNSPACED}--\p{{Han}}\p{{Katakana}}]+", regex.V1
+)
+_SEGMENTED_WORD = regex.compile(r"\w+")
+_WORDS_LISTED = 25
+
 
 def compare_files(
     hypotheses: Sequence[Path | str],
@@ -131,18 +142,6 @@ def compare_outputs(
             for row, place in enumerate(places)
         ],
     }
-
-
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
-_SPACED_WORD = rf"(?:(?![{_UNSPACED}])\w)+(?:['’](?![{_UNSPACED}])\w+)*"
-# Differences are marked character by character in text without spaces. All of a text is in some token.
-_TOKEN = regex.compile(rf"{_SPACED_WORD}|\s+|\X")
-# There, a run of one script is the nearest thing to a word.
-_WORD = regex.compile(
-    rf"{_SPACED_WORD}|\p{{Han}}+|[\p{{Katakana}}ー]+|[{_UNSPACED}--\p{{Han}}\p{{Katakana}}]+", regex.V1
-)
-_SEGMENTED_WORD = regex.compile(r"\w+")
-_WORDS_LISTED = 25
 
 
 def marked(first: str, second: str, references: Sequence[str]) -> list[list[tuple[str, str]]]:

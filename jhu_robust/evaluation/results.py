@@ -9,7 +9,7 @@ from jhu_robust.evaluation.selection import validation_in
 from jhu_robust.evaluation.test_sets import COPY_SOURCE
 from jhu_robust.files import stored_lines, write_json
 from jhu_robust.records import require_shape
-from jhu_robust.results.filtering import FilteredCorpus, ScoreDistribution, Selected
+from jhu_robust.results.filtering import FilteredCorpus
 from jhu_robust.results.run import RESULTS_FILE, RESULTS_FORMAT, CorpusRow, Results, Sample
 from jhu_robust.results.scores import (
     MetricInfo,
@@ -121,7 +121,7 @@ class CollectResults(Step):
 
     def _filter(self, corpus: str) -> FilteredCorpus:
         selection, scores = (self.filters[corpus][part].summary for part in ("selection", "scores"))
-        return {"corpus": corpus, **cast(Selected, selection), **cast(ScoreDistribution, scores)}
+        return cast(FilteredCorpus, {"corpus": corpus, **selection, **scores})
 
     def _published(self) -> list[PublishedScore]:
         """They are kept apart from `scores`, which holds only what was measured."""

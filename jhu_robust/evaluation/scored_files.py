@@ -20,7 +20,8 @@ from jhu_robust.corpus.segment import Segment
 from jhu_robust.corpus.translations import References, merged_references, read_hypotheses, read_references
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
-from jhu_robust.metrics import Group, MetricSetup, ScoringSettings, domain_groups, length_groups, noise_groups
+from jhu_robust.metrics import MetricSetup, ScoringSettings
+from jhu_robust.metrics.groups import Group, domain_groups, length_groups, noise_groups
 from jhu_robust.notices import LOGGER
 from jhu_robust.text.kytea import KyTea
 from jhu_robust.wording import count_of

@@ -121,7 +121,7 @@ def validation_in(step: Input) -> Validation:
 
 @dataclass(frozen=True, eq=False)
 class ScoreCandidates(Step):
-    """One step scores all the systems, so that a metric's model is loaded once."""
+    """Scores the systems by a metric other than BLEU. One step does all, so a model is loaded once."""
 
     kind = "score-candidates"
 

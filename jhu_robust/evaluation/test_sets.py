@@ -1,4 +1,4 @@
-"""Steps that translate and score held-out text."""
+"""The steps on validation and test sets: they keep them apart, and translate, score and time them."""
 
 import time
 from collections.abc import Iterable, Mapping
@@ -27,6 +27,11 @@ COPY_SOURCE = "copy-source"
 
 TESTS = "tests"
 """The folder of a run that has the sources and references of its test sets."""
+
+VALIDATION = "validation"
+"""The folder of a run that has the sources and references of its validation sets."""
+
+_MOST_LINES = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,9 +133,6 @@ def segmenter(folder: Input | None) -> KyTea | None:
     return KyTea(model_in(folder.path)) if folder else None
 
 
-_MOST_LINES = 300
-
-
 @dataclass(frozen=True, eq=False)
 class TimeTranslation(Step):
     """Its summary is a time, which differs from run to run. So only the results may depend on it."""
@@ -153,10 +155,6 @@ class TimeTranslation(Step):
         files = (file for file in self.system.path.rglob("*") if file.parent.name != EXPORTED)
         size = sum(file.stat().st_size for file in files if file.is_file())
         return {"lines": len(lines), "lines_a_second": len(lines) / seconds, "megabytes": size / 10**6}
-
-
-VALIDATION = "validation"
-"""The folder of a run that has the sources and references of its validation sets."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,32 +1,19 @@
 """Metrics, with confidence intervals and paired significance tests."""
 
-from jhu_robust.metrics.groups import Group, domain_groups, length_groups, noise_groups
 from jhu_robust.metrics.metric import Metric, MetricSetup
 from jhu_robust.metrics.neural import release_metric_models
-from jhu_robust.metrics.scoring import (
-    Evaluation,
-    Score,
-    corpus_bleu,
-    corpus_chrf,
-    score_systems,
-    sentence_chrf,
-)
+from jhu_robust.metrics.scoring import Evaluation, Score, corpus_bleu, score_systems, sentence_chrf
 from jhu_robust.metrics.settings import ScoringSettings
 from jhu_robust.results.scores import MetricScore
 
 __all__ = [
     "Evaluation",
-    "Group",
     "Metric",
     "MetricScore",
     "MetricSetup",
     "Score",
     "ScoringSettings",
     "corpus_bleu",
-    "corpus_chrf",
-    "domain_groups",
-    "length_groups",
-    "noise_groups",
     "release_metric_models",
     "score_systems",
     "sentence_chrf",

@@ -1,25 +1,87 @@
-"""What the metrics that ask a model have in common: one loaded model, and no segment scored twice."""
+"""The metrics that ask a model: BERTScore and COMET. A model is loaded once, and scores no segment twice."""
 
+import hashlib
+import json
 import math
+import sqlite3
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
+from statistics import fmean
 from typing import ClassVar
 
+from filelock import FileLock
+
 from jhu_robust.engines import Engine, Session
+from jhu_robust.engines.comet import CometEngine, comet_model, encoder_files
 from jhu_robust.engines.jobs import Judged, JudgeJob, Judgement, Judgements
+from jhu_robust.engines.pretrained import PretrainedEngine, hub
 from jhu_robust.engines.pretrained.hub import NamedModel
-from jhu_robust.errors import EngineError
+from jhu_robust.errors import EngineError, InputError
+from jhu_robust.files import data_home
 from jhu_robust.metrics.metric import Metric, MetricSetup
-from jhu_robust.metrics.segment_cache import SegmentCache
 from jhu_robust.metrics.settings import ScoringSettings
 from jhu_robust.notices import LOGGER
 from jhu_robust.workflow.budget import available_cores
+from jhu_robust.workflow.fingerprint import digest
 
 # Their token vectors are in memory together, and a stopped command loses no more than these.
 _SEGMENTS_AT_ONCE = 500
 
 _SESSIONS: dict[tuple[str, int], Session] = {}
+
+# The layers that Zhang et al. chose on WMT16.
+_TUNED_LAYERS = {
+    "bert-base-chinese": 8,
+    "bert-base-multilingual-cased": 9,
+    "bert-base-uncased": 9,
+    "distilbert-base-multilingual-cased": 5,
+    "roberta-base": 10,
+    "roberta-large": 17,
+    "xlm-roberta-base": 9,
+    "xlm-roberta-large": 17,
+}
+
+
+class SegmentCache:
+    """Keeps what a model has said of each segment in the user's data folder.
+
+    `scorer` is all that shapes a score beside the texts. The file holds only their checksums.
+    """
+
+    def __init__(self, scorer: object) -> None:
+        self._file = data_home() / "segment-scores" / f"{digest(scorer)[:24]}.sqlite"
+
+    def known(self, segments: Iterable[Judged]) -> dict[Judged, Judgement]:
+        with self._opened() as database:
+            query = "SELECT score, was_cut FROM scores WHERE segment = ?"
+            rows = ((each, database.execute(query, [_key(each)]).fetchone()) for each in segments)
+            return {each: Judgement(row[0], bool(row[1])) for each, row in rows if row}
+
+    def add(self, judgements: Mapping[Judged, Judgement]) -> None:
+        with self._opened() as database:
+            rows = ((_key(segment), *judgement) for segment, judgement in judgements.items())
+            database.executemany("INSERT OR REPLACE INTO scores VALUES (?, ?, ?)", rows)
+
+    @contextmanager
+    def _opened(self) -> Iterator[sqlite3.Connection]:
+        self._file.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            # SQLite's own locks are unreliable on the shared disks of a cluster.
+            with FileLock(f"{self._file}.lock"), closing(sqlite3.connect(self._file)) as database, database:
+                database.execute(
+                    "CREATE TABLE IF NOT EXISTS scores (segment BLOB PRIMARY KEY, score, was_cut)"
+                )
+                yield database
+        except sqlite3.Error as error:
+            raise InputError(
+                f"The stored scores in {self._file} cannot be used: {error}. It is safe to delete that file."
+            ) from error
+
+
+def _key(segment: Judged) -> bytes:
+    return hashlib.blake2b(json.dumps(segment).encode(), digest_size=16).digest()
 
 
 def release_metric_models() -> None:
@@ -35,10 +97,8 @@ class NeuralMetric(Metric):
     uses_a_model = True
     engine: ClassVar[Engine]
     action: ClassVar[str]
-
-    @abstractmethod
-    def over_references(self, scores: Iterable[float]) -> float:
-        """A segment's one score, from its scores against several references."""
+    over_references: ClassVar[Callable[[Iterable[float]], float]]
+    """Gives a segment's one score, from its scores against several references."""
 
     @classmethod
     @abstractmethod
@@ -98,7 +158,7 @@ class NeuralMetric(Metric):
                 "which are longer than its model can read."
             )
         return [
-            [[self.over_references(answers[each].score for each in own)] for own in system]
+            [[type(self).over_references(answers[each].score for each in own)] for own in system]
             for system in asked
         ]
 
@@ -136,3 +196,50 @@ class NeuralMetric(Metric):
             cache.add(new)
             answers |= new
         return answers
+
+
+class BertScore(NeuralMetric):
+    """How well the tokens of a translation and a reference match, as an encoder sees them."""
+
+    label = "BERTScore"
+    engine = PretrainedEngine()
+    action = "bertscore"
+    over_references = max
+
+    @classmethod
+    def model(cls, settings: ScoringSettings) -> NamedModel:
+        return NamedModel(settings.bertscore_model, "a model of Transformers", hub.CONFIG, hub.SAFE_FILES)
+
+    @classmethod
+    def layer(cls, settings: ScoringSettings) -> int:
+        name = cls.model(settings).name
+        if not (layer := settings.bertscore_layer or _TUNED_LAYERS.get(name.rpartition("/")[2])):
+            raise InputError(f"BERTScore has no default layer for {name}. Choose one with bertscore_layer.")
+        return layer
+
+
+class Comet(NeuralMetric):
+    """A model that has learned to predict human ratings."""
+
+    label = "COMET"
+    needs_sources = True
+    engine = CometEngine()
+    action = "judge"
+    over_references = fmean
+
+    @classmethod
+    def model(cls, settings: ScoringSettings) -> NamedModel:
+        return comet_model(settings.comet_model)
+
+    @classmethod
+    def encoder(cls, settings: ScoringSettings) -> Path:
+        return encoder_files(cls.model(settings).fetched())
+
+
+class ReferenceFreeComet(Comet):
+    label = "COMET-QE"
+    needs_references = False
+
+    @classmethod
+    def model(cls, settings: ScoringSettings) -> NamedModel:
+        return comet_model(settings.comet_qe_model)

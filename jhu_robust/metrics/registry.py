@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 
 from jhu_robust.errors import InputError
-from jhu_robust.metrics.bertscore import BertScore
-from jhu_robust.metrics.comet import Comet, ReferenceFreeComet
 from jhu_robust.metrics.metric import Metric
+from jhu_robust.metrics.neural import BertScore, Comet, ReferenceFreeComet
 from jhu_robust.metrics.sacrebleu_metrics import Bleu, Chrf, ChrfPlusPlus, Ter
 from jhu_robust.metrics.settings import ScoringSettings
 from jhu_robust.registry import Registry

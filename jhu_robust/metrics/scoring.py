@@ -253,12 +253,6 @@ def corpus_bleu(
     return Evaluation({_ONLY_SYSTEM: hypotheses}, setup, ["bleu"]).values("bleu")[_ONLY_SYSTEM]
 
 
-def corpus_chrf(hypotheses: Sequence[str], references: Sequence[str]) -> float:
-    """Gives sacreBLEU's chrF for a list of translations, without an interval."""
-    setup = MetricSetup(references, ScoringSettings())
-    return Evaluation({_ONLY_SYSTEM: hypotheses}, setup, ["chrf"]).values("chrf")[_ONLY_SYSTEM]
-
-
 def sentence_chrf(hypotheses: Sequence[str], references: Sequence[str]) -> list[float]:
     """Gives the chrF of each translation against its own reference, and 0 where that is missing."""
     evaluation = Evaluation({_ONLY_SYSTEM: hypotheses}, MetricSetup(references, ScoringSettings()), ["chrf"])

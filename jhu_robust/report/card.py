@@ -1,22 +1,10 @@
 """The tables and the page of a robustness card."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from jhu_robust.report.exhibits import Exhibit, render_page, text_exhibit
 from jhu_robust.report.tables import ShownMetric
-from jhu_robust.results.card import CardComparison, CardMetric, Condition, ConditionScore
-
-Table = list[list[str]]
-"""As printed, the header first."""
-
-CAPTIONS = {
-    "scores": "BLEU / chrF under each condition. "
-    "In brackets is the change in BLEU from the clean or normalised text. * marks scores that ignore case.",
-    "faults": "The number of outputs that are empty / looping / untranslated. "
-    "In brackets is the number that kept the case of their source.",
-    "spans": "Links, names and emoji (spans) were inserted into test sentences. "
-    "The table shows how many reach the output, and BLEU on the rest of those sentences.",
-}
+from jhu_robust.results.card import CardComparison, CardMetric, Condition
 
 
 def render_card(card: CardComparison) -> str:
@@ -25,8 +13,36 @@ def render_card(card: CardComparison) -> str:
 
 
 def card_exhibits(card: CardComparison) -> Iterator[Exhibit]:
-    for name, table in card_tables(card).items():
-        yield Exhibit(f"card-{name}", CAPTIONS[name], card_records(card, name), table)
+    names, spans = [each["system"] for each in card["systems"]], [each["spans"] for each in card["systems"]]
+    records = [{"system": each["system"], **row} for each in card["systems"] for row in each["conditions"]]
+    scores, faults = [["condition", *names]], [["condition", "segments", *names]]
+    for rows in zip(*(each["conditions"] for each in card["systems"]), strict=True):
+        scores.append([rows[0]["condition"] + " *" * rows[0]["ignores_case"], *map(_score, rows)])
+        faults.append([rows[0]["condition"], f"{rows[0]['segments']:,}", *map(_faults, rows)])
+    caption = (
+        "BLEU / chrF under each condition. In brackets is the change in BLEU from the clean or normalised "
+        "text. * marks scores that ignore case."
+    )
+    yield Exhibit("card-scores", caption, records, scores)
+    caption = (
+        "The number of outputs that are empty / looping / untranslated. In brackets is the number that kept "
+        "the case of their source."
+    )
+    yield Exhibit("card-faults", caption, records, faults)
+
+    table = [
+        [f"of {spans[0]['planted']} spans", *names],
+        ["reach the output", *(str(each["kept"]) for each in spans)],
+        ["in order", *(str(each["in_order"]) for each in spans)],
+        ["BLEU of the rest", *(f"{each['rest_bleu']:.1f}" for each in spans)],
+        ["BLEU without spans", *(f"{each['usual_bleu']:.1f}" for each in spans)],
+    ]
+    records = [{"system": each["system"], **each["spans"]} for each in card["systems"]]
+    caption = (
+        "Links, names and emoji (spans) were inserted into test sentences. The table shows how many reach "
+        "the output, and BLEU on the rest of those sentences."
+    )
+    yield Exhibit("card-spans", caption, records, table)
     yield from map(_metric_exhibit, card.get("metrics", []))
 
 
@@ -46,72 +62,24 @@ def worst_segments_exhibit(card: CardComparison) -> Exhibit:
 
 def _metric_exhibit(found: CardMetric) -> Exhibit:
     metric, first = ShownMetric(found["metric"]), found["scores"][0]["system"]
-    by_condition: dict[str, list[ConditionScore]] = {}
+    header, rows, records = ["condition"], dict[str, list[str]](), []
+    for system in dict.fromkeys(score["system"] for score in found["scores"]):
+        header += [system, "p (noise)", *([] if system == first else ["p (systems)"])]
     for score in found["scores"]:
-        by_condition.setdefault(score["condition"], []).append(score)
-
-    def cells(score: ConditionScore) -> list[str]:
-        low, high = map(metric.rounded, score["interval"])
-        tests = (score["p_against_usual"], score["p_against_first"])
-        return [
-            f"{metric.rounded(score['value'])} ({low}–{high})",
-            *(f"{p:.3f}" for p in tests if p is not None),
-        ]
-
-    header = ["condition"]
-    for score in next(iter(by_condition.values())):
-        header += [score["system"], "p (noise)", *([] if score["system"] == first else ["p (systems)"])]
-    table = [
-        [name, *(cell for score in scores for cell in cells(score))] for name, scores in by_condition.items()
-    ]
+        low, high = score["interval"]
+        cell = f"{metric.rounded(score['value'])} ({metric.rounded(low)}–{metric.rounded(high)})"
+        tests = (f"{p:.3f}" for p in (score["p_against_usual"], score["p_against_first"]) if p is not None)
+        rows.setdefault(score["condition"], [score["condition"]]).extend([cell, *tests])
+        figures = {key: value for key, value in score.items() if key != "interval"}
+        records.append({**figures, "low": low, "high": high})
     caption = (
         f"{metric.label} with its 95% interval. p (noise) is the p-value of a paired test against the same "
         "text without the noise."
     )
     if "p (systems)" in header:
         caption += f" p (systems) is that of a test against {first}."
-    records = [
-        {
-            **{key: value for key, value in score.items() if key != "interval"},
-            "low": score["interval"][0],
-            "high": score["interval"][1],
-        }
-        for score in found["scores"]
-    ]
-    return Exhibit(
-        f"card-metric-{metric.name}", f"{caption} Signature: {found['signature']}", records, [header, *table]
-    )
-
-
-def card_tables(card: CardComparison) -> dict[str, Table]:
-    names = [each["system"] for each in card["systems"]]
-    by_condition = list(zip(*(each["conditions"] for each in card["systems"]), strict=True))
-    spans = [each["spans"] for each in card["systems"]]
-    return {
-        "scores": [["condition", *names]]
-        + [
-            [rows[0]["condition"] + " *" * rows[0]["ignores_case"], *map(_score, rows)]
-            for rows in by_condition
-        ],
-        "faults": [["condition", "segments", *names]]
-        + [[rows[0]["condition"], f"{rows[0]['segments']:,}", *map(_faults, rows)] for rows in by_condition],
-        "spans": [
-            [f"of {spans[0]['planted']} spans", *names],
-            ["reach the output", *(str(each["kept"]) for each in spans)],
-            ["in order", *(str(each["in_order"]) for each in spans)],
-            ["BLEU of the rest", *(f"{each['rest_bleu']:.1f}" for each in spans)],
-            ["BLEU without spans", *(f"{each['usual_bleu']:.1f}" for each in spans)],
-        ],
-    }
-
-
-def card_records(card: CardComparison, table: str) -> list[Mapping[str, object]]:
-    """The unrounded numbers behind one of the tables."""
-    return [
-        {"system": each["system"], **row}
-        for each in card["systems"]
-        for row in ([each["spans"]] if table == "spans" else each["conditions"])
-    ]
+    caption += f" Signature: {found['signature']}"
+    return Exhibit(f"card-metric-{metric.name}", caption, records, [header, *rows.values()])
 
 
 def _score(row: Condition) -> str:

@@ -97,13 +97,6 @@ class Results(ScoreResults):
     card: NotRequired[CardComparison]
 
 
-class _MetricFields(TypedDict):
-    value: float
-    interval: Interval
-    p: float | None
-    signature: str
-
-
 def read_results(path: Path | str) -> Results:
     """Reads results.json, given the file or the run folder that holds it."""
     file = Path(path, RESULTS_FILE) if Path(path).is_dir() else Path(path)
@@ -116,12 +109,9 @@ def read_results(path: Path | str) -> Results:
         if system not in (row["system"] for row in results["scores"]):
             raise InputError(f"{file} is damaged: `seeds` names '{system}', which has no scores.")
     for name in (metric["name"] for metric in results.get("metrics", [])):
-        keys = MetricScore.keys(name)
+        # A further metric's keys are made of its name, so `ScoreRow` cannot list them.
+        fields = dict(zip(MetricScore.keys(name), (float, Interval, float | None, str), strict=True))
+        shape = TypedDict("shape", fields)  # type: ignore[misc]
         for row in results["scores"] + results["copy_source"]:
-            fields = {
-                field: row.get(key)
-                for field, key in zip(MetricScore._fields, keys, strict=True)
-                if key in row
-            }
-            require_shape({name: fields}, dict[str, _MetricFields], file)
+            require_shape(row, shape, file)
     return results

@@ -13,9 +13,10 @@ class CheckpointRow(TypedDict):
     learning_rate: float
 
 
-class Training(TypedDict):
-    """An engine's `TrainResult`, as JSON."""
+class TrainingRow(TypedDict):
+    """An engine's `TrainResult` as JSON, with the name of the system."""
 
+    system: str
     checkpoints: list[CheckpointRow]
     best: list[int]
     initial_perplexity: float
@@ -26,10 +27,6 @@ class Training(TypedDict):
     pairs_left_out: int
     validation_pairs: int
     validation_pairs_left_out: int
-
-
-class TrainingRow(Training):
-    system: str
 
 
 class TrialRow(TypedDict):

@@ -12,7 +12,7 @@ from jhu_robust.corpus.labels import read_domains
 from jhu_robust.errors import InputError
 from jhu_robust.evaluation.scored_files import read_scored_files
 from jhu_robust.files import write_lines
-from jhu_robust.metrics.scoring import corpus_bleu, corpus_chrf, sentence_chrf
+from jhu_robust.metrics import corpus_bleu, sentence_chrf
 
 FRENCH = ["Hier, j'ai bu un café très fort.", "Le matin, l'école ouvre à huit heures.", "Enfin, il est là."]
 ENGLISH = ["Yesterday, I had a strong coffee.", "In the morning, it's open at eight.", "At last, he's here."]
@@ -50,7 +50,8 @@ def test_without_a_language_the_tokeniser_follows_the_script(text, tokenizer):
 def test_decomposed_accents_score_as_composed_ones(forms):
     output, references = ([unicodedata.normalize(form, line) for line in FRENCH] for form in forms)
     score = score_systems({"a": output}, references, ScoringSettings(), metrics=["ter"])["a"]
-    scores = [score.bleu, score.chrf, corpus_chrf(output, references), *sentence_chrf(output, references)]
+    alone = corpus_bleu(output, references, ScoringSettings())
+    scores = [score.bleu, score.chrf, alone, *sentence_chrf(output, references)]
     assert scores == pytest.approx([100] * 6) and score.metrics["ter"].value == 0
 
 

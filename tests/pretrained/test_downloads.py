@@ -14,7 +14,7 @@ from jhu_robust.errors import DownloadError
 from jhu_robust.filtering import EncoderSettings
 from jhu_robust.filtering.embedding import encoder_model
 from jhu_robust.metrics import ScoringSettings
-from jhu_robust.metrics.bertscore import BertScore
+from jhu_robust.metrics.neural import BertScore
 
 COMMIT = "c" * 40
 FILES = {
