@@ -1,10 +1,11 @@
-"""Prints the tables of docs/results.md: a pretrained model as it is and hardened, and the ablation.
+"""Prints the tables of docs/results.md: a pretrained model bare, by default and hardened, and the ablation.
 
 python -m benchmarks.hardening --data DATA [--model NAME --pair P] [--every N] [--ablation]
 """
 
 import argparse
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,9 @@ from jhu_robust.evaluation.planted_spans import plant_spans
 from jhu_robust.languages import Pair
 from jhu_robust.metrics import ScoringSettings, corpus_bleu
 from jhu_robust.system import System, Translation
-from jhu_robust.system.hardened import hardened
-from jhu_robust.system.line_translation import LineTranslation
-from jhu_robust.text.hardening.settings import PARTS, HardenSettings
+from jhu_robust.system.staged import Staged
 from jhu_robust.text.noise import NoiseSettings, add_noise
+from jhu_robust.text.settings import PARTS, Hardening, HardenSettings
 
 Pairs = list[tuple[str, str]]
 Translate = Callable[[Sequence[str]], list[str]]
@@ -59,23 +59,24 @@ def bleu(translate: Translate, pairs: Pairs, alike: Callable[[str], str] = str) 
     return corpus_bleu(list(map(alike, translate(sources))), list(map(alike, references)), ScoringSettings())
 
 
-def remembering(system: System) -> Callable[[HardenSettings | None], Translate]:
+def remembering(system: System) -> Callable[[Hardening], Translate]:
     """Greedy translation under any hardening. A sentence that two of them share is decoded only once."""
     model, known = system.translator, dict[object, list[Translation]]()
     decode = model.candidates
 
     def candidates(pieces: Iterable[str], size: int, *options: Any) -> list[list[Translation]]:
-        keys = [(piece, size, model.marks_gaps) for piece in pieces]
+        keys = [(piece, size) for piece in pieces]
         new = [key for key in dict.fromkeys(keys) if key not in known]
         known.update(zip(new, decode([key[0] for key in new], size, *options), strict=True))
         return [known[key] for key in keys]
 
     model.candidates = candidates  # type: ignore[assignment, method-assign]
 
-    def under(settings: HardenSettings | None) -> Translate:
-        return lambda lines: [
-            best.text for (best,) in LineTranslation(hardened(model, settings)).candidates(lines, 1, 1, None)
-        ]
+    def under(settings: Hardening) -> Translate:
+        description = system.description.model_copy(update={"harden": settings})
+        model.setup = replace(model.setup, description=description)
+        staged = Staged(model)
+        return lambda lines: [best.text for (best,) in staged.candidates(lines, 1, 1, None)]
 
     return under
 
@@ -89,15 +90,19 @@ def print_row(*cells: object) -> None:
     )
 
 
-def print_table(plain: Translate, safe: Translate, data: Path, pair: Pair, every: int) -> None:
+def print_table(under: Callable[[Hardening], Translate], data: Path, pair: Pair, every: int) -> None:
+    levels = under(False), under(None), under(HardenSettings())
+
     def compare(label: str, pairs: Pairs, usual: Pairs | None, alike: Callable[[str], str] = str) -> None:
-        before, after = bleu(plain, pairs, alike), bleu(safe, pairs, alike)
-        goal = bleu(plain, usual, alike) if usual else None
+        bare, plain, safe = (bleu(translate, pairs, alike) for translate in levels)
+        goal = bleu(levels[1], usual, alike) if usual else None
         print_row(
-            label, before, after, goal or "", f"{(after - before) / (goal - before):.0%}" if goal else ""
+            label, bare, plain, safe, goal or "", f"{(safe - plain) / (goal - plain):.0%}" if goal else ""
         )
 
-    print("| input | as it is | hardened | as it is, on clean input | loss regained |\n|---|---|---|---|---|")
+    print(
+        "| input | bare | default | hardened | default, clean input | regained |\n|---|---|---|---|---|---|"
+    )
     for name, pairs in held_out(data, pair, False):
         clean, upper, noisy = conditions(pairs[::every]).values()
         compare(name, clean, None)
@@ -114,19 +119,17 @@ def print_table(plain: Translate, safe: Translate, data: Path, pair: Pair, every
             for each, text in zip(planted, translate([p.text for p in planted]), strict=True)
             for span in each.spans
         )
-        for translate in (plain, safe)
+        for translate in levels
     )
     print_row("the card's 500 spans that reach the output", *kept, "", "")
 
 
-def print_ablation(
-    under: Callable[[HardenSettings | None], Translate], data: Path, pair: Pair, every: int
-) -> None:
+def print_ablation(under: Callable[[Hardening], Translate], data: Path, pair: Pair, every: int) -> None:
     clean, upper, noisy = conditions(
         [p for _, pairs in held_out(data, pair, True) for p in pairs[::every]]
     ).values()
     raw = rocs(data, pair, "raw", True)
-    variants = {"not hardened": None, "hardened": HardenSettings()}
+    variants: dict[str, Hardening] = {"bare": False, "default": None, "hardened": HardenSettings()}
     variants |= {f"without `{part}`": HardenSettings(**{part: False}) for part in PARTS}
     print("| | clean | upper case, ignoring case | `all` noise at 5% | RoCS-MT, raw |\n|---|---|---|---|---|")
     for label, settings in variants.items():
@@ -149,7 +152,7 @@ def main() -> None:
         if given.ablation:
             print_ablation(under, given.data, given.pair, given.every)
         else:
-            print_table(under(None), under(HardenSettings()), given.data, given.pair, given.every)
+            print_table(under, given.data, given.pair, given.every)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from jhu_robust.files import link_or_copy, stored_lines, write_lines
 from jhu_robust.metrics import ScoringSettings, corpus_bleu
 from jhu_robust.system import System
 from jhu_robust.system.description import EXPORTED, TEXT, Description, model_folder
-from jhu_robust.text.splitting import join_pieces
+from jhu_robust.text.stages.sentences import join_pieces
 
 _PRECISIONS = {"float32": [], "int8": ["--int8"]}
 

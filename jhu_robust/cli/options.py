@@ -41,7 +41,8 @@ HardenOption = Annotated[
     bool | None,
     typer.Option(
         "--harden/--no-harden",
-        help="Repair noisy text before the model sees it. Default: the system's own setting.",
+        help="--harden also repairs noisy words, and --no-harden gives the bare model. Unless the system was "
+        "stored with one of them, links, emoji, markup and unknown characters are carried through.",
     ),
 ]
 WithoutOption = Annotated[

@@ -4,6 +4,7 @@ import json
 import os
 import stat
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -77,6 +78,13 @@ def translate(
             metavar="N", min=1, max=LARGEST_BEAM, help="Write a JSON list of N translations for each line."
         ),
     ] = None,
+    explain: Annotated[
+        bool,
+        typer.Option(
+            "--explain",
+            help="Write a JSON record for each line: what each stage changed, and what the model was given.",
+        ),
+    ] = False,
     threads: ThreadsOption = None,
     pair: SystemPairOption = None,
     allow_commands: AllowCommandsOption = False,
@@ -99,14 +107,17 @@ def translate(
         raise InputError(f"{output} is also the input, and would be overwritten. Choose another output.")
     if output and output.is_dir():
         raise InputError(f"{output} is a folder. Give -o the name of a file.")
+    if explain and nbest:
+        raise InputError("--explain shows the best translation, so it cannot go with --nbest.")
+    as_json = partial(json.dumps, ensure_ascii=False)
 
     def translated(lines: Iterable[str], progress: "Display") -> Iterator[str]:
-        for options in translator.nbest(lines, nbest or 1, beam, progress):
-            yield (
-                json.dumps([each._asdict() for each in options], ensure_ascii=False)
-                if nbest
-                else options[0].text
-            )
+        if explain:
+            return map(as_json, translator.explain(lines, beam, progress))
+        if nbest:
+            ranked = translator.nbest(lines, nbest, beam, progress)
+            return (as_json([each._asdict() for each in options]) for options in ranked)
+        return translator.translate(lines, beam, progress)
 
     with System(
         system,

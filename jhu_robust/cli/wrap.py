@@ -86,9 +86,9 @@ def wrap(
     from jhu_robust.system.description import Description
     from jhu_robust.system.outside import is_from_outside, store, store_again
     from jhu_robust.system.wrapping import wrap_model
-    from jhu_robust.text.hardening.settings import hardening
+    from jhu_robust.text.settings import hardening
 
-    hardened = hardening(parse_hardening(harden, without) or False)
+    hardened = hardening(parse_hardening(harden, without))
     if is_from_outside(model) or Description.is_in(Path(model)):
         if subwords or tokenizer or kytea or weights or escaped is not None or lower_case is not None:
             raise InputError(
@@ -100,7 +100,7 @@ def wrap(
             asked = parse_hardening(harden, without)
             opened = System(model, pair=pair, settings=parse_settings(settings), harden=asked)
             store_again(Path(model), output, opened.description.harden)
-        typer.echo(f"{output}: {pair}, {System(output).translator.in_words}")
+        typer.echo(f"{output}: {pair}, {System(output).in_words}")
         return
     if settings:
         raise InputError("--set is for a pretrained model or a command.")
@@ -120,7 +120,7 @@ def wrap(
         check_subwords=check_subwords,
         announce=partial(typer.echo, err=True),
     )
-    if hardened:
+    if hardened is not None:
         system.description.model_copy(update={"harden": hardened}).write(output)
     shape, stages = system.description.models[0], system.text.stages
     typer.echo(

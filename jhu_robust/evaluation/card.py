@@ -38,10 +38,10 @@ from jhu_robust.results.card import (
     Spans,
 )
 from jhu_robust.system import System
-from jhu_robust.text.broken_output import is_copy, loops, units_of
 from jhu_robust.text.noise import NATURAL, SYNTHETIC
 from jhu_robust.text.noise.realistic import without_accents
-from jhu_robust.text.placeholders import hide
+from jhu_robust.text.spans import without_spans
+from jhu_robust.text.stages.retry import is_copy, loops, units_of
 from jhu_robust.workflow import BESIDE_DRIVER, ENGINE_NEEDS, Context, Input, Step, Summary
 
 _GivenPairs = Iterable[tuple[str, str]]
@@ -212,7 +212,7 @@ def count_faults(sources: Sequence[str], references: Sequence[str], outputs: Seq
     """Counts the outputs that are broken. What the source or the reference does too is no fault."""
     counts = Faults(empty=0, looping=0, untranslated=0)
     for texts in zip(sources, references, outputs, strict=True):
-        source, reference, output = (units_of(hide(text).text) for text in texts)
+        source, reference, output = (units_of(without_spans(text)) for text in texts)
         counts["empty"] += bool(source and reference and not output)
         *given, written = map(loops, texts, (source, reference, output))
         counts["looping"] += written and not any(given)

@@ -5,8 +5,10 @@ import string
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from jhu_robust.text.markers import PLACEHOLDER
-from jhu_robust.text.placeholders import hide, insert_at, restore
+from jhu_robust.text.markers import FIRST_MARK, PLACEHOLDER
+from jhu_robust.text.spans import find_spans
+from jhu_robust.text.stages.spans import hidden, insert_at, revealed, with_placeholders
+from jhu_robust.text.stages.stage import Change, Span, piece_of
 
 SPANS = 500
 
@@ -50,18 +52,28 @@ def plant_spans(sources: Sequence[str], seed: int) -> list[Planted]:
     left = SPANS if lines else 0
     while left:
         line, count = lines[len(planted) % len(lines)], min(left, draw.choice((1, 1, 2, 3)))
-        # Behind placeholders, the sentence's own spans cannot be cut in two.
-        hidden, spans, done = hide(sources[line]), [_invented(draw) for _ in range(count)], 0
-        text, own = hidden.text.replace("\0", " "), hidden.spans
-        for share in sorted(draw.random() for _ in spans):
-            text = insert_at(text, "\0", share, done)
-            done = text.rindex("\0") + 1
-        new, old = iter(spans), iter(own)
-        in_order = [next(new if mark == "\0" else old) for mark in text if mark in ("\0", PLACEHOLDER)]
-        text = text.replace("\0", PLACEHOLDER)
-        planted.append(Planted(line, restore(text, hidden._replace(text=text, spans=in_order)), spans))
+        spans = [_invented(draw) for _ in range(count)]
+        planted.append(Planted(line, _with_spans(sources[line], spans, draw), spans))
         left -= count
     return planted
+
+
+def _with_spans(line: str, spans: list[str], draw: random.Random) -> str:
+    """Behind placeholders, the sentence's own spans cannot be cut in two."""
+    (piece,), _ = hidden(piece_of(line), find_spans(line)) or Change([piece_of(line)])
+    text, runs = with_placeholders(piece)
+    text, done, marked = text.replace("\0", " "), 0, dict[str, Span]()
+    for share in sorted(draw.random() for _ in spans):
+        text = insert_at(text, "\0", share, done)
+        done = text.rindex("\0") + 1
+    left = {"\0": iter(spans), PLACEHOLDER: map(piece.shown, runs)}
+
+    def mark(character: str) -> str:
+        marked[own := chr(FIRST_MARK + len(marked))] = Span(next(left[character]), True)
+        return own
+
+    text = "".join(mark(each) if each in left else each for each in text.strip())
+    return revealed(marked, "", text)
 
 
 def found_in_order(spans: Sequence[str], output: str) -> int:

@@ -15,7 +15,7 @@ from jhu_robust.filtering.settings import (
     PassSettings,
 )
 from jhu_robust.registry import Registry
-from jhu_robust.system.answers import counted
+from jhu_robust.system.staged import counted
 
 PAIR_SCORERS: Registry[PairScorer] = Registry(
     "pair scorer",
@@ -39,7 +39,7 @@ def score_with(
         listener.warn(f"language identification does not know {' or '.join(passes.unknown_languages)}.")
     rejections = [passes.rejection(*pair) for pair in pairs]
     passed = [pair for pair, rejection in zip(pairs, rejections, strict=True) if not rejection]
-    answers = counted(scorer.score(passed, listener), len(passed), name)
+    answers = iter(counted(scorer.score(passed, listener), len(passed), name))
     scores = [PairScore(0.0, rejection=why) if why else next(answers) for why in rejections]
     for each in scores:
         if not (isinstance(each, PairScore) and 0 <= each.score <= 1):

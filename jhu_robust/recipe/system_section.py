@@ -14,11 +14,9 @@ from jhu_robust.system import Backend
 from jhu_robust.system.description import CombinationSettings
 from jhu_robust.system.kinds import TRANSLATORS, recipe_kinds
 from jhu_robust.text import SamplingSettings, TextSettings
-from jhu_robust.text.casing import LineCase
-from jhu_robust.text.hardening.settings import HardenSettings
 from jhu_robust.text.noise import NoiseSettings, RealisticNoise, SyntheticKind
 from jhu_robust.text.noise.settings import Probability
-from jhu_robust.text.settings import RareWordTreatment
+from jhu_robust.text.settings import HardenSettings, LineCase, RareWordTreatment
 from jhu_robust.training.translating import SHARD_LINES
 
 _KINDS = ("train", "ensemble", "combine", "folder", "based_on", "outputs")

@@ -13,9 +13,8 @@ from jhu_robust.corpus.language_check import doubt_about_side
 from jhu_robust.languages import Pair
 from jhu_robust.submission.problems import Problem
 from jhu_robust.submission.shapes import shape_doubt
-from jhu_robust.text.broken_output import units_of
-from jhu_robust.text.placeholders import hide
-from jhu_robust.text.spans import find_spans
+from jhu_robust.text.spans import find_spans, without_spans
+from jhu_robust.text.stages.retry import units_of
 from jhu_robust.wording import count_of
 
 # A test set has a few lines that are rightly copied, or that rightly get the same translation.
@@ -75,7 +74,7 @@ def _implausibilities_of_pair(rows: Sequence[Row], pair: Pair) -> Iterator[Probl
         yield Problem(message, "empty")
 
     # A line that is only a link, an emoji or a number has nothing to translate.
-    texts = [row for row in due if row.translation.strip() and units_of(hide(row.source).text)]
+    texts = [row for row in due if row.translation.strip() and units_of(without_spans(row.source))]
     copied = [row for row in texts if _words(row.translation) == _words(row.source)]
     if _are_too_many(len(copied), len(texts)) and not same_language(*pair):
         message = f"{len(copied)} of {len(texts)} {translations} are copies of their source"

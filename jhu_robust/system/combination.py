@@ -1,7 +1,7 @@
 """Combines systems whose vocabularies differ, by choosing among their pooled translations."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from statistics import fmean
@@ -10,11 +10,9 @@ from jhu_robust.engines import Listener
 from jhu_robust.languages import Pair
 from jhu_robust.metrics import MetricSetup, ScoringSettings, release_metric_models
 from jhu_robust.metrics.registry import require_usable
-from jhu_robust.system.answers import counted, usable
 from jhu_robust.system.description import CombinationSettings
-from jhu_robust.system.line_translation import LineTranslation
 from jhu_robust.system.minimum_risk import minimum_bayes_risk, ranked_by_metric
-from jhu_robust.system.spool import Spool, spooled
+from jhu_robust.system.staged import Staged, checked_candidates, checked_losses
 from jhu_robust.system.translator import Loss, Preparation, Translation, Translator, TranslatorSetup
 
 
@@ -38,6 +36,10 @@ class Combination(Translator):
         # A hardened member must see a line before it is cut, and files of outputs have only whole lines.
         self.takes_whole_lines = any(member.takes_whole_lines for member in self.members)
         self.translates_any_text = all(member.translates_any_text for member in self.members)
+        self._asked = [
+            Staged(member) if self.takes_whole_lines and not isinstance(member, Staged) else member
+            for member in self.members
+        ]
 
     @property
     def pair(self) -> Pair:
@@ -50,8 +52,13 @@ class Combination(Translator):
     @cached_property
     def preparation(self) -> Preparation:  # type: ignore[override]
         """The members translate the same pieces, so each gets what any of them asks for."""
-        spans, cases, lexicons, _ = zip(*(member.preparation for member in self.members), strict=True)
-        return Preparation(any(spans), any(cases), next(filter(None, lexicons), None))
+        spans, cases, lexicons, tokenized, _ = zip(*(each.preparation for each in self.members), strict=True)
+        return Preparation(any(spans), any(cases), next(filter(None, lexicons), None), any(tokenized))
+
+    def word_costs(self, words: Sequence[str]) -> Sequence[float | None]:
+        """A character that any member lacks is lacking."""
+        by_word = zip(*(member.word_costs(words) for member in self.members), strict=True)
+        return [None if None in costs else max(costs) for costs in by_word]
 
     def close(self) -> None:
         super().close()
@@ -69,16 +76,19 @@ class Combination(Translator):
     def candidates(
         self, pieces: Iterable[str], size: int, beam: int | None, listener: Listener | None
     ) -> Iterator[list[Translation]]:
-        with spooled(pieces) as sources:
-            pools = self._pools(sources, beam or self._decoding.beam, listener)
-            if self._settings.method == "mbr":
-                yield from (ranked[:size] for ranked in self._by_risk(sources, pools, listener))
-                return
-            with spooled(list(dict.fromkeys(pool)) for pool in pools) as distinct:
-                yield from (ranked[:size] for ranked in self._rescore(sources, distinct, listener))
+        sources, beam = list(pieces), beam or self._decoding.beam
+        offered = self._settings.candidates or beam
+        offers = [
+            checked_candidates(each, sources, offered, max(beam, offered), listener) for each in self._asked
+        ]
+        pools = [
+            [each.text for ranked in by_member for each in ranked] for by_member in zip(*offers, strict=True)
+        ]
+        rank = self._by_risk if self._settings.method == "mbr" else self._rescored
+        return (ranked[:size] for ranked in rank(sources, pools, listener))
 
     def _by_risk(
-        self, sources: Spool[str], pools: Iterator[list[str]], listener: Listener | None
+        self, sources: list[str], pools: list[list[str]], listener: Listener | None
     ) -> Iterator[list[Translation]]:
         if self._settings.metric == "chrf":
             return map(minimum_bayes_risk, pools)
@@ -86,33 +96,12 @@ class Combination(Translator):
         setup = MetricSetup((), self._scoring, threads=self.setup.runtime.threads, listener=listener)
         return ranked_by_metric(self._settings.metric, setup, zip(sources, pools, strict=True))
 
-    def _asked(self, member: Translator) -> Translator | LineTranslation:
-        return LineTranslation(member) if self.takes_whole_lines else member
-
-    def _pools(self, sources: Spool[str], beam: int, listener: Listener | None) -> Iterator[list[str]]:
-        size, count = self._settings.candidates or beam, sum(1 for _ in sources)
-
-        def offers(member: Translator) -> Iterator[list[Translation]]:
-            name = member.setup.description.name
-            candidates = self._asked(member).candidates(sources, size, max(beam, size), listener)
-            for ranked in counted(candidates, count, name):
-                yield usable(ranked, size, name)
-
-        for by_member in zip(*map(offers, self.members), strict=True):
-            yield [each.text for ranked in by_member for each in ranked]
-
-    def _rescore(
-        self, sources: Spool[str], pools: Spool[list[str]], listener: Listener | None
+    def _rescored(
+        self, sources: list[str], pools: list[list[str]], listener: Listener | None
     ) -> Iterator[list[Translation]]:
-        def member_losses(member: Translator) -> Iterator[Loss | None]:
-            pairs = ((source, text) for source, pool in zip(sources, pools, strict=True) for text in pool)
-            return counted(
-                self._asked(member).losses(pairs, listener),
-                sum(map(len, pools)),
-                member.setup.description.name,
-            )
-
-        by_candidate = zip(*map(member_losses, self.members), strict=True)
+        pools = [list(dict.fromkeys(pool)) for pool in pools]
+        pairs = [(source, text) for source, pool in zip(sources, pools, strict=True) for text in pool]
+        by_candidate = zip(*(checked_losses(member, pairs, listener) for member in self._asked), strict=True)
         for pool in pools:
             losses = zip(pool, islice(by_candidate, len(pool)), strict=True)
             ranked = sorted(

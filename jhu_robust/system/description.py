@@ -13,14 +13,13 @@ from jhu_robust.limits import LARGEST_BEAM
 from jhu_robust.metrics.settings import ScoringSettings
 from jhu_robust.settings import (
     FOR_ITS_OWN_FILE,
+    Names,
     PairText,
     Settings,
     StoredSettings,
 )
 from jhu_robust.system.arguments import without_arguments
-from jhu_robust.text.casing import LineCase
-from jhu_robust.text.hardening.settings import HardenSettings
-from jhu_robust.text.settings import RareWordTreatment
+from jhu_robust.text.settings import Hardening, LineCase, RareWordTreatment
 
 DESCRIPTION_FILE = "system.json"
 
@@ -65,10 +64,12 @@ class Description(StoredSettings):
     tag: str | None = None
     """This tag is put before every source sentence."""
     keep_case: tuple[LineCase, ...] = ("upper", "lower")
-    """Under inline casing, a line that is all in one of these is translated into it."""
+    """A line that is all in one of these cases is translated into it, where a stage evens case out."""
     rare_words: tuple[RareWordTreatment, ...] = ("mend", "copy")
     """What it does with them, if it has a lexicon."""
-    harden: HardenSettings | None = None
+    harden: Hardening = None
+    stages: Names = ()
+    """The stages that other packages add."""
     combination: CombinationSettings | None = None
     scoring: ScoringSettings | None = None
     """The tokeniser and the model of the combination's metric."""

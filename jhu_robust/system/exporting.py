@@ -10,12 +10,11 @@ from jhu_robust.errors import InputError
 from jhu_robust.files import require_unused, written_aside
 from jhu_robust.languages import standard_language
 from jhu_robust.system.description import EXPORTED, TEXT
-from jhu_robust.system.hardened import unhardened
 from jhu_robust.system.models import SockeyeModels
 from jhu_robust.system.pretrained import Pretrained
 from jhu_robust.system.system import System
-from jhu_robust.text.hardening.settings import PARTS
 from jhu_robust.text.pipeline import tag_tokens
+from jhu_robust.text.settings import PARTS
 
 CARD, TRANSFORMERS = "README.md", "transformers"
 
@@ -26,7 +25,7 @@ def export_model(system: System, output: Path | str) -> dict[str, Path]:
     A model that was trained further is also written in Transformers' layout, in a folder inside that one.
     Returns each folder by the name of the library that loads it.
     """
-    output, translator = Path(output), unhardened(system.translator)
+    output, translator = Path(output), system.translator
     require_unused(output)
     with written_aside(output) as folder:
         if isinstance(translator, Pretrained):

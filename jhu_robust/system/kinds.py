@@ -12,11 +12,12 @@ from jhu_robust.settings import Settings
 from jhu_robust.system.combination import Combination
 from jhu_robust.system.command import Command
 from jhu_robust.system.description import DESCRIPTION_FILE, Description, member_folder
-from jhu_robust.system.hardened import hardened
 from jhu_robust.system.models import SockeyeModels
 from jhu_robust.system.outputs import Outputs
 from jhu_robust.system.pretrained import Pretrained
+from jhu_robust.system.staged import Staged
 from jhu_robust.system.translator import Runtime, Translator, TranslatorSetup
+from jhu_robust.text.settings import Hardening
 
 TRANSLATORS: Registry[Translator] = Registry(
     "kind of system",
@@ -47,14 +48,24 @@ def has_a_command(translator: Translator) -> bool:
     return translator.runs_commands or any(map(has_a_command, translator.members))
 
 
-def open_translator(folder: Path, runtime: Runtime) -> Translator:
+def open_translator(folder: Path, runtime: Runtime, harden: Hardening = None) -> Translator:
+    """`harden` replaces what the system was stored with. A bare system has bare members."""
     description = Description.read(folder)
+    if harden is not None:
+        description = description.model_copy(update={"harden": harden})
     kind = TRANSLATORS[description.kind or ("combination" if description.combination else "models")]
     if description.combination and runtime.backend is None and runtime.int8 is None:
         runtime = replace(runtime, backend=description.backend, int8=description.int8)
-    members = [open_translator(folder / member_folder(n), runtime) for n in range(description.members)]
+    of_members = False if harden is False else None
+    members = [_member(folder / member_folder(n), runtime, of_members) for n in range(description.members)]
     setup = TranslatorSetup(folder, description, _options(kind, description, folder), members, runtime)
-    return hardened(kind(setup), description.harden)
+    return kind(setup)
+
+
+def _member(folder: Path, runtime: Runtime, harden: Hardening) -> Translator:
+    """The stages of the whole system serve its members too, unless one has more of its own."""
+    member = open_translator(folder, runtime, harden)
+    return Staged(member) if member.setup.description.harden or member.setup.description.stages else member
 
 
 def _options(kind: type[Translator], description: Description, folder: Path) -> Settings:

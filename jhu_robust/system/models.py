@@ -1,6 +1,6 @@
 """Sockeye models that share one vocabulary: a single one, or an ensemble."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -11,7 +11,7 @@ from jhu_robust.engines import Engine, Listener, ScoreJob, TokenFiles, Translate
 from jhu_robust.engines.gpu_faults import ABOUT_THE_MACHINE
 from jhu_robust.errors import GpuUnusableError, InputError
 from jhu_robust.files import stored_lines, write_lines
-from jhu_robust.languages import Pair
+from jhu_robust.languages import Pair, uses_spaces
 from jhu_robust.notices import LOGGER
 from jhu_robust.system.description import EXPORTED, TEXT, Backend, model_folder
 from jhu_robust.system.translator import Loss, Preparation, Translation, Translator, TranslatorSetup
@@ -52,8 +52,17 @@ class SockeyeModels(Translator):
 
     @cached_property
     def preparation(self) -> Preparation:  # type: ignore[override]
-        stages = self.text.stages
-        return Preparation(stages.protect, stages.inline_casing, self.text.lexicon, stages.faithful)
+        return self.text.preparation
+
+    def word_costs(self, words: Sequence[str]) -> Sequence[float | None]:
+        """An unknown letter of Japanese or Chinese is no use in a translation, so it is not carried."""
+        if not uses_spaces(self.pair.source):
+            return super().word_costs(words)
+        return [0.0 if self._vocabulary.issuperset(self._encode(word)) else None for word in words]
+
+    @cached_property
+    def _vocabulary(self) -> frozenset[str]:
+        return frozenset(stored_lines(self.text.source.vocabulary_file))
 
     def length(self, piece: str) -> int:
         return len(self._encode(piece))

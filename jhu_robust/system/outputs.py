@@ -14,7 +14,7 @@ from jhu_robust.engines import Listener
 from jhu_robust.errors import InputError
 from jhu_robust.files import stored_lines
 from jhu_robust.languages import Pair
-from jhu_robust.system.lines import WholeLines
+from jhu_robust.system.staged import is_blank
 from jhu_robust.system.translator import Translation, Translator
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
 
@@ -57,7 +57,7 @@ class Outputs(Translator):
     def _sets(self) -> list[tuple[list[str], list[str]]]:
         """The longest first. A translator is never given a blank line."""
         folders = sorted((self.setup.folder / SETS).iterdir())
-        sets = [[pair for pair in stored_pairs(each) if WholeLines().cut(pair[0]).texts] for each in folders]
+        sets = [[pair for pair in stored_pairs(each) if not is_blank(pair[0])] for each in folders]
         for (first, one), (second, other) in combinations(zip(folders, sets, strict=True), 2):
             if one != other and [source for source, _ in one] == [source for source, _ in other]:
                 raise InputError(

@@ -20,7 +20,7 @@ from jhu_robust.system.description import Description, option_file
 from jhu_robust.system.kinds import TRANSLATORS
 from jhu_robust.system.pretrained import Pretrained
 from jhu_robust.system.translator import Runtime, TranslatorSetup
-from jhu_robust.text.hardening.settings import HardenSettings
+from jhu_robust.text.settings import Hardening
 
 
 def is_from_outside(name: Path | str) -> bool:
@@ -32,7 +32,7 @@ def is_from_outside(name: Path | str) -> bool:
 def describe(
     name: Path | str, pair: Pair | str | None, settings: Mapping[str, Any]
 ) -> tuple[Description, Settings]:
-    """`settings` are further options of its kind, or of its decoding."""
+    """`settings` are further options of its kind or of its decoding, or added `stages`."""
     name = str(name)
     if pair is None:
         raise InputError(
@@ -46,10 +46,12 @@ def describe(
     else:
         kind, origin, title = "pretrained", {"folder": Path(name).absolute()}, Path(name).resolve().name
     translator = TRANSLATORS[kind]
-    known = [*translator.Options.model_fields, *DecodingSettings.model_fields]
+    known = [*translator.Options.model_fields, *DecodingSettings.model_fields, "stages"]
     for key in set(settings) - set(known):
         raise InputError(f"{shown_name(name)} has no setting '{key}'. {suggestion(key, known)}")
-    settings = {"patience": PATIENCE, **settings} if kind == "pretrained" else settings
+    settings = {"patience": PATIENCE, **settings} if kind == "pretrained" else dict(settings)
+    stages = settings.pop("stages", ())
+    stages = stages.replace(",", " ").split() if isinstance(stages, str) else stages
     own = {key: value for key, value in settings.items() if key in translator.Options.model_fields}
     try:
         options = translator.Options.model_validate(
@@ -64,7 +66,9 @@ def describe(
         raise InputError(f"The beam must be 1 or more and at most {LARGEST_BEAM:,}, not {decoding.beam}.")
     options = translator.pinned(options)
     stored = options.model_dump(mode="json")
-    return Description(name=title, decoding=decoding, kind=kind, pair=str(pair), options=stored), options
+    return Description(
+        name=title, decoding=decoding, kind=kind, pair=str(pair), options=stored, stages=stages
+    ), options
 
 
 def store(
@@ -72,7 +76,7 @@ def store(
     pair: Pair | str,
     output: Path,
     settings: Mapping[str, Any],
-    harden: HardenSettings | None = None,
+    harden: Hardening = None,
 ) -> None:
     """Writes a system's folder. A model from Hugging Face stays in its cache, unless it is a pickle."""
     require_unused(output)
@@ -91,7 +95,7 @@ def store(
         description.model_copy(update={"options": stored, "harden": harden}).write(folder)
 
 
-def store_again(system: Path, output: Path, harden: HardenSettings | None) -> None:
+def store_again(system: Path, output: Path, harden: Hardening) -> None:
     """Copies a system of ours, with another hardening."""
     require_unused(output)
     description = Description.read(system)

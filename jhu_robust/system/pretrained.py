@@ -19,7 +19,6 @@ from jhu_robust.engines.pretrained.jobs import MOST_TOKENS, Model, Prompting, Te
 from jhu_robust.errors import InputError
 from jhu_robust.system.description import Description
 from jhu_robust.system.translator import Loss, Translation, Translator, TranslatorSetup
-from jhu_robust.text.markers import GAP
 from jhu_robust.workflow import package_versions
 
 VERSION = 2
@@ -143,7 +142,7 @@ class Pretrained(Translator):
             if self._must_test_language and not look_like_the_target([a[0][0] for a in answers], self.pair):
                 self._test_language()
             for ranked in answers:
-                yield [Translation(self._shown(text), score) for text, score in ranked]
+                yield [Translation(text, score) for text, score in ranked]
 
     def losses(self, pairs: Iterable[tuple[str, str]], listener: Listener | None) -> Iterator[Loss | None]:
         left = iter(pairs)
@@ -182,9 +181,6 @@ class Pretrained(Translator):
         name = self.options.name or self.setup.description.name
         require_target_language(name, self.pair, translate)
         self._must_test_language = False
-
-    def _shown(self, text: str) -> str:
-        return text if self.marks_gaps else " ".join(text.replace(GAP, "").split())
 
     def _ask(self, action: str, listener: Listener | None, **content: Any) -> list[Any]:
         return list(self._session.request(action, TextJob(model=self.model, **content), listener))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 
+from jhu_robust.corpus.lines import text_lines, text_pairs
 from jhu_robust.engines import Engine, Listener
 from jhu_robust.engines.pretrained import hub
 from jhu_robust.errors import InputError
@@ -13,14 +14,14 @@ from jhu_robust.limits import LARGEST_BEAM
 from jhu_robust.notices import LOGGER
 from jhu_robust.system.arguments import COMMAND, shown_name
 from jhu_robust.system.description import Backend
-from jhu_robust.system.hardened import hardened
 from jhu_robust.system.kinds import TRANSLATORS, open_translator
-from jhu_robust.system.line_translation import LineTranslation
 from jhu_robust.system.models import SockeyeModels
 from jhu_robust.system.outside import describe, is_from_outside
+from jhu_robust.system.staged import Staged
 from jhu_robust.system.translator import Runtime, Translation, Translator, TranslatorSetup
 from jhu_robust.text import TextPipeline
-from jhu_robust.text.hardening.settings import hardening
+from jhu_robust.text.settings import hardening
+from jhu_robust.text.stages.stage import Explanation, training_text
 from jhu_robust.workflow.budget import available_cores
 from jhu_robust.workflow.store import files_under
 
@@ -35,8 +36,9 @@ class System:
     In place of a folder of ours it takes `hf:NAME[@REVISION]`, a folder of Transformers, or `cmd:COMMAND`.
     These need `pair`, and take further `settings`. A stored command runs only with `allow_commands`.
 
-    With `harden=True`, noisy text is repaired for the model. A mapping such as `{"spelling": False}` switches
-    parts of that off. By default a stored system is hardened if it was stored so.
+    By default, links, emoji, markup and characters that the model lacks are carried through it. With
+    `harden=True`, noisy text is repaired too, and a mapping such as `{"spelling": False}` switches parts of
+    that off. `harden=False` gives the bare model. Without `harden`, a stored system runs as it was stored.
     """
 
     def __init__(
@@ -56,16 +58,15 @@ class System:
         runtime = Runtime(threads or available_cores(), backend, int8, allow_commands or is_outside)
         if is_outside:
             description, options = describe(folder, pair, settings or {})
+            description = description.model_copy(update={"harden": hardening(harden)})
             setup = TranslatorSetup(self.folder, description, options, [], runtime)
             self.translator = TRANSLATORS[description.kind or ""](setup)
         else:
-            self.translator = open_translator(self.folder.absolute(), runtime)
-        if harden is not None:
-            self.translator = hardened(self.translator, hardening(harden))
+            self.translator = open_translator(self.folder.absolute(), runtime, hardening(harden))
         self.description = self.translator.setup.description
         self.name, self.pair = self.description.name, self.translator.pair
-        self._lines = LineTranslation(self.translator)
-        self._lock = self._lines.lock
+        self._staged = Staged(self.translator)
+        self._lock = self._staged.lock
         if pair and Pair.parse(str(pair)) != self.pair:
             raise InputError(f"{self.folder} translates {self.pair}, not {pair}.")
         if settings and not is_outside:
@@ -114,13 +115,19 @@ class System:
         """Gives up to `size` translations of each line, best first. A long line's sentences are joined rank
         by rank.
         """
-        if isinstance(lines, str):
-            raise InputError("Give a list of lines to translate, not one string.")
-        for name, value in (("The beam", beam), ("nbest", size)):
-            if value is not None and not 1 <= value <= LARGEST_BEAM:
-                raise InputError(f"{name} must be 1 or more and at most {LARGEST_BEAM:,}, not {value}.")
+        yield from self._staged.candidates(_checked(lines, size, beam), size, beam, listener)
 
-        yield from self._lines.candidates(lines, size, beam, listener)
+    def explain(
+        self, lines: Iterable[str], beam: int | None = None, listener: Listener | None = None
+    ) -> Iterator[Explanation]:
+        """Translates each line, and gives what each stage changed and what the model was given."""
+        yield from self._staged.explained(_checked(lines, 1, beam), beam, listener)
+
+    def training_text(self, pairs: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+        """Gives pairs as its model should learn them, apart from the stages that other packages add."""
+        own = [stage for stage in self._staged.stages if stage not in self._staged.added]
+        with self._lock:
+            return training_text(own, pairs)
 
     def score(
         self, pairs: Iterable[tuple[str, str]], listener: Listener | None = None
@@ -130,7 +137,7 @@ class System:
         An ensemble or a combination cannot score.
         """
         self.require_scoring()
-        for loss in self._lines.losses(pairs, listener):
+        for loss in self._staged.losses(text_pairs(pairs), listener):
             yield loss.per_token if loss else None
 
     def require_scoring(self) -> None:
@@ -142,8 +149,7 @@ class System:
 
     def pieces(self, line: str) -> list[list[str]]:
         """Gives the token sequences that the model, or a combination's first member, receives for a line."""
-        with self._lock:
-            return list(map(self.translator.tokens, self._lines.cut(line).texts))
+        return self._staged.pieces(line)
 
     def checksums(self) -> dict[str, str]:
         """Gives the SHA-256 of each of its files, by name. A command or a model on the hub has none."""
@@ -154,7 +160,11 @@ class System:
     def versions(self) -> dict[str, str]:
         """Gives the versions of the tools that trained the system and that decode with it."""
         kind = self.description.kind
-        return self.translator.versions() | (TRANSLATORS.package_version(kind) if kind else {})
+        return self._staged.versions() | (TRANSLATORS.package_version(kind) if kind else {})
+
+    @property
+    def in_words(self) -> str:
+        return self._staged.in_words
 
     @property
     def has_sockeye_models(self) -> bool:
@@ -175,6 +185,15 @@ class System:
         for models in _sockeye_models(self.translator):
             return models
         raise InputError(f"{self.name} is {self.translator.in_words}, which has no Sockeye model.")
+
+
+def _checked(lines: Iterable[str], size: int, beam: int | None) -> Iterator[str]:
+    if isinstance(lines, str):
+        raise InputError("Give a list of lines to translate, not one string.")
+    for name, value in (("The beam", beam), ("nbest", size)):
+        if value is not None and not 1 <= value <= LARGEST_BEAM:
+            raise InputError(f"{name} must be 1 or more and at most {LARGEST_BEAM:,}, not {value}.")
+    return text_lines(lines, "the text to translate")
 
 
 def _sockeye_models(translator: Translator) -> Iterator[SockeyeModels]:

@@ -12,22 +12,13 @@ from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 from jhu_robust.settings import Settings
 from jhu_robust.system.description import Backend, Description
-from jhu_robust.text.lexicon import Lexicon
+from jhu_robust.text.stages.choice import Preparation as Preparation
+from jhu_robust.text.stages.stage import Translation as Translation
 
-TranslatorAbility = Literal["score", "rescore", "backends"]
+TranslatorAbility = Literal["score", "rescore", "backends", "context"]
 """With `score`, `losses` gives true probabilities. With only `rescore`, its values can still rank the
-candidates of a combination. With `backends`, the translator obeys `backend` and `int8`."""
-
-
-class Translation(NamedTuple):
-    """One translation of a line, with a score for which lower is better."""
-
-    text: str
-    score: float
-    """The negative log-probability per token under the default length penalty. Lower is better.
-
-    In a combination it is the risk, or the negative log-probability per character.
-    """
+candidates of a combination. With `backends`, the translator obeys `backend` and `int8`. With
+`context`, each piece has the attribute `line`, which knows its document and its place there."""
 
 
 class Loss(NamedTuple):
@@ -35,19 +26,6 @@ class Loss(NamedTuple):
 
     per_token: float
     tokens: int
-
-
-class Preparation(NamedTuple):
-    """What `System` does to a line before a translator sees it, and undoes afterwards."""
-
-    protect_spans: bool = False
-    """Links, names and emoji become placeholders, which the translator must copy."""
-    normalize_case: bool = False
-    """A line that is all in upper or lower case is translated in sentence case."""
-    lexicon: Lexicon | None = None
-    """With a lexicon, misspelt words are corrected and rare words are copied."""
-    scores_extended_spans: bool = True
-    """Whether pairs that are scored get placeholders for every kind of span, as text to translate does."""
 
 
 @dataclass(frozen=True)
@@ -102,8 +80,6 @@ class Translator(ABC):
     """Whether each piece is a line just as it was given, and each answer is passed on unchanged."""
     translates_any_text = True
     """Whether it can translate new text. It is false if it only looks up translations made elsewhere."""
-    marks_gaps = False
-    """Hardening sets this to true. Translations then have a `GAP` where the model lacks a character."""
 
     def __init__(self, setup: TranslatorSetup) -> None:
         self.setup, self.options, self.members = setup, setup.options, setup.members
@@ -146,6 +122,10 @@ class Translator(ABC):
         """Gives the tokens of a piece as the model sees them. By default, they are its words."""
         return piece.split()
 
+    def model_input(self, piece: str) -> list[str]:
+        """Gives all the tokens that the model reads for a piece, with any prompt, for `--explain`."""
+        return self.tokens(piece)
+
     def length(self, piece: str) -> int:
         """Gives the length of a piece, which is compared with `limit`. By default, it is the number of
         tokens.
@@ -155,7 +135,7 @@ class Translator(ABC):
     def word_costs(self, words: Sequence[str]) -> Sequence[float | None]:
         """How unusual each word is to its vocabulary, in nats, or None if that lacks one of its characters.
 
-        Hardening learns from it which words have a capital, and which characters the model cannot read.
+        The stages learn from it which words have a capital, and which characters the model cannot read.
         """
         return [0.0] * len(words)
 

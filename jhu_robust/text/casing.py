@@ -4,7 +4,6 @@
 """
 
 from collections.abc import Sequence
-from typing import Literal
 
 import regex
 
@@ -12,17 +11,14 @@ from jhu_robust.text.markers import CASING_MARKERS, LITERAL, LOWER, PLACEHOLDER,
 from jhu_robust.text.settings import SamplingSettings
 from jhu_robust.text.subwords import Segmenter
 
-LineCase = Literal["upper", "lower"]
-
-_WORD = regex.compile(r"[\p{Lu}\p{Ll}\p{Lt}][\p{Lu}\p{Ll}\p{Lt}\p{M}]*")
+CASED_WORD = regex.compile(r"[\p{Lu}\p{Ll}\p{Lt}][\p{Lu}\p{Ll}\p{Lt}\p{M}]*")
 _BEFORE_FIRST_WORD = regex.compile(rf"[^\p{{L}}\p{{N}}{PLACEHOLDER}]*")
-_SENTENCE_START = regex.compile(rf"(?:^|(?<=[.!?] ))[^\p{{L}}\p{{N}}{PLACEHOLDER}]{{0,8}}+\p{{L}}")
 _OWN = CASING_MARKERS + LITERAL
 _ESCAPES = {ord(character): f"{LITERAL}{index}{LITERAL}" for index, character in enumerate(_OWN)}
 _ESCAPED = regex.compile(f"{LITERAL}([0-3]){LITERAL}|{LITERAL}")
 _MARKED = {
     gap: regex.compile(
-        rf"({_WORD.pattern})(?:{gap and ' ?'}([{CASING_MARKERS}]))?|{gap and ' ?'}[{CASING_MARKERS}]"
+        rf"({CASED_WORD.pattern})(?:{gap and ' ?'}([{CASING_MARKERS}]))?|{gap and ' ?'}[{CASING_MARKERS}]"
     )
     for gap in ("", " ")
 }
@@ -38,13 +34,13 @@ def mark_case(text: str, gap: str = "") -> str:
         lower = word.lower()
         if word == lower:
             return word + gap + LOWER if is_first else word
-        if not _WORD.fullmatch(lower) or lower != lower.lower():
+        if not CASED_WORD.fullmatch(lower) or lower != lower.lower():
             return word
         if word == _capitalised(lower):
             return lower if is_first else lower + gap + TITLE
         return lower + gap + UPPER if word == lower.upper() else word
 
-    return _WORD.sub(marked, text)
+    return CASED_WORD.sub(marked, text)
 
 
 def apply_case(text: str, gap: str = "") -> str:
@@ -61,23 +57,6 @@ def apply_case(text: str, gap: str = "") -> str:
     return _ESCAPED.sub(
         lambda match: _OWN[int(match[1])] if match[1] else "", _MARKED[gap].sub(written, text)
     )
-
-
-def line_case(line: str) -> LineCase | None:
-    """Of a line that is all in one case. A few Latin letters among Japanese do not make it so."""
-    cased = sum(map(len, _WORD.findall(line)))
-    if cased < 2 or 2 * cased <= sum(map(str.isalpha, line)):
-        return None
-    return "upper" if line == line.upper() else "lower" if line == line.lower() else None
-
-
-def sentence_case(line: str) -> str:
-    return capitalised_start(line.lower())
-
-
-def capitalised_start(text: str) -> str:
-    """Of each sentence."""
-    return _SENTENCE_START.sub(lambda match: match[0].upper(), text)
 
 
 class InlineCasing(Segmenter):

@@ -7,18 +7,22 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
+import regex
 from pydantic import PositiveFloat
 
 from jhu_robust.corpus.stored import store_pairs, stored_pairs
 from jhu_robust.settings import Settings
+from jhu_robust.text.markers import PLACEHOLDER
 from jhu_robust.text.noise import RealisticNoise, WordList
 from jhu_robust.text.noise.realistic import realistic_noise
 from jhu_robust.text.parallel import map_chunks
 from jhu_robust.text.pipeline import Side, TextPipeline, tag_tokens
-from jhu_robust.text.placeholders import plant
 from jhu_robust.text.settings import SamplingSettings
+from jhu_robust.text.stages.spans import insert_at
+from jhu_robust.text.stages.stage import training_text
 
 _Pair = TypeVar("_Pair")
+_COPIED_WORD = regex.compile(r"(?<![\p{Latin}0-9'’-])[\p{Lu}0-9][\p{Latin}0-9]++(?![-'’])")
 
 
 class CorpusUse(Settings):
@@ -59,7 +63,10 @@ class EpochWriter:
         def encode(chunk: int, joined: list[str]) -> list[str]:
             draw = random.Random(f"{seed} {chunk}")
             # A weight repeats pairs, and what is not drawn afresh needs doing only once.
-            hidden = {pair: self.text.hidden_pair(*_parted(pair)) for pair in dict.fromkeys(joined)}
+            distinct = dict.fromkeys(joined)
+            hidden = dict(
+                zip(distinct, training_text(self.text.stage_list, map(_parted, distinct)), strict=True)
+            )
             sources, targets = zip(*(self._varied(*hidden[pair], draw) for pair in joined), strict=True)
             return [
                 " ".join(source and tag_tokens(tag) + source) + "\n" + " ".join(target)
@@ -98,6 +105,22 @@ def varied(
     if settings.noise:
         return realistic_noise(source, target, language, settings.noise, misspellings, draw)
     return source, target
+
+
+def plant(source: str, target: str, draw: random.Random) -> tuple[str, str]:
+    """A placeholder on both sides of a training pair, since few corpora have spans enough to learn from.
+
+    It takes the place of a name or number that both sides share. Failing that, it goes between two words.
+    """
+    in_source, in_target = (_COPIED_WORD.findall(side) for side in (source, target))
+    shared = [
+        word for word in in_source if word in in_target and source.count(word) == target.count(word) == 1
+    ]
+    if shared and draw.random() < 0.5:
+        word = draw.choice(shared)
+        return source.replace(word, PLACEHOLDER), target.replace(word, PLACEHOLDER)
+    share = draw.random()
+    return insert_at(source, PLACEHOLDER, share), insert_at(target, PLACEHOLDER, share)
 
 
 def by_weight(pairs: Iterable[_Pair], weight: float, draw: random.Random) -> Iterator[_Pair]:

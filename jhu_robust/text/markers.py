@@ -15,6 +15,11 @@ CASING_MARKERS = TITLE + UPPER + LOWER
 GAP = "\U00100005"
 """Stands where a model wanted to write a character that its vocabulary lacks."""
 
+FIRST_MARK, LAST_MARK = 0x100100, 0x10FFFD
+MARKS = f"{chr(FIRST_MARK)}-{chr(LAST_MARK)}"
+"""Among the stages, each hidden span of a piece is one of these characters. No model is given one."""
+MARK = re.compile(f"[{MARKS}]")
+
 TAG_SIGN = "\u2585"
 """Starts a tag. `escaping` hides it wherever it is text, so no text can pass for a tag."""
 

@@ -1,7 +1,7 @@
 """A language pair's learned text processing, stored as a folder."""
 
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -11,12 +11,12 @@ from jhu_robust.languages import Pair
 from jhu_robust.settings import StoredSettings
 from jhu_robust.text.casing import InlineCasing, mark_case
 from jhu_robust.text.conventions import Conventions, WithConventions
-from jhu_robust.text.invisible import without_invisible
 from jhu_robust.text.kytea.segmenter import SUFFIX, KyTea
-from jhu_robust.text.lexicon import Lexicon, read_lexicon, write_lexicon
 from jhu_robust.text.markers import TAG_SIGN
-from jhu_robust.text.placeholders import hide
 from jhu_robust.text.settings import TextSettings, TextStages
+from jhu_robust.text.stages.choice import Model, Preparation, stage_list
+from jhu_robust.text.stages.rare_words import read_lexicon, write_lexicon
+from jhu_robust.text.stages.stage import Stage, training_text
 from jhu_robust.text.subwords import Corpus, Segmenter, subword_class
 from jhu_robust.text.tokenizers import Tokenizer, side_tokenizer
 
@@ -70,20 +70,21 @@ class Side:
             return WithConventions(model, self.conventions)
         return InlineCasing(model, self._stages.marker_gap) if self._stages.inline_casing else model
 
-    def hidden(self, text: str) -> str:
-        """Replaces links, names and emoji by placeholders, as in training, if this pipeline protects them."""
-        return for_training(text, self._stages.protect, self._stages.faithful)
-
     def encode(self, text: str) -> list[str]:
-        """Turns a line of raw text into the tokens that the model is given."""
-        return self.encode_hidden(self.hidden(text))
+        """Turns a line of raw text into the tokens that the model is given in training."""
+        (hidden,) = self._for_training([text])
+        return self.encode_hidden(hidden)
+
+    @cached_property
+    def _for_training(self) -> Callable[[list[str]], list[str]]:
+        return for_training(self.language, self._stages.protect, self._stages.faithful)
 
     def encode_hidden(self, text: str) -> list[str]:
         """Works like `encode`, for a line whose protected spans are placeholders already."""
         return self.subwords.split(self.tokenizer.tokenize(text))
 
     def decode(self, tokens: Sequence[str]) -> str:
-        """Turns tokens back into text. Placeholders are left in it, for `placeholders.restore` to fill."""
+        """Turns tokens back into text. Placeholders are left in it."""
         tokens = [token for token in tokens if not token.startswith(TAG_SIGN)]
         # A model can spell a line break in bytes, which would shift every later line.
         return " ".join(self.tokenizer.detokenize(self.subwords.join(tokens)).splitlines()).strip()
@@ -101,17 +102,16 @@ class TextPipeline:
         self.target = Side(self.pair.target, self.stages, target, is_source=False, conventions=of_target)
 
     @cached_property
-    def lexicon(self) -> Lexicon | None:
-        rare_below, copy_numbers = self.stages.rare_below, self.stages.copy_numbers
-        return read_lexicon(self.folder / _LEXICON, rare_below, copy_numbers) if rare_below else None
+    def preparation(self) -> Preparation:
+        stages, lexicon = self.stages, None
+        if stages.rare_below:
+            lexicon = read_lexicon(self.folder / _LEXICON, stages.rare_below, stages.copy_numbers)
+        return Preparation(stages.protect, stages.inline_casing, lexicon, True, stages.faithful)
 
-    def hidden_pair(self, source: str, target: str) -> tuple[str, str]:
-        """Gives a training pair with its protected spans replaced by placeholders."""
-        if self.lexicon:
-            if self.stages.faithful:
-                source, target = without_invisible(source), without_invisible(target)
-            return self.lexicon.hidden_pair(source, target, self.stages.faithful)
-        return self.source.hidden(source), self.target.hidden(target)
+    @cached_property
+    def stage_list(self) -> list[Stage]:
+        """The stages that its training text goes through."""
+        return stage_list(Model(self.pair, self.preparation), harden=False)
 
     def copy_knowing(self, sources: Iterable[str], folder: Path) -> None:
         """Copies it into `folder`, with the words of these tokenised lines added to its lexicon."""
@@ -169,10 +169,11 @@ class TextPipeline:
         return cls(folder)
 
 
-def for_training(text: str, protect: bool, faithful: bool) -> str:
-    """What happens to a line of a corpus before it is tokenised."""
-    text = without_invisible(text) if faithful else text
-    return hide(text, extended=faithful).text if protect else text
+def for_training(language: str, protect: bool, faithful: bool) -> Callable[[list[str]], list[str]]:
+    """Gives what takes one side of a corpus through its stages, before there is a lexicon."""
+    preparation = Preparation(protect, is_tokenized=True, is_faithful=faithful)
+    stages = stage_list(Model(Pair(language, language), preparation), harden=False)
+    return lambda lines: [line for line, _ in training_text(stages, ((line, "") for line in lines))]
 
 
 def side_stems(folder: Path, stages: TextStages) -> tuple[Path, Path]:

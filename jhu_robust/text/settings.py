@@ -1,15 +1,18 @@
 """Settings of text processing."""
 
-from typing import Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, ValidationError
 
-from jhu_robust.settings import Amount, Count, CountOrZero, Names, Settings
+from jhu_robust.errors import InputError, suggestion
+from jhu_robust.settings import Amount, Count, CountOrZero, Names, Settings, listed
 from jhu_robust.text.markers import CASING_MARKERS, PLACEHOLDER
 
 TokenizerName = Literal["moses", "kytea", "none"]
 SubwordMethod = Literal["bpe", "sentencepiece", "characters"]
 
+LineCase = Literal["upper", "lower"]
 RareWordTreatment = Literal["mend", "copy"]
 
 
@@ -25,9 +28,7 @@ class TextStages(Settings):
     protect: bool = False
     """Pass links, names, emoji and the like through the model as placeholders."""
     faithful: bool = False
-    """Prepare training text as the input of a translation is prepared, and keep numbers and words whole in
-    Moses.
-    """
+    """Remove invisible characters from training text, and keep numbers and words whole in Moses."""
     inline_casing: bool = False
     """Lower-case each word, and write its case as a marker after it."""
     rare_below: CountOrZero = 0
@@ -83,3 +84,52 @@ class SamplingSettings(Settings):
     """
     dropout: float = Field(0.1, gt=0.0, le=1.0)
     """For BPE, how often a merge is skipped. Unit: probability."""
+
+
+class HardenSettings(Settings):
+    """The parts of hardening, each of which can be switched off."""
+
+    spans: bool = True
+    """Keep links, names, emoji and markup from the model, and put them back into its translation."""
+    characters: bool = True
+    """Replace characters that the model's vocabulary lacks by plain ones, or carry them over."""
+    case: bool = True
+    """Give text that is all in one case its ordinary case."""
+    spelling: bool = True
+    """Correct misspelt words from a list of word frequencies."""
+    chat: bool = True
+    """Write out abbreviations such as `idk`."""
+    punctuation: bool = True
+    """Mend the spaces around punctuation, and add a missing full stop."""
+    sentences: bool = True
+    """Translate each sentence on its own."""
+    retry: bool = True
+    """Translate a sentence in another way if its translation is empty, loops or copies it."""
+    keep_case: Annotated[tuple[LineCase, ...], BeforeValidator(listed)] = ("upper",)
+    """If a sentence is all in one of these cases, put its translation into the same case."""
+
+    def for_training(self) -> "HardenSettings":
+        """Only the parts that shape training text, so that a change to another trains nothing again."""
+        return HardenSettings(**self.model_dump(include={"spans", "characters", "case", "spelling", "chat"}))
+
+
+PARTS = tuple(name for name, field in HardenSettings.model_fields.items() if field.annotation is bool)
+
+
+Hardening = HardenSettings | Literal[False] | None
+"""None is the default, which only carries text through. False is the bare model."""
+
+
+def hardening(asked: bool | Mapping[str, Any] | None) -> Hardening:
+    """Gives what an argument in Python, or the parts on the command line, stand for."""
+    if not isinstance(asked, Mapping):
+        return HardenSettings() if asked else asked
+    for name in set(asked) - set(HardenSettings.model_fields):
+        raise InputError(f"Hardening has no part '{name}'. {suggestion(name, PARTS)}")
+    try:
+        return HardenSettings(**asked)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(
+            f"Hardening cannot take this value for `{first['loc'][0]}`: {first['msg']}."
+        ) from error

@@ -1,17 +1,12 @@
-"""Finds what must pass through a translation untouched.
+"""The grammar of spans: what must pass through a translation untouched."""
 
-Training text without `text.faithful` has only the basic spans. Their patterns must never change, because
-finished trainings would then be repeated. Add to the extended ones.
-"""
-
-from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 import regex
 
 from jhu_robust.text.graphemes import GRAPHEME
-from jhu_robust.text.markers import PLACEHOLDER
+from jhu_robust.text.markers import MARKS, PLACEHOLDER
 
 # Scripts without spaces go on straight after an address, so they end one.
 LETTER = r"(?:(?![\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー\ufe0f\u20e3])[\p{L}\p{M}0-9])"
@@ -113,8 +108,8 @@ _FORMAT_FIELD = r"""
   | (?<![\w:]) :[a-z][a-z_]{2,30}+: (?![\w:]) | (?<![\w$]) \$ [a-z][a-zA-Z_]{2,40}+ (?!\w)
   | (?<![0-9]) % (?: [A-Z_]{2,40}+ % | [0-9] (?!\w) )
   | (?<!\w) \$ [A-Z_][A-Z_]{2,40}+ (?!\w)
-  | `` [^`]{1,200}+ `` | (?<![\w`]) ` [^`\s][^`]{0,200}+ (?<!\s) ` (?![\w`])
 """
+_CODE = r"`` [^`]{1,200}+ `` | (?<![\w`]) ` [^`\s][^`]{0,200}+ (?<!\s) ` (?![\w`])"
 _TAG = r"""
     </? [A-Za-z][\w:.-]{0,40}+ (?: \s++ [\w:-]{1,40}+ = (?:"[^"]{0,500}+"|'[^']{0,500}+'|[^\s<>]{1,500}+)
                                    (?: \s++ [\w:-]{1,40}+ (?!=) )*+ )*+ \s*+ /?>
@@ -128,12 +123,12 @@ _LIST_MARKER = r"""
       | [①-⑳・■●](?![①-⑳・■●]) )
 """
 
-_DECORATION = f"{_KAOMOJI}|{_EMOTICON}|{_EMOJI}|{_QUOTE_MARKER}"
-BASIC_SPAN = rf"(?P<word>{_ADDRESS}|{_NAME}|{PLACEHOLDER})|{_DECORATION}"
-EXTENDED_SPAN = rf"""
-      (?P<word> {_FURTHER_ADDRESS} | {_ADDRESS} | {_NAME} | {PLACEHOLDER}
-              | {FILE_NAME} | {_FOLDER} | {_HASHTAG} | {_FORMAT_FIELD} )
-    | {_TAG} | {_DECORATION} | {_LIST_MARKER}
+_OUR_OWN = f"[{PLACEHOLDER}{MARKS}]"
+"""Text that imitates a placeholder is a span, and so comes back as it was."""
+SPAN = rf"""
+      (?P<word> {_FURTHER_ADDRESS} | {_ADDRESS} | {_NAME} | {_OUR_OWN}
+              | {FILE_NAME} | {_FOLDER} | {_HASHTAG} | {_FORMAT_FIELD} | {_CODE} )
+    | {_TAG} | {_KAOMOJI} | {_EMOTICON} | {_EMOJI} | {_QUOTE_MARKER} | {_LIST_MARKER}
 """
 # No span starts within such words, and passing over them is far quicker than trying every kind of span at
 # each letter. The exceptions are `xD`, the list marker `iii.` and the file `notes (1).txt`.
@@ -142,58 +137,40 @@ _PLAIN_WORDS = r"""
         [.,!?]{0,3}+ (?:\x20(?!\()|\Z) )++
 """
 # Every span holds one of these, and most lines none, which is far quicker to see.
-_BASIC_SIGN = regex.compile(r"[:;=@/\\^_<>(（＞＠#*]|\.\w|[xX][Dd')]|\u20e3|[^\p{L}\p{N}\p{P}\p{Z}]")
-_EXTENDED_SIGN = regex.compile(rf"{_BASIC_SIGN.pattern}|[%{{\[＃)•‣・①-⑳]|(?:[-–—]|(?:\d|\b[a-hiv]+)\.)\s")
-# Cutting a line for translation looks at each of its pieces several times.
-_CACHED_LINES = 64
+_SIGN = regex.compile(
+    r"[:;=@/\\^_<>(（＞＠#*%{\[＃)•‣・①-⑳\u20e3]|\.\w|[xX][Dd')]|[^\p{L}\p{N}\p{P}\p{Z}]"
+    r"|(?:[-–—]|(?:\d|\b[a-hiv]+)\.)\s"
+)
 
+OUR_OWN_CHARACTER = regex.compile(_OUR_OWN)
+CODE_IN_BACKTICKS = regex.compile(_CODE, regex.VERBOSE)
+MARKER = regex.compile(rf"(?:(?:{_QUOTE_MARKER}|{_LIST_MARKER})\s*)+", regex.VERBOSE)
+"""What marks a quotation, a heading or an item of a list."""
 WORD = regex.compile(f"(?:[A-Za-z0-9]++|{LETTER})+")
 """In the scripts that have spaces between words. The first branch only saves time."""
-_DIGIT = regex.compile(r"\d")
-_NUMBER = regex.compile(
-    rf"{LETTER}++(?:(?<=\d)(?:[.,:/'’-](?=\d)|[ \xa0\u202f](?=\d{{3}}(?!\d))){LETTER}++)++"
-)
-_NUMBER_OR_WORD = regex.compile(
-    rf"(?:(?<![\w.)])[-+−±]?\p{{Sc}}?\.?(?=\d))?(?:{_NUMBER.pattern}|{WORD.pattern})(?:(?<=\d)[%‰\p{{Sc}}])?"
-)
 
 
-class Span(NamedTuple):
+class Found(NamedTuple):
     start: int
     end: int
     is_word: bool
     """An address or a name can be part of the sentence. The others only decorate it."""
 
 
-def find_spans(
-    line: str, is_copied: Callable[[str], bool] | None = None, extended: bool = True
-) -> list[Span]:
-    """`is_copied` adds words. Text that imitates the placeholder is a span, and so comes back as it was."""
-    spans = list(_matched(line, extended))
-    if not is_copied:
-        return spans
-    gaps = zip([0, *(span.end for span in spans)], [*(span.start for span in spans), len(line)], strict=True)
-    # A number such as `283,82` or `-5%` is copied whole or not at all.
-    pattern = _NUMBER_OR_WORD if extended and _DIGIT.search(line) else WORD
-    units = (unit for start, end in gaps for unit in pattern.finditer(line, start, end))
-    copied = (
-        unit
-        for unit in units
-        if (is_copied(unit[0]) if pattern is WORD else any(map(is_copied, WORD.findall(unit[0]))))
-    )
-    return sorted([*spans, *(Span(unit.start(), unit.end(), True) for unit in copied)])
+def find_spans(line: str) -> list[Found]:
+    if not _SIGN.search(line):
+        return []
+    found = _span_or_plain_words().finditer(line)
+    return [Found(*match.span(), bool(match["word"])) for match in found if not match["plain"]]
 
 
-@lru_cache(_CACHED_LINES)
-def _matched(line: str, extended: bool) -> tuple[Span, ...]:
-    if not (_EXTENDED_SIGN if extended else _BASIC_SIGN).search(line):
-        return ()
-    found = _span_or_plain_words(extended).finditer(line)
-    return tuple(Span(*match.span(), bool(match["word"])) for match in found if not match["plain"])
+def without_spans(line: str) -> str:
+    """Gives the line with a space in place of each span."""
+    edges = [0, *(edge for start, end, _ in find_spans(line) for edge in (start, end)), len(line)]
+    return " ".join(line[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
 
 @cache
-def _span_or_plain_words(extended: bool) -> regex.Pattern[str]:
+def _span_or_plain_words() -> regex.Pattern[str]:
     """Compiling takes a twentieth of a second, so it waits until a line needs it."""
-    span = EXTENDED_SPAN if extended else BASIC_SPAN
-    return regex.compile(rf"(?P<plain>{_PLAIN_WORDS})|{span}", regex.VERBOSE)
+    return regex.compile(rf"(?P<plain>{_PLAIN_WORDS})|{SPAN}", regex.VERBOSE)

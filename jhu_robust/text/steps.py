@@ -3,11 +3,11 @@
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 from jhu_robust.corpus.escapes import unescaped_line
-from jhu_robust.corpus.stored import SIDES, SOURCE, TARGET
+from jhu_robust.corpus.stored import SIDES, SOURCE, TARGET, store_pairs, stored_pairs
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.languages import Pair, is_japanese
 from jhu_robust.text.kytea import model_in
@@ -15,6 +15,9 @@ from jhu_robust.text.noise import NoiseSettings, add_noise
 from jhu_robust.text.parallel import CHUNK_LINES, ChunkFunction, map_chunks
 from jhu_robust.text.pipeline import TextPipeline, for_training, tag_tokens
 from jhu_robust.text.settings import SamplingSettings, SubwordMethod, TextSettings, TokenizerName
+from jhu_robust.text.stages.choice import added_stages, added_versions
+from jhu_robust.text.stages.spans import Spans
+from jhu_robust.text.stages.stage import training_text
 from jhu_robust.text.subwords import Corpus, Segmenter, subword_packages
 from jhu_robust.text.tokenizers import side_tokenizer, tokenizer_imports, tokenizer_packages
 from jhu_robust.workflow import Context, Input, Needs, Step, Summary, package_versions
@@ -46,7 +49,8 @@ class Tokenize(Step):
             kytea = self.kytea.path if self.kytea else None
             stages = self.protect, self.faithful
             tokenize = side_tokenizer(self.tokenizer, language, is_source, kytea, *stages).tokenize
-            return lambda _, lines: [tokenize(for_training(line, *stages)) for line in lines]
+            staged = for_training(language, *stages)
+            return lambda _, lines: list(map(tokenize, staged(lines)))
 
         return _map_sides(list(map(tokenizing, self.pair, (True, False))), self.corpus, context)
 
@@ -102,6 +106,29 @@ class NormalizeTarget(_Rewrite):
         return _map_sides(
             [lambda _, lines: lines, lambda _, lines: list(map(normalize, lines))], self.corpus, context
         )
+
+
+@dataclass(frozen=True, eq=False)
+class ApplyAddedStages(Step):
+    """Takes a raw corpus through the stages that other packages add, with its spans hidden from them."""
+
+    kind = "stages"
+    disposable = True
+
+    pair: Pair
+    corpus: Input
+    stages: tuple[str, ...]
+
+    def tools(self) -> Mapping[str, str]:
+        return added_versions(self.stages)
+
+    def run(self, context: Context) -> Summary:
+        stages, left = (
+            [Spans(self.pair), *added_stages(self.pair, self.stages)],
+            stored_pairs(self.corpus.path),
+        )
+        chunks = iter(lambda: training_text(stages, islice(left, CHUNK_LINES)), [])
+        return {"pairs": store_pairs(context.output, chain.from_iterable(chunks))}
 
 
 @dataclass(frozen=True, eq=False)

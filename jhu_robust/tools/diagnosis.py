@@ -65,7 +65,7 @@ def diagnose(work: Path | str = "work", site: Path | str | None = None) -> Itera
     else:
         yield Finding("absent", "COMET", "only that metric needs it: jhu-robust engine install comet")
     if missing := [name for name in _FOR_PRETRAINED_MODELS if not find_spec(name)]:
-        advice = "only pretrained models, embeddings and --harden need it: pip install '.[pretrained]'"
+        advice = "only pretrained models and embeddings need it: pip install '.[pretrained]'"
         yield Finding("absent", missing[0], advice)
     slurm = (
         _tried("Slurm", partial(_ask_slurm, Path(site) if site else None))

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from pathlib import Path
 
 from jhu_robust.corpus.stored import store_pairs, stored_pairs
@@ -12,10 +13,10 @@ from jhu_robust.engines.pretrained.jobs import Model, Prompting, TuneJob
 from jhu_robust.files import remove
 from jhu_robust.languages import Pair
 from jhu_robust.system import System
-from jhu_robust.system.hardened import Hardened
 from jhu_robust.text.epochs import EpochSettings, by_weight, varied
-from jhu_robust.text.hardening.settings import HardenSettings
 from jhu_robust.text.noise import read_word_list
+from jhu_robust.text.parallel import CHUNK_LINES
+from jhu_robust.text.settings import Hardening
 from jhu_robust.training.train import Train, TrainTrial, token_files
 from jhu_robust.workflow import Context, package_versions
 
@@ -32,13 +33,13 @@ class Tune(Train):
     pair: str
     prompting: Prompting
     lora_rank: int | None
-    harden: HardenSettings | None
-    """A hardened model learns from text that is repaired as its input will be."""
+    harden: Hardening
+    """The model learns from text that has gone through the same stages as its input will."""
     epochs: EpochSettings = field(kw_only=True)
 
     def tools(self) -> Mapping[str, str]:
         lora = package_versions("peft") if self.lora_rank else {}
-        # A better repair is no reason to repeat a finished training, so the version of hardening is left out.
+        # A better repair is no reason to repeat a finished training, so the stages' version is left out.
         return {**super().tools(), **lora, **(package_versions("wordfreq") if self.harden else {})}
 
     def _trial_type(self) -> type[TrainTrial]:
@@ -50,7 +51,7 @@ class Tune(Train):
     def _job_and_data(self, context: Context) -> tuple[TrainingJob, TrainingData]:
         words = read_word_list(self.misspellings.path) if self.misspellings else {}
         weights = self.epochs.weights(each.summary["pairs"] for each in self.corpora)
-        harden = self.harden.model_dump() if self.harden else False
+        harden = self.harden.model_dump() if self.harden else self.harden
         settings = self.prompting.model_dump()
         system = System(
             self.text.path, threads=context.cores, pair=self.pair, settings=settings, harden=harden
@@ -60,9 +61,9 @@ class Tune(Train):
             folder.mkdir(parents=True)
             # The session is closed again, so that it holds no memory while the model trains.
             with system:
-                if isinstance(system.translator, Hardened):
-                    pairs = (system.translator.repairs.training_pair(*pair) for pair in pairs)
-                store_pairs(folder, pairs)
+                left = iter(pairs)
+                chunks = iter(lambda: system.training_text(islice(left, CHUNK_LINES)), [])
+                store_pairs(folder, chain.from_iterable(chunks))
             return folder
 
         def drawn(epoch: int) -> _Pairs:

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 import pytest
 
 from jhu_robust.errors import InputError
-from jhu_robust.system import System, arrivals, spool
+from jhu_robust.system import System, arrivals
 from jhu_robust.system.arrivals import Arrivals
 from tests.workflow.toy_steps import wait_until
 
@@ -97,10 +97,3 @@ def test_a_batch_is_all_that_has_arrived_up_to_a_limit(monkeypatch):
         for batch in batches:
             rest += batch
     assert rest == list("56")
-
-
-@pytest.mark.parametrize("count", [0, 2, 3, 4, 6, 10])
-def test_a_spool_gives_its_items_to_several_readers_at_once(monkeypatch, count):
-    monkeypatch.setattr(spool, "_ITEMS_IN_A_BLOCK", 3)
-    with spool.spooled(iter(range(count))) as kept:
-        assert list(zip(kept, kept, strict=True)) == [(number, number) for number in range(count)]

@@ -6,17 +6,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jhu_robust.languages import Pair
-from jhu_robust.system.lines import LineHandling
-from jhu_robust.text.invisible import without_invisible
-from jhu_robust.text.lexicon import Lexicon
-from jhu_robust.text.literals import with_source_literals
+from jhu_robust.languages import standard_language
 from jhu_robust.text.markers import PLACEHOLDER
 from jhu_robust.text.pipeline import for_training
-from jhu_robust.text.placeholders import hide
-from jhu_robust.text.sentences import sentences
-from jhu_robust.text.splitting import join_pieces, split_line
+from jhu_robust.text.stages.characters import without_invisible
+from jhu_robust.text.stages.literals import with_source_literals
+from jhu_robust.text.stages.rare_words import Lexicon
+from jhu_robust.text.stages.sentences import join_pieces, sentences, split_line
+from jhu_robust.text.stages.spelling import Speller
 from jhu_robust.text.tokenizers import make_tokenizer, side_tokenizer
+from tests.text.scripted import Scripted, spans_of
 
 LEXICON = Lexicon(
     dict.fromkeys(
@@ -50,14 +49,12 @@ cached_tokenizer = cache(side_tokenizer)
 def copied(line, language, protect=False, faithful=False, model=str):
     """The line's translation, and the pieces that the model was given."""
     tokenizer = cached_tokenizer("moses", language, True, protect=protect, faithful=faithful)
-    rare_words = (LEXICON.mended, LEXICON.is_rare) if protect else (None, None)
-    lines = LineHandling(
-        Pair(language, language), len, 500, None, protect, protect, ("upper", "lower"), *rare_words
+    translator = Scripted(
+        f"{language}-{language}", lambda text: tokenizer.detokenize(model(tokenizer.tokenize(text))), False
     )
-    cut = lines.cut(line)
-    return lines.join(
-        cut, [tokenizer.detokenize(model(tokenizer.tokenize(text))) for text in cut.texts]
-    ), cut.texts
+    return translator.trained_with(
+        protect, protect, LEXICON if protect else None, True, limit=500
+    ).translated(line)
 
 
 WITHOUT_THE_SOURCE = [
@@ -220,12 +217,12 @@ def test_the_model_never_sees_a_part_of_a_span_and_it_comes_back_whole(span):
     ["a < b > c", "I love this.it's fine", "well - no + yes", "C# or F#", "100% done, 50%d", "it is #1"],
 )
 def test_ordinary_text_has_no_span(line):
-    assert hide(line).spans == []
+    assert spans_of(line)[1] == []
 
 
 def test_japanese_that_follows_a_link_is_no_part_of_it():
-    assert hide("これhttps://example.jp/wiki/大阪を見て").spans == ["https://example.jp/wiki/大阪"]
-    assert hide("これhttps://example.jp/を見て").spans == ["https://example.jp/"]
+    assert spans_of("これhttps://example.jp/wiki/大阪を見て")[1] == ["https://example.jp/wiki/大阪"]
+    assert spans_of("これhttps://example.jp/を見て")[1] == ["https://example.jp/"]
 
 
 @pytest.mark.parametrize(
@@ -237,7 +234,10 @@ def test_a_list_marker_is_kept_from_the_model(marker):
 
 
 def test_no_part_of_a_name_in_code_is_mended():
-    assert LEXICON.mended("sunn.c my_sunn $sunn sunn, sunn.") == "sunn.c my_sunn $sunn sun, sun."
+    assert (
+        Speller(LEXICON.counts, 2).with_listed_words("sunn.c my_sunn $sunn sunn, sunn.")
+        == "sunn.c my_sunn $sunn sun, sun."
+    )
 
 
 def test_a_copied_word_keeps_its_distance_from_a_currency_sign():
@@ -251,8 +251,10 @@ def test_tags_stay_on_their_words():
 
 def test_training_text_changes_only_with_the_setting():
     line = "Vois #soleil et {{nom}} sur www.example.org de\xadmain"
-    assert for_training(line, True, False) == f"Vois #soleil et {{{{nom}}}} sur {PLACEHOLDER} de\xadmain"
-    assert for_training(line, True, True) == "Vois § et § sur § demain".replace("§", PLACEHOLDER)
+    hidden = "Vois § et § sur § de\xadmain".replace("§", PLACEHOLDER)
+    assert for_training("fr", False, False)([line]) == [line]
+    assert for_training("fr", True, False)([line]) == [hidden]
+    assert for_training("fr", True, True)([line]) == [hidden.replace("\xad", "")]
     for language, text, plain, faithful in [
         ("fra", "l'an 2\xa0000", "l ' an 2.000", "l' an 2 000"),
         ("en", "a 안녕 하세요 น้ำ", "a 안 녕 하 세 요 น ้ ำ", "a 안녕 하세요 น้ำ"),
@@ -317,7 +319,7 @@ def test_joiners_that_shape_something_stay():
     ],
 )
 def test_one_sentence_is_not_cut(language, line):
-    assert list(sentences(line, language)) == [line]
+    assert list(sentences(line, standard_language(language))) == [line]
 
 
 @pytest.mark.parametrize(
@@ -347,10 +349,10 @@ def test_a_sentence_that_is_too_long_is_not_cut_within_a_number():
 
 def test_pieces_are_joined_as_the_script_requires():
     assert join_pieces(["ฉันมา", "เธอไป"], "th") == "ฉันมา เธอไป"
-    assert join_pieces(["我来。", "你去。"], "cmn_Hans") == "我来。你去。"
+    assert join_pieces(["我来。", "你去。"], standard_language("cmn_Hans")) == "我来。你去。"
 
 
 def test_many_flags_are_one_span_and_whole_flags_are_kept_when_cut():
     flags = "🇫🇷🇯🇵" * 10_000
-    assert hide(flags).spans == [flags]
+    assert spans_of(flags)[1] == [flags]
     assert set(split_line(flags[:512], "en", len, 4)) == {"🇫🇷🇯🇵"}

@@ -11,10 +11,11 @@ from jhu_robust.corpus.stored import store_pairs, stored_pairs
 from jhu_robust.files import stored_lines
 from jhu_robust.languages import Pair
 from jhu_robust.text import SamplingSettings, TextPipeline, TextSettings
-from jhu_robust.text.casing import apply_case, line_case, mark_case, sentence_case
+from jhu_robust.text.casing import apply_case, mark_case
 from jhu_robust.text.epochs import CorpusUse, EpochSettings, EpochWriter
 from jhu_robust.text.markers import CASING_MARKERS, LITERAL, LOWER, PLACEHOLDER, TITLE, UPPER
 from jhu_robust.text.noise import RealisticNoise
+from jhu_robust.text.stages.case import line_case, sentence_case
 
 PAIR = Pair("fr", "en")
 PAIRS = list(generate(PAIR, "plain", "train", 2500, 1, None))

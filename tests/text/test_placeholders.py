@@ -5,9 +5,13 @@ import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
+from jhu_robust.languages import Pair
+from jhu_robust.text.epochs import plant
 from jhu_robust.text.markers import PLACEHOLDER
-from jhu_robust.text.placeholders import hide, peel, plant, restore
-from jhu_robust.text.spans import BASIC_SPAN, EXTENDED_SPAN, find_spans
+from jhu_robust.text.spans import SPAN, find_spans
+from jhu_robust.text.stages import spans
+from jhu_robust.text.stages.stage import Translation, piece_of, through
+from tests.text.scripted import marked_piece, spans_of
 
 SPANS = [
     "https://fr.wikipedia.org/wiki/Élysée_(palais)?a=1&b=2#c",
@@ -56,9 +60,19 @@ def marked(text):
     return text.replace("§", PLACEHOLDER)
 
 
+def peel(line):
+    piece = marked_piece(line)
+    return tuple(map(piece.shown, spans._peeled(piece)))
+
+
+def restore(translation, line):
+    stages = [spans.Spans(Pair("fr", "en")), spans.Placeholders(Pair("fr", "en"))]
+    return through(stages, lambda *_: [[Translation(translation, 0.0)]])([piece_of(line)], 1)[0][0].text
+
+
 @pytest.mark.parametrize("span", SPANS)
 def test_a_span_is_found_whole(span):
-    assert hide(f"Vois {span}, merci.") == (marked("Vois §, merci."), [span])
+    assert spans_of(f"Vois {span}, merci.") == (marked("Vois §, merci."), [span])
 
 
 @pytest.mark.parametrize(
@@ -73,16 +87,16 @@ def test_a_span_is_found_whole(span):
     ],
 )
 def test_ordinary_text_is_left(line):
-    assert hide(line) == (line, [])
+    assert spans_of(line) == (line, [])
 
 
 def test_an_address_ends_at_japanese_and_at_closing_punctuation():
-    assert hide("これhttp://example.jp/aを見て").spans == ["http://example.jp/a"]
-    assert hide("(see http://example.org/a).").spans == ["http://example.org/a"]
+    assert spans_of("これhttp://example.jp/aを見て")[1] == ["http://example.jp/a"]
+    assert spans_of("(see http://example.org/a).")[1] == ["http://example.org/a"]
 
 
 def test_neighbouring_spans_share_a_placeholder():
-    assert hide("a 😂 😂:) b") == (marked("a § b"), ["😂 😂:)"])
+    assert spans_of("a 😂 😂:) b") == (marked("a § b"), ["😂 😂:)"])
 
 
 @pytest.mark.parametrize(
@@ -115,17 +129,15 @@ def test_what_is_no_part_of_the_sentence_is_peeled_off(line, parts):
     ],
 )
 def test_spans_come_back_when_the_model_drops_doubles_or_glues_them(translation, restored):
-    assert restore(marked(translation), hide("parle à @bob de http://a.fr/b demain")) == restored
+    assert restore(marked(translation), "parle à @bob de http://a.fr/b demain") == restored
 
 
 def test_a_markdown_link_survives_detokenising():
-    assert (
-        restore(marked("[this site] (§)"), hide("[ce site](http://a.fr/b)")) == "[this site](http://a.fr/b)"
-    )
+    assert restore(marked("[this site] (§)"), "[ce site](http://a.fr/b)") == "[this site](http://a.fr/b)"
 
 
 def test_an_invented_placeholder_leaves_no_trace():
-    assert restore(marked("§ one § two§three §"), hide("un deux trois")) == "one two three"
+    assert restore(marked("§ one § two§three §"), "un deux trois") == "one two three"
 
 
 WORDS = st.lists(st.sampled_from([*SPANS, "mot", "猫", ".", ""]), max_size=8).map(" ".join)
@@ -133,18 +145,17 @@ WORDS = st.lists(st.sampled_from([*SPANS, "mot", "猫", ".", ""]), max_size=8).m
 
 @given(WORDS, st.text(f"ab 猫.{PLACEHOLDER}", max_size=12))
 def test_every_span_reaches_any_translation_once_and_in_order(line, translation):
-    source = hide(line)
-    rest = restore(translation, source)
+    rest = restore(translation, line)
     assert rest.count(PLACEHOLDER) == line.count(PLACEHOLDER)
-    for span in source.spans:
+    for span in spans_of(line)[1]:
         assert span in rest
         rest = rest.partition(span)[2]
 
 
 @given(WORDS | st.text())
 def test_hiding_and_peeling_lose_nothing(line):
-    text, spans = hide(line)
-    assert "".join(a + b for a, b in zip(text.split(PLACEHOLDER), [*spans, ""], strict=True)) == line
+    text, hidden = spans_of(line)
+    assert "".join(a + b for a, b in zip(text.split(PLACEHOLDER), [*hidden, ""], strict=True)) == line
     assert "".join(peel(line)) == line.strip()
 
 
@@ -155,14 +166,11 @@ def test_a_planted_placeholder_takes_a_shared_name_or_a_matching_place():
     assert all(side.count(PLACEHOLDER) == 1 for pair in planted for side in pair)
 
 
-@pytest.mark.parametrize(
-    ("extended", "pattern"), [(False, BASIC_SPAN), (True, EXTENDED_SPAN)], ids=["basic", "extended"]
-)
-def test_the_shortcuts_find_what_the_whole_pattern_finds(extended, pattern):
-    whole, draw = regex.compile(pattern, regex.VERBOSE), random.Random(1)
+def test_the_shortcuts_find_what_the_whole_pattern_finds():
+    whole, draw = regex.compile(SPAN, regex.VERBOSE), random.Random(1)
     near_spans = ["iii.", "iv.", "b.", "1.", "notes", "(1).txt", "l'été", *"axD.,!->"]
     parts = [*SPANS, *near_spans * 3, *" " * 60]
     for _ in range(3000):
         line = "".join(draw.choices(parts, k=draw.randint(1, 7)))
         expected = [(*match.span(), bool(match["word"])) for match in whole.finditer(line)]
-        assert find_spans(line, extended=extended) == expected, line
+        assert find_spans(line) == expected, line

@@ -2,10 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jhu_robust.languages import Pair
-from jhu_robust.text.hardening.repairs import Repairs
-from jhu_robust.text.hardening.settings import HardenSettings
-from jhu_robust.text.splitting import join_pieces, split_line
+from jhu_robust.text.stages.sentences import join_pieces, split_line
+from tests.text.scripted import Scripted
 
 
 @pytest.mark.parametrize(
@@ -42,8 +40,8 @@ def test_spaces_end_no_sentence(sentence, gap):
     first = sentence.replace("_", gap)
     line = f"{first}{gap}It is late."
     assert split_line(line, "en", len, 99, split_above=0) == [first, "It is late."]
-    repairs = Repairs(HardenSettings(), Pair("en", "fr"), lambda words: [1] * len(words), lambda: None)
-    assert [each.text.split() for each in repairs.cut(line)] == [
+    _, given = Scripted("en-fr", str, {"retry": False}).translated(line)
+    assert [each.split() for each in given] == [
         sentence.replace("_", " ").split(),
         ["It", "is", "late."],
     ]

@@ -48,10 +48,12 @@ class DocumentLines:
                 "The source text is kept in %s whose translation is empty. The first is line %d: %r",
                 *(count_of(len(empty), "line"), empty[0], self.lines[empty[0] - 1][:60]),
             )
-        phrases, lines = (
-            dict(zip(self.phrases, translations[len(self.lines) :], strict=False)),
-            iter(translations),
-        )
+        return self.rebuilt(translations)
+
+    def rebuilt(self, translations: Sequence[str]) -> list[str]:
+        """Gives the documents from the translations of their lines, and of any of their phrases."""
+        lines = iter(translations)
+        phrases = dict(zip(self.phrases, translations[len(self.lines) :], strict=False))
         return [shape.translated(lines, phrases) for shape in self._shapes]
 
     def _have_a_shape(self, translations: Sequence[str]) -> bool:

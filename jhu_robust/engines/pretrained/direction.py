@@ -8,8 +8,8 @@ from jhu_robust.corpus.language_id import label_of, likeliest_rival
 from jhu_robust.engines.pretrained.hub import read_config, read_settings
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair, standard_language
-from jhu_robust.text.broken_output import loops, units_of
 from jhu_robust.text.markers import GAP
+from jhu_robust.text.stages.retry import loops, units_of
 
 _TEST_SENTENCES = {
     "en": (

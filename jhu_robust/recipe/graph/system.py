@@ -12,11 +12,9 @@ from jhu_robust.recipe.graph.node import Node, Reference, reachable
 from jhu_robust.recipe.problems import Key, Problem
 from jhu_robust.recipe.system_section import DecodingSection, SystemSection
 from jhu_robust.system.description import Description
-from jhu_robust.system.hardened import hardening_versions
-from jhu_robust.system.lines import TRANSLATION_VERSION
 from jhu_robust.system.translator import TranslatorAbility
-from jhu_robust.text.hardening.settings import HardenSettings
-from jhu_robust.text.settings import TextStages
+from jhu_robust.text.settings import HardenSettings, TextStages
+from jhu_robust.text.stages.choice import stage_versions
 from jhu_robust.workflow import Input, Step
 
 if TYPE_CHECKING:
@@ -53,8 +51,7 @@ class SystemNode(Node):
 
     def decoder_versions(self) -> dict[str, str]:
         """The versions of all tools that shape its translations."""
-        hardening = hardening_versions() if self.harden else {}
-        return {"translation": str(TRANSLATION_VERSION)} | self.translator_versions() | hardening
+        return self.translator_versions() | stage_versions(self.harden)
 
     @abstractmethod
     def plan(self, plans: "SystemPlans") -> Step:

@@ -62,6 +62,6 @@ def _demo_model(pair: Pair) -> Input:
         pair=str(pair),
         prompting=Prompting(),
         lora_rank=None,
-        harden=None,
+        harden=False,
     )
     return training / "model"

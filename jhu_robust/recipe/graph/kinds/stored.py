@@ -18,8 +18,7 @@ from jhu_robust.system.kinds import has_a_command
 from jhu_robust.system.outputs import SETS
 from jhu_robust.system.outside import is_from_outside
 from jhu_robust.system.translator import TranslatorAbility
-from jhu_robust.text.hardening.settings import HardenSettings
-from jhu_robust.text.settings import TextStages
+from jhu_robust.text.settings import HardenSettings, TextStages
 from jhu_robust.training.storing import StoreTranslator
 from jhu_robust.workflow import File, Input, Step
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import regex
 
-from jhu_robust.languages import standard_language
 from jhu_robust.text.spans import FILE_NAME
+from jhu_robust.text.stages.stage import Change, Piece, Stage
 
 _GAP = r"[ \xa0\u202f\u2009]"
 # A plain space joins digits only in groups of three. Moses turns any no-break space there into a stop.
@@ -39,9 +39,17 @@ _WORD_CHARACTER = regex.compile(
 _PLAIN_FORMS = str.maketrans("’‘´`–—", "''''--")
 
 
+class Literals(Stage):
+    name = "literals"
+    shapes_training = False
+
+    def change(self, piece: Piece) -> Change | None:
+        return Change([piece], lambda answer: with_source_literals(answer, piece.text, self.target_language))
+
+
 def with_source_literals(translation: str, source: str, target_language: str) -> str:
     """Changes only what the translation has taken over from the source, and only its spacing and case."""
-    translation = _with_grouped_numbers(translation, source, standard_language(target_language))
+    translation = _with_grouped_numbers(translation, source, target_language)
     squeezed = _squeezed(translation)
     for literal in sorted(set(_literals(source)), key=lambda each: (len(each), each)):
         if squeezed.count(_squeezed(literal)) > translation.count(literal):

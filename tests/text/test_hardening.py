@@ -1,50 +1,22 @@
 """What a hardened model is given, and what becomes of its answers. The model is a function of the test."""
 
 import unicodedata
-from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jhu_robust.engines import DecodingSettings
 from jhu_robust.errors import InputError
-from jhu_robust.system import Translation, Translator, TranslatorSetup
-from jhu_robust.system.description import Description
-from jhu_robust.system.hardened import hardened
-from jhu_robust.system.line_translation import LineTranslation
-from jhu_robust.system.translator import Runtime
-from jhu_robust.text.hardening.settings import PARTS, hardening
+from jhu_robust.system.staged import Staged
 from jhu_robust.text.markers import GAP, PLACEHOLDER
-
-LACKED = "{}<~œïŁź☃À¾"
-NAMES = {"Paris", "NASA", "Haus"}
-
-
-class Scripted(Translator):
-    def __init__(self, pair, answer):
-        description = Description(name="scripted", decoding=DecodingSettings(), kind="scripted", pair=pair)
-        super().__init__(TranslatorSetup(Path(), description, None, [], Runtime()))
-        self.answer, self.given = answer, []
-
-    def candidates(self, pieces, size, beam, listener):
-        for piece in pieces:
-            self.given.append(piece)
-            answer = self.answer(piece)
-            yield [Translation(text, 1.0) for text in ([answer] if isinstance(answer, str) else answer)][
-                :size
-            ]
-
-    def word_costs(self, words):
-        return [None if set(word) & set(LACKED) else 1.0 if word in NAMES else 9.0 for word in words]
+from jhu_robust.text.settings import PARTS, hardening
+from jhu_robust.text.stages.stage import training_text
+from tests.text.scripted import LACKED, Scripted
 
 
 def translated(line, pair="en-fr", answer=str, beam=None, **parts):
     """By default the model copies, so the result shows the repairs."""
-    model = Scripted(pair, answer)
-    lines = LineTranslation(hardened(model, hardening(parts)))
-    ((best,),) = lines.candidates([line], 1, beam, None)
-    return best.text, model.given
+    return Scripted(pair, answer, parts).translated(line, beam)
 
 
 REPAIRS = [
@@ -137,6 +109,10 @@ def test_a_shout_is_translated_calmly_and_shouted_back():
     assert translated("WE LOVE PARIS.", keep_case=[])[0] == "We love Paris."
 
 
+def test_either_setting_can_keep_a_shout_from_coming_back():
+    assert Scripted("en-fr", str, True, keep_case=()).translated("WE LOVE PARIS.")[0] == "We love Paris."
+
+
 def test_the_model_always_gets_a_stop_and_only_careless_text_keeps_it():
     assert translated("Save your changes", retry=False) == ("Save your changes", ["Save your changes."])
     assert translated("Made in the USA", answer=lambda _: "Fait aux É.-U.")[0] == "Fait aux É.-U."
@@ -192,11 +168,9 @@ LOOP = " ".join(["oui"] * 30)
 @pytest.mark.parametrize("first", ["", LOOP, "We stay at home, and they go out."])
 def test_a_broken_translation_gives_way_to_the_next_of_a_wider_search(first):
     line = "We stay at home, and they go out."
-    for beam, decoded in ((1, 2), (4, 1)):
-        assert translated(line, answer=lambda _: [first, "Nous restons."], beam=beam) == (
-            "Nous restons.",
-            [line] * decoded,
-        )
+    for beam in (1, 4):
+        found = translated(line, answer=lambda _: [first, "Nous restons."], beam=beam)
+        assert found == ("Nous restons.", [line] * 2)
     assert translated(line, answer=lambda _: [first, "Nous restons."], retry=False)[0] == first
 
 
@@ -245,12 +219,11 @@ def test_whatever_the_model_answers_each_span_comes_back_once(words, answer):
 
 
 def test_training_text_is_repaired_as_the_input_will_be():
-    repairs = hardened(Scripted("en-fr", str), hardening(True)).repairs
-    assert repairs.training_pair("idk, ask @ann today 😂", "Demande à @ann demain 😂") == (
-        "I don't know, ask X1 today",
-        "Demande à X1 demain",
-    )
-    assert repairs.training_pair("Ask @ann today.", "Demande-lui.") == ("Ask today.", "Demande-lui.")
+    pairs = [("idk, ask @ann today 😂", "Demande à @ann demain 😂"), ("Ask @ann today.", "Demande-lui.")]
+    assert training_text(Staged(Scripted("en-fr", str, True)).stages, pairs) == [
+        ("I don't know, ask X1 today", "Demande à X1 demain"),
+        ("Ask today.", "Demande-lui."),
+    ]
 
 
 def test_an_unknown_part_is_named():

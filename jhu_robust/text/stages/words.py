@@ -1,32 +1,24 @@
 """The words of running text, and how common each is."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from importlib.util import find_spec
 
 import regex
 
-from jhu_robust.errors import InputError
-from jhu_robust.languages import standard_language, uses_spaces
-from jhu_robust.text.casing import LineCase
+from jhu_robust.languages import uses_spaces
 from jhu_robust.text.spans import LETTER
+from jhu_robust.text.stages.stage import Change, Piece, by_line
 
+_CODE = regex.compile(r"\w\((?!s\))\w|\w [-+]?= \w")
 # Not a part of `user_name`, `$total`, `main.c`, `U.S.` or `f*cking`.
 PROSE_WORD = regex.compile(
     rf"(?<![_$\\]|\w[.*\])]|{LETTER}['’]?)(?>{LETTER}+(?:['’]{LETTER}+)*)(?!_|[.*\[(]\w)"
 )
 
 _SENTENCE_START = regex.compile(r"(?:^|\n)[^\p{L}\p{N}]{0,8}$", regex.REVERSE)
-_WITH_A_DOTLESS_I = ("tr", "az")
 # In these scripts a slip of the finger does not give a word that is one letter off.
 _TYPED_BY_SYLLABLE = ("ko",)
 _LISTED_AS = {"no": "nb", "tl": "fil", "hr": "sh", "bs": "sh"}
-
-
-def in_case(text: str, case: LineCase, language: str) -> str:
-    if language in _WITH_A_DOTLESS_I:
-        text = text.replace("i", "İ") if case == "upper" else text.replace("İ", "i").replace("I", "ı")
-    return text.upper() if case == "upper" else text.lower()
 
 
 def starts_a_sentence(word: regex.Match[str]) -> bool:
@@ -34,27 +26,34 @@ def starts_a_sentence(word: regex.Match[str]) -> bool:
     return bool(_SENTENCE_START.match(word.string, 0, word.start()))
 
 
-def with_true_apostrophes(text: str) -> str:
-    """On some keyboards an accent is easier to find."""
-    return regex.sub(r"(?<=\p{L})[´`‘](?=\p{L})", "'", text)
+def reworded(pieces: Sequence[Piece], rewrite: Callable[[str], str]) -> list[Change | None]:
+    """Rewrites the sentences of each line together, since each shows how careful the writer is.
+
+    `rewrite` gets each sentence on a line of its own. A new apostrophe takes the form of the writer's.
+    """
+    changes: list[Change | None] = []
+    for line in by_line(pieces):
+        text = rewrite(given := "\n".join(piece.text for piece in line))
+        text = text.replace("'", "’") if "’" in given and "'" not in given else text
+        both = zip(line, text.split("\n"), strict=True)
+        changes += [None if new == piece.text else Change([piece.reworded(new)]) for piece, new in both]
+    return changes
+
+
+def is_code(line: Sequence[Piece]) -> bool:
+    return any(("(" in piece.text or "=" in piece.text) and _CODE.search(piece.text) for piece in line)
 
 
 def key_of(word: str) -> str:
     return word.lower().replace("’", "'").replace("ς", "σ")
 
 
-def require_word_lists() -> None:
-    if not find_spec("wordfreq"):
-        raise InputError("Hardening needs lists of words. Install them with: pip install '.[pretrained]'")
-
-
 @cache
 def frequencies(language: str) -> Mapping[str, float]:
     """Each word's share of all text, by its `key_of`. It is empty where words cannot be looked up."""
-    require_word_lists()
-    import wordfreq
+    import wordfreq  # slow to import
 
-    listed = _LISTED_AS.get(standard_language(language), standard_language(language))
+    listed = _LISTED_AS.get(language, language)
     if (
         not uses_spaces(listed)
         or listed in _TYPED_BY_SYLLABLE

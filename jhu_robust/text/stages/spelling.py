@@ -4,22 +4,29 @@ A line with several evident slips probably has more, so its other words are judg
 """
 
 import math
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from functools import cached_property, lru_cache
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, cached_property, lru_cache
 from itertools import product
 from typing import NamedTuple
 
 import regex
 
-from jhu_robust.text.hardening.words import (
+from jhu_robust.languages import Pair
+from jhu_robust.text.noise.realistic import without_accents
+from jhu_robust.text.spans import WORD
+from jhu_robust.text.stages.characters import composed
+from jhu_robust.text.stages.rare_words import Lexicon
+from jhu_robust.text.stages.stage import Change, Piece, Stage
+from jhu_robust.text.stages.words import (
     PROSE_WORD,
+    frequencies,
     frequency,
     key_of,
+    reworded,
     starts_a_sentence,
-    with_true_apostrophes,
 )
-from jhu_robust.text.noise.realistic import without_accents
 
 # The chance of a slip at each letter, from careful writers and from careless ones.
 _CAREFUL, _CARELESS = 0.0005, 0.05
@@ -28,23 +35,24 @@ _CARELESS_ODDS = -2.5
 """The logarithm of the odds from which a line counts as careless."""
 _KINDS_OF_SLIP, _WRONG_KEYS = 4, 26
 _COMMON = 3e-7
-"""Only a word at least this frequent is put in another's place."""
 _DOUBTFUL, _DOUBT = 1e-6, 10
 """The lists count misspellings too, so the frequency of a word below the first is divided by the second."""
 _A_WORD_OF_ITS_OWN = 2e-6
 _UNLISTED = 2e-10
 _NAME_FACTOR = 30
 """Within a sentence, a word with a capital is this much more likely to be right as it is."""
+_KNOWN_NAME_FACTOR = 20
+"""A word with a capital becomes one of a model's words only if that is this many times above rare."""
 _ACCENT_FACTOR, _APOSTROPHE_FACTOR = 25, 10
 """A word gets its accents or its apostrophe if it is this much commoner with them."""
 _SHORTEST_WITH_TWO_SLIPS, _LONGEST_CORRECTED = 5, 30
 _LONGEST_ACRONYM = 3
-_LETTERS_TRIED = 45
 _CACHED_WORDS = 100_000
 _STRETCH = regex.compile(r"(\p{L})\1{2,}")
 _MOST_STRETCHES = 4
 # The lists leave out the vowel signs of Arabic and Hebrew, and `İ` in lower case is two characters.
 _IS_A_WORD = regex.compile(r"[[\p{L}\p{M}']--[\u0307\u0591-\u05c7\u064b-\u065f]]+", regex.V1)
+_ACCENT_AS_APOSTROPHE = regex.compile(r"(?<=\p{L})[´`‘](?=\p{L})")
 _BEFORE_A_NAME = regex.compile(r" \p{Lu}\p{Ll}|-")
 
 
@@ -59,11 +67,38 @@ class _Reading(NamedTuple):
     is_listed: bool
 
 
+class Spelling(Stage):
+    """Corrects words by the language's word frequencies, or into the words of a model's `lexicon`."""
+
+    name = "spelling"
+
+    def __init__(self, pair: Pair, lexicon: Lexicon | None = None) -> None:
+        super().__init__(pair)
+        # The lexicon is made from the training text, so there is nothing to mend in that.
+        self._lexicon, self.shapes_training = lexicon, lexicon is None
+
+    def changes(self, pieces: Sequence[Piece]) -> Sequence[Change | None]:
+        return reworded(pieces, self._speller.with_listed_words if self._lexicon else self._speller.corrected)
+
+    @cached_property
+    def _speller(self) -> "Speller":
+        if self._lexicon:
+            return Speller(self._lexicon.counts, self._lexicon.rare_below)
+        return Speller(frequencies(self.language), _COMMON)
+
+
 class Speller:
-    def __init__(self, frequencies: Mapping[str, float]) -> None:
-        self._frequencies = frequencies
+    def __init__(self, frequencies: Mapping[str, float], least: float) -> None:
+        """Only a word with at least the frequency `least` is put in another's place."""
+        self._frequencies, self._least = frequencies, least
         self._reading = lru_cache(_CACHED_WORDS)(self._read)
         self._plainly_meant = lru_cache(_CACHED_WORDS)(self._with_marks_and_unstretched)
+        self._listed_word = lru_cache(_CACHED_WORDS)(self._nearest_listed)
+        self._letters_after = cache(self._find_letters_after)
+
+    def with_listed_words(self, text: str) -> str:
+        """For a model's own words, which are all right: any other becomes the commonest one a slip away."""
+        return PROSE_WORD.sub(lambda whole: WORD.sub(lambda word: self._listed_word(word[0]), whole[0]), text)
 
     def corrected(self, text: str) -> str:
         """The text has each sentence on a line of its own."""
@@ -77,7 +112,7 @@ class Speller:
                 return word[0]
             return _written_like(word[0], self._plainly_meant(word[0], has_accents))
 
-        text = PROSE_WORD.sub(plainly_meant, with_true_apostrophes(text))
+        text = PROSE_WORD.sub(plainly_meant, _ACCENT_AS_APOSTROPHE.sub("'", text))
         words = (word for word in PROSE_WORD.finditer(text) if _may_be_corrected(word[0]))
         readings = {word.start(): self._in_its_place(word) for word in words}
         evidence = {place: _evidence_of_carelessness(reading) for place, reading in readings.items()}
@@ -95,6 +130,23 @@ class Speller:
             return _written_like(word[0], reading.best) if is_a_slip else word[0]
 
         return PROSE_WORD.sub(correct, text)
+
+    def _nearest_listed(self, word: str) -> str:
+        key = composed(word.lower())
+        if (
+            key in self._frequencies
+            or not key.isalpha()
+            or not word[1:].islower()
+            or len(key) > _LONGEST_CORRECTED
+        ):
+            return word
+        plain = map(without_accents, [key, *_unstretched(key)])
+        found = [form for each in plain for form in (each, self._marked.get(each)) if form in self._common]
+        if not found:
+            least = self._least * (1 if word.islower() else _KNOWN_NAME_FACTOR)
+            found = [each for each in self._one_slip_from(key) if self._common[each] >= least]
+        best = max(filter(None, found), key=self._common.__getitem__, default=word)
+        return best if word.islower() else best.capitalize()
 
     def _in_its_place(self, word: regex.Match[str]) -> _Reading:
         reading = self._reading(key_of(word[0]))
@@ -135,11 +187,33 @@ class Speller:
         return _Reading(as_it_is, best, weights.get(best, 0.0), sum(weights.values()), slips, own > 0)
 
     def _one_slip_from(self, key: str) -> dict[str, float]:
-        weights: dict[str, float] = {}
-        for word, wrong_keys in _undone_slips(key, self._letters):
-            if word in self._common and word != key:
-                weights[word] = weights.get(word, 0) + self._common[word] * _chance(1, wrong_keys)
+        """Gives each common word that one slip turns into `key`, weighted by frequency and by the slip."""
+        common, weights = self._common, dict[str, float]()
+        for at in range(len(key) + 1):
+            start, rest = key[:at], key[at:]
+            letters = self._letters_after(start)
+            if letters is None:
+                break
+            undone = [(word, 0) for letter in letters if (word := start + letter + rest) in common]
+            if rest[:1] not in ("", "'"):
+                tail = rest[1:]
+                undone.append((start + tail, int(not start.endswith(rest[0]))))
+                if tail[:1] != "'":
+                    undone.append((start + tail[:1] + rest[0] + tail[1:], 0))
+                undone += [(word, 1) for letter in letters if (word := start + letter + tail) in common]
+            for word, wrong_keys in undone:
+                if word in common and word != key:
+                    weights[word] = weights.get(word, 0) + common[word] * _chance(1, wrong_keys)
         return weights
+
+    def _find_letters_after(self, start: str) -> list[str] | None:
+        """Gives the letters that follow `start` in common words, or None if no such word starts so."""
+        words, following = self._common_words, []
+        at = bisect_left(words, start)
+        while at < len(words) and words[at].startswith(start):
+            following.append(letter := words[at][len(start) : len(start) + 1])
+            at = bisect_left(words, start + chr(ord(letter) + 1), at) if letter else at + 1
+        return [letter for letter in following if letter not in "'"] if following else None
 
     def _two_slips_from(self, key: str) -> dict[str, float]:
         from rapidfuzz import process
@@ -152,12 +226,15 @@ class Speller:
 
     @cached_property
     def _common(self) -> dict[str, float]:
-        listed = self._frequencies.items()
-        return {word: share for word, share in listed if share >= _COMMON and _IS_A_WORD.fullmatch(word)}
+        return {
+            word: share
+            for word, share in self._frequencies.items()
+            if share >= self._least and ((word.isascii() and word.isalpha()) or _IS_A_WORD.fullmatch(word))
+        }
 
     @cached_property
     def _common_words(self) -> list[str]:
-        return list(self._common)
+        return sorted(self._common)
 
     @cached_property
     def _marked(self) -> dict[str, str]:
@@ -165,11 +242,6 @@ class Speller:
         with_marks = (word for word in self._common if "'" in word or not word.isascii())
         rarest_first = sorted(with_marks, key=self._common.__getitem__)
         return {without_accents(word).replace("'", ""): word for word in rarest_first}
-
-    @cached_property
-    def _letters(self) -> list[str]:
-        counts = Counter("".join(self._common).replace("'", ""))
-        return [letter for letter, _ in counts.most_common(_LETTERS_TRIED)]
 
 
 def _evidence_of_carelessness(word: _Reading) -> float:
@@ -179,18 +251,6 @@ def _evidence_of_carelessness(word: _Reading) -> float:
         for rate in (_CARELESS, _CAREFUL)
     )
     return math.log(careless / careful)
-
-
-def _undone_slips(key: str, letters: list[str]) -> Iterator[tuple[str, int]]:
-    """Each text that one slip turns into `key`, and whether that slip struck a wrong key."""
-    for at in range(len(key) + 1):
-        start, rest = key[:at], key[at:]
-        yield from ((start + letter + rest, 0) for letter in letters)
-        if rest[:1] not in ("", "'"):
-            yield start + rest[1:], int(not start.endswith(rest[0]))
-            yield from ((start + letter + rest[1:], 1) for letter in letters)
-            if rest[1:2] != "'":
-                yield start + rest[1:2] + rest[0] + rest[2:], 0
 
 
 def _chance(slips: int, wrong_keys: int) -> float:

@@ -1,15 +1,16 @@
 """Writes out the abbreviations of chat, from a short list for each language."""
 
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 import regex
 
 from jhu_robust.files import stored_lines
-from jhu_robust.languages import standard_language
-from jhu_robust.text.hardening.words import key_of, starts_a_sentence
 from jhu_robust.text.spans import LETTER
+from jhu_robust.text.stages.stage import Change, Piece, Stage
+from jhu_robust.text.stages.words import key_of, reworded, starts_a_sentence
 
 # Only a word that stands alone: not the `u` of `u-turn`, `U.S.` or `(u)`, nor a unit as in `5 k`.
 _WORD = regex.compile(
@@ -26,9 +27,14 @@ class _Meaning(NamedTuple):
     """It is also an ordinary word or a letter, and so is written out only beside another abbreviation."""
 
 
-def written_out(text: str, language: str) -> str:
-    meanings = _meanings(standard_language(language))
+class Chat(Stage):
+    name = "chat"
 
+    def changes(self, pieces: Sequence[Piece]) -> Sequence[Change | None]:
+        return reworded(pieces, partial(_written_out, _meanings(self.language)))
+
+
+def _written_out(meanings: dict[str, _Meaning], text: str) -> str:
     def meaning(word: regex.Match[str]) -> _Meaning | None:
         found = meanings.get(key_of(word[0]))
         if not found or word[0].islower():

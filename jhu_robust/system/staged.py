@@ -1,0 +1,300 @@
+"""A translator with its stages around it, which takes whole lines and gives whole lines."""
+
+import pickle
+import re
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import chain, islice
+from typing import Any, NamedTuple, TypeVar
+
+from jhu_robust.engines import Listener
+from jhu_robust.errors import EngineError, InputError
+from jhu_robust.languages import Pair
+from jhu_robust.system.translator import Loss, Translation, Translator
+from jhu_robust.temporary import temporary_file
+from jhu_robust.text.markers import GAP
+from jhu_robust.text.stages.characters import Characters, without_invisible
+from jhu_robust.text.stages.choice import Model, added_stages, stage_list, stage_versions
+from jhu_robust.text.stages.spans import Placeholders, Spans
+from jhu_robust.text.stages.stage import (
+    Explanation,
+    Line,
+    Piece,
+    Ranked,
+    Stage,
+    joined_by_rank,
+    piece_of,
+    prepared,
+    through,
+    training_text,
+)
+
+_Item, _Answer = TypeVar("_Item"), TypeVar("_Answer")
+
+_TEXTS_IN_A_BATCH = 10_000
+# The indentation of the next line belongs to the break.
+_LINE_BREAK = re.compile(r"(\r?\n[ \t]*)")
+
+
+class Staged(Translator):
+    """Several threads may share it. Its lock is held whenever the translator works."""
+
+    takes_whole_lines = True
+
+    def __init__(self, plain: Translator) -> None:
+        super().__init__(replace(plain.setup, members=[plain]))
+        self._plain, self._description = plain, plain.setup.description
+        self.abilities, self.translates_any_text = plain.abilities - {"context"}, plain.translates_any_text
+        self.lock = threading.RLock()
+        if not plain.translates_any_text and (self._description.harden or self._description.stages):
+            raise InputError(f"{self._description.name} is {plain.in_words}, which cannot be hardened.")
+        self.added = list(added_stages(plain.pair, self._description.stages))
+
+    @property
+    def pair(self) -> Pair:
+        return self._plain.pair
+
+    @property
+    def in_words(self) -> str:
+        return self._plain.in_words + ", hardened" * bool(self._description.harden)
+
+    @cached_property
+    def stages(self) -> list[Stage]:
+        plain, description = self._plain, self._description
+        model = Model(
+            plain.pair,
+            plain.preparation,
+            description.keep_case,
+            description.rare_words,
+            plain.length,
+            plain.limit,
+            description.decoding.split_above,
+            plain.word_costs,
+            self._probe,
+        )
+        if plain.takes_whole_lines:
+            # Its members have stages of their own, or it has only outputs for whole lines.
+            model = Model(plain.pair, Translator.preparation, description.keep_case)
+            return stage_list(model._replace(probe=self._probe), description.harden or False, self.added)
+        return stage_list(model, description.harden, self.added)
+
+    def versions(self) -> dict[str, str]:
+        return self._plain.versions() | stage_versions(self._description.harden, self._description.stages)
+
+    def pieces(self, line: str) -> list[list[str]]:
+        with self.lock:
+            pieces = prepared(self.stages, [piece_of(line)])
+            return [self._plain.tokens(each.text) for each in pieces if not is_blank(each.text)]
+
+    def tokens(self, piece: str) -> list[str]:
+        return list(chain(*self.pieces(piece)))
+
+    def candidates(
+        self, pieces: Iterable[str], size: int, beam: int | None, listener: Listener | None
+    ) -> Iterator[Ranked]:
+        return self._in_batches(pieces, partial(self._translated, size=size, beam=beam), listener)
+
+    def explained(
+        self, texts: Iterable[str], beam: int | None, listener: Listener | None
+    ) -> Iterator[Explanation]:
+        def explain(batch: list[str], listener: Listener | None) -> list[Explanation]:
+            records = [
+                Explanation(source=each, before=[], model=[], after=[], translation="") for each in batch
+            ]
+            for record, (best,) in zip(
+                records, self._translated(batch, listener, 1, beam, records), strict=True
+            ):
+                record["translation"] = best.text
+            return records
+
+        return self._in_batches(texts, explain, listener)
+
+    def losses(self, pairs: Iterable[tuple[str, str]], listener: Listener | None) -> Iterator[Loss | None]:
+        """Pairs get only what the model was trained with, because a filter must see their noise."""
+        stages = self.added
+        if self._plain.preparation.protect_spans and not self._plain.takes_whole_lines:
+            stages = [Spans(self.pair), *stages, Placeholders(self.pair)]
+
+        def score(batch: list[tuple[str, str]], listener: Listener | None) -> list[Loss | None]:
+            return checked_losses(self._plain, training_text(stages, batch), listener)
+
+        return self._in_batches(pairs, score, listener)
+
+    def _translated(
+        self,
+        texts: list[str],
+        listener: Listener | None,
+        size: int,
+        beam: int | None,
+        records: Sequence[Explanation] = (),
+    ) -> list[Ranked]:
+        """A text with line breaks is a document. Its lines are translated apart, and keep their breaks."""
+        pieces, breaks = [], []
+        for number, text in enumerate(texts):
+            parts = _LINE_BREAK.split(text)
+            # The lines of an open file each end in a break, which is no part of their text.
+            parts = parts[:1] if parts[2:] == [""] else parts
+            document, record = tuple(parts[::2]), records[number] if records else None
+            pieces += [
+                Piece(line, Line(line, document, place, record)) for place, line in enumerate(document)
+            ]
+            breaks.append(parts[1::2])
+        lines = iter(through(self.stages, partial(self._ask, beam=beam, listener=listener))(pieces, size))
+        return [
+            joined_by_rank(list(islice(lines, len(own) + 1)), partial(_with_breaks, own))
+            if own
+            else next(lines)
+            for own in breaks
+        ]
+
+    def _ask(
+        self, pieces: Sequence[Piece], size: int, beam: int | None, listener: Listener | None
+    ) -> list[Ranked]:
+        """The end of the list, where the translator answers."""
+        reads_context = "context" in self._plain.abilities
+        # Single sentences often repeat, and need decoding only once, unless their context counts.
+        is_shared = bool(self._description.harden) and not reads_context
+        keys = [piece.text if is_shared else number for number, piece in enumerate(pieces)]
+        asked = {key: piece for key, piece in zip(keys, pieces, strict=True) if not is_blank(piece.text)}
+        given = [_InContext(piece) if reads_context else piece.text for piece in asked.values()]
+        found = checked_candidates(self._plain, given, size, beam and max(beam, size), listener)
+        if not any(isinstance(stage, Characters) for stage in self.stages):
+            found = [[each._replace(text=_without_gaps(each.text)) for each in ranked] for ranked in found]
+        answers = dict(zip(asked, found, strict=True))
+        for key, piece in zip(keys, pieces, strict=True):
+            if piece.line.explanation and key in answers:
+                tokens, answer = self._plain.model_input(piece.text), answers[key][0].text
+                piece.line.explanation["model"].append(
+                    {"given": piece.text, "tokens": tokens, "answer": answer}
+                )
+        return [answers.get(key) or [Translation("", 0.0)] for key in keys]
+
+    def _probe(self, sentences: list[str]) -> list[str]:
+        return [best.text for (best,) in checked_candidates(self._plain, sentences, 1, 1, _Unheard())]
+
+    def _in_batches(
+        self,
+        items: Iterable[_Item],
+        work: Callable[[list[_Item], Listener | None], list[_Answer]],
+        listener: Listener | None,
+    ) -> Iterator[_Answer]:
+        """All the input is read, and all the work is done, before the first answer is given."""
+
+        def done(batch: list[_Item], listener: Listener | None) -> list[_Answer]:
+            with self.lock:
+                return work(batch, listener)
+
+        left = iter(items)
+        # Outputs that were made elsewhere are recognised by their whole set.
+        first = list(islice(left, _TEXTS_IN_A_BATCH if self.translates_any_text else None))
+        batches = iter(lambda: list(islice(left, _TEXTS_IN_A_BATCH)), [])
+        if not (second := next(batches, None)):
+            yield from done(first, listener)
+            return
+        with _on_disk(chain([first, second], batches)) as (count, given):
+            worked = (
+                done(batch, listener and _Share(listener, number * _TEXTS_IN_A_BATCH, len(batch), count))
+                for number, batch in enumerate(given)
+            )
+            with _on_disk(worked) as (_, answers):
+                yield from chain.from_iterable(answers)
+
+
+def checked_candidates(
+    translator: Translator, pieces: Sequence[str], size: int, beam: int | None, listener: Listener | None
+) -> list[Ranked]:
+    """Holds a translator to its contract, so that a faulty one can never shift a line."""
+    name = translator.setup.description.name
+    answers = (
+        counted(translator.candidates(pieces, size, beam, listener), len(pieces), name) if pieces else []
+    )
+    for ranked in answers:
+        if not (isinstance(ranked, list) and ranked and isinstance(ranked[0], Translation)):
+            raise EngineError(
+                f"{name} gave {ranked!r} where a list of one or more Translations was expected."
+            )
+        for text, _ in ranked:
+            if "\n" in text:
+                raise EngineError(f"{name} gave a translation with a line break: {text!r}")
+    return [ranked[:size] for ranked in answers]
+
+
+def checked_losses(
+    translator: Translator, pairs: Sequence[tuple[str, str]], listener: Listener | None
+) -> list[Loss | None]:
+    return counted(translator.losses(pairs, listener), len(pairs), translator.setup.description.name)
+
+
+def is_blank(text: str) -> bool:
+    """A translator is never given such a text."""
+    return not (text if text.isascii() else without_invisible(text)).strip()
+
+
+class _InContext(str):
+    """A piece's text, which also tells a translator with the ability `context` where it stands."""
+
+    line: Line
+
+    def __new__(cls, piece: Piece) -> "_InContext":
+        text = super().__new__(cls, piece.text)
+        text.line = piece.line
+        return text
+
+
+class _Share(NamedTuple):
+    """Reports the progress within one batch as progress through all of them."""
+
+    listener: Listener
+    before: int
+    size: int
+    whole: int
+
+    def report(self, done: int, total: int | None, unit: str, note: str) -> None:
+        self.listener.report(
+            self.before + self.size * done // max(total or self.size, done, 1), self.whole, "lines", note
+        )
+
+    def warn(self, message: str) -> None:
+        self.listener.warn(message)
+
+
+class _Unheard:
+    """The user has not asked for the probes, so their progress and warnings would only confuse."""
+
+    def report(self, done: int, total: int | None, unit: str, note: str) -> None:
+        pass
+
+    def warn(self, message: str) -> None:
+        pass
+
+
+@contextmanager
+def _on_disk(batches: Iterable[list[Any]]) -> Iterator[tuple[int, Iterator[list[Any]]]]:
+    """Writes all the batches away. Gives the number of their items, and the batches one at a time."""
+    with temporary_file() as file:
+        with file.open("wb") as stream:
+            sizes = []
+            for batch in batches:
+                pickle.dump(batch, stream)
+                sizes.append(len(batch))
+        with file.open("rb") as stream:
+            yield sum(sizes), (pickle.load(stream) for _ in sizes)
+
+
+def counted(answers: Iterable[_Answer], expected: int, name: str) -> list[_Answer]:
+    found = list(islice(answers, expected + 1))
+    if len(found) != expected:
+        count = f"more than {expected}" if len(found) > expected else f"only {len(found)}"
+        raise EngineError(f"{name} gave {count} answers for {expected} inputs.")
+    return found
+
+
+def _without_gaps(text: str) -> str:
+    return " ".join(text.replace(GAP, "").split()) if GAP in text else text
+
+
+def _with_breaks(breaks: list[str], *lines: str) -> str:
+    return "".join(line + after for line, after in zip(lines, [*breaks, ""], strict=True))

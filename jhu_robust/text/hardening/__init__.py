@@ -1,1 +1,0 @@
-"""The repairs that make noisy text readable to a model that was trained on clean text."""

@@ -1,0 +1,94 @@
+"""Careless punctuation. A model that has seen only whole sentences tends to run on where one has no stop."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import regex
+
+from jhu_robust.languages import Pair
+from jhu_robust.text.markers import MARKS
+from jhu_robust.text.settings import LineCase
+from jhu_robust.text.stages.stage import Change, Piece, Stage, by_line
+from jhu_robust.text.stages.words import frequencies, frequency, is_code
+
+_SPACE_BEFORE = regex.compile(r"(?<=[\p{L})]) +(?=\.(?:$|\s\p{Lu})|\)(?:\s|$)|,[\s\p{L}])|(?<=\() +(?=\p{L})")
+_AFTER_A_COMMA = regex.compile(r"(?<=\p{L}{2},)(?=\p{L}{2}|I\b)")
+_AFTER_A_STOP = regex.compile(r"(?<=(?:^|\s)\p{Ll}{2,30}[.!?])\p{Lu}\p{Ll}++(?![.(]\w)")
+_STARTS_SENTENCES = 1e-3
+"""Only so frequent a word shows that `done.They` is no name in a program."""
+_OPEN_END = regex.compile(rf"[\p{{Latin}}\p{{Cyrillic}}\p{{Greek}}\d{MARKS}]\s?[)\"”»]?$", regex.REVERSE)
+_OWN_STOP = regex.compile(r"(?:\b(?:etc|usw)|\b\p{L}\.-?\p{L})\.$", regex.REVERSE)
+_LAST_STOP = regex.compile(rf"(?<![.!?])\s?[.?。？](?=[\s{MARKS}]*$)", regex.REVERSE)
+_FEWEST_WORDS = 3
+_AUXILIARIES = "am|is|are|was|were|do|does|did|can|could|should|would|will|has|have"
+_QUESTIONS = {
+    "en": rf"(?:why|how|what|who|where|when|which)(?: the \w+| many \w+| much)? (?:{_AUXILIARIES}|come|about)"
+    rf"|(?:{_AUXILIARIES}) (?:i|you|he|she|we|they|there|anyone|anybody|someone)"
+    r"|(?:is|does) (?:it|this|that)",
+    "fr": r"pourquoi|comment|combien|est-ce|qu['’]est-ce",
+    "de": r"warum|wieso|weshalb|woher|wohin",
+}
+
+
+class Spacing(Stage):
+    """Mends the spaces around punctuation, except in code."""
+
+    name = "punctuation"
+    shapes_training = False
+
+    def change(self, piece: Piece) -> Change | None:
+        def apart(word: regex.Match[str]) -> str:
+            return (
+                f" {word[0]}"
+                if frequency(word[0], frequencies(self.language)) >= _STARTS_SENTENCES
+                else word[0]
+            )
+
+        text = _AFTER_A_STOP.sub(apart, _AFTER_A_COMMA.sub(" ", _SPACE_BEFORE.sub("", piece.text)))
+        return None if text == piece.text or is_code([piece]) else Change([piece.with_text(text)])
+
+
+class Stop(Stage):
+    """Gives a sentence its missing stop. Its translation keeps that only if the line needed other repairs."""
+
+    name = "punctuation"
+    shapes_training = False
+
+    def __init__(self, pair: Pair, keep_case: Sequence[LineCase]) -> None:
+        super().__init__(pair)
+        asks = _QUESTIONS.get(self.language)
+        self._keep_case, self._question = (
+            keep_case,
+            asks and regex.compile(rf"(?:{asks})\b", regex.IGNORECASE),
+        )
+
+    def changes(self, pieces: Sequence[Piece]) -> Sequence[Change | None]:
+        return [
+            self._with_stop(piece, is_casual)
+            for line in by_line(pieces)
+            for is_casual in [any(each.typed not in (None, each.text) for each in line)]
+            for piece in line
+        ]
+
+    def _with_stop(self, piece: Piece, is_casual: bool) -> Change | None:
+        """A word or two is more likely a label than a sentence."""
+        if not (self.uses_spaces and _OPEN_END.match(piece.text)) or len(piece.text.split()) < _FEWEST_WORDS:
+            return None
+        stop = "?" if self._question and self._question.match(piece.text) else "."
+        keeps_it = is_casual and not piece.has_spans_after and piece.case not in self._keep_case
+        return Change(
+            [piece.with_text(piece.text + stop)], partial(_ending_in, stop) if keeps_it else _without_stop
+        )
+
+
+def _ending_in(stop: str, translation: str) -> str:
+    return (
+        translation + stop
+        if _OPEN_END.match(translation) and not _LAST_STOP.search(translation)
+        else translation
+    )
+
+
+def _without_stop(translation: str) -> str:
+    """A span whose stand-in was lost may have been put after the stop."""
+    return translation if _OWN_STOP.match(translation) else _LAST_STOP.sub("", translation, count=1)
