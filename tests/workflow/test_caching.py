@@ -148,10 +148,12 @@ def test_a_failure_stops_only_its_own_branch(tmp_path, killed, cause):
     assert not list(tmp_path.glob("cache/[mo]*/fail-*"))
 
 
-def test_an_input_edited_during_its_step_is_not_cached_under_the_old_content(tmp_path):
+@pytest.mark.parametrize("as_part_of_a_folder", [False, True])
+def test_an_input_edited_during_its_step_is_not_cached_under_the_old_content(tmp_path, as_part_of_a_folder):
     (tmp_path / "input").write_text("original")
+    file = File(tmp_path) / "input" if as_part_of_a_folder else File(tmp_path / "input")
     with pytest.raises(WorkflowError, match="was edited during the run"):
-        ran(tmp_path, out=EditInput("edit", File(tmp_path / "input")))
+        ran(tmp_path / "work", out=EditInput("edit", file))
 
 
 def test_a_cached_file_that_changes_during_the_run_gives_no_result(tmp_path):

@@ -3,7 +3,12 @@ from pathlib import Path
 from jhu_robust.cli.progress import Display
 from jhu_robust.report.steps import REPORT_FILE, WriteFilterReport
 from jhu_robust.workflow import Decision, Workflow
-from tests.workflow.toy_steps import Doubt
+from tests.workflow.toy_steps import Doubt, DoubtEachBatch
+
+
+def test_a_step_says_each_warning_once_and_adds_up_those_with_a_count(tmp_path):
+    (step,) = Workflow({Path("out"): DoubtEachBatch("translate")}, tmp_path, "run").run().steps
+    assert step.warnings == ["The model is odd.", "5 lines had no end."]
 
 
 def test_a_cached_step_warns_again_and_the_report_shows_it(tmp_path, capsys):

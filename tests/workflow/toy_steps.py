@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 
 from jhu_robust.errors import InputError
+from jhu_robust.notices import Counted
 from jhu_robust.workflow import Input, Needs, Step
 
 
@@ -34,6 +35,17 @@ class Doubt(Step):
     def run(self, context):
         context.warn(self.warning)
         return {"levels": [{"above": 0.1, "up_to": 1.0, "pairs": 1, "samples": []}], "rejected": []}
+
+
+@dataclass(frozen=True, eq=False)
+class DoubtEachBatch(Step):
+    kind = "doubt-each-batch"
+
+    def run(self, context):
+        for count in 2, 1, 2:
+            context.warn(Counted(count, "line", "had no end."))
+            context.warn("The model is odd.")
+        return {}
 
 
 @dataclass(frozen=True, eq=False)
