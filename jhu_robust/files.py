@@ -1,11 +1,8 @@
 """Writing files so that a reader never sees half of one, and reading our own formats back."""
 
-import bz2
-import gzip
 import hashlib
 import io
 import json
-import lzma
 import os
 import re
 import shutil
@@ -20,6 +17,8 @@ from typing import Any, BinaryIO
 from platformdirs import user_data_dir
 
 from jhu_robust.errors import InputError, RecipeError
+
+COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 
 _PRIVATE = 0o600
 
@@ -113,13 +112,13 @@ def sha256(path: Path) -> str:
 def write_lines(path: Path, lines: Iterable[str], compress: bool = False) -> int:
     """Writes UTF-8 with LF line ends, and returns the number of lines.
 
-    With `compress`, a name that ends in .gz, .bz2 or .xz gets that compression.
+    With `compress`, a name that ends in .gz, .bz2, .xz or .zst gets that compression.
     """
     count, is_live = 0, is_stream(path)
     with (
         nullcontext(path) if is_live else written_aside(path) as file,
         file.open("ab") as raw,
-        _compressing(raw, path.suffix if compress else "") as binary,
+        _compressing(raw, path.suffix.lower()) if compress else nullcontext(raw) as binary,
         # Whoever reads a pipe gets each line as it is written.
         io.TextIOWrapper(binary, encoding="utf-8", newline="\n", line_buffering=is_live) as stream,
     ):
@@ -132,11 +131,11 @@ def write_lines(path: Path, lines: Iterable[str], compress: bool = False) -> int
     return count
 
 
-def _compressing(stream: BinaryIO, suffix: str) -> Any:
-    if suffix.lower() == ".gz":
-        return gzip.GzipFile("", "wb", fileobj=stream, mtime=0)
-    compressor = {".bz2": bz2.BZ2File, ".xz": lzma.LZMAFile}.get(suffix.lower())
-    return compressor(stream, "wb") if compressor else nullcontext(stream)
+def _compressing(stream: BinaryIO, suffix: str) -> BinaryIO:
+    from xopen import xopen
+
+    format = suffix[1:] if suffix in COMPRESSION_SUFFIXES else None
+    return xopen(stream, "wb", compresslevel=6, threads=0, format=format)
 
 
 def is_stream(path: Path) -> bool:

@@ -17,7 +17,7 @@ def standard_input() -> Iterator[str]:
 
     require_standard_input()
     # Python aborts at its exit if another thread is still waiting inside `sys.stdin`.
-    return decode_lines(os.fdopen(0, "rb", buffering=0, closefd=False), "standard input")
+    return decode_lines(os.fdopen(0, "rb", closefd=False), "standard input")
 
 
 def print_lines(lines: Iterable[str]) -> None:

@@ -8,6 +8,7 @@ from typing import Literal, get_args
 
 from jhu_robust.corpus.lines import read_chunks, split_lines
 from jhu_robust.errors import InputError
+from jhu_robust.files import COMPRESSION_SUFFIXES
 from jhu_robust.notices import LOGGER
 
 CorpusFormat = Literal[
@@ -31,7 +32,6 @@ RECORD_FORMATS = ("jsonl", "parquet")
 _BINARY_FORMATS: dict[str, CorpusFormat] = {".parquet": "parquet", ".xlsx": "xlsx"}
 _HEAD_CHARACTERS = 1 << 16
 _SHARE_OF_ROWS = 0.8
-COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz")
 _ROOT_ELEMENT = re.compile(
     r"(?>\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*+<(?:\w+:)?(\w+)[\s>/]", re.I | re.S
 )

@@ -1,39 +1,28 @@
-"""Lines of text. Only LF ends one: CR, U+0085, U+2028 and their like are part of the sentence."""
+"""From the bytes of a file or a pipe to lines of text.
 
-import bz2
+Only LF ends a line: CR, U+0085, U+2028 and their like are part of the sentence.
+"""
+
 import codecs
-import gzip
-import io
-import lzma
+import json
 import re
 import reprlib
-import zlib
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from io import BufferedReader
+from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from jhu_robust.errors import InputError
 
 MAX_LINE_CHARACTERS = 10_000_000
 
-_CHUNK_BYTES = 1 << 16
-_SIGNATURE_BYTES = 10
-# UTF-32 comes first: its little-endian mark starts with that of UTF-16.
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    codecs.BOM_UTF8: "utf-8",
-}
-_XML_ENCODING = re.compile(rb"""<\?xml[^>]*\sencoding\s*=\s*["']([\w.-]+)["']""")
-_CONTAINERS = {
-    rb"PK\x03\x04": "a zip archive or a spreadsheet. Unpack it, or if it is an Excel workbook, name it .xlsx",
-    rb"PAR1\x15": "a Parquet file. Give it a name that ends in .parquet",
-    rb"\x28\xb5\x2f\xfd": "compressed with Zstandard. Unpack it, or use gzip, bzip2 or xz",
-    rb".{257}ustar(?:\x00|  \x00)": "a tar archive. Unpack it and name the files inside",
-}
+_BLOCK_BYTES = 1 << 16
+# Converters leave a declaration such as UTF-16 as it is, so only other encodings count.
+_XML_ENCODING = re.compile(rb"""<\?xml[^>]*\sencoding\s*=\s*["'](?!(?i:utf))([\w.-]+)["']""")
+_ZIP_PARQUET_OR_TAR = re.compile(rb"PK\x03\x04|PAR1\x15|.{257}ustar(?:\x00|  \x00)", re.DOTALL)
 
 
 def read_lines(path: Path | str) -> Iterator[str]:
@@ -41,11 +30,9 @@ def read_lines(path: Path | str) -> Iterator[str]:
     return split_lines(read_chunks(Path(path)), str(path))
 
 
-def decode_lines(stream: BinaryIO, name: str) -> Iterator[str]:
-    """Gives the lines of an open binary stream, as `read_lines` does for a file. Errors call the stream
-    `name`.
-    """
-    return split_lines(decode_chunks(stream, name), name)
+def decode_lines(stream: BufferedReader, name: str) -> Iterator[str]:
+    """Does for an open stream what `read_lines` does for a file. Errors call the stream `name`."""
+    return split_lines(_decoded(stream, name), name)
 
 
 def text_lines(lines: Iterable[str], name: str, may_have_gaps: bool = False) -> Iterator[str]:
@@ -78,7 +65,7 @@ def text_pairs(pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
         yield pair
 
 
-def open_bytes(path: Path) -> BinaryIO:
+def open_bytes(path: Path) -> BufferedReader:
     try:
         return path.open("rb")
     except OSError as error:
@@ -86,8 +73,9 @@ def open_bytes(path: Path) -> BinaryIO:
 
 
 def read_chunks(path: Path) -> Iterator[str]:
-    with open_bytes(path) as stream:
-        yield from decode_chunks(stream, str(path))
+    # Given a stream that has a name, xopen would trust its suffix and not its content.
+    with open_bytes(path) as file, open(file.fileno(), "rb", closefd=False) as nameless:
+        yield from _decoded(nameless, str(path))
 
 
 def split_lines(chunks: Iterable[str], name: str) -> Iterator[str]:
@@ -124,100 +112,60 @@ def _refuse_carriage_returns(text: str, lines_before: int, name: str) -> None:
         )
 
 
-def decode_chunks(stream: BinaryIO, name: str) -> Iterator[str]:
-    """The text of `stream`, without compression or byte order mark and otherwise unchanged."""
-    line = 1
+def decompressed(stream: BufferedReader) -> Iterator[bytes]:
+    """Gives the bytes of a plain or compressed stream, without seeking. Raises OSError if it is damaged."""
+    from xopen import xopen
+
     try:
-        stream = _decompressed(stream)
-        encoding, data = _encoding(_read_signature(stream), name)
-        decoder = codecs.getincrementaldecoder(encoding)()
-        while data := data or _read_available(stream):
-            text, data = decoder.decode(data), b""
+        # A terminal reports its end only once, and xopen would use that up.
+        if not stream.peek(1):
+            return
+        plain: Any = xopen(stream, "rb", threads=0)
+        # read1 does not wait for a full block, so a line that is typed into a pipe is passed on at once.
+        yield from iter(lambda: plain.read1(_BLOCK_BYTES), b"")
+    except Exception as error:  # each decompressor has an error class of its own
+        raise OSError(str(error)) from error
+
+
+def _decoded(stream: BufferedReader, name: str) -> Iterator[str]:
+    line, blocks = 1, decompressed(stream)
+    try:
+        start = next(blocks, b"")
+        encoding = _stated_encoding(start, name)
+        for text in codecs.iterdecode(chain([start], blocks), encoding):
             line += text.count("\n")
             yield text
-        yield decoder.decode(b"", final=True)
     except UnicodeDecodeError as error:
-        line += error.object[: error.start].decode(encoding, "replace").count("\n")
+        line += error.object[: error.start].decode(error.encoding, "replace").count("\n")
         raise InputError(
-            f"{name}, line {line}: byte 0x{error.object[error.start]:02X} is not valid {encoding.upper()}. "
+            f"{name}, line {line}: byte 0x{error.object[error.start]:02X} is not valid "
+            f"{encoding.upper().removesuffix('-SIG')}. "
             "Save the file as UTF-8, or convert it: iconv -f ITS-ENCODING -t UTF-8."
         ) from error
-    except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
+    except OSError as error:
         raise InputError(
             f"{name}, line {line}: the file is cut short or damaged ({error}). Copy or download it again."
         ) from error
 
 
-def _read_available(stream: BinaryIO) -> bytes:
-    # read1 does not wait for a full chunk, so a line typed into a pipe is passed on at once.
-    return bytes(getattr(stream, "read1", stream.read)(_CHUNK_BYTES))
-
-
-def _read_signature(stream: BinaryIO) -> bytes:
-    start = b""
-    while len(start) < _SIGNATURE_BYTES and b"\n" not in start and (more := _read_available(stream)):
-        start += more
-    return start
-
-
-class _Rewound(io.RawIOBase):
-    """A stream with its first bytes put back."""
-
-    def __init__(self, start: bytes, rest: BinaryIO) -> None:
-        self._pending, self._rest = start, rest
-        self._ended = not start
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        if not self._pending and not self._ended:
-            self._pending = _read_available(self._rest)
-            self._ended = not self._pending
-        data, self._pending = self._pending[: len(buffer)], self._pending[len(buffer) :]
-        buffer[: len(data)] = data
-        return len(data)
-
-
-def _decompressed(stream: BinaryIO) -> Any:
-    start = _read_signature(stream)
-    whole = io.BufferedReader(_Rewound(start, stream))
-    if start.startswith(b"\x1f\x8b"):
-        return gzip.open(whole)
-    if start.startswith(b"\xfd7zXZ\x00"):
-        return lzma.open(whole)
-    # "BZh" alone could begin a sentence.
-    if re.match(rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)", start):
-        return bz2.open(whole)
-    return whole
-
-
-def _encoding(start: bytes, name: str) -> tuple[str, bytes]:
-    """The encoding that the file declares, or else UTF-8, and `start` without its byte order mark."""
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if start.startswith(mark):
-            return encoding, start.removeprefix(mark)
-    for signature, description in _CONTAINERS.items():
-        if re.match(signature, start, re.DOTALL):
-            raise InputError(f"{name} is {description}.")
-    if _looks_like_utf16(start):
+def _stated_encoding(start: bytes, name: str) -> str:
+    """Names the encoding that a byte order mark or XML states, or UTF-8. What is not text is refused."""
+    if _ZIP_PARQUET_OR_TAR.match(start):
+        raise InputError(
+            f"{name} is not text. If it is a zip or tar archive, unpack it. "
+            "If it is an Excel workbook or a Parquet file, end its name in .xlsx or .parquet."
+        )
+    declared = _XML_ENCODING.match(start)
+    # This knows the marks of UTF-8, UTF-16 and UTF-32. The decoder of webencodings lacks the last.
+    encoding = declared[1].decode() if declared else json.detect_encoding(start)
+    # Much UTF-16 is also valid UTF-8. Crawled corpora hold stray zero bytes, but not at most line ends.
+    has_zeros = 2 * max(start.count(b"\n\x00"), start.count(b"\x00\n")) > start.count(b"\n")
+    if encoding.endswith(("-le", "-be")) or (encoding == "utf-8" and has_zeros):
         raise InputError(
             f"{name}, line 1: zero bytes suggest UTF-16 without a byte order mark, or a file that is not "
             "text. Save it as UTF-8, or convert it: iconv -f UTF-16LE -t UTF-8."
         )
-    declared = _XML_ENCODING.match(start)
-    if declared is None or declared[1].lower().startswith(b"utf"):
-        return "utf-8", start
-    encoding = declared[1].decode()
-    try:
-        if "<?xml".encode(encoding) == b"<?xml":
-            return encoding, start
-    except (LookupError, UnicodeError):
-        pass
+    with suppress(LookupError, UnicodeError):
+        if not declared or "<?xml".encode(encoding) == b"<?xml":
+            return encoding
     raise InputError(f"{name}, line 1: the encoding '{encoding}' cannot be read. Save the file as UTF-8.")
-
-
-def _looks_like_utf16(start: bytes) -> bool:
-    # Much UTF-16 is also valid UTF-8. Crawled corpora hold stray zero bytes, but not at most line ends.
-    line_ends = max(start.count(b"\n\x00"), start.count(b"\x00\n"))
-    return 2 * line_ends > start.count(b"\n") or 3 * start.count(0) > len(start)

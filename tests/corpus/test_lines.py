@@ -7,23 +7,32 @@ import os
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from xopen import xopen
 
 from jhu_robust.corpus import decode_lines, lines, read_lines
 from jhu_robust.errors import InputError
 
-COMPRESSORS = [bytes, gzip.compress, bz2.compress, lambda data: lzma.compress(data, preset=0)]
+
+def zstandard(data):
+    packed = io.BytesIO()
+    with xopen(packed, "wb", threads=0, format="zst") as stream:
+        stream.write(data)
+    return packed.getvalue()
+
+
+COMPRESSORS = [bytes, gzip.compress, bz2.compress, lambda data: lzma.compress(data, preset=0), zstandard]
 LINE = st.text(st.characters(codec="utf-8", exclude_characters="\n\r\0\ufeff"))
 
 
 class Trickle(io.BytesIO):
-    """A pipe that delivers a few bytes at a time."""
+    """A pipe that delivers a signature or a byte order mark whole, and then a few bytes at a time."""
 
-    def read1(self, size=-1):
-        return super().read1(3)
+    def readinto(self, buffer):
+        return super().readinto(memoryview(buffer)[: 3 if self.tell() else 7])
 
 
 def decode(data, stream=io.BytesIO):
-    return list(decode_lines(stream(data), "corpus.fr"))
+    return list(decode_lines(io.BufferedReader(stream(data)), "corpus.fr"))
 
 
 @given(
@@ -47,7 +56,7 @@ def test_lines_survive_any_way_of_saving(texts, encoding, line_end, compress, st
         (b"a\rb\nc\n", ["a\rb", "c"]),
         ("a\u2028b\x85c\fd\ve\x1cf\n".encode(), ["a\u2028b\x85c\fd\ve\x1cf"]),
         ("\ufeff上\nb".encode("utf-16-be"), ["上", "b"]),
-        (b"BZh9 is a word\n", ["BZh9 is a word"]),
+        (b'<?xml version="1.0" encoding="UTF-16"?>\xc3\xa9', ['<?xml version="1.0" encoding="UTF-16"?>é']),
         (b"a stray \0 byte\nmore\n", ["a stray \0 byte", "more"]),
         (gzip.compress(b"a\n") + gzip.compress(b"b\n"), ["a", "b"]),
     ],
@@ -68,8 +77,11 @@ def test_only_a_line_feed_ends_a_line(data, expected):
         ("one".encode("utf-16-le"), "UTF-16"),
         (b"one\rtwo\r", "CR alone"),
         (b"PK\x03\x04 and so on", "zip"),
+        (b"a.txt".ljust(257, b"\0") + b"ustar\x0000", "tar"),
+        (b"BZh9 is the signature of bzip2\n", "line 1: .* damaged"),
+        (b'<?xml version="1.0" encoding="hex"?>', "line 1: the encoding 'hex'"),
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_unreadable_text_is_refused(data, message):
     with pytest.raises(InputError, match=f"corpus.fr.*{message}"):
@@ -88,11 +100,19 @@ def test_an_endless_line_is_refused():
         decode(b"a\n" + b"b" * (lines.MAX_LINE_CHARACTERS + 1))
 
 
-def test_a_line_is_delivered_while_its_pipe_is_still_open():
+@pytest.mark.parametrize("name", ["corpus.fr", "corpus.gz", "corpus.xz"])
+@pytest.mark.parametrize("compress", COMPRESSORS)
+def test_the_content_outranks_the_suffix(tmp_path, name, compress):
+    (tmp_path / name).write_bytes(compress("thé\n".encode()))
+    assert list(read_lines(tmp_path / name)) == ["thé"]
+
+
+@pytest.mark.parametrize("line", ["hi", ""])
+def test_a_line_is_delivered_while_its_pipe_is_still_open(line):
     reading, writing = os.pipe()
     with os.fdopen(reading, "rb") as stream, os.fdopen(writing, "wb", buffering=0) as sink:
-        sink.write(b"hi\n")
-        assert next(decode_lines(stream, "standard input")) == "hi"
+        sink.write(f"{line}\n".encode())
+        assert next(decode_lines(stream, "standard input")) == line
 
 
 def test_a_missing_file_is_named(tmp_path):

@@ -1,29 +1,22 @@
 """Takes named members out of an archive. No path that the archive holds is ever written to."""
 
-import bz2
 import errno
-import gzip
 import lzma
 import shutil
 import tarfile
 import zipfile
 import zlib
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from io import BufferedIOBase
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from jhu_robust.corpus.lines import decompressed
 from jhu_robust.errors import InputError
 from jhu_robust.files import written_aside
 
 _TAR_SUFFIXES = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
-_OPENERS: dict[str, Callable[[Path], BufferedIOBase]] = {
-    ".gz": gzip.GzipFile,
-    ".tgz": gzip.GzipFile,
-    ".bz2": bz2.BZ2File,
-    ".xz": lzma.LZMAFile,
-}
 # zipfile raises RuntimeError for a password or an unknown method, and UnicodeError for a broken name.
 _SIGNS_OF_DAMAGE = (
     tarfile.TarError,
@@ -63,20 +56,15 @@ def unpack(
 
 def check_whole(archive: Path, name: str) -> None:
     """For a file whose checksum is not known yet: an error page or half a file must not become the norm."""
-    with _damage_named(archive):
-        if opener := _OPENERS.get(PurePosixPath(name).suffix):
-            with opener(archive) as packed:
-                _read_to_end(packed)
+    with _damage_named(archive), archive.open("rb") as file:
+        # tarfile stops at the last member, before the checksum of the compression.
+        deque(decompressed(file), maxlen=0)
         for member, stream in _regular_files(archive, name, name):
             start = stream.read(_BLOCK_BYTES).lstrip().lower()
             if member == name and (not start or start.startswith((b"<!doctype html", b"<html"))):
                 raise EOFError("it is empty, or a web page")
-            _read_to_end(stream)
-
-
-def _read_to_end(stream: IO[bytes] | BufferedIOBase) -> None:
-    while stream.read(_BLOCK_BYTES):
-        pass
+            while stream.read(_BLOCK_BYTES):
+                pass
 
 
 @contextmanager
