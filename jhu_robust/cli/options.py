@@ -134,10 +134,15 @@ AllowOption = Annotated[
 ]
 
 
+def parse_names(text: str | None) -> list[str]:
+    """Reads names that have commas or spaces between them."""
+    return list(dict.fromkeys((text or "").replace(",", " ").split()))
+
+
 def parse_allow(given: list[str] | None) -> list[str]:
     from jhu_robust.submission.problems import require_known
 
-    require_known(names := " ".join(given or []).replace(",", " ").split())
+    require_known(names := parse_names(" ".join(given or [])))
     return names
 
 
@@ -190,7 +195,7 @@ def parse_hardening(harden: bool | None, without: str | None) -> bool | dict[str
         return harden
     if not harden:
         raise InputError("--without names parts of hardening, so it needs --harden.")
-    return dict.fromkeys(without.replace(",", " ").split(), False)
+    return dict.fromkeys(parse_names(without), False)
 
 
 def parse_settings(settings: list[str] | None) -> dict[str, str]:

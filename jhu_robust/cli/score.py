@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any, cast, get_args
 
 import typer
 
+from jhu_robust.cli import options
 from jhu_robust.cli import scoring_options as shared
-from jhu_robust.cli.options import ColumnsOption, FormatOption, PairOption, ThreadsOption, parse_columns
 from jhu_robust.errors import InputError, suggestion
 from jhu_robust.files import write_lines
 from jhu_robust.languages import Pair
@@ -23,7 +23,7 @@ def score(
     hypotheses: Annotated[
         list[Path], typer.Argument(metavar="HYP...", help="Translations: text, SGML, XML or JSONL.")
     ],
-    pair: PairOption,
+    pair: options.PairOption,
     ref: Annotated[
         list[Path] | None,
         typer.Option(
@@ -57,12 +57,12 @@ def score(
             "--output", "-o", metavar="FILE", help="Write the tables to a .tex or .csv file. May be repeated."
         ),
     ] = None,
-    format: FormatOption = None,
-    columns: ColumnsOption = None,
+    format: options.FormatOption = None,
+    columns: options.ColumnsOption = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print a JSON list with an object for each system.")
     ] = False,
-    threads: ThreadsOption = None,
+    threads: options.ThreadsOption = None,
 ) -> None:
     """Score translations by BLEU, chrF and other metrics, with 95% confidence intervals.
 
@@ -95,7 +95,7 @@ def score(
         systems=system or [],
         translator=translator,
         format=cast(CorpusFormat | None, format),
-        columns=parse_columns(columns),
+        columns=options.parse_columns(columns),
     )
     text, baseline = files.text, files.system_in(baseline)
     if "domain" in kinds and not text.domains:
@@ -144,7 +144,7 @@ def _kinds(by: list[str] | None, domains: Path | None, noise: Path | None) -> li
     """Giving a list of labels asks for the scores by them."""
     from jhu_robust.results.scores import Breakdown
 
-    kinds = shared.parse_names(",".join(by or ()).lower())
+    kinds = options.parse_names(",".join(by or ()).lower())
     for kind in kinds:
         if kind not in get_args(Breakdown):
             raise InputError(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from jhu_robust.cli.kytea import MODEL_HELP, open_model
+from jhu_robust.cli.options import parse_names
 from jhu_robust.errors import InputError, suggestion
 from jhu_robust.files import require_writable
 from jhu_robust.languages import Pair, is_japanese
@@ -70,10 +71,6 @@ NoiseOption = Annotated[
         "--noise", metavar="FILE", help="The kinds of noise in each segment, such as RoCS-MT's annotations."
     ),
 ]
-
-
-def parse_names(text: str | None) -> list[str]:
-    return list(dict.fromkeys((text or "").replace(",", " ").split()))
 
 
 def parse_metrics(text: str | None) -> list[str]:

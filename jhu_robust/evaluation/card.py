@@ -38,7 +38,7 @@ from jhu_robust.results.card import (
     Spans,
 )
 from jhu_robust.system import System
-from jhu_robust.text.noise import NATURAL, SYNTHETIC
+from jhu_robust.text.noise import NATURAL, SYNTHETIC, NoiseKind
 from jhu_robust.text.noise.realistic import without_accents
 from jhu_robust.text.spans import without_spans
 from jhu_robust.text.stages.retry import is_copy, loops, units_of
@@ -150,7 +150,7 @@ def _conditions(
     clean, wanted = sides(pairs)
     if not any(map(str.strip, clean)):
         raise InputError("The test set has no source text.")
-    levels = dict.fromkeys(SYNTHETIC, _SYNTHETIC_LEVEL)
+    levels: dict[NoiseKind, float] = dict.fromkeys(SYNTHETIC, _SYNTHETIC_LEVEL)
     if measurement.words:
         levels[NATURAL] = _NATURAL_LEVEL
     changed = {f"{kind} {prob:.0%}": measurement.noised(clean, kind, prob) for kind, prob in levels.items()}

@@ -5,7 +5,7 @@ import json
 import math
 import sqlite3
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from statistics import fmean
@@ -97,8 +97,10 @@ class NeuralMetric(Metric):
     uses_a_model = True
     engine: ClassVar[Engine]
     action: ClassVar[str]
-    over_references: ClassVar[Callable[[Iterable[float]], float]]
-    """Gives a segment's one score, from its scores against several references."""
+
+    @abstractmethod
+    def over_references(self, scores: Iterable[float]) -> float:
+        """Gives a segment's one score, from its scores against several references."""
 
     @classmethod
     @abstractmethod
@@ -158,7 +160,7 @@ class NeuralMetric(Metric):
                 "which are longer than its model can read."
             )
         return [
-            [[type(self).over_references(answers[each].score for each in own)] for own in system]
+            [[self.over_references(answers[each].score for each in own)] for own in system]
             for system in asked
         ]
 
@@ -204,7 +206,9 @@ class BertScore(NeuralMetric):
     label = "BERTScore"
     engine = PretrainedEngine()
     action = "bertscore"
-    over_references = max
+
+    def over_references(self, scores: Iterable[float]) -> float:
+        return max(scores)
 
     @classmethod
     def model(cls, settings: ScoringSettings) -> NamedModel:
@@ -225,7 +229,9 @@ class Comet(NeuralMetric):
     needs_sources = True
     engine = CometEngine()
     action = "judge"
-    over_references = fmean
+
+    def over_references(self, scores: Iterable[float]) -> float:
+        return fmean(scores)
 
     @classmethod
     def model(cls, settings: ScoringSettings) -> NamedModel:
