@@ -1,11 +1,11 @@
-"""Feeds a file to a decoder in batches of like length, in bounded memory, with repeats done once."""
+"""Feeds a file to a decoder, longest sentences first, in bounded memory, with repeats done once."""
 
 import json
 import math
 from collections import OrderedDict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from jhu_robust.engines.child import Parent
 from jhu_robust.engines.jobs import Hypothesis, ScoreJob, TokenFiles, TranslateJob
@@ -21,7 +21,6 @@ _SPARE_OUTPUT_TOKENS = 4
 
 Tokens = list[str]
 TokenPair = tuple[Tokens, Tokens]
-_Item = TypeVar("_Item")
 
 
 def tokens_of(line: str) -> Tokens:
@@ -45,15 +44,6 @@ def warn_of_cut_outputs(count: int, parent: Parent) -> None:
     if count:
         fault = "reached the length limit, and may lack an end. Most often the model was repeating itself."
         parent.warn(Counted(count, "translation", fault))
-
-
-def batches(items: Sequence[_Item], length: Callable[[_Item], int], tokens: int) -> Iterator[Sequence[_Item]]:
-    """Consecutive runs of items, longest first, each within `tokens` when padded."""
-    start = 0
-    while start < len(items):
-        size = max(1, tokens // length(items[start]))
-        yield items[start : start + size]
-        start += size
 
 
 def translate_file(

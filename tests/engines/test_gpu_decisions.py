@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from jhu_robust.engines import get_engine
-from jhu_robust.engines.ctranslate2.batching import plan_batches
-from jhu_robust.engines.ctranslate2.cublas import cublas_files
+from jhu_robust.engines.batching import DecoderSize, Shrinking, decoding_bytes
+from jhu_robust.engines.ctranslate2.loading import cublas_files
+from jhu_robust.engines.ctranslate2.worker import plan_translation
 from jhu_robust.engines.gpu_faults import TorchBuild, torch_remedy
 from jhu_robust.engines.jobs import Job
-from jhu_robust.engines.memory import DecoderSize, Shrinking, decoding_bytes
 from jhu_robust.errors import GpuUnusableError, WorkflowError
 from jhu_robust.files import write_lines
 from jhu_robust.system import System
@@ -141,7 +141,7 @@ def test_a_backend_that_was_asked_for_is_not_replaced(released_systems, monkeypa
 
 def test_ctranslate2_gets_large_batches_on_a_gpu():
     sentences = [["w"] * length for length in range(100, 0, -1) for _ in range(3)]
-    on_cpu, on_gpu = (list(plan_batches(sentences, device, 5)) for device in ("cpu", "cuda"))
+    on_cpu, on_gpu = (plan_translation(sentences, device, 5) for device in ("cpu", "cuda"))
     assert [each for batch in on_gpu for each in batch] == sentences
     assert (len(on_cpu), len(on_gpu)) == (100, 8)
     assert all(len(batch[0]) < 2 * len(batch[-1]) for batch in on_gpu)

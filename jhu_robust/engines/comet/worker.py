@@ -9,12 +9,11 @@ import torch
 from comet.models import RegressionMetric, str2model
 from pytorch_lightning.utilities.parsing import AttributeDict
 
+from jhu_robust.engines.batching import Shrinking, is_out_of_memory, plan_batches
 from jhu_robust.engines.child import Parent, serve
 from jhu_robust.engines.comet import CHECKPOINT, read_hyperparameters
 from jhu_robust.engines.jobs import Judged, JudgeJob, Judgement, Judgements
-from jhu_robust.engines.memory import Shrinking, is_out_of_memory
 from jhu_robust.engines.sockeye.device import choose_device
-from jhu_robust.engines.streaming import batches
 from jhu_robust.errors import InputError
 
 _BATCH_CHARACTERS = {"cpu": 3000, "cuda": 30000}
@@ -35,11 +34,10 @@ def judge(job: JudgeJob, parent: Parent) -> Judgements:
         )
 
     def in_batches(compute: Any, items: Iterable[Any], length: Any) -> dict[Any, Any]:
-        ordered = sorted(dict.fromkeys(items), key=length, reverse=True)
-        planned = batches(ordered, lambda each: length(each) + 1, _BATCH_CHARACTERS[device.type])
-        return dict(
-            zip(ordered, (r for batch in planned for r in shrinking.map(compute, batch)), strict=True)
+        batches = plan_batches(
+            dict.fromkeys(items), lambda each: length(each) + 1, _BATCH_CHARACTERS[device.type]
         )
+        return shrinking.by_item(torch.no_grad()(compute), batches)
 
     def embed(texts: Sequence[str]) -> list[torch.Tensor]:
         tokens = model.encoder.prepare_sample(list(texts))

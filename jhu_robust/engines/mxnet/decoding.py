@@ -8,6 +8,7 @@ from typing import Any
 
 from sockeye import constants, inference
 
+from jhu_robust.engines.batching import plan_batches
 from jhu_robust.engines.child import Parent
 from jhu_robust.engines.jobs import Hypothesis, ScoreJob, TranslateJob
 from jhu_robust.engines.model_files import WEIGHTS, require_one_vocabulary
@@ -19,7 +20,7 @@ from jhu_robust.engines.streaming import END, TokenPair, Tokens, score_file, tra
 
 _BATCH_SENTENCES = 16
 _CACHED_TRANSLATORS = 4
-_BATCH_TOKENS = 2048
+_SCORING_BATCH_TOKENS = 2048
 
 
 class _LoadedModel(inference.InferenceModel):  # type: ignore[misc]
@@ -50,11 +51,11 @@ def translate(job: TranslateJob, parent: Parent) -> None:
     max_length = min(each.settings.max_length for each in stored)
 
     def translate_window(sentences: list[Tokens]) -> Iterator[list[Hypothesis]]:
-        size = min(_BATCH_SENTENCES, len(sentences)) or 1
-        for start in range(0, len(sentences), size):
+        size = min(_BATCH_SENTENCES, len(sentences))
+        for batch in plan_batches(sentences, lambda _: 1, size):
             translator = _translator(job.models, job.decoding, job.nbest, context, size, max_length)
-            batch = [inference.TranslatorInput(0, tokens) for tokens in sentences[start : start + size]]
-            yield from map(_hypotheses, translator.translate(batch))
+            given = [inference.TranslatorInput(0, tokens) for tokens in batch]
+            yield from map(_hypotheses, translator.translate(given))
 
     translate_file(job, max_length, translate_window, lambda _, written: END not in written, parent)
 
@@ -103,6 +104,6 @@ def score(job: ScoreJob, parent: Parent) -> None:
 
     def per_token(window: list[TokenPair]) -> list[float]:
         pairs = Pairs(window, vocabularies, settings.max_length)
-        return list((network.losses(weights, pairs, _BATCH_TOKENS) / pairs.target.lengths).tolist())
+        return list((network.losses(weights, pairs, _SCORING_BATCH_TOKENS) / pairs.target.lengths).tolist())
 
     score_file(job, settings.max_length, per_token, parent)

@@ -8,19 +8,17 @@ from typing import Any
 import torch
 import transformers
 
+from jhu_robust.engines.batching import Shrinking, plan_batches
 from jhu_robust.engines.child import Parent
 from jhu_robust.engines.jobs import JudgeJob, Judgement, Judgements
-from jhu_robust.engines.memory import Shrinking
-from jhu_robust.engines.pretrained.loading import FROM_THE_FOLDER, unloadable
+from jhu_robust.engines.pretrained.loading import load_config, load_tokenizer, load_weights
 from jhu_robust.engines.sockeye.device import choose_device
-from jhu_robust.engines.streaming import batches
 from jhu_robust.errors import InputError
 
 _BATCH_TOKENS = {"cpu": 1000, "cuda": 16000}
 _MOST_TOKENS = 512
 
 
-@torch.no_grad()
 def bertscore(job: JudgeJob, parent: Parent) -> Judgements:
     device = choose_device(job.threads, parent)
     tokenizer, network = _load(job.model, job.layer, device)
@@ -30,15 +28,14 @@ def bertscore(job: JudgeJob, parent: Parent) -> Judgements:
     ids = dict(zip(texts, tokenizer(stripped, truncation=True, max_length=limit).input_ids, strict=True))
     is_cut = {text: len(ids[text]) == limit < len(tokenizer.encode(text, verbose=False)) for text in texts}
 
+    @torch.no_grad()
     def embed(batch: Sequence[str]) -> list[torch.Tensor]:
         padded = tokenizer.pad({"input_ids": [ids[text] for text in batch]}, return_tensors="pt").to(device)
         vectors = torch.nn.functional.normalize(network(**padded).last_hidden_state, dim=-1)
         return [own[: len(ids[text])] for text, own in zip(batch, vectors, strict=True)]
 
-    texts.sort(key=lambda text: len(ids[text]), reverse=True)
-    planned = batches(texts, lambda text: len(ids[text]), _BATCH_TOKENS[device.type])
-    shrinking = Shrinking(parent.warn, torch.cuda.empty_cache)
-    vectors = dict(zip(texts, (v for batch in planned for v in shrinking.map(embed, batch)), strict=True))
+    batches = plan_batches(texts, lambda text: len(ids[text]), _BATCH_TOKENS[device.type])
+    vectors = Shrinking(parent.warn, torch.cuda.empty_cache).by_item(embed, batches)
     return Judgements(
         [
             Judgement(_f1(vectors[translation], vectors[reference]), is_cut[translation] or is_cut[reference])
@@ -59,22 +56,13 @@ def _f1(translation: torch.Tensor, reference: torch.Tensor) -> float:
 @cache
 def _load(folder: Path, layer: int, device: torch.device) -> tuple[Any, Any]:
     """The layers above the one that is compared are left out."""
-    try:
-        config = transformers.AutoConfig.from_pretrained(folder, **FROM_THE_FOLDER)
-        if config.is_encoder_decoder or layer > config.num_hidden_layers:
-            raise InputError(
-                f"BERTScore needs an encoder such as BERT with at least {layer} layers, and the model in "
-                f"{folder} is not one. Change bertscore_model or bertscore_layer."
-            )
-        config.num_hidden_layers = layer
-        options = {"add_prefix_space": True} if config.model_type == "roberta" else {}
-        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **options, **FROM_THE_FOLDER)
-        network, report = transformers.AutoModel.from_pretrained(
-            folder, config=config, dtype=torch.float32, output_loading_info=True, **FROM_THE_FOLDER
+    config = load_config(folder)
+    if config.is_encoder_decoder or layer > config.num_hidden_layers:
+        raise InputError(
+            f"BERTScore needs an encoder such as BERT with at least {layer} layers, and the model in "
+            f"{folder} is not one. Change bertscore_model or bertscore_layer."
         )
-    except (OSError, ValueError) as error:
-        raise unloadable(folder, error) from error
-    # Transformers would fill them with random numbers.
-    if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
-        raise InputError(f"The model in {folder} lacks {len(missing)} of its weights, such as {missing[0]}.")
+    config.num_hidden_layers = layer
+    tokenizer = load_tokenizer(folder, **{"add_prefix_space": True} if config.model_type == "roberta" else {})
+    network = load_weights(transformers.AutoModel, folder, config, allow_pickle=True)
     return tokenizer, network.eval().to(device)

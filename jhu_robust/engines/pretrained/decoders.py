@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
-import ctranslate2
 import torch
 
 from jhu_robust.engines.pretrained.families import Framing
@@ -20,6 +19,8 @@ class Written(NamedTuple):
 
 
 class Decoder(Protocol):
+    batches_at_once: int
+
     def write(self, sources: Sequence[Ids], limit: int, job: TextJob) -> list[list[Written]]:
         """Each source's best translations, of at most `limit` ids, without the ids that start them."""
 
@@ -28,14 +29,9 @@ class Decoder(Protocol):
 
 
 class Converted:
-    def __init__(self, model: Any, framing: Framing, stops: list[int]) -> None:
+    def __init__(self, model: Any, framing: Framing, stops: list[int], batches_at_once: int) -> None:
         self._model, self._framing, self._stops = model, framing, stops
-        self._tokens = framing.tokenizer.convert_ids_to_tokens
-
-    @classmethod
-    def load(cls, folder: str, framing: Framing, stops: list[int], **options: Any) -> "Converted":
-        kind = ctranslate2.Generator if framing.is_chat else ctranslate2.Translator
-        return cls(kind(folder, **options), framing, stops)
+        self._tokens, self.batches_at_once = framing.tokenizer.convert_ids_to_tokens, batches_at_once
 
     def write(self, sources: Sequence[Ids], limit: int, job: TextJob) -> list[list[Written]]:
         options = {"beam_size": job.beam, "num_hypotheses": job.nbest, "length_penalty": job.length_penalty}
@@ -78,6 +74,9 @@ class Converted:
 
 
 class Unconverted:
+    batches_at_once = 1
+    """torch puts all cores on each batch."""
+
     def __init__(self, network: Any, framing: Framing, stops: list[int]) -> None:
         self._network, self._framing, self._stops = network, framing, stops
         padding = framing.tokenizer.pad_token_id

@@ -1,6 +1,8 @@
 """Loads a pretrained model, for CTranslate2 where that can convert and run it, and else for Transformers."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,11 +16,9 @@ import transformers.modeling_utils
 import transformers.models.auto.modeling_auto
 import transformers.models.auto.tokenization_auto
 
-from jhu_robust.engines.child import Parent, is_given_a_gpu
-from jhu_robust.engines.ctranslate2.seven_bits import int8_files
-from jhu_robust.engines.ctranslate2.worker import require_cuda
-from jhu_robust.engines.memory import is_out_of_memory
-from jhu_robust.engines.pretrained.conversions import conversion_name, kept_conversion
+from jhu_robust.engines.batching import is_out_of_memory
+from jhu_robust.engines.child import Parent
+from jhu_robust.engines.ctranslate2.loading import Loader, usable_device
 from jhu_robust.engines.pretrained.decoders import Converted, Decoder, Unconverted
 from jhu_robust.engines.pretrained.families import Framing
 from jhu_robust.engines.pretrained.jobs import Model
@@ -35,15 +35,36 @@ _SPARE_POSITIONS = 2
 FROM_THE_FOLDER = {"trust_remote_code": False, "local_files_only": True}
 
 
-def load_network(folder: Path, allow_pickle: bool, **changes: Any) -> Any:
-    """`changes` are to its configuration."""
+@contextmanager
+def reading(folder: Path) -> Iterator[None]:
+    """Turns whatever Transformers raises about a model's files into an InputError."""
     try:
-        config = transformers.AutoConfig.from_pretrained(folder, **changes, **FROM_THE_FOLDER)
-        kind = (
-            transformers.AutoModelForSeq2SeqLM
-            if config.is_encoder_decoder
-            else transformers.AutoModelForCausalLM
-        )
+        yield
+    except Exception as error:
+        if is_out_of_memory(error):
+            raise
+        if "trust_remote_code" in str(error):
+            raise InputError(
+                f"The model in {folder} needs code of its own, which is never run here. "
+                "If you trust it, run it from a program of your own, and give that program as cmd:COMMAND."
+            ) from error
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(f"Transformers cannot load the model in {folder}: {cause}") from error
+
+
+def load_config(folder: Path, **changes: Any) -> Any:
+    with reading(folder):
+        return transformers.AutoConfig.from_pretrained(folder, **changes, **FROM_THE_FOLDER)
+
+
+def load_tokenizer(folder: Path, **options: Any) -> Any:
+    with reading(folder):
+        return transformers.AutoTokenizer.from_pretrained(folder, **options, **FROM_THE_FOLDER)
+
+
+def load_weights(kind: Any, folder: Path, config: Any, allow_pickle: bool) -> Any:
+    """Gives a network of the class `kind`, in float32."""
+    with reading(folder):
         network, report = kind.from_pretrained(
             folder,
             config=config,
@@ -52,13 +73,19 @@ def load_network(folder: Path, allow_pickle: bool, **changes: Any) -> Any:
             output_loading_info=True,
             **FROM_THE_FOLDER,
         )
-    except Exception as error:
-        if is_out_of_memory(error):
-            raise
-        raise unloadable(folder, error) from error
-    # Transformers would fill them with random numbers.
-    if missing := sorted(report["missing_keys"]):
+    # Transformers would fill them with random numbers. Nothing here uses an encoder's pooler.
+    if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
         raise InputError(f"The model in {folder} lacks {len(missing)} of its weights, such as {missing[0]}.")
+    return network
+
+
+def load_network(folder: Path, allow_pickle: bool, **changes: Any) -> Any:
+    """Loads a model that translates. `changes` are made to its configuration."""
+    config = load_config(folder, **changes)
+    kind = (
+        transformers.AutoModelForSeq2SeqLM if config.is_encoder_decoder else transformers.AutoModelForCausalLM
+    )
+    network = load_weights(kind, folder, config, allow_pickle)
     if config.model_type == "marian" and config.tie_word_embeddings:
         # Some converted checkpoints hold a stale output layer, which Transformers would leave untied.
         network.lm_head.weight = network.get_decoder().embed_tokens.weight
@@ -70,11 +97,7 @@ class Loaded:
 
     def __init__(self, model: Model, parent: Parent) -> None:
         self._model, self._parent = model, parent
-        try:
-            self.config = transformers.AutoConfig.from_pretrained(model.folder, **FROM_THE_FOLDER)
-            tokenizer = transformers.AutoTokenizer.from_pretrained(model.folder, **FROM_THE_FOLDER)
-        except (OSError, ValueError, TypeError, KeyError) as error:
-            raise unloadable(model.folder, error) from error
+        self.config, tokenizer = load_config(model.folder), load_tokenizer(model.folder)
         self.framing = Framing(tokenizer, self.config, Pair.parse(model.pair), model.prompting)
 
     @cached_property
@@ -122,22 +145,10 @@ class Loaded:
         _Converter(self).convert(str(output), force=True)
 
     def _converted(self) -> Converted:
-        on_gpu = is_given_a_gpu()
-        if on_gpu:
-            require_cuda()
-        with kept_conversion(
-            conversion_name(self._model.folder, self.framing.start[:1]), self.convert
-        ) as folder:
-            decoder = Converted.load(
-                str(folder),
-                self.framing,
-                self.stops,
-                device="cuda" if on_gpu else "cpu",
-                compute_type="int8" if self._model.int8 else "float32",
-                inter_threads=1 if on_gpu else self._model.threads,
-                intra_threads=1,
-                files=int8_files(folder) if self._model.int8 and not on_gpu else None,
-            )
+        loader = Loader(usable_device(), self._model.threads, self._model.int8)
+        kind = ctranslate2.Generator if self.framing.is_chat else ctranslate2.Translator
+        model = loader.load_converted(kind, self._model.folder, self.framing.start[:1], self.convert)
+        decoder = Converted(model, self.framing, self.stops, loader.batches_at_once)
         # Only running it shows whether its kernels suit the device.
         decoder.log_probabilities([self.framing.source_ids("a")], [self.framing.target_ids("a")])
         return decoder
@@ -171,12 +182,3 @@ class _Converter(ctranslate2.converters.TransformersConverter):  # type: ignore[
             # The converter reads settings that only old configurations have.
             network.config.update({"normalize_before": True, "normalize_embedding": True})
         return network
-
-
-def unloadable(folder: Path, error: Exception) -> InputError:
-    if "trust_remote_code" in str(error):
-        return InputError(
-            f"The model in {folder} needs code of its own, which is never run here. "
-            "If you trust it, run it from a program of your own, and give that program as cmd:COMMAND."
-        )
-    return InputError(f"Transformers cannot load the model in {folder}: {str(error).strip().splitlines()[0]}")

@@ -1,8 +1,8 @@
 """The cosine between the embeddings of a source and its translation, by a sentence-transformers model."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +10,12 @@ import ctranslate2
 import numpy as np
 import torch
 
+from jhu_robust.engines.batching import Shrinking, plan_batches
 from jhu_robust.engines.child import Parent
-from jhu_robust.engines.ctranslate2.seven_bits import int8_files
+from jhu_robust.engines.ctranslate2.loading import Loader
 from jhu_robust.engines.jobs import JudgeJob, Judgement, Judgements
-from jhu_robust.engines.memory import Shrinking
-from jhu_robust.engines.pretrained.conversions import conversion_name, kept_conversion
-from jhu_robust.engines.pretrained.loading import FROM_THE_FOLDER, unloadable
+from jhu_robust.engines.pretrained.loading import FROM_THE_FOLDER, reading
 from jhu_robust.engines.sockeye.device import choose_device
-from jhu_robust.engines.streaming import batches
 
 _BATCH_TOKENS = {"cpu": 512, "cuda": 32000}
 _CONVERTIBLE = ("bert", "distilbert")
@@ -27,22 +25,20 @@ _PAIRS_AT_ONCE = 10_000
 def similarity(job: JudgeJob, parent: Parent) -> Judgements:
     """Each distinct sentence is embedded once, in a batch of sentences of its length."""
     device = choose_device(job.threads, parent)
-    encoder = _encoder(job.model, device, job.int8 and device.type == "cpu", job.threads)
+    encoder = _encoder(job.model, device, job.int8, job.threads)
     texts = list(dict.fromkeys(text for each in job.segments for text in (each.source, each.translation)))
     ids = encoder.ids(texts)
-    order = sorted(range(len(texts)), key=lambda place: len(ids[place]), reverse=True)
-    planned = list(batches(order, lambda place: len(ids[place]), _BATCH_TOKENS[device.type]))
-    shrinking = Shrinking(parent.warn, torch.cuda.empty_cache)
+    batches = plan_batches(range(len(texts)), lambda place: len(ids[place]), _BATCH_TOKENS[device.type])
+    embedded = Shrinking(parent.warn, torch.cuda.empty_cache).results(
+        lambda batch: encoder.embed([ids[place] for place in batch]),
+        batches,
+        encoder.batches_at_once,
+        parent.report,
+    )
     # Half precision holds a shard of 100,000 pairs in 300 MB.
-    vectors, done = torch.empty(len(texts), encoder.size, dtype=torch.float16), 0
-
-    def embed(places: Sequence[int]) -> list[torch.Tensor]:
-        return shrinking.map(encoder.embed, [ids[place] for place in places])
-
-    with ThreadPoolExecutor(encoder.batches_at_once) as pool:
-        for places, embedded in zip(planned, pool.map(embed, planned), strict=True):
-            vectors[list(places)] = torch.stack(embedded)
-            parent.report(done := done + len(places), len(texts), "sentences")
+    vectors = torch.empty(len(texts), encoder.size, dtype=torch.float16)
+    for place, vector in zip(chain(*batches), embedded, strict=True):
+        vectors[place] = vector
     place_of = {text: place for place, text in enumerate(texts)}
     pairs = torch.tensor([(place_of[each.source], place_of[each.translation]) for each in job.segments])
     cosines = torch.cat([vectors[part].float().prod(1).sum(1) for part in pairs.split(_PAIRS_AT_ONCE)])
@@ -56,30 +52,19 @@ class _Encoder:
     def __init__(self, folder: Path, device: torch.device, int8: bool, threads: int) -> None:
         from sentence_transformers import SentenceTransformer  # slow, and of no use to the other actions
 
-        try:
+        with reading(folder):
             self._model = SentenceTransformer(str(folder), device=str(device), **FROM_THE_FOLDER).eval()
-        except (OSError, ValueError, TypeError) as error:
-            raise unloadable(folder, error) from error
         self._transformer, *self._heads = self._model
         self._device, self._converted, self.batches_at_once = device, None, 1
         self.limit = self._model.max_seq_length
         if device.type == "cuda":
             self._model.half()
         elif int8 and self._transformer.auto_model.config.model_type in _CONVERTIBLE:
+            loader = Loader("cpu", threads, int8=True)
             converter = ctranslate2.converters.TransformersConverter(str(folder))
-            with kept_conversion(
-                conversion_name(folder, "int8"),
-                lambda output: converter.convert(str(output), quantization="int8", force=True),
-            ) as converted:
-                # A batch on each core is faster than all cores on each batch.
-                self._converted = ctranslate2.Encoder(
-                    str(converted),
-                    compute_type="int8",
-                    inter_threads=threads,
-                    intra_threads=1,
-                    files=int8_files(converted),
-                )
-            self.batches_at_once = threads
+            convert = partial(converter.convert, quantization="int8", force=True)
+            self._converted = loader.load_converted(ctranslate2.Encoder, folder, "int8", convert)
+            self.batches_at_once = loader.batches_at_once
         self.size = len(self.embed(self.ids(["a"]))[0])
 
     def ids(self, texts: Sequence[str]) -> list[list[int]]:

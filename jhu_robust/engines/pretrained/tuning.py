@@ -9,9 +9,9 @@ import torch
 from numpy.typing import NDArray
 from torch.nn import functional
 
+from jhu_robust.engines.batching import Shrinking, cut
 from jhu_robust.engines.child import Parent
 from jhu_robust.engines.jobs import TrainResult
-from jhu_robust.engines.memory import Shrinking, cut
 from jhu_robust.engines.model_files import WEIGHTS, Vocabularies
 from jhu_robust.engines.pairs import PAD_ID, Pairs, Rows
 from jhu_robust.engines.pretrained import weights

@@ -1,18 +1,16 @@
 """The child process: `python -m jhu_robust.engines.pretrained.worker`."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from itertools import groupby
 from typing import Any
 
 import transformers
 
+from jhu_robust.engines.batching import Shrinking, plan_batches
 from jhu_robust.engines.child import Parent, is_given_a_gpu, serve
-from jhu_robust.engines.memory import Shrinking
 from jhu_robust.engines.pretrained.bertscore import bertscore
 from jhu_robust.engines.pretrained.blank import blank
-from jhu_robust.engines.pretrained.decoders import Converted, Ids, Written
+from jhu_robust.engines.pretrained.decoders import Ids, Written
 from jhu_robust.engines.pretrained.jobs import (
     MOST_TOKENS,
     Answers,
@@ -24,7 +22,7 @@ from jhu_robust.engines.pretrained.loading import CONVERSION_ERRORS, Loaded
 from jhu_robust.engines.pretrained.similarity import similarity
 from jhu_robust.engines.pretrained.tuning import train
 from jhu_robust.engines.pretrained.weights import average, interpolate, unpickle
-from jhu_robust.engines.streaming import batches, warn_of_cut_outputs
+from jhu_robust.engines.streaming import warn_of_cut_outputs
 from jhu_robust.errors import InputError
 
 _BATCH_TOKENS = {False: 6000, True: 16000}
@@ -137,22 +135,12 @@ def _in_batches(
     parent: Parent,
 ) -> Answers:
     """`compute` is given the places of items of one group and of like length."""
-    order = sorted(range(len(lengths)), key=lambda place: (group(place), lengths[place]), reverse=True)
-    # CTranslate2 has a batch on each core, and torch all cores on each batch.
-    is_parallel = isinstance(_loaded(job.model, parent).decoder, Converted) and not is_given_a_gpu()
-    at_once, shrinking = job.model.threads if is_parallel else 1, Shrinking(parent.warn)
-    size = min(_BATCH_TOKENS[is_given_a_gpu()], sum(lengths) // at_once + 1)
-    planned = [
-        batch for _, own in groupby(order, group) for batch in batches(list(own), lengths.__getitem__, size)
-    ]
-    answers: dict[int, object] = {}
-    with ThreadPoolExecutor(at_once) as pool:
-        for batch, results in zip(
-            planned, pool.map(lambda each: shrinking.map(compute, each), planned), strict=True
-        ):
-            answers.update(zip(batch, results, strict=True))
-            parent.report(len(answers), len(order), "sentences")
-    return Answers([answers[place] for place in range(len(order))])
+    at_once, places = _loaded(job.model, parent).decoder.batches_at_once, range(len(lengths))
+    # A small request is spread over the cores too.
+    budget = min(_BATCH_TOKENS[is_given_a_gpu()], sum(lengths) // at_once + 1)
+    batches = plan_batches(places, lengths.__getitem__, budget, group)
+    answers = Shrinking(parent.warn).by_item(compute, batches, at_once=at_once, report=parent.report)
+    return Answers([answers[place] for place in places])
 
 
 if __name__ == "__main__":

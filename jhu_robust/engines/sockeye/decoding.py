@@ -1,16 +1,20 @@
 """Translating with one Sockeye model or an ensemble, and scoring pairs."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from jhu_robust.engines.batching import (
+    SHARE_OF_FREE_MEMORY,
+    DecoderSize,
+    Shrinking,
+    decoding_bytes,
+    plan_batches,
+)
 from jhu_robust.engines.child import Parent
 from jhu_robust.engines.jobs import Hypothesis, ScoreJob, TranslateJob
-from jhu_robust.engines.memory import SHARE_OF_FREE_MEMORY, DecoderSize, Shrinking, decoding_bytes
 from jhu_robust.engines.model_files import require_one_vocabulary
 from jhu_robust.engines.pairs import Pairs, Rows
 from jhu_robust.engines.sockeye import model_folder
@@ -25,7 +29,6 @@ from jhu_robust.engines.streaming import (
     UNKNOWN,
     TokenPair,
     Tokens,
-    batches,
     output_limit,
     score_file,
     translate_file,
@@ -35,11 +38,10 @@ _CPU_BATCH_TOKENS = 8000
 """Source tokens times the beam."""
 # CUDA's attention kernels take at most 65,535 rows.
 _MOST_HYPOTHESES = 32768
-_BATCH_TOKENS = {"cpu": 2048, "cuda": 16384}
+_SCORING_BATCH_TOKENS = {"cpu": 2048, "cuda": 16384}
 
 
 def translate(job: TranslateJob, parent: Parent) -> None:
-    # A batch on each core is faster than all cores on each batch.
     device = choose_device(1, parent)
     networks, vocabularies = zip(
         *(model_folder.load_once(model, device) for model in job.models), strict=True
@@ -49,6 +51,9 @@ def translate(job: TranslateJob, parent: Parent) -> None:
     ratio = max(map(model_folder.output_ratio, networks))
 
     def translate_batch(batch: Sequence[Tokens]) -> list[list[Hypothesis]]:
+        # A batch on each core is faster than all cores on each batch. Both settings are per thread.
+        torch.set_num_threads(1)
+        torch.set_flush_denormal(True)
         padded = ([*tokens, END, *[PAD] * (len(batch[0]) - len(tokens))] for tokens in batch)
         source = torch.tensor(
             [[ids.get(token, ids[UNKNOWN]) for token in row] for row in padded], device=device
@@ -69,27 +74,21 @@ def translate(job: TranslateJob, parent: Parent) -> None:
         return decoding_bytes(sizes, beam, len(tokens) + 1, output_limit(len(tokens) + 1, ratio))
 
     def translate_window(sentences: list[Tokens]) -> Iterator[list[Hypothesis]]:
-        if device.type == "cuda":
-            for batch in batches(sentences, bytes_for, int(SHARE_OF_FREE_MEMORY * free_bytes(device))):
-                for part in batches(batch, lambda _: beam, _MOST_HYPOTHESES):
-                    yield from shrinking.map(translate_batch, part)
-            return
-        planned = batches(sentences, lambda tokens: len(tokens) + 1, _CPU_BATCH_TOKENS // beam)
-        with ThreadPoolExecutor(job.threads, initializer=_alone) as pool:
-            for results in pool.map(partial(shrinking.map, translate_batch), planned):
-                yield from results
+        if device.type == "cpu":
+            batches = plan_batches(sentences, lambda tokens: len(tokens) + 1, _CPU_BATCH_TOKENS // beam)
+            return shrinking.results(translate_batch, batches, job.threads)
+        batches = [
+            part
+            for fitting in plan_batches(sentences, bytes_for, int(SHARE_OF_FREE_MEMORY * free_bytes(device)))
+            for part in plan_batches(fitting, lambda _: beam, _MOST_HYPOTHESES)
+        ]
+        return shrinking.results(translate_batch, batches)
 
     def is_cut(source: Tokens, written: Tokens) -> bool:
         """At the limit, the search makes a hypothesis end. Its first token only starts it."""
         return written.index(END) >= output_limit(len(source) + 1, ratio)
 
     translate_file(job, min(map(model_folder.max_length, networks)), translate_window, is_cut, parent)
-
-
-def _alone() -> None:
-    """Both settings are per thread."""
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
 
 
 def score(job: ScoreJob, parent: Parent) -> None:
@@ -99,7 +98,7 @@ def score(job: ScoreJob, parent: Parent) -> None:
 
     def per_token(window: list[TokenPair]) -> list[float]:
         pairs = Pairs(window, vocabularies, limit)
-        losses = sentence_losses(network, pairs, device, _BATCH_TOKENS[device.type], shrinking)
+        losses = sentence_losses(network, pairs, device, _SCORING_BATCH_TOKENS[device.type], shrinking)
         return list((losses / pairs.target.lengths).tolist())
 
     score_file(job, limit, per_token, parent)

@@ -5,9 +5,9 @@ from functools import cache
 
 import torch
 
+from jhu_robust.engines.batching import is_out_of_memory
 from jhu_robust.engines.child import Parent
 from jhu_robust.engines.gpu_faults import TorchBuild, torch_remedy
-from jhu_robust.engines.memory import is_out_of_memory
 from jhu_robust.errors import EngineError
 from jhu_robust.workflow.gpus import driver_version
 

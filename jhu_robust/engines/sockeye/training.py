@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from jhu_robust.engines.batching import Shrinking, cut
 from jhu_robust.engines.child import Parent
 from jhu_robust.engines.jobs import CorpusStatistics, TrainJob, TrainResult
-from jhu_robust.engines.memory import Shrinking, cut
 from jhu_robust.engines.model_files import WEIGHTS, Vocabularies
 from jhu_robust.engines.pairs import Pairs, Rows
 from jhu_robust.engines.sockeye import model_folder

@@ -1,8 +1,12 @@
-"""Batches that fit a device: their size by its free memory, and smaller ones where that was too hopeful."""
+"""Plans the batches of decoding and scoring, and runs them, in smaller parts if memory runs out."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import chain, groupby, islice
 from typing import Any, NamedTuple, TypeVar
 
+_Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 _SIGNS = ("out of memory", "allocate memory", "Failed to allocate", "_STATUS_ALLOC_FAILED")
@@ -13,6 +17,25 @@ _COPIES_OF_THE_LOGITS = 3
 _ENCODER_ACTIVATIONS = 12
 SHARE_OF_FREE_MEMORY = 0.5
 """The rest is for fragmentation, and for what the estimate leaves out."""
+
+
+def plan_batches(
+    items: Iterable[_Item],
+    size: Callable[[_Item], int],
+    budget: int,
+    group: Callable[[_Item], int] = lambda _: 0,
+) -> list[list[_Item]]:
+    """Cuts the items into batches that stay within `budget` when each is padded to its largest item.
+
+    Only items of one group share a batch. The highest group comes first, and in it the largest item. Items
+    that are in that order already keep it.
+    """
+    ordered = sorted(items, key=lambda item: (group(item), size(item)), reverse=True)
+    return [
+        [largest, *islice(members, max(1, budget // size(largest)) - 1)]
+        for _, members in groupby(ordered, group)
+        for largest in members
+    ]
 
 
 def is_out_of_memory(error: BaseException) -> bool:
@@ -61,6 +84,26 @@ class Shrinking:
         return self.attempt(
             len(batch), lambda parts: [each for part in cut(batch, parts) for each in compute(part)]
         )
+
+    def results(
+        self,
+        compute: Callable[[list[_Item]], list[_Result]],
+        batches: Sequence[list[_Item]],
+        at_once: int = 1,
+        report: Callable[[int, int, str], None] = lambda *_: None,
+    ) -> Iterator[_Result]:
+        """Gives the result of each item, in the order of the batches. `compute` runs in other threads."""
+        done, total = 0, sum(map(len, batches))
+        with ThreadPoolExecutor(at_once) as pool:
+            for results in pool.map(partial(self.map, compute), batches):
+                report(done := done + len(results), total, "sentences")
+                yield from results
+
+    def by_item(
+        self, compute: Callable[[list[_Item]], list[_Result]], batches: Sequence[list[_Item]], **options: Any
+    ) -> dict[_Item, _Result]:
+        """Takes the options of `results`."""
+        return dict(zip(chain(*batches), self.results(compute, batches, **options), strict=True))
 
 
 def cut(batch: Any, parts: int) -> Iterator[Any]:
