@@ -2,7 +2,7 @@
 
 import tempfile
 from array import array
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import repeat
 from pathlib import Path
 
@@ -109,6 +109,13 @@ class Pairs:
         blur = random.uniform(-_LENGTH_BLUR, _LENGTH_BLUR, len(self)) if random else 0
         order = np.argsort(np.log(longer) + blur, kind="stable")
         return _shuffled(self._cut(order, longer, tokens), random)
+
+    def losses(self, tokens: int, of_batch: Callable[[Rows], Sequence[float]]) -> NDArray[np.float64]:
+        """Gathers each pair's loss from batches of so many tokens."""
+        losses = np.zeros(len(self))
+        for rows in self.plan_batches(tokens):
+            losses[rows] = of_batch(rows)
+        return losses
 
     def plan_buckets(self, tokens: int, width: int, random: np.random.Generator) -> list[Rows]:
         """As in stock Sockeye: the pairs of a batch have their longer sides in one span of lengths."""

@@ -100,12 +100,12 @@ class Network:
         return -float(np.log(np.maximum(wanted, np.finfo(np.float32).tiny), dtype=np.float64).sum())
 
     def losses(self, weights: Weights, data: Pairs, batch_tokens: int) -> NDArray[np.float64]:
-        losses = np.zeros(len(data))
-        for rows in data.plan_batches(batch_tokens):
+        def of_batch(rows: Rows) -> list[float]:
             logits, labels = self._run(weights, data, rows, trains=False)
             by_token = mx.nd.pick(logits.log_softmax(), labels) * (labels != PAD_ID)
-            losses[rows] = -by_token.asnumpy().reshape(len(rows), -1).sum(axis=1, dtype=np.float64)
-        return losses
+            return list(-by_token.asnumpy().reshape(len(rows), -1).sum(axis=1, dtype=np.float64))
+
+        return data.losses(batch_tokens, of_batch)
 
     def _run(self, weights: Weights, data: Pairs, rows: Rows, trains: bool) -> tuple[Any, Any]:
         source, target, labels = data.padded(rows)

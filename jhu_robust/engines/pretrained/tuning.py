@@ -1,15 +1,14 @@
 """One update of a pretrained encoder-decoder, in full or through LoRA, for our own training loop."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
+from torch import Tensor
 from torch.nn import functional
 
-from jhu_robust.engines.batching import Shrinking, cut
 from jhu_robust.engines.child import Parent
 from jhu_robust.engines.jobs import TrainResult
 from jhu_robust.engines.model_files import WEIGHTS, Vocabularies
@@ -18,9 +17,9 @@ from jhu_robust.engines.pretrained import weights
 from jhu_robust.engines.pretrained.decoders import padded
 from jhu_robust.engines.pretrained.jobs import TuneJob
 from jhu_robust.engines.pretrained.loading import Loaded, load_network
-from jhu_robust.engines.sockeye.device import choose_device, mixed_precision
-from jhu_robust.engines.sockeye.learner import Replicas, Resumable
-from jhu_robust.engines.sockeye.optimizers import Adam
+from jhu_robust.engines.sockeye.device import mixed_precision
+from jhu_robust.engines.sockeye.learner import Replicas, TorchLearner
+from jhu_robust.engines.sockeye.loss import smoothed_and_true
 from jhu_robust.engines.streaming import RESERVED, TokenPair
 from jhu_robust.engines.training_loop import Encoding, run_training
 from jhu_robust.errors import InputError
@@ -34,10 +33,9 @@ def train(job: TuneJob, parent: Parent) -> TrainResult | None:
     loaded = Loaded(job.pretrained, parent)
     if loaded.framing.is_chat:
         raise InputError("Only an encoder-decoder can be trained further, and this is a chat model.")
-    device = choose_device(job.threads, parent, job.devices)
-    replicas = Replicas(job.devices, device)
+    replicas = Replicas(job, parent)
     return run_training(
-        job, parent, lambda *_: _Learner(job, loaded, device, replicas, parent), replicas, _encoding(loaded)
+        job, parent, lambda *_: _Learner(job, loaded, replicas, parent), replicas, _encoding(loaded)
     )
 
 
@@ -54,13 +52,9 @@ def _encoding(loaded: Loaded) -> Encoding:
     return Encoding(Vocabularies(vocabulary, vocabulary), tokens)
 
 
-class _Learner(Resumable):
-    def __init__(
-        self, job: TuneJob, loaded: Loaded, device: torch.device, replicas: Replicas, parent: Parent
-    ) -> None:
-        self._job, self._settings, self._framing = job, job.training, loaded.framing
-        self._device, self._replicas = device, replicas
-        self._shrinking = Shrinking(parent.warn, torch.cuda.empty_cache)
+class _Learner(TorchLearner):
+    def __init__(self, job: TuneJob, loaded: Loaded, replicas: Replicas, parent: Parent) -> None:
+        self._job, self._framing = job, loaded.framing
         torch.manual_seed(job.training.seed)
         dropouts = dict.fromkeys(_DROPOUTS, job.training.dropout) | dict.fromkeys(_LAYER_DROPOUTS, 0.0)
         dropouts = {name: rate for name, rate in dropouts.items() if hasattr(loaded.config, name)}
@@ -68,64 +62,38 @@ class _Learner(Resumable):
         self._names = weights.stored_names(self._network)
         if job.lora_rank:
             _add_lora(self._network, job.lora_rank)
-        self._network.to(device)
-        self._trained = {name: each for name, each in self._network.named_parameters() if each.requires_grad}
-        self._adam = Adam(self._trained.values(), job.training)
-        super().__init__(self._trained, self._adam)
-
-    @property
-    def parameters(self) -> int:
-        return sum(each.numel() for each in self._trained.values())
+        self._network.to(replicas.device)
+        trained = {name: each for name, each in self._network.named_parameters() if each.requires_grad}
+        super().__init__(trained, job.training, replicas, parent)
 
     def plan_batches(self, data: Pairs, random: np.random.Generator) -> list[Rows]:
         # Here padding costs in every layer, so a batch has pairs of one length.
         return data.plan_buckets(self._settings.batch_tokens, 6, random)
 
-    def update(self, data: Pairs, batches: Sequence[Rows], number: int, seed: int, rate: float) -> float:
-        share, tokens = self._replicas.own_share(batches), data.target_tokens(batches)
-
-        def gradients(parts: int) -> torch.Tensor:
-            self._adam.forget_gradients()
-            torch.manual_seed(seed)
-            total = torch.zeros((), device=self._device)
-            for rows in (part for whole in share for part in cut(whole, parts)):
-                predicted, labels, _ = self._predictions(data, rows)
-                true, smoothing = (
-                    functional.nll_loss(predicted, labels, reduction="sum"),
-                    self._settings.label_smoothing,
-                )
-                smoothed = (
-                    (1 - smoothing) * true - smoothing * predicted.mean(-1).sum() if smoothing else true
-                )
-                (smoothed / tokens).backward()
-                total += true.detach()
-            return total
-
+    def _training_losses(
+        self, data: Pairs, batches: Sequence[Rows], seed: int
+    ) -> Iterator[tuple[Tensor, Tensor]]:
         self._network.train()
-        total = self._shrinking.attempt(max(map(len, share), default=1), gradients)
-        for each in self._trained.values():
+        torch.manual_seed(seed)
+        for rows in batches:
+            predicted, labels, _ = self._predictions(data, rows)
+            yield smoothed_and_true(predicted, labels, self._settings.label_smoothing)
+
+    def _amend_gradients(self) -> None:
+        for each in self._trained:
             # A mixture of experts does not use them all in every batch.
             each.grad = torch.zeros_like(each) if each.grad is None else each.grad
         embeddings = self._network.get_output_embeddings().weight
         if self._network.config.model_type == "marian" and embeddings.requires_grad:
             # Marian's decoder starts from a row of zeros, and CTranslate2 relies on that.
             embeddings.grad[self._framing.start[0]] = 0
-        self._replicas.add_up(self._trained.values(), total)
-        self._adam.step(rate)
-        return total.item()
 
     @torch.no_grad()
-    def losses(self, data: Pairs) -> NDArray[np.float64]:
-        def of_batch(rows: Rows) -> list[float]:
-            predicted, labels, lengths = self._predictions(data, rows)
-            by_token = functional.nll_loss(predicted, labels, reduction="none")
-            return [each.sum().item() for each in by_token.split(lengths)]
-
+    def _sentence_losses(self, data: Pairs, rows: Rows) -> list[float]:
         self._network.eval()
-        found = np.zeros(len(data))
-        for rows in data.plan_batches(self._settings.batch_tokens):
-            found[rows] = self._shrinking.map(of_batch, rows)
-        return found
+        predicted, labels, lengths = self._predictions(data, rows)
+        by_token = functional.nll_loss(predicted, labels, reduction="none")
+        return [each.sum().item() for each in by_token.split(lengths)]
 
     @torch.no_grad()
     def write_weights(self, path: Path) -> None:
@@ -140,7 +108,7 @@ class _Learner(Resumable):
         (folder / WEIGHTS).rename(folder / weights.FILE)
         weights.copy_all_but_weights(self._job.pretrained.folder, folder)
 
-    def _predictions(self, data: Pairs, rows: Rows) -> tuple[torch.Tensor, torch.Tensor, list[int]]:
+    def _predictions(self, data: Pairs, rows: Rows) -> tuple[Tensor, Tensor, list[int]]:
         """The log-probabilities and the label of each target token, and the number of each pair's tokens."""
         start, end = self._framing.start, self._framing.tokenizer.eos_token_id
         sources, targets = (

@@ -1,10 +1,10 @@
 """Translating with one Sockeye model or an ensemble, and scoring pairs."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
 from jhu_robust.engines.batching import (
     SHARE_OF_FREE_MEMORY,
@@ -98,7 +98,8 @@ def score(job: ScoreJob, parent: Parent) -> None:
 
     def per_token(window: list[TokenPair]) -> list[float]:
         pairs = Pairs(window, vocabularies, limit)
-        losses = sentence_losses(network, pairs, device, _SCORING_BATCH_TOKENS[device.type], shrinking)
+        of_batch = partial(shrinking.map, partial(sentence_losses, network, device, pairs))
+        losses = pairs.losses(_SCORING_BATCH_TOKENS[device.type], of_batch)
         return list((losses / pairs.target.lengths).tolist())
 
     score_file(job, limit, per_token, parent)
@@ -106,22 +107,11 @@ def score(job: ScoreJob, parent: Parent) -> None:
 
 @torch.no_grad()
 def sentence_losses(
-    network: model_folder.SockeyeModel,
-    pairs: Pairs,
-    device: torch.device,
-    batch_tokens: int,
-    shrinking: Shrinking,
-) -> NDArray[np.float64]:
-    """Each target's negative log-probability, without dropout or label smoothing."""
-
-    def of_batch(rows: Rows) -> list[float]:
-        batch = Batch.of(pairs, rows, device)
-        states = decoder_states(network, batch, Dropout())
-        by_token = token_losses(network.output_layer, states, batch.real_labels).cpu().numpy()
-        lengths = pairs.target.lengths[rows]
-        return list(np.add.reduceat(by_token, lengths.cumsum() - lengths, dtype=np.float64))
-
-    losses = np.zeros(len(pairs))
-    for rows in pairs.plan_batches(batch_tokens):
-        losses[rows] = shrinking.map(of_batch, rows)
-    return losses
+    network: model_folder.SockeyeModel, device: torch.device, pairs: Pairs, rows: Rows
+) -> list[float]:
+    """Gives each target's negative log-probability, without dropout or label smoothing."""
+    batch = Batch.of(pairs, rows, device)
+    states = decoder_states(network, batch, Dropout())
+    by_token = token_losses(network.output_layer, states, batch.real_labels).cpu().numpy()
+    lengths = pairs.target.lengths[rows]
+    return list(np.add.reduceat(by_token, lengths.cumsum() - lengths, dtype=np.float64))

@@ -23,10 +23,13 @@ def token_losses(output_layer: Any, states: Tensor, labels: Tensor) -> Tensor:
 def loss_by_autograd(
     output_layer: Any, states: Tensor, labels: Tensor, smoothing: float
 ) -> tuple[Tensor, Tensor]:
-    """The summed smoothed loss, to differentiate, and the summed true one, to report."""
-    log_probabilities = output_layer(states).float().log_softmax(-1)
+    return smoothed_and_true(output_layer(states).float().log_softmax(-1), labels, smoothing)
+
+
+def smoothed_and_true(log_probabilities: Tensor, labels: Tensor, smoothing: float) -> tuple[Tensor, Tensor]:
+    """Gives the summed smoothed loss, to differentiate, and the summed true one, to report."""
     true = functional.nll_loss(log_probabilities, labels, reduction="sum")
-    uniform = -log_probabilities.mean(-1).sum()
+    uniform = -log_probabilities.mean(-1).sum() if smoothing else 0
     return (1 - smoothing) * true + smoothing * uniform, true.detach()
 
 
