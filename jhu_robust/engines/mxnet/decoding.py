@@ -12,8 +12,7 @@ from jhu_robust.engines.batching import plan_batches
 from jhu_robust.engines.child import Parent
 from jhu_robust.engines.jobs import Hypothesis, ScoreJob, TranslateJob
 from jhu_robust.engines.model_files import WEIGHTS, require_one_vocabulary
-from jhu_robust.engines.mxnet import model_folder
-from jhu_robust.engines.mxnet.network import BUCKET_WIDTH, choose_context
+from jhu_robust.engines.mxnet.network import BUCKET_WIDTH, choose_context, load_once
 from jhu_robust.engines.pairs import END_ID, Pairs
 from jhu_robust.engines.settings import DecodingSettings
 from jhu_robust.engines.streaming import END, TokenPair, Tokens, score_file, translate_file
@@ -27,7 +26,7 @@ class _LoadedModel(inference.InferenceModel):  # type: ignore[misc]
     """Takes its weights from memory, where Sockeye would read them again for each batch size."""
 
     def __init__(self, folder: Path, context: Any, beam: int) -> None:
-        self._stored = model_folder.load_once(folder, context)
+        self._stored = load_once(folder, context)
         super().__init__(self._stored.network.model.config, str(folder / WEIGHTS), context, beam)
 
     def load_params_from_file(self, fname: str) -> None:
@@ -46,7 +45,7 @@ class _Translator(inference.Translator):  # type: ignore[misc]
 
 def translate(job: TranslateJob, parent: Parent) -> None:
     context = choose_context(parent)
-    stored = [model_folder.load_once(folder, context) for folder in job.models]
+    stored = [load_once(folder, context) for folder in job.models]
     require_one_vocabulary(job.models, tuple(each.vocabularies for each in stored))
     max_length = min(each.settings.max_length for each in stored)
 
@@ -69,7 +68,7 @@ def _translator(
     batch: int,
     max_length: int,
 ) -> Any:
-    source, target = model_folder.load_once(folders[0], context).vocabularies
+    source, target = load_once(folders[0], context).vocabularies
     beam = min(decoding.beam, len(target) - END_ID)
     models = [_LoadedModel(folder, context, beam) for folder in folders]
     limits = inference.models_max_input_output_length(
@@ -100,7 +99,7 @@ def _hypotheses(output: Any) -> list[Hypothesis]:
 
 
 def score(job: ScoreJob, parent: Parent) -> None:
-    settings, vocabularies, network, weights = model_folder.load_once(job.model, choose_context(parent))
+    settings, vocabularies, network, weights = load_once(job.model, choose_context(parent))
 
     def per_token(window: list[TokenPair]) -> list[float]:
         pairs = Pairs(window, vocabularies, settings.max_length)

@@ -13,8 +13,16 @@ from sockeye import constants, initializer
 from jhu_robust.engines.child import Parent
 from jhu_robust.engines.jobs import CorpusStatistics, TrainJob, TrainResult
 from jhu_robust.engines.model_files import Vocabularies
-from jhu_robust.engines.mxnet import model_folder
-from jhu_robust.engines.mxnet.network import BUCKET_WIDTH, Network, Weights, choose_context, model_config
+from jhu_robust.engines.mxnet.network import (
+    BUCKET_WIDTH,
+    Network,
+    Weights,
+    choose_context,
+    load,
+    model_config,
+    write_description,
+    write_weights,
+)
 from jhu_robust.engines.pairs import Pairs, Rows
 from jhu_robust.engines.settings import ModelSettings
 from jhu_robust.engines.training_loop import Processes, run_training
@@ -80,10 +88,10 @@ class _Learner:
             each[:] = state[name]
 
     def write_weights(self, path: Path) -> None:
-        model_folder.write_weights(self._weights, path)
+        write_weights(self._weights, path)
 
     def describe(self, folder: Path) -> None:
-        model_folder.write_description(self._network, self._vocabularies, folder)
+        write_description(self._network, self._vocabularies, folder)
 
     def _arrays(self) -> Weights:
         return self._weights | {
@@ -107,7 +115,7 @@ def _initializer(settings: ModelSettings) -> Any:
 
 
 def _inherited(folder: Path, settings: ModelSettings, vocabularies: Vocabularies) -> Weights:
-    parent = model_folder.load(folder, mx.cpu())
+    parent = load(folder, mx.cpu())
     if parent.vocabularies != vocabularies:
         raise InputError(f"Cannot continue from {folder}: it has a different vocabulary.")
     if parent.settings.model_dump(exclude=_NOT_ARCHITECTURE) != settings.model_dump(
