@@ -49,7 +49,7 @@ class DecoderSize(NamedTuple):
 
 
 def decoding_bytes(models: Sequence[DecoderSize], beam: int, source_tokens: int, output_tokens: int) -> int:
-    """What one sentence takes in a beam search. Each model keeps keys and values for every hypothesis."""
+    """Estimates the memory of one sentence's beam search. Each hypothesis has its own keys and values."""
     numbers = beam * _COPIES_OF_THE_LOGITS * max(model.vocabulary for model in models)
     for layers, size, _ in models:
         # One layer's keys and values are copied at each step, so they count twice.

@@ -33,16 +33,16 @@ class Learner(Protocol):
     def parameters(self) -> int: ...
 
     def plan_batches(self, data: Pairs, random: np.random.Generator) -> list[Rows]:
-        """Every pair once, in the order of an epoch."""
+        """Gives the batches of one epoch in their order. They hold every pair once."""
 
     def update(self, data: Pairs, batches: Sequence[Rows], number: int, seed: int, rate: float) -> float:
         """Returns the batches' summed loss, without label smoothing. `number` counts from 1."""
 
     def losses(self, data: Pairs) -> NDArray[np.float64]:
-        """Each target's negative log-probability, without dropout or label smoothing."""
+        """Gives each target's negative log-probability, without dropout or label smoothing."""
 
     def state(self) -> Arrays:
-        """The weights and the optimiser's state."""
+        """Gives the weights and the optimiser's state."""
 
     def restore(self, state: Arrays) -> None: ...
 
@@ -63,7 +63,7 @@ class Processes:
         return self.rank == 0
 
     def from_leader(self, compute: Callable[[], _Value]) -> _Value:
-        """One value for all, so that rounding cannot make them decide differently."""
+        """Gives all processes the leader's value, so that rounding cannot make them decide differently."""
         return compute()
 
     def wait_for_all(self) -> None:
@@ -261,7 +261,7 @@ class _Training:
         self._parent.report(at.updates, self._expected_updates(), "updates", note)
 
     def _expected_updates(self) -> int | None:
-        """The nearest fixed limit. Without one, where patience would end if nothing improved."""
+        """Gives the nearest fixed limit, or else the update at which patience would end without gains."""
         at, stopping, every = self._at, self._job.stopping, self._settings.checkpoint_every
         per_epoch = math.ceil(len(self._batches) / self._settings.accumulate)
         interval = per_epoch if every == "epoch" else every

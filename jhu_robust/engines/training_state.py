@@ -29,11 +29,11 @@ Arrays = Mapping[str, NDArray[Any]]
 
 class Position(BaseModel):
     statistics: CorpusStatistics
-    """Of the first epoch's text, which describes the model wherever a resume picks up."""
+    """They are those of the first epoch's text, so the model is the same wherever a training resumes."""
     updates: int = 0
     epoch: int = 0
     batch: int = 0
-    """The next one of this epoch."""
+    """The number of the next batch of this epoch."""
     target_tokens: int = 0
     loss_since_checkpoint: float = 0.0
     tokens_since_checkpoint: int = 0
@@ -122,7 +122,7 @@ class StateFolder:
 
 
 def set_aside_damage(folder: Path) -> list[str]:
-    """A disk or a person can cause it. Starting again gives the same weights. Returns warnings."""
+    """Moves away each state that cannot resume, and gives warnings. Starting again gives the same weights."""
     for state in sorted(folder.rglob(_STATE)):
         if state.parent.name != _DAMAGED and not _can_resume(state):
             (aside := state.parent / _DAMAGED).mkdir(exist_ok=True)

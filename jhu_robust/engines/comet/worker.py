@@ -37,6 +37,7 @@ def judge(job: JudgeJob, parent: Parent) -> Judgements:
         batches = plan_batches(
             dict.fromkeys(items), lambda each: length(each) + 1, _BATCH_CHARACTERS[device.type]
         )
+        # The batches run in another thread, which `judge`'s own no_grad does not reach.
         return shrinking.by_item(torch.no_grad()(compute), batches)
 
     def embed(texts: Sequence[str]) -> list[torch.Tensor]:

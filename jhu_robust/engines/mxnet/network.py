@@ -97,7 +97,7 @@ class Network:
         return weights
 
     def add_gradients(self, weights: Weights, data: Pairs, rows: Rows) -> float:
-        """Those of the summed smoothed loss. Returns the summed true one."""
+        """Adds the gradients of the summed smoothed loss to the weights, and gives the summed true loss."""
         with mx.autograd.record():
             probabilities, labels = self._run(weights, data, rows, trains=True)
         probabilities.backward()
@@ -120,7 +120,7 @@ class Network:
         return graph.operation(*(arrays[name] for name in graph.inputs)), arrays["labels"]
 
     def _build(self, source_length: int, target_length: int, trains: bool) -> _Graph:
-        """Sockeye's graph holds the lengths."""
+        """Builds the graph for one pair of lengths, because Sockeye fixes them in it."""
         parts = self.model
         source, target, labels = map(mx.sym.Variable, _INPUTS)
         factors = source.expand_dims(2)
@@ -152,7 +152,7 @@ def load(folder: Path, context: Any) -> StoredModel:
 
 
 load_once = cache(load)
-"""For the actions of a session, which leave the model as it is."""
+"""The actions of a session share this model, so they must not change it."""
 
 
 def read_weights(file: Path) -> Weights:

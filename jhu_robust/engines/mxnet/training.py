@@ -102,7 +102,7 @@ class _Learner:
 
 
 def _initializer(settings: ModelSettings) -> Any:
-    """With Sockeye's default arguments."""
+    """Gives Sockeye's initialiser, with the default arguments of its command line."""
     return initializer.get_initializer(
         default_init_type=constants.INIT_XAVIER,
         default_init_scale=3.0,

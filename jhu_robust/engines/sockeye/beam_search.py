@@ -21,7 +21,7 @@ from jhu_robust.engines.sockeye.model_folder import SockeyeModel
 def beam_search(
     networks: Sequence[SockeyeModel], source: Tensor, limits: Tensor, settings: DecodingSettings
 ) -> list[list[tuple[list[int], float]]]:
-    """Each sentence's hypotheses with their scores, best first. An ensemble averages probabilities."""
+    """Gives each sentence's hypotheses with their scores, best first. An ensemble averages probabilities."""
     sentences, beam, device = len(source), settings.beam, source.device
     decoders = [IncrementalDecoder(network, source, beam) for network in networks]
     scores = torch.full((sentences * beam,), math.inf, device=device)
@@ -61,7 +61,7 @@ def beam_search(
 
 
 def _continuations(summed: Tensor, models: int, beam: int, must_end: Tensor) -> tuple[Tensor, Tensor]:
-    """The likeliest next tokens and their costs. Only these few go through the logarithm."""
+    """Gives the costs and the ids of the likeliest next tokens. Only these few go through the logarithm."""
     summed[:, :END_ID] = 0
     summed[:, END_ID].clamp_(min=torch.finfo(summed.dtype).tiny * models)
     summed[must_end.nonzero().flatten(), END_ID + 1 :] = 0
@@ -94,7 +94,7 @@ class IncrementalDecoder:
         """For each layer: position x hypothesis x key and value x heads x depth."""
 
     def step(self, tokens: Tensor, slots: Tensor, parents: Tensor) -> Tensor:
-        """The probabilities of each one's next token. `parents` are their rows in the step before."""
+        """Gives the probabilities of each hypothesis's next token. `parents` are their earlier rows."""
         network, table = self._network, self._network.decoder.pos_embedding.weight
         position = table[min(len(self._past[0]), len(table) - 1)]
         states = torch.add(

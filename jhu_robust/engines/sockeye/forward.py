@@ -100,7 +100,7 @@ def _bias(hidden: Tensor) -> Tensor:
 
 
 def encoder_states(network: SockeyeModel, source: Layout, dropout: Dropout) -> list[Tensor]:
-    """What each decoder layer attends to."""
+    """Gives the states that each decoder layer attends to."""
     assert network.training, "in evaluation mode Sockeye interleaves the weights of keys and values"
     states = dropout(_embed(network.embedding_source, network.encoder, source))
     outputs = [states]
@@ -117,7 +117,7 @@ def encoder_states(network: SockeyeModel, source: Layout, dropout: Dropout) -> l
 
 
 def decoder_states(network: SockeyeModel, batch: Batch, dropout: Dropout) -> Tensor:
-    """What the output layer takes, for each of `batch.real_labels`."""
+    """Gives the input of the output layer, with a row for each of `batch.real_labels`."""
     source, target = Layout(batch.source), Layout(batch.target)
     memories = encoder_states(network, source, dropout)
     states = dropout(_embed(network.embedding_target, network.decoder, target))

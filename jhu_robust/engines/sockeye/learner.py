@@ -50,7 +50,7 @@ class Replicas(Processes):
             distributed.barrier()
 
     def own_share(self, batches: Sequence[Rows]) -> Sequence[Rows]:
-        """Whole batches where they divide evenly, since a device is faster on larger ones."""
+        """Gives this process whole batches where they divide evenly, since larger ones are faster."""
         if len(batches) % self._count == 0:
             return batches[self.rank :: self._count]
         return [rows[self.rank :: self._count] for rows in batches if len(rows) > self.rank]
@@ -99,7 +99,7 @@ class TorchLearner(ABC):
         """Gives each target's negative log-probability, without dropout or label smoothing."""
 
     def _amend_gradients(self) -> None:
-        """Is called when this process has its share of an update's gradients."""
+        """A subclass may change this process's gradients here, before they are summed and applied."""
         return
 
     @property
