@@ -10,6 +10,9 @@ from jhu_robust.wording import count_of
 
 LOGGER = logging.getLogger("jhu_robust")
 
+ABOUT_THE_MACHINE = "On this machine, "
+"""A run shows a warning that starts so only once, however many of its steps give it."""
+
 
 class Counted(str):
     """A message that begins with a count, and may come for every batch. `Once` says only the total."""

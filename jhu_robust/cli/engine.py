@@ -30,24 +30,16 @@ def install(
 
     A run installs sockeye and mxnet when it needs them. Only comet must be installed with this command.
     """
-    from jhu_robust.engines import comet
-    from jhu_robust.engines.mxnet import installation
-    from jhu_robust.engines.sockeye import WHEEL
+    from jhu_robust.engines import get_engine
+    from jhu_robust.engines.comet import CometEngine
 
-    announce = partial(typer.echo, err=True)
-    if engine == "mxnet":
-        installation.install(announce, wheel, python)
-        typer.echo(f"mxnet {installation.MXNET_VERSION} is in {installation.ENVIRONMENT.folder}")
-        return
-    if engine == "comet":
-        if wheel:
-            raise InputError("--wheel is for Sockeye. For comet, set PIP_FIND_LINKS to a folder of wheels.")
-        comet.install(announce, python)
-        typer.echo(f"comet {comet.ENVIRONMENT.version} is in {comet.ENVIRONMENT.folder}")
-        return
-    if python:
+    chosen = CometEngine() if engine == "comet" else get_engine(engine)
+    if wheel and not chosen.wheel:
+        raise InputError("--wheel is for Sockeye. For comet, set PIP_FIND_LINKS to a folder of wheels.")
+    if python and not chosen.own_environment:
         raise InputError(
             "--python is for mxnet and comet. Sockeye 3 runs in the Python that runs jhu-robust."
         )
-    WHEEL.install(announce, wheel)
-    typer.echo(f"{engine} {WHEEL.version} is in {WHEEL.folder}")
+    chosen.install(partial(typer.echo, err=True), wheel, python)
+    if installed := chosen.own_environment or chosen.wheel:
+        typer.echo(f"{engine} {installed.version} is in {installed.folder}")

@@ -12,8 +12,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from jhu_robust.engines.gpu_faults import ABOUT_THE_MACHINE
-from jhu_robust.notices import Once
+from jhu_robust.notices import ABOUT_THE_MACHINE, Once
 from jhu_robust.wording import count_of, duration
 from jhu_robust.workflow import Progress, RunStatus, StepStatus
 from jhu_robust.workflow.context import ProgressMeter

@@ -13,11 +13,10 @@ from typing import Any
 from pydantic import BaseModel
 
 from jhu_robust.engines.batching import is_out_of_memory
-from jhu_robust.engines.gpu_faults import ABOUT_THE_MACHINE
 from jhu_robust.engines.jobs import TokenFiles
 from jhu_robust.engines.session import JOB_VARIABLE
 from jhu_robust.errors import EngineError, JhuRobustError, OutOfMemoryError
-from jhu_robust.notices import Counted
+from jhu_robust.notices import ABOUT_THE_MACHINE, Counted
 from jhu_robust.processes import wait_for_fork
 from jhu_robust.workflow.context import is_cluster_job
 from jhu_robust.workflow.gpus import REQUIRED_VARIABLE

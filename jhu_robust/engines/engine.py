@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Literal, Self
 
 from jhu_robust import errors
 from jhu_robust.engines.history import Checkpoint
+from jhu_robust.engines.installation import OwnEnvironment, SockeyeWheel
 from jhu_robust.engines.jobs import (
     AdoptJob,
     AverageJob,
@@ -24,6 +25,7 @@ from jhu_robust.engines.jobs import (
 )
 from jhu_robust.engines.session import Listener, Message, Responder, Session, run_once
 from jhu_robust.processes import Program
+from jhu_robust.workflow import package_versions
 from jhu_robust.workflow.gpus import gpus_at_first_use
 
 Ability = Literal[
@@ -53,6 +55,8 @@ class Engine(ABC):
     abilities: ClassVar[frozenset[Ability]]
     worker: ClassVar[str]
     """The module that the child process runs."""
+    wheel: ClassVar[SockeyeWheel | None] = None
+    own_environment: ClassVar[OwnEnvironment | None] = None
     _visible_gpus: str | None = None
 
     def with_gpus(self, gpus: str) -> Self:
@@ -65,29 +69,51 @@ class Engine(ABC):
     def tools(self) -> dict[str, str]:
         """The versions that shape this engine's results."""
 
+    def is_installed(self) -> bool:
+        return all(part.is_installed() for part in (self.wheel, self.own_environment) if part)
+
     def ensure_installed(self, announce: Callable[[str], None]) -> None:
         """Installs the engine if this machine lacks it. Call it first, because a job never installs."""
-        return
+        if not self.is_installed():
+            self.install(announce)
+
+    def install(
+        self, announce: Callable[[str], None], wheel: Path | None = None, python: Path | None = None
+    ) -> None:
+        """`wheel` is a file of Sockeye, and `python` is the Python to build the engine's environment on."""
+        if self.own_environment and (reason := self.own_environment.obstacle(python)):
+            raise errors.EngineError(reason)
+        if self.wheel:
+            self.wheel.install(announce, wheel)
+        if self.own_environment:
+            self.own_environment.install(announce, python)
 
     def obstacle(self) -> str | None:
         """Gives the reason why the engine cannot be installed on this machine, or None if it can."""
-        return None
+        return self.own_environment.obstacle() if self.own_environment else None
 
     def import_path(self) -> list[Path]:
         """Gives the folders from which the child process imports what `ensure_installed` has installed."""
-        return []
+        for part in (self.own_environment, self.wheel):
+            if part and not part.is_installed():
+                raise errors.EngineError(
+                    f"{part.title} is not in {part.folder}. Run `jhu-robust engine install {self.name}`."
+                )
+        return [self.wheel.folder] if self.wheel else []
 
     def launcher(self, job: Job) -> list[str]:
         """Gives the start of the command line that runs a Python module for this job."""
+        if self.own_environment:
+            return [str(self.own_environment.python), "-P", str(Path(__file__).with_name("launch.py"))]
         python = [sys.executable, "-P", "-m"]
-        if (devices := devices_of(job)) == 1:
+        if (devices := _devices_of(job)) == 1:
             return python
         torchrun = ["torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
         return [*python, *torchrun, f"--nproc-per-node={devices}", "--no-python", *python]
 
     def can_fork(self, job: Job) -> bool:
         """Whether the child for this job may be a fork of a process that has done the engine's imports."""
-        return False
+        return _devices_of(job) == 1
 
     def open_session(self, threads: int = 1) -> Session:
         """Opens a session. Pass it to `translate` and `score`, so that each model is loaded only once."""
@@ -164,7 +190,9 @@ class Engine(ABC):
 
     def environment(self, threads: int) -> dict[str, str]:
         """Gives the environment variables of a child process that may use so many threads."""
-        path = [*map(str, self.import_path()), *filter(None, [os.environ.get("PYTHONPATH")])]
+        # In an environment of the engine's own, the driver's packages, NumPy above all, must stay unseen.
+        inherited = None if self.own_environment else os.environ.get("PYTHONPATH")
+        path = [*map(str, self.import_path()), *filter(None, [inherited])]
         ours = {
             "PYTHONPATH": os.pathsep.join(path),
             "PYTHONUTF8": "1",
@@ -190,7 +218,7 @@ class Engine(ABC):
     def _program(self, job: Job) -> Program:
         environment = self.environment(job.threads)
         if "CUDA_VISIBLE_DEVICES" not in environment:
-            environment |= _free_gpus(devices_of(job))
+            environment |= _free_gpus(_devices_of(job))
         # CUDA does not survive a fork, and beside a GPU's work the imports take no time.
         can_fork = self.can_fork(job) and not environment.get("CUDA_VISIBLE_DEVICES")
         return Program([*self.launcher(job), self.worker], environment, can_fork)
@@ -209,7 +237,12 @@ class Engine(ABC):
         return run_once(self.name, self._program(job), action, job, listener, respond)
 
 
-def devices_of(job: Job) -> int:
+def releases(*packages: str) -> dict[str, str]:
+    """Gives each version without its build (+cpu, +cu130), so that a run can move between machines."""
+    return {name: version.partition("+")[0] for name, version in package_versions(*packages).items()}
+
+
+def _devices_of(job: Job) -> int:
     return job.devices if isinstance(job, TrainingJob) else 1
 
 

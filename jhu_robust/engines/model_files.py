@@ -1,5 +1,6 @@
 """What the model folders of Sockeye 1.18 and Sockeye 3 have in common."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,11 +8,14 @@ from jhu_robust.engines.jobs import AverageJob, TokenFiles
 from jhu_robust.engines.streaming import RESERVED
 from jhu_robust.errors import InputError
 from jhu_robust.files import link_or_copy, read_json, stored_lines, write_json
+from jhu_robust.records import read_record
 
 WEIGHTS = "params.best"
 CONFIG = "config"
 VERSION = "version"
 VOCABULARIES = ("vocab.src.0.json", "vocab.trg.0.json")
+MIXTURES_FILE = "transparent_attention.json"
+_MIXTURES_FORMAT = 1
 
 
 class Vocabularies(NamedTuple):
@@ -68,3 +72,22 @@ def require_one_vocabulary(models: tuple[Path, ...], vocabularies: tuple[Vocabul
     for folder, own in zip(models, vocabularies, strict=True):
         if own != vocabularies[0]:
             raise InputError(f"{models[0]} and {folder} cannot be ensembled: their vocabularies differ.")
+
+
+Mixtures = list[list[float]]
+"""Transparent attention's shares of the embeddings and of each encoder layer, for each decoder layer."""
+
+
+@dataclass(frozen=True)
+class _StoredMixtures:
+    mixtures: Mixtures
+
+
+def write_mixtures(model: Path, mixtures: Mixtures) -> None:
+    rounded = [[round(share, 5) for share in shares] for shares in mixtures]
+    write_json(model / MIXTURES_FILE, {"format": _MIXTURES_FORMAT, "mixtures": rounded})
+
+
+def read_mixtures(model: Path) -> Mixtures | None:
+    file = model / MIXTURES_FILE
+    return read_record(file, _MIXTURES_FORMAT, _StoredMixtures).mixtures if file.is_file() else None

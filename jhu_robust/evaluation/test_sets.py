@@ -8,13 +8,13 @@ from itertools import chain, islice
 from jhu_robust.corpus.cleaning import HeldOutText
 from jhu_robust.corpus.labelled import Labels
 from jhu_robust.corpus.stored import store_pairs, stored_pairs
-from jhu_robust.engines.gpu_faults import ABOUT_THE_MACHINE
 from jhu_robust.errors import InputError
 from jhu_robust.evaluation.scored_files import ScoredText
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.languages import Pair
 from jhu_robust.metrics import Evaluation, MetricSetup, ScoringSettings
 from jhu_robust.metrics.registry import METRICS, STANDARD_METRICS, metric_versions
+from jhu_robust.notices import ABOUT_THE_MACHINE
 from jhu_robust.results.scores import Breakdown, Speed
 from jhu_robust.system import System
 from jhu_robust.system.description import EXPORTED

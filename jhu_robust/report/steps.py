@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import cast
 
-from jhu_robust.engines.gpu_faults import ABOUT_THE_MACHINE
 from jhu_robust.files import write_lines
+from jhu_robust.notices import ABOUT_THE_MACHINE
 from jhu_robust.report.exhibits import font_warnings
 from jhu_robust.results.filtering import FilteredCorpus
 from jhu_robust.results.run import read_results

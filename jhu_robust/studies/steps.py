@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 from typing import Any
 
-from jhu_robust.engines.mixtures import read_mixtures
+from jhu_robust.engines.model_files import read_mixtures
 from jhu_robust.evaluation.test_sets import segmenter
 from jhu_robust.files import stored_lines
 from jhu_robust.metrics import ScoringSettings, corpus_bleu

@@ -8,11 +8,10 @@ from statistics import fmean
 from typing import TypeVar, get_args
 
 from jhu_robust.engines import Engine, Listener, ScoreJob, TokenFiles, TranslateJob, get_engine
-from jhu_robust.engines.gpu_faults import ABOUT_THE_MACHINE
 from jhu_robust.errors import GpuUnusableError, InputError
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.languages import Pair, uses_spaces
-from jhu_robust.notices import LOGGER
+from jhu_robust.notices import ABOUT_THE_MACHINE, LOGGER
 from jhu_robust.system.description import EXPORTED, TEXT, Backend, model_folder
 from jhu_robust.system.translator import Loss, Preparation, Translation, Translator, TranslatorSetup
 from jhu_robust.temporary import temporary_file

@@ -12,12 +12,11 @@ from typing import Literal, NamedTuple
 
 from filelock import FileLock
 
-from jhu_robust.engines import comet
-from jhu_robust.engines.mxnet import installation as mxnet
+from jhu_robust.engines import comet, get_engine
 from jhu_robust.errors import EngineError, JhuRobustError
 from jhu_robust.notices import LOGGER
 from jhu_robust.recipe.load.site import load_site
-from jhu_robust.system.device_trial import try_device
+from jhu_robust.system.probe import try_device
 from jhu_robust.workflow.budget import available_cores
 from jhu_robust.workflow.gpus import busy_advice, driver_fault, find_gpus
 from jhu_robust.workflow.slurm.queue import nodes_of
@@ -56,7 +55,7 @@ def diagnose(work: Path | str = "work", site: Path | str | None = None) -> Itera
         yield Finding("FAILED", "GPU", fault)
     elif not (free or busy):
         yield Finding("absent", "GPU", "the demo and small scales need none")
-    if mxnet.is_installed():
+    if get_engine("mxnet").is_installed():
         yield from _device_findings("MXNet", "mxnet", "")
     else:
         yield Finding("absent", "MXNet", "only `engine: mxnet` and models of Sockeye 1.18 need it")

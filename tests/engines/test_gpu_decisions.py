@@ -8,10 +8,7 @@ import numpy as np
 import pytest
 
 from jhu_robust.engines import get_engine
-from jhu_robust.engines.batching import DecoderSize, Shrinking, decoding_bytes
-from jhu_robust.engines.ctranslate2.loading import cublas_files
-from jhu_robust.engines.ctranslate2.worker import plan_translation
-from jhu_robust.engines.gpu_faults import TorchBuild, torch_remedy
+from jhu_robust.engines.batching import DecoderSize, Shrinking, decoding_bytes, plan_batches
 from jhu_robust.engines.jobs import Job
 from jhu_robust.errors import GpuUnusableError, WorkflowError
 from jhu_robust.files import write_lines
@@ -94,25 +91,29 @@ def test_a_driver_that_is_not_running_is_announced(nvidia_smi, caplog):
         Allocator(Budget(gpus=1))
 
 
-CUDA_13 = TorchBuild("2.13.0", "13.0", ["sm_75", "sm_80", "sm_90", "sm_120"])
+CUDA_13 = ("2.13.0", "13.0", ["sm_75", "sm_80", "sm_90", "sm_120"])
 
 
 @pytest.mark.parametrize(
     ("build", "driver", "capability", "remedy"),
     [
-        (TorchBuild("2.13.0+cpu", None), "580.1", None, "install a CUDA build"),
+        (("2.13.0+cpu", None), "580.1", None, "install a CUDA build"),
         (CUDA_13, None, None, "install NVIDIA's driver"),
         (CUDA_13, "550.54", None, "needs driver 580 or newer, not 550.54: update the driver, or .* cu126"),
         (CUDA_13, "580.1", (7, 0), "as old as compute capability 7.0: .* cu126"),
-        (TorchBuild("2.13.0", "12.6", ["sm_60", "sm_90"]), "580.1", (12, 0), "as new as"),
+        (("2.13.0", "12.6", ["sm_60", "sm_90"]), "580.1", (12, 0), "as new as"),
         (CUDA_13, "580.1", None, "CUDA_VISIBLE_DEVICES"),
     ],
 )
 def test_the_remedy_names_the_build_the_driver_or_the_gpu(build, driver, capability, remedy):
-    assert re.search(remedy, torch_remedy(build, driver, capability))
+    from jhu_robust.engines.sockeye.device import TorchBuild, torch_remedy
+
+    assert re.search(remedy, torch_remedy(TorchBuild(*build), driver, capability))
 
 
 def test_cublas_is_taken_from_its_wheel(tmp_path, monkeypatch):
+    from jhu_robust.engines.ctranslate2.loading import cublas_files
+
     monkeypatch.setattr(sys, "path", [str(tmp_path)])
     assert cublas_files() == ["libcublasLt.so.12", "libcublas.so.12"]
     for name in cublas_files():
@@ -140,11 +141,22 @@ def test_a_backend_that_was_asked_for_is_not_replaced(released_systems, monkeypa
 
 
 def test_ctranslate2_gets_large_batches_on_a_gpu():
+    from jhu_robust.engines.ctranslate2.worker import plan_translation
+
     sentences = [["w"] * length for length in range(100, 0, -1) for _ in range(3)]
     on_cpu, on_gpu = (plan_translation(sentences, device, 5) for device in ("cpu", "cuda"))
     assert [each for batch in on_gpu for each in batch] == sentences
     assert (len(on_cpu), len(on_gpu)) == (100, 8)
     assert all(len(batch[0]) < 2 * len(batch[-1]) for batch in on_gpu)
+
+
+def test_a_batch_has_one_group_and_fits_the_budget_when_padded():
+    words = ["a", "bb", "Cc", "dd", "eeeee", "F", "g"]
+    planned = plan_batches(words, len, 4, str.islower)
+    assert planned == [["eeeee"], ["bb", "dd"], ["a", "g"], ["Cc", "F"]]
+    assert Shrinking(print).by_item(lambda batch: list(map(len, batch)), planned, at_once=2) == {
+        word: len(word) for word in words
+    }
 
 
 def test_an_ensemble_and_a_wider_beam_take_more_memory():

@@ -1,7 +1,6 @@
 import pytest
 
 from jhu_robust.engines import AverageJob, get_engine
-from jhu_robust.engines.mxnet import installation
 from jhu_robust.errors import EngineError
 from jhu_robust.files import write_lines
 
@@ -40,13 +39,14 @@ def test_mxnet_names_the_python_that_it_needs(cli, tmp_path):
 
 
 def test_a_failed_installation_of_mxnet_keeps_the_one_before_it(tmp_path):
-    for file in installation.ENVIRONMENT.python, installation.WHEEL.folder / "sockeye/__init__.py":
+    mxnet = get_engine("mxnet")
+    for file in mxnet.own_environment.python, mxnet.wheel.folder / "sockeye/__init__.py":
         write_lines(file, [])
-    write_lines(installation.ENVIRONMENT.folder / "installed.txt", [])
+    write_lines(mxnet.own_environment.folder / "installed.txt", [])
     (broken := tmp_path / "python").write_text(
         "#!/bin/sh\n[ $1 = -c ] && echo 3.11 || (echo No venv >&2; false)"
     )
     broken.chmod(0o755)
     with pytest.raises(EngineError, match="Could not make a virtual environment: No venv"):
-        installation.install(print, base=broken)
-    assert installation.is_installed()
+        mxnet.install(print, python=broken)
+    assert mxnet.is_installed()

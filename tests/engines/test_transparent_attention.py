@@ -1,7 +1,7 @@
 import pytest
 
 from jhu_robust.engines import AverageJob, ExportJob, ModelSettings, ScoreJob, TranslateJob
-from jhu_robust.engines.mixtures import read_mixtures
+from jhu_robust.engines.model_files import read_mixtures
 from jhu_robust.errors import InputError
 from jhu_robust.files import stored_lines
 from tests.engines.stock import needs

@@ -7,7 +7,7 @@ import pytest
 from jhu_robust.engines import DecodingSettings, ScoreJob, TranslateJob
 from jhu_robust.files import stored_lines
 from jhu_robust.system import System
-from jhu_robust.system.device_trial import try_device
+from jhu_robust.system.probe import try_device
 
 SCHEDULE = {"schedule": "linear", "decay_updates": 500, "checkpoint_every": 100}
 

@@ -1,24 +1,29 @@
 """COMET (Rei et al., 2020). It pins NumPy 1 and Transformers 4, so it runs in an environment of its own."""
 
-from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
 import yaml
 
-from jhu_robust.engines.engine import Engine
-from jhu_robust.engines.environments import OwnEnvironment
-from jhu_robust.engines.jobs import Job
+from jhu_robust.engines.engine import Engine, releases
+from jhu_robust.engines.installation import OwnEnvironment
 from jhu_robust.engines.pretrained import hub
 from jhu_robust.errors import DownloadError, InputError
 from jhu_robust.files import with_home
-from jhu_robust.workflow import package_versions
 
 CHECKPOINT, SETTINGS, ENCODER = "checkpoints/model.ckpt", "hparams.yaml", "encoder"
 
+
+def _requirements() -> list[str]:
+    # COMET imports pkg_resources, which later releases of setuptools lack. Later releases of sentencepiece
+    # need a newer protobuf than COMET allows.
+    limits = ["setuptools<81", "sentencepiece<0.2.2"]
+    return [f"unbabel-comet=={ENVIRONMENT.version}", f"torch=={releases('torch')['torch']}", *limits]
+
+
 # NumPy 1 has no build for a later Python.
 ENVIRONMENT = OwnEnvironment(
-    "COMET", "comet", "2.2.7", ["3.12", "3.11"], "1 GB, or 6 GB with a CUDA build of torch"
+    "COMET", "comet", "2.2.7", ["3.12", "3.11"], "1 GB, or 6 GB with a CUDA build of torch", _requirements
 )
 
 
@@ -54,24 +59,11 @@ def encoder_files(model: Path) -> Path:
         ) from error
 
 
-def install(announce: Callable[[str], None], base: Path | None = None) -> None:
-    """`base` is the Python to build on."""
-    torch = package_versions("torch")["torch"].partition("+")[0]
-    # COMET imports pkg_resources, which later releases of setuptools lack. Later releases of sentencepiece
-    # need a newer protobuf than COMET allows.
-    needs = [
-        f"unbabel-comet=={ENVIRONMENT.version}",
-        f"torch=={torch}",
-        "setuptools<81",
-        "sentencepiece<0.2.2",
-    ]
-    ENVIRONMENT.install(needs, announce, base)
-
-
 class CometEngine(Engine):
     name = "comet"
     abilities = frozenset()
     worker = "jhu_robust.engines.comet.worker"
+    own_environment = ENVIRONMENT
 
     def tools(self) -> dict[str, str]:
         return {"unbabel-comet": ENVIRONMENT.version}
@@ -81,12 +73,5 @@ class CometEngine(Engine):
             return None
         return "COMET is not installed. Install it with: jhu-robust engine install comet"
 
-    def launcher(self, job: Job) -> list[str]:
-        return ENVIRONMENT.launcher
-
-    def can_fork(self, job: Job) -> bool:
-        return True
-
     def environment(self, threads: int) -> dict[str, str]:
-        # The driver's own packages, its NumPy above all, must stay out of sight.
-        return super().environment(threads) | {"PYTHONPATH": "", "TOKENIZERS_PARALLELISM": "false"}
+        return super().environment(threads) | {"TOKENIZERS_PARALLELISM": "false"}

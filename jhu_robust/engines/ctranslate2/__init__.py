@@ -6,7 +6,6 @@ from pathlib import Path
 from pydantic import PositiveInt
 
 from jhu_robust.engines.engine import Engine
-from jhu_robust.engines.jobs import Job
 from jhu_robust.files import write_json
 from jhu_robust.records import read_record
 from jhu_robust.workflow import package_versions
@@ -21,9 +20,6 @@ class CTranslate2Engine(Engine):
 
     def tools(self) -> dict[str, str]:
         return package_versions("ctranslate2")
-
-    def can_fork(self, job: Job) -> bool:
-        return True
 
 
 @dataclass(frozen=True)

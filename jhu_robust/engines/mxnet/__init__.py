@@ -1,13 +1,12 @@
 """Sockeye 1.18 on MXNet, the engine of the JHU paper. It runs in a Python environment of its own."""
 
-import os
-from collections.abc import Callable
-from pathlib import Path
-
 from jhu_robust.engines.engine import Engine
+from jhu_robust.engines.installation import OwnEnvironment, SockeyeWheel
 from jhu_robust.engines.jobs import Job
-from jhu_robust.engines.mxnet import installation
-from jhu_robust.errors import EngineError
+
+_WHEEL = SockeyeWheel("1.18.106", "1518a93b96486121fb9d80150914e3a44f6aff72fd4e564411d7fb5b0079b9ad", "mxnet")
+_VERSION = "1.9.1"
+_REQUIREMENTS = (f"mxnet=={_VERSION}", "numpy==1.23.5", "sacrebleu==1.3.6", "portalocker", "pyyaml")
 
 
 class MXNetEngine(Engine):
@@ -16,34 +15,25 @@ class MXNetEngine(Engine):
         {"train", "continue", "adopt", "average", "interpolate", "translate", "ensemble", "score"}
     )
     worker = "jhu_robust.engines.mxnet.worker"
+    wheel = _WHEEL
+    own_environment = OwnEnvironment(
+        title="MXNet",
+        module="mxnet",
+        version=_VERSION,
+        # MXNet needs a NumPy below 1.24, which has no build for a later Python. This package needs 3.11.
+        pythons=["3.11"],
+        size="300 MB",
+        requirements=lambda: _REQUIREMENTS,
+        loading_hint=" It needs libquadmath and libgomp.",
+        only_on="Linux on x86_64",
+    )
 
     def tools(self) -> dict[str, str]:
-        return {"sockeye-mxnet": installation.WHEEL.version, "mxnet": installation.MXNET_VERSION}
-
-    def obstacle(self) -> str | None:
-        return installation.obstacle()
-
-    def ensure_installed(self, announce: Callable[[str], None]) -> None:
-        if not installation.is_installed():
-            installation.install(announce)
-
-    def import_path(self) -> list[Path]:
-        if not installation.is_installed():
-            raise EngineError(
-                f"MXNet is not in {installation.ENVIRONMENT.folder}. Run `jhu-robust engine install mxnet`."
-            )
-        return [installation.WHEEL.folder]
-
-    def launcher(self, job: Job) -> list[str]:
-        return installation.ENVIRONMENT.launcher
+        return {"sockeye-mxnet": _WHEEL.version, "mxnet": _VERSION}
 
     def can_fork(self, job: Job) -> bool:
         """With more threads, OpenBLAS would have started some by the time of the fork."""
         return job.threads == 1
 
     def environment(self, threads: int) -> dict[str, str]:
-        return super().environment(threads) | {
-            # The driver's own packages, its NumPy above all, must stay out of sight.
-            "PYTHONPATH": os.pathsep.join(map(str, self.import_path())),
-            "OPENBLAS_NUM_THREADS": str(threads),
-        }
+        return super().environment(threads) | {"OPENBLAS_NUM_THREADS": str(threads)}

@@ -4,13 +4,11 @@ import shutil
 from importlib.util import find_spec
 from pathlib import Path
 
-from jhu_robust.engines.engine import Engine, devices_of
-from jhu_robust.engines.jobs import Job
+from jhu_robust.engines.engine import Engine, releases
 from jhu_robust.engines.pretrained import hub
 from jhu_robust.engines.pretrained.jobs import BlankJob, ConvertJob, UnpickleJob, Usage
 from jhu_robust.engines.session import run_once
 from jhu_robust.files import link_or_copy
-from jhu_robust.workflow import package_versions
 
 
 class PretrainedEngine(Engine):
@@ -19,17 +17,12 @@ class PretrainedEngine(Engine):
     worker = "jhu_robust.engines.pretrained.worker"
 
     def tools(self) -> dict[str, str]:
-        # The build (+cpu, +cu130) is a resource: a run may move between machines without retraining.
-        versions = package_versions("transformers", "tokenizers", "torch")
-        return {name: version.partition("+")[0] for name, version in versions.items()}
+        return releases("transformers", "tokenizers", "torch")
 
     def obstacle(self) -> str | None:
         if find_spec("transformers"):
             return None
         return "Pretrained models need Transformers. Install it with: pip install '.[pretrained]'"
-
-    def can_fork(self, job: Job) -> bool:
-        return devices_of(job) == 1
 
     def environment(self, threads: int) -> dict[str, str]:
         # The parent has fetched all that the model may use.

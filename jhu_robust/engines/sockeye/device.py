@@ -1,13 +1,15 @@
-"""Where a job computes."""
+"""The device on which torch computes, and what to do if it cannot use a GPU."""
 
 import os
+import re
+from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 import torch
 
 from jhu_robust.engines.batching import is_out_of_memory
 from jhu_robust.engines.child import Parent
-from jhu_robust.engines.gpu_faults import TorchBuild, torch_remedy
 from jhu_robust.errors import EngineError
 from jhu_robust.workflow.gpus import driver_version
 
@@ -15,6 +17,9 @@ _BFLOAT16_INSTRUCTIONS = ("avx512_bf16", "amx_bf16", "bf16")
 # oneDNN, which multiplies in bfloat16, keeps code and buffers for the last 1,024 shapes. Almost every batch
 # of ours has new ones, so that would hold gigabytes for nothing. It reads these limits on first use.
 _SHAPE_CACHE_LIMITS = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64", "LRU_CACHE_CAPACITY": "64"}
+# The oldest Linux driver that runs each major release of CUDA.
+_OLDEST_DRIVER = {11: 450, 12: 525, 13: 580}
+_CUDA_12_BUILD = "install torch's cu126 build"
 
 
 def choose_device(threads: int, parent: Parent, devices: int = 1) -> torch.device:
@@ -67,3 +72,32 @@ def _remedy() -> str:
     capability = torch.cuda.get_device_capability() if torch.cuda.is_available() else None
     build = TorchBuild(torch.__version__, torch.version.cuda, torch.cuda.get_arch_list())
     return torch_remedy(build, driver_version(), capability)
+
+
+class TorchBuild(NamedTuple):
+    version: str
+    cuda: str | None
+    architectures: Sequence[str] = ()
+    """Such as `sm_75`."""
+
+
+def torch_remedy(build: TorchBuild, driver: str | None, capability: tuple[int, int] | None) -> str:
+    """Says why torch cannot use the GPU. `capability` is that of the GPU, if torch can see it."""
+    if not build.cuda:
+        return "This is a build of torch without CUDA: install a CUDA build."
+    if not driver:
+        return "nvidia-smi finds no driver: install NVIDIA's driver, or run where there is a GPU."
+    oldest = _OLDEST_DRIVER.get(int(build.cuda.partition(".")[0]), 0)
+    if driver.partition(".")[0].isdecimal() and int(driver.partition(".")[0]) < oldest:
+        other = f", or {_CUDA_12_BUILD}" if oldest > _OLDEST_DRIVER[12] else ""
+        return (
+            f"Its CUDA {build.cuda} needs driver {oldest} or newer, not {driver}: update the driver{other}."
+        )
+    built_for = [int(found[0]) for name in build.architectures if (found := re.search(r"\d+", name))]
+    if capability and built_for:
+        own, name = 10 * capability[0] + capability[1], "compute capability {}.{}".format(*capability)
+        if own < min(built_for):
+            return f"This build has no code for a GPU as old as {name}: {_CUDA_12_BUILD}."
+        if own // 10 > max(built_for) // 10:
+            return f"This build has no code for a GPU as new as {name}: install a newer CUDA build of torch."
+    return "Check that CUDA_VISIBLE_DEVICES names a GPU that `nvidia-smi -L` lists, and that it is free."

@@ -8,8 +8,7 @@ import torch
 from sockeye import constants, data_io, encoder, model, transformer, utils, vocab
 
 from jhu_robust.engines.jobs import CorpusStatistics
-from jhu_robust.engines.mixtures import MIXTURES_FILE
-from jhu_robust.engines.model_files import WEIGHTS, Vocabularies
+from jhu_robust.engines.model_files import MIXTURES_FILE, WEIGHTS, Vocabularies
 from jhu_robust.engines.settings import ModelSettings
 from jhu_robust.engines.sockeye.transparent_attention import add_transparent_attention
 from jhu_robust.engines.stock_config import TYING, stack_arguments, statistics_arguments

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from jhu_robust.engines.mixtures import write_mixtures
+from jhu_robust.engines.model_files import write_mixtures
 from jhu_robust.engines.sockeye.dropout import Dropout
 
 _WEIGHTS = "transparent_attention"

@@ -1,10 +1,12 @@
-"""A virtual environment in the user's data folder, for a library whose pins clash with ours."""
+"""Installs into the user's data folder what cannot be a dependency: Sockeye's wheel, or an environment."""
 
 import os
 import platform
 import shutil
 import subprocess
 import sys
+import tempfile
+import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,14 +14,60 @@ from pathlib import Path
 from filelock import FileLock
 
 from jhu_robust.errors import EngineError
-from jhu_robust.files import data_home, remove, write_lines
+from jhu_robust.files import data_home, remove, sha256, write_lines, written_aside
 
 _OUR_NEEDS = ("filelock", "platformdirs", "pydantic>=2.7,<3")
 _WHOLE = "installed.txt"
 
 
 @dataclass(frozen=True)
+class SockeyeWheel:
+    """One release of Sockeye, which is unpacked without its dependencies."""
+
+    version: str
+    checksum: str
+    engine: str
+    """The name of its engine in `jhu-robust engine install`."""
+    title = "Sockeye"
+
+    @property
+    def folder(self) -> Path:
+        return data_home() / "engines" / f"sockeye-{self.version}"
+
+    def is_installed(self) -> bool:
+        return (self.folder / "sockeye" / "__init__.py").is_file()
+
+    def install(self, announce: Callable[[str], None], wheel: Path | None = None) -> None:
+        """Unless `wheel` is given, pip fetches it, because only pip knows the user's package index."""
+        self.folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{self.folder}.lock"), tempfile.TemporaryDirectory() as downloads:
+            if wheel is None and self.is_installed():
+                return
+            announce(f"Installing sockeye {self.version} into {self.folder}")
+            wheel = wheel or self._download(Path(downloads))
+            if (found := sha256(wheel)) != self.checksum:
+                raise EngineError(
+                    f"{wheel} is not the sockeye {self.version} wheel: "
+                    f"its SHA-256 is {found}, not {self.checksum}."
+                )
+            with written_aside(self.folder) as aside, zipfile.ZipFile(wheel) as archive:
+                archive.extractall(aside)
+
+    def _download(self, folder: Path) -> Path:
+        requirement = f"sockeye=={self.version}"
+        pip = (sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:")
+        hint = (
+            f"\nFetch it elsewhere with `pip download --no-deps {requirement}`, "
+            f"then run `jhu-robust engine install {self.engine} --wheel FILE`."
+        )
+        _run(f"download {requirement}", *pip, "--dest", folder, requirement, hint=hint)
+        return next(folder.glob("*.whl"))
+
+
+@dataclass(frozen=True)
 class OwnEnvironment:
+    """A virtual environment for a library whose pins clash with ours."""
+
     title: str
     """What messages call the library."""
     module: str
@@ -28,7 +76,10 @@ class OwnEnvironment:
     pythons: Sequence[str]
     """The releases of Python that it runs on, the preferred one first."""
     size: str
+    requirements: Callable[[], Sequence[str]]
     loading_hint: str = ""
+    only_on: str | None = None
+    """The one kind of machine that has a build of the library, such as `Linux on x86_64`."""
 
     @property
     def folder(self) -> Path:
@@ -38,16 +89,13 @@ class OwnEnvironment:
     def python(self) -> Path:
         return self.folder / "bin" / "python"
 
-    @property
-    def launcher(self) -> list[str]:
-        """The command that runs a module of this package there."""
-        return [str(self.python), "-P", str(Path(__file__).with_name("launch.py"))]
-
     def is_installed(self) -> bool:
         return (self.folder / _WHOLE).is_file() and self.python.exists()
 
     def obstacle(self, given: Path | None = None) -> str | None:
-        """Why it cannot be built on the given Python, or else on any that this machine has."""
+        """Says why it cannot be built on the given Python, or else on any that this machine has."""
+        if self.only_on not in (None, here := f"{platform.system()} on {platform.machine()}"):
+            return f"{self.title} runs only on {self.only_on}, and this is {here}."
         need = f"{self.title} needs Python {' or '.join(self.pythons)}"
         if given and (found := _version_of(given)) not in self.pythons:
             return f"{need}, and {given} is {found or 'not a Python that runs'}."
@@ -58,12 +106,8 @@ class OwnEnvironment:
             )
         return None
 
-    def install(
-        self, requirements: Sequence[str], announce: Callable[[str], None], base: Path | None = None
-    ) -> None:
+    def install(self, announce: Callable[[str], None], base: Path | None = None) -> None:
         """`base` is the Python to build on. Without one, an environment that is whole already is kept."""
-        if reason := self.obstacle(base):
-            raise EngineError(reason)
         self.folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{self.folder}.lock"):
             if self.is_installed() and not base:
@@ -76,7 +120,7 @@ class OwnEnvironment:
                 self.folder.rename(earlier)
             remove(self.folder)
             try:
-                self._build([*requirements, *_OUR_NEEDS], base or self._base_python())
+                self._build([*self.requirements(), *_OUR_NEEDS], base or self._base_python())
             except BaseException:
                 remove(self.folder)
                 if earlier.exists():
