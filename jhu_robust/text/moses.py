@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cached_property
-from itertools import groupby
+from functools import cached_property, lru_cache
 from typing import Any
 
 import regex
@@ -16,6 +15,11 @@ _NON_PRINTING = regex.compile(r"\p{C}")
 # Persian and Indic words are spelled with joiners.
 _NON_PRINTING_BUT_JOINERS = regex.compile(r"(?!(?<=[\p{L}\p{M}])[\u200c\u200d]\p{L})\p{C}")
 _ALL_LETTERS = r"\p{M}\p{Hangul}\u200c\u200d"
+
+# No rule of Moses looks across a space between two letters, or changes a plain word such as `Café`.
+_BETWEEN_WORDS = re.compile(r" (?<=[^\W\d_] )(?=[^\W\d_])")
+_PLAIN_WORD = re.compile("[A-Z]?[a-zß-öø-ÿ]+")
+_CACHED_PIECES = 100_000
 
 _LETTER = r"[\p{L}\p{M}]"
 _UNSPACED = r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
@@ -52,23 +56,6 @@ _AFTER_MOSES = [
 ]
 
 
-def _needed_text(pattern: str) -> str:
-    """What every match holds, or "". Looking for it first is far quicker than trying the pattern."""
-    from re import _parser  # type: ignore[attr-defined]
-
-    runs = groupby(_parser.parse(pattern), lambda item: item[0] is _parser.LITERAL)
-    literals = ("".join(chr(code) for _, code in run) for is_literal, run in runs if is_literal)
-    return max(literals, key=len, default="")
-
-
-class _Guarded:
-    def __init__(self, pattern: re.Pattern[str]) -> None:
-        self._pattern, self._needed = pattern, _needed_text(pattern.pattern)
-
-    def sub(self, replacement: str, text: str) -> str:
-        return self._pattern.sub(replacement, text) if self._needed in text else text
-
-
 class _Tokenizer(MosesTokenizer):  # type: ignore[misc]
     """sacremoses builds these sets of thousands of characters anew for every full stop."""
 
@@ -77,17 +64,7 @@ class _Tokenizer(MosesTokenizer):  # type: ignore[misc]
         if letters:
             # sacremoses would make a token of each kanji; the Perl script that it ports does not.
             pattern, padding = self.PAD_NOT_ISALNUM
-            self.PAD_NOT_ISALNUM: tuple[Any, str] = (
-                regex.compile(f"(?![{letters}]){pattern.pattern}"),
-                padding,
-            )
-        for name in ("COMMA_SEPARATE_1", "COMMA_SEPARATE_2", "COMMA_SEPARATE_3", "TRAILING_DOT_APOSTROPHE"):
-            pattern, replacement = getattr(self, name)
-            setattr(self, name, (_Guarded(pattern), replacement))
-        for name in ("ENGLISH_SPECIFIC_APOSTROPHE", "FR_IT_SPECIFIC_APOSTROPHE"):
-            setattr(
-                self, name, [(_Guarded(pattern), replacement) for pattern, replacement in getattr(self, name)]
-            )
+            self.PAD_NOT_ISALNUM: Any = regex.compile(f"(?![{letters}]){pattern.pattern}"), padding
         self._lower = frozenset(self.IsLower)
         self._alphabetic = frozenset(self.IsAlpha)
 
@@ -111,9 +88,8 @@ class Moses:
         self._standard_language = standard_language(language)
         self._language = self._standard_language if faithful else primary_language(language)
         rules = MosesPunctNormalizer(self._language, norm_numbers=not faithful).substitutions
-        self._punctuation_rules = [
-            (_needed_text(pattern), re.compile(pattern), replacement) for pattern, replacement in rules
-        ]
+        self._punctuation_rules = [(re.compile(pattern), replacement) for pattern, replacement in rules]
+        self._tokenize_piece = lru_cache(_CACHED_PIECES)(self._run_moses)
 
     @cached_property
     def _tokenizer(self) -> _Tokenizer:
@@ -122,12 +98,17 @@ class Moses:
     def normalize_punctuation(self, text: str) -> str:
         # Moses's script sees the line end, and its rule for a closing quote matches it.
         text += "\n"
-        for needed, pattern, replacement in self._punctuation_rules:
-            if needed in text:
-                text = pattern.sub(replacement, text)
+        for pattern, replacement in self._punctuation_rules:
+            text = pattern.sub(replacement, text)
         return text.removesuffix("\n")
 
     def tokenize(self, text: str) -> str:
+        """sacremoses is slow, so a line is cut between its words, and the result of each piece is kept."""
+        return " ".join(map(self._tokenize_piece, _BETWEEN_WORDS.split(text)))
+
+    def _run_moses(self, text: str) -> str:
+        if _PLAIN_WORD.fullmatch(text):
+            return text
         # A space takes their place, as in Moses's own script: removing a tab must not join two words.
         text = self._non_printing.sub(" ", self.normalize_punctuation(text))
         return " ".join(self._tokenizer.tokenize(text, escape=False))

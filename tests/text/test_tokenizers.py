@@ -47,7 +47,9 @@ def test_moses_equals_stock_sacremoses_on_any_punctuation(language):
     ours, normalizer = make_tokenizer("moses", language), MosesPunctNormalizer(language)
     stock = MosesTokenizer(language)
 
-    @given(st.text("as1 .,'\"’‘«»`´()%:;?!\xa0…—<", min_size=5))
+    parts = st.sampled_from(["s a", "é É", "я ²", "M.", "No. ", *"as1 .,'\"’‘«»`´()%:;?!\xa0…—<"])
+
+    @given(st.lists(parts, min_size=5).map("".join))
     def check(line):
         assert ours.tokenize(line) == " ".join(
             stock.tokenize(normalizer.normalize(line + "\n"), escape=False)
