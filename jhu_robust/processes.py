@@ -6,6 +6,7 @@ id, and later its exit status. If the client hangs up first, the server kills th
 nobody holds its standard input open any more.
 """
 
+import atexit
 import fcntl
 import gc
 import hashlib
@@ -23,7 +24,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 FOLDER_VARIABLE = "JHU_ROBUST_FORK_SERVERS"
 """Tells child processes where the sockets of their run's servers are."""
@@ -208,6 +209,15 @@ def wait_for_fork() -> None:
     sys.argv[1:] = request.arguments
     with suppress(OSError):
         Path("/proc/self/comm").write_text(request.title)
+
+
+def exit_at_once(status: int) -> NoReturn:
+    """Ends this process without freeing its objects, which in a fork takes longer than most steps do."""
+    atexit._run_exitfuncs()
+    for stream in sys.stdout, sys.stderr:
+        with suppress(OSError, ValueError):
+            stream.flush()
+    os._exit(status)
 
 
 class _Server:

@@ -199,8 +199,9 @@ class Engine(ABC):
             # Weights may come from anyone, and a full unpickling can run code.
             "TORCH_FORCE_WEIGHTS_ONLY_LOAD": "1",
             "TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD": "0",
-            "OMP_NUM_THREADS": str(threads),
-            "MKL_NUM_THREADS": str(threads),
+            # Each job sets its own threads, so that one fork server can serve jobs of every size.
+            "OMP_NUM_THREADS": "1",
+            "MKL_NUM_THREADS": "1",
             "OPENBLAS_NUM_THREADS": "1",
             # Otherwise glibc hands each large tensor back to the kernel, and faults it in again next step.
             "MALLOC_MMAP_THRESHOLD_": str(2**30),

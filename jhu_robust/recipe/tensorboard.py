@@ -62,11 +62,12 @@ def _write_curve(folder: Path, curve: Sequence[CheckpointRow]) -> None:
 
 
 def _write_events(file: Path, checkpoints: Sequence[CheckpointRow]) -> None:
-    from tensorboardX import RecordWriter, summary
-    from tensorboardX.proto.event_pb2 import Event
+    # tensorboardX and torch have simpler writers, but both would import torch into the driver.
+    from tensorboard.compat.proto.event_pb2 import Event
+    from tensorboard.summary.writer.record_writer import RecordWriter
 
     file.parent.mkdir(parents=True, exist_ok=True)
-    writer = RecordWriter(str(file))
+    writer = RecordWriter(file.open("wb"))
     writer.write(Event(wall_time=time.time(), file_version="brain.Event:2").SerializeToString())
     for each in checkpoints:
         for tag, value in {
@@ -77,6 +78,7 @@ def _write_events(file: Path, checkpoints: Sequence[CheckpointRow]) -> None:
             "learning_rate": each["learning_rate"],
             "epochs": each["epochs"],
         }.items():
-            event = Event(wall_time=time.time(), step=each["updates"], summary=summary.scalar(tag, value))
+            event = Event(wall_time=time.time(), step=each["updates"])
+            event.summary.value.add(tag=tag, simple_value=value)
             writer.write(event.SerializeToString())
     writer.close()

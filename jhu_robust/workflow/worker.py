@@ -15,14 +15,14 @@ from filelock import FileLock
 from jhu_robust.errors import JhuRobustError, WorkflowError
 from jhu_robust.files import remove, sha256
 from jhu_robust.notices import forwarded_notices
-from jhu_robust.processes import wait_for_fork
+from jhu_robust.processes import exit_at_once, wait_for_fork
 from jhu_robust.workflow.context import Context, Report
 from jhu_robust.workflow.job import JOB_FILE, Job
 from jhu_robust.workflow.store import FileRecord, Manifest, files_under
 from jhu_robust.workflow.survey import Content
 
 
-def main() -> None:
+def main() -> int:
     wait_for_fork()
     # Slurm warns every process of a job that its time is nearly up. The supervisor answers for all.
     signal.signal(signal.SIGUSR2, signal.SIG_IGN)
@@ -38,7 +38,8 @@ def main() -> None:
         kind = type(error).__name__
         message = str(error) if isinstance(error, JhuRobustError | OSError) else f"{kind}: {error}"
         Report(failure=message or kind).write(job.mailbox)
-        sys.exit(1)
+        return 1
+    return 0
 
 
 def _end_with_the_driver() -> None:
@@ -99,4 +100,4 @@ def _changed_file(content: Content) -> Path | None:
 
 
 if __name__ == "__main__":
-    main()
+    exit_at_once(main())

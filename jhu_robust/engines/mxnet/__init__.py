@@ -36,4 +36,6 @@ class MXNetEngine(Engine):
         return job.threads == 1
 
     def environment(self, threads: int) -> dict[str, str]:
-        return super().environment(threads) | {"OPENBLAS_NUM_THREADS": str(threads)}
+        """MXNet fixes its threads as it loads."""
+        variables = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+        return super().environment(threads) | dict.fromkeys(variables, str(threads))
