@@ -95,7 +95,8 @@ def named_variety(name: str, written_in: str = "und") -> Variety | None:
     from language_data.names import name_to_code
 
     words = re.findall(r"[^\s(),_-]+", name)
-    if not words or (len(name) < 4 and name.isascii()):
+    # JSON can hold half of a surrogate pair, which the table of names cannot look up.
+    if not words or (len(name) < 4 and name.isascii()) or re.search("[\ud800-\udfff]", name):
         return None
     found = coded_variety(name_to_code("language", " ".join(words), written_in) or "")
     if found and len(words) > 1 and found == Variety(found.language):

@@ -45,7 +45,9 @@ SYNTAX = [
     ),
     *(b"[" * 3000, b"9" * 5000, b"\xef\xbb\xbf", b"<![CDATA[", b"<!--", b"</doc>", b"<seg>", b"!!binary "),
 ]
-EDITS = st.lists(st.tuples(st.floats(0, 1), st.integers(0, 12), st.sampled_from([b"", *SYNTAX])), max_size=4)
+# Hypothesis draws most floats near 0, which would leave the middle of a file alone.
+PLACES = st.sampled_from([step / 500 for step in range(501)])
+EDITS = st.lists(st.tuples(PLACES, st.integers(0, 12), st.sampled_from([b"", *SYNTAX])), max_size=4)
 
 
 FUZZING = settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", "60")))
@@ -236,3 +238,16 @@ def test_damage_to_a_binary_table_never_gives_a_traceback(folder, name, edits):
     # A workbook has checksums. In Parquet, a changed letter cannot be told from the text.
     if not edits or (pairs is not None and name.endswith(".xlsx")):
         assert pairs == [("thé", "tea"), ("oui", "yes")]
+
+
+def test_a_workbook_that_has_lost_its_sheet_is_not_an_empty_corpus(folder):
+    openpyxl.Workbook().save(folder / "empty.xlsx")
+    with pytest.raises(JhuRobustError, match="no sheet with content"):
+        pairs_in(folder / "empty.xlsx")
+
+
+def test_half_a_surrogate_pair_names_no_language(folder):
+    record = {"src_lang": "fr", "tgt_lang": "e\ud800n", "src_text": "thé", "refs": ["tea"]}
+    (folder / "half.jsonl").write_text(json.dumps(record) + "\n")
+    with pytest.raises(JhuRobustError, match=r"line 1: .* half of a surrogate pair"):
+        pairs_in(folder / "half.jsonl")

@@ -112,9 +112,11 @@ def _sheet_rows(file: CorpusFile) -> Iterator[Row]:
         raise file.error(
             None, f"it has several sheets ({', '.join(filled)}). Save the one to read as a file of its own."
         )
-    for rows in filled.values():
-        _refuse_lost_formats(file, rows)
-        yield from ((number, list(map(_text, cells))) for number, cells in enumerate(rows, 1))
+    if not filled:
+        raise file.error(None, "it has no sheet with content. If it should have one, save it again.")
+    (rows,) = filled.values()
+    _refuse_lost_formats(file, rows)
+    yield from ((number, list(map(_text, cells))) for number, cells in enumerate(rows, 1))
 
 
 def _refuse_lost_formats(file: CorpusFile, rows: Sequence[Sequence[object]]) -> None:
