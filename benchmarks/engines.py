@@ -16,6 +16,7 @@ from jhu_robust.engines.jobs import Job
 from jhu_robust.files import remove
 from jhu_robust.metrics import ScoringSettings, score_systems
 from jhu_robust.recipe import Recipe, load_recipe
+from jhu_robust.recipe.graph.graph import graph_of
 from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.system import System, wrap_model
 from jhu_robust.workflow import Input, Workflow
@@ -44,7 +45,8 @@ class Comparison:
         if trainer != _STOCK:
             get_engine(trainer).ensure_installed(print)
             return self.made(
-                name, SystemPlans(self.recipe(f"engine={trainer}", *overrides)).system("general")
+                name,
+                SystemPlans(graph_of(self.recipe(f"engine={trainer}", *overrides))).named("general").folder,
             )
         folder = self.work / name
         if not (folder / "system").exists():
@@ -55,9 +57,11 @@ class Comparison:
 
     def _train_stock(self, recipe: Recipe, output: Path) -> Path:
         """It is told only what the paper states. The rest are its own defaults. Returns the BPE codes."""
-        system, plans, engine = recipe.systems["general"], SystemPlans(recipe), get_engine("mxnet")
-        model, training, text = system.model, system.training, plans.models("general").text
-        corpora = plans.texts.training_data(system, text, None, {})
+        plans, engine = SystemPlans(graph_of(recipe)), get_engine("mxnet")
+        general = plans.named("general")
+        model, training, text = general.node.section.model, general.node.section.training, general.text
+        assert text
+        corpora = plans.texts(False, None).training_data(general.node, text)
         train, valid = (self.made(role, corpora[role][0]) for role in ("corpora", "validation"))
         options = {
             "source": train / SIDES[0],
@@ -85,7 +89,7 @@ class Comparison:
         return self.made("text", text.folder) / "shared.bpe"
 
     def test_set(self, name: str) -> tuple[list[str], list[str]]:
-        pairs = list(stored_pairs(self.made(name, SystemPlans(self.recipe()).corpora.ready(name))))
+        pairs = list(stored_pairs(self.made(name, SystemPlans(graph_of(self.recipe())).corpora.ready(name))))
         return [source for source, _ in pairs], [target for _, target in pairs]
 
 

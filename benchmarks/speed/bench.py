@@ -13,6 +13,7 @@ from jhu_robust.cli.progress import display
 from jhu_robust.engines import get_engine
 from jhu_robust.files import remove
 from jhu_robust.recipe import load_recipe
+from jhu_robust.recipe.graph.graph import graph_of
 from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.workflow import Workflow
 
@@ -41,7 +42,9 @@ class Bench:
     def system(self, name: str) -> Path:
         """Trained on first use, then cached."""
         recipe = load_recipe(Path(__file__).with_name("systems.yaml"), data=self.data)
-        workflow = Workflow({Path(name): SystemPlans(recipe).system(name)}, self.work, f"speed-{name}")
+        workflow = Workflow(
+            {Path(name): SystemPlans(graph_of(recipe)).named(name).folder}, self.work, f"speed-{name}"
+        )
         with display() as progress:
             workflow.run(recipe.resources, progress.observe)
         return workflow.folder / name

@@ -4,16 +4,18 @@ import typer
 
 from jhu_robust.corpus.catalogue import Archive
 from jhu_robust.engines import get_engine
-from jhu_robust.recipe import Recipe, estimates
+from jhu_robust.recipe import estimates
+from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.system.probe import seconds_per_update
 from jhu_robust.wording import aligned, count_of, duration, size
 from jhu_robust.workflow import RunStatus
 from jhu_robust.workflow.budget import available_cores, available_gpus
 
 
-def sizes_text(recipe: Recipe, plan: RunStatus) -> str:
+def sizes_text(graph: Graph, plan: RunStatus) -> str:
     is_fetching = plan.subjects("fetch a corpus", "waiting")
-    archives, disk = estimates.archives_to_get(recipe) if is_fetching else [], estimates.disk_needed(recipe)
+    archives = estimates.archives_to_get(graph.recipe) if is_fetching else []
+    disk = estimates.disk_needed(graph)
     downloads = sum(archive.megabytes or 0 for archive in archives)
     lines = ["Download: nothing."]
     if archives:
@@ -36,12 +38,12 @@ def sizes_text(recipe: Recipe, plan: RunStatus) -> str:
     )
 
 
-def hours_text(recipe: Recipe, plan: RunStatus) -> str:
+def hours_text(graph: Graph, plan: RunStatus) -> str:
     done = plan.subjects("train", "cached")
-    trainings = [each for each in estimates.trainings(recipe) if each.name not in done]
+    trainings = [each for each in estimates.trainings(graph) if each.name not in done]
     if not trainings:
         return "Every training is finished already."
-    engine, budget = get_engine(recipe.engine), recipe.resources
+    engine, budget = get_engine(graph.recipe.engine), graph.recipe.resources
     engine.ensure_installed(lambda line: typer.echo(line, err=True))
     threads = budget.threads or budget.cores or available_cores()
     timed = sorted(trainings, key=lambda each: each.shape.work)[len(trainings) // 2]

@@ -103,8 +103,8 @@ def _print_plan(planned: "Run", probe: bool) -> None:
             f"These systems are left out: {', '.join(planned.recipe.left_out)}. "
             "To add them, name them in `only`, or set only=all."
         )
-    typer.echo(sizes_text(planned.recipe, plan))
-    typer.echo(hours_text(planned.recipe, plan) if probe else "--probe estimates the hours of training.")
+    typer.echo(sizes_text(planned.graph, plan))
+    typer.echo(hours_text(planned.graph, plan) if probe else "--probe estimates the hours of training.")
 
 
 def status(

@@ -1,17 +1,18 @@
 """What a run will download, store and train, worked out before any corpus is read."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
 from jhu_robust.corpus.catalogue import Archive, Listing, load_catalogue
 from jhu_robust.corpus.catalogue.fetching import downloaded_archive, own_archive, unpacked_members
-from jhu_robust.engines import history
+from jhu_robust.engines import ModelSettings, history
+from jhu_robust.engines.pretrained.jobs import BLANK_MODEL, BLANK_VOCABULARY
 from jhu_robust.recipe.graph.graph import Graph
-from jhu_robust.recipe.graph.kinds.trained import TrainingNode
+from jhu_robust.recipe.graph.kinds import model_config
+from jhu_robust.recipe.graph.node import SystemNode
 from jhu_robust.recipe.graph.studies import studied_systems
-from jhu_robust.recipe.graph.system import SystemNode
 from jhu_robust.recipe.graph.trials import PATIENCES_IN_A_TRAINING, rungs
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.system.probe import Shape
@@ -23,6 +24,13 @@ _BYTES_IN_A_TOKEN = 4
 _GROWTH_BY_SEGMENTING = 1.3
 # Beside the kept checkpoints: the last weights and Adam's two moments, the export, and both published.
 _FURTHER_COPIES_OF_A_MODEL = 6
+# Where Transformers' configurations say how large a model is.
+_SIZE_KEYS = {
+    "size": ("d_model", "hidden_size"),
+    "feed_forward": ("decoder_ffn_dim", "d_ff"),
+    "encoder_layers": ("encoder_layers", "num_layers"),
+    "decoder_layers": ("decoder_layers", "num_decoder_layers", "num_layers"),
+}
 
 
 class Text(NamedTuple):
@@ -36,6 +44,7 @@ class Text(NamedTuple):
 
 class Training(NamedTuple):
     name: str
+    node: SystemNode
     shape: Shape
     updates: int
     is_guess: bool
@@ -60,68 +69,59 @@ def archives_to_get(recipe: Recipe) -> list[Archive]:
     return [archive for archive in archives.values() if not downloaded_archive(archive).is_file()]
 
 
-def disk_needed(recipe: Recipe) -> Disk:
-    """The size of the work folder, once the whole run is in it."""
+def disk_needed(graph: Graph) -> Disk:
+    """Gives the size of the work folder, once the whole run is in it."""
+    recipe, planned = graph.recipe, list(trainings(graph))
     # As unpacked, as read and as cleaned.
     corpora = sum(_whole(recipe, name).megabytes + 2 * _read(recipe, name).megabytes for name in recipe.uses)
     copies = {(name, "filtered") for name in recipe.filtered}
-    for node, _ in _planned_trainings(recipe):
-        section, tokenizer = node.section, node.text_stages.tokenizer
+    for node in (each.node for each in planned):
+        section, tokenizer = node.section, node.vocabulary and node.vocabulary.stages.tokenizer
         teacher = section.distil_from
         copies |= {(name, f"{node.pair} {teacher} {tokenizer}") for name in section.train}
         if teacher:
             copies |= {(name, f"{how} {teacher}") for name in section.train for how in ("shards", "cleaned")}
         if not section.training.sampling:
-            copies |= {
-                (name, f"{node.pair} {node.vocabulary} {section.training.noise}") for name in section.train
-            }
+            tokens = node.vocabulary.identity if node.vocabulary else node.pretrained
+            copies |= {(name, f"{node.pair} {tokens} {section.training.noise}") for name in section.train}
     corpora += sum(_GROWTH_BY_SEGMENTING * training_text(recipe, name).megabytes for name, _ in copies)
     models = sum(
         math.ceil(each.times)
         * each.shape.megabytes
         * (each.shape.training.keep_best + _FURTHER_COPIES_OF_A_MODEL)
-        for each in trainings(recipe)
+        for each in planned
     )
     return Disk(corpora, models)
 
 
-def trainings(recipe: Recipe) -> Iterator[Training]:
-    """Every training that a run plans. A search's trials are taken to be the size of their template."""
-    return (training for _, training in _planned_trainings(recipe))
-
-
-def _planned_trainings(recipe: Recipe) -> Iterator[tuple[TrainingNode, Training]]:
-    graph = Graph(recipe)
-    yield from _estimated(graph.made())
+def trainings(graph: Graph) -> Iterator[Training]:
+    """Gives every training that a run plans. A search's trials are taken to be the size of their template."""
+    recipe = graph.recipe
+    yield from (_training(recipe, node) for node in graph.made() if node.section.train)
     if (search := recipe.search).enabled:
         finished, (first, second) = min(search.top, search.size), recipe.stages
-        whole = max(finished, len(search.enqueue))
-        for node, training in _estimated([graph.systems[first]]):
-            every, stops = node.section.training.checkpoint_every, rungs(recipe)
-            share = stops[0] * every / training.updates if stops and every != "epoch" else 1
-            times = whole + (search.size - whole) * min(1, 2 * share)
-            yield node, training._replace(name="the trials", times=times)
-        for node, training in _estimated([graph.systems[second]] if second else []):
-            yield node, training._replace(name="their second stage", times=finished)
-        yield from _estimated(graph.systems[name] for name in graph.built_on_trials)
+        whole, trial = max(finished, len(search.enqueue)), _training(recipe, graph.systems[first])
+        every, stops = trial.shape.training.checkpoint_every, rungs(recipe)
+        share = stops[0] * every / trial.updates if stops and every != "epoch" else 1
+        yield trial._replace(name="the trials", times=whole + (search.size - whole) * min(1, 2 * share))
+        if second:
+            yield _training(recipe, graph.systems[second])._replace(name="their second stage", times=finished)
+        later = (graph.systems[name] for name in graph.built_on_trials)
+        yield from (_training(recipe, node) for node in later if node.section.train)
     for template in recipe.studies:
         for name, named in groupby(studied_systems(recipe, template), lambda each: each[0]):
             candidates = [system for _, system in named]
-            for node, training in _estimated([graph.variant(name, candidates[0])]):
-                yield node, training._replace(times=len(candidates))
+            yield _training(recipe, graph.variant(name, candidates[0]))._replace(times=len(candidates))
 
 
-def _estimated(nodes: Iterable[SystemNode]) -> Iterator[tuple[TrainingNode, Training]]:
-    return ((node, _training(node)) for node in nodes if isinstance(node, TrainingNode))
-
-
-def _training(node: TrainingNode) -> Training:
-    recipe, system, settings = node.recipe, node.section, node.section.training
+def _training(recipe: Recipe, node: SystemNode) -> Training:
+    system, settings = node.section, node.section.training
     megabytes = sum(
         system.weight(corpus) * training_text(recipe, corpus).megabytes for corpus in system.train
     )
     target_bytes = (1 + system.mix) * megabytes * 10**6 / 2
-    token_bytes = 1 if node.text_stages.subwords == "characters" else _BYTES_IN_A_TOKEN
+    is_of_characters = node.vocabulary and node.vocabulary.stages.subwords == "characters"
+    token_bytes = 1 if is_of_characters else _BYTES_IN_A_TOKEN
     per_epoch = math.ceil(target_bytes / token_bytes / (settings.batch_tokens * settings.accumulate))
     interval = per_epoch if settings.checkpoint_every == "epoch" else settings.checkpoint_every
     limits = [
@@ -131,7 +131,20 @@ def _training(node: TrainingNode) -> Training:
     ]
     limit = min(filter(None, limits), default=None)
     updates = limit or PATIENCES_IN_A_TRAINING * (settings.patience or 1) * interval
-    return Training(node.step_name, node.shape, max(1, updates), limit is None)
+    return Training(node.step_name, node, _shape(node), max(1, updates), limit is None)
+
+
+def _shape(node: SystemNode) -> Shape:
+    """A pretrained model counts as a Sockeye model and a vocabulary of about the same cost."""
+    if node.vocabulary:
+        return Shape(node.models[0], node.section.training, *node.vocabulary.sizes)
+    model, tokens = BLANK_MODEL, BLANK_VOCABULARY
+    if config := node.pretrained and model_config(node.pretrained):
+        sizes = {
+            name: config[key] for name, keys in _SIZE_KEYS.items() for key in keys[::-1] if config.get(key)
+        }
+        model, tokens = ModelSettings(**sizes, heads=2, tying="all"), config.get("vocab_size", 32_000)
+    return Shape(model, node.section.training, tokens, tokens)
 
 
 def _listings(recipe: Recipe) -> Iterator[Listing]:

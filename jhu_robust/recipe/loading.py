@@ -12,15 +12,15 @@ from jhu_robust.recipe.check.feasibility import feasibility_problems
 from jhu_robust.recipe.check.names import name_problems
 from jhu_robust.recipe.check.warnings import recipe_warnings
 from jhu_robust.recipe.graph.choosing import choice_problems, with_chosen_studies, with_chosen_systems
-from jhu_robust.recipe.graph.graph import Graph
-from jhu_robust.recipe.graph.kinds import starts_from_a_pretrained_model
+from jhu_robust.recipe.graph.graph import graph_of
+from jhu_robust.recipe.graph.outline import outline_of
 from jhu_robust.recipe.load.entries import Entries, nested, under
 from jhu_robust.recipe.load.fitting import fit_defaults
 from jhu_robust.recipe.load.layering import layered
 from jhu_robust.recipe.load.library import find_recipe
 from jhu_robust.recipe.load.locating import locate_files
 from jhu_robust.recipe.load.refusals import refusal
-from jhu_robust.recipe.problems import Key, Problem, schema_problems
+from jhu_robust.recipe.problems import Key, Problem, ProblemError, schema_problems
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.schema import RecipeFile
 from jhu_robust.system.kinds import recipe_kinds
@@ -75,9 +75,12 @@ def load_recipe(
     loaded = _with_text_to_mix(loaded)
     loaded = with_chosen_systems(with_chosen_studies(loaded))
     loaded = loaded.model_copy(update={"stage_2_sets": _own_training_settings(entries, loaded.stages[1])})
-    graph = Graph(loaded)
-    refuse_any(name_problems(graph, needs_tests))
+    refuse_any(name_problems(outline_of(loaded), needs_tests))
     refuse_any(Problem(key, why) for key, file, why in missing if _is_read(loaded, key, file))
+    try:
+        graph = graph_of(loaded)
+    except ProblemError as error:
+        raise refusal([error.problem], entries) from None
     refuse_any(feasibility_problems(graph))
     return loaded.model_copy(update={"warnings": tuple(recipe_warnings(graph, entries))})
 
@@ -97,7 +100,7 @@ def _with_text_to_mix(recipe: Recipe) -> Recipe:
     systems = {
         name: system.model_copy(update={"mix_from": tuple(each for each in free if each not in system.train)})
         for name, system in recipe.systems.items()
-        if system.mix and not system.mix_from and starts_from_a_pretrained_model(system, recipe.systems)
+        if system.mix and not system.mix_from and recipe.is_pretrained(system)
     }
     return recipe.model_copy(update={"systems": recipe.systems | systems})
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from jhu_robust.errors import suggestion
+from jhu_robust.errors import RecipeError, suggestion
 
 Key = tuple[str, ...]
 
@@ -13,6 +13,14 @@ Key = tuple[str, ...]
 class Problem(NamedTuple):
     key: Key
     message: str
+
+
+class ProblemError(RecipeError):
+    """A problem that keeps the work from going on. `load_recipe` adds the file and the line."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(f"{'.'.join(problem.key)}: {problem.message}")
+        self.problem = problem
 
 
 def unknown_names(

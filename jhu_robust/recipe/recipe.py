@@ -1,21 +1,19 @@
 """A loaded recipe, and what follows from its keys."""
 
-from functools import reduce
-from operator import getitem
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from pydantic import Field
 
 from jhu_robust.corpus.catalogue import load_catalogue
+from jhu_robust.errors import InputError
 from jhu_robust.filtering import SelectionSettings
 from jhu_robust.languages import Pair, is_japanese
-from jhu_robust.recipe.graph.graph import Graph
-from jhu_robust.recipe.graph.kinds import starts_from_a_pretrained_model
-from jhu_robust.recipe.schema import MODEL_KEYS, WITH_PRESETS, RecipeFile
+from jhu_robust.recipe.schema import RecipeFile
+from jhu_robust.recipe.system_section import SystemSection
 from jhu_robust.settings import part
 from jhu_robust.studies.settings import DomainStudy
-from jhu_robust.system.arguments import without_arguments
+from jhu_robust.system.description import Description
 from jhu_robust.text.settings import TokenizerName
 
 
@@ -49,19 +47,30 @@ class Recipe(RecipeFile):
         """The names of the systems that a search takes as templates for stage 1 and stage 2."""
         usual = dict(sorted(self.systems.items(), key=lambda item: item[1].optional))
         fresh = (name for name, system in usual.items() if system.train and not system.continue_from)
-        tuned = (
-            name
-            for name, system in usual.items()
-            if system.train and starts_from_a_pretrained_model(system, usual)
-        )
+        tuned = (name for name, system in usual.items() if system.train and self.is_pretrained(system))
         first = self.search.stage_1 or next(fresh, "") or next(tuned, "")
         continuing = (name for name, system in usual.items() if system.continue_from == first)
         return first, self.search.stage_2 or next(continuing, None)
 
+    def is_pretrained(self, system: SystemSection) -> bool:
+        """Whether the system is a pretrained model, perhaps hardened or trained further."""
+        # A circle of systems is reported later, and must not keep this loop going.
+        for _ in self.systems:
+            system = self.systems.get(system.continue_from or system.based_on or "", system)
+        if system.folder:
+            with suppress(InputError):
+                return Description.read(system.folder).kind == "pretrained"
+        return system.kind == "pretrained"
+
     @property
-    def fixed_systems(self) -> list[str]:
-        """The systems that are made and scored as written, and that a search does not replace."""
-        return Graph(self).fixed_systems
+    def scored(self) -> list[str]:
+        """The systems that are made for their own sake, and not only because another needs them."""
+        return [name for name in self.systems if name not in self.left_out]
+
+    @property
+    def chooses_on(self) -> tuple[str, ...]:
+        """The validation sets by which systems and trials are chosen."""
+        return self.scoring.choose_on or self.validation.in_domain or self.validation.general
 
     @property
     def needs_kytea(self) -> bool:
@@ -81,10 +90,6 @@ class Recipe(RecipeFile):
     def word_tokenizer(self, study: DomainStudy) -> TokenizerName:
         """Gives the tokenizer by which a study of domains counts words."""
         return study.tokenizer or ("kytea" if is_japanese(self.languages.source) else "moses")
-
-    def trained_on(self, name: str) -> tuple[str, ...]:
-        """Gives every corpus that the named system, or a system that it continues from, is trained on."""
-        return Graph(self).systems[name].trained_on
 
     @property
     def uses(self) -> dict[str, str]:
@@ -136,35 +141,6 @@ class Recipe(RecipeFile):
             *filter(None, [self.misspellings]),
         )
         named = [value for section in sections for _, value in section if isinstance(value, Path)]
-        named += [file for node in Graph(self).systems.values() for file in node.files.values()]
+        named += [file for system in self.systems.values() for file in system.files.values()]
         lists = [each.noise.natural for each in self.studies.values() if each.noise and each.noise.natural]
         return named + lists + self.kytea.paths
-
-    def portable(self) -> dict[str, Any]:
-        """The settings that shape results, as JSON, with each file by its name alone and no arguments."""
-        inherited = {"resources", *WITH_PRESETS}
-        content = self.model_dump(mode="json", by_alias=True, exclude=inherited)
-        nodes = Graph(self).systems
-        content["systems"] = {name: nodes[name].in_force() for name in self.systems}
-        for section in ("corpora", "submissions"):
-            for name, settings in getattr(self, section).items():
-                content[section][name] |= {
-                    key: value.name for key, value in settings if isinstance(value, Path)
-                }
-        for name, node in nodes.items():
-            for (*holders, key), file in node.files.items():
-                reduce(getitem, holders, content["systems"][name])[key] = file.name
-        for name, study in self.studies.items():
-            if study.noise and study.noise.natural:
-                content["studies"][name]["noise"]["natural"] = study.noise.natural.name
-        if self.misspellings and self.misspellings.file:
-            content["misspellings"]["file"] = self.misspellings.file.name
-        if self.filtering.reverse_scorer:
-            content["filtering"]["reverse_scorer"] = self.filtering.reverse_scorer.name
-        for section, key in MODEL_KEYS:
-            if Path(model := content.get(section, {}).get(key, "")).is_absolute():
-                content[section][key] = Path(model).name
-        if "kytea" in content:
-            content["kytea"] |= {key: value.name for key, value in self.kytea if isinstance(value, Path)}
-            content["kytea"] |= {"train_on": [path.name for path in self.kytea.train_on]}
-        return dict(without_arguments(content))

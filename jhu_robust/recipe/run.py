@@ -1,7 +1,7 @@
 """A recipe in a work folder."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from jhu_robust.engines import get_engine
@@ -9,15 +9,16 @@ from jhu_robust.errors import RecipeError
 from jhu_robust.evaluation.finished_systems import drop_best_so_far
 from jhu_robust.files import remove
 from jhu_robust.notices import LOGGER
-from jhu_robust.recipe.check.judging import prepare_judges
-from jhu_robust.recipe.graph.graph import Graph
+from jhu_robust.recipe.check.feasibility import prepare_judges
+from jhu_robust.recipe.graph.graph import graph_of
+from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.recipe.plan.whole import Plan
 from jhu_robust.recipe.recipe import Recipe
-from jhu_robust.recipe.steering.steering import Steering
+from jhu_robust.recipe.steering import Steering
 from jhu_robust.recipe.stored import require_own_folder, write_recipe
 from jhu_robust.recipe.tensorboard import CurveWriter
 from jhu_robust.report import Results, read_results
-from jhu_robust.workflow import Bundle, Observer, RunStatus, Step, Workflow
+from jhu_robust.workflow import Bundle, Observer, RunStatus, Workflow
 from jhu_robust.workflow.slurm import Site, SlurmExecutor
 
 
@@ -45,6 +46,7 @@ class Run:
                     f"{path} is an input of the run in {self.folder}, which would replace it. "
                     "Copy it out of that folder, or give the run a name with --name."
                 )
+        self.graph = graph_of(recipe)
         self._submissions_folder, self._allows_commands = Path(submissions), allow_commands
         self._prepare()
         self.submissions = self._plan.submissions
@@ -70,58 +72,52 @@ class Run:
         With a site as `slurm`, the steps run on that cluster.
         """
         # Steps run whatever they are given, so this is the only check.
-        commands = [name for name, node in Graph(self.recipe).systems.items() if node.runs_commands]
+        commands = [name for name, node in self.graph.systems.items() if node.runs_commands]
         if commands and not self._allows_commands:
             raise RecipeError(
                 f"The system '{commands[0]}' runs a command. If you trust this recipe, give --allow-commands."
             )
+
+        def run(workflow: Workflow, observe: Observer | None, on_start: Callable[[], None]) -> None:
+            budget = self.recipe.resources
+            workflow.run(
+                budget, observe, SlurmExecutor(slurm, budget, workflow.work) if slurm else None, on_start
+            )
+
         if self._steering and self._steering.is_outdated:
             self._prepare()
-        if self._steering and self._steering.texts_to_compare:
-            self._make_texts(self._steering.texts_to_compare, observer, announce, slurm)
+        if self._steering and (texts := self._steering.texts_to_compare):
+            # They get a workflow of their own, which leaves the run's status and results as they are.
+            aside = Workflow(
+                {Path(): Bundle.requiring(*texts)}, self.folder.parent, f"{self.folder.name}/.text"
+            )
+            run(aside, observer, partial(self._install, announce))
+            remove(aside.folder)
             self._prepare()
-        self._execute_plan(observer, announce, slurm)
-        # A user may have enqueued a trial on the study while the search ran.
-        while self._steering and self._steering.is_outdated:
+        while True:
+            run(self._workflow, self._observing(observer, announce), partial(self._begin, announce))
+            # A user may have enqueued a trial on the study while the search ran.
+            if not (self._steering and self._steering.is_outdated):
+                return read_results(self.folder)
             self._prepare()
-            self._execute_plan(observer, announce, slurm)
-        return read_results(self.folder)
-
-    def _make_texts(
-        self,
-        steps: list[Step],
-        observer: Observer | None,
-        announce: Callable[[str], None],
-        slurm: Site | None,
-    ) -> None:
-        """As a workflow of their own, which leaves the run's status and results as they are."""
-        workflow = Workflow(
-            {Path(): Bundle.requiring(*steps)}, self.folder.parent, f"{self.recipe.run_name}/.text"
-        )
-        workflow.run(self.recipe.resources, observer, self._executor(slurm), lambda: self._install(announce))
-        remove(workflow.folder)
 
     def _install(self, announce: Callable[[str], None]) -> None:
-        for engine in Graph(self.recipe).engines():
+        for engine in self.graph.engines():
             get_engine(engine).ensure_installed(announce)
         prepare_judges(self.recipe)
 
-    def _executor(self, slurm: Site | None) -> SlurmExecutor | None:
-        return SlurmExecutor(slurm, self.recipe.resources, self._workflow.work) if slurm else None
+    def _begin(self, announce: Callable[[str], None]) -> None:
+        self._install(announce)
+        if self._steering:
+            self._steering.begin(announce)
+        else:
+            drop_best_so_far(self.folder)
+        write_recipe(self.folder, self.graph)
 
-    def _execute_plan(
-        self, observer: Observer | None, announce: Callable[[str], None], slurm: Site | None
-    ) -> None:
+    def _observing(self, observer: Observer | None, announce: Callable[[str], None]) -> Observer:
+        """Gives an observer that keeps the search's history and the curves, and then calls the user's."""
         steering, search, summary = self._steering, self._plan.search, cache(self._workflow.summary)
         curves = CurveWriter(self.folder, summary)
-
-        def begin() -> None:
-            self._install(announce)
-            if steering:
-                steering.begin(announce)
-            else:
-                drop_best_so_far(self.folder)
-            write_recipe(self.folder, self.recipe.portable(), self.recipe.file)
 
         def observe(status: RunStatus) -> None:
             if steering and search:
@@ -132,10 +128,10 @@ class Run:
             if observer:
                 observer(status)
 
-        self._workflow.run(self.recipe.resources, observe, self._executor(slurm), on_start=begin)
+        return observe
 
     def _prepare(self) -> None:
-        self._steering = Steering(self.recipe, self.folder) if self.recipe.search.enabled else None
+        self._steering = Steering(self.graph, self.folder) if self.recipe.search.enabled else None
         self._make_plan()
         if not (self._steering and (review := self._steering.history.review)):
             return
@@ -145,7 +141,6 @@ class Run:
             self._make_plan()
 
     def _make_plan(self) -> None:
-        self._plan = Plan(
-            self.recipe, self._submissions_folder, self._steering.history if self._steering else None
-        )
+        history = self._steering.history if self._steering else None
+        self._plan = Plan(SystemPlans(self.graph), self._submissions_folder, history)
         self._workflow = Workflow(self._plan.targets, self.folder.parent, self.recipe.run_name)

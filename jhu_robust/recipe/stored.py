@@ -4,14 +4,17 @@ import json
 import os
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
 from jhu_robust import format_1
 from jhu_robust.errors import InputError, RecipeError
 from jhu_robust.files import write_json
+from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.load.library import find_recipe, is_shipped
-from jhu_robust.recipe.schema import RecipeFile
+from jhu_robust.recipe.schema import MODEL_KEYS, WITH_PRESETS, RecipeFile
 from jhu_robust.recipe.system_section import keys_in_force
 from jhu_robust.records import read_record
 from jhu_robust.system.arguments import without_arguments
@@ -37,9 +40,24 @@ class _Settings:
     systems: dict[str, Any]
 
 
-def write_recipe(run: Path, portable: dict[str, Any], file: Path) -> None:
+def portable(graph: Graph) -> dict[str, Any]:
+    """Gives the settings that shape results, as JSON, with each file by its name alone and no arguments."""
+    recipe = graph.recipe
+    content = recipe.model_dump(by_alias=True, exclude={"resources", *WITH_PRESETS})
+    for name, system in recipe.systems.items():
+        content["systems"][name] = graph.systems[name].in_force()
+        for (*holders, key), file in system.files.items():
+            reduce(getitem, holders, content["systems"][name])[key] = file
+    for section, key in MODEL_KEYS:
+        if (folder := Path(content[section][key])).is_absolute():
+            content[section][key] = folder
+    return dict(without_arguments(json.loads(json.dumps(content, default=lambda path: path.name))))
+
+
+def write_recipe(run: Path, graph: Graph) -> None:
+    file = graph.recipe.file
     named = file.stem if is_shipped(file) else os.path.relpath(file.resolve(), run.resolve())
-    write_json(run / RECIPE_FILE, {"format": _FORMAT, "recipe": portable, "file": named})
+    write_json(run / RECIPE_FILE, {"format": _FORMAT, "recipe": portable(graph), "file": named})
 
 
 def require_own_folder(run: Path, file: Path) -> None:
@@ -78,5 +96,5 @@ def _in_full(recipe: dict[str, Any], stored_format: int) -> dict[str, Any]:
     return full | {"systems": {name: keys_in_force(each) for name, each in full.get("systems", {}).items()}}
 
 
-def with_systems(portable: dict[str, Any], systems: dict[str, Any]) -> dict[str, Any]:
-    return portable | {"systems": portable.get("systems", {}) | without_arguments(systems)}
+def with_systems(recipe: dict[str, Any], systems: dict[str, Any]) -> dict[str, Any]:
+    return recipe | {"systems": recipe.get("systems", {}) | without_arguments(systems)}

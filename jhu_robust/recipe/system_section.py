@@ -1,23 +1,27 @@
 """What a recipe can say of one system. docs/reference/keys.md is generated from it."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, PlainSerializer, model_validator
 
-from jhu_robust.engines import DecodingSettings, ModelSettings, StoppingSettings, TrainingSettings
+from jhu_robust.engines import DecodingSettings, ModelSettings, StoppingSettings, TrainingSettings, history
 from jhu_robust.engines.settings import BeamSettings
 from jhu_robust.limits import LARGEST_BEAM
 from jhu_robust.metrics.registry import further_metrics
+from jhu_robust.recipe.problems import Key, Problem
 from jhu_robust.settings import Count, Names, Settings, listed, part, refused_by, switch
 from jhu_robust.system import Backend
 from jhu_robust.system.description import CombinationSettings
-from jhu_robust.system.kinds import TRANSLATORS, recipe_kinds
+from jhu_robust.system.kinds import TRANSLATORS, file_options, recipe_kinds
 from jhu_robust.text import SamplingSettings, TextSettings
 from jhu_robust.text.noise import NoiseSettings, RealisticNoise, SyntheticKind
 from jhu_robust.text.noise.settings import Probability
 from jhu_robust.text.settings import HardenSettings, LineCase, RareWordTreatment
 from jhu_robust.training.translating import SHARD_LINES
+
+INT8_OF_STUDENTS = " A student decodes in int8, unless its own section says `decoding: {int8: false}`."
 
 _KINDS = ("train", "ensemble", "combine", "folder", "based_on", "outputs")
 _NEEDS = {
@@ -207,6 +211,22 @@ class SystemSection(CombinationSettings):
         return TRANSLATORS[self.kind].Options.model_validate((self.model_extra or {})[self.kind])
 
     @property
+    def origins(self) -> tuple[str, ...]:
+        """The systems that it is built on or distilled from, which the key of its kind names."""
+        if self.kind in (self.model_extra or ()):
+            return tuple(TRANSLATORS[self.kind].member_names(self.options()))
+        single = self.continue_from or self.distil_from or self.based_on
+        return (single,) if single else self.ensemble + self.combine
+
+    @property
+    def files(self) -> dict[Key, Path]:
+        """The files and folders that it reads, by their key within this section."""
+        if self.folder:
+            return {("folder",): self.folder}
+        named = file_options(self.options()) if self.kind in (self.model_extra or ()) else self.outputs
+        return {(self.kind, name): file for name, file in named.items()}
+
+    @property
     def _kind_keys(self) -> list[str]:
         registered = [key for key, options in (self.model_extra or {}).items() if options is not None]
         return [key for key in _KINDS if getattr(self, key)] + registered
@@ -214,10 +234,6 @@ class SystemSection(CombinationSettings):
     def written(self) -> dict[str, Any]:
         """The keys with which a recipe makes this system, as JSON."""
         return self.model_dump(mode="json", exclude_unset=True, exclude={"optional"})
-
-    def in_force(self) -> dict[str, Any]:
-        """The same, with the defaults too."""
-        return keys_in_force(self.model_dump(mode="json"))
 
     def weight(self, corpus: str) -> float:
         return self.weights.get(corpus, 1.0)
@@ -266,3 +282,57 @@ def _unused_keys(train: object, continue_from: object) -> set[str]:
     if not train:
         return {"continue_from", "validate_on", "average", "text", "model", "training"}
     return {"text", "model"} if continue_from else set()
+
+
+def clashes(key: Key, system: SystemSection) -> Iterator[Problem]:
+    """Finds the settings of a training that contradict each other."""
+    yield from _length_problems(key, system)
+    yield from _text_problems(key, system)
+
+
+def with_noise(noise: NoiseSettings | None) -> str:
+    return f" with {100 * noise.prob:g}% {noise.kind} noise" if noise else ""
+
+
+def _length_problems(key: Key, system: SystemSection) -> Iterator[Problem]:
+    training = system.training
+    updates = history.update_limit(training, training)
+    if not (updates or training.patience or training.max_epochs or training.max_checkpoints):
+        yield Problem((*key, "training"), "would never end: set patience, max_updates or max_epochs.")
+    for most, cause in (
+        (training.keep_best, "training.keep_best keeps"),
+        (training.max_checkpoints, "training.max_checkpoints allows"),
+        (history.scheduled_checkpoints(training, training), "its training makes"),
+    ):
+        if most and system.average > most:
+            cost = " Raising that limit trains the system again." if "keep_best" in cause else ""
+            yield Problem(
+                (*key, "average"),
+                f"the system averages {system.average} checkpoints, but {cause} only {most}.{cost}",
+            )
+
+
+def _text_problems(key: Key, system: SystemSection) -> Iterator[Problem]:
+    if system.model.tying == "all" and not system.text.shared:
+        yield Problem(
+            (*key, "model", "tying"), "`all` needs one vocabulary: use `target`, or text.shared: true."
+        )
+    if system.text.target_size and system.text.shared:
+        yield Problem(
+            (*key, "text", "target_size"), "needs `shared: false`, because a shared vocabulary has one size."
+        )
+    if system.text.rare_below and not system.text.protect:
+        yield Problem(
+            (*key, "text", "rare_below"),
+            "needs `protect: true`, because rare words are copied by means of placeholders.",
+        )
+    if system.text.subwords == "characters" and system.training.sampling:
+        yield Problem(
+            (*key, "training", "sampling"),
+            "a character model has only one segmentation, so there is nothing to sample.",
+        )
+    if system.model.transparent_attention and (
+        system.decoding.backend == "ctranslate2" or system.decoding.int8
+    ):
+        note = INT8_OF_STUDENTS if system.distil_from and system.decoding.int8 else ""
+        yield Problem((*key, "decoding"), f"needs CTranslate2, which has no transparent attention.{note}")

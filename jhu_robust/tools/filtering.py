@@ -27,6 +27,7 @@ from jhu_robust.filtering.steps import SCORES_TEXT, SHARD_PAIRS, ListScores, Sel
 from jhu_robust.languages import Pair
 from jhu_robust.notices import LOGGER
 from jhu_robust.processes import fork_servers
+from jhu_robust.recipe.graph.graph import build_nodes, graph_of
 from jhu_robust.recipe.load.entries import under
 from jhu_robust.recipe.load.layering import layered
 from jhu_robust.recipe.loading import load_recipe
@@ -211,8 +212,9 @@ def _trained_scorers(
     files |= {key: str(path.absolute()) for key, path in clean if isinstance(path, Path)}
     given = [f"corpora.{name}={json.dumps(files, ensure_ascii=False)}" for name in ("clean", "valid")]
     recipe = load_recipe(_RECIPE, scale, [f"pair={pair}", *given, *overrides], needs_tests=False)
-    plans, name = SystemPlans(recipe), recipe.filtering.scorer or ""
-    systems = tuple(plans.folder_of(plans.graph.system(name, is_reverse)) for is_reverse in (False, True))
+    graph, name = graph_of(recipe), recipe.filtering.scorer or ""
+    reverse = build_nodes(graph, [name], {}, is_reverse=True)[name]
+    systems = tuple(each.folder for each in map(SystemPlans(graph).of, (graph.systems[name], reverse)))
     return _Scorers(recipe.resources, systems, recipe.engine)
 
 

@@ -1,11 +1,15 @@
-"""Sequence-level distillation (Kim and Rush, 2016): a teacher's translations, as a corpus for a student."""
+"""Replaces one side of a corpus by a system's translations of the other.
+
+A teacher writes the targets for a student (Kim and Rush, 2016). In back-translation, a reverse system writes
+the sources (Sennrich et al. 2016).
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 
 from jhu_robust.corpus.shards import FindShards, shard_lines
-from jhu_robust.corpus.stored import SOURCE, TARGET
+from jhu_robust.corpus.stored import SIDES, SOURCE, TARGET
 from jhu_robust.files import link_or_copy, stored_lines, write_lines
 from jhu_robust.system import System
 from jhu_robust.text.tokenizers import tokenizer_imports
@@ -13,82 +17,65 @@ from jhu_robust.workflow import ENGINE_NEEDS, Context, Decision, Input, Step, Su
 
 SHARD_LINES = 50_000
 
+_TRANSLATIONS = "translations"
 
-def translated_by(
-    name: str, teacher: Input, versions: dict[str, str], corpus: Input, shard_size: int
+
+def translated_corpus(
+    name: str, corpus: Input, side: str, system: Input, versions: dict[str, str], shard_size: int
 ) -> Input:
-    """The corpus with the teacher's translations as its target side. `name` says which, and by whom.
+    """Gives the corpus with the system's translations of one `side` as its other side.
 
     Each shard is a step, so shards run side by side, and a stopped run loses only those under way.
     """
+    work = f"translate {name}" if side == SOURCE else f"back-translate {name}"
 
     def gather(summary: Summary) -> Step:
-        starts = [source for source, _ in summary["starts"]]
+        starts = [offsets[SIDES.index(side)] for offsets in summary["starts"]]
         shards = tuple(
             TranslateShard(
-                f"translate {name}, shard {number} of {len(starts)}",
-                teacher,
-                corpus / SOURCE,
-                start,
-                shard_size,
-                versions,
+                f"{work}, shard {number} of {len(starts)}", system, corpus / side, start, shard_size, versions
             )
             for number, start in enumerate(starts, 1)
         )
-        return GatherTranslations(f"gather {name}", corpus / SOURCE, shards)
+        return GatherTranslations(f"gather {name}", corpus / side, side, shards)
 
-    return Decision(FindShards(f"find the shards of {name}", corpus, shard_size), gather, f"translate {name}")
+    return Decision(FindShards(f"find the shards of {name}", corpus, shard_size), gather, work)
 
 
 @dataclass(frozen=True, eq=False)
 class TranslateShard(Step):
-    kind = "distil"
+    kind = "translate-shard"
     needs = ENGINE_NEEDS
 
-    teacher: Input
-    sources: Input
+    system: Input
+    text: Input
     start: int
     """The offset of the shard, in bytes."""
     size: int
     versions: dict[str, str]
-    """The versions of the teacher's decoder and text tools."""
+    """The versions of the system's decoder and text tools."""
 
     def slow_imports(self) -> Iterable[str]:
         return tokenizer_imports(self.versions)
 
     def run(self, context: Context) -> Summary:
-        sources = shard_lines(self.sources.path, self.start, self.size)
-        with System(self.teacher.path, threads=context.cores, allow_commands=True) as teacher:
-            write_lines(context.output / TARGET, teacher.translate(sources, listener=context))
+        lines = shard_lines(self.text.path, self.start, self.size)
+        with System(self.system.path, threads=context.cores, allow_commands=True) as system:
+            write_lines(context.output / _TRANSLATIONS, system.translate(lines, listener=context))
         return {}
 
 
 @dataclass(frozen=True, eq=False)
 class GatherTranslations(Step):
-    kind = "distilled"
+    kind = "translated"
     disposable = True
 
-    sources: Input
+    text: Input
+    side: str
+    """The side of the corpus that `text` is."""
     shards: tuple[Input, ...]
 
     def run(self, context: Context) -> Summary:
-        link_or_copy(self.sources.path, context.output / SOURCE)
-        lines = chain.from_iterable(stored_lines(shard.path / TARGET) for shard in self.shards)
-        return {"pairs": write_lines(context.output / TARGET, lines)}
-
-
-@dataclass(frozen=True, eq=False)
-class BackTranslate(Step):
-    kind = "back-translate"
-    needs = ENGINE_NEEDS
-
-    reverse_system: Input
-    target: Input
-    versions: dict[str, str]
-    """The versions of the decoder and the text tools."""
-
-    def run(self, context: Context) -> Summary:
-        link_or_copy(self.target.path, context.output / TARGET)
-        with System(self.reverse_system.path, threads=context.cores, allow_commands=True) as system:
-            sources = system.translate(stored_lines(self.target.path), listener=context)
-            return {"pairs": write_lines(context.output / SOURCE, sources)}
+        link_or_copy(self.text.path, context.output / self.side)
+        lines = chain.from_iterable(stored_lines(shard.path / _TRANSLATIONS) for shard in self.shards)
+        return {"pairs": write_lines(context.output / (TARGET if self.side == SOURCE else SOURCE), lines)}

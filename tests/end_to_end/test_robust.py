@@ -8,6 +8,7 @@ import pytest
 
 from jhu_robust.errors import InputError
 from jhu_robust.recipe import load_recipe
+from jhu_robust.recipe.graph.graph import graph_of
 from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.system import System
 
@@ -128,8 +129,10 @@ def test_the_card_shows_what_protection_is_worth(run, page):
 
 def test_a_stored_system_keeps_its_tag_in_another_recipe_and_in_what_is_built_on_it(run):
     systems = f"systems={{old: {{folder: '{run.systems / 'robust'}'}}, twice: {{ensemble: [old, old]}}}}"
-    plans = SystemPlans(load_recipe("fr-en", overrides=[systems, "only=[twice]"]))
-    assert plans.system("old").description.tag == plans.system("twice").description.tag == "reddit"
+    plans = SystemPlans(graph_of(load_recipe("fr-en", overrides=[systems, "only=[twice]"])))
+    assert (
+        plans.named("old").folder.description.tag == plans.named("twice").folder.description.tag == "reddit"
+    )
 
 
 def test_the_card_command(run, cli, tmp_path):

@@ -8,7 +8,8 @@ from jhu_robust.engines import DecodingSettings
 from jhu_robust.errors import EngineError, InputError, RecipeError
 from jhu_robust.files import write_lines
 from jhu_robust.recipe import load_recipe
-from jhu_robust.recipe.graph.graph import Graph
+from jhu_robust.recipe.graph.graph import graph_of
+from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.system import System
 from jhu_robust.system.description import Description
 from tests.extending.example import declare
@@ -66,7 +67,7 @@ def test_a_recipe_is_refused_at_its_line(tmp_path, line, message):
 
 def test_a_new_version_of_the_package_translates_again(tmp_path, monkeypatch):
     def versions():
-        return Graph(load(tmp_path, "  new: {shouting: {of: words}}")).systems["new"].decoder_versions()
+        return SystemPlans(graph_of(load(tmp_path, "  new: {shouting: {of: words}}"))).named("new").versions
 
     assert versions().items() >= {"my-extensions": "1.0", "declared": "1.0"}.items()
     monkeypatch.syspath_prepend(declare(tmp_path / "newer", "jhu_robust.systems", "1.1", **CLASSES))

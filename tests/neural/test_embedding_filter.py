@@ -9,6 +9,8 @@ from jhu_robust.filtering.embedding import Embedding, number_factor
 from jhu_robust.filtering.scoring import score_with
 from jhu_robust.languages import Pair
 from jhu_robust.recipe import load_recipe
+from jhu_robust.recipe.graph.graph import graph_of
+from jhu_robust.recipe.stored import portable
 from tests.neural.text import REFERENCES, SOURCES
 
 pytestmark = pytest.mark.xdist_group("neural")
@@ -93,7 +95,10 @@ def test_a_recipe_finds_the_encoder_beside_it_and_names_one_that_is_missing(enco
         )
     )
     loaded = load_recipe(recipe)
-    assert loaded.filtering.model == str(encoder) and loaded.portable()["filtering"]["model"] == encoder.name
+    assert (
+        loaded.filtering.model == str(encoder)
+        and portable(graph_of(loaded))["filtering"]["model"] == encoder.name
+    )
     assert loaded.selection("general").lowest == 0.7
     with pytest.raises(RecipeError, match=r"filtering\.model: .* has no modules\.json"):
         load_recipe(recipe, overrides=["filtering.model=./nowhere"])

@@ -10,6 +10,7 @@ from jhu_robust.corpus.stored import stored_pairs
 from jhu_robust.errors import DownloadError, InputError, RecipeError
 from jhu_robust.files import write_lines
 from jhu_robust.recipe import Run, load_recipe
+from jhu_robust.recipe.graph.graph import graph_of
 from jhu_robust.recipe.load.layering import layered
 from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.system import System
@@ -40,11 +41,13 @@ def recipe(tmp_path):
 def test_mix_takes_the_corpora_that_are_not_held_out_and_hardening_is_inherited(recipe, tiny):
     safe = {"pretrained": str(tiny("t5")), "harden": {"chat": False}}
     adapted = {"continue_from": "safe", "train": ["noisy"], "mix": 1}
-    plans = SystemPlans(recipe({"safe": safe, "adapted": adapted, "plain": adapted | {"harden": False}}))
-    training = plans.models("adapted").training
+    plans = SystemPlans(
+        graph_of(recipe({"safe": safe, "adapted": adapted, "plain": adapted | {"harden": False}}))
+    )
+    training = plans.named("adapted").training
     assert [corpus.name for corpus in training.corpora] == ["clean noisy", "clean general"]
     assert training.harden.spelling and not training.harden.chat
-    assert plans.models("plain").training.harden is None
+    assert plans.named("plain").training.harden is None
 
 
 @pytest.mark.parametrize(
@@ -68,7 +71,7 @@ def test_a_multilingual_model_writes_sources_and_filters_in_both_directions(reci
         "base": {"pretrained": {"folder": str(tiny("nllb")), "target_code": "eng_Latn"}},
         "new": {"train": ["noisy", "posts"]},
     }
-    plans = SystemPlans(recipe(systems, corpora=corpora, filtering={"scorer": "base"}))
+    plans = SystemPlans(graph_of(recipe(systems, corpora=corpora, filtering={"scorer": "base"})))
     targets = {
         tmp_path / "kept": plans.corpora.ready("noisy"),
         tmp_path / "written": plans.corpora.ready("posts").corpus,
@@ -100,16 +103,16 @@ def test_a_model_that_cannot_be_turned_round_needs_another_beside_it(
         recipe(systems, corpora=corpora)
     systems["back"] = {"command": "tr a-z A-Z", "reversed": True}
     loaded = recipe(systems, "corpora.posts.back_translate=back", corpora=corpora)
-    written = SystemPlans(loaded).corpora.ready("posts").corpus
+    written = SystemPlans(graph_of(loaded)).corpora.ready("posts").corpus
     Workflow({tmp_path / "written": written}, tmp_path / "work", "mine").run(loaded.resources)
     assert list(stored_pairs(tmp_path / "written")) == [("THE CAT SLEEPS.", "The cat sleeps.")]
-    assert loaded.fixed_systems == ["base", "new"]
+    assert graph_of(loaded).fixed_systems == ["base", "new"]
 
 
 def test_a_system_based_on_another_decodes_as_that_one_does(recipe):
     base = {"pretrained": "demo", "decoding": {"beam": 3, "int8": True}}
     safe = {"based_on": "base", "harden": True, "decoding": {"length_penalty": 0.5}}
-    decoding = SystemPlans(recipe({"base": base, "safe": safe})).graph.systems["safe"].decoding
+    decoding = graph_of(recipe({"base": base, "safe": safe})).systems["safe"].decoding
     assert (decoding.beam, decoding.int8, decoding.length_penalty) == (3, True, (0.5,))
 
 
@@ -150,17 +153,20 @@ def test_a_real_model_is_hardened_and_its_commit_is_in_the_manifest(cli, tmp_pat
 
 
 def test_a_recipe_pins_the_commit_in_its_cache_keys(recipe):
-    plans = SystemPlans(recipe({"base": {"pretrained": T5}}))
-    (download,) = plans.system("base").parts.values()
+    plans = SystemPlans(graph_of(recipe({"base": {"pretrained": T5}})))
+    (download,) = plans.named("base").folder.parts.values()
     assert download.commit == System(f"hf:{T5}@main", pair="en-fr").versions()[T5]
-    assert plans.graph.systems["base"].written()["pretrained"] == {"name": T5, "revision": download.commit}
+    assert plans.graph.systems["base"].pretrained.model_dump(exclude_defaults=True) == {
+        "name": T5,
+        "revision": download.commit,
+    }
 
 
 @pytest.mark.parametrize("pair", ["fr-en", "en-fr", "ja-en", "en-ja", "de-en", "en-de"])
 @pytest.mark.parametrize("scale", ["demo", "small", "paper"])
 def test_one_key_gives_a_built_in_recipe_another_model(pair, scale):
     recipe = load_recipe(f"{pair}-pretrained", scale, [f"systems.base.pretrained={T5}"])
-    models = [node.pretrained.options for node in SystemPlans(recipe).graph.systems.values()]
+    models = [node.pretrained for node in graph_of(recipe).systems.values()]
     assert [(each.name, each.allow_pickle) for each in models] == [(T5, False)] * 3 and not recipe.warnings
 
 
@@ -188,7 +194,7 @@ def test_a_pretrained_model_searches_with_a_patience_of_1_unless_another_is_set(
         "own": {"train": ["noisy"]},
     }
     for overrides, expected in ([], [1, 1, 2]), (["decoding.patience=3"], [3, 3, 3]):
-        nodes = SystemPlans(recipe(systems, *overrides)).graph.systems
+        nodes = graph_of(recipe(systems, *overrides)).systems
         assert [nodes[name].decoding.patience for name in systems] == expected
     assert System(tiny("t5"), pair="fr-en").description.decoding.patience == 1
 

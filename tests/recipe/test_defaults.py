@@ -9,8 +9,7 @@ from jhu_robust.errors import RecipeError, WorkflowError
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.languages import Pair
 from jhu_robust.recipe import Run, load_recipe
-from jhu_robust.recipe.graph.graph import Graph
-from jhu_robust.recipe.plan.held_out import HeldOutPlans
+from jhu_robust.recipe.graph.graph import graph_of
 from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.recipe.starter import write_starter
 
@@ -93,8 +92,8 @@ def test_a_system_that_a_user_adds_to_a_papers_recipe_has_the_safeguards(pair):
 
 def test_an_ensemble_knows_the_words_of_every_members_second_stage(starter):
     recipe = starter(overrides=["systems.both={ensemble: [general, adapted]}"], is_adapted=True)
-    plans = SystemPlans(recipe, lambda name: HeldOutPlans(recipe, plans).validation(name))
-    assert plans.models("both").text is plans.models("adapted").text is not plans.models("general").text
+    plans = SystemPlans(graph_of(recipe))
+    assert plans.named("both").text is plans.named("adapted").text is not plans.named("general").text
 
 
 @pytest.mark.parametrize(("scale", "rate"), [("demo", 0.008), ("small", 0.0002), ("paper", 0.0002)])
@@ -129,10 +128,10 @@ def test_the_recipe_finds_its_files_compressed_beside_it_or_in_the_data_folder(t
 @pytest.mark.parametrize("pair", PAIRS)
 def test_our_rows_have_the_safeguards_and_the_papers_rows_do_not(pair, scale):
     robust = load_recipe(f"{pair}-robust", scale)
-    nodes = Graph(robust).systems
-    first_stage = nodes["robust"].first_stage.section
+    nodes = graph_of(robust).systems
+    first_stage = nodes["robust"].lineage[-1].section
     assert all(safeguards(first_stage.text)) and len(first_stage.decoding.length_penalty) > 1
-    assert nodes["combined"].method == "rescore" and robust.scoring.max_general_loss == 0.5
+    assert nodes["combined"].combination.method == "rescore" and robust.scoring.max_general_loss == 0.5
     is_small = scale != "paper"
     assert (first_stage.training.optimizer == "muon") == first_stage.training.cpu_bfloat16 == is_small
     assert bool(first_stage.text.rare_below) == is_small
@@ -166,15 +165,15 @@ def test_mxnet_takes_adam_where_only_a_preset_asked_for_muon(starter):
 )
 def test_a_combination_rescores_where_it_can(starter, section, method):
     systems = ["systems.other={train: [train]}", "systems.shell={command: [cat]}", f"systems.both={section}"]
-    assert Graph(starter(overrides=systems)).systems["both"].method == method
+    assert graph_of(starter(overrides=systems)).systems["both"].combination.method == method
 
 
 def test_a_stored_system_keeps_its_decoding_unless_the_recipe_states_another(starter, released_systems):
     stored = [f"systems={{general: null, old: {{folder: {released_systems / 'general'}}}}}", "pair=fr-en"]
     no_decoding = ("decoding:\n  beam: 5\n  length_penalty: [1, 0.6, 1.4, 1.8]", "")
-    decoding = Graph(starter(no_decoding, overrides=stored)).systems["old"].decoding
+    decoding = graph_of(starter(no_decoding, overrides=stored)).systems["old"].decoding
     assert (decoding.beam, decoding.patience) == (2, 1)
-    assert Graph(starter(overrides=stored)).systems["old"].decoding.beam == 5
+    assert graph_of(starter(overrides=stored)).systems["old"].decoding.beam == 5
 
 
 COMMAND_RECIPE = """\

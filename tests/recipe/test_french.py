@@ -7,6 +7,7 @@ from jhu_robust.engines import ModelSettings
 from jhu_robust.errors import JhuRobustError
 from jhu_robust.evaluation.results import trade_offs
 from jhu_robust.recipe import Run, estimates, load_recipe
+from jhu_robust.recipe.graph.graph import graph_of
 
 ROWS = ["4-layers", "6-layers", "bpe+mtnt", "bpe+filter", "bpe+both"]
 ROWS += [f"sp{size}k+{data}" for size in (8, 16, 24, 32) for data in ("filter", "both")]
@@ -24,7 +25,7 @@ def trainings(recipe, work):
 
 def test_the_paper_scale_has_the_papers_settings():
     recipe = load_recipe("fr-en", "paper")
-    assert recipe.fixed_systems == ROWS + OURS
+    assert graph_of(recipe).fixed_systems == ROWS + OURS
     for name in ROWS:
         system, layers = recipe.systems[name], 4 if name == "4-layers" else 6
         training, text = system.training, system.text
@@ -65,7 +66,7 @@ def test_every_scale_has_every_row(name, scale, tmp_path):
 )
 def test_only_the_chosen_rows_and_what_they_need_are_trained(only, scored, aids, tmp_path):
     recipe = load_recipe("fr-en", overrides=[f"only={only}"])
-    assert recipe.fixed_systems == scored
+    assert graph_of(recipe).fixed_systems == scored
     assert trainings(recipe, tmp_path) == set(scored) - {"ensemble"} | aids
     assert ("crawl" in recipe.uses) == bool(aids)
 
@@ -141,7 +142,7 @@ def test_a_studys_list_of_misspellings_counts_as_a_download(tmp_path):
 
 
 def test_the_estimated_size_of_a_model_is_that_of_transformer_base():
-    (training,) = estimates.trainings(load_recipe("fr-en", "paper", ["only=6-layers"]))
+    (training,) = estimates.trainings(graph_of(load_recipe("fr-en", "paper", ["only=6-layers"])))
     assert training.shape.megabytes == pytest.approx(4 * (44.1 + 16.4), rel=0.01)
     assert (training.updates, training.is_guess) == (350_000, True)
 

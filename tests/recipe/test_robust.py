@@ -5,6 +5,7 @@ from jhu_robust.corpus.steps import corpus_step
 from jhu_robust.errors import RecipeError
 from jhu_robust.languages import Pair
 from jhu_robust.recipe import Run, load_recipe
+from jhu_robust.recipe.graph.graph import graph_of
 
 PAIRS = ["fr-en", "en-fr", "ja-en", "en-ja", "de-en", "en-de"]
 
@@ -38,7 +39,7 @@ def test_a_dry_run_plans_the_reverse_system_and_each_share(cli, tmp_path):
 
 def test_a_search_can_vary_the_robust_system(tmp_path):
     recipe = load_recipe("ja-en-robust", overrides=["search.enabled=true"])
-    assert recipe.stages == ("robust-1", "robust") and "adapted" in recipe.fixed_systems
+    assert recipe.stages == ("robust-1", "robust") and "adapted" in graph_of(recipe).fixed_systems
     Run(recipe, work=tmp_path)
 
 

@@ -4,12 +4,13 @@ import pytest
 
 from jhu_robust.errors import RecipeError
 from jhu_robust.recipe import Run, load_recipe
-from jhu_robust.recipe.graph.graph import Graph
+from jhu_robust.recipe.graph.graph import graph_of
 from jhu_robust.recipe.graph.trials import inherited, rungs, with_settings
 from jhu_robust.recipe.load.layering import layered
 from jhu_robust.recipe.load.library import find_recipe
 from jhu_robust.recipe.plan.search import SearchOutcome
 from jhu_robust.recipe.plan.search_recipes import best_recipe
+from jhu_robust.recipe.stored import portable
 from jhu_robust.recipe.system_section import SystemSection
 
 INHERITS = "search.stage_2_inherits=true"
@@ -60,14 +61,17 @@ def test_paper_scale_has_the_papers_settings(name, tmp_path):
         5,
     )
     assert rungs(recipe) == (4, 9, 18, 36)
-    assert str(tmp_path) not in str(recipe.portable())
+    assert str(tmp_path) not in str(portable(graph_of(recipe)))
 
 
 def test_a_search_replaces_its_templates_and_keeps_the_other_systems():
     recipe = load_recipe("fr-en", overrides=["search.enabled=1"])
     assert recipe.stages == ("general", "adapted")
-    assert recipe.fixed_systems == ["general-2", "adapted-2"]
-    assert load_recipe("ja-en", overrides=["search.enabled=0"]).fixed_systems == ["general", "adapted"]
+    assert graph_of(recipe).fixed_systems == ["general-2", "adapted-2"]
+    assert graph_of(load_recipe("ja-en", overrides=["search.enabled=0"])).fixed_systems == [
+        "general",
+        "adapted",
+    ]
 
 
 def test_one_setting_turns_halving_off():
@@ -181,9 +185,8 @@ def test_a_peak_rate_that_stage_two_would_hold_is_announced():
 
 def test_the_winners_recipe_has_no_argument_of_a_command():
     recipe = load_recipe("ja-en", overrides=["systems.online.command=[curl, -k, opensesame]"])
-    graph = Graph(recipe)
-    graph.add("trial-00", recipe.systems[recipe.stages[0]])
-    text = best_recipe(graph, SearchOutcome(["trial-00"], None, [], {"trial-00": "trial-00"}), "trial-00")
+    graph = graph_of(recipe).with_systems({"trial-00": recipe.systems[recipe.stages[0]]})
+    text = best_recipe(SearchOutcome(graph, ["trial-00"], None, [], {"trial-00": "trial-00"}), "trial-00")
     assert "curl" in text and "opensesame" not in text and "copy each command's `arguments`" in text
 
 
@@ -192,17 +195,17 @@ def test_the_winners_recipe_has_no_argument_of_a_command():
 @pytest.mark.parametrize("name", ["ja-en", "fr-en", "fr-en-robust", "de-en"])
 def test_the_winners_recipe_has_the_same_corpora_and_systems(name, best, scale, tmp_path):
     recipe = load_recipe(name, scale, ["search.enabled=true"])
-    graph, (first, second) = Graph(recipe), recipe.stages
-    made = {}
+    (first, second), made, sections = recipe.stages, {}, {}
     for number, size in enumerate((48, 96)):
         trial = made[f"trial-0{number}"] = f"trial-0{number}"
-        graph.add(trial, with_settings(recipe.systems[first], {"model.size": size, "model.heads": 2}))
+        sections[trial] = with_settings(recipe.systems[first], {"model.size": size, "model.heads": 2})
         if second:
             made[trial] = f"{trial}-adapted"
-            graph.add(made[trial], recipe.systems[second].model_copy(update={"continue_from": trial}))
-    graph.add("ensemble", SystemSection(ensemble=list(made.values())[::-1]))
-    outcome = SearchOutcome([*made, *made.values(), "ensemble"], None, [], made)
-    (tmp_path / "best.yaml").write_text(best_recipe(graph, outcome, best))
+            sections[made[trial]] = recipe.systems[second].model_copy(update={"continue_from": trial})
+    sections["ensemble"] = SystemSection(ensemble=list(made.values())[::-1])
+    graph = graph_of(recipe).with_systems(sections)
+    outcome = SearchOutcome(graph, [*made, *made.values(), "ensemble"], None, [], made)
+    (tmp_path / "best.yaml").write_text(best_recipe(outcome, best))
     again = load_recipe(tmp_path / "best.yaml")
     assert (again.scale, again.search.enabled) == (scale, False)
     assert again.corpora == {corpus: recipe.corpora[corpus] for corpus in recipe.uses}
@@ -210,4 +213,4 @@ def test_the_winners_recipe_has_the_same_corpora_and_systems(name, best, scale, 
     found = graph.systems["trial-01"].section
     assert winner.model_dump(exclude={"optional"}) == found.model_dump(exclude={"optional"})
     assert winner.written()["text"] == found.text.model_dump(mode="json")
-    assert set(recipe.fixed_systems) | ({best} & {"ensemble"}) <= set(again.fixed_systems)
+    assert set(graph_of(recipe).fixed_systems) | ({best} & {"ensemble"}) <= set(graph_of(again).fixed_systems)

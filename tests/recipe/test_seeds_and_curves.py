@@ -1,14 +1,14 @@
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from jhu_robust.recipe import load_recipe
-from jhu_robust.recipe.graph.graph import Graph
-from jhu_robust.recipe.graph.seeds import seed_groups
+from jhu_robust.recipe.graph.graph import graph_of
+from jhu_robust.recipe.plan.whole import seed_groups
 from jhu_robust.recipe.tensorboard import CurveWriter
 from jhu_robust.workflow import Role, RunStatus, StepStatus
 
 
 def groups(*overrides):
-    return seed_groups(Graph(load_recipe("fr-en", overrides=overrides)).systems.values())
+    return seed_groups(graph_of(load_recipe("fr-en", overrides=overrides)).systems.values())
 
 
 def test_systems_that_differ_only_in_a_seed_are_repeats():

@@ -7,8 +7,10 @@ import pytest
 
 from jhu_robust.errors import RecipeError
 from jhu_robust.recipe import Run, load_recipe
-from jhu_robust.recipe.steering.steering import Steering
-from jhu_robust.recipe.steering.texts import text_steps
+from jhu_robust.recipe.graph.graph import graph_of
+from jhu_robust.recipe.plan.systems import SystemPlans
+from jhu_robust.recipe.search_facts import text_steps
+from jhu_robust.recipe.steering import Steering
 from jhu_robust.search import Order, Trial
 from jhu_robust.search.history import TrialRecord
 from jhu_robust.workflow import Bundle, Workflow
@@ -50,12 +52,16 @@ def changed(tmp_path):
     (tmp_path / "mine.yaml").write_text(RECIPE)
     (tmp_path / "train.tsv").write_text("Le chat dort.\tThe cat sleeps.\n")
     (run := tmp_path / "work/mine-demo").mkdir(parents=True)
-    Workflow({Path(): Bundle.requiring(*text_steps(load()).values())}, run.parent, "text").run()
-    first = Steering(load(), run)
+    Workflow(
+        {Path(): Bundle.requiring(*text_steps(SystemPlans(graph_of(load())).corpora).values())},
+        run.parent,
+        "text",
+    ).run()
+    first = Steering(graph_of(load()), run)
     first.history.latest = list(RECORDS)
     first.begin(print)
     return lambda *overrides, as_run=False: (
-        Run(load(*overrides), run.parent) if as_run else Steering(load(*overrides), run)
+        Run(load(*overrides), run.parent) if as_run else Steering(graph_of(load(*overrides)), run)
     )
 
 

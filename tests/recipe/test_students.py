@@ -4,6 +4,7 @@ import pytest
 
 from jhu_robust.errors import RecipeError
 from jhu_robust.recipe import estimates, load_recipe
+from jhu_robust.recipe.graph.graph import graph_of
 
 RECIPE = """\
 pair: fr-en
@@ -65,4 +66,6 @@ def test_a_pretrained_teacher_does_not_mix_in_the_students_monolingual_text(load
 
 def test_the_teachers_translations_count_towards_the_disk(load):
     plain = load("systems.student=null", "systems.other={train: [general]}")
-    assert estimates.disk_needed(load()).corpora > 1.3 * estimates.disk_needed(plain).corpora
+    assert (
+        estimates.disk_needed(graph_of(load())).corpora > 1.3 * estimates.disk_needed(graph_of(plain)).corpora
+    )

@@ -4,6 +4,7 @@ import pytest
 
 from jhu_robust.errors import RecipeError
 from jhu_robust.recipe import Run, load_recipe
+from jhu_robust.recipe.graph.graph import graph_of
 from jhu_robust.recipe.graph.studies import StudySystems, studied_systems
 from jhu_robust.recipe.plan.systems import SystemPlans
 
@@ -83,7 +84,14 @@ def test_studies_go_with_a_search_and_with_any_recipe(tmp_path):
     assert {"plan round 1 of the search", "tune low-chars"} <= both
     french = load_recipe("fr-en", overrides=["studies.adapted={noise: {}, domains: {}}"])
     assert "measure the test sets' distance from adapted" in steps(french, tmp_path)
-    assert french.trained_on("adapted") == ("general", "news", "crawl", "giga", "un", "noisy")
+    assert graph_of(french).systems["adapted"].trained_on == (
+        "general",
+        "news",
+        "crawl",
+        "giga",
+        "un",
+        "noisy",
+    )
 
 
 @pytest.mark.parametrize(
@@ -126,6 +134,6 @@ def test_the_built_in_estimator_warns_of_its_memory_at_paper_scale():
 
 
 def test_training_neither_waits_for_nor_drops_the_sets_that_may_overlap():
-    corpora = SystemPlans(load_recipe("de-en", "paper")).corpora
+    corpora = SystemPlans(graph_of(load_recipe("de-en", "paper"))).corpora
     held_out = {step.name.removeprefix("read ") for step in corpora.cleaned["europarl"].held_out}
     assert held_out == {"low-valid", "low-test", "newstest2015", "newstest2016", "wmt-it"}

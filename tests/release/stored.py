@@ -72,7 +72,8 @@ def published_fields(folder):
         for field in fields(json.loads(file.read_text()))
     }
     for manifest in folder.glob("work/cache/manifests/*.json"):
-        kind = manifest.stem.rpartition("-")[0]
+        # The step that stores a system of any kind had a kind of its own for combinations.
+        kind = manifest.stem.rpartition("-")[0].replace("combination", "system")
         found |= {f"{kind} {field}" for field in fields(json.loads(manifest.read_text()))}
     return {field for field in found if ".fingerprint." not in field}
 

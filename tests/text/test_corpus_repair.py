@@ -5,6 +5,7 @@ import pytest
 from jhu_robust.corpus.stored import stored_pairs
 from jhu_robust.errors import RecipeError
 from jhu_robust.recipe import load_recipe
+from jhu_robust.recipe.graph.graph import graph_of
 from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.workflow import Workflow
 
@@ -23,7 +24,7 @@ from jhu_robust.workflow import Workflow
 def test_a_corpus_is_put_right_as_it_is_read(option, published, read, tmp_path):
     (tmp_path / "pairs.tsv").write_text("\t".join(published))
     recipe = load_recipe("ja-en", overrides=[f"corpora.noisy={{file: {tmp_path}/pairs.tsv, {option}: true}}"])
-    Workflow({Path("corpus"): SystemPlans(recipe).corpora.ready("noisy")}, tmp_path, "run").run()
+    Workflow({Path("corpus"): SystemPlans(graph_of(recipe)).corpora.ready("noisy")}, tmp_path, "run").run()
     assert list(stored_pairs(tmp_path / "run/corpus")) == [read]
 
 

@@ -169,8 +169,8 @@ def member_files(listing: Listing, data: Path | None) -> dict[str, Input]:
     if found := unpacked_members(listing, data):
         return {member: File(path) for member, path in found.items()}
     own = own_archive(listing.archive, data)
-    role = Role("fetch a corpus", listing.name)
-    step = Fetch(f"fetch {listing.name}", listing.archive, listing.members, own and File(own), role=role)
+    file, role = File(own) if own else None, Role("fetch a corpus", listing.name)
+    step = Fetch(f"fetch {listing.name}", listing.archive, listing.members, file, role=role)
     return {member: step / member for member in listing.members}
 
 

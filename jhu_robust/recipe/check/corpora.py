@@ -1,4 +1,4 @@
-"""What must hold of a recipe's corpora before any work starts."""
+"""What must hold of a recipe's corpora, and of the systems that filter or back-translate them."""
 
 from collections.abc import Iterator
 
@@ -7,13 +7,23 @@ from jhu_robust.corpus.demo import generate
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair, primary_language
 from jhu_robust.recipe.graph.graph import Graph
+from jhu_robust.recipe.graph.outline import Reference
 from jhu_robust.recipe.problems import Key, Problem
 from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.system import System
 
 
-def corpus_problems(recipe: Recipe) -> Iterator[Problem]:
+def corpus_problems(graph: Graph) -> Iterator[Problem]:
+    recipe = graph.recipe
     yield from _use_problems(recipe)
-    yield from _origin_problems(recipe)
+    yield from _origin_problems(graph)
+    for name in (name for name, system in recipe.systems.items() if system.reversed):
+        if name not in recipe.left_out or name == recipe.filtering.scorer:
+            yield Problem(("systems", name, "reversed"), "is only for a system that `back_translate` names.")
+    if recipe.filtered and recipe.filtering.needs_systems:
+        yield from _scorer_problems(recipe)
+    for corpus, helper in graph.helpers():
+        yield from _helper_problems(graph, corpus, helper)
 
 
 def _use_problems(recipe: Recipe) -> Iterator[Problem]:
@@ -45,13 +55,14 @@ def _use_problems(recipe: Recipe) -> Iterator[Problem]:
                 )
 
 
-def _origin_problems(recipe: Recipe) -> Iterator[Problem]:
+def _origin_problems(graph: Graph) -> Iterator[Problem]:
+    recipe = graph.recipe
     for name in recipe.uses:
         corpus, key = recipe.corpora[name], ("corpora", name)
         entry = load_catalogue().corpora.get(corpus.catalogue or "")
         language = entry.language if entry else None
-        yield from _unlisted(key, corpus.catalogue, None if language else recipe.languages)
-        others = _readers_without_a_teacher(recipe, name) if recipe.has_only_sources(name) else []
+        yield from unlisted(key, corpus.catalogue, None if language else recipe.languages)
+        others = _readers_without_a_teacher(graph, name) if recipe.has_only_sources(name) else []
         is_for_students = recipe.has_only_sources(name) and recipe.uses[name] == "training" and not others
         side = "source" if is_for_students else "target"
         if language and primary_language(language) != primary_language(
@@ -73,11 +84,11 @@ def _origin_problems(recipe: Recipe) -> Iterator[Problem]:
                 "`distil_from`" + (f", but '{others[0]}' reads it untranslated." if others else "."),
             )
     if recipe.misspellings and recipe.reads_misspellings:
-        yield from _unlisted(("misspellings",), recipe.misspellings.catalogue, None)
+        yield from unlisted(("misspellings",), recipe.misspellings.catalogue, None)
     for name, submission in recipe.submissions.items():
-        yield from _unlisted(("submissions", name), submission.catalogue, recipe.languages)
+        yield from unlisted(("submissions", name), submission.catalogue, recipe.languages)
     if recipe.needs_kytea:
-        yield from _unlisted(("kytea",), recipe.kytea.catalogue, None)
+        yield from unlisted(("kytea",), recipe.kytea.catalogue, None)
     for name in recipe.uses:
         if asked := recipe.corpora[name].generate:
             try:
@@ -87,18 +98,18 @@ def _origin_problems(recipe: Recipe) -> Iterator[Problem]:
                 return
 
 
-def _readers_without_a_teacher(recipe: Recipe, name: str) -> list[str]:
+def _readers_without_a_teacher(graph: Graph, name: str) -> list[str]:
     """A later stage that mixes in its first stage's text would get that text untranslated."""
     readers = [
         node
-        for node in Graph(recipe).systems.values()
+        for node in graph.systems.values()
         if name in (*node.section.train, *node.section.mix_from, *node.section.text.learn_from)
         or (node.section.mix and not node.section.mix_from and name in node.trained_on)
     ]
     return [each.name for each in readers if not (each.section.distil_from and name in each.section.train)]
 
 
-def _unlisted(key: Key, name: str | None, pair: Pair | None) -> Iterator[Problem]:
+def unlisted(key: Key, name: str | None, pair: Pair | None) -> Iterator[Problem]:
     if name is None:
         return
     catalogue = load_catalogue()
@@ -114,3 +125,42 @@ def _unlisted(key: Key, name: str | None, pair: Pair | None) -> Iterator[Problem
             (*key, "catalogue"),
             f"'{name}' is not a single test file. Add it under `corpora`, and name it here as `corpus`.",
         )
+
+
+def _helper_problems(graph: Graph, corpus: str, helper: Reference) -> Iterator[Problem]:
+    """`helper` is a system that writes the sources of the corpus, or that scores its pairs."""
+    if Reference("corpus", corpus) in graph.needed_for([helper.name]):
+        relation, task = (
+            ("needs", "write") if helper.key[-1] == "back_translate" else ("learns from", "filter")
+        )
+        yield Problem(
+            helper.key, f"'{helper.name}' {relation} '{corpus}', so it cannot also {task} that corpus."
+        )
+    for twin in graph.node(helper).with_origins if helper.is_reverse else ():
+        if twin.section.interpolate:
+            yield Problem(
+                ("corpora", corpus),
+                "this corpus needs a system in the other direction, which cannot use `interpolate`.",
+            )
+        for name in filter(graph.recipe.has_only_sources, twin.section.train if twin.teacher else ()):
+            yield Problem(
+                helper.key,
+                f"needs '{twin.name}' in the other direction, but it trains on '{name}', which has text "
+                "in only one language. Name a system that trains on parallel text alone.",
+            )
+
+
+def _scorer_problems(recipe: Recipe) -> Iterator[Problem]:
+    filtering = recipe.filtering
+    if not filtering.scorer:
+        corpus = ("corpora", recipe.filtered[0], "filter")
+        yield Problem(corpus, "needs filtering.scorer: a system that is trained on clean corpora.")
+        return
+    if filtering.reverse_scorer:
+        key, wanted = ("filtering", "reverse_scorer"), recipe.languages.reversed()
+        try:
+            if (stored := System(filtering.reverse_scorer)).pair != wanted:
+                yield Problem(key, f"{filtering.reverse_scorer} translates {stored.pair}, not {wanted}.")
+            stored.require_scoring()
+        except InputError as error:
+            yield Problem(key, str(error))

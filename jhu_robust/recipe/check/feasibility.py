@@ -4,55 +4,56 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 
 from jhu_robust.engines import get_engine
+from jhu_robust.errors import JhuRobustError
 from jhu_robust.evaluation.selection import BEST
 from jhu_robust.evaluation.test_sets import COPY_SOURCE
+from jhu_robust.filtering.embedding import encoder_model
+from jhu_robust.metrics import ScoringSettings, release_metric_models
+from jhu_robust.metrics.registry import METRICS, require_usable
 from jhu_robust.recipe.check.corpora import corpus_problems
-from jhu_robust.recipe.check.helper_systems import helper_system_problems
-from jhu_robust.recipe.check.judging import judging_problems
 from jhu_robust.recipe.check.search import search_problems, searched_systems
 from jhu_robust.recipe.check.studies import study_problems
+from jhu_robust.recipe.check.systems import engine_problems, setting_problems, system_problems
 from jhu_robust.recipe.graph.graph import Graph
-from jhu_robust.recipe.graph.kinds.trained import TrainingNode
 from jhu_robust.recipe.graph.studies import StudySystems, measuring_studies, studied_systems
-from jhu_robust.recipe.graph.system import SystemNode
 from jhu_robust.recipe.problems import Key, Problem, unknown_names
+from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.schema import ENSEMBLE, SPACE
+from jhu_robust.recipe.system_section import SystemSection
+from jhu_robust.settings import part
 
 
 def feasibility_problems(graph: Graph) -> Iterator[Problem]:
     recipe = graph.recipe
-    yield from corpus_problems(recipe)
-    if unusable := [problem for node in graph.systems.values() for problem in node.input_problems()]:
-        yield from unusable
-        return
-    yield from helper_system_problems(graph)
+    yield from corpus_problems(graph)
     if recipe.search.enabled:
-        yield from (found := list(search_problems(recipe)))
+        yield from (found := search_problems(graph))
         for trial in searched_systems(recipe) if not found else ():
-            yield from _variant_problems(graph.variant(recipe.stages[0], trial), SPACE, SPACE)
+            yield from _variant_problems(graph, recipe.stages[0], trial, SPACE, SPACE)
     for template in recipe.studies:
-        yield from (found := list(study_problems(recipe, template)))
+        yield from (found := study_problems(graph, template))
         for name, system in studied_systems(recipe, template) if not found else ():
-            yield from _variant_problems(
-                graph.variant(name, system), ("systems", template), ("studies", template)
-            )
+            yield from _variant_problems(graph, name, system, ("systems", template), ("studies", template))
     yield from _result_problems(graph)
     yield from _output_problems(graph)
     yield from _missing_libraries(graph)
-    yield from judging_problems(recipe)
+    yield from _judging_problems(recipe)
     for name in graph.engines():
         if obstacle := get_engine(name).obstacle():
             yield Problem(("engine",) if name == recipe.engine else ("systems",), obstacle)
     # Those that rest on a trial are checked once its settings are known.
-    for name in (name for name in recipe.systems if name not in graph.built_on_trials):
-        yield from graph.systems[name].problems()
+    later = graph.built_on_trials
+    for name in (name for name in recipe.systems if name not in later):
+        yield from system_problems(graph.systems[name], recipe)
 
 
-def _variant_problems(variant: SystemNode, settings_key: Key, engine_key: Key) -> Iterator[Problem]:
+def _variant_problems(
+    graph: Graph, name: str, section: SystemSection, settings_key: Key, engine_key: Key
+) -> Iterator[Problem]:
     """A system that a search or a study makes has no key of its own, so its faults go to these."""
-    assert isinstance(variant, TrainingNode)
-    yield from variant.setting_problems(settings_key)
-    yield from variant.engine_problems(engine_key)
+    variant = graph.variant(name, section)
+    yield from setting_problems(variant, settings_key)
+    yield from engine_problems(variant, graph.recipe, engine_key)
 
 
 def _missing_libraries(graph: Graph) -> Iterator[Problem]:
@@ -115,3 +116,39 @@ def _result_problems(graph: Graph) -> Iterator[Problem]:
     )
     for name, submission in recipe.submissions.items():
         yield from unknown_names(("submissions", name, "system"), [submission.system], [*made, BEST], what)
+
+
+def _judging_problems(recipe: Recipe) -> Iterator[Problem]:
+    """Checks the metrics and the pair scorer. It asks Hugging Face for versions, but downloads no weights."""
+    for name, key in _metrics(recipe).items():
+        try:
+            require_usable([name])
+            METRICS[name].model_versions(part(recipe.scoring, ScoringSettings))
+        except JhuRobustError as error:
+            yield Problem(key, str(error))
+    if recipe.filtered and (obstacle := recipe.filtering.pair_scorer.obstacle()):
+        yield Problem(("filtering", "method"), obstacle)
+    elif recipe.filtered and recipe.filtering.pair_scorer.uses_an_encoder:
+        try:
+            encoder_model(recipe.filtering).version  # noqa: B018
+        except JhuRobustError as error:
+            yield Problem(("filtering", "model"), str(error))
+
+
+def prepare_judges(recipe: Recipe) -> None:
+    """Downloads and tries the models of the metrics and the pair scorer, before any training needs them."""
+    for name in _metrics(recipe):
+        METRICS[name].prepare(part(recipe.scoring, ScoringSettings))
+    release_metric_models()
+    if recipe.filtered and recipe.filtering.pair_scorer.uses_an_encoder:
+        encoder_model(recipe.filtering).fetched()
+
+
+def _metrics(recipe: Recipe) -> dict[str, Key]:
+    """Each metric that the recipe uses, with a key that names it."""
+    named: dict[str, Key] = {
+        system.metric: ("systems", name, "metric") for name, system in recipe.systems.items()
+    }
+    named |= dict.fromkeys((recipe.card and recipe.card.metrics) or (), ("card", "metrics"))
+    named |= {recipe.scoring.choose_by: ("scoring", "choose_by")}
+    return named | dict.fromkeys(recipe.scoring.metrics, ("scoring", "metrics"))

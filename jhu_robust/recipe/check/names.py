@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from jhu_robust.evaluation.selection import BEST
 from jhu_robust.evaluation.test_sets import COPY_SOURCE
 from jhu_robust.limits import LONGEST_NAME_BYTES
-from jhu_robust.recipe.graph.graph import Graph
+from jhu_robust.recipe.graph.outline import Outline, Reference
 from jhu_robust.recipe.problems import Key, Problem, unknown_names
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.schema import ALL, NAME
@@ -13,8 +13,8 @@ from jhu_robust.recipe.schema import ALL, NAME
 _LONGEST_FILE_NAME = 255
 
 
-def name_problems(graph: Graph, needs_tests: bool = True) -> Iterator[Problem]:
-    recipe = graph.recipe
+def name_problems(outline: Outline, needs_tests: bool) -> Iterator[Problem]:
+    recipe = outline.recipe
     for section in ("corpora", "systems", "submissions"):
         for name in getattr(recipe, section):
             if not NAME.fullmatch(name):
@@ -38,16 +38,18 @@ def name_problems(graph: Graph, needs_tests: bool = True) -> Iterator[Problem]:
         "system": list(dict.fromkeys([*recipe.systems, *recipe.left_out])),
     }
     # Only a system can be built on a trial. The search needs its corpora first.
-    with_trials = valid | {"system": list(dict.fromkeys([*valid["system"], *graph.systems]))}
-    for nodes, known in ((graph.corpora, valid), (graph.systems, with_trials)):
-        for reference in (each for node in nodes.values() for each in node.references()):
-            yield from unknown_names(reference.key, [reference.name], known[reference.what], reference.what)
+    with_trials = valid | {"system": list(dict.fromkeys([*valid["system"], *outline.sections]))}
+    users = [(Reference("corpus", name), valid) for name in recipe.corpora]
+    users += [(Reference("system", name), with_trials) for name in outline.sections]
+    for user, known in users:
+        for each in outline.references(user):
+            yield from unknown_names(each.key, [each.name], known[each.what], each.what)
     for key, names, what in _other_mentions(recipe):
         if key == ("filtering", "scorer") and recipe.filtering.scorer in {"embedding"} - set(valid[what]):
             yield Problem(key, "names a system. To filter by a sentence encoder, write `method: embedding`.")
         else:
             yield from unknown_names(key, names, valid[what], what)
-    if cycle := graph.cycle():
+    if cycle := outline.cycle():
         yield Problem(("systems", cycle[0]), f"depends on itself: {' -> '.join(cycle)}.")
 
 

@@ -1,4 +1,4 @@
-"""What must hold of a search before any work starts."""
+"""What must hold of a search before any work starts, and what it may say but probably does not mean."""
 
 import random
 from collections.abc import Iterator
@@ -9,11 +9,13 @@ from pydantic import ValidationError
 
 from jhu_robust.errors import suggestion
 from jhu_robust.limits import LARGEST_GRID
-from jhu_robust.recipe.graph.graph import TRIAL_NAME
-from jhu_robust.recipe.graph.kinds import starts_from_a_pretrained_model
+from jhu_robust.recipe.graph.graph import Graph
+from jhu_robust.recipe.graph.outline import TRIAL_NAME
 from jhu_robust.recipe.graph.trials import (
     TrialTemplate,
     expected_checkpoints,
+    inherited,
+    rungs,
     typed,
     typed_dimension,
     typed_dimensions,
@@ -36,6 +38,9 @@ from jhu_robust.search.space import (
 
 _SECTIONS = tuple(Space.model_fields)
 _COMBINATIONS_TRIED = 300
+_RATE = "training.learning_rate"
+# Under `plateau` the rate stays as it is for as long as the training improves.
+_HOLDS_ITS_RATE = ("constant", "plateau")
 _FIXED = {
     "text.learn_from": "a choice must be a single value",
     "training.sampling": "a choice must be a single value",
@@ -47,11 +52,11 @@ _FIXED = {
 }
 
 
-def search_problems(recipe: Recipe) -> Iterator[Problem]:
-    for check in (_stage_problems, _key_problems, _value_problems, _whole_problems):
-        if found := list(check(recipe)):
-            yield from found
-            return
+def search_problems(graph: Graph) -> list[Problem]:
+    """Each check relies on the ones before it, so it stops at the first that finds a fault."""
+    recipe = graph.recipe
+    checks = _stage_problems(graph), _key_problems(recipe), _value_problems(recipe), _whole_problems(recipe)
+    return next(filter(None, map(list, checks)), [])
 
 
 def searched_systems(recipe: Recipe) -> Iterator[SystemSection]:
@@ -62,7 +67,7 @@ def searched_systems(recipe: Recipe) -> Iterator[SystemSection]:
         yield with_settings(template.system, settings)
 
 
-def never_drawn(recipe: Recipe) -> Iterator[tuple[str, Any, str | None]]:
+def _never_drawn(recipe: Recipe) -> Iterator[tuple[str, Any, str | None]]:
     """Each listed value that is part of no possible trial, with its key and one cause."""
     template, dimensions = TrialTemplate.of(recipe), typed_dimensions(recipe)
     for key, value in _listed(dimensions):
@@ -106,19 +111,18 @@ def _key_fault(dotted: str, beside: list[str]) -> str | None:
     return None
 
 
-def _stage_problems(recipe: Recipe) -> Iterator[Problem]:
+def _stage_problems(graph: Graph) -> Iterator[Problem]:
+    recipe = graph.recipe
     first, second = recipe.stages
     system = recipe.systems.get(first)
-    if not (system and system.train) or (
-        system.continue_from and not starts_from_a_pretrained_model(system, recipe.systems)
-    ):
+    if not (system and system.train) or (system.continue_from and not recipe.is_pretrained(system)):
         yield Problem(
             ("search", "stage_1"),
             "must name a system that is trained from the start, or from a pretrained model.",
         )
     elif second and recipe.systems[second].continue_from != first:
         yield Problem(("search", "stage_2"), f"'{second}' must have `continue_from: {first}`.")
-    for name in recipe.fixed_systems:
+    for name in graph.fixed_systems:
         if name == ENSEMBLE or TRIAL_NAME.fullmatch(name):
             yield Problem(("systems", name), "the search makes a system of this name; choose another.")
 
@@ -195,3 +199,46 @@ def _some_combinations(dimensions: Dimensions) -> Iterator[dict[str, Any]]:
     else:
         rows = (map(any_of, dimensions.values()) for _ in range(_COMBINATIONS_TRIED))
     return (dict(zip(dimensions, row, strict=True)) for row in rows)
+
+
+def search_warnings(graph: Graph) -> Iterator[str]:
+    recipe, search = graph.recipe, graph.recipe.search
+    made = (*graph.fixed_systems, *graph.built_on_trials, *recipe.left_out)
+    for name, node in graph.systems.items():
+        # A search makes its own second stages and ensemble, but nothing else that is built on stage 1.
+        if not (node.vocabulary or node.section.train) and name not in made:
+            yield f"{name} is not made, since the search replaces one of its members."
+        elif (
+            name not in made
+            and node.rests_on_a_student
+            and graph.systems[recipe.stages[0]] not in node.lineage
+        ):
+            yield (
+                f"{name} is not made, since the search replaces its teacher. "
+                "Once the search has ended, give a trial's name as `distil_from`."
+            )
+    for key, value, cause in _never_drawn(recipe):
+        yield f"no trial can have {key}={value}, so that value is skipped. For example, {cause}"
+    size, drawn = combinations(typed_dimensions(recipe)), search.trials - len(search.enqueue)
+    if search.space.dimensions and drawn > size:
+        yield f"the search space has only {size} combinations, so at most that many trials are drawn."
+    if search.halving and not rungs(recipe):
+        yield "a training has too few checkpoints for halving, so every trial is trained to its end."
+    if search.sampler == "grid" and 0 < drawn < size:
+        yield f"the grid has {size} combinations, but search.trials allows only {drawn} of them."
+    yield from _rate_warnings(recipe)
+
+
+def _rate_warnings(recipe: Recipe) -> Iterator[str]:
+    (first, second), search = recipe.stages, recipe.search
+    keys = {*search.space.dimensions, *(key for entry in search.enqueue for key in entry)}
+    if not second or _RATE not in inherited(dict.fromkeys(keys), recipe):
+        return
+    own = recipe.systems[second].training.schedule
+    schedules = {recipe.systems[first].training.schedule, *search.space.choices.get("training.schedule", ())}
+    if own in _HOLDS_ITS_RATE and not schedules <= {own, "constant"}:
+        yield (
+            "stage 2 keeps running at each trial's learning rate, which was only the peak of stage 1's "
+            f"schedule. That can cost much general BLEU. Set systems.{second}.{_RATE}, "
+            "or search.stage_2_inherits=false."
+        )

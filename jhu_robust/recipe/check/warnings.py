@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from jhu_robust.evaluation.domain_distance import choose_estimator
 from jhu_robust.metrics.settings import blindness
-from jhu_robust.recipe.check.search_warnings import search_warnings
+from jhu_robust.recipe.check.search import search_warnings
 from jhu_robust.recipe.estimates import training_text
 from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.graph.studies import StudySystems
-from jhu_robust.recipe.load.entries import Entries
+from jhu_robust.recipe.load.entries import Entries, Entry
 from jhu_robust.recipe.load.layering import sections_of
+from jhu_robust.recipe.problems import Key
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.schema import SPACE, WITH_PRESETS
 from jhu_robust.search.space import settings_keys
@@ -28,9 +29,8 @@ def recipe_warnings(graph: Graph, entries: Entries) -> Iterator[str]:
         blind := blindness(scoring.tokenize, target, "set scoring.tokenize to")
     ):
         yield f"BLEU chooses the best system, but {blind}."
-    yield from _overrides_without_effect(recipe, entries)
-    yield from _settings_hidden_by_shipped_ones(recipe, entries)
-    yield from _study_warnings(recipe, entries)
+    yield from _settings_without_effect(recipe, entries)
+    yield from _study_warnings(graph, entries)
     yield from _robustness_warnings(recipe)
     if recipe.search.enabled:
         yield from search_warnings(graph)
@@ -61,7 +61,8 @@ def _robustness_warnings(recipe: Recipe) -> Iterator[str]:
             yield f"{name} translates with the tag '{tag}', which none of its training corpora has."
 
 
-def _study_warnings(recipe: Recipe, entries: Entries) -> Iterator[str]:
+def _study_warnings(graph: Graph, entries: Entries) -> Iterator[str]:
+    recipe = graph.recipe
     for template, settings in recipe.studies.items():
         made = StudySystems(recipe, template)
         variants = [*made.bases(), *made.depths()]
@@ -76,64 +77,49 @@ def _study_warnings(recipe: Recipe, entries: Entries) -> Iterator[str]:
                     "setting."
                 )
         if settings.domains and choose_estimator(settings.domains.estimator) == "built-in":
-            corpora = settings.domains.train or recipe.trained_on(template)
+            corpora = settings.domains.train or graph.systems[template].trained_on
             megabytes = sum(training_text(recipe, name).megabytes for name in corpora)
             if (needed := megabytes * _MEMORY_FOR_TEXT / 1000) > _NOTEWORTHY_GIGABYTES:
                 yield f"the perplexities of {template} need about {needed:.0f} GB of memory without KenLM."
 
 
-def _settings_hidden_by_shipped_ones(recipe: Recipe, entries: Entries) -> Iterator[str]:
-    """A user sees where one line of their file overrides another, but not where a shipped file does."""
-    drawn = {
-        (section, name): entry.place
+def _settings_without_effect(recipe: Recipe, entries: Entries) -> Iterator[str]:
+    """A user sees where one line of their file hides another, so that goes without a warning.
+
+    They do not see what hides a `--set`, or where a shipped file hides one of their lines.
+    """
+    drawn: dict[Key, Entry | None] = {
+        (section, name): entries.get((*SPACE, *dotted.split(".")))
         for dotted in (recipe.search.space.dimensions if recipe.search.enabled else ())
-        if (entry := entries.get((*SPACE, *dotted.split(".")))) and entry.is_default
         for section, names in [settings_keys(dotted)]
         for name in names
     }
-    first_stages = [
-        name
-        for name, system in recipe.systems.items()
-        if system.train and not system.continue_from and name not in recipe.left_out
-    ]
     for key, entry in entries.items():
-        if len(key) != 2 or key[0] not in WITH_PRESETS or entry.is_default or entry.is_override:
+        if entry.is_default or entry.value == {} or entry.written != key:
             continue
-        setting = f"{entry.place}: {'.'.join(key)}"
-        if key in drawn:
-            yield f"{setting} does not apply to the trials, which draw it from search.space ({drawn[key]})."
-        own = {name: entries.get(("systems", name, *key), entry) for name in first_stages}
-        if passed_by := [name for name, each in own.items() if each.is_default and not each.is_of_a_preset]:
+        setting = entry.place if entry.is_override else f"{entry.place}: {'.'.join(key)}"
+        space = drawn.get(key[2:] if entry.is_override and key[:2] == ("systems", recipe.stages[0]) else key)
+        if space and (entry.is_override or space.is_default):
+            yield f"{setting} does not apply to the trials, which draw it from search.space ({space.place})."
+        if entry.is_override and key[0] == "search" and key[1:] != ("enabled",) and not recipe.search.enabled:
+            yield f"{setting} has no effect without search.enabled=true."
+        if key[0] in WITH_PRESETS and (missed := _systems_that_miss(key, recipe, entries)):
+            own = entries.get(("systems", missed[0], *key))
+            place = f" ({own.place})" if own else ""
             yield (
-                f"{setting} does not apply to the systems with a value of their own: {', '.join(passed_by)}. "
-                f"For one of them, set systems.{passed_by[0]}.{'.'.join(key)} ({own[passed_by[0]].place})."
+                f"{setting} does not apply to the systems with a preset or value of their own: "
+                f"{', '.join(missed)}. For one of them, set systems.{missed[0]}.{'.'.join(key)}{place}."
             )
 
 
-def _overrides_without_effect(recipe: Recipe, entries: Entries) -> Iterator[str]:
-    space = recipe.search.space.dimensions if recipe.search.enabled else {}
-    searched = {(section, name) for section, names in map(settings_keys, space) for name in names}
-    for key, entry in entries.items():
-        setting = key[2:] if key[:2] == ("systems", recipe.stages[0]) and entry.written == key else key
-        if entry.is_override and setting in searched:
-            yield f"{entry.place} does not apply to the trials, which draw that setting from search.space."
-        if (
-            entry.is_override
-            and key[0] == "search"
-            and key[1:] != ("enabled",)
-            and entry.value != {}
-            and not recipe.search.enabled
-        ):
-            yield f"{entry.place} has no effect without search.enabled=true."
-        if entry.is_override and key[0] in WITH_PRESETS and entry.value != {}:
-            passed_by = [
-                name
-                for name in recipe.systems
-                if key[0] in sections_of(entries, name)
-                if not ((own := entries.get(("systems", name, *key))) and own.is_override)
-            ]
-            if passed_by:
-                yield (
-                    f"{entry.place} does not apply to the systems with a preset or value of their own: "
-                    f"{', '.join(passed_by)}. For one of them, set systems.{passed_by[0]}.{'.'.join(key)}."
-                )
+def _systems_that_miss(key: Key, recipe: Recipe, entries: Entries) -> list[str]:
+    """A line of the user's file is taken to be meant for the first stages, and a `--set` for every system."""
+
+    def misses(name: str) -> bool:
+        system, own = recipe.systems[name], entries.get(("systems", name, *key))
+        if entries[key].is_override:
+            return key[0] in sections_of(entries, name) and not (own and own.is_override)
+        is_first_stage = system.train and not system.continue_from and name in recipe.scored
+        return bool(is_first_stage and len(key) == 2 and own and own.is_default and not own.is_of_a_preset)
+
+    return list(filter(misses, recipe.systems))

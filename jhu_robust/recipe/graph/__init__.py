@@ -1,1 +1,1 @@
-"""What a recipe makes: typed nodes for its systems and corpora, each with what it depends on."""
+"""What a recipe makes, as facts that never change: a node for each system, and what each depends on."""

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-from jhu_robust.recipe.graph.graph import Graph
-from jhu_robust.recipe.graph.node import Node, with_dependencies
+from jhu_robust.recipe.graph.outline import outline_of
 from jhu_robust.recipe.graph.studies import measuring_studies
-from jhu_robust.recipe.graph.system import SystemNode
 from jhu_robust.recipe.problems import Problem, unknown_names
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.schema import ALL
@@ -41,14 +39,14 @@ def with_chosen_studies(recipe: Recipe) -> Recipe:
 
 def with_chosen_systems(recipe: Recipe) -> Recipe:
     """Keeps the chosen systems and what they need. The corpora of the others need not be defined."""
-    graph = Graph(recipe)
-    chosen = graph.lineages(_wanted(recipe))
-    roots: list[Node] = [
-        node for name, node in graph.systems.items() if name in chosen or name in recipe.studies
-    ]
-    measured = {name for study in recipe.studies.values() if study.domains for name in study.domains.train}
-    roots += [node for name, node in graph.corpora.items() if name in measured]
-    needed = {node.name for node in with_dependencies(roots) if isinstance(node, SystemNode)}
+    outline = outline_of(recipe)
+    chosen = outline.with_origins(_wanted(recipe))
+    measured = [name for study in recipe.studies.values() if study.domains for name in study.domains.train]
+    needed = {
+        each.name
+        for each in outline.needed_for([*chosen, *recipe.studies], measured)
+        if each.what == "system"
+    }
     systems = {name: system for name, system in recipe.systems.items() if name in needed}
     left_out = tuple(name for name in recipe.systems if name not in chosen)
     return recipe.model_copy(update={"systems": systems, "left_out": left_out})

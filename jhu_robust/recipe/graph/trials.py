@@ -7,10 +7,9 @@ from typing import Annotated, Any
 from pydantic import TypeAdapter, ValidationError
 
 from jhu_robust.engines import StoppingSettings, history
-from jhu_robust.recipe.graph.kinds.trained import clashes
 from jhu_robust.recipe.problems import schema_problems
 from jhu_robust.recipe.recipe import Recipe
-from jhu_robust.recipe.system_section import SystemSection
+from jhu_robust.recipe.system_section import SystemSection, clashes
 from jhu_robust.search.halving import rungs_for
 from jhu_robust.search.space import Dimension, Dimensions, Range, settings_keys
 from jhu_robust.search.trial import Trial

@@ -1,28 +1,35 @@
-"""The steps that read, clean and filter a recipe's corpora."""
+"""The steps that read, clean, filter and translate a recipe's corpora, and that read its other files."""
 
 from collections.abc import Callable
 from functools import cache, cached_property
+from pathlib import Path
 
+from jhu_robust.corpus.catalogue import Listing, load_catalogue
+from jhu_robust.corpus.catalogue.fetching import member_files
 from jhu_robust.corpus.labelled import LABELS_FILE, ReadLabelled
 from jhu_robust.corpus.steps import CleanCorpus, PolluteCorpus, ReadCorpus, ReverseCorpus, corpus_step
-from jhu_robust.corpus.stored import TARGET
+from jhu_robust.corpus.stored import SOURCE, TARGET
 from jhu_robust.evaluation.test_sets import SeparateValidation
 from jhu_robust.filtering import EncoderSettings, PassSettings
 from jhu_robust.filtering.steps import SelectPairs, scores_of
 from jhu_robust.recipe.graph.graph import Graph
-from jhu_robust.recipe.graph.system import SystemNode
+from jhu_robust.recipe.graph.node import SystemNode
+from jhu_robust.recipe.graph.outline import Reference
+from jhu_robust.recipe.plan.planned import PlannedSystem
 from jhu_robust.settings import part
+from jhu_robust.submission.steps import ReadSource
+from jhu_robust.text.kytea.steps import kytea_step
 from jhu_robust.text.steps import Detokenize, NormalizeTarget
-from jhu_robust.training.translating import BackTranslate, translated_by
+from jhu_robust.training.translating import SHARD_LINES, translated_corpus
 from jhu_robust.workflow import File, Input, Step
 
 
 class CorpusPlans:
-    """`folder_of` plans a system that back-translates or filters a corpus."""
+    """`plan` gives the steps of a system that back-translates or filters a corpus."""
 
-    def __init__(self, graph: Graph, folder_of: Callable[[SystemNode], Step]) -> None:
+    def __init__(self, graph: Graph, plan: Callable[[SystemNode], PlannedSystem]) -> None:
         recipe = graph.recipe
-        self._graph, self._recipe, self._pair, self._folder_of = graph, recipe, recipe.languages, folder_of
+        self._graph, self.recipe, self._pair, self._plan = graph, recipe, recipe.languages, plan
         self._read = cache(self._reading)
         self.read = {name: self._read(name) for name in recipe.uses}
         tests: dict[str, Input] = {name: self.read[name] for name in recipe.tests.roles}
@@ -34,6 +41,9 @@ class CorpusPlans:
         self._held_out = tuple(self.read[n] for n in held_out if not recipe.corpora[n].allow_overlap)
         self._learned = [name for name in recipe.learned_corpora if not recipe.has_only_sources(name)]
         self._cleaned = cache(self._cleaning)
+        self._reversed = cache(lambda name: ReverseCorpus(f"reverse {name}", self.ready(name)))
+        self.distilled = cache(self._distilling)
+        self.submission_source = cache(self._submission_source)
         self.scores = cache(self._scoring)
         self.selection = cache(self._selecting)
         self.translated: dict[str, Step] = {}
@@ -43,52 +53,50 @@ class CorpusPlans:
     def cleaned(self) -> dict[str, Step]:
         return {name: self._cleaned(name) for name in self._learned}
 
-    def ready(self, name: str) -> Step:
-        """The corpus as systems get it."""
-        if name in self._recipe.filtered:
+    @cached_property
+    def kytea(self) -> Input:
+        return kytea_step(self.recipe.kytea, self.recipe.data)
+
+    @cached_property
+    def misspellings(self) -> Input | None:
+        listed = self.recipe.misspellings
+        return self.word_list(listed.file, listed.catalogue) if listed else None
+
+    def word_list(self, file: Path | None, catalogue: str | None) -> Input | None:
+        if file:
+            return File(file)
+        return self._only_file(load_catalogue().listing(catalogue)) if catalogue else None
+
+    def ready(self, name: str, is_reverse: bool = False) -> Step:
+        """Gives the corpus as systems get it. For a reverse system, its sides are swapped."""
+        if is_reverse:
+            return self._reversed(name)
+        if name in self.recipe.filtered:
             return self.selection(name)
         return self._cleaned(name) if name in self._learned else self._validation.get(name, self.read[name])
 
-    def distilled(self, name: str, corpus: Step, teacher: SystemNode, shard_lines: int) -> Input:
-        """`corpus` has the sources of the corpus `name`, in the teacher's direction.
+    def sources(self, name: str) -> Input:
+        """Gives the source lines of a corpus, or of a submission."""
+        return self.read[name] / SOURCE if name in self.read else self.submission_source(name)[2]
 
-        A validation set is not cleaned, because cleaning drops every held-out sentence.
-        """
-        title = f"{name} by {teacher.step_name}"
-        translated = translated_by(
-            title, self._folder_of(teacher), teacher.decoder_versions(), corpus, shard_lines
-        )
-        if name in self._recipe.validation.roles:
-            return translated
-        held_out = self._held_out
-        if teacher.is_reverse:
-            held_out = tuple(ReverseCorpus(f"reverse a held-out set for {title}", each) for each in held_out)
-        cleaned = CleanCorpus(f"clean {title}", teacher.pair, translated, held_out, self._recipe.cleaning)
-        self.translated[title] = cleaned
-        return cleaned
-
-    def scorers(self, name: str) -> list[Input]:
-        """The forward and the reverse system that score a corpus, if its pair scorer needs them."""
-        nodes = (self._graph.system(each.name, each.is_reverse) for each in self._graph.corpora[name].scorers)
-        systems: list[Input] = list(map(self._folder_of, nodes))
-        stored = self._recipe.filtering.reverse_scorer
-        return [*systems, File(stored)] if systems and stored else systems
+    def helper(self, system: Reference) -> PlannedSystem:
+        return self._plan(self._graph.node(system))
 
     def labels(self, name: str) -> Input | None:
         """The file with the domain and the noise of each pair. Generated text has neither."""
-        settings = self._recipe.corpora[name]
-        plain = corpus_step(name, settings, self._pair, self._recipe.data)
+        settings = self.recipe.corpora[name]
+        plain = corpus_step(name, settings, self._pair, self.recipe.data)
         if type(plain) is not ReadCorpus:
             return None
         return ReadLabelled.instead_of(plain, settings, f"read the labels of {name}") / LABELS_FILE
 
     def _reading(self, name: str) -> Step:
-        settings = self._recipe.corpora[name]
-        if any(each.pollute and each.pollute.foreign == name for each in self._recipe.corpora.values()):
+        settings = self.recipe.corpora[name]
+        if any(each.pollute and each.pollute.foreign == name for each in self.recipe.corpora.values()):
             # It is meant to be in other languages.
             settings = settings.model_copy(update={"check_languages": False})
-        pair = self._pair.reversed() if self._recipe.has_only_sources(name) else self._pair
-        step = corpus_step(name, settings, pair, self._recipe.data)
+        pair = self._pair.reversed() if self.recipe.has_only_sources(name) else self._pair
+        step = corpus_step(name, settings, pair, self.recipe.data)
         if settings.domain:
             assert isinstance(step, ReadCorpus)
             step = ReadLabelled.instead_of(step, settings, step.name)
@@ -102,32 +110,64 @@ class CorpusPlans:
         return step
 
     def _cleaning(self, name: str) -> Step:
-        settings = self._recipe.cleaning
-        if name in self._recipe.filtered:
+        settings = self.recipe.cleaning
+        if name in self.recipe.filtered:
             # Filtering drops them, and without holding a hash of every pair in memory.
             settings = settings.model_copy(update={"drop_duplicates": False})
-        corpus = self.read[name]
-        if reference := self._graph.corpora[name].back_translator:
-            node = self._graph.system(reference.name, reference.is_reverse)
-            corpus = BackTranslate(
-                f"back-translate {name}", self._folder_of(node), corpus / TARGET, node.decoder_versions()
-            )
+        corpus: Input = self.read[name]
+        if writer := self._graph.back_translator(name):
+            system = self.helper(writer)
+            corpus = translated_corpus(name, corpus, TARGET, system.folder, system.versions, SHARD_LINES)
         return CleanCorpus(f"clean {name}", self._pair, corpus, self._held_out, settings)
 
+    def _distilling(self, name: str, teacher: PlannedSystem, shard_lines: int) -> Input:
+        """A validation set is not cleaned, because cleaning drops every held-out sentence."""
+        node, held_out = teacher.node, self._held_out
+        title, corpus = f"{name} by {node.step_name}", self.ready(name, node.is_reverse)
+        translated = translated_corpus(title, corpus, SOURCE, teacher.folder, teacher.versions, shard_lines)
+        if name in self.recipe.validation.roles:
+            return translated
+        if node.is_reverse:
+            held_out = tuple(ReverseCorpus(f"reverse a held-out set for {title}", each) for each in held_out)
+        self.translated[title] = CleanCorpus(
+            f"clean {title}", node.pair, translated, held_out, self.recipe.cleaning
+        )
+        return self.translated[title]
+
     def _scoring(self, name: str) -> Input:
-        filtering = self._recipe.filtering
-        passes = part(filtering, PassSettings)
+        filtering = self.recipe.filtering
+        systems: list[Input] = [self.helper(each).folder for each in self._graph.scorers(name)]
+        if systems and filtering.reverse_scorer:
+            systems.append(File(filtering.reverse_scorer))
         return scores_of(
             name,
             self._cleaned(name),
             self._pair,
             filtering.method,
-            self.scorers(name),
-            passes,
+            systems,
+            part(filtering, PassSettings),
             filtering.shard_pairs,
             part(filtering, EncoderSettings),
         )
 
     def _selecting(self, name: str) -> Step:
-        settings = self._recipe.selection(name)
+        settings = self.recipe.selection(name)
         return SelectPairs(f"select from {name}", self._cleaned(name), self.scores(name), settings)
+
+    def _submission_source(self, name: str) -> tuple[Input, str, Input]:
+        """Gives a submission's source file, that file's name, and its segments as plain text."""
+        settings = self.recipe.submissions[name]
+        if settings.corpus:
+            text = self.read[settings.corpus] / SOURCE
+            return text, f"{settings.corpus}.txt", text
+        file: Input
+        if settings.source:
+            file, file_name = File(settings.source), settings.source.name
+        else:
+            listing = load_catalogue().listing(settings.catalogue or "", self.recipe.languages)
+            file, file_name = self._only_file(listing), Path(listing.members[0]).name
+        step = ReadSource(f"read the source of {name}", self.recipe.languages, file, file_name)
+        return file, file_name, step / SOURCE
+
+    def _only_file(self, listing: Listing) -> Input:
+        return member_files(listing, self.recipe.data)[listing.members[0]]

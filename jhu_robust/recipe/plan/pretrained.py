@@ -6,7 +6,8 @@ from jhu_robust.engines import ModelSettings, StoppingSettings, TrainingSettings
 from jhu_robust.engines.pretrained import PretrainedEngine, hub
 from jhu_robust.engines.pretrained.jobs import Prompting
 from jhu_robust.languages import Pair
-from jhu_robust.recipe.graph.pretrained_models import DEMO_MODEL, PretrainedModel
+from jhu_robust.recipe.graph.kinds import DEMO_MODEL
+from jhu_robust.system.pretrained import Pretrained
 from jhu_robust.text.epochs import CorpusUse, EpochSettings
 from jhu_robust.training.pretrained import BlankModel, CopyModel, FetchModel
 from jhu_robust.training.tuning import Tune
@@ -27,8 +28,7 @@ _DEMO_TRAINING = TrainingSettings(
 )
 
 
-def model_files(model: PretrainedModel, pair: Pair) -> Input:
-    options = model.options
+def model_files(options: Pretrained.Options, pair: Pair) -> Input:
     if options.folder:
         files: dict[str, Input] = {file.name: File(file) for file in hub.model_files(options.folder)}
         return CopyModel(f"copy the model {options.folder.name}", files)

@@ -2,9 +2,15 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from jhu_robust.errors import RecipeError
+from jhu_robust.recipe.check.systems import system_problems
+from jhu_robust.recipe.graph.graph import Graph
+from jhu_robust.recipe.graph.node import SystemNode
 from jhu_robust.recipe.graph.trials import (
     TrialTemplate,
     rungs,
@@ -14,10 +20,9 @@ from jhu_robust.recipe.graph.trials import (
     typed_value,
     with_settings,
 )
-from jhu_robust.recipe.plan.held_out import HeldOutPlans
-from jhu_robust.recipe.plan.named_trials import NamedTrials
+from jhu_robust.recipe.plan.planned import PlannedSystem
 from jhu_robust.recipe.plan.systems import SystemPlans
-from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.recipe.problems import ProblemError
 from jhu_robust.recipe.schema import ENSEMBLE
 from jhu_robust.recipe.system_section import SystemSection
 from jhu_robust.search import Order, Trial
@@ -30,6 +35,8 @@ from jhu_robust.workflow import Bundle, Decision, Input, Step, Summary
 
 
 class SearchOutcome(NamedTuple):
+    graph: Graph
+    """The recipe's graph, with the finished trials, their second stages and the ensembles."""
     systems: list[str]
     """Those that the search has made, and those that the recipe builds on its trials."""
     conclusion: Step
@@ -41,24 +48,25 @@ class SearchOutcome(NamedTuple):
 class SearchPlan:
     """`history` has the trials that the run has from before, and the enqueued ones."""
 
-    def __init__(
-        self,
-        recipe: Recipe,
-        systems: SystemPlans,
-        held_out: HeldOutPlans,
-        history: History,
-        then: Callable[[SearchOutcome], Input],
-    ) -> None:
-        self._recipe, self._search, start = recipe, recipe.search, history.start
+    def __init__(self, plans: SystemPlans, history: History, then: Callable[[SearchOutcome], Input]) -> None:
+        recipe, start = plans.recipe, history.start
+        self._recipe, self._search, self._graph = recipe, recipe.search, plans.graph
         self._were_continued = {
             each.trial.name
             for each in start
             if each.stage_2 and each.stage_2 == second_stage_digest(recipe, each.trial)
         }
         self._best_ensembles = list(history.best_ensembles)
-        self._systems, self._held_out, self._then = systems, held_out, then
+        self._plans, self._held_out, self._then = plans, plans.held_out, then
         self._template, self._dimensions = TrialTemplate.of(recipe), typed_dimensions(recipe)
-        self._rungs, self._named = rungs(recipe), NamedTrials(recipe, max(len(start), recipe.search.trials))
+        self._rungs = rungs(recipe)
+        self._named = tuple(sorted({int(name.split("-")[1]) for name in self._graph.named_trials}))
+        """The numbers of the trials that the recipe names."""
+        if self._named and self._named[-1] >= (size := max(len(start), recipe.search.trials)):
+            raise RecipeError(
+                f"The recipe names trial-{self._named[-1]:02d}, but the search has only {size} trials, "
+                "counted from trial-00."
+            )
         self.rounds: dict[int, Round] = {}
         """Those that have been planned so far."""
         unfinished = (each.order for each in start if each.order and each.trial.state != "failed")
@@ -66,24 +74,25 @@ class SearchPlan:
 
     def _round(self, number: int, review: Step | None, summary: Summary) -> Input:
         trials = trials_in(summary)
-        self._named.check(trials)
-        assignments = [self._assign(trials[order.number], order) for order in orders_in(summary)]
+        self._check_what_is_built_on(trials)
+        ordered = {order: self._planned(trials[order.number], order) for order in orders_in(summary)}
+        assignments = [
+            Assignment(order, trial.name, trial.training, self._held_out.validation(trial))
+            for order, trial in ordered.items()
+            if trial.training
+        ]
         self.rounds[number] = Round(review, trials, assignments)
         if review and not assignments:
             return self._second_stage(review, trials)
         # A finished trial is published at once, so that a submission can be made while the search goes on.
         finished = [
-            self._unless_failed(each.system, self._held_out.validated(each.system))
-            for each in assignments
-            if each.order.checkpoints is None
+            self._unless_failed(trial, self._held_out.validated(trial))
+            for order, trial in ordered.items()
+            if order.checkpoints is None
         ]
-        previous = review.summary_only() if review else json.dumps(summary)
-        return Bundle.of(*finished, self._review(number + 1, previous, assignments))
-
-    def _review(self, number: int, previous: Input | str, assignments: list[Assignment]) -> Input:
         search = self._search
-        review = Review(
-            f"plan round {number} of the search",
+        following = Review(
+            f"plan round {number + 1} of the search",
             self._template,
             self._dimensions,
             search.sampler,
@@ -93,83 +102,96 @@ class SearchPlan:
             self._rungs,
             keep=search.ensemble,
             at_least=search.top,
-            named=self._named.numbers,
-            previous=previous,
+            named=self._named,
+            previous=review.summary_only() if review else json.dumps(summary),
             trainings={str(each.order.number): each.training.summary_only() for each in assignments},
             validations={
-                str(each.order.number): self._held_out.validation_or_failure(each.system)
-                for each in assignments
-                if each.order.scored
+                str(order.number): self._held_out.validation_or_failure(trial)
+                for order, trial in ordered.items()
+                if order.scored
             },
         )
         placeholder = "the rest of the search, its second stage, the ensemble and the results"
-        return Decision(review, lambda summary: self._round(number, review, summary), placeholder)
+        return Bundle.of(
+            *finished, Decision(following, partial(self._round, number + 1, following), placeholder)
+        )
 
-    def _assign(self, trial: Trial, order: Order) -> Assignment:
-        system, name = with_settings(self._template.system, trial.all_settings), trial.name
+    def _section(self, trial: Trial) -> SystemSection:
+        return with_settings(self._template.system, trial.all_settings)
+
+    def _planned(self, trial: Trial, order: Order) -> PlannedSystem:
+        section, name = self._section(trial), trial.name
         if order.checkpoints:
             name = f"{name} to checkpoint {order.checkpoints}"
-            limit = min(order.checkpoints, system.training.max_checkpoints or order.checkpoints)
-            system = with_settings(system, {"training.max_checkpoints": limit}).model_copy(
-                update={"average": 1} | ({"interpolate": ()} if system.interpolate else {})
-            )
-        training = self._systems.add_trial(name, system, is_paused=bool(order.checkpoints))
-        return Assignment(order, name, training, self._held_out.validation(name))
+            limit = min(order.checkpoints, section.training.max_checkpoints or order.checkpoints)
+            section = with_settings(section, {"training.max_checkpoints": limit})
+            section = section.model_copy(update={"average": 1, "interpolate": ()})
+        node = self._graph.variant(name, section)
+        return self._plans.of(
+            replace(node, is_trial=True, is_paused=bool(order.checkpoints), variant_of=trial.name)
+        )
+
+    def _check_what_is_built_on(self, trials: list[Trial]) -> None:
+        """Raises RecipeError as soon as the named trials' settings are known, if a system cannot use them."""
+        if not self._named or self._named[-1] >= len(trials):
+            return
+        named = [trials[number] for number in self._named]
+        for trial in (each for each in named if each.failure):
+            raise RecipeError(f"The recipe names {trial.name}, which has failed. {trial.failure}")
+        graph = self._graph.with_systems({trial.name: self._section(trial) for trial in named})
+        for name in graph.built_on_trials:
+            for problem in system_problems(graph.systems[name], self._recipe):
+                raise ProblemError(problem)
 
     def _second_stage(self, review: Step, trials: list[Trial]) -> Input:
-        search, held_out = self._search, self._held_out
+        search, held_out, finished = self._search, self._held_out, ranked(trials)
         chosen = finalists(trials, search.top, search.ensemble)
         # What the search has made before stays, since it may still be the best.
-        further = (t for t in ranked(trials) if self._named.continues(t) or t.name in self._were_continued)
+        named, earlier = self._graph.named_trials, self._were_continued
+        further = (trial for trial in finished if f"{trial.name}-adapted" in named or trial.name in earlier)
         chosen += [trial for trial in further if trial not in chosen]
-        continued = {trial.name: self._continue(trial) for trial in chosen}
+        sections = {trial.name: self._section(trial) for trial in finished}
+        continued = {trial.name: trial.name for trial in chosen}
+        for trial in chosen if self._recipe.stages[1] else ():
+            continued[trial.name] = f"{trial.name}-adapted"
+            sections[continued[trial.name]] = second_stage(self._recipe, trial)
+        graph = self._graph.with_systems(sections, are_trials=True)
+        systems = {name: self._plans.of(graph.systems[name]) for name in sections}
         conclusion = Conclude(
             "choose the ensemble",
             review.summary_only(),
             self._dimensions,
             {"sampler": search.sampler, "seed": search.seed, "rungs": list(self._rungs)},
             continued,
-            {trial: held_out.validation_or_failure(name) for trial, name in continued.items()},
+            {trial: held_out.validation_or_failure(systems[name]) for trial, name in continued.items()},
             search.ensemble,
-            {trial: self._used(name, trials) for trial, name in continued.items() if name != trial},
+            {
+                trial: _training_settings(sections[name], trials)
+                for trial, name in continued.items()
+                if name != trial
+            },
         )
-        finished = [trial.name for trial in ranked(trials)]
 
         def conclude(summary: Summary) -> Input:
-            names = list(dict.fromkeys([*finished, *summary["finalists"].values()]))
-            names += self._ensembles(summary["ensemble"], names) + self._named.build(
-                self._systems.graph, names
+            names = list(dict.fromkeys([*(trial.name for trial in finished), *summary["finalists"].values()]))
+            ensembles = self._ensembles(graph, summary["ensemble"], names)
+            for name in (name for name in graph.named_trials if name not in names):
+                raise RecipeError(f"The recipe names {name}, which the search has not made.")
+            names += [*ensembles, *graph.built_on_trials]
+            return self._then(
+                SearchOutcome(graph.with_systems(ensembles), names, conclusion, trials, summary["finalists"])
             )
-            return self._then(SearchOutcome(names, conclusion, trials, summary["finalists"]))
 
-        results = (
-            self._unless_failed(name, held_out.tested(name)) for name in [*finished, *continued.values()]
-        )
+        results = (self._unless_failed(system, held_out.tested(system)) for system in systems.values())
         return Bundle.of(*results, Decision(conclusion, conclude, "the ensemble and the results"))
 
-    def _continue(self, trial: Trial) -> str:
-        if self._recipe.stages[1] is None:
-            return trial.name
-        self._systems.add_trial(
-            name := f"{trial.name}-adapted", second_stage(self._recipe, trial), is_paused=False
-        )
-        return name
+    def _unless_failed(self, trial: PlannedSystem, targets: dict[Path, Input]) -> Input:
+        return self._held_out.unless_failed(trial, Bundle(targets), Bundle({}))
 
-    def _used(self, continued: str, trials: list[Trial]) -> dict[str, Any]:
-        keys = keys_of(trials, ["training.learning_rate", "training.schedule"])
-        section = self._systems.graph.systems[continued].section
-        return {key: typed_value(section, key) for key in sorted(keys) if key.startswith("training.")}
-
-    def _unless_failed(self, system: str, targets: dict[Any, Input]) -> Input:
-        return self._held_out.unless_failed(system, Bundle(targets), Bundle({}))
-
-    def _ensembles(self, members: list[str], made: list[str]) -> list[str]:
-        """The names of the present ensemble, if there is one, and of earlier ones that were the best."""
-        recipe, graph = self._recipe, self._systems.graph
-        if not members and ENSEMBLE in (
-            recipe.scoring.baseline,
-            *(s.system for s in recipe.submissions.values()),
-        ):
+    def _ensembles(self, graph: Graph, members: list[str], made: list[str]) -> dict[str, SystemSection]:
+        """Gives the present ensemble, if there is one, and the earlier ones that were the best."""
+        named = (self._recipe.scoring.baseline, *(each.system for each in self._recipe.submissions.values()))
+        if not members and ENSEMBLE in named:
             raise RecipeError(
                 "The recipe names the ensemble, but no two finished trials share a vocabulary. Add trials."
             )
@@ -177,11 +199,22 @@ class SearchPlan:
         for number, earlier in enumerate(self._best_ensembles, 1):
             if set(earlier) != set(members) and set(earlier) <= set(made):
                 ensembles[f"earlier-{ENSEMBLE}-{number}"] = earlier
-        for name, systems in ensembles.items():
-            decoding = graph.systems[systems[0]].section.decoding
-            by_sockeye = decoding.model_copy(update={"backend": "auto", "int8": False})
-            if graph.systems[systems[0]].pretrained:
-                graph.add(name, SystemSection(combine=tuple(systems), decoding=decoding))
-            else:
-                graph.add(name, SystemSection(ensemble=tuple(systems), decoding=by_sockeye))
-        return list(ensembles)
+        return {
+            name: _ensemble_of(tuple(names), graph.systems[names[0]]) for name, names in ensembles.items()
+        }
+
+
+def _ensemble_of(members: tuple[str, ...], first: SystemNode) -> SystemSection:
+    """Pretrained models cannot decode together, so they are combined."""
+    decoding = first.section.decoding
+    if first.pretrained:
+        return SystemSection(combine=members, decoding=decoding)
+    return SystemSection(
+        ensemble=members, decoding=decoding.model_copy(update={"backend": "auto", "int8": False})
+    )
+
+
+def _training_settings(stage_2: SystemSection, trials: list[Trial]) -> dict[str, Any]:
+    """Gives the values that a second stage has for the training settings in which trials may differ."""
+    keys = keys_of(trials, ["training.learning_rate", "training.schedule"])
+    return {key: typed_value(stage_2, key) for key in sorted(keys) if key.startswith("training.")}

@@ -9,9 +9,8 @@ import yaml
 
 from jhu_robust.evaluation.selection import BEST
 from jhu_robust.evaluation.test_sets import COPY_SOURCE
-from jhu_robust.recipe.graph.graph import TRIAL_NAME, Graph
-from jhu_robust.recipe.graph.node import with_dependencies
-from jhu_robust.recipe.graph.system import SystemNode
+from jhu_robust.recipe.graph.node import SystemNode
+from jhu_robust.recipe.graph.outline import TRIAL_NAME
 from jhu_robust.recipe.graph.trials import TrialTemplate
 from jhu_robust.recipe.plan.search import SearchOutcome
 from jhu_robust.recipe.recipe import Recipe
@@ -25,19 +24,16 @@ _WIDTH = 110
 _ARGUMENTS_ARE_LEFT_OUT = "# First copy each command's `arguments` from your recipe, as they may be secret.\n"
 
 
-def best_recipe(graph: Graph, outcome: SearchOutcome, best: str) -> str:
+def best_recipe(outcome: SearchOutcome, best: str) -> str:
     """The winner takes the names of the search's templates. If an ensemble is best, its members come too."""
-    recipe = graph.recipe
+    graph, recipe = outcome.graph, outcome.graph.recipe
     chosen = [node.name for node in graph.systems[best].with_origins] if best in outcome.systems else []
     trials = [name for name in chosen if TRIAL_NAME.fullmatch(name) and not name.endswith("-adapted")]
     winner = (trials or list(outcome.finalists))[0]
     stages = list(dict.fromkeys([winner, outcome.finalists.get(winner, winner)]))
     scored = list(dict.fromkeys([*stages, *reversed(chosen), *graph.fixed_systems]))
-    roots = [
-        *(graph.systems[name] for name in scored),
-        *(graph.corpora[name] for name in recipe.learned_corpora),
-    ]
-    helpers = [n.name for n in with_dependencies(roots) if isinstance(n, SystemNode) and n.name not in scored]
+    needed = graph.needed_for(scored, recipe.learned_corpora)
+    helpers = [each.name for each in needed if each.what == "system" and each.name not in scored]
     names = {name: name for name in [*scored, *helpers]}
     # A template that also back-translates or filters must stay as it is.
     if not {*recipe.stages} & {*helpers}:
@@ -93,8 +89,10 @@ def _without_systems(recipe: Recipe) -> dict[str, Any]:
 
 def _pinned(system: SystemNode) -> dict[str, Any]:
     """With the defaults too, so that a later release makes the same system."""
-    in_force = system.in_force()
-    return system.written() | {key: in_force[key] for key in (*WITH_PRESETS, "method") if key in in_force}
+    written, in_force = system.section.written(), system.in_force()
+    if system.pretrained and system.section.kind == "pretrained":
+        written["pretrained"] = system.pretrained.model_dump(mode="json", exclude_defaults=True)
+    return written | {key: in_force[key] for key in (*WITH_PRESETS, "method") if key in in_force}
 
 
 def _renamed(system: dict[str, Any], names: dict[str, str]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The studies of a recipe: first every system is tuned, and then the rest is planned."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -9,39 +10,43 @@ from jhu_robust.errors import EngineError
 from jhu_robust.evaluation.domain_distance import MeasureDomains, choose_estimator
 from jhu_robust.evaluation.noise_sensitivity import MeasureNoise
 from jhu_robust.metrics import ScoringSettings
+from jhu_robust.recipe.graph.graph import Graph
+from jhu_robust.recipe.graph.node import SystemNode
 from jhu_robust.recipe.graph.studies import StudySystems, Variant
 from jhu_robust.recipe.graph.trials import with_settings
-from jhu_robust.recipe.plan.held_out import HeldOutPlans
 from jhu_robust.recipe.plan.systems import SystemPlans
-from jhu_robust.recipe.plan.word_lists import word_list
-from jhu_robust.recipe.recipe import Recipe
+from jhu_robust.recipe.system_section import SystemSection
 from jhu_robust.settings import part
 from jhu_robust.studies.settings import DomainStudy, NoiseStudy, VocabularyStudy
 from jhu_robust.studies.steps import ChooseSettings, Gather, ReadMixtures, ScoreSeeds
 from jhu_robust.text.noise import NATURAL, SYNTHETIC, NoiseKind
+from jhu_robust.text.settings import TextStages
 from jhu_robust.training.train import FAILURE
 from jhu_robust.workflow import Bundle, Decision, Input, Step, Summary
 
-Conclusion = Callable[[list[str], Step], Input]
-"""Plans the rest of the run, from the names of the systems to score and the step that sums the studies up."""
+Conclusion = Callable[[Graph, list[str], Step], Input]
+"""Plans the rest of the run, from the grown graph, the systems to score and the step that sums up."""
 
 _Levels = dict[NoiseKind, tuple[float, ...]]
 
 
 class StudiesPlan:
-    def __init__(self, recipe: Recipe, systems: SystemPlans, held_out: HeldOutPlans) -> None:
-        self._studies = [_StudyPlan(recipe, name, systems, held_out) for name in recipe.studies]
+    def __init__(self, plans: SystemPlans) -> None:
+        self._studies = [_StudyPlan(plans, name) for name in plans.recipe.studies]
         tunings = {name: step.summary_only() for each in self._studies for name, step in each.tunings.items()}
         self._tuned = Gather("gather the tuned settings", tunings)
 
     def early(self) -> Bundle:
         return Bundle.requiring(self._tuned, *(step for each in self._studies for step in each.early()))
 
-    def then(self, conclusion: Conclusion) -> Input:
+    def then(self, graph: Graph, conclusion: Conclusion) -> Input:
         def conclude(tuned: Summary) -> Input:
-            names = [name for each in self._studies for name in each.adopt(tuned)]
-            content = {"studies": tuple(each.findings(tuned) for each in self._studies)}
-            return conclusion(names, Gather("gather the studies", content))
+            grown, names = graph, []
+            for study in self._studies:
+                grown, scored = study.adopt(grown, tuned)
+                names += scored
+            content = {"studies": tuple(each.findings(grown, tuned) for each in self._studies)}
+            return conclusion(grown, names, Gather("gather the studies", content))
 
         return Decision(
             self._tuned, conclude, "further seeds, noised training, the measurements and the results"
@@ -49,8 +54,9 @@ class StudiesPlan:
 
 
 class _StudyPlan:
-    def __init__(self, recipe: Recipe, template: str, systems: SystemPlans, held_out: HeldOutPlans) -> None:
-        self._recipe, self._systems, self._held_out = recipe, systems, held_out
+    def __init__(self, plans: SystemPlans, template: str) -> None:
+        recipe = plans.recipe
+        self._recipe, self._plans, self._held_out = recipe, plans, plans.held_out
         self._made = StudySystems(recipe, template)
         self._settings, self._scoring = self._made.settings, part(recipe.scoring, ScoringSettings)
         self._variants = [*self._made.bases(), *self._made.depths()]
@@ -63,37 +69,37 @@ class _StudyPlan:
         distance = self._settings.domains and self._distance(self._settings.domains)
         return [step for step in (words, distance) if isinstance(step, Step)]
 
-    def adopt(self, tuned: Summary) -> list[str]:
-        """Makes the chosen candidates systems, and what is built on them. Returns those to be scored."""
-        names = []
+    def adopt(self, graph: Graph, tuned: Summary) -> tuple[Graph, list[str]]:
+        """Gives a graph with the chosen candidates and what is built on them, and the names to score."""
+        chosen: dict[str, SystemSection] = {}
         for variant in self._variants:
-            tried, chosen = tuned[variant.name]["tried"], tuned[variant.name]["chosen"]
-            if chosen is None and not variant.layers:
+            tried, best = tuned[variant.name]["tried"], tuned[variant.name]["chosen"]
+            if best is not None:
+                chosen[variant.name] = with_settings(variant.system, tried[best]["settings"])
+            elif not variant.layers:
                 raise EngineError(f"{variant.name} could not be trained. {tried[0][FAILURE]}")
-            if chosen is not None:
-                system = with_settings(variant.system, tried[chosen]["settings"])
-                self._systems.add_trial(variant.name, system, is_paused=False)
-                names.append(variant.name)
+        graph, scored = graph.with_systems(chosen, are_trials=True), list(chosen)
         for vocabulary in (None, *(variant.vocabulary for variant in self._made.bases())):
-            base = self._systems.graph.systems[self._made.name(vocabulary)].section
+            base = graph.sections[self._made.name(vocabulary)]
             noised = self._made.noised(vocabulary, base)
-            for name, system in (self._made.further_seeds(vocabulary, base) | noised).items():
-                self._systems.graph.add(name, system)
-            names += noised
-        return names
+            graph = graph.with_systems(self._made.further_seeds(vocabulary, base) | noised)
+            scored += noised
+        return graph, scored
 
-    def findings(self, tuned: Summary) -> dict[str, Any]:
-        settings, text = self._settings, self._systems.graph.systems[self._made.template].text_stages
+    def findings(self, graph: Graph, tuned: Summary) -> dict[str, Any]:
+        settings, lineage = self._settings, graph.systems[self._made.template].lineage
         return {
             "system": self._made.template,
             "test": self._made.test,
-            "subwords": text.subwords if text else "none",
+            "subwords": next(
+                (each.vocabulary.stages.subwords for each in lineage if each.vocabulary), "none"
+            ),
             "tuning": tuple({"system": v.name, **tuned[v.name]} for v in self._variants if v.space.choices),
-            "vocabulary": settings.vocabulary and self._vocabulary(settings.vocabulary),
-            "noise": settings.noise and self._noise(settings.noise),
-            "noised_training": settings.noise and self._noised_training(settings.noise),
+            "vocabulary": settings.vocabulary and self._vocabulary(graph, settings.vocabulary),
+            "noise": settings.noise and self._noise(graph, settings.noise),
+            "noised_training": settings.noise and self._noised_training(graph, settings.noise),
             "domains": settings.domains and self._domains(settings.domains),
-            "depth": settings.depth and self._depth(tuned),
+            "depth": settings.depth and self._depth(graph, tuned),
         }
 
     def _tuning(self, variant: Variant) -> Step:
@@ -101,22 +107,24 @@ class _StudyPlan:
         for settings in candidates:
             described = ", ".join(f"{key.partition('.')[2]} {value}" for key, value in settings.items())
             name = f"{variant.name} with {described}" if len(candidates) > 1 else variant.name
-            self._systems.add_trial(name, with_settings(variant.system, settings), is_paused=False)
-            validations.append(self._held_out.validation_or_failure(name))
+            node = self._plans.graph.variant(name, with_settings(variant.system, settings))
+            candidate = self._plans.of(replace(node, is_trial=True, variant_of=variant.name))
+            validations.append(self._held_out.validation_or_failure(candidate))
         sets = variant.system.validate_on or tuple(self._recipe.validation.roles)
         return ChooseSettings(f"tune {variant.name}", tuple(candidates), tuple(validations), sets)
 
     def _row(self, vocabulary: str | None) -> dict[str, Any]:
         return {"system": self._made.name(vocabulary), "vocabulary": vocabulary}
 
-    def _vocabulary(self, study: VocabularyStudy) -> tuple[dict[str, Any], ...]:
+    def _vocabulary(self, graph: Graph, study: VocabularyStudy) -> tuple[dict[str, Any], ...]:
         test, rows = self._made.test, []
-        corpus = self._systems.corpora.read[test]
+        corpus = self._plans.corpora.read[test]
         for vocabulary in self._made.vocabularies(study):
             first = self._made.name(vocabulary)
-            others = self._made.further_seeds(vocabulary, self._systems.graph.systems[first].section)
-            translations = [self._held_out.translation(first, "test")]
-            translations += [self._held_out.translate(name, test, {test: corpus / SOURCE}) for name in others]
+            names = [first, *self._made.further_seeds(vocabulary, graph.sections[first])]
+            scored, *others = (self._plans.of(graph.systems[name]) for name in names)
+            translations = [self._held_out.translation(scored, "test")]
+            translations += [self._held_out.translate(each, test, {test: corpus / SOURCE}) for each in others]
             hypotheses = tuple(translation / test for translation in translations)
             scores = ScoreSeeds(
                 f"score the seeds of {first}",
@@ -131,40 +139,43 @@ class _StudyPlan:
     @cached_property
     def _words(self) -> Input | None:
         noise = self._settings.noise
-        return word_list(noise.natural, noise.natural_catalogue, self._recipe.data) if noise else None
+        return self._plans.corpora.word_list(noise.natural, noise.natural_catalogue) if noise else None
 
-    def _noise(self, study: NoiseStudy) -> tuple[dict[str, Any], ...]:
+    def _noise(self, graph: Graph, study: NoiseStudy) -> tuple[dict[str, Any], ...]:
         levels = study.levels_by_kind(bool(self._words))
         return tuple(
             self._row(vocabulary)
-            | {"**": self._under_noise(self._made.name(vocabulary), "noise", levels, study)}
+            | {"**": self._under_noise(graph.systems[self._made.name(vocabulary)], "noise", levels, study)}
             for vocabulary in self._made.vocabularies(study)
         )
 
-    def _noised_training(self, study: NoiseStudy) -> tuple[dict[str, Any], ...] | None:
+    def _noised_training(self, graph: Graph, study: NoiseStudy) -> tuple[dict[str, Any], ...] | None:
         if not study.training:
             return None
         levels: _Levels = dict.fromkeys(SYNTHETIC, (study.training.prob,))
         rows = []
         for vocabulary in self._made.vocabularies(study.training):
             clean = self._made.name(vocabulary)
-            names = [clean, *self._made.noised(vocabulary, self._systems.graph.systems[clean].section)]
+            names = [clean, *self._made.noised(vocabulary, graph.sections[clean])]
             for name, kind in zip(names, ("clean", *study.training.kinds), strict=True):
-                scores = self._under_noise(name, f"{100 * study.training.prob:g}% noise", levels, study)
+                scores = self._under_noise(
+                    graph.systems[name], f"{100 * study.training.prob:g}% noise", levels, study
+                )
                 rows.append({"system": name, "vocabulary": vocabulary, "trained_on": kind, "**": scores})
         return tuple(rows)
 
-    def _under_noise(self, system: str, what: str, levels: _Levels, study: NoiseStudy) -> Input:
+    def _under_noise(self, node: SystemNode, what: str, levels: _Levels, study: NoiseStudy) -> Input:
+        system = self._plans.of(node)
         return MeasureNoise(
-            f"measure {system} under {what}",
-            self._systems.system(system),
-            self._systems.corpora.read[self._made.test],
+            f"measure {node.name} under {what}",
+            system.folder,
+            self._plans.corpora.read[self._made.test],
             tuple(levels.items()),
             study.seed,
             self._words if NATURAL in levels else None,
             self._scoring,
             self._held_out.kytea,
-            self._systems.graph.systems[system].decoder_versions(),
+            system.versions,
         ).summary_only()
 
     def _domains(self, study: DomainStudy) -> dict[str, Any]:
@@ -173,21 +184,17 @@ class _StudyPlan:
 
     def _measure_distance(self, study: DomainStudy) -> Step:
         recipe, template = self._recipe, self._made.template
-        tokenizer = recipe.word_tokenizer(study)
-
-        def words(corpus: str) -> Step:
-            return self._systems.texts.tokenized(
-                corpus, tokenizer, self._systems.kytea if tokenizer == "kytea" else None, None
-            )
-
+        stages, texts = TextStages(tokenizer=recipe.word_tokenizer(study)), self._plans.texts(False, None)
+        kytea = self._plans.corpora.kytea if stages.tokenizer == "kytea" else None
+        trained_on = study.train or self._plans.graph.systems[template].trained_on
         return MeasureDomains(
             f"measure the test sets' distance from {template}",
-            tuple(map(words, study.train or recipe.trained_on(template))),
-            {name: words(name) for name in recipe.tests.roles},
+            tuple(texts.tokenized(name, stages, kytea) for name in trained_on),
+            {name: texts.tokenized(name, stages, kytea) for name in recipe.tests.roles},
             choose_estimator(study.estimator),
         )
 
-    def _depth(self, tuned: Summary) -> tuple[dict[str, Any], ...]:
+    def _depth(self, graph: Graph, tuned: Summary) -> tuple[dict[str, Any], ...]:
         rows = []
         for name, _, _, vocabulary, layers, architecture in self._made.depths():
             row: dict[str, Any] = {
@@ -199,8 +206,7 @@ class _StudyPlan:
             if tuned[name]["chosen"] is None:
                 row[FAILURE] = tuned[name]["tried"][0][FAILURE]
             elif architecture == "transparent":
-                row["**"] = ReadMixtures(
-                    f"read the mixtures of {name}", self._systems.system(name)
-                ).summary_only()
+                folder = self._plans.of(graph.systems[name]).folder
+                row["**"] = ReadMixtures(f"read the mixtures of {name}", folder).summary_only()
             rows.append(row)
         return tuple(rows)

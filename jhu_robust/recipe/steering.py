@@ -1,8 +1,13 @@
-"""Decides which study a run belongs to and which trials it starts from, and says so before any work."""
+"""Carries a search from one run of its recipe to the next, however the recipe has changed in between."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
+from pydantic import ValidationError
+
+from jhu_robust.errors import InputError, RecipeError
 from jhu_robust.evaluation.finished_systems import (
     has_finished_system,
     keep_best_so_far,
@@ -10,34 +15,55 @@ from jhu_robust.evaluation.finished_systems import (
     next_study_folder,
 )
 from jhu_robust.recipe.check.search import obstacle_to_trial
-from jhu_robust.recipe.graph.graph import Graph
-from jhu_robust.recipe.graph.trials import TrialTemplate, rungs, typed_dimensions, typed_settings
+from jhu_robust.recipe.graph.graph import Graph, build_nodes
+from jhu_robust.recipe.graph.outline import outline_of
+from jhu_robust.recipe.graph.trials import (
+    TrialTemplate,
+    rungs,
+    second_stage_digest,
+    typed_dimensions,
+    typed_settings,
+)
+from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.recipe.recipe import Recipe
-from jhu_robust.recipe.steering.facts import search_facts
-from jhu_robust.recipe.steering.migration import recovered_history
-from jhu_robust.recipe.steering.outcomes import note_best_ensemble, note_second_stages
-from jhu_robust.recipe.steering.texts import DIGITS_OF_A_CHECKSUM, known_texts, text_steps
-from jhu_robust.results.run import read_results
-from jhu_robust.search.history import Change, Facts, History, in_words
+from jhu_robust.recipe.schema import ENSEMBLE
+from jhu_robust.recipe.search_facts import (
+    DIGITS_OF_A_CHECKSUM,
+    known_texts,
+    search_facts,
+    text_fact,
+    text_steps,
+)
+from jhu_robust.recipe.stored import recipe_of
+from jhu_robust.results.run import Results, read_results
+from jhu_robust.search import Order
+from jhu_robust.search.history import Change, Facts, History, TrialRecord, in_words
 from jhu_robust.search.rounds import Round, standing
 from jhu_robust.search.space import keys_set_by
+from jhu_robust.search.steps import Review, orders_in, trials_in
 from jhu_robust.search.study import Studies
-from jhu_robust.workflow import RunStatus, Step, Summary
+from jhu_robust.workflow import RunStatus, Step, Summary, read_status
 from jhu_robust.workflow.fingerprint import digest
 from jhu_robust.workflow.store import Store, files_under
 
 
 class Steering:
-    """Making one writes nothing, so a dry run can use it too."""
+    """Decides which study a run belongs to and which trials it starts from, and says so before any work.
 
-    def __init__(self, recipe: Recipe, run: Path) -> None:
-        self._recipe, self._run, self._store = recipe, run, Store(run.parent)
+    Making one writes nothing, so a dry run can use it too.
+    """
+
+    def __init__(self, graph: Graph, run: Path) -> None:
+        recipe, plans = graph.recipe, SystemPlans(graph)
+        self._graph, self._recipe, self._run, self._store = graph, recipe, run, Store(run.parent)
         self._dimensions, self._studies = typed_dimensions(recipe), Studies(run)
         self.notices: list[str] = []
-        self._text_steps = text_steps(recipe)
-        if not self._studies.histories and (recovered := recovered_history(run, self._text_steps)):
+        self._text_steps = text_steps(plans.corpora)
+        template, is_new = plans.named(recipe.stages[0]), not self._studies.histories
+        if is_new and (recovered := _recovered_history(run, self._text_steps, template.versions)):
             self._studies.adopt(recovered)
-        additions, facts = self._studies.additions(), search_facts(recipe, self._checksum)
+        additions = self._studies.additions()
+        facts = search_facts(graph, template.node, template.versions, self._checksum)
         facts.training.update(known_texts(self._text_steps, self._store))
         self._leaves_a_study = False
         self.history = self._chosen_history(facts)
@@ -100,17 +126,14 @@ class Steering:
         self.history.latest, self.history.review = now.records, now.review
         if self.texts_to_compare:
             self.history.facts.training.update(known_texts(self._unknown_texts(), self._store))
-        note_second_stages(self.history, self._recipe, status)
+        _note_second_stages(self.history, self._recipe, status.subjects("train", "cached", "done"))
         if status.state == "finished":
-            note_best_ensemble(self.history, read_results(self._run))
+            _note_best_ensemble(self.history, read_results(self._run))
         self._studies.record(now.trials, self._dimensions, announce)
 
     def _unknown_texts(self) -> dict[str, Step]:
-        return {
-            label: step
-            for label, step in self._text_steps.items()
-            if label not in self.history.facts.training
-        }
+        known = self.history.facts.training
+        return {label: step for label, step in self._text_steps.items() if label not in known}
 
     def _chosen_history(self, facts: Facts) -> History:
         histories = self._studies.histories
@@ -166,10 +189,65 @@ class Steering:
             mode="json", include={"sampler", "seed", "batch", "trials", "top", "ensemble"}
         )
         picked = [*self.history.requests, *map(typed_settings, search.enqueue)]
-        return digest(
-            [own, repr(self._dimensions), picked, rungs(self._recipe), Graph(self._recipe).named_trials]
-        )
+        return digest([own, repr(self._dimensions), picked, rungs(self._recipe), self._graph.named_trials])
 
     def _checksum(self, path: Path) -> str:
         checksums = [self._store.input_digest(file) for _, file in files_under(path)]
         return (checksums[0] if path.is_file() else digest(checksums))[:DIGITS_OF_A_CHECKSUM]
+
+
+def _note_second_stages(history: History, recipe: Recipe, trained: Container[str]) -> None:
+    """A grown search keeps what it has made of its trials. `trained` are the names of finished systems."""
+    history.latest = [
+        replace(record, stage_2=second_stage_digest(recipe, record.trial))
+        if f"{record.trial.name}-adapted" in trained
+        else record
+        for record in history.latest
+    ]
+
+
+def _note_best_ensemble(history: History, results: Results) -> None:
+    if results["best"] == ENSEMBLE and "search" in results:
+        members = results["search"]["ensemble"]
+        if set(members) not in map(set, history.best_ensembles):
+            history.best_ensembles.append(members)
+
+
+def _recovered_history(run: Path, texts: dict[str, Step], versions: dict[str, str]) -> History | None:
+    """Rebuilds the history of a search from its status and the cache, since the first release stored none.
+
+    It gives None where the run has had no search, or too little is left of it. Its trainings still count.
+    """
+    with suppress(FileNotFoundError, InputError, RecipeError, ValidationError):
+        recipe, status, store = Recipe.model_validate(recipe_of(run)), read_status(run), Store(run.parent)
+        done = {step.name: step.key for step in status.having("cached", "done") if step.key}
+        reviews = [key for key in done.values() if key.startswith(f"{Review.kind}-")]
+        if not (recipe.search.enabled and reviews and (last := store.manifest(reviews[-1]))):
+            return None
+        outline, first = outline_of(recipe), recipe.stages[0]
+        facts = search_facts(outline, build_nodes(outline, [first], {})[first], versions, None)
+        for label, step in texts.items():
+            if step.name in done and (manifest := store.manifest(done[step.name])):
+                facts.training[label] = text_fact(
+                    {name: file.sha256 for name, file in manifest.files.items()}
+                )
+        history = History(facts, latest=list(_recovered_records(last.summary, status, recipe.search.sampler)))
+        adapted = (f"{trial.name}-adapted" for trial in history.trials)
+        _note_second_stages(history, recipe, [name for name in adapted if f"train {name}" in done])
+        with suppress(FileNotFoundError, InputError):
+            _note_best_ensemble(history, read_results(run))
+        return history
+    return None
+
+
+def _recovered_records(review: Summary, status: RunStatus, sampler: str) -> Iterator[TrialRecord]:
+    """That release gave its steps no roles, so a training is looked up under the name that it had then."""
+    begun = {step.name for step in status.steps if step.state != "waiting" or step.detail.startswith("was ")}
+    orders = {order.number: order for order in orders_in(review)}
+    for trial in trials_in(review):
+        order = orders.get(trial.number)
+        until = f" to checkpoint {order.checkpoints}" if order and order.checkpoints else ""
+        if not (order and f"train {trial.name}{until}" in begun):
+            last = Order(trial.number, None if trial.has_ended else len(trial.curve), trial.bleu is not None)
+            order = None if trial.state == "waiting" else last
+        yield TrialRecord(replace(trial, origin=trial.origin or sampler), order)
