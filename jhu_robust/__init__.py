@@ -6,6 +6,8 @@ The commonest names can be imported from here. Each is loaded at its first use, 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from jhu_robust.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from jhu_robust.corpus import read_pairs
     from jhu_robust.errors import JhuRobustError
@@ -18,8 +20,6 @@ if TYPE_CHECKING:
     from jhu_robust.submission import check_submission, write_submission
     from jhu_robust.system import System
     from jhu_robust.tools import compare_runs, diagnose, filter_bitext
-
-__version__ = "0.1.0"
 
 __all__ = [
     "JhuRobustError",

@@ -11,9 +11,8 @@ import pytest
 
 def require_no_circle(package):
     graph = grimp.build_graph(package, cache_dir=None)
-    TopologicalSorter(
-        {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
-    ).prepare()
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    TopologicalSorter(imports).prepare()
 
 
 def test_the_package_has_no_circle_of_imports():

@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from jhu_robust import __version__
 from jhu_robust.cli import (
     card,
     compare,
@@ -27,6 +26,7 @@ from jhu_robust.cli import (
 )
 from jhu_robust.errors import JhuRobustError
 from jhu_robust.notices import forwarded_notices
+from jhu_robust.version import __version__
 
 app = typer.Typer(
     help="Machine translation that survives noisy text: from raw corpora to a scored WMT submission.",

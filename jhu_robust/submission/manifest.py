@@ -7,12 +7,12 @@ from importlib import metadata
 from pathlib import Path, PurePath
 from typing import Any
 
-from jhu_robust import __version__
 from jhu_robust.errors import InputError
 from jhu_robust.files import read_versioned, sha256
 from jhu_robust.languages import Pair
 from jhu_robust.submission.problems import Problem
 from jhu_robust.system.arguments import without_arguments
+from jhu_robust.version import __version__
 
 _FORMAT = 1
 _LIBRARIES = ("lxml", "numpy", "sacrebleu", "sacremoses", "sentencepiece", "subword-nmt", "torch")

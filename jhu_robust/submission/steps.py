@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from jhu_robust import __version__
 from jhu_robust.corpus.language_check import warn_about_language
 from jhu_robust.corpus.language_id import SLOW_IMPORTS
 from jhu_robust.corpus.stored import SOURCE
@@ -15,6 +14,7 @@ from jhu_robust.submission.checking import check_submission
 from jhu_robust.submission.source import source_segments
 from jhu_robust.submission.writing import write_submission
 from jhu_robust.system import System
+from jhu_robust.version import __version__
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
 
 

@@ -10,9 +10,8 @@ from jhu_robust.errors import InputError
 from jhu_robust.files import write_lines
 from jhu_robust.languages import Pair
 from jhu_robust.text.conventions import Conventions, is_text
-from jhu_robust.text.pipeline import TextPipeline, side_stems
+from jhu_robust.text.pipeline import TextPipeline, side_stems, subword_class
 from jhu_robust.text.settings import SubwordMethod, TextStages, TokenizerName
-from jhu_robust.text.subwords import subword_class
 
 # A vocabulary may hold a few tokens of its own, such as tags.
 _LEAST_SHARE_KNOWN = 0.9

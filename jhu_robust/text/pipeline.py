@@ -13,11 +13,11 @@ from jhu_robust.text.casing import InlineCasing, mark_case
 from jhu_robust.text.conventions import Conventions, WithConventions
 from jhu_robust.text.kytea.segmenter import SUFFIX, KyTea
 from jhu_robust.text.markers import TAG_SIGN
-from jhu_robust.text.settings import TextSettings, TextStages
+from jhu_robust.text.settings import SubwordMethod, TextSettings, TextStages
 from jhu_robust.text.stages.choice import Model, Preparation, stage_list
 from jhu_robust.text.stages.rare_words import read_lexicon, write_lexicon
 from jhu_robust.text.stages.stage import Stage, training_text
-from jhu_robust.text.subwords import Corpus, Segmenter, subword_class
+from jhu_robust.text.subwords import Characters, Corpus, Segmenter, Subwords
 from jhu_robust.text.tokenizers import Tokenizer, side_tokenizer
 
 _FILE = "text.json"
@@ -190,3 +190,16 @@ def _as_marked(corpus: Corpus, stages: TextStages) -> Corpus:
     if not stages.inline_casing:
         return corpus
     return lambda: (mark_case(line, stages.marker_gap) for line in corpus())
+
+
+def subword_class(method: SubwordMethod) -> type[Subwords]:
+    """The libraries behind BPE and SentencePiece are slow to import, so each waits until it is needed."""
+    if method == "bpe":
+        from jhu_robust.text.bpe import BytePairEncoding
+
+        return BytePairEncoding
+    if method == "characters":
+        return Characters
+    from jhu_robust.text.sentence_piece import SentencePiece
+
+    return SentencePiece

@@ -61,18 +61,6 @@ class Subwords(Segmenter):
         """Write the model and return the vocabulary."""
 
 
-def subword_class(method: SubwordMethod) -> type[Subwords]:
-    if method == "bpe":
-        from jhu_robust.text.bpe import BytePairEncoding
-
-        return BytePairEncoding
-    if method == "characters":
-        return Characters
-    from jhu_robust.text.sentence_piece import SentencePiece
-
-    return SentencePiece
-
-
 def subword_packages(method: SubwordMethod) -> tuple[str, ...]:
     return {"bpe": ("subword-nmt",), "sentencepiece": ("sentencepiece",), "characters": ()}[method]
 

@@ -101,7 +101,7 @@ def test_a_system_that_is_added_leaves_the_graph_as_it_was_and_is_seen_by_what_r
         graph.systems["general"].is_trial = True
 
 
-def test_a_dry_run_names_each_training_by_its_role(tmp_path):
-    status = Run(load_recipe("ja-en"), tmp_path).dry_run()
-    assert {"general-2", "adapted-2"} <= set(status.subjects("train", "waiting"))
-    assert all(step.role is None for step in status.steps if step.name == "train a KyTea model")
+def test_only_the_trainings_of_systems_have_that_role(tmp_path):
+    status = Run(load_recipe("ja-en", overrides=["search.enabled=false"]), tmp_path).dry_run()
+    assert status.subjects("train", "waiting") == ["general", "adapted"]
+    assert "train a KyTea model" in [step.name for step in status.steps]

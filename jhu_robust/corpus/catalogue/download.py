@@ -8,8 +8,8 @@ from ssl import SSLError
 from urllib.error import HTTPError, URLError
 from urllib.request import Request, urlopen
 
-from jhu_robust import __version__
 from jhu_robust.errors import DownloadError
+from jhu_robust.version import __version__
 
 OnBytes = Callable[[int, int | None], None]
 """Is told how many bytes there are so far, and how many in all."""
