@@ -63,8 +63,10 @@ class _Tokenizer(MosesTokenizer):  # type: ignore[misc]
         super().__init__(lang)
         if letters:
             # sacremoses would make a token of each kanji; the Perl script that it ports does not.
+            # Its pattern is slow to compile, so it stays as it is, and is applied only between our letters.
             pattern, padding = self.PAD_NOT_ISALNUM
-            self.PAD_NOT_ISALNUM: Any = regex.compile(f"(?![{letters}]){pattern.pattern}"), padding
+            between_letters = regex.compile(f"[^{letters}]+")
+            self.PAD_NOT_ISALNUM: Any = between_letters, lambda run: pattern.sub(padding, run[0])
         self._lower = frozenset(self.IsLower)
         self._alphabetic = frozenset(self.IsAlpha)
 

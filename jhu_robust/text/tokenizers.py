@@ -86,4 +86,9 @@ def tokenizer_packages(name: TokenizerName) -> tuple[str, ...]:
 
 def tokenizer_imports(packages: Collection[str]) -> list[str]:
     """The slow modules that a step will import if it uses these packages."""
-    return ["jhu_robust.text.japanese", "jhu_robust.text.moses"] if "sacremoses" in packages else []
+    modules = {
+        "sacremoses": ["jhu_robust.text.japanese", "jhu_robust.text.moses"],
+        "sentencepiece": ["jhu_robust.text.sentence_piece"],
+        "wordfreq": ["wordfreq"],
+    }
+    return [module for package in packages for module in modules.get(package, ())]

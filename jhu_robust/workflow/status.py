@@ -1,13 +1,14 @@
 """Where a run stands, kept in its folder for other processes to read."""
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 from filelock import FileLock, Timeout
+from pydantic_core import to_json
 
 from jhu_robust.errors import InputError
-from jhu_robust.files import write_json
+from jhu_robust.files import write_lines
 from jhu_robust.records import read_record
 from jhu_robust.workflow.context import Progress
 from jhu_robust.workflow.step import Role, Task
@@ -65,7 +66,8 @@ def driver_lock(run: Path) -> FileLock:
 
 
 def write_status(run: Path, status: RunStatus) -> None:
-    write_json(run / STATUS_FILE, {"format": _FORMAT, **asdict(status)})
+    # It is written after every step, and `json` would take longer over it than all else that the driver does.
+    write_lines(run / STATUS_FILE, [to_json({"format": _FORMAT, **vars(status)}, indent=1).decode()])
 
 
 def read_status(run: Path) -> RunStatus:
