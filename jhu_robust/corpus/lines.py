@@ -153,7 +153,7 @@ def _stated_encoding(start: bytes, name: str) -> str:
     if _ZIP_PARQUET_OR_TAR.match(start):
         raise InputError(
             f"{name} is not text. If it is a zip or tar archive, unpack it. "
-            "If it is an Excel workbook or a Parquet file, end its name in .xlsx or .parquet."
+            "If it is a Parquet file or an Excel workbook, give it a name that ends in .parquet or .xlsx."
         )
     declared = _XML_ENCODING.match(start)
     # This knows the marks of UTF-8, UTF-16 and UTF-32. The decoder of webencodings lacks the last.
