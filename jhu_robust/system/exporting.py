@@ -4,7 +4,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-from jhu_robust.engines.pretrained import PretrainedEngine
+from jhu_robust.engines.pretrained import PretrainedEngine, hub
 from jhu_robust.engines.pretrained.jobs import ConvertJob
 from jhu_robust.errors import InputError
 from jhu_robust.files import require_unused, written_aside
@@ -43,6 +43,7 @@ def _export_pretrained(system: System, translator: Pretrained, folder: Path) -> 
     usage = PretrainedEngine().convert(ConvertJob(model=model, output=folder, threads=model.threads))
     origin = f"{options.name}@{options.revision}" if options.name else options.origin
     facts: dict[str, object] = {"usage": usage, "origin": origin, "is_tuned": options.is_tuned}
+    facts["base_model"] = origin and hub.name_and_revision(origin)[0]
     facts["options"] = [
         f"--set {shlex.quote(f'{key}={value}')}" for key, value in options.prompting if value is not None
     ]
