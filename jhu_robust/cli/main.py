@@ -1,5 +1,6 @@
 """The `jhu-robust` program."""
 
+import gc
 import signal
 import sys
 from typing import Annotated
@@ -90,6 +91,11 @@ def main() -> None:
     try:
         with forwarded_notices(warn=lambda message: typer.echo(f"warning: {message}", err=True)):
             app(prog_name="jhu-robust")
+    except SystemExit as ending:
+        if not ending.code:
+            # Nothing is left to tidy up, and Python's last search for garbage would take a tenth of a second.
+            gc.freeze()
+        raise
     except _Terminated as ending:
         sys.exit(128 + ending.args[0])
     except JhuRobustError as error:

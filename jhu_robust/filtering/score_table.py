@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jhu_robust.corpus.sampling import stable_hash
-from jhu_robust.filtering.first_passes import Rejection
-from jhu_robust.filtering.scorer import PairScore, PairScorer
+from jhu_robust.filtering.scorer import PairScore, PairScorer, Rejection
 from jhu_robust.results.filtering import PairGroup, ScoreDistribution, ScoredSample
 
 VERDICTS: tuple[str, ...] = ("scored", *get_args(Rejection), "duplicate")

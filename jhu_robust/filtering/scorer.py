@@ -3,13 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 from jhu_robust.engines import Listener
-from jhu_robust.filtering.first_passes import Rejection
 from jhu_robust.filtering.settings import EncoderSettings
 from jhu_robust.languages import Pair
 from jhu_robust.system import System
+
+Rejection = Literal["empty", "copy", "mojibake", "wrong-language", "too-long"]
 
 
 class PairScore(NamedTuple):

@@ -8,8 +8,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from jhu_robust.search.ranking import by_vocabulary, ranked
-from jhu_robust.search.trial import Order, Trial
+from jhu_robust.search.trial import Order, Trial, by_vocabulary, ranked
 
 
 def rungs_for(shares: Iterable[float], expected: float, warmup: float = 0) -> tuple[int, ...]:

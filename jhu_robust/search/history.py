@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from jhu_robust.search.space import Dimensions, keys_set_by
-from jhu_robust.search.template import Template, keys_of, with_same_keys
-from jhu_robust.search.trial import ENQUEUED, Order, Trial
+from jhu_robust.search.trial import ENQUEUED, Order, Template, Trial, keys_of, with_same_keys
 from jhu_robust.workflow.fingerprint import digest
 
 _CHANGES_SHOWN = 4

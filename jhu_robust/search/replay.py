@@ -11,9 +11,8 @@ from typing import Any, NamedTuple
 from jhu_robust.corpus import read_lines
 from jhu_robust.errors import InputError
 from jhu_robust.search.halving import SuccessiveHalving, rungs_for
-from jhu_robust.search.ranking import ranked
-from jhu_robust.search.settings import SearchSettings
-from jhu_robust.search.trial import Trial
+from jhu_robust.search.space import SearchSettings
+from jhu_robust.search.trial import Trial, ranked
 
 
 class Recording(NamedTuple):

@@ -11,10 +11,8 @@ from optuna.samplers import BaseSampler, GridSampler, RandomSampler, TPESampler
 from optuna.trial import create_trial
 
 from jhu_robust.limits import LARGEST_GRID
-from jhu_robust.search.settings import Sampler
-from jhu_robust.search.space import Dimension, Dimensions, Range, combinations, listed_values
-from jhu_robust.search.template import Template, keys_of, with_same_keys
-from jhu_robust.search.trial import Trial
+from jhu_robust.search.space import Dimension, Dimensions, Range, Sampler, combinations, listed_values
+from jhu_robust.search.trial import Template, Trial, keys_of, with_same_keys
 
 _TPE_ATTEMPTS = 20
 # A space that is too large to list counts as used up after this many draws in vain.

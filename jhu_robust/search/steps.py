@@ -8,11 +8,8 @@ from typing import Any
 from jhu_robust.errors import EngineError
 from jhu_robust.results.training import Search, SearchMethod, TrialRow
 from jhu_robust.search.halving import SuccessiveHalving
-from jhu_robust.search.ranking import best_sharing_a_vocabulary, ranked
-from jhu_robust.search.settings import Sampler
-from jhu_robust.search.space import Dimension
-from jhu_robust.search.template import Template
-from jhu_robust.search.trial import Order, Trial
+from jhu_robust.search.space import Dimension, Sampler
+from jhu_robust.search.trial import Order, Template, Trial, best_sharing_a_vocabulary, ranked
 from jhu_robust.training.train import FAILURE
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
 

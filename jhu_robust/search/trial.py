@@ -1,8 +1,9 @@
-"""What is known of a trial, and what can be asked of it next."""
+"""What is known of a trial, what can be asked of it next, and how trials compare."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, NamedTuple
+from statistics import fmean
+from typing import Any, Literal, NamedTuple, Protocol
 
 TrialState = Literal["waiting", "paused", "pruned", "finished", "failed"]
 
@@ -76,3 +77,58 @@ class Trial:
     def failed(self, cause: str) -> "Trial":
         """Gives the trial as failed, with the cause."""
         return replace(self, state="failed", failure=cause, bleu=None, bleu_all=None)
+
+
+def ranked(trials: Iterable[Trial]) -> list[Trial]:
+    """Gives the finished trials, best first by validation BLEU."""
+    return sorted((trial for trial in trials if trial.state == "finished"), key=lambda t: -(t.bleu or 0))
+
+
+def by_vocabulary(trials: Iterable[Trial]) -> list[list[Trial]]:
+    groups: dict[str, list[Trial]] = {}
+    for trial in trials:
+        groups.setdefault(trial.vocabulary, []).append(trial)
+    return list(groups.values())
+
+
+def best_sharing_a_vocabulary(trials: Iterable[Trial], size: int) -> list[Trial]:
+    """Gives the `size` trials of one vocabulary with the highest mean BLEU, or as many as there are."""
+    groups = [group[:size] for group in by_vocabulary(ranked(trials))]
+    return max(groups, key=lambda group: (len(group), fmean(trial.bleu or 0 for trial in group)))
+
+
+def finalists(trials: Iterable[Trial], top: int, ensemble: int) -> list[Trial]:
+    """Gives the `top` best trials, and any more that it takes to have an ensemble among them."""
+    finished = ranked(trials)
+    members = best_sharing_a_vocabulary(finished, ensemble)
+    return [trial for place, trial in enumerate(finished) if place < top or trial in members]
+
+
+class Template(Protocol):
+    """What a search needs to know of the system that its trials vary."""
+
+    def obstacle(self, settings: dict[str, Any]) -> str | None:
+        """Why no system can have these settings together, or None if one can."""
+
+    def completed(self, settings: dict[str, Any], keys: Iterable[str]) -> dict[str, Any]:
+        """The settings, sorted, with the system's own value for each further key."""
+
+
+def keys_of(trials: Iterable[Trial], further: Iterable[str] = ()) -> set[str]:
+    return {*further, *(key for trial in trials for key in trial.all_settings)}
+
+
+def with_same_keys(trials: Sequence[Trial], keys: Iterable[str], template: Template) -> list[Trial]:
+    """Trials from other spaces become comparable once each has a value for every key that any has."""
+    keys, complete = keys_of(trials, keys), []
+    for trial in trials:
+        whole = template.completed(trial.all_settings, keys)
+        implied = {key: value for key, value in whole.items() if key not in trial.settings}
+        complete.append(replace(trial, implied=implied, vocabulary=vocabulary_of(whole)))
+    return complete
+
+
+def vocabulary_of(settings: dict[str, Any]) -> str:
+    """Gives a name that is equal for trials whose perplexities are over the same tokens."""
+    shaping = (key for key in settings if key.startswith("text.") or key == "model.max_length")
+    return ", ".join(f"{key}={settings[key]}" for key in shaping)

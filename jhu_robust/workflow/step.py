@@ -8,7 +8,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
-from jhu_robust.workflow.budget import Needs
+from jhu_robust.files import write_lines
+from jhu_robust.workflow.budget import BESIDE_DRIVER, Needs
 from jhu_robust.workflow.context import Context
 
 Summary = dict[str, Any]
@@ -166,7 +167,7 @@ class Bundle(Input):
 
 
 def step_kinds(base: type[Step] = Step) -> dict[str, type[Step]]:
-    """Of the steps that have been imported."""
+    """Gives the class of each kind of step that has been imported."""
     found = {base.kind: base} if "kind" in vars(base) else {}
     for step in base.__subclasses__():
         found |= step_kinds(step)
@@ -179,3 +180,20 @@ _installed_version = cache(version)
 def package_versions(*names: str) -> dict[str, str]:
     """Gives the installed version of each named package, for `Step.tools`."""
     return {name: _installed_version(name) for name in names}
+
+
+@dataclass(frozen=True, eq=False)
+class _WriteText(Step):
+    kind = "text"
+    needs = BESIDE_DRIVER
+
+    text: str
+
+    def run(self, context: Context) -> Summary:
+        write_lines(context.output / "text", [self.text.removesuffix("\n")])
+        return {}
+
+
+def text_file(what: str, text: str) -> Input:
+    """Gives a file with text that the plan already holds, so that it can be published."""
+    return _WriteText(f"write {what}", text) / "text"

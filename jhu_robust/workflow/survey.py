@@ -79,7 +79,7 @@ class Memory:
     def result(self, key: str) -> Result | None:
         if key not in self._results:
             manifest = self.store.manifest(key)
-            self._results[key] = manifest and Result(self.store, key, manifest)
+            self._results[key] = Result(self.store, key, manifest) if manifest else None
         return self._results[key]
 
     def forget(self, key: str) -> None:

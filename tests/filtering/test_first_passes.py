@@ -6,7 +6,7 @@ from jhu_robust.corpus import read_pairs
 from jhu_robust.corpus.settings import PollutionSettings
 from jhu_robust.corpus.steps import pollute
 from jhu_robust.filtering import PassSettings
-from jhu_robust.filtering.first_passes import FirstPasses
+from jhu_robust.filtering.scoring import FirstPasses
 from jhu_robust.languages import Pair
 
 FRENCH, ENGLISH = "Le chat dort dans la cuisine depuis ce matin.", "The cat has been asleep in the kitchen."

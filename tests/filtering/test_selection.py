@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from jhu_robust.errors import InputError
 from jhu_robust.filtering import PairScore, SelectionSettings, score_table
 from jhu_robust.filtering.dual_cross_entropy import dual_cross_entropy
-from jhu_robust.filtering.first_passes import Rejection
 from jhu_robust.filtering.score_table import describe_levels
+from jhu_robust.filtering.scorer import Rejection
 from jhu_robust.filtering.selection import select
 from jhu_robust.filtering.steps import mismatched
 

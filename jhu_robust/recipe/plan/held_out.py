@@ -25,7 +25,7 @@ from jhu_robust.results.scores import Breakdown
 from jhu_robust.settings import part
 from jhu_robust.training.train import FAILURE
 from jhu_robust.workflow import Decision, Input, Step
-from jhu_robust.workflow.text_step import text_file
+from jhu_robust.workflow.step import text_file
 
 
 class HeldOutPlans:

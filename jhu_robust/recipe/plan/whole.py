@@ -22,7 +22,7 @@ from jhu_robust.results.run import RESULTS_FILE
 from jhu_robust.search.history import Facts, History
 from jhu_robust.submission.steps import Package
 from jhu_robust.workflow import Bundle, Decision, Input, Step
-from jhu_robust.workflow.text_step import text_file
+from jhu_robust.workflow.step import text_file
 
 
 class Plan:
