@@ -4,11 +4,13 @@ BIN := $(VENV)/bin
 PIP_FLAGS ?=
 CONSTRAINTS ?= constraints.txt
 RECIPES := $(basename $(notdir $(wildcard recipes/*.yaml)))
+# tests/conftest.py gives the tests their groups and their order.
+PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
 # Container images often set it. Each step is a process, and would compile this package and Sockeye anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help install example demo dashboard docs test test-comet test-docs test-faults test-gpu test-lowest test-torch test-mxnet test-recipes test-slurm lint bench $(RECIPES)
+.PHONY: help install example demo dashboard docs test test-all test-comet test-docs test-faults test-gpu test-lowest test-torch test-mxnet test-recipes test-slurm lint bench $(RECIPES)
 
 help:
 	@echo "make example   noisy lines through t5-small, as it is and hardened; downloads 240 MB"
@@ -17,6 +19,7 @@ help:
 	@echo "make dashboard the latest search in the browser; takes RUN="
 	@echo "make install   leaves $(BIN)/jhu-robust; takes EXTRAS=, such as pretrained"
 	@echo "make test      the test suite; with JHU_ROBUST_DATA set, on real corpora too"
+	@echo "make test-all      test, -comet, -docs, -faults, -mxnet and -recipes in one run; takes KILLS="
 	@echo "make test-comet    COMET's library on tiny checkpoints; installs 1 GB or more"
 	@echo "make test-docs     the guides' commands and the Python examples"
 	@echo "make test-faults   kills and other mishaps; takes KILLS="
@@ -60,14 +63,19 @@ dashboard: $(VENV)/.installed
 	$(BIN)/jhu-robust dashboard "$(or $(RUN),$(WORK),work)" $(ARGS)
 
 test: $(VENV)/.installed-dev install
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup -m "not comet and not mxnet and not long_recipe" --ignore tests/faults --ignore tests/gpu --ignore tests/slurm --ignore tests/docs/test_examples.py $(ARGS)
+	$(PYTEST) -m "not comet and not mxnet and not long_recipe" --ignore tests/faults --ignore tests/gpu --ignore tests/slurm --ignore tests/docs/test_examples.py $(ARGS)
+
+test-all: $(VENV)/.installed-dev install
+	$(BIN)/jhu-robust engine install comet
+	$(BIN)/jhu-robust engine install mxnet
+	KILLS=$(or $(KILLS),20) $(PYTEST) --ignore tests/gpu --ignore tests/slurm $(ARGS)
 
 test-comet: $(VENV)/.installed-dev
 	$(BIN)/jhu-robust engine install comet
 	$(BIN)/python -m pytest -m comet tests/neural $(ARGS)
 
 test-docs: $(VENV)/.installed-dev install
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup tests/docs/test_examples.py $(ARGS)
+	$(PYTEST) tests/docs/test_examples.py $(ARGS)
 
 test-faults: $(VENV)/.installed-dev install
 	KILLS=$(or $(KILLS),20) $(BIN)/python -m pytest --numprocesses 2 tests/faults $(ARGS)
@@ -91,10 +99,10 @@ test-torch:
 
 test-mxnet: $(VENV)/.installed-dev install
 	$(BIN)/jhu-robust engine install mxnet
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup -m mxnet --ignore tests/gpu $(ARGS)
+	$(PYTEST) -m mxnet --ignore tests/gpu $(ARGS)
 
 test-recipes: $(VENV)/.installed-dev install
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup -m long_recipe tests/end_to_end tests/pretrained $(ARGS)
+	$(PYTEST) -m long_recipe tests/end_to_end tests/pretrained $(ARGS)
 
 test-slurm: $(VENV)/.installed-dev install
 	$(BIN)/python -m pytest tests/slurm $(ARGS)

@@ -1,6 +1,7 @@
+import gc
 import os
-import subprocess
-import sys
+from contextlib import ExitStack
+from contextvars import Context
 from pathlib import Path
 
 import pytest
@@ -27,17 +28,37 @@ os.environ.pop("KYTEA_MODEL", None)
 os.environ.pop("JHU_ROBUST_CATALOGUE", None)
 
 
+# These folders' tests start first, so that at the end no worker waits for a long test of another.
+SLOWEST_FIRST = ("end_to_end", "docs", "faults", "pretrained", "neural", "release", "engines", "wrapping")
+# The tests of these folders share more than those of one file: Transformers' imports, or a finished run.
+FOLDER_GROUPS = {"pretrained": "pretrained", "neural": "pretrained", "faults": "faults"}
+
+
+def pytest_configure(config):
+    """All tests of all workers share fork servers as the steps of one run do, and so seldom import torch.
+
+    Only the variable names them, so a test that deletes it has none.
+    """
+    context, stack = Context(), ExitStack()
+    context.run(stack.enter_context, fork_servers())
+    config.add_cleanup(lambda: context.run(stack.close))
+    os.environ[FOLDER_VARIABLE] = context.run(servers_folder) or ""
+    # By default the collector would visit the libraries' million objects again and again.
+    gc.set_threshold(50_000)
+
+
+def pytest_collection_modifyitems(items):
+    """Keeps a file's tests on one worker, which builds their fixtures once, unless they name a group."""
+    for item in items:
+        if not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group(FOLDER_GROUPS.get(item.path.parent.name, str(item.path))))
+    places = {folder: place for place, folder in enumerate(SLOWEST_FIRST)}
+    items.sort(key=lambda item: places.get(item.path.parent.name, len(places)))
+
+
 def pytest_make_parametrize_id(val, argname):
     """Bytes stay out of test names: an archive holds the time, and all workers must find the same names."""
     return argname if isinstance(val, bytes) else None
-
-
-@pytest.fixture(scope="session", autouse=True)
-def shared_fork_servers():
-    """The tests share fork servers as the steps of one run do, and so import torch only a few times."""
-    with fork_servers(), pytest.MonkeyPatch.context() as patch:
-        patch.setenv(FOLDER_VARIABLE, servers_folder() or "")
-        yield
 
 
 @pytest.fixture(scope="session")
@@ -61,13 +82,8 @@ def data():
 def cli():
     """Run the program as a user would. No outcome may show a traceback."""
 
-    def run(*arguments, stdin=None, cwd=None, fails=False):
-        words = list(map(str, arguments))
-        if stdin is None:
-            result = run_forked(words, cwd)
-        else:
-            command = [sys.executable, "-P", "-m", "jhu_robust", *words]
-            result = subprocess.run(command, input=stdin, cwd=cwd, capture_output=True, encoding="utf-8")
+    def run(*arguments, stdin="", cwd=None, fails=False):
+        result = run_forked(arguments, cwd, stdin)
         assert "Traceback" not in result.stderr, result.stderr
         assert (result.returncode != 0) == fails, result.stdout + result.stderr
         return result

@@ -1,13 +1,13 @@
 """`jhu-robust`, forked from a server that has done its imports. That saves two seconds on each call.
 
-Commands that read standard input, those of the guides and those of the fault tests start afresh.
+The commands of the guides, and those that a test kills or gives a terminal, start afresh.
 """
 
 import importlib
 import os
 import subprocess
 import sys
-from contextlib import chdir
+from contextlib import chdir, suppress
 from tempfile import TemporaryFile
 
 from jhu_robust.cli.main import main
@@ -19,18 +19,23 @@ SLOW_IMPORTS = (
 )
 
 
-def run_forked(arguments, folder):
-    program = Program([sys.executable, "-P", __file__], dict(os.environ), can_fork=True)
-    with TemporaryFile() as stdin, TemporaryFile() as stdout, TemporaryFile() as stderr:
+def run_forked(arguments, folder=None, stdin="", program=None):
+    """Runs `jhu-robust`, or another `program`, to its end. Its standard input is a pipe."""
+    program = program or Program([sys.executable, "-P", __file__], dict(os.environ), can_fork=True)
+    words, (reading, writing) = list(map(str, arguments)), os.pipe()
+    with TemporaryFile() as stdout, TemporaryFile() as stderr:
         with chdir(folder or "."):
-            process = program.start(arguments, (stdin.fileno(), stdout.fileno(), stderr.fileno()))
+            process = program.start(words, (reading, stdout.fileno(), stderr.fileno()))
+        os.close(reading)
         try:
+            with suppress(BrokenPipeError), os.fdopen(writing, "wb") as pipe:
+                pipe.write(stdin.encode())
             status = process.wait()
         finally:
             process.kill()
         for stream in stdout, stderr:
             stream.seek(0)
-        return subprocess.CompletedProcess(arguments, status, stdout.read().decode(), stderr.read().decode())
+        return subprocess.CompletedProcess(words, status, stdout.read().decode(), stderr.read().decode())
 
 
 if __name__ == "__main__":

@@ -82,6 +82,7 @@ def test_the_python_examples_run(followed, page):
     assert run([sys.executable, "-c", blocks(page, "python")], followed("own-data")[0]).stdout
 
 
+@pytest.mark.xdist_group("guide to robust models")
 def test_robust_model_and_the_translations_in_the_readme(tmp_path):
     said = follow("robust-model", tmp_path).stdout.splitlines()
     assert (tmp_path / "noisy.en").read_text() == (ROOT / "docs/example.en").read_text()

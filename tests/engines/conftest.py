@@ -72,7 +72,7 @@ class Task:
             "import mxnet, numpy, sys; "
             "numpy.savez(sys.argv[2], **{k: v.asnumpy() for k, v in mxnet.nd.load(sys.argv[1]).items()})"
         )
-        run_in(self.engine, "-c", script, file, self.folder / "weights.npz")
+        run_in(self.engine, script, file, self.folder / "weights.npz")
         return dict(np.load(self.folder / "weights.npz"))
 
     def fresh(self, epoch):

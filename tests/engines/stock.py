@@ -1,12 +1,15 @@
 """Stock Sockeye's own programs, in each engine's environment."""
 
-import subprocess
+import os
+from pathlib import Path
 
 import pytest
 
 from jhu_robust.engines import get_engine
 from jhu_robust.engines.jobs import Job
 from jhu_robust.files import stored_lines
+from jhu_robust.processes import Program
+from tests.warm_program import run_forked
 
 
 def training_engines(group):
@@ -30,16 +33,18 @@ def needs(engine, ability):
         pytest.skip(f"{engine.name} does not offer '{ability}'")
 
 
-def run_in(engine, *arguments, stdin=""):
-    command = [engine.launcher(Job())[0], *map(str, arguments)]
-    done = subprocess.run(command, input=stdin, env=engine.environment(1), capture_output=True, text=True)
+def run_in(engine, script, *arguments, stdin=""):
+    environment = engine.environment(1)
+    environment["PYTHONPATH"] += f"{os.pathsep}{Path(__file__).parents[2]}"
+    program = Program([*engine.launcher(Job()), "tests.engines.warm_stock"], environment, can_fork=True)
+    done = run_forked([script, *arguments], stdin=stdin, program=program)
     assert done.returncode == 0, done.stderr[-3000:]
     return done.stdout
 
 
 def run_stock(engine, program, *arguments, stdin=""):
     options = ["--use-cpu", *["--disable-device-locking"] * (engine.name == "mxnet")]
-    return run_in(engine, "-m", f"sockeye.{program}", *options, *arguments, stdin=stdin)
+    return run_in(engine, f"sockeye.{program}.main()", *options, *arguments, stdin=stdin)
 
 
 def stock_losses(engine, model, source, target):

@@ -9,6 +9,7 @@ import psutil
 from jhu_robust.files import sha256
 from jhu_robust.processes import FOLDER_VARIABLE
 from jhu_robust.report import read_results
+from tests.warm_program import run_forked
 
 RECIPE = """\
 pair: fr-en
@@ -71,7 +72,8 @@ class TinyRun:
         )
 
     def finish(self, *options):
-        ended = subprocess.run(self.command(*options), cwd=self.folder, capture_output=True, text=True)
+        """Nothing kills this run, so it can use the tests' fork servers."""
+        ended = run_forked(["run", "--verbose", "tiny.yaml", *options], self.folder)
         assert ended.returncode == 0, ended.stderr
         return ended.stderr
 

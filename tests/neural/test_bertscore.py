@@ -7,8 +7,6 @@ from jhu_robust.errors import InputError
 from jhu_robust.metrics import Evaluation, MetricSetup, ScoringSettings, neural, score_systems
 from tests.neural.text import GOOD, POOR, REFERENCES
 
-pytestmark = pytest.mark.xdist_group("neural")
-
 
 @pytest.fixture
 def settings(bert):

@@ -13,8 +13,6 @@ from jhu_robust.recipe.graph.graph import graph_of
 from jhu_robust.recipe.stored import portable
 from tests.neural.text import REFERENCES, SOURCES
 
-pytestmark = pytest.mark.xdist_group("neural")
-
 PAIR, NO_PASSES = Pair("fr", "en"), PassSettings(language_id=False, copy_detection=False)
 PAIRS = [(s, t) for s, t in zip(SOURCES * 2, REFERENCES + REFERENCES[::-1], strict=True) if len(s) < 60]
 

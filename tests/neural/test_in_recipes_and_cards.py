@@ -9,8 +9,6 @@ from jhu_robust.metrics import ScoringSettings, score_systems
 from jhu_robust.report import read_results
 from tests.neural.text import GOOD, POOR, REFERENCES, SOURCES
 
-pytestmark = pytest.mark.xdist_group("neural")
-
 RECIPE = """\
 pair: fr-en
 corpora:

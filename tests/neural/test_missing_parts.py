@@ -6,8 +6,6 @@ from jhu_robust.errors import InputError, RecipeError
 from jhu_robust.files import write_lines
 from jhu_robust.recipe import Run, load_recipe
 
-pytestmark = pytest.mark.xdist_group("neural")
-
 
 @pytest.mark.parametrize(
     "key",

@@ -11,8 +11,6 @@ from jhu_robust.errors import InputError
 from jhu_robust.text.markers import GAP
 from tests.pretrained.models import FAMILIES
 
-pytestmark = pytest.mark.xdist_group("pretrained")
-
 SOURCES = ["Le chat dort.", "Marie a vu le petit cheval dans le jardin hier soir.", "Tu viens ?"]
 TARGET = "The cat sleeps."
 CODES = {"m2m100": ("fr", "en"), "nllb": ("fra_Latn", "eng_Latn"), "mbart": ("fr_XX", "en_XX")}

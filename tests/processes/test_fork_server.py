@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager
-from contextvars import ContextVar
 
 import psutil
 import pytest
@@ -28,7 +27,6 @@ sys.exit(int(sys.stdin.readline()))
 @pytest.fixture(autouse=True)
 def no_shared_servers(monkeypatch):
     monkeypatch.delenv(FOLDER_VARIABLE, raising=False)
-    monkeypatch.setattr("jhu_robust.processes._folder", ContextVar("folder", default=None))
 
 
 @contextmanager

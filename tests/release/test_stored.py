@@ -1,5 +1,6 @@
 """What a release has stored opens whole and translates the same, and its trainings are found again."""
 
+import importlib.metadata
 import json
 import re
 import shutil
@@ -67,12 +68,14 @@ def for_releases(*releases):
 @pytest.fixture
 def released_tools(release, tmp_path_factory, monkeypatch):
     """A library's upgrade rightly reruns steps, so the unpinned ones report their versions of that day."""
-    # The tests name one folder, and so share their fork servers.
+    # Each import path needs fork servers of its own, so the tests name one folder, and only if they must.
     folder = tmp_path_factory.getbasetemp() / f"tools-{release.name}"
     for name, version in stored.recorded(release, "tools").items():
-        metadata = folder / f"{name.replace('-', '_')}-{version}.dist-info/METADATA"
-        write_lines(metadata, ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}"])
-    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=":")
+        if version != importlib.metadata.version(name):
+            metadata = folder / f"{name.replace('-', '_')}-{version}.dist-info/METADATA"
+            write_lines(metadata, ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}"])
+    if folder.exists():
+        monkeypatch.setenv("PYTHONPATH", str(folder), prepend=":")
 
 
 def unpack_run(release, name, folder, keeps_its_settings=True):

@@ -3,12 +3,14 @@ import shutil
 
 import pytest
 
+from jhu_robust.processes import FOLDER_VARIABLE
 from tests.slurm.cluster import DAEMONS, cancel_every_job, running_cluster
 
 
-@pytest.fixture(scope="session")
-def shared_fork_servers():
-    """There are none here, because a job's processes must run inside the job."""
+@pytest.fixture(autouse=True)
+def no_shared_fork_servers(monkeypatch):
+    """A job's processes must run inside the job."""
+    monkeypatch.delenv(FOLDER_VARIABLE)
 
 
 @pytest.fixture(scope="session")
