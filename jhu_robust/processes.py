@@ -40,6 +40,10 @@ _LIFELINE = "lifeline"
 _folder: ContextVar[str | None] = ContextVar("folder", default=None)
 _started_here: list[subprocess.Popen[bytes]] = []
 
+if _SERVER_VARIABLE in os.environ:
+    # A server only imports, and the collector would take a fifth of that time to find nothing.
+    gc.disable()
+
 
 @contextmanager
 def fork_servers() -> Iterator[None]:
@@ -203,6 +207,7 @@ def wait_for_fork() -> None:
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
         os.close(stream)
+    gc.enable()
     os.environ.clear()
     os.environ.update(request.environment)
     os.chdir(request.directory)

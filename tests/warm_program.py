@@ -11,11 +11,12 @@ from contextlib import chdir, suppress
 from tempfile import TemporaryFile
 
 from jhu_robust.cli.main import main
-from jhu_robust.processes import Program, wait_for_fork
+from jhu_robust.processes import Program, exit_at_once, wait_for_fork
 
 SLOW_IMPORTS = (
     *("jhu_robust.corpus.language_model", "jhu_robust.recipe", "jhu_robust.report", "jhu_robust.submission"),
     *("jhu_robust.system", "numpy", "rich.progress", "rich.table", "sacrebleu"),
+    *("jinja2", "langcodes", "lxml.etree", "wordfreq", "xopen"),
 )
 
 
@@ -42,4 +43,9 @@ if __name__ == "__main__":
     for module in SLOW_IMPORTS:
         importlib.import_module(module)
     wait_for_fork()
-    main()
+    try:
+        main()
+    except SystemExit as ending:
+        if isinstance(ending.code, str):
+            print(ending.code, file=sys.stderr)
+        exit_at_once(1 if isinstance(ending.code, str) else ending.code or 0)

@@ -196,6 +196,7 @@ class Engine(ABC):
         ours = {
             "PYTHONPATH": os.pathsep.join(path),
             "PYTHONUTF8": "1",
+            "PYTHONUNBUFFERED": "1",
             # Weights may come from anyone, and a full unpickling can run code.
             "TORCH_FORCE_WEIGHTS_ONLY_LOAD": "1",
             "TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD": "0",

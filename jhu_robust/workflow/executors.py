@@ -14,7 +14,7 @@ from jhu_robust.files import remove
 from jhu_robust.processes import Program
 from jhu_robust.workflow.budget import Allocation, Allocator, Budget
 from jhu_robust.workflow.context import Report
-from jhu_robust.workflow.job import Job
+from jhu_robust.workflow.job import USERS_PATH_VARIABLE, Job
 from jhu_robust.workflow.step import Step
 
 
@@ -72,7 +72,8 @@ class Worker:
 def worker_environment(allocation: Allocation) -> dict[str, str]:
     # With the driver's import path, a worker can unpickle steps that are defined outside this package.
     path = os.pathsep.join(filter(None, sys.path))
-    return {"PYTHONPATH": path, "PYTHONUNBUFFERED": "1", **allocation.environment()}
+    paths = {"PYTHONPATH": path, USERS_PATH_VARIABLE: os.environ.get("PYTHONPATH", "")}
+    return {**paths, "PYTHONUNBUFFERED": "1", **allocation.environment()}
 
 
 class LocalExecutor:

@@ -15,6 +15,8 @@ from jhu_robust.workflow.store import Store
 from jhu_robust.workflow.survey import Node
 
 JOB_FILE = "job.pickle"
+USERS_PATH_VARIABLE = "JHU_ROBUST_USERS_PYTHONPATH"
+"""Tells a worker the PYTHONPATH that the driver was started with."""
 
 
 @dataclass(frozen=True)

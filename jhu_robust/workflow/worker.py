@@ -17,13 +17,15 @@ from jhu_robust.files import remove, sha256
 from jhu_robust.notices import forwarded_notices
 from jhu_robust.processes import exit_at_once, wait_for_fork
 from jhu_robust.workflow.context import Context, Report
-from jhu_robust.workflow.job import JOB_FILE, Job
+from jhu_robust.workflow.job import JOB_FILE, USERS_PATH_VARIABLE, Job
 from jhu_robust.workflow.store import FileRecord, Manifest, files_under
 from jhu_robust.workflow.survey import Content
 
 
 def main() -> int:
     wait_for_fork()
+    # The driver's import path is for this process alone. A user's command may run on another Python.
+    os.environ["PYTHONPATH"] = os.environ.pop(USERS_PATH_VARIABLE)
     # Slurm warns every process of a job that its time is nearly up. The supervisor answers for all.
     signal.signal(signal.SIGUSR2, signal.SIG_IGN)
     threading.Thread(target=_end_with_the_driver, daemon=True).start()

@@ -16,6 +16,7 @@ corpora:
   general-test: {generate: {size: 60}}
   blind: {generate: {size: 10}}
 text: {preset: moses-bpe, size: 800, learn_from: [general, noisy]}
+model: {encoder_layers: 1, decoder_layers: 1}
 training: {decay_updates: 200, checkpoint_every: 100}
 # So short a second stage does forget.
 scoring: {max_general_loss: null}

@@ -35,6 +35,7 @@ corpora:
 validation: {{general: [valid]}}
 tests: {{general: [test]}}
 decoding: {{beam: 4}}
+resources: {{threads: 1}}
 systems:
   teacher: {{command: ['{sys.executable}', -X, utf8, teacher.py]}}
   student:
@@ -42,7 +43,7 @@ systems:
     train: [general, posts]
     shard_lines: 200
     text: {{preset: sentencepiece, size: 600, allow_smaller: true}}
-    model: {{preset: tiny}}
+    model: {{preset: tiny, encoder_layers: 1, decoder_layers: 1}}
     training: {{preset: cpu-minutes, optimizer: muon, decay_updates: 100, warmup: 20, noise: {{prob: 0.1}}}}
 """
 

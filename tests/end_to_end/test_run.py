@@ -128,9 +128,9 @@ def test_own_files_from_init_with_sampling_on_a_terminal(cli, tmp_path):
         ):
             write_lines(tmp_path / f"data/{split}.{language}", lines)
     cli("init", "--pair", "en-ja", "-o", tmp_path / "mine.yaml")
-    settings = "training={max_updates: 150, sampling: {alpha: 0.5}}"
+    settings = "training={max_updates: 80, warmup: 20, sampling: {alpha: 0.5}}"
     command = [sys.executable, "-m", "jhu_robust", "run", "mine.yaml", "--set", settings]
-    command += ["--set", "resources.threads=1"]
+    command += ["--set", "resources.threads=1", "--set", "model={encoder_layers: 1, decoder_layers: 1}"]
     screen, terminal = pty.openpty()
     environment = os.environ | {"TERM": "xterm", "COLUMNS": "160"}
     with subprocess.Popen(
@@ -143,7 +143,7 @@ def test_own_files_from_init_with_sampling_on_a_terminal(cli, tmp_path):
                 shown += chunk
         os.close(screen)
     assert run.returncode == 0, shown.decode()
-    assert re.search(r"train general.*━.*/150 updates, .* left, loss \d", shown.decode())
+    assert re.search(r"train general.*━.*/80 updates, .* left, loss \d", shown.decode())
     assert "there is no in-domain test set" in shown.decode()
     results = read_results(tmp_path / "work/mine-demo")
     assert results["scores"][0]["chrf"] > results["copy_source"][0]["chrf"] + 5

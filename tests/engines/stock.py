@@ -36,7 +36,9 @@ def needs(engine, ability):
 def run_in(engine, script, *arguments, stdin=""):
     environment = engine.environment(1)
     environment["PYTHONPATH"] += f"{os.pathsep}{Path(__file__).parents[2]}"
-    program = Program([*engine.launcher(Job()), "tests.engines.warm_stock"], environment, can_fork=True)
+    # torch imports these when Sockeye 3 first traces a model.
+    late = ["torch._dynamo", "torch.distributed.tensor"] if engine.name == "sockeye" else []
+    program = Program([*engine.launcher(Job()), "tests.engines.warm_stock"], environment, True, late)
     done = run_forked([script, *arguments], stdin=stdin, program=program)
     assert done.returncode == 0, done.stderr[-3000:]
     return done.stdout

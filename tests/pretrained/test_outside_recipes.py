@@ -53,6 +53,14 @@ def test_outputs_and_a_command_are_rows_and_members_of_a_combination(recipe, tmp
     assert "translate test sets with online" in waiting and "translate test sets with first" not in waiting
 
 
+def test_a_command_gets_the_users_pythonpath_and_not_our_packages(recipe, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", "theirs")
+    write_lines(tmp_path / "mt.py", ["import os, sys", "for _ in sys.stdin: print(os.environ['PYTHONPATH'])"])
+    run = Run(recipe(COMMAND), tmp_path / "work", allow_commands=True)
+    run.execute()
+    assert next(stored_lines(run.folder / "outputs/online/test.en")) == "theirs"
+
+
 def test_two_different_outputs_for_the_same_sources_are_refused(recipe, tmp_path):
     corpora = {name: {"source": "test.fr", "target": f"{name}.en"} for name in ("test", "second")}
     corpora["valid"] = {"source": "valid.fr", "target": "valid.en"}

@@ -18,6 +18,7 @@ validation: {in-domain: [valid]}
 tests: {in-domain: [test]}
 training: {batch_tokens: 256, learning_rate: 0.005, checkpoint_every: 50, max_updates: 150}
 decoding: {beam: 2}
+resources: {threads: 1}
 systems:
   theirs: {folder: "%s"}
   adapted: {continue_from: theirs, train: [slang], average: 2}
