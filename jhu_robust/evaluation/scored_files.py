@@ -19,6 +19,7 @@ from jhu_robust.corpus.reading import as_paths, one_side
 from jhu_robust.corpus.segment import Segment
 from jhu_robust.corpus.translations import References, merged_references, read_hypotheses, read_references
 from jhu_robust.errors import InputError
+from jhu_robust.files import COMPRESSION_SUFFIXES
 from jhu_robust.languages import Pair
 from jhu_robust.metrics import MetricSetup, ScoringSettings
 from jhu_robust.metrics.groups import Group, domain_groups, length_groups, noise_groups
@@ -69,7 +70,7 @@ class ScoredFiles(NamedTuple):
     @property
     def short_names(self) -> dict[str, str]:
         """The name of each system in tables, which is the shortest part of its path that is distinct."""
-        suffixes = {".gz", ".bz2", ".xz", ".txt", ".hyp", ".out", f".{self.text.pair.target}"}
+        suffixes = {*COMPRESSION_SUFFIXES, ".txt", ".hyp", ".out", f".{self.text.pair.target}"}
 
         def stem(file: Path) -> str:
             return stem(file.with_suffix("")) if file.suffix.lower() in suffixes else file.name

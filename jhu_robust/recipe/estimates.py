@@ -19,7 +19,7 @@ from jhu_robust.system.probe import Shape
 
 # For a corpus of which only the lines or only the bytes are known.
 _BYTES_IN_A_PAIR = 250
-_PACKING = {".gz": 3, ".bz2": 4, ".xz": 4}
+_PACKING = {".gz": 3, ".bz2": 4, ".xz": 4, ".zst": 3}
 _BYTES_IN_A_TOKEN = 4
 _GROWTH_BY_SEGMENTING = 1.3
 # Beside the kept checkpoints: the last weights and Adam's two moments, the export, and both published.

@@ -1,17 +1,7 @@
 """English sentences."""
 
-from jhu_robust.corpus.demo.lexicon import MASS, VERBS
-from jhu_robust.corpus.demo.meaning import (
-    Clause,
-    Entity,
-    Name,
-    Place,
-    Pronoun,
-    Realiser,
-    Sentence,
-    Thing,
-    person,
-)
+from jhu_robust.corpus.demo.lexicon import MASS, VERBS, Realiser
+from jhu_robust.corpus.demo.meaning import Clause, Entity, Name, Place, Pronoun, Sentence, Thing, person
 
 _OBJECT_PRONOUNS = {"I": "me", "you": "you", "he": "him", "she": "her", "we": "us", "they": "them"}
 _NUMBERS = dict(enumerate(("two", "three", "four", "five", "six", "seven", "eight", "nine"), start=2))

@@ -13,8 +13,8 @@ from jhu_robust.corpus.demo.english import English
 from jhu_robust.corpus.demo.french import French
 from jhu_robust.corpus.demo.german import German
 from jhu_robust.corpus.demo.japanese import Japanese
-from jhu_robust.corpus.demo.lexicon import ADJECTIVES, CASUAL_ADJECTIVES, CASUAL_NOUNS, NOUNS, VERBS
-from jhu_robust.corpus.demo.meaning import Clause, Name, Realiser, Sentence, Thing
+from jhu_robust.corpus.demo.lexicon import ADJECTIVES, CASUAL_ADJECTIVES, CASUAL_NOUNS, NOUNS, VERBS, Realiser
+from jhu_robust.corpus.demo.meaning import Clause, Name, Sentence, Thing
 from jhu_robust.corpus.demo.phrases import NAMES, TIMES
 from jhu_robust.corpus.demo.sentence_sampler import SentenceSampler
 from jhu_robust.errors import InputError

@@ -3,18 +3,8 @@
 from functools import cache
 from typing import NamedTuple
 
-from jhu_robust.corpus.demo.lexicon import MASS, VERBS
-from jhu_robust.corpus.demo.meaning import (
-    Clause,
-    Entity,
-    Name,
-    Place,
-    Pronoun,
-    Realiser,
-    Sentence,
-    Thing,
-    person,
-)
+from jhu_robust.corpus.demo.lexicon import MASS, VERBS, Realiser
+from jhu_robust.corpus.demo.meaning import Clause, Entity, Name, Place, Pronoun, Sentence, Thing, person
 from jhu_robust.corpus.demo.phrases import NAMES, REPORTS, TIMES
 from jhu_robust.corpus.demo.table import rows
 

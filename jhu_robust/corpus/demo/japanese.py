@@ -7,18 +7,8 @@ object is the one place where "a" and "the" compete, and there "the" is その.
 from functools import cache
 from typing import NamedTuple
 
-from jhu_robust.corpus.demo.lexicon import ANIMATE, VERBS
-from jhu_robust.corpus.demo.meaning import (
-    Clause,
-    Entity,
-    Link,
-    Name,
-    Pronoun,
-    Question,
-    Realiser,
-    Sentence,
-    Thing,
-)
+from jhu_robust.corpus.demo.lexicon import ANIMATE, VERBS, Realiser
+from jhu_robust.corpus.demo.meaning import Clause, Entity, Link, Name, Pronoun, Question, Sentence, Thing
 from jhu_robust.corpus.demo.phrases import NAMES, REPORTS, TIMES
 
 # Last kana: the endings of the negative, polite and potential stems, and of the past.

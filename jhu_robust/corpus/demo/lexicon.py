@@ -1,7 +1,9 @@
 """Nouns, adjectives and verbs, the more frequent first. Adjectives and verbs select kinds of noun."""
 
+from abc import ABC, abstractmethod
 from typing import NamedTuple
 
+from jhu_robust.corpus.demo.meaning import Sentence
 from jhu_robust.corpus.demo.table import rows, sections, words
 
 ANIMATE = ("person", "kin", "animal")
@@ -355,3 +357,16 @@ def _verb(cells: list[str]) -> Verb:
 
 
 VERBS = {words(cells[0])[0]: _verb(cells) for cells in rows(_VERBS)}
+
+
+class Realiser(ABC):
+    """A language's grammar, with the words of one register."""
+
+    def __init__(self, casual: bool) -> None:
+        self.casual = casual
+        self.nouns = CASUAL_NOUNS if casual else NOUNS
+        self.adjectives = CASUAL_ADJECTIVES if casual else ADJECTIVES
+
+    @abstractmethod
+    def realise(self, sentence: Sentence) -> str:
+        """The words of the sentence, without an initial capital or a final mark."""

@@ -1,10 +1,7 @@
 """What a sentence says, in no particular language. Words are named by their English form."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Literal
-
-from jhu_robust.corpus.demo.lexicon import ADJECTIVES, CASUAL_ADJECTIVES, CASUAL_NOUNS, NOUNS
 
 Determiner = Literal["the", "a", "this", "my", "your", "our", "many", "count"]
 Tense = Literal["present", "progressive", "past", "future"]
@@ -95,14 +92,3 @@ def person(entity: Entity) -> int:
     if isinstance(entity, Pronoun):
         return _PRONOUN_PERSONS[entity.word]
     return 5 if isinstance(entity, Thing) and entity.plural else 2
-
-
-class Realiser(ABC):
-    def __init__(self, casual: bool) -> None:
-        self.casual = casual
-        self.nouns = CASUAL_NOUNS if casual else NOUNS
-        self.adjectives = CASUAL_ADJECTIVES if casual else ADJECTIVES
-
-    @abstractmethod
-    def realise(self, sentence: Sentence) -> str:
-        """The words of the sentence, without an initial capital or a final mark."""

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from jhu_robust.corpus.corpus_file import COMPRESSION_SUFFIXES
 from jhu_robust.engines.pretrained.hub import name_and_revision
 from jhu_robust.errors import InputError
-from jhu_robust.files import with_home
+from jhu_robust.files import COMPRESSION_SUFFIXES, with_home
 from jhu_robust.recipe.load.entries import Entries
 from jhu_robust.recipe.load.refusals import annotation_at
 from jhu_robust.recipe.problems import Key
