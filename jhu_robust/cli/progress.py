@@ -12,7 +12,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from jhu_robust.notices import ABOUT_THE_MACHINE, Once
+from jhu_robust.notices import ABOUT_THE_MACHINE, LOGGER, Counted, Once
 from jhu_robust.wording import count_of, duration
 from jhu_robust.workflow import Progress, RunStatus, StepStatus
 from jhu_robust.workflow.context import ProgressMeter
@@ -38,7 +38,7 @@ class Display:
         self._shown_jobs: dict[str, str | None] = {}
         """The running steps that have had a start line, each with the Slurm job that the line named."""
         self._logged_at: dict[str, float] = {}
-        self.warnings = Once(lambda message: self.say(f"warning: {message}"))
+        self._warnings = Once(lambda message: self.say(f"warning: {message}"))
         self._noted: set[str] = set()
         self._meter = ProgressMeter()
         self._count = ""
@@ -51,7 +51,8 @@ class Display:
             typer.echo(line, err=True)
 
     def warn(self, message: str) -> None:
-        self.warnings.say(message)
+        # A command may open a display for each batch, so the logger adds up the counts until it ends.
+        (LOGGER.warning if isinstance(message, Counted) else self._warnings.say)(message)
 
     def report(self, done: int, total: int | None, unit: str, note: str) -> None:
         if progress := self._meter.measure(done, total, unit, note):
@@ -168,8 +169,7 @@ def display(task: str = "translate", has_bars: bool = True, verbose: bool = Fals
     if has_bars and sys.stderr.isatty() and not (console := Console(stderr=True)).is_dumb_terminal:
         live = Live(console=console, auto_refresh=False, transient=True, redirect_stdout=False)
     with live or nullcontext():
-        yield (shown := Display(live, task, verbose))
-        shown.warnings.say_totals()
+        yield Display(live, task, verbose)
 
 
 def _described(progress: Progress) -> str:

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from jhu_robust.recipe import load_recipe
@@ -15,6 +18,15 @@ def test_systems_that_differ_only_in_a_seed_are_repeats():
     assert groups() == [["general", "general-2"], ["adapted", "adapted-2"]]
     assert groups("systems.general-2.training.dropout=0.3") == []
     assert groups("systems.general-2.training.seed=13", "systems.adapted-2.training.seed=13") == []
+
+
+def test_writing_events_does_not_load_torch_into_the_driver(tmp_path):
+    script = (
+        "import pathlib, sys; from jhu_robust.recipe.tensorboard import _write_events\n"
+        "_write_events(pathlib.Path('events'), []); sys.exit('torch' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 0
+    assert (tmp_path / "events").stat().st_size
 
 
 def test_the_events_follow_a_training_that_grows_shrinks_or_is_replaced(tmp_path):

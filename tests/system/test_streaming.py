@@ -37,7 +37,8 @@ def translating(systems, *options, **streams):
 
 
 def without_cut_outputs(said):
-    """The tiny model repeats itself up to the length limit."""
+    """The tiny model repeats itself up to the length limit, which is said once for all batches."""
+    assert said.count(b"reached the length limit") <= 1
     return [line for line in said.splitlines() if b"reached the length limit" not in line]
 
 
