@@ -45,7 +45,7 @@ CORRECTED_LINES = {("noisy-test", 4), ("noisy-test", 5)}
 
 # The trainings that a correction repeats, each with the cause that the run gives.
 CORRECTED_TRAININGS = {
-    ("b7d3265", "systems"): {"adapted": "back-translate posts"},
+    ("b7d3265", "systems"): {"adapted": "clean posts"},
     ("ed3ae0a", "robust"): {"adapted": "clean noisy"},
     ("ed3ae0a", "outside"): {"tuned": "an upgrade has corrected this step"},
 }
