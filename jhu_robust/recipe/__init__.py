@@ -1,7 +1,6 @@
 """Recipes: reading them, and turning them into a plan that can be run."""
 
-from jhu_robust.recipe.load.site import load_site
-from jhu_robust.recipe.loading import load_recipe
+from jhu_robust.recipe.loading import load_recipe, load_site
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.run import Run
 

@@ -1,5 +1,6 @@
-"""From a recipe's name or file to a checked `Recipe`."""
+"""From a recipe's name or file to a checked `Recipe`, and from a site file to a checked `Site`."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -7,23 +8,25 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from jhu_robust.errors import InputError
-from jhu_robust.files import data_folder
+from jhu_robust.files import data_folder, with_home
 from jhu_robust.recipe.check.feasibility import feasibility_problems
 from jhu_robust.recipe.check.names import name_problems
 from jhu_robust.recipe.check.warnings import recipe_warnings
 from jhu_robust.recipe.graph.choosing import choice_problems, with_chosen_studies, with_chosen_systems
 from jhu_robust.recipe.graph.graph import graph_of
 from jhu_robust.recipe.graph.outline import outline_of
-from jhu_robust.recipe.load.entries import Entries, nested, under
+from jhu_robust.recipe.load.entries import Entries, nested, read_entries, under
 from jhu_robust.recipe.load.fitting import fit_defaults
 from jhu_robust.recipe.load.layering import layered
 from jhu_robust.recipe.load.library import find_recipe
 from jhu_robust.recipe.load.locating import locate_files
-from jhu_robust.recipe.load.refusals import refusal
-from jhu_robust.recipe.problems import Key, Problem, ProblemError, schema_problems
+from jhu_robust.recipe.load.refusals import refusal, unknown_keys
+from jhu_robust.recipe.problems import Key, Problem, ProblemError, schema_problems, unknown_names
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.schema import RecipeFile
 from jhu_robust.system.kinds import recipe_kinds
+from jhu_robust.workflow.slurm import Site
+from jhu_robust.workflow.step import step_kinds
 
 _VARIANT, _LONGEST_VARIANT = re.compile(r"\w[\w.+-]*"), 60
 
@@ -83,6 +86,27 @@ def load_recipe(
         raise refusal([error.problem], entries) from None
     refuse_any(feasibility_problems(graph))
     return loaded.model_copy(update={"warnings": tuple(recipe_warnings(graph, entries))})
+
+
+def load_site(file: Path | str | None = None) -> Site:
+    """Reads a site file for `Run.execute`.
+
+    The default is the file in JHU_ROBUST_SITE. Without either, the steps get the cluster's defaults.
+    """
+    file = file or os.environ.get("JHU_ROBUST_SITE")
+    if not file:
+        return Site()
+    entries = read_entries(with_home(str(file)))
+    problems = list(unknown_keys(entries, Site))
+    for key in entries:
+        if key[:-1] == ("kinds",):
+            problems += unknown_names(key, key[1:], step_kinds(), "kind of step")
+    if problems:
+        raise refusal(problems, entries)
+    try:
+        return Site.model_validate(nested(entries))
+    except ValidationError as error:
+        raise refusal(schema_problems(error), entries) from None
 
 
 def _with_text_to_mix(recipe: Recipe) -> Recipe:

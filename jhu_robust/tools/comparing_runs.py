@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from jhu_robust.corpus.steps import ReadCorpus
 from jhu_robust.errors import InputError
 from jhu_robust.evaluation.test_sets import TESTS
 from jhu_robust.files import stored_lines
@@ -16,6 +17,8 @@ from jhu_robust.recipe.stored import recipe_of
 from jhu_robust.results.comparison import ChangedSetting, MovedScore, RunComparison
 from jhu_robust.results.run import RESULTS_FILE, read_results
 from jhu_robust.results.scores import MetricInfo, ScoreRow
+from jhu_robust.submission.steps import ReadSource
+from jhu_robust.system.outputs import ReadOutputs
 from jhu_robust.text.kytea import KyTea, model_in
 from jhu_robust.text.kytea.steps import AdoptKyTea
 from jhu_robust.workflow import read_status
@@ -133,7 +136,8 @@ def _changed_settings(key: _Key, one: Any, other: Any) -> Iterator[ChangedSettin
 def _changed_files(one: _Run, other: _Run) -> Iterator[ChangedSetting]:
     """The settings have only a file's name. The key of the step that reads it depends on its content."""
     keys = [{step.name: step.key for step in run.status.steps if step.key} for run in (one, other)]
-    readers = {AdoptKyTea.kind, *(kind for kind, step in step_kinds().items() if step.precedes_training)}
+    # A key starts with the kind of its step, also in runs of earlier releases.
+    readers = {*step_kinds(ReadCorpus), ReadSource.kind, ReadOutputs.kind, AdoptKyTea.kind}
     for name, key in keys[0].items():
         if key.rpartition("-")[0] in readers and keys[1].get(name, key) != key:
             checksums = [own[name].rpartition("-")[2][:8] for own in keys]

@@ -15,7 +15,7 @@ from filelock import FileLock
 from jhu_robust.engines import comet, get_engine
 from jhu_robust.errors import EngineError, JhuRobustError
 from jhu_robust.notices import LOGGER
-from jhu_robust.recipe.load.site import load_site
+from jhu_robust.recipe.loading import load_site
 from jhu_robust.system.probe import try_device
 from jhu_robust.workflow.budget import available_cores
 from jhu_robust.workflow.gpus import busy_advice, driver_fault, find_gpus

@@ -1,7 +1,7 @@
 """Whether a recipe whose names are all in order can be run."""
 
 from collections.abc import Iterator
-from importlib.util import find_spec
+from itertools import starmap
 
 from jhu_robust.engines import get_engine
 from jhu_robust.errors import JhuRobustError
@@ -19,24 +19,25 @@ from jhu_robust.recipe.graph.studies import StudySystems, measuring_studies, stu
 from jhu_robust.recipe.problems import Key, Problem, unknown_names
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.schema import ENSEMBLE, SPACE
-from jhu_robust.recipe.system_section import SystemSection
 from jhu_robust.settings import part
 
 
 def feasibility_problems(graph: Graph) -> Iterator[Problem]:
     recipe = graph.recipe
     yield from corpus_problems(graph)
+    # A system that a search or a study makes has no key of its own, so its faults go to theirs.
     if recipe.search.enabled:
         yield from (found := search_problems(graph))
         for trial in searched_systems(recipe) if not found else ():
-            yield from _variant_problems(graph, recipe.stages[0], trial, SPACE, SPACE)
+            variant = graph.variant(recipe.stages[0], trial)
+            yield from (*setting_problems(variant, SPACE), *engine_problems(variant, recipe, SPACE))
     for template in recipe.studies:
         yield from (found := study_problems(graph, template))
-        for name, system in studied_systems(recipe, template) if not found else ():
-            yield from _variant_problems(graph, name, system, ("systems", template), ("studies", template))
+        for variant in starmap(graph.variant, studied_systems(recipe, template) if not found else ()):
+            yield from setting_problems(variant, ("systems", template))
+            yield from engine_problems(variant, recipe, ("studies", template))
     yield from _result_problems(graph)
     yield from _output_problems(graph)
-    yield from _missing_libraries(graph)
     yield from _judging_problems(recipe)
     for name in graph.engines():
         if obstacle := get_engine(name).obstacle():
@@ -47,33 +48,10 @@ def feasibility_problems(graph: Graph) -> Iterator[Problem]:
         yield from system_problems(graph.systems[name], recipe)
 
 
-def _variant_problems(
-    graph: Graph, name: str, section: SystemSection, settings_key: Key, engine_key: Key
-) -> Iterator[Problem]:
-    """A system that a search or a study makes has no key of its own, so its faults go to these."""
-    variant = graph.variant(name, section)
-    yield from setting_problems(variant, settings_key)
-    yield from engine_problems(variant, graph.recipe, engine_key)
-
-
-def _missing_libraries(graph: Graph) -> Iterator[Problem]:
-    for node in graph.systems.values():
-        for key, is_needed, library in (
-            (("harden",), node.harden, "wordfreq"),
-            (("training", "lora_rank"), node.section.training.lora_rank, "peft"),
-        ):
-            if is_needed and not find_spec(library):
-                yield Problem(
-                    (*node.key, *key), f"needs {library}. Install it with: pip install '.[pretrained]'"
-                )
-
-
 def _output_problems(graph: Graph) -> Iterator[Problem]:
     """A system that rests on files of outputs can translate nothing else."""
-    recipe, limited = (
-        graph.recipe,
-        {n: node for n, node in graph.systems.items() if node.only_sets is not None},
-    )
+    recipe = graph.recipe
+    limited = {name: node for name, node in graph.systems.items() if node.only_sets is not None}
     if not limited:
         return
     for name, node in limited.items():

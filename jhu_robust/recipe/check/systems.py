@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from importlib.util import find_spec
 
 from jhu_robust.engines import Ability, get_engine
 from jhu_robust.languages import is_japanese
@@ -85,6 +86,10 @@ def setting_problems(node: SystemNode, key: Key) -> Iterator[Problem]:
     if training.lora_rank and not node.pretrained:
         yield Problem(
             (*key, "training", "lora_rank"), "is for pretrained models. A Sockeye model trains in full."
+        )
+    elif training.lora_rank and not find_spec("peft"):
+        yield Problem(
+            (*key, "training", "lora_rank"), "needs peft. Install it with: pip install '.[pretrained]'"
         )
     if node.section.text.tokenizer == "kytea" and not any(map(is_japanese, node.pair)):
         yield Problem(

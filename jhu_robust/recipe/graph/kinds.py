@@ -1,8 +1,8 @@
 """Works out the facts about a system, with one function for each kind of system.
 
-To add a kind, give it a key in `SystemSection`, a function in `_KINDS` below, and a function in
-plan/systems.py that gives its steps. A function here gets the node with all that the system inherits, and
-returns a copy with the facts of its kind. It raises InputError if the system cannot be made.
+To add a kind, give it a key in system_section.py, a function here, and a function for its steps in
+plan/systems.py. Each of those files lists the kinds in `_KINDS`. A function here gets the node with all that
+the system inherits, and returns a copy with the facts of its kind, or raises InputError.
 """
 
 from collections.abc import Callable, Sequence

@@ -197,12 +197,7 @@ class _StudyPlan:
     def _depth(self, graph: Graph, tuned: Summary) -> tuple[dict[str, Any], ...]:
         rows = []
         for name, _, _, vocabulary, layers, architecture in self._made.depths():
-            row: dict[str, Any] = {
-                "system": name,
-                "vocabulary": vocabulary,
-                "layers": layers,
-                "architecture": architecture,
-            }
+            row = self._row(vocabulary) | {"system": name, "layers": layers, "architecture": architecture}
             if tuned[name]["chosen"] is None:
                 row[FAILURE] = tuned[name]["tried"][0][FAILURE]
             elif architecture == "transparent":
