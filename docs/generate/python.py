@@ -14,7 +14,8 @@ page is internal, and may change. These names can also be imported from `jhu_rob
 # By the module to import them from. The commonest come first.
 _PUBLIC = {
     "recipe": "load_recipe Recipe Run load_site",
-    "system": "System Translation wrap_model export_model Translator Preparation Loss",
+    "system": "System Translation Explanation wrap_model export_model Translator Preparation Loss "
+    "Stage Change Piece Line",
     "metrics": "score_systems ScoringSettings Score MetricScore Metric MetricSetup",
     "evaluation": "compare_files compare_outputs ScoredText Comparison",
     "evaluation.card": "robustness_card CardComparison",
@@ -32,9 +33,12 @@ _PUBLIC = {
 _PUBLIC_MEMBERS = {
     "Recipe": "name scale variant warnings",
     "Run": "folder notices dry_run execute",
-    "System": "translate nbest score pieces load close ensure_installed checksums versions",
+    "System": "translate nbest explain score pieces load close ensure_installed checksums versions",
     "Translator": "candidates Options preparation limit length tokens losses abilities member_names "
     "word_costs pinned tools can_be_reversed runs_commands load close",
+    "Stage": "change changes training_pairs",
+    "Piece": "text line with_text",
+    "Line": "text document place",
     "Preparation": "protect_spans normalize_case",
     "Score": "bleu bleu_ci bleu_p signature chrf chrf_ci chrf_p chrf_signature segments metrics to_json",
     "Metric": "setup statistics score label decimals signature higher_is_better needs_sources "
