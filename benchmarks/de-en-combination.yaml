@@ -10,7 +10,7 @@ scoring: {baseline: bpe-5000}
 systems:
   low: null
   high: null
-  bpe-1000: &low {train: [low-train], validate_on: [low-valid], average: 3}
+  bpe-1000: &low {train: [low-train], validate_on: [low-valid], average: 3, harden: false}
   bpe-5000: {<<: *low, text: {size: 5000}}
   sentencepiece: {<<: *low, text: {preset: sentencepiece, size: 5000}}
   chars: {<<: *low, text: {preset: characters}}

@@ -18,14 +18,14 @@ scoring: {baseline: adam}
 resources: {threads: 1}
 
 systems:
-  adam: {train: [tatoeba, news]}
-  muon: {train: [tatoeba, news], training: {optimizer: muon, decay_updates: 1600}}
+  adam: &bare {train: [tatoeba, news], harden: false}
+  muon: {<<: *bare, training: {optimizer: muon, decay_updates: 1600}}
   # The rate that suited Muon on French.
-  muon-0_008: {train: [tatoeba, news], training: {optimizer: muon, decay_updates: 1600, learning_rate: 0.008}}
+  muon-0_008: {<<: *bare, training: {optimizer: muon, decay_updates: 1600, learning_rate: 0.008}}
 
   # A preset that was made for Muon on French, unchanged, against Adam with half as many updates again.
-  muon-minutes: {train: [tatoeba, news], training: {preset: muon-minutes}}
+  muon-minutes: {<<: *bare, training: {preset: muon-minutes}}
   adam-0_003:
-    train: [tatoeba, news]
+    <<: *bare
     training: &longer {preset: muon-minutes, optimizer: adam, warmup: 300, decay_updates: 1800, learning_rate: 0.003}
-  adam-0_006: {train: [tatoeba, news], training: {<<: *longer, learning_rate: 0.006}}
+  adam-0_006: {<<: *bare, training: {<<: *longer, learning_rate: 0.006}}

@@ -15,5 +15,5 @@ text: {preset: moses-bpe, size: 2000, protect: false, faithful: false, inline_ca
 model: {preset: jhu-fr-en, encoder_layers: 2, decoder_layers: 2, size: 128, feed_forward: 512, heads: 4}
 training: {preset: jhu-fr-en, batch_tokens: 1024, learning_rate: 0.001, checkpoint_every: 500, max_updates: 2500}
 systems:
-  general: {train: [general]}
+  general: {train: [general], harden: false}
 resources: {cores: 1}

@@ -18,7 +18,7 @@ filtering: {scorer: general}
 only: [random, filtered]
 systems:
   random:
-    <<: &short {training: {decay_updates: 2000, warmup: 200, checkpoint_every: 250}}
+    <<: &short {harden: false, training: {decay_updates: 2000, warmup: 200, checkpoint_every: 250}}
     train: [polluted-control]
   filtered: {<<: *short, train: [polluted]}
 

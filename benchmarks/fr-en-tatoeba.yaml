@@ -45,8 +45,10 @@ decoding: {length_penalty: 1.4}
 
 systems:
   general:
+    harden: false
     train: &general [general, news2008, news2009, news2010, news2011, news2012, news2013]
   general-2:
+    harden: false
     train: *general
     training: {learning_rate: 0.002}
   adapted:

@@ -35,8 +35,10 @@ systems:
     train: [low-train]
     validate_on: [low-valid]
     average: 3
+    harden: false
     text: &bare {protect: false, faithful: false, inline_casing: false}
   high:
+    harden: false
     text: *bare
     optional: true
     train: [europarl, commoncrawl]

@@ -1,4 +1,4 @@
-# French to English from a pretrained model: as it is, hardened, and trained further on Reddit text.
+# French to English from a pretrained model: bare, hardened, and trained further on Reddit text.
 # For another model: ARGS="--set systems.base.pretrained=NAME". See docs/pretrained.md.
 # Many OPUS-MT models exist only as a pickle. With `allow_pickle`, torch reads its tensors, but no code.
 pair: fr-en
@@ -18,7 +18,7 @@ training: {preset: pretrained}
 decoding: {beam: 4, length_penalty: [1, 0.6, 1.4]}
 
 systems:
-  base: {}
+  base: {harden: false}
   safe: {based_on: base, harden: true}
   adapted:
     continue_from: safe

@@ -15,7 +15,8 @@ systems:
   plain-1:
     train: &text [general, news, crawl, giga, un, noisy, noisy-reversed]
     validate_on: [general-valid]
-    # This switches our safeguards off.
+    # These switch our safeguards off.
+    harden: false
     text: {protect: false, faithful: false, inline_casing: false, rare_below: 0, learn_from: []}
   plain:
     continue_from: plain-1

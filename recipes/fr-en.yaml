@@ -34,6 +34,7 @@ systems:
   4-layers:
     <<: &bpe-row
       optional: true
+      harden: false
       text:
         <<: &bare {protect: false, faithful: false, inline_casing: false, rare_below: 0, learn_from: []}
         preset: moses-bpe
@@ -52,7 +53,7 @@ systems:
 
   # Table 3, with subword regularisation. The 24k systems are also the last two rows of Table 2.
   sp8k+filter:
-    <<: &sampled {optional: true, training: {sampling: {alpha: 0.5}}, decoding: *no-choice}
+    <<: &sampled {optional: true, harden: false, training: {sampling: {alpha: 0.5}}, decoding: *no-choice}
     train: *filter
     text: &8k {<<: *bare, size: 8000}
     against: bpe+filter

@@ -32,6 +32,7 @@ scoring: {max_general_loss: null}
 systems:
   general:
     train: [general, ted, jesc, noisy]
+    harden: false
     text: {protect: false, faithful: false, inline_casing: false}
   adapted:
     continue_from: general

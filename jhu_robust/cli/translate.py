@@ -48,7 +48,7 @@ def translate(
             "--output",
             "-o",
             metavar="FILE",
-            help="The file to write. It is compressed if its name ends in .gz, .bz2 or .xz. "
+            help="The file to write. It is compressed if its name ends in .gz, .bz2, .xz or .zst. "
             "Default: standard output.",
         ),
     ] = None,

@@ -39,9 +39,9 @@ from jhu_robust.results.card import (
 )
 from jhu_robust.system import System
 from jhu_robust.text.noise import NATURAL, SYNTHETIC, NoiseKind
-from jhu_robust.text.noise.realistic import without_accents
 from jhu_robust.text.spans import without_spans
 from jhu_robust.text.stages.retry import is_copy, loops, units_of
+from jhu_robust.text.stages.words import without_accents
 from jhu_robust.workflow import BESIDE_DRIVER, ENGINE_NEEDS, Context, Input, Step, Summary
 
 _GivenPairs = Iterable[tuple[str, str]]

@@ -63,8 +63,9 @@ def search_facts(
     scoring |= {"scoring.choose_on": list(recipe.chooses_on)} | facts_of("decoding", system.decoding)
     if system.interpolate:
         scoring |= {"interpolate": [*system.interpolate, recipe.scoring.max_general_loss]}
-    if template.harden:
-        (training if template.pretrained else scoring)["harden"] = template.harden.model_dump(mode="json")
+    harden = template.harden and template.harden.model_dump(mode="json")
+    (training if template.pretrained else scoring)["harden"] = harden
+    training["stages"] = list(template.stages)
     # After an upgrade of one of these, the same trials are trained or scored again.
     tools = get_engine(recipe.engine).tools() | dict(versions) | package_versions("sacrebleu")
     scoring |= {f"the version of {name}": version for name, version in tools.items()}

@@ -18,7 +18,8 @@ from jhu_robust.system.kinds import TRANSLATORS, file_options, recipe_kinds
 from jhu_robust.text import SamplingSettings, TextSettings
 from jhu_robust.text.noise import NoiseSettings, RealisticNoise, SyntheticKind
 from jhu_robust.text.noise.settings import Probability
-from jhu_robust.text.settings import HardenSettings, LineCase, RareWordTreatment
+from jhu_robust.text.settings import Hardening, LineCase, RareWordTreatment
+from jhu_robust.text.stages.choice import added_versions
 from jhu_robust.training.translating import SHARD_LINES
 
 INT8_OF_STUDENTS = " A student decodes in int8, unless its own section says `decoding: {int8: false}`."
@@ -45,6 +46,10 @@ def _one_or_more(value: Any) -> Any:
 
 def _shares(value: Any) -> Any:
     return {"true": (0.25, 0.5, 0.75, 1.0), "false": ()}.get(str(value).lower(), listed(value))
+
+
+def _level(value: Any) -> Any:
+    return False if str(value).lower() == "false" else switch(value)
 
 
 class TextSection(TextSettings):
@@ -182,10 +187,12 @@ class SystemSection(CombinationSettings):
     """Files of translations that were made elsewhere, by test set, validation set or submission."""
     reversed: bool = False
     """This system from outside translates in the other direction, and is there only for `back_translate`."""
-    harden: Annotated[HardenSettings | None, BeforeValidator(switch)] = None
-    """Repair noisy text for the system. It is `true`, or a choice of parts. The default is that of the system
-    that it is built on.
+    harden: Annotated[Hardening, BeforeValidator(_level)] = None
+    """`true`, or a choice of parts, also repairs noisy words, and `false` gives the bare model. Without it,
+    text is only carried through. The default is that of the system that it is built on.
     """
+    stages: Annotated[Names, refused_by(added_versions)] = ()
+    """The stages that other packages add. The default is those of the system that it is built on."""
     validate_on: Names = ()
     """The validation sets that stop the training. The default is all of them."""
     average: Count = 1
@@ -258,8 +265,8 @@ class SystemSection(CombinationSettings):
             raise ValueError(
                 "`distil_from` cannot go with `continue_from`: a student is trained from the start"
             )
-        if self.outputs and self.harden:
-            raise ValueError("`harden` cannot go with `outputs`, which are translated already")
+        if self.outputs and (key := "harden" if self.harden else self.stages and "stages"):
+            raise ValueError(f"`{key}` cannot go with `outputs`, which are translated already")
         kind = "continue_from" if self.train else kinds[0]
         if extra := sorted(_unused_keys(self.train, self.continue_from) & given):
             reason = (

@@ -13,7 +13,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from jhu_robust.engines import Listener
 from jhu_robust.errors import EngineError, InputError
-from jhu_robust.files import with_home, write_lines
+from jhu_robust.files import with_home
 from jhu_robust.settings import Count, Names, Settings
 from jhu_robust.system.arguments import are_left_out, masked, program_of, shown_words
 from jhu_robust.system.command_files import checksum_of_files
@@ -123,7 +123,7 @@ class Command(Translator):
     def _answers(self, batch: list[str]) -> list[str]:
         # With files for its streams, a process that it leaves behind cannot keep us waiting.
         with temporary_file() as source, temporary_file() as output, temporary_file() as log:
-            write_lines(source, (_LINE_BREAK.sub(" ", piece) for piece in batch))
+            source.write_text("".join(_LINE_BREAK.sub(" ", piece) + "\n" for piece in batch), "utf-8")
             fault = self._run(source, output, log)
             # A program that cannot write the end of its last line may still report success.
             require_room()

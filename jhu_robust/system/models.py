@@ -57,11 +57,14 @@ class SockeyeModels(Translator):
         """An unknown letter of Japanese or Chinese is no use in a translation, so it is not carried."""
         if not uses_spaces(self.pair.source):
             return super().word_costs(words)
-        return [0.0 if self._vocabulary.issuperset(self._encode(word)) else None for word in words]
+        return [
+            0.0 if all(self._letters >= set("".join(self._encode(c))) for c in word) else None
+            for word in words
+        ]
 
     @cached_property
-    def _vocabulary(self) -> frozenset[str]:
-        return frozenset(stored_lines(self.text.source.vocabulary_file))
+    def _letters(self) -> set[str]:
+        return set("".join(stored_lines(self.text.source.vocabulary_file)))
 
     def length(self, piece: str) -> int:
         return len(self._encode(piece))

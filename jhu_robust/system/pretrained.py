@@ -125,6 +125,9 @@ class Pretrained(Translator):
     def tokens(self, piece: str) -> list[str]:
         return list(self._tokens(piece))
 
+    def model_input(self, piece: str) -> list[str]:
+        return list(self._ask("frame", None, sources=[piece])[0])
+
     def word_costs(self, words: Sequence[str]) -> Sequence[float | None]:
         return self._ask("costs", None, sources=words)
 

@@ -51,7 +51,7 @@ class Tune(Train):
     def _job_and_data(self, context: Context) -> tuple[TrainingJob, TrainingData]:
         words = read_word_list(self.misspellings.path) if self.misspellings else {}
         weights = self.epochs.weights(each.summary["pairs"] for each in self.corpora)
-        harden = self.harden.model_dump() if self.harden else self.harden
+        harden = self.harden and self.harden.model_dump()
         settings = self.prompting.model_dump()
         system = System(
             self.text.path, threads=context.cores, pair=self.pair, settings=settings, harden=harden

@@ -40,6 +40,13 @@ def tokenize(job: TextJob, parent: Parent) -> Answers:
     return Answers([framing.tokenizer.convert_ids_to_tokens(framing.text_ids(each)) for each in job.sources])
 
 
+def frame(job: TextJob, parent: Parent) -> Answers:
+    framing = _loaded(job.model, parent).framing
+    return Answers(
+        [framing.tokenizer.convert_ids_to_tokens(framing.source_ids(each)) for each in job.sources]
+    )
+
+
 def costs(job: TextJob, parent: Parent) -> Answers:
     return Answers(list(map(_loaded(job.model, parent).framing.word_cost, job.sources)))
 
@@ -147,6 +154,7 @@ if __name__ == "__main__":
     transformers.logging.disable_progress_bar()
     serve(
         tokenize,
+        frame,
         costs,
         translate,
         score,

@@ -56,6 +56,7 @@ def build_node(
         teacher=origins[0] if section.distil_from else None,
         decoding=section.decoding.model_copy(update={k: getattr(parents[0].decoding, k) for k in unsaid}),
         harden=parents[0].harden if parents else None,
+        stages=parents[0].stages if parents else (),
         only_sets=frozenset.intersection(*limits) if limits else None,
         engine=next((each.engine for each in parents if each.models), ""),
         models=tuple(model for each in parents for model in each.models),
@@ -64,7 +65,8 @@ def build_node(
         node = _KINDS.get(section.kind, _registered)(node, recipe)
     except JhuRobustError as error:
         raise ProblemError(Problem((*node.key, section.kind), str(error))) from error
-    return replace(node, harden=section.harden) if "harden" in section.model_fields_set else node
+    stated = {"harden", "stages"} & section.model_fields_set
+    return replace(node, **{key: getattr(section, key) for key in stated})
 
 
 def _trained(node: SystemNode, recipe: Recipe) -> SystemNode:
@@ -106,7 +108,7 @@ def _ensemble(node: SystemNode, recipe: Recipe) -> SystemNode:
 
 
 def _combined(node: SystemNode, recipe: Recipe) -> SystemNode:
-    """A choice among the translations of systems of any kind. Each member is hardened on its own."""
+    """A choice among the translations of systems of any kind."""
     section, stated = node.section, node.section.model_fields_set
     # Rescoring has given the better translations, so it is the default wherever it is possible.
     can_rescore = len(node.parents) > 1 and all(map(gives_probabilities, node.parents))
@@ -117,7 +119,7 @@ def _combined(node: SystemNode, recipe: Recipe) -> SystemNode:
         node,
         in_words=f"{_METHODS[method]}{by} over {', '.join(section.combine)}",
         abilities=Combination.abilities,
-        harden=None,
+        **_over_members(node),
         combination=part(section, CombinationSettings).model_copy(update={"method": method}),
     )
 
@@ -160,6 +162,7 @@ def _stored(node: SystemNode, recipe: Recipe) -> SystemNode:
         only_sets=None if translator.translates_any_text else sets,
         decoding=DecodingSection.model_validate(made_with | stated),
         harden=described.harden,
+        stages=described.stages,
         engine=described.engine,
         models=described.models,
         vocabulary=None if described.kind else _stored_vocabulary(TextPipeline(folder / TEXT)),
@@ -192,7 +195,7 @@ def _pretrained(node: SystemNode, recipe: Recipe) -> SystemNode:
 
 
 def _registered(node: SystemNode, recipe: Recipe) -> SystemNode:
-    """A translator from the registry, such as a command. Each member is hardened on its own."""
+    """A translator from the registry, such as a command."""
     section, translator = node.section, TRANSLATORS[node.section.kind]
     if not translator.can_be_reversed:
         _refuse_reversing(node, f"a system of the kind '{section.kind}'")
@@ -202,7 +205,7 @@ def _registered(node: SystemNode, recipe: Recipe) -> SystemNode:
         in_words=section.kind + (f" over {', '.join(section.origins)}" if section.origins else ""),
         abilities=translator.abilities,
         runs_commands=translator.runs_commands,
-        harden=None,
+        **_over_members(node),
     )
 
 
@@ -228,6 +231,12 @@ def model_config(model: Pretrained.Options) -> dict[str, Any]:
     if model.name == DEMO_MODEL:
         return {}
     return hub.read_config(model.folder or hub.config_folder(model.name, model.revision))
+
+
+def _over_members(node: SystemNode) -> dict[str, Any]:
+    """Each member is hardened on its own, and has its own added stages. Bare members make a bare system."""
+    is_bare = node.parents and all(each.harden is False for each in node.parents)
+    return {"harden": False if is_bare else None, "stages": ()}
 
 
 def _of_the_parents_models(node: SystemNode, words: str) -> SystemNode:

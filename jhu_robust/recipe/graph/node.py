@@ -38,7 +38,8 @@ class SystemNode:
     """The system whose translations it learns from. It takes over none of its weights or settings."""
     decoding: DecodingSection
     harden: Hardening
-    """Both are the settings in force, whether the system states or inherits them."""
+    stages: tuple[str, ...]
+    """These three are the settings in force, whether the system states or inherits them."""
     in_words: str = ""
     """How the report describes it."""
     abilities: frozenset[TranslatorAbility] = frozenset()
@@ -107,7 +108,12 @@ class SystemNode:
 
     def in_force(self) -> dict[str, Any]:
         """Gives every setting that it has, as JSON, whether written, inherited or a default."""
-        resolved = {"decoding": self.decoding, "harden": self.harden, **dict(self.combination or ())}
+        resolved = {
+            "decoding": self.decoding,
+            "harden": self.harden,
+            "stages": self.stages,
+            **dict(self.combination or ()),
+        }
         return keys_in_force(self.section.model_copy(update=resolved).model_dump(mode="json"))
 
 

@@ -45,4 +45,4 @@ class PlannedSystem:
     @property
     def versions(self) -> dict[str, str]:
         """The versions of all that shapes its translations, for the key of a step that translates with it."""
-        return self.tools | stage_versions(self.node.harden)
+        return self.tools | stage_versions(self.node.harden, self.node.stages)

@@ -184,7 +184,7 @@ class _StudyPlan:
 
     def _measure_distance(self, study: DomainStudy) -> Step:
         recipe, template = self._recipe, self._made.template
-        stages, texts = TextStages(tokenizer=recipe.word_tokenizer(study)), self._plans.texts(False, None)
+        stages, texts = TextStages(tokenizer=recipe.word_tokenizer(study)), self._plans.texts(False, None, ())
         kytea = self._plans.corpora.kytea if stages.tokenizer == "kytea" else None
         trained_on = study.train or self._plans.graph.systems[template].trained_on
         return MeasureDomains(

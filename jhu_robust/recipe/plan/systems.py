@@ -70,7 +70,7 @@ class SystemPlans:
     def texts_of(self, node: SystemNode) -> TextPlans:
         section, teacher = node.section, node.teacher
         teaching = teacher and Teaching(self.of(teacher), frozenset(section.train), section.shard_lines)
-        return self.texts(node.is_reverse, teaching)
+        return self.texts(node.is_reverse, teaching, node.stages)
 
     def completed(self, system: PlannedSystem) -> PlannedSystem:
         """Adds what a system of any kind has: its first stage, and the choice of its length penalty."""
@@ -121,7 +121,9 @@ def _continued(plans: SystemPlans, node: SystemNode) -> PlannedSystem:
             prompting=node.pretrained.prompting,
             lora_rank=node.section.training.lora_rank,
             harden=node.harden and node.harden.for_training(),
-            **texts.raw_training_data(node, protects=bool(node.harden and node.harden.spans)),
+            **texts.raw_training_data(
+                node, protects=node.harden.spans if node.harden else node.harden is None
+            ),
         )
         return _after_training(plans, node, tuning, None)
     assert parent.text
@@ -349,6 +351,7 @@ def _shared_description(node: SystemNode) -> dict[str, Any]:
         "keep_case": node.decoding.keep_case,
         "rare_words": node.decoding.rare_words,
         "harden": node.harden,
+        "stages": node.stages,
     }
 
 

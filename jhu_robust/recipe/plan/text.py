@@ -12,7 +12,14 @@ from jhu_robust.recipe.system_section import with_noise
 from jhu_robust.text.epochs import CorpusUse, EpochSettings
 from jhu_robust.text.noise import NoiseSettings
 from jhu_robust.text.settings import TextStages
-from jhu_robust.text.steps import ExtendLexicon, LearnSubwords, NoiseSource, Segment, Tokenize
+from jhu_robust.text.steps import (
+    ApplyAddedStages,
+    ExtendLexicon,
+    LearnSubwords,
+    NoiseSource,
+    Segment,
+    Tokenize,
+)
 from jhu_robust.workflow import File, Input, Step
 
 
@@ -27,13 +34,12 @@ class Teaching(NamedTuple):
 class TextPlans:
     """Plans the text of one direction: the recipe's own, or else the translations of a teacher."""
 
-    def __init__(self, corpora: CorpusPlans, is_reverse: bool, teaching: Teaching | None) -> None:
-        self._corpora, self._recipe, self._is_reverse, self._teaching = (
-            corpora,
-            corpora.recipe,
-            is_reverse,
-            teaching,
-        )
+    def __init__(
+        self, corpora: CorpusPlans, is_reverse: bool, teaching: Teaching | None, added: tuple[str, ...]
+    ) -> None:
+        """`added` names the stages of other packages, which all this text goes through first."""
+        self._corpora, self._recipe = corpora, corpora.recipe
+        self._is_reverse, self._teaching, self._added = is_reverse, teaching, added
         self._pair = self._recipe.languages.reversed() if is_reverse else self._recipe.languages
         self._texts: dict[object, PlannedText] = {}
         self._tokenized = cache(self._tokenize)
@@ -85,7 +91,7 @@ class TextPlans:
 
     def raw_training_data(self, node: SystemNode, protects: bool) -> dict[str, Any]:
         """The same for a pretrained model, which has its own tokenizer and knows no tags."""
-        validation = tuple(map(self._corpus, self._validation_sets(node)))
+        validation = tuple(self._noised(name, None) for name in self._validation_sets(node))
         return {"validation": validation, "sampling": None, **self._drawn_afresh(node, protects, ())}
 
     def tokenized(
@@ -140,8 +146,10 @@ class TextPlans:
         return Segment(name, text.folder, tokenized, text.stages.subwords, tag)
 
     def _noise(self, corpus: str, noise: NoiseSettings | None) -> Input:
-        clean = self._corpus(corpus)
-        return NoiseSource(f"write {self._title(corpus, noise)}", clean, noise) if noise else clean
+        """Noise comes first, because the added stages meet it in translating too."""
+        text, title = self._corpus(corpus), self._title(corpus, noise)
+        text = NoiseSource(f"write {title}", text, noise) if noise else text
+        return ApplyAddedStages(f"prepare {title}", self._pair, text, self._added) if self._added else text
 
     def _corpus(self, name: str) -> Input:
         """A student validates on its teacher's translations too.
@@ -158,4 +166,5 @@ class TextPlans:
     def _title(self, corpus: str, noise: NoiseSettings | None) -> str:
         """Tells the steps of this plan from those that other plans make of the same corpus."""
         purpose = f" for a student of {self._teaching.teacher.name}" if self._teaching else ""
+        purpose += f" through {', '.join(self._added)}" if self._added else ""
         return f"{with_direction(corpus, self._is_reverse)}{with_noise(noise)}{purpose}"

@@ -9,11 +9,12 @@ import regex
 from jhu_robust.languages import primary_language
 from jhu_robust.text.noise.noising import EDITS, WordList, alphabet_of, natural_noise, noised_word
 from jhu_robust.text.noise.settings import RealisticNoise
+from jhu_robust.text.stages.words import without_accents
 
 # An input method turns keys into these scripts, so a slip there gives another word, not another letter.
 _TYPED_WORD = regex.compile(r"(?:(?![\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー])\p{L}\p{M}*)+")
 # Elsewhere a mark makes another letter, as in й or が.
-_ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}])\p{Mn}+")
+
 _APOSTROPHE = regex.compile(r"(?<=\p{L})['’](?=\p{L})")
 _KANA = regex.compile(r"[ぁ-ゖ]+|[ァ-ヶ]+")
 _OTHER_KANA = {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}
@@ -60,10 +61,6 @@ def realistic_noise(
     if point < settings.upper_case and source != source.upper():
         return (source.upper(), target.upper()) if _is_mostly_typed(source) else (source, target)
     return source.lower() if 1 - point < settings.lower_case else source, target
-
-
-def without_accents(text: str) -> str:
-    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text)))
 
 
 @cache

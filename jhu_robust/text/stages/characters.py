@@ -9,12 +9,11 @@ import regex
 from jhu_robust.languages import Pair
 from jhu_robust.text.graphemes import GRAPHEME
 from jhu_robust.text.markers import GAP, MARK
-from jhu_robust.text.noise.realistic import without_accents
 from jhu_robust.text.spans import LETTER, Found
 from jhu_robust.text.stages.case import WordCosts
 from jhu_robust.text.stages.spans import hidden
 from jhu_robust.text.stages.stage import Change, Piece, Stage, TrainingPair
-from jhu_robust.text.stages.words import frequencies, frequency
+from jhu_robust.text.stages.words import frequencies, frequency, without_accents
 
 # Joiners and variation selectors shape emoji and Arabic or Indic letters, but do nothing beside these.
 _UNSHAPED = r"\p{Latin}\p{Greek}\p{Cyrillic}\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\s\x21-\x7e’«»“”…"
@@ -64,8 +63,17 @@ class Characters(Stage):
 
     def __init__(self, pair: Pair, word_costs: WordCosts) -> None:
         super().__init__(pair)
-        self._lacks = cache(
-            lambda each: not (each.isspace() or MARK.match(each)) and word_costs([f"a{each}a"])[0] is None
+        self._word_costs, self._lacks = word_costs, cache(self._is_lacking)
+
+    def _is_lacking(self, character: str) -> bool:
+        """It is tried between two letters, where no tokenizer drops it, unless the model lacks those too."""
+        if character.isspace() or MARK.match(character):
+            return False
+        return (
+            self._word_costs([f"a{character}a" if character != "a" and not self._lacks("a") else character])[
+                0
+            ]
+            is None
         )
 
     def is_readable(self, text: str) -> bool:

@@ -1,7 +1,8 @@
 """Writes out the abbreviations of chat, from a short list for each language."""
 
+import re
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ _WORD = regex.compile(
     rf"(?<![^\s\"“«*,;!?…(]|[\d=]\s)(?:[wb]/[oc]?|(?>{LETTER}+(?:['’]{LETTER}+)*))(?![-_/=+'’]|\.\w|{LETTER})"
     r"(?!(?<=(?<!\w)\w)\)| [=<>]|\. \d)"
 )
+_LETTERS = re.compile(r"\w+")
 _NAME = regex.compile(r" \p{Lu}\p{Ll}")
 _AMBIGUOUS = "?"
 
@@ -31,7 +33,14 @@ class Chat(Stage):
     name = "chat"
 
     def changes(self, pieces: Sequence[Piece]) -> Sequence[Change | None]:
-        return reworded(pieces, partial(_written_out, _meanings(self.language)))
+        meanings = _meanings(self.language)
+        # Most lines have no abbreviation, and their letters show that far sooner than `_WORD` does.
+        signs = {_LETTERS.findall(key)[0] for key, meaning in meanings.items() if not meaning.is_ambiguous}
+
+        def rewrite(text: str) -> str:
+            return text if signs.isdisjoint(_LETTERS.findall(text.lower())) else _written_out(meanings, text)
+
+        return reworded(pieces, rewrite)
 
 
 def _written_out(meanings: dict[str, _Meaning], text: str) -> str:

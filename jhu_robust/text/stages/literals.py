@@ -3,6 +3,7 @@
 A tokenizer cuts them up, and which spaces it added can be told only from the source line.
 """
 
+import re
 from collections.abc import Iterator
 
 import regex
@@ -13,6 +14,7 @@ from jhu_robust.text.stages.stage import Change, Piece, Stage
 _GAP = r"[ \xa0\u202f\u2009]"
 # A plain space joins digits only in groups of three. Moses turns any no-break space there into a stop.
 _NUMBER = regex.compile(r"\d++(?:(?:[.,/\xa0\u202f\u2009]|(?<=(?<!\d)\d{1,3}) (?=\d{3}(?!\d)))\d++)++")
+_DIGITS_APART = regex.compile(rf"\d{_GAP}\d")
 _THOUSANDS = regex.compile(rf"\d{{1,3}}(?:{_GAP}\d{{3}})+(?:[.,]\d+)?")
 _THOUSANDS_WITH_COMMAS = regex.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
 _GROUP_WITH_COMMAS = ("en", "ja", "zh", "ko", "th", "he")
@@ -35,6 +37,8 @@ _IS_NAME = regex.compile(rf"{FILE_NAME}|(?i:https?|ftp)://\S*", regex.VERBOSE)
 _WORD_CHARACTER = regex.compile(
     r"[\p{L}\p{M}\d--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Hangul}]]", regex.V1
 )
+# Text without any has only words, and punctuation that ends a word or a clause.
+_MAY_HAVE_A_LITERAL = re.compile(r"[^\w\s.,!?-]|[\d_²³\uac00-\ud7af]|[.,!?-]\S")
 # Moses writes these as their plain counterparts.
 _PLAIN_FORMS = str.maketrans("’‘´`–—", "''''--")
 
@@ -44,14 +48,17 @@ class Literals(Stage):
     shapes_training = False
 
     def change(self, piece: Piece) -> Change | None:
+        if not _MAY_HAVE_A_LITERAL.search(piece.text):
+            return None
         return Change([piece], lambda answer: with_source_literals(answer, piece.text, self.target_language))
 
 
 def with_source_literals(translation: str, source: str, target_language: str) -> str:
     """Changes only what the translation has taken over from the source, and only its spacing and case."""
     translation = _with_grouped_numbers(translation, source, target_language)
-    squeezed = _squeezed(translation)
-    for literal in sorted(set(_literals(source)), key=lambda each: (len(each), each)):
+    literals = sorted(set(_literals(source)), key=lambda each: (len(each), each))
+    squeezed = _squeezed(translation) if literals else ""
+    for literal in literals:
         if squeezed.count(_squeezed(literal)) > translation.count(literal):
             translation = _with_literal(translation, literal, source)
     return translation
@@ -59,7 +66,7 @@ def with_source_literals(translation: str, source: str, target_language: str) ->
 
 def _with_grouped_numbers(translation: str, source: str, language: str) -> str:
     """Moses makes `12,500` or `12.500` of `12 500`, which in many languages is twelve and a half."""
-    if not regex.search(rf"\d{_GAP}\d", source):
+    if not _DIGITS_APART.search(source):
         return translation
     in_source, written = _by_digits(source), _by_digits(translation)
 
@@ -86,7 +93,8 @@ def _by_digits(text: str) -> dict[tuple[str, ...], list[str]]:
 
 def _literals(source: str) -> Iterator[str]:
     for candidate in _CANDIDATE.findall(source):
-        core = None if _IS_PLAIN.fullmatch(candidate) else _TRIMMED.search(candidate)
+        is_plain = (candidate.isascii() and candidate.isalpha()) or _IS_PLAIN.fullmatch(candidate)
+        core = None if is_plain else _TRIMMED.search(candidate)
         if core and not _IS_PLAIN.fullmatch(core[0]):
             yield core[0]
 

@@ -4,17 +4,17 @@ A line with several evident slips probably has more, so its other words are judg
 """
 
 import math
-from bisect import bisect_left
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, cached_property, lru_cache
-from itertools import product
-from typing import NamedTuple
+from functools import cached_property, lru_cache
+from itertools import product, zip_longest
+from typing import Any, NamedTuple
 
+import numpy as np
 import regex
 
 from jhu_robust.languages import Pair
-from jhu_robust.text.noise.realistic import without_accents
 from jhu_robust.text.spans import WORD
 from jhu_robust.text.stages.characters import composed
 from jhu_robust.text.stages.rare_words import Lexicon
@@ -26,6 +26,7 @@ from jhu_robust.text.stages.words import (
     key_of,
     reworded,
     starts_a_sentence,
+    without_accents,
 )
 
 # The chance of a slip at each letter, from careful writers and from careless ones.
@@ -48,6 +49,7 @@ _ACCENT_FACTOR, _APOSTROPHE_FACTOR = 25, 10
 _SHORTEST_WITH_TWO_SLIPS, _LONGEST_CORRECTED = 5, 30
 _LONGEST_ACRONYM = 3
 _CACHED_WORDS = 100_000
+_BITS_FOR_LETTERS = 32
 _STRETCH = regex.compile(r"(\p{L})\1{2,}")
 _MOST_STRETCHES = 4
 # The lists leave out the vowel signs of Arabic and Hebrew, and `İ` in lower case is two characters.
@@ -65,6 +67,26 @@ class _Reading(NamedTuple):
     all_weight: float
     slips: int
     is_listed: bool
+
+
+class _Word(NamedTuple):
+    text: str
+    """With its accents and its apostrophe, and no longer stretched."""
+    may_be_a_name: bool
+    evidence: float = 0.0
+    slip: _Reading | None = None
+    """Its reading, if a careless enough writer may have meant another word."""
+
+    def meant(self, odds: float) -> str:
+        """`odds` is the logarithm of the odds that its line is careless."""
+        assert self.slip
+        # A rare word must not be its own proof that the line is careless.
+        odds -= self.evidence if self.slip.is_listed or not self.text.islower() else 0
+        if odds < _CARELESS_ODDS and self.may_be_a_name:
+            return self.text
+        rate = _CAREFUL if odds < _CARELESS_ODDS else _CARELESS * (1 + math.tanh(odds / 2)) / 2
+        is_a_slip = self.slip.best_weight * rate**self.slip.slips > self.slip.as_it_is
+        return _written_like(self.text, self.slip.best) if is_a_slip else self.text
 
 
 class Spelling(Stage):
@@ -92,9 +114,8 @@ class Speller:
         """Only a word with at least the frequency `least` is put in another's place."""
         self._frequencies, self._least = frequencies, least
         self._reading = lru_cache(_CACHED_WORDS)(self._read)
-        self._plainly_meant = lru_cache(_CACHED_WORDS)(self._with_marks_and_unstretched)
+        self._word = lru_cache(_CACHED_WORDS)(self._judged)
         self._listed_word = lru_cache(_CACHED_WORDS)(self._nearest_listed)
-        self._letters_after = cache(self._find_letters_after)
 
     def with_listed_words(self, text: str) -> str:
         """For a model's own words, which are all right: any other becomes the commonest one a slip away."""
@@ -106,30 +127,32 @@ class Speller:
             return text
         # Someone who writes some accents has left out the others on purpose.
         has_accents = without_accents(text) != text
+        text = _ACCENT_AS_APOSTROPHE.sub("'", text)
+        found = list(PROSE_WORD.finditer(text))
+        words = [
+            self._word(each[0], not each[0].islower() and _may_be_a_name(each), has_accents) for each in found
+        ]
+        odds = math.log(_SHARE_OF_CARELESS_LINES) + sum(word.evidence for word in words)
+        parts, done = [], 0
+        for match, word in zip(found, words, strict=True):
+            if (meant := word.meant(odds) if word.slip else word.text) != match[0]:
+                parts += [text[done : match.start()], meant]
+                done = match.end()
+        return "".join([*parts, text[done:]])
 
-        def plainly_meant(word: regex.Match[str]) -> str:
-            if _may_be_a_name(word):
-                return word[0]
-            return _written_like(word[0], self._plainly_meant(word[0], has_accents))
-
-        text = PROSE_WORD.sub(plainly_meant, _ACCENT_AS_APOSTROPHE.sub("'", text))
-        words = (word for word in PROSE_WORD.finditer(text) if _may_be_corrected(word[0]))
-        readings = {word.start(): self._in_its_place(word) for word in words}
-        evidence = {place: _evidence_of_carelessness(reading) for place, reading in readings.items()}
-        of_the_line = math.log(_SHARE_OF_CARELESS_LINES) + sum(evidence.values())
-
-        def correct(word: regex.Match[str]) -> str:
-            if not (reading := readings.get(word.start())):
-                return word[0]
-            # A rare word must not be its own proof that the line is careless.
-            odds = of_the_line - (evidence[word.start()] if reading.is_listed or not word[0].islower() else 0)
-            if odds < _CARELESS_ODDS and _may_be_a_name(word):
-                return word[0]
-            rate = _CAREFUL if odds < _CARELESS_ODDS else _CARELESS * (1 + math.tanh(odds / 2)) / 2
-            is_a_slip = reading.best_weight * rate**reading.slips > reading.as_it_is
-            return _written_like(word[0], reading.best) if is_a_slip else word[0]
-
-        return PROSE_WORD.sub(correct, text)
+    def _judged(self, typed: str, may_be_a_name: bool, has_accents: bool) -> _Word:
+        text = typed
+        if not may_be_a_name:
+            text = _written_like(typed, self._with_marks_and_unstretched(typed, has_accents))
+        if not _may_be_corrected(text):
+            return _Word(text, may_be_a_name)
+        reading = self._reading(key_of(text))
+        if may_be_a_name:
+            reading = reading._replace(as_it_is=reading.as_it_is * _NAME_FACTOR)
+        may_be_a_slip = reading.best_weight * _CARELESS**reading.slips > reading.as_it_is
+        return _Word(
+            text, may_be_a_name, _evidence_of_carelessness(reading), reading if may_be_a_slip else None
+        )
 
     def _nearest_listed(self, word: str) -> str:
         key = composed(word.lower())
@@ -144,13 +167,9 @@ class Speller:
         found = [form for each in plain for form in (each, self._marked.get(each)) if form in self._common]
         if not found:
             least = self._least * (1 if word.islower() else _KNOWN_NAME_FACTOR)
-            found = [each for each in self._one_slip_from(key) if self._common[each] >= least]
+            found = [each for each in self._near(key, 1, least) if each.isalpha()]
         best = max(filter(None, found), key=self._common.__getitem__, default=word)
         return best if word.islower() else best.capitalize()
-
-    def _in_its_place(self, word: regex.Match[str]) -> _Reading:
-        reading = self._reading(key_of(word[0]))
-        return reading._replace(as_it_is=reading.as_it_is * _NAME_FACTOR) if _may_be_a_name(word) else reading
 
     def _with_marks_and_unstretched(self, word: str, has_accents: bool) -> str:
         if not _may_be_corrected(word):
@@ -172,7 +191,14 @@ class Speller:
     def _read(self, key: str) -> _Reading:
         own = frequency(key, self._frequencies)
         head, apostrophe, tail = key.rpartition("'")
-        slips, weights = 1, self._one_slip_from(key)
+        is_doubtful = own < _DOUBTFUL and len(key) > _LONGEST_ACRONYM
+        as_it_is = (own / _DOUBT if is_doubtful else own) or _UNLISTED * 0.5 ** max(0, len(key) - 5)
+        # A slip from a rarer word explains next to nothing.
+        near = self._near(key, 1, as_it_is)
+        slips, weights = (
+            1,
+            {w: self._common[w] * chance for w in near if (chance := _chance_of_the_slip(w, key))},
+        )
         has_two_words = min(frequency(part, self._frequencies) for part in (head, tail)) >= _A_WORD_OF_ITS_OWN
         if apostrophe and not own and (has_two_words or not weights):
             # The lists have the two words of `l'homme` apart.
@@ -180,49 +206,22 @@ class Speller:
             reading = self._reading(tail if is_elided else head)
             return reading._replace(best=f"{head}'{reading.best}" if is_elided else f"{reading.best}'{tail}")
         if not (own or weights or apostrophe) and len(key) >= _SHORTEST_WITH_TWO_SLIPS:
-            slips, weights = 2, self._two_slips_from(key)
+            wrong_keys = {word: (Counter(key) - Counter(word)).total() for word in self._near(key, 2, 0)}
+            slips, weights = 2, {word: self._common[word] * _chance(2, n) for word, n in wrong_keys.items()}
         best = max(weights, key=weights.__getitem__, default=key)
-        is_doubtful = own < _DOUBTFUL and len(key) > _LONGEST_ACRONYM
-        as_it_is = (own / _DOUBT if is_doubtful else own) or _UNLISTED * 0.5 ** max(0, len(key) - 5)
         return _Reading(as_it_is, best, weights.get(best, 0.0), sum(weights.values()), slips, own > 0)
 
-    def _one_slip_from(self, key: str) -> dict[str, float]:
-        """Gives each common word that one slip turns into `key`, weighted by frequency and by the slip."""
-        common, weights = self._common, dict[str, float]()
-        for at in range(len(key) + 1):
-            start, rest = key[:at], key[at:]
-            letters = self._letters_after(start)
-            if letters is None:
-                break
-            undone = [(word, 0) for letter in letters if (word := start + letter + rest) in common]
-            if rest[:1] not in ("", "'"):
-                tail = rest[1:]
-                undone.append((start + tail, int(not start.endswith(rest[0]))))
-                if tail[:1] != "'":
-                    undone.append((start + tail[:1] + rest[0] + tail[1:], 0))
-                undone += [(word, 1) for letter in letters if (word := start + letter + tail) in common]
-            for word, wrong_keys in undone:
-                if word in common and word != key:
-                    weights[word] = weights.get(word, 0) + common[word] * _chance(1, wrong_keys)
-        return weights
-
-    def _find_letters_after(self, start: str) -> list[str] | None:
-        """Gives the letters that follow `start` in common words, or None if no such word starts so."""
-        words, following = self._common_words, []
-        at = bisect_left(words, start)
-        while at < len(words) and words[at].startswith(start):
-            following.append(letter := words[at][len(start) : len(start) + 1])
-            at = bisect_left(words, start + chr(ord(letter) + 1), at) if letter else at + 1
-        return [letter for letter in following if letter not in "'"] if following else None
-
-    def _two_slips_from(self, key: str) -> dict[str, float]:
-        from rapidfuzz import process
+    def _near(self, key: str, slips: int, least: float) -> list[str]:
+        """Gives the other common words within so many slips of `key`, down to the frequency `least`."""
+        from rapidfuzz import process  # slow to import
         from rapidfuzz.distance import OSA
 
-        near = process.extract(key, self._common_words, scorer=OSA.distance, score_cutoff=2, limit=None)
-        return {
-            word: self._common[word] * _chance(2, (Counter(key) - Counter(word)).total()) for word, *_ in near
-        }
+        words, shares, outlines = self._by_frequency
+        count = bisect_right(shares, -least)
+        alike = np.bitwise_count(outlines[:count] ^ _outline(key)) <= 3 * slips
+        candidates = words[:count][alike].tolist()
+        near = process.extract(key, candidates, scorer=OSA.distance, score_cutoff=slips, limit=None)
+        return [word for word, distance, _ in near if distance]
 
     @cached_property
     def _common(self) -> dict[str, float]:
@@ -233,8 +232,16 @@ class Speller:
         }
 
     @cached_property
-    def _common_words(self) -> list[str]:
-        return sorted(self._common)
+    def _by_frequency(self) -> tuple[Any, list[float], Any]:
+        """The common words from the commonest down, with their negated frequencies and their outlines."""
+        words = sorted(self._common, key=self._common.__getitem__, reverse=True)
+        letters = (
+            np.array(words, f"U{_LONGEST_CORRECTED + 2}").view(np.uint32).reshape(-1, _LONGEST_CORRECTED + 2)
+        )
+        bits = (letters != 0).astype(np.uint32) << letters % _BITS_FOR_LETTERS
+        lengths = np.minimum(np.count_nonzero(letters, axis=1), _BITS_FOR_LETTERS).astype(np.uint64)
+        outlines = np.bitwise_or.reduce(bits, axis=1) | ((1 << lengths) - 1) << _BITS_FOR_LETTERS
+        return np.array(words, object), [-self._common[word] for word in words], outlines
 
     @cached_property
     def _marked(self) -> dict[str, str]:
@@ -253,6 +260,27 @@ def _evidence_of_carelessness(word: _Reading) -> float:
     return math.log(careless / careful)
 
 
+def _outline(word: str) -> np.uint64:
+    """Gives a word's letters and its length as bits, of which one slip changes at most three."""
+    letters = sum({1 << ord(letter) % _BITS_FOR_LETTERS for letter in word})
+    return np.uint64(letters | ((1 << min(len(word), _BITS_FOR_LETTERS)) - 1) << _BITS_FOR_LETTERS)
+
+
+def _chance_of_the_slip(meant: str, typed: str) -> float:
+    """Adds up the ways in which one slip turns `meant` into `typed`. None of them involves an apostrophe."""
+    at = next(n for n, (one, other) in enumerate(zip_longest(meant, typed)) if one != other)
+    longer = max(meant, typed, key=len)
+    if len(meant) == len(typed):
+        is_swapped = meant[at + 1 :] != typed[at + 1 :]
+        struck = meant[at : at + 1 + is_swapped] + typed[at]
+        return 0 if "'" in struck else _chance(1, wrong_keys=not is_swapped)
+    # In a run of one letter, any of them may be the one that is missing or too many.
+    run = at + 1 - len(longer[:at].rstrip(longer[at]))
+    if longer[at] == "'":
+        return 0
+    return run * _chance(1, 0) if longer is meant else _chance(1, 1) + (run - 1) * _chance(1, 0)
+
+
 def _chance(slips: int, wrong_keys: int) -> float:
     return math.pow(_KINDS_OF_SLIP, -slips) * math.pow(_WRONG_KEYS, -wrong_keys)
 
@@ -268,8 +296,6 @@ def _unstretched(key: str) -> Iterator[str]:
 
 
 def _may_be_a_name(word: regex.Match[str]) -> bool:
-    if word[0].islower():
-        return False
     return not starts_a_sentence(word) or bool(_BEFORE_A_NAME.match(word.string, word.end()))
 
 

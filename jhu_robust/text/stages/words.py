@@ -1,5 +1,6 @@
 """The words of running text, and how common each is."""
 
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
@@ -15,6 +16,7 @@ PROSE_WORD = regex.compile(
     rf"(?<![_$\\]|\w[.*\])]|{LETTER}['’]?)(?>{LETTER}+(?:['’]{LETTER}+)*)(?!_|[.*\[(]\w)"
 )
 
+_ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}])\p{Mn}+")
 _SENTENCE_START = regex.compile(r"(?:^|\n)[^\p{L}\p{N}]{0,8}$", regex.REVERSE)
 # In these scripts a slip of the finger does not give a word that is one letter off.
 _TYPED_BY_SYLLABLE = ("ko",)
@@ -42,6 +44,12 @@ def reworded(pieces: Sequence[Piece], rewrite: Callable[[str], str]) -> list[Cha
 
 def is_code(line: Sequence[Piece]) -> bool:
     return any(("(" in piece.text or "=" in piece.text) and _CODE.search(piece.text) for piece in line)
+
+
+def without_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text)))
 
 
 def key_of(word: str) -> str:
