@@ -5,24 +5,18 @@ from typing import Annotated
 
 import typer
 
-from jhu_robust.cli.options import (
-    SettingsOption,
-    SystemArgument,
-    SystemPairOption,
-    ThreadsOption,
-    parse_settings,
-)
+from jhu_robust.cli import options
 
 
 def export(
-    system: SystemArgument,
+    system: options.SystemArgument,
     output: Annotated[
         Path,
         typer.Option("--output", "-o", metavar="FOLDER", help="The folder to write. It must not exist yet."),
     ],
-    pair: SystemPairOption = None,
-    settings: SettingsOption = None,
-    threads: ThreadsOption = None,
+    pair: options.SystemPairOption = None,
+    settings: options.SettingsOption = None,
+    threads: options.ThreadsOption = None,
 ) -> None:
     """Write a single model as a CTranslate2 folder, with its tokenizer and a model card.
 
@@ -30,6 +24,6 @@ def export(
     """
     from jhu_robust.system import System, export_model
 
-    opened = System(system, threads=threads, pair=pair, settings=parse_settings(settings))
+    opened = System(system, threads=threads, pair=pair, settings=options.parse_settings(settings))
     for library, folder in export_model(opened, output).items():
         typer.echo(f"{folder}: for {library}. Its README.md says which text processing the model needs.")

@@ -5,20 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
-from jhu_robust.cli.options import (
-    ColumnsOption,
-    ExecutorOption,
-    FormatOption,
-    OverridesOption,
-    PairOption,
-    SeedOption,
-    SiteOption,
-    ThreadsOption,
-    VerboseOption,
-    chosen_site,
-    parse_columns,
-    with_threads,
-)
+from jhu_robust.cli import options
 from jhu_robust.errors import InputError
 from jhu_robust.limits import LARGEST_COUNT
 
@@ -34,7 +21,7 @@ def filter(
             help="The bitext: one file with both sides, or a source file and a target file.",
         ),
     ],
-    pair: PairOption,
+    pair: options.PairOption,
     output: Annotated[
         Path,
         typer.Option(
@@ -105,7 +92,7 @@ def filter(
             help="Keep a random sample of at most N of the pairs that pass. 0 keeps them all.",
         ),
     ] = 0,
-    seed: SeedOption = 1,
+    seed: options.SeedOption = 1,
     control: Annotated[
         bool,
         typer.Option(
@@ -123,8 +110,8 @@ def filter(
     check_languages: Annotated[
         bool, typer.Option(help="Stop if the sides of a bitext are clearly swapped, or hold no text.")
     ] = True,
-    format: FormatOption = None,
-    columns: ColumnsOption = None,
+    format: options.FormatOption = None,
+    columns: options.ColumnsOption = None,
     clean_columns: Annotated[
         str | None,
         typer.Option(metavar="S,T", help="The source and target columns of --clean, counted from 1."),
@@ -136,7 +123,7 @@ def filter(
             help="The size of the models that are trained on --clean: demo, small (the default) or paper.",
         ),
     ] = None,
-    overrides: OverridesOption = None,
+    overrides: options.OverridesOption = None,
     shard_pairs: Annotated[
         int,
         typer.Option(
@@ -147,10 +134,10 @@ def filter(
         ),
     ] = 100_000,
     work: Annotated[Path, typer.Option(metavar="DIR", help="The folder for cached results.")] = Path("work"),
-    executor: ExecutorOption = "local",
-    site: SiteOption = None,
-    verbose: VerboseOption = False,
-    threads: ThreadsOption = None,
+    executor: options.ExecutorOption = "local",
+    site: options.SiteOption = None,
+    verbose: options.VerboseOption = False,
+    threads: options.ThreadsOption = None,
 ) -> None:
     """Keep the pairs of a bitext that are good translations of each other."""
     from jhu_robust.cli.progress import display
@@ -176,14 +163,14 @@ def filter(
             ),
             encoder=encoder if model or not (int8 and number_check) else None,
             format=cast(CorpusFormat | None, format),
-            columns=parse_columns(columns),
-            clean_columns=parse_columns(clean_columns),
+            columns=options.parse_columns(columns),
+            clean_columns=options.parse_columns(clean_columns),
             check_languages=check_languages,
             scale=scale,
-            overrides=with_threads(overrides, threads),
+            overrides=options.with_threads(overrides, threads),
             shard_pairs=shard_pairs,
             work=work,
-            slurm=chosen_site(executor, site),
+            slurm=options.chosen_site(executor, site),
             observer=progress.observe,
             announce=progress.say,
         )
@@ -195,13 +182,13 @@ def filter(
     typer.echo(f"scores: {result.scores}\nreport: {result.report}")
 
 
-def _selection(**options: Any) -> "SelectionSettings":
+def _selection(**given: Any) -> "SelectionSettings":
     from pydantic import ValidationError
 
     from jhu_robust.filtering import SelectionSettings
 
     try:
-        return SelectionSettings(**options)
+        return SelectionSettings(**given)
     except ValidationError as error:
         first = error.errors()[0]
         if not first["loc"]:

@@ -10,7 +10,7 @@ from jhu_robust.errors import InputError
 from jhu_robust.limits import LARGEST_SEED, MOST_THREADS
 
 if TYPE_CHECKING:
-    from jhu_robust.system import System
+    from jhu_robust.system import Backend, System
     from jhu_robust.workflow.slurm import Site
 
 PairOption = Annotated[
@@ -176,13 +176,17 @@ def open_system(
     without: str | None,
     settings: list[str] | None,
     threads: int | None,
+    backend: "Backend | None" = None,
+    int8: bool | None = None,
 ) -> "System":
     """Opens SYSTEM with the values of the options that go with it."""
     from jhu_robust.system import System
 
     return System(
         name,
-        threads=threads,
+        backend,
+        int8,
+        threads,
         pair=pair,
         allow_commands=allow_commands,
         harden=parse_hardening(harden, without),

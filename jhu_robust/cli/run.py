@@ -5,17 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from jhu_robust.cli.options import (
-    AllowCommandsOption,
-    DataOption,
-    ExecutorOption,
-    OverridesOption,
-    SiteOption,
-    ThreadsOption,
-    VerboseOption,
-    chosen_site,
-    with_threads,
-)
+from jhu_robust.cli import options
 
 if TYPE_CHECKING:
     from jhu_robust.recipe import Run
@@ -36,7 +26,7 @@ def run(
     work: Annotated[
         Path, typer.Option(metavar="DIR", help="The folder for the runs and their shared cache.")
     ] = Path("work"),
-    data: DataOption = None,
+    data: options.DataOption = None,
     submissions: Annotated[
         Path, typer.Option(metavar="DIR", help="The folder for the packaged submissions.")
     ] = Path("submissions"),
@@ -46,26 +36,26 @@ def run(
             "--name", metavar="NAME", help="Give this run a folder of its own, WORK/RECIPE-SCALE-NAME."
         ),
     ] = None,
-    overrides: OverridesOption = None,
+    overrides: options.OverridesOption = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Say what would run and why; change nothing.")
     ] = False,
     probe: Annotated[
         bool, typer.Option("--probe", help="A dry run that times a few updates, to estimate training hours.")
     ] = False,
-    executor: ExecutorOption = "local",
-    site: SiteOption = None,
-    allow_commands: AllowCommandsOption = False,
-    verbose: VerboseOption = False,
-    threads: ThreadsOption = None,
+    executor: options.ExecutorOption = "local",
+    site: options.SiteOption = None,
+    allow_commands: options.AllowCommandsOption = False,
+    verbose: options.VerboseOption = False,
+    threads: options.ThreadsOption = None,
 ) -> None:
     """Run a recipe. Steps that have run before are taken from the cache, so a stopped run resumes."""
     from jhu_robust.cli.progress import display
     from jhu_robust.recipe import Run, load_recipe
     from jhu_robust.report import score_table_text
 
-    slurm = chosen_site(executor, site)
-    loaded = load_recipe(recipe, scale, with_threads(overrides, threads), data, variant=name)
+    slurm = options.chosen_site(executor, site)
+    loaded = load_recipe(recipe, scale, options.with_threads(overrides, threads), data, variant=name)
     planned = Run(loaded, work, submissions, allow_commands=allow_commands)
     for warning in loaded.warnings:
         typer.echo(f"warning: {warning}", err=True)

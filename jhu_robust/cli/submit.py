@@ -5,20 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
-from jhu_robust.cli.options import (
-    AllowCommandsOption,
-    AllowOption,
-    ColumnsOption,
-    HardenOption,
-    SettingsOption,
-    SourceOption,
-    ThreadsOption,
-    WithoutOption,
-    parse_allow,
-    parse_columns,
-    parse_hardening,
-    parse_settings,
-)
+from jhu_robust.cli import options
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 from jhu_robust.notices import without_notes
@@ -46,7 +33,7 @@ class _Opened(NamedTuple):
 
 
 def submit(
-    source: SourceOption,
+    source: options.SourceOption,
     output: Annotated[
         Path,
         typer.Option(
@@ -78,8 +65,8 @@ def submit(
     system: Annotated[
         str | None, typer.Option(metavar="NAME", help="The name to submit under. Needed with HYP.")
     ] = None,
-    columns: ColumnsOption = None,
-    allow: AllowOption = None,
+    columns: options.ColumnsOption = None,
+    allow: options.AllowOption = None,
     fill_missing: Annotated[
         bool,
         typer.Option(
@@ -87,11 +74,11 @@ def submit(
             help="Write an empty translation for each JSONL record that no HYP or --run covers.",
         ),
     ] = False,
-    allow_commands: AllowCommandsOption = False,
-    harden: HardenOption = None,
-    without: WithoutOption = None,
-    settings: SettingsOption = None,
-    threads: ThreadsOption = None,
+    allow_commands: options.AllowCommandsOption = False,
+    harden: options.HardenOption = None,
+    without: options.WithoutOption = None,
+    settings: options.SettingsOption = None,
+    threads: options.ThreadsOption = None,
 ) -> None:
     """Package translations as a checked submission, with a manifest beside it.
 
@@ -101,7 +88,12 @@ def submit(
     from jhu_robust.submission.records import WmtTestSet
     from jhu_robust.submission.source import Source
 
-    files, names, chosen, allowed = hypothesis or [], run or [], parse_columns(columns), parse_allow(allow)
+    files, names, chosen, allowed = (
+        hypothesis or [],
+        run or [],
+        options.parse_columns(columns),
+        options.parse_allow(allow),
+    )
     if not (files or names):
         raise InputError("Give either HYP with --pair and --system, or --run.")
     if files and not system:
@@ -111,13 +103,13 @@ def submit(
     languages = Pair.parse(pair) if pair else None
     if not names and (harden or settings):
         raise InputError("--harden and --set are for --run. HYP is translated already.")
-    options = {
+    flags = {
         "threads": threads,
         "allow_commands": allow_commands,
-        "harden": parse_hardening(harden, without),
-        "settings": parse_settings(settings),
+        "harden": options.parse_hardening(harden, without),
+        "settings": options.parse_settings(settings),
     }
-    runs = [_open(name, languages, options) for name in names]
+    runs = [_open(name, languages, flags) for name in names]
     name = system or runs[0].system.name
     format = writing.refuse_unusable(source, name, output)
     if (
@@ -148,7 +140,7 @@ def submit(
     typer.echo(f"manifest: {manifest}")
 
 
-def _open(name: str, pair: Pair | None, options: dict[str, Any]) -> _Opened:
+def _open(name: str, pair: Pair | None, flags: dict[str, Any]) -> _Opened:
     """`pair` is for a system that has none of its own."""
     from jhu_robust.evaluation.finished_systems import best_finished_system
     from jhu_robust.recipe.stored import recipe_of
@@ -159,7 +151,7 @@ def _open(name: str, pair: Pair | None, options: dict[str, Any]) -> _Opened:
 
     recipe: dict[str, Any] | None = None
     if is_from_outside(name):
-        system = System(name, pair=pair, **options)
+        system = System(name, pair=pair, **flags)
         decoding = system.description.decoding.model_dump(mode="json")
         recipe = {
             "systems": {
@@ -167,11 +159,11 @@ def _open(name: str, pair: Pair | None, options: dict[str, Any]) -> _Opened:
             }
         }
     elif Description.is_in(Path(name)):
-        system = System(name, **options)
+        system = System(name, **flags)
     else:
-        system = System(best_finished_system(Path(name)), **options)
+        system = System(best_finished_system(Path(name)), **flags)
         recipe = recipe_of(system.folder.parent.parent, system.name)
-    if options["harden"] is not None:
+    if flags["harden"] is not None:
         hardening = system.description.harden
         recipe = {**(recipe or {}), "harden": hardening.model_dump(mode="json") if hardening else False}
     return _Opened(
@@ -183,7 +175,7 @@ def _open(name: str, pair: Pair | None, options: dict[str, Any]) -> _Opened:
 
 def check(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A submission: text, SGML, XML or JSONL.")],
-    source: SourceOption,
+    source: options.SourceOption,
     pair: Annotated[
         str | None,
         typer.Option(
@@ -192,13 +184,15 @@ def check(
             "Without it, the file must cover every pair of a WMT JSONL source.",
         ),
     ] = None,
-    columns: ColumnsOption = None,
-    allow: AllowOption = None,
+    columns: options.ColumnsOption = None,
+    allow: options.AllowOption = None,
 ) -> None:
     """Check a submission's counts, ids, languages, paragraphs, markup and text against its source."""
     from jhu_robust.submission import check_submission
 
-    summary = check_submission(file, source, pair, columns=parse_columns(columns), allow=parse_allow(allow))
+    summary = check_submission(
+        file, source, pair, columns=options.parse_columns(columns), allow=options.parse_allow(allow)
+    )
     _print_summary(file, summary)
 
 

@@ -11,17 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from jhu_robust.cli.options import (
-    AllowCommandsOption,
-    HardenOption,
-    SettingsOption,
-    SystemArgument,
-    SystemPairOption,
-    ThreadsOption,
-    WithoutOption,
-    parse_hardening,
-    parse_settings,
-)
+from jhu_robust.cli import options
 from jhu_robust.cli.output import print_batches, require_standard_input, standard_input
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
@@ -37,7 +27,7 @@ _FEWEST_LINES_WITH_A_BAR = 100
 
 
 def translate(
-    system: SystemArgument,
+    system: options.SystemArgument,
     input_file: Annotated[
         Path | None,
         typer.Option("--input", "-i", metavar="FILE", help="The text to translate. Default: standard input."),
@@ -85,12 +75,12 @@ def translate(
             help="Write a JSON record for each line: what each stage changed, and what the model was given.",
         ),
     ] = False,
-    threads: ThreadsOption = None,
-    pair: SystemPairOption = None,
-    allow_commands: AllowCommandsOption = False,
-    harden: HardenOption = None,
-    without: WithoutOption = None,
-    settings: SettingsOption = None,
+    threads: options.ThreadsOption = None,
+    pair: options.SystemPairOption = None,
+    allow_commands: options.AllowCommandsOption = False,
+    harden: options.HardenOption = None,
+    without: options.WithoutOption = None,
+    settings: options.SettingsOption = None,
 ) -> None:
     """Translate raw text, and write one line of output for each line of input.
 
@@ -98,7 +88,6 @@ def translate(
     """
     from jhu_robust.cli.progress import display
     from jhu_robust.files import is_stream, write_lines
-    from jhu_robust.system import System
     from jhu_robust.system.arrivals import Arrivals
 
     if not input_file:
@@ -116,19 +105,13 @@ def translate(
             return map(as_json, translator.explain(lines, beam, progress))
         if nbest:
             ranked = translator.nbest(lines, nbest, beam, progress)
-            return (as_json([each._asdict() for each in options]) for options in ranked)
+            return (as_json([each._asdict() for each in best]) for best in ranked)
         return translator.translate(lines, beam, progress)
 
-    with System(
-        system,
-        backend,
-        int8,
-        threads,
-        pair=pair,
-        allow_commands=allow_commands,
-        harden=parse_hardening(harden, without),
-        settings=parse_settings(settings),
-    ) as translator:
+    translator = options.open_system(
+        system, pair, allow_commands, harden, without, settings, threads, backend, int8
+    )
+    with translator:
         is_live = _is_live(input_file)
         lines = _plain_lines(input_file, translator.pair, is_live) if input_file else standard_input()
         # A file is replaced only when it is whole, so nobody could read its first lines early.

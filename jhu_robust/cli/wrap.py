@@ -6,14 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from jhu_robust.cli.options import (
-    HardenOption,
-    PairOption,
-    SettingsOption,
-    WithoutOption,
-    parse_hardening,
-    parse_settings,
-)
+from jhu_robust.cli import options
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 
@@ -27,7 +20,7 @@ def wrap(
             "Transformers model, or cmd:COMMAND.",
         ),
     ],
-    pair: PairOption,
+    pair: options.PairOption,
     output: Annotated[
         Path,
         typer.Option("--output", "-o", metavar="SYSTEM", help="The system's folder. It must not exist yet."),
@@ -72,9 +65,9 @@ def wrap(
     check_subwords: Annotated[
         bool, typer.Option(help="Refuse a SentencePiece model if the model lacks over a fifth of its pieces.")
     ] = True,
-    settings: SettingsOption = None,
-    harden: HardenOption = None,
-    without: WithoutOption = None,
+    settings: options.SettingsOption = None,
+    harden: options.HardenOption = None,
+    without: options.WithoutOption = None,
 ) -> None:
     """Turn a Sockeye model and its subword files, a pretrained model, or a command into a system.
 
@@ -88,17 +81,17 @@ def wrap(
     from jhu_robust.system.wrapping import wrap_model
     from jhu_robust.text.settings import hardening
 
-    hardened = hardening(parse_hardening(harden, without))
+    hardened = hardening(options.parse_hardening(harden, without))
     if is_from_outside(model) or Description.is_in(Path(model)):
         if subwords or tokenizer or kytea or weights or escaped is not None or lower_case is not None:
             raise InputError(
                 f"{shown_name(model)} has its own text processing. Give only --pair, --set, --harden and -o."
             )
         if is_from_outside(model):
-            store(model, Pair.parse(pair), output, parse_settings(settings), hardened)
+            store(model, Pair.parse(pair), output, options.parse_settings(settings), hardened)
         else:
-            asked = parse_hardening(harden, without)
-            opened = System(model, pair=pair, settings=parse_settings(settings), harden=asked)
+            asked = options.parse_hardening(harden, without)
+            opened = System(model, pair=pair, settings=options.parse_settings(settings), harden=asked)
             store_again(Path(model), output, opened.description.harden)
         typer.echo(f"{output}: {pair}, {System(output).in_words}")
         return
