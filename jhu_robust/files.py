@@ -11,6 +11,7 @@ import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -107,6 +108,17 @@ def link_or_copy(source: Path, destination: Path) -> None:
 def sha256(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def remembered_sha256(path: Path) -> str:
+    """Reads a file again only once it has changed, because planning asks many times about large files."""
+    status = path.stat()
+    return _sha256_of_version(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+@cache
+def _sha256_of_version(path: Path, *version: int) -> str:
+    return sha256(path)
 
 
 def write_lines(path: Path, lines: Iterable[str], compress: bool = False) -> int:

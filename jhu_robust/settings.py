@@ -40,20 +40,13 @@ def refused_by(look_up: Callable[[Any], object]) -> AfterValidator:
     return AfterValidator(validate)
 
 
-def _valid_pair(text: str) -> str:
-    try:
-        return str(Pair.parse(text))
-    except InputError as error:
-        raise ValueError(str(error)) from error
-
-
 Names = Annotated[tuple[str, ...], BeforeValidator(listed)]
 Count = Annotated[int, Field(gt=0, le=LARGEST_COUNT)]
 CountOrZero = Annotated[int, Field(ge=0, le=LARGEST_COUNT)]
 Amount = Annotated[float, Field(gt=0, le=LARGEST_NUMBER)]
 AmountOrZero = Annotated[float, Field(ge=0, le=LARGEST_NUMBER)]
 Seed = Annotated[int, Field(ge=0, le=LARGEST_SEED)]
-PairText = Annotated[str, AfterValidator(_valid_pair)]
+PairText = Annotated[str, refused_by(Pair.parse)]
 
 
 class Settings(BaseModel):

@@ -11,6 +11,11 @@ def count_of(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
+def first_few(names: Sequence[str], most: int) -> str:
+    """Such as `a, b` or `a, b, c, ...`."""
+    return ", ".join([*names[:most], "..."] if names[most:] else names)
+
+
 def duration(seconds: float) -> str:
     if seconds < 60:
         return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"

@@ -9,7 +9,8 @@ from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.system.probe import seconds_per_update
 from jhu_robust.wording import aligned, count_of, duration, size
 from jhu_robust.workflow import RunStatus
-from jhu_robust.workflow.budget import available_cores, available_gpus
+from jhu_robust.workflow.budget import available_cores
+from jhu_robust.workflow.gpus import find_gpus
 
 
 def sizes_text(graph: Graph, plan: RunStatus) -> str:
@@ -59,7 +60,7 @@ def hours_text(graph: Graph, plan: RunStatus) -> str:
         ]
         for each, taken in zip(trainings, seconds, strict=True)
     ]
-    device = "one GPU" if available_gpus() else f"{threads} CPU thread{'s' * (threads > 1)}"
+    device = "one GPU" if find_gpus().free else f"{threads} CPU thread{'s' * (threads > 1)}"
     notes = []
     if any(each.is_guess for each in trainings):
         notes.append("? marks a guess: that training has no fixed length, and ends when `patience` runs out.")

@@ -16,6 +16,7 @@ from jhu_robust.languages import Pair
 from jhu_robust.submission.plausibility import Row
 from jhu_robust.submission.problems import Problem
 from jhu_robust.submission.shapes import leftover_markers, shape_problems
+from jhu_robust.wording import first_few
 
 _SOURCE_KEYS = ("src_text", "source_doc")
 _STRING_KEYS = ("dataset_id", "collection_id", "src_lang", "tgt_lang", "src_text", "hypothesis")
@@ -129,16 +130,14 @@ class WmtTestSet:
         ids: dict[str, list[str]] = {}
         for record in missing:
             ids.setdefault(record.target, []).append(record.doc_id)
-        listing = "; ".join(f"{len(each)} into {target} ({_first_of(each)})" for target, each in ids.items())
+        listing = "; ".join(
+            f"{len(each)} into {target} ({first_few(each, _IDS_SHOWN)})" for target, each in ids.items()
+        )
         return (
             f"{len(missing)} of the {len(self.records)} records of {self.path.name} have no translation: "
             f"{listing}. The submission site may demand every record: give `submit` more translations "
             "or systems, or add --fill-missing to write empty translations"
         )
-
-
-def _first_of(ids: list[str]) -> str:
-    return ", ".join([*ids[:_IDS_SHOWN], "..."] if ids[_IDS_SHOWN:] else ids)
 
 
 def syntax_problems(path: Path) -> Iterator[str]:

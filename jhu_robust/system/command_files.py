@@ -11,10 +11,9 @@ import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
 from pathlib import Path
 
-from jhu_robust.files import sha256
+from jhu_robust.files import remembered_sha256
 from jhu_robust.workflow.fingerprint import digest
 
 _LARGEST_SCRIPT = 200_000
@@ -51,7 +50,9 @@ def checksum_of_files(words: Sequence[str], directory: Path, further: Sequence[s
         search.follow(word, search.directory, is_argument=True, is_shell=True)
     # What the user lists counts even where the search would pass it over, as it does `.`.
     for path in _existing(further, [search.directory]):
-        search.checksums[path] = _state_of_folder(path, _checksum) if path.is_dir() else _checksum(path)
+        search.checksums[path] = (
+            _state_of_folder(path, remembered_sha256) if path.is_dir() else remembered_sha256(path)
+        )
     return digest(list(search.checksums.values()))[:16]
 
 
@@ -82,14 +83,14 @@ class _Search:
             if path in self.checksums:
                 continue
             if path.is_file():
-                self.checksums[path] = _checksum(path)
+                self.checksums[path] = remembered_sha256(path)
                 if script := _script_in(path):
                     is_shell = path.suffix in (*_SHELL_SUFFIXES, "") and not script.startswith("#!")
                     is_shell |= bool(_SHELL_SHEBANG.match(script))
                     self.follow(script, path.parent, is_argument=False, is_shell=is_shell)
             elif self._may_be_an_input(path):
                 # A script may name a whole installation, which would take too long to read for each run.
-                self.checksums[path] = _state_of_folder(path, _checksum if is_argument else _stamp)
+                self.checksums[path] = _state_of_folder(path, remembered_sha256 if is_argument else _stamp)
 
     def _may_be_an_input(self, folder: Path) -> bool:
         """`.`, `/usr`, the temporary folder and a work folder hold much else, which changes all the time."""
@@ -139,13 +140,3 @@ def _script_in(file: Path) -> str | None:
 def _stamp(file: Path) -> str:
     status = file.stat()
     return f"{status.st_size} bytes at {status.st_mtime_ns}"
-
-
-def _checksum(file: Path) -> str:
-    return _remembered_checksum(file, _stamp(file), file.stat().st_ctime_ns)
-
-
-@cache
-def _remembered_checksum(file: Path, stamp: str, changed: int) -> str:
-    """Planning asks many times, and a model's files are large."""
-    return sha256(file)

@@ -25,10 +25,7 @@ SETS = "sets"
 class Outputs(Translator):
     takes_whole_lines = True
     translates_any_text = False
-
-    @property
-    def in_words(self) -> str:
-        return "translations that were made elsewhere"
+    in_words = "translations that were made elsewhere"
 
     def candidates(
         self, pieces: Iterable[str], size: int, beam: int | None, listener: Listener | None

@@ -17,6 +17,7 @@ from jhu_robust.engines.pretrained.direction import (
 )
 from jhu_robust.engines.pretrained.jobs import MOST_TOKENS, Model, Prompting, TextJob
 from jhu_robust.errors import InputError
+from jhu_robust.settings import part
 from jhu_robust.system.description import Description
 from jhu_robust.system.translator import Loss, Translation, Translator, TranslatorSetup
 from jhu_robust.workflow import package_versions
@@ -50,7 +51,7 @@ class Pretrained(Translator):
 
         @property
         def prompting(self) -> Prompting:
-            return Prompting(**self.model_dump(include=set(Prompting.model_fields)))
+            return part(self, Prompting)
 
         @model_validator(mode="before")
         @classmethod
@@ -69,6 +70,7 @@ class Pretrained(Translator):
     abilities = frozenset({"score", "backends"})
     can_be_reversed = True
     limit = MOST_TOKENS
+    in_words = "a pretrained model"
 
     def __init__(self, setup: TranslatorSetup) -> None:
         super().__init__(setup)
@@ -105,10 +107,6 @@ class Pretrained(Translator):
     def library_versions() -> dict[str, str]:
         _require_transformers()
         return _ENGINE.tools() | package_versions("ctranslate2") | {"pretrained": str(VERSION)}
-
-    @property
-    def in_words(self) -> str:
-        return "a pretrained model"
 
     def ensure_installed(self, announce: Callable[[str], None]) -> None:
         name = self.options.name or str(self.files)

@@ -26,38 +26,8 @@ _EVERY_CORE = Needs(cores=64)
 
 
 @dataclass(frozen=True, eq=False)
-class Tokenize(Step):
-    kind = "tokenize"
-    disposable = True
-    needs = _EVERY_CORE
-
-    pair: Pair
-    corpus: Input
-    tokenizer: TokenizerName
-    kytea: Input | None = None
-    protect: bool = False
-    faithful: bool = False
-
-    def tools(self) -> Mapping[str, str]:
-        return package_versions(*tokenizer_packages(self.tokenizer))
-
-    def slow_imports(self) -> Iterable[str]:
-        return tokenizer_imports(self.tools())
-
-    def run(self, context: Context) -> Summary:
-        def tokenizing(language: str, is_source: bool) -> ChunkFunction:
-            kytea = self.kytea.path if self.kytea else None
-            stages = self.protect, self.faithful
-            tokenize = side_tokenizer(self.tokenizer, language, is_source, kytea, *stages).tokenize
-            staged = for_training(language, *stages)
-            return lambda _, lines: list(map(tokenize, staged(lines)))
-
-        return _map_sides(list(map(tokenizing, self.pair, (True, False))), self.corpus, context)
-
-
-@dataclass(frozen=True, eq=False)
 class _Rewrite(Step):
-    """Raw text to raw text, by Moses's rules."""
+    """Rewrites each line of a corpus, by Moses's rules unless a subclass names other tools."""
 
     needs = _EVERY_CORE
 
@@ -69,6 +39,30 @@ class _Rewrite(Step):
 
     def slow_imports(self) -> Iterable[str]:
         return tokenizer_imports(self.tools())
+
+
+@dataclass(frozen=True, eq=False)
+class Tokenize(_Rewrite):
+    kind = "tokenize"
+    disposable = True
+
+    tokenizer: TokenizerName
+    kytea: Input | None = None
+    protect: bool = False
+    faithful: bool = False
+
+    def tools(self) -> Mapping[str, str]:
+        return package_versions(*tokenizer_packages(self.tokenizer))
+
+    def run(self, context: Context) -> Summary:
+        def tokenizing(language: str, is_source: bool) -> ChunkFunction:
+            kytea = self.kytea.path if self.kytea else None
+            stages = self.protect, self.faithful
+            tokenize = side_tokenizer(self.tokenizer, language, is_source, kytea, *stages).tokenize
+            staged = for_training(language, *stages)
+            return lambda _, lines: list(map(tokenize, staged(lines)))
+
+        return _map_sides(list(map(tokenizing, self.pair, (True, False))), self.corpus, context)
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,7 +21,7 @@ from jhu_robust.workflow.budget import available_cores
 from jhu_robust.workflow.gpus import busy_advice, driver_fault, find_gpus
 from jhu_robust.workflow.slurm.queue import nodes_of
 
-_FOR_PRETRAINED_MODELS = ("transformers", "peft", "wordfreq", "rapidfuzz", "sentence_transformers")
+_FOR_PRETRAINED_MODELS = ("transformers", "peft", "sentence_transformers")
 # Those with compiled code, which can be installed and still not load.
 _LIBRARIES = ("ctranslate2", "fastchrf", "lxml.etree", "Mykytea", "numpy", "sentencepiece")
 

@@ -67,10 +67,6 @@ def available_cores() -> int:
     return os.cpu_count() or 1
 
 
-def available_gpus() -> list[str]:
-    return find_gpus().free
-
-
 def _chosen_gpus(wanted: int | None) -> list[str]:
     free, busy = ([], []) if wanted == 0 else find_gpus()
     if busy and len(free) < (wanted or 1):

@@ -15,6 +15,7 @@ from typing import IO
 from jhu_robust.corpus.lines import decompressed
 from jhu_robust.errors import InputError
 from jhu_robust.files import written_aside
+from jhu_robust.wording import first_few
 
 _TAR_SUFFIXES = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 # zipfile raises RuntimeError for a password or an unknown method, and UnicodeError for a broken name.
@@ -47,10 +48,9 @@ def unpack(
                 missing.remove(member)
             if not missing:
                 return
-    more = ", ..." if len(seen) > _MOST_NAMED else ""
     raise InputError(
         f"{archive} has no file {' or '.join(sorted(missing))}. "
-        f"It holds {', '.join(seen[:_MOST_NAMED]) or 'no files'}{more}."
+        f"It holds {first_few(seen, _MOST_NAMED) or 'no files'}."
     )
 
 

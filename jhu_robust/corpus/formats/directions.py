@@ -13,6 +13,7 @@ from jhu_robust.corpus.declared_languages import Varieties, may_be, same_languag
 from jhu_robust.corpus.formats.layout import Layout
 from jhu_robust.languages import Pair, standard_language
 from jhu_robust.temporary import naming_a_full_folder
+from jhu_robust.wording import first_few
 
 _PAIRS_SHOWN = 8
 _BYTES_IN_MEMORY = 1 << 20
@@ -81,7 +82,7 @@ def in_direction(file: CorpusFile, entries: Iterable[Entry], pair: Pair) -> Iter
             admit(reversed(_with_either(entry, pair)), entry.line)
             yield entry._replace(layout=entry.layout.turned()), True
     left_out = [f"{source or '?'}-{target or '?'}" for source, target in +others]
-    listing = ", ".join(left_out if len(left_out) <= _PAIRS_SHOWN else [*left_out[:_PAIRS_SHOWN], "..."])
+    listing = first_few(left_out, _PAIRS_SHOWN)
     if left_out and not found:
         raise file.error(first_other, f"its records are {listing}; none is {pair}. Correct the pair.")
     if end:

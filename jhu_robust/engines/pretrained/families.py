@@ -3,7 +3,6 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
 from functools import cached_property
 from itertools import takewhile
 from typing import Any
@@ -15,6 +14,7 @@ from jhu_robust.engines.pretrained.jobs import Prompting
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 from jhu_robust.text.markers import GAP, SPACE
+from jhu_robust.wording import first_few
 
 DEFAULT_PROMPT = "Translate this text from {source} to {target}. Answer with the translation alone.\n\n{text}"
 
@@ -199,12 +199,12 @@ def _code_for(language: str, codes: list[str], given: str | None, option: str) -
     if len(found) == 1:
         return found[0]
     if found:
-        raise InputError(
-            f"The model has several codes for {language}: {_listing(sorted(found))}. Set `{option}` to one."
-        )
+        listing = first_few(sorted(found), _CODES_SHOWN)
+        raise InputError(f"The model has several codes for {language}: {listing}. Set `{option}` to one.")
+    nearest = sorted(codes, key=lambda code: (_bare(code)[0] != language[0], code))
     raise InputError(
         f"The model has no code for {given or language}. If one of its codes fits, set `{option}`: "
-        f"{_listing(sorted(codes, key=lambda code: (_bare(code)[0] != language[0], code)))}"
+        f"{first_few(nearest, _CODES_SHOWN)}"
     )
 
 
@@ -216,11 +216,6 @@ def _language_in(code: str) -> str:
     """mBART's regions, as in `pt_XX` and `de_DE`, do not name a variety."""
     match = _CODE.fullmatch(code)
     return (match and (match["m2m"] or match["marian"] or match["madlad"] or match["mbart"])) or code
-
-
-def _listing(codes: Iterable[str]) -> str:
-    codes = list(codes)
-    return ", ".join(codes[:_CODES_SHOWN] + (["..."] if codes[_CODES_SHOWN:] else []))
 
 
 def _language_name(language: str) -> str:

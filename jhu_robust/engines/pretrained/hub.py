@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from jhu_robust.errors import DownloadError, InputError
-from jhu_robust.files import read_json, sha256, with_home
+from jhu_robust.files import read_json, remembered_sha256, with_home
 from jhu_robust.workflow.fingerprint import digest
 
 CONFIG = "config.json"
@@ -209,7 +209,7 @@ class NamedModel:
         # A user's folder may have its weights only as a pickle.
         patterns = (*self.patterns, "**/pytorch_model*.bin")
         files = sorted({file for pattern in patterns for file in folder.glob(pattern)})
-        return digest([_checksum(file.resolve(), file.stat().st_mtime_ns) for file in files])
+        return digest([remembered_sha256(file.resolve()) for file in files])
 
     @property
     def signature(self) -> str:
@@ -234,8 +234,3 @@ class NamedModel:
 
 
 _snapshot_once = cache(snapshot)
-
-
-@cache
-def _checksum(file: Path, changed_at: int) -> str:
-    return sha256(file)
