@@ -176,7 +176,7 @@ def test_a_broken_translation_gives_way_to_the_next_of_a_wider_search(first):
 
 def test_where_the_search_does_not_help_the_halves_are_translated():
     answers = {
-        "We stay at home,": "Nous restons,",
+        "We stay at home,": "Nous restons.",
         "and they go out.": "et ils sortent sortent sortent sortent",
     }
     line = "We stay at home, and they go out."

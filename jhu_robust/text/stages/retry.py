@@ -139,7 +139,12 @@ def _is_broken(source: str, translation: str) -> bool:
 
 
 def _usable(source: str, translation: str) -> str:
-    """A loop is cut down to one round. Where nothing is left, the source says more than a blank would."""
+    """A loop is cut down to one round. Where nothing is left, the source says more than a blank would.
+
+    A model tends to end a half with a full stop, though the sentence goes on.
+    """
     if _is_broken(source, translation):
         translation = _REPEATED.sub(r"\1", translation).strip()
+    if source[-1] in ",;:" and translation.endswith("."):
+        translation = translation.removesuffix(".") + source[-1]
     return source if _is_broken(source, translation) else translation
