@@ -226,6 +226,7 @@ def _recovered_history(run: Path, texts: dict[str, Step], versions: dict[str, st
             return None
         outline, first = outline_of(recipe), recipe.stages[0]
         facts = search_facts(outline, build_nodes(outline, [first], {})[first], versions, None)
+        facts.scoring.pop("harden", None)  # that release had no stages to choose among
         for label, step in texts.items():
             if step.name in done and (manifest := store.manifest(done[step.name])):
                 facts.training[label] = text_fact(

@@ -265,8 +265,8 @@ class SystemSection(CombinationSettings):
             raise ValueError(
                 "`distil_from` cannot go with `continue_from`: a student is trained from the start"
             )
-        if self.outputs and (key := "harden" if self.harden else self.stages and "stages"):
-            raise ValueError(f"`{key}` cannot go with `outputs`, which are translated already")
+        if self.outputs and (repairs := sorted({"harden", "stages"} & given)):
+            raise ValueError(f"`{repairs[0]}` cannot go with `outputs`, which are translated already")
         kind = "continue_from" if self.train else kinds[0]
         if extra := sorted(_unused_keys(self.train, self.continue_from) & given):
             reason = (

@@ -32,7 +32,8 @@ from jhu_robust.text.stages.stage import (
     training_text,
 )
 
-_Item, _Answer = TypeVar("_Item"), TypeVar("_Answer")
+_Item = TypeVar("_Item")
+_Answer = TypeVar("_Answer")
 
 _TEXTS_IN_A_BATCH = 10_000
 # The indentation of the next line belongs to the break.

@@ -16,7 +16,7 @@ from jhu_robust.system import System
 from jhu_robust.text.epochs import EpochSettings, by_weight, varied
 from jhu_robust.text.noise import read_word_list
 from jhu_robust.text.parallel import CHUNK_LINES
-from jhu_robust.text.settings import Hardening
+from jhu_robust.text.settings import Hardening, HardenSettings
 from jhu_robust.training.train import Train, TrainTrial, token_files
 from jhu_robust.workflow import Context, package_versions
 
@@ -51,7 +51,7 @@ class Tune(Train):
     def _job_and_data(self, context: Context) -> tuple[TrainingJob, TrainingData]:
         words = read_word_list(self.misspellings.path) if self.misspellings else {}
         weights = self.epochs.weights(each.summary["pairs"] for each in self.corpora)
-        harden = self.harden and self.harden.model_dump()
+        harden = self.harden.model_dump() if isinstance(self.harden, HardenSettings) else self.harden
         settings = self.prompting.model_dump()
         system = System(
             self.text.path, threads=context.cores, pair=self.pair, settings=settings, harden=harden

@@ -1,4 +1,4 @@
-"""A kind of system, a metric and a pair scorer from outside the package, used in a recipe."""
+"""A kind of system, a stage, a metric and a pair scorer from outside the package, used in a recipe."""
 
 import json
 import shutil
@@ -101,6 +101,34 @@ def test_another_recipe_takes_it_as_a_folder_and_an_edited_file_is_noticed(run):
     outputs = run.folder / "work/next-demo/outputs"
     assert (outputs / "old/test.en").read_text().startswith("THE CAT")
     assert (outputs / "loud/test.en").read_text().startswith("LE KITTEN")
+
+
+def test_the_stage_changes_what_is_translated_and_its_way_back_is_taken(run):
+    line = "le minou https://le.fr/minou dort\n"
+    assert run.cli("translate", run.published / "systems/words", stdin=line).stdout == (
+        "the cat https://le.fr/minou sleeps ♥\n"
+    )
+    options = ["--pair", "fr-en", "--set", "stages=nicknames", "--explain"]
+    record = json.loads(run.cli("translate", "cmd:cat", *options, stdin="un minou\n").stdout)
+    assert record["before"] == [{"stage": "nicknames", "from": "un minou", "to": ["un chat"]}]
+
+
+def test_the_stage_changes_what_a_model_learns_from(run):
+    write_lines(
+        run.folder / "pets.tsv", [f"le minou {n} dort ici\tthe cat {n} sleeps here" for n in range(30)]
+    )
+    model = "{encoder_layers: 1, decoder_layers: 1, size: 8, feed_forward: 8, heads: 2}"
+    pets = f"{{train: [pets], text: {{preset: moses-bpe, rare_below: 2}}, model: {model}, training: {{max_updates: 1}}}}"
+    systems = f"{{plain: &pets {pets}, pets: {{<<: *pets, stages: [nicknames]}}}}"
+    lines = ["extends: example.yaml", "corpora: {pets: {file: pets.tsv}}", f"systems: {systems}"]
+    write_lines(run.folder / "pets.yaml", [*lines, "only: [plain, pets]", "submissions: null"])
+    run.cli("run", "pets.yaml")
+    systems = run.folder / "work/pets-demo/systems"
+    for name, learned, unseen in (("plain", "minou", "chat"), ("pets", "chat", "minou")):
+        words = (systems / name / "text/source.words").read_text().split()
+        assert learned in words and unseen not in words
+    record = json.loads(run.cli("translate", systems / "pets", "--explain", stdin="Le minou dort\n").stdout)
+    assert "chat" in record["model"][0]["tokens"]
 
 
 def test_score_takes_the_metric(run):

@@ -51,6 +51,7 @@ def load(tmp_path, *lines):
         ("  new: {ensemble: [general, words]}", "cannot be built on 'words', which has no weights"),
         ("  new: {continue_from: words, train: [noisy]}", "cannot be built on 'words'"),
         ("  new: {combine: [general, words], method: rescore}", "'words' does not give"),
+        ("  new: {based_on: words, stages: [nickname]}", "Did you mean 'nicknames'"),
         ("  new: {unfinished: {}}", "must define candidates"),
         ("  new: {foreign: {}}", "must be a subclass of Translator"),
         ("  new: {missing: {a: 1}}", "cannot be imported: ModuleNotFoundError"),

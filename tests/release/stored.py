@@ -40,9 +40,9 @@ def recorded(release, name):
     return json.loads((release / f"{name}.json").read_text())
 
 
-def behaviour(folder):
+def behaviour(folder, harden=None):
     """What a system does with the same few lines."""
-    system = System(folder, threads=1, allow_commands=True)
+    system = System(folder, threads=1, allow_commands=True, harden=harden)
     lines = LINES[system.pair.source]
     found = {"name": system.name, "pair": str(system.pair), "translations": list(system.translate(lines))}
     found["pieces"] = [system.pieces(line) for line in lines]

@@ -16,6 +16,8 @@ from optuna.storages.journal import JournalFileBackend
 from jhu_robust.files import remove, sha256, stored_lines, write_lines
 from jhu_robust.report import read_results, score_table_text
 from jhu_robust.submission.problems import Refusal
+from jhu_robust.system import System
+from jhu_robust.text.stages.retry import loops, units_of
 from jhu_robust.tools import compare_runs
 from jhu_robust.workflow import read_status
 from tests.end_to_end.searching import studies
@@ -37,6 +39,7 @@ EARLIER_DEFAULTS = {
     "search": {"stage_2_inherits": True},
 }
 
+WITH_SPANS = stored.LINES["fr"][2:4]
 WEIGHTS = ("params.best", "model.safetensors")
 
 # A corrected fault: these lines hold two sentences, and the release's translations lost the second.
@@ -45,7 +48,7 @@ CORRECTED_LINES = {("noisy-test", 4), ("noisy-test", 5)}
 
 # The trainings that a correction repeats, each with the cause that the run gives.
 CORRECTED_TRAININGS = {
-    ("b7d3265", "systems"): {"adapted": "clean posts"},
+    ("ed3ae0a", "systems"): {"adapted": "clean posts"},
     ("ed3ae0a", "robust"): {"adapted": "clean noisy"},
     ("ed3ae0a", "outside"): {"tuned": "an upgrade has corrected this step"},
 }
@@ -88,6 +91,8 @@ def unpack_run(release, name, folder, keeps_its_settings=True):
         for section, defaults in EARLIER_DEFAULTS.items():
             recipe[section] = defaults | recipe.get(section, {})
         for system in recipe["systems"].values():
+            if not {"harden", "continue_from", "based_on", "combine", "ensemble", "outputs"} & set(system):
+                system["harden"] = False
             if "combine" in system:
                 system.setdefault("method", "mbr")
     file.write_text(yaml.safe_dump(recipe, sort_keys=False))
@@ -122,14 +127,33 @@ def test_each_kind_of_system_translates_and_scores_as_it_did(release, name, tmp_
     systems = stored.recorded(release, "behaviour")[name]
     assert systems
     for folder, then in systems.items():
-        now = stored.behaviour(tmp_path / folder)
+        described = [json.loads(file.read_text()) for file in (tmp_path / folder).rglob("system.json")]
+        is_hardened = any(each.get("harden") is not None for each in described)
+        has_sockeye_models = any(each.get("models") for each in described)
+        now = stored.behaviour(tmp_path / folder, False if has_sockeye_models and not is_hardened else None)
         assert now.pop("loss", None) == pytest.approx(then.pop("loss", None), abs=1e-3)
         if name == "outside":
             # The release showed a character that a pretrained model lacks as itself, not as <unk>.
             now["pieces"], then["pieces"] = (
                 [list(map(len, line)) for line in e["pieces"]] for e in (now, then)
             )
+        if is_hardened or not has_sockeye_models:
+            # Spans now go through the model in another form, so only the lines without any must be equal.
+            for place, span in ((2, "😂"), (3, "https://example.org/a")):
+                assert (span in now["translations"][place]) >= (span in then["translations"][place]), folder
+            for each in (now, then):
+                each["translations"][2:4] = each["pieces"][2:4] = [None, None]
+        if is_hardened and has_sockeye_models:
+            # The release showed these pieces as they were before their rare words became placeholders.
+            del now["pieces"], then["pieces"]
         assert now == then, folder
+        # By default, clean text changes only where the release's translation looped or lost a character.
+        system = System(tmp_path / folder, threads=1, allow_commands=True)
+        records = system.explain(stored.LINES[system.pair.source])
+        for record, earlier in zip(records, then["translations"], strict=True):
+            if record["translation"] != earlier and record["source"] not in WITH_SPANS:
+                lacks_a_character = any(each["stage"] == "characters" for each in record["before"])
+                assert lacks_a_character or loops(earlier, units_of(earlier)), (folder, earlier, record)
 
 
 @for_each((release, name) for release, name in ARCHIVES if name in stored.RUNS)
@@ -154,7 +178,9 @@ def test_a_run_opens_whole_trains_only_what_was_corrected_and_keeps_its_json_fie
     for system, cause in corrected.items():
         assert re.search(rf"train {system} runs again \(.*{cause}", log), log
     assert weights and set(weights.values()) <= set(map(sha256, weights_in(tmp_path / "work/cache")))
-    assert fields - stored.published_fields(tmp_path) == set()
+    # Whether a system that was trained again has a trade-off depends on its scores.
+    due = {field for field in fields if not (corrected and "trade_offs" in field)}
+    assert due - stored.published_fields(tmp_path) == set()
     if corrected:
         return
     assert {file: sha256(file) for file in weights} == weights
