@@ -13,7 +13,7 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: help install example demo dashboard docs test test-all test-comet test-docs test-faults test-gpu test-lowest test-torch test-mxnet test-recipes test-slurm lint bench $(RECIPES)
 
 help:
-	@echo "make example   noisy lines through t5-small, as it is and hardened; downloads 240 MB"
+	@echo "make example   noisy lines through t5-small, bare and hardened; downloads 240 MB"
 	@echo "make demo      train, score and package on generated text, in a few minutes"
 	@echo "make RECIPE    one of: $(RECIPES); takes SCALE=, SEARCH=1 or 0, ONLY=all or names, STUDY=, DATA=, WORK= and ARGS="
 	@echo "make dashboard the latest search in the browser; takes RUN="
@@ -49,7 +49,7 @@ install: $(VENV)/.installed $(addprefix $(VENV)/.installed-,$(EXTRAS))
 	@$(BIN)/jhu-robust engine install sockeye
 
 example: $(VENV)/.installed-pretrained
-	$(BIN)/jhu-robust translate hf:google-t5/t5-small --pair en-fr -i docs/example.en
+	$(BIN)/jhu-robust translate hf:google-t5/t5-small --pair en-fr -i docs/example.en --no-harden
 	$(BIN)/jhu-robust translate hf:google-t5/t5-small --pair en-fr -i docs/example.en --harden
 
 demo: fr-en

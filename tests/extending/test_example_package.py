@@ -118,7 +118,8 @@ def test_the_stage_changes_what_a_model_learns_from(run):
         run.folder / "pets.tsv", [f"le minou {n} dort ici\tthe cat {n} sleeps here" for n in range(30)]
     )
     model = "{encoder_layers: 1, decoder_layers: 1, size: 8, feed_forward: 8, heads: 2}"
-    pets = f"{{train: [pets], text: {{preset: moses-bpe, rare_below: 2}}, model: {model}, training: {{max_updates: 1}}}}"
+    text = "{preset: moses-bpe, rare_below: 2}"
+    pets = f"{{train: [pets], text: {text}, model: {model}, training: {{max_updates: 1}}}}"
     systems = f"{{plain: &pets {pets}, pets: {{<<: *pets, stages: [nicknames]}}}}"
     lines = ["extends: example.yaml", "corpora: {pets: {file: pets.tsv}}", f"systems: {systems}"]
     write_lines(run.folder / "pets.yaml", [*lines, "only: [plain, pets]", "submissions: null"])

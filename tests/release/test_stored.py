@@ -130,14 +130,16 @@ def test_each_kind_of_system_translates_and_scores_as_it_did(release, name, tmp_
         described = [json.loads(file.read_text()) for file in (tmp_path / folder).rglob("system.json")]
         is_hardened = any(each.get("harden") is not None for each in described)
         has_sockeye_models = any(each.get("models") for each in described)
-        now = stored.behaviour(tmp_path / folder, False if has_sockeye_models and not is_hardened else None)
+        # The release mended the links that a command wrote, which a bare command no longer has done.
+        is_bare = not is_hardened and not any(each.get("kind") == "command" for each in described)
+        now = stored.behaviour(tmp_path / folder, False if is_bare else None)
         assert now.pop("loss", None) == pytest.approx(then.pop("loss", None), abs=1e-3)
         if name == "outside":
             # The release showed a character that a pretrained model lacks as itself, not as <unk>.
             now["pieces"], then["pieces"] = (
                 [list(map(len, line)) for line in e["pieces"]] for e in (now, then)
             )
-        if is_hardened or not has_sockeye_models:
+        if not is_bare:
             # Spans now go through the model in another form, so only the lines without any must be equal.
             for place, span in ((2, "😂"), (3, "https://example.org/a")):
                 assert (span in now["translations"][place]) >= (span in then["translations"][place]), folder
