@@ -16,6 +16,7 @@ from jhu_robust.processes import Program, exit_at_once, wait_for_fork
 SLOW_IMPORTS = (
     *("jhu_robust.corpus.language_model", "jhu_robust.recipe", "jhu_robust.report", "jhu_robust.submission"),
     *("jhu_robust.system", "numpy", "rich.progress", "rich.table", "sacrebleu"),
+    *("jhu_robust.search.journal", "jhu_robust.text.japanese", "tensorboard.summary.writer.record_writer"),
     *("jinja2", "langcodes", "lxml.etree", "wordfreq", "xopen"),
 )
 

@@ -10,6 +10,8 @@ pytestmark = [pytest.mark.long_recipe, pytest.mark.xdist_group("pretrained recip
 SHORTER = [
     "card=null",
     "systems.adapted.interpolate=[1]",
+    # So short a training does forget, and the recipe would then keep none of it.
+    "scoring.max_general_loss=null",
     "training.decay_updates=150",
     "training.checkpoint_every=50",
     *(f"corpora.{name}-{use}.generate.size=60" for name in ("noisy", "general") for use in ("valid", "test")),
@@ -32,6 +34,7 @@ def test_hardening_and_training_each_gain_on_chat_and_the_entry_is_packaged(run)
     bleu = {(row["system"], row["test"]): row["bleu"] for row in results["scores"]}
     assert bleu["safe", "noisy-test"] > bleu["base", "noisy-test"] + 5
     assert bleu["safe", "general-test"] == pytest.approx(bleu["base", "general-test"], abs=1)
+    assert bleu["adapted", "noisy-test"] > bleu["safe", "noisy-test"] + 5
     (training,) = results["trainings"]
     assert training["checkpoints"][-1]["perplexity"] < training["initial_perplexity"] / 2
     assert len(run.submissions) == 4 and all(path.is_file() for path in run.submissions)
@@ -48,6 +51,7 @@ def test_the_exported_transformers_folder_is_the_same_model(cli, run, tmp_path):
 
 def test_a_search_combines_its_trials_and_its_winner_is_not_trained_again(run, work):
     search = ["search.enabled=true", "search.trials=3", "systems.adapted.interpolate=[]"]
+    search += ["training.decay_updates=30", "training.checkpoint_every=10"]
     searched = Run(load_recipe("fr-en-pretrained", overrides=SHORTER + search), work, work / "submissions")
     results = searched.execute()
     assert sorted(trial["state"] for trial in results["search"]["trials"]) == [

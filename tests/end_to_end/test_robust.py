@@ -5,8 +5,13 @@ import shutil
 from types import SimpleNamespace
 
 import pytest
+from sacrebleu import corpus_chrf
 
+from jhu_robust.corpus.demo import generate
+from jhu_robust.corpus.stored import stored_pairs
 from jhu_robust.errors import InputError
+from jhu_robust.files import write_lines
+from jhu_robust.languages import Pair
 from jhu_robust.recipe import load_recipe
 from jhu_robust.recipe.graph.graph import graph_of
 from jhu_robust.recipe.plan.systems import SystemPlans
@@ -14,6 +19,7 @@ from jhu_robust.system import System
 
 pytestmark = [pytest.mark.long_recipe, pytest.mark.xdist_group("robust")]
 
+FRENCH, POSTS = zip(*generate(Pair("fr", "en"), "plain", "train", 40, seed=7, max_words=6), strict=True)
 RECIPE = """\
 extends: fr-en-robust
 only: [robust, combined, rescored]
@@ -54,7 +60,7 @@ def run(cli, tmp_path_factory):
     folder = tmp_path_factory.mktemp("robust")
     (folder / "short.yaml").write_text(RECIPE)
     (folder / "slips.txt").write_text("chat chta\n")
-    (folder / "reddit.en").write_text("The cat sleeps lol\n\nI love the garden 😂\n")
+    write_lines(folder / "reddit.en", [*POSTS, "", "I love the garden 😂"])
     cli("run", "short.yaml", cwd=folder)
     published = folder / "work/short-demo"
     results = json.loads((published / "results.json").read_text())
@@ -62,12 +68,17 @@ def run(cli, tmp_path_factory):
 
 
 def test_monolingual_text_is_trained_on_with_sources_from_the_reverse_system(run):
-    (reddit,) = [each for each in run.results["corpora"] if each["corpus"] == "reddit"]
-    (written,) = run.folder.glob("work/cache/**/back-translate-*/**/source.txt")
-    assert reddit["read"] == 2 == len(written.read_text().splitlines())
-    assert "cat sleeps" not in written.read_text()
+    corpora = {each["corpus"]: each for each in run.results["corpora"]}
+    (written,) = run.folder.glob("work/cache/outputs/translated-*")
+    *pairs, (last, _) = stored_pairs(written)
+    sources, posts = zip(*pairs, strict=True)
+    assert corpora["reddit"]["read"] == 41 and posts == POSTS and last.endswith("😂")
+    # The reverse system has not seen these posts. French sentences that say something else get about 15.
+    assert corpus_chrf(sources, [FRENCH]).score > 50
     (stage_2,) = [each for each in run.results["trainings"] if each["system"] == "robust"]
-    assert stage_2["pairs"] == pytest.approx(1000, rel=0.1), "one general pair for each of its own 500"
+    own = corpora["noisy"]["kept"] + corpora["reddit"]["kept"]
+    assert corpora["reddit"]["kept"] > 35 and own == pytest.approx(541, rel=0.1)
+    assert stage_2["pairs"] == 2 * own, "one general pair for each of its own"
 
 
 def test_the_share_is_the_best_within_the_accepted_loss(run):

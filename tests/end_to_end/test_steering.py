@@ -12,7 +12,6 @@ import yaml
 from jhu_robust.corpus.demo import generate
 from jhu_robust.files import sha256, stored_lines, write_lines
 from jhu_robust.languages import Pair
-from jhu_robust.processes import FOLDER_VARIABLE
 from jhu_robust.recipe import load_recipe
 from jhu_robust.report import read_results
 from tests.end_to_end.searching import started, studies
@@ -129,7 +128,6 @@ def look_afterwards(page, address, week):
 
 
 def test_a_search_can_be_steered_and_no_update_is_made_twice(cli, page, tmp_path, monkeypatch):
-    monkeypatch.delenv(FOLDER_VARIABLE)
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).with_name("counting")), prepend=":")
     monkeypatch.setenv("UPDATES_FOLDER", str(tmp_path))
     (tmp_path / "week.yaml").write_text(RECIPE)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import ctranslate2
+import sacremoses  # noqa: F401 (Marian's tokenizer would import it in each fork)
 import torch
 import transformers
 
@@ -15,6 +16,7 @@ import transformers
 import transformers.modeling_utils
 import transformers.models.auto.modeling_auto
 import transformers.models.auto.tokenization_auto
+import transformers.models.marian.modeling_marian
 
 from jhu_robust.engines.batching import is_out_of_memory
 from jhu_robust.engines.child import Parent

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -93,7 +94,7 @@ def parse_entries(text: str, name: str, folder: Path, prefix: Key, numbered: boo
             "needs a plain space. It often comes with text copied from a web page."
         )
     try:
-        root = yaml.compose(text, yaml.SafeLoader)
+        root = _composed(text)
         walk(prefix, root or yaml.ScalarNode(":null", ""), None)
     except yaml.MarkedYAMLError as error:
         hint = " Indent with spaces, not tabs." if "\\t" in str(error.problem) else ""
@@ -103,6 +104,12 @@ def parse_entries(text: str, name: str, folder: Path, prefix: Key, numbered: boo
     except (yaml.YAMLError, RecursionError) as error:
         raise RecipeError(f"{name} is not valid YAML: {str(error).splitlines()[0]}") from error
     return entries
+
+
+@lru_cache
+def _composed(text: str) -> Any:
+    """PyYAML is slow, and a recipe reads the same presets for each of its systems."""
+    return yaml.compose(text, yaml.SafeLoader)
 
 
 def _children(
