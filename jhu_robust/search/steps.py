@@ -61,7 +61,7 @@ class Review(Step):
     """Both by trial number. A failed trial has its training in place of a validation."""
 
     def slow_imports(self) -> Iterable[str]:
-        return ["jhu_robust.search.sampling"]
+        return ["jhu_robust.search.sampling", type(self.template).__module__]
 
     def run(self, context: Context) -> Summary:
         last = json.loads(self.previous) if isinstance(self.previous, str) else self.previous.summary

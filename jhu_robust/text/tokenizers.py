@@ -89,6 +89,8 @@ def tokenizer_imports(packages: Collection[str]) -> list[str]:
     modules = {
         "sacremoses": ["jhu_robust.text.japanese", "jhu_robust.text.moses"],
         "sentencepiece": ["jhu_robust.text.sentence_piece"],
+        # A pretrained model's first answers are checked for their language.
+        "transformers": ["jhu_robust.corpus.language_model"],
         "wordfreq": ["wordfreq"],
     }
     return [module for package in packages for module in modules.get(package, ())]

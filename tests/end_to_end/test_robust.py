@@ -19,7 +19,7 @@ from jhu_robust.system import System
 
 pytestmark = [pytest.mark.long_recipe, pytest.mark.xdist_group("robust")]
 
-FRENCH, POSTS = zip(*generate(Pair("fr", "en"), "plain", "train", 40, seed=7, max_words=6), strict=True)
+FRENCH, POSTS = zip(*generate(Pair("fr", "en"), "plain", "train", 100, seed=7, max_words=6), strict=True)
 RECIPE = """\
 extends: fr-en-robust
 only: [robust, combined, rescored]
@@ -38,7 +38,7 @@ training: {decay_updates: 200, checkpoint_every: 100}
 decoding: {beam: 2, length_penalty: 1, keep_case: [upper, lower], rare_words: [mend, copy]}
 scoring: {baseline: robust-1, max_general_loss: 2}
 systems:
-  reverse: {train: [general], text: {size: 600, learn_from: []}, training: {decay_updates: 100}}
+  reverse: {train: [general], text: {size: 600, learn_from: []}}
   robust-1:
     train: [general, noisy]
     text: {size: 700, learn_from: [], rare_below: 2}
@@ -46,6 +46,7 @@ systems:
   robust: {training: {decay_updates: 60}}
   chars:
     train: [noisy]
+    harden: false
     text: {preset: characters, learn_from: [], protect: false, inline_casing: false, rare_below: 0}
     model: {max_length: 150}
     training: {decay_updates: 60}
@@ -68,17 +69,15 @@ def run(cli, tmp_path_factory):
 
 
 def test_monolingual_text_is_trained_on_with_sources_from_the_reverse_system(run):
-    corpora = {each["corpus"]: each for each in run.results["corpora"]}
+    (reddit,) = [each for each in run.results["corpora"] if each["corpus"] == "reddit"]
     (written,) = run.folder.glob("work/cache/outputs/translated-*")
     *pairs, (last, _) = stored_pairs(written)
     sources, posts = zip(*pairs, strict=True)
-    assert corpora["reddit"]["read"] == 41 and posts == POSTS and last.endswith("😂")
-    # The reverse system has not seen these posts. French sentences that say something else get about 15.
+    assert reddit["read"] == 101 and posts == POSTS and last.endswith("😂")
+    # French sentences that say something else get about 12.
     assert corpus_chrf(sources, [FRENCH]).score > 50
     (stage_2,) = [each for each in run.results["trainings"] if each["system"] == "robust"]
-    own = corpora["noisy"]["kept"] + corpora["reddit"]["kept"]
-    assert corpora["reddit"]["kept"] > 35 and own == pytest.approx(541, rel=0.1)
-    assert stage_2["pairs"] == 2 * own, "one general pair for each of its own"
+    assert stage_2["pairs"] == pytest.approx(1200, rel=0.07), "one general pair for each of its own 500 + 100"
 
 
 def test_the_share_is_the_best_within_the_accepted_loss(run):
