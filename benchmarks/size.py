@@ -9,7 +9,6 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -33,7 +32,6 @@ _PAIR = Pair("fr", "en")
 _SHARD = 100_000
 
 
-@dataclass(frozen=True, eq=False)
 class RandomScores(Step):
     """Stands in for a shard's real scores: scoring holds one shard, whatever the size of the corpus."""
 

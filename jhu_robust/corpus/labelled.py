@@ -45,7 +45,6 @@ class _Row(NamedTuple):
     noise: list[str] | None
 
 
-@dataclass(frozen=True, eq=False)
 class ReadLabelled(ReadCorpus):
     kind = "read-labelled"
 

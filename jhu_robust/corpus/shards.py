@@ -1,6 +1,5 @@
 """Cuts a stored corpus into shards, without copying its text."""
 
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
@@ -8,7 +7,6 @@ from jhu_robust.corpus.stored import SIDES
 from jhu_robust.workflow import Context, Input, Step, Summary
 
 
-@dataclass(frozen=True, eq=False)
 class FindShards(Step):
     """Its summary has the offset of each shard in each side's file, in bytes."""
 

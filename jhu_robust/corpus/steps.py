@@ -3,7 +3,6 @@
 import random
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial, reduce
 from itertools import chain, cycle
 from pathlib import Path
@@ -64,7 +63,6 @@ def corpus_step(name: str, settings: CorpusSettings, pair: Pair, data: Path | No
     return step(f"read {name}", pair, tuple(files), tuple(names), format, columns, *chosen, *checks)
 
 
-@dataclass(frozen=True, eq=False)
 class ReadCorpus(Step):
     kind = "read"
     version = 4
@@ -136,7 +134,6 @@ class ReadCorpus(Step):
         )
 
 
-@dataclass(frozen=True, eq=False)
 class ReadMonolingual(ReadCorpus):
     kind = "read-monolingual"
 
@@ -153,7 +150,6 @@ class ReadMonolingual(ReadCorpus):
             yield from ((text, text) for text in texts if text.strip())
 
 
-@dataclass(frozen=True, eq=False)
 class GenerateCorpus(Step):
     kind = "generate"
     disposable = True
@@ -167,7 +163,6 @@ class GenerateCorpus(Step):
         return {"pairs": store_pairs(context.output, _reported(pairs, context, wanted.size))}
 
 
-@dataclass(frozen=True, eq=False)
 class PolluteCorpus(Step):
     kind = "pollute"
     disposable = True
@@ -182,7 +177,6 @@ class PolluteCorpus(Step):
         return {"pairs": store_pairs(context.output, (pair for _, pair in polluted))}
 
 
-@dataclass(frozen=True, eq=False)
 class ReverseCorpus(Step):
     kind = "reverse"
     disposable = True
@@ -195,7 +189,6 @@ class ReverseCorpus(Step):
         return {"pairs": self.corpus.summary["pairs"]}
 
 
-@dataclass(frozen=True, eq=False)
 class CleanCorpus(Step):
     kind = "clean"
     version = 3

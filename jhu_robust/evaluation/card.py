@@ -1,7 +1,7 @@
 """The robustness card: what a system does with text that is not as clean as its training data."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import cast
@@ -13,11 +13,7 @@ from jhu_robust.errors import InputError
 from jhu_robust.evaluation.measurement import Measurement, Pairs, sides, step_measurement
 from jhu_robust.evaluation.planted_spans import Planted, found_in_order, plant_spans, without
 from jhu_robust.files import read_versioned, write_json
-from jhu_robust.metrics import (
-    Evaluation,
-    ScoringSettings,
-    sentence_chrf,
-)
+from jhu_robust.metrics import Evaluation, ScoringSettings, sentence_chrf
 from jhu_robust.metrics.bootstrap import confidence_interval, p_value
 from jhu_robust.metrics.groups import FEWEST_TO_TEST, TOO_FEW_TO_TEST
 from jhu_robust.metrics.registry import (
@@ -42,7 +38,7 @@ from jhu_robust.text.noise import NATURAL, SYNTHETIC, NoiseKind
 from jhu_robust.text.spans import without_spans
 from jhu_robust.text.stages.retry import is_copy, loops, units_of
 from jhu_robust.text.stages.words import without_accents
-from jhu_robust.workflow import BESIDE_DRIVER, ENGINE_NEEDS, Context, Input, Step, Summary
+from jhu_robust.workflow import BESIDE_DRIVER, ENGINE_NEEDS, Context, Input, Step
 
 _GivenPairs = Iterable[tuple[str, str]]
 
@@ -279,7 +275,6 @@ def _compared_by(metric: str, cards: Mapping[str, Card]) -> CardMetric:
     return {"metric": metric_info(metric), "signature": signature, "scores": scores}
 
 
-@dataclass(frozen=True, eq=False)
 class MeasureCard(Step):
     kind = "card"
     version = 3
@@ -298,15 +293,13 @@ class MeasureCard(Step):
     def tools(self) -> Mapping[str, str]:
         return metric_versions(["bleu", *self.metrics], self.scoring)
 
-    def run(self, context: Context) -> Summary:
+    def run(self, context: Context) -> None:
         pairs, *real = (list(stored_pairs(corpus.path)) for corpus in (self.test, *self.real))
         with step_measurement(context, self.system, self.scoring, self.kytea, self.misspellings) as own:
             card = _measure_card(own, pairs, real, self.metrics)
         write_json(context.output / _FILE, {"format": _FORMAT, **card})
-        return {}
 
 
-@dataclass(frozen=True, eq=False)
 class CompareCards(Step):
     kind = "cards"
     needs = BESIDE_DRIVER

@@ -4,7 +4,6 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from statistics import fmean
@@ -63,7 +62,6 @@ def domain_distance(
     ]
 
 
-@dataclass(frozen=True, eq=False)
 class MeasureDomains(Step):
     """On the source side of tokenised corpora."""
 

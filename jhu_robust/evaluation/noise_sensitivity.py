@@ -1,7 +1,6 @@
 """How fast a system's BLEU falls as noise is added to its input (Gupta et al. 2019, section 3.2)."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from statistics import linear_regression
 
 from jhu_robust.corpus.stored import stored_pairs
@@ -37,7 +36,6 @@ def noise_sensitivity(
     return {"clean": bleu["clean"], "kinds": kinds}
 
 
-@dataclass(frozen=True, eq=False)
 class MeasureNoise(Step):
     kind = "noise-sensitivity"
     version = 3

@@ -1,7 +1,7 @@
 """Gathers all that a run found into results.json."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, cast
 
 from jhu_robust.corpus.stored import stored_pairs
@@ -11,20 +11,12 @@ from jhu_robust.files import stored_lines, write_json
 from jhu_robust.records import require_shape
 from jhu_robust.results.filtering import FilteredCorpus
 from jhu_robust.results.run import RESULTS_FILE, RESULTS_FORMAT, CorpusRow, Results, Sample
-from jhu_robust.results.scores import (
-    MetricInfo,
-    PublishedScore,
-    Role,
-    ScoreRow,
-    TradeOff,
-    printed_change,
-)
-from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
+from jhu_robust.results.scores import MetricInfo, PublishedScore, Role, ScoreRow, TradeOff, printed_change
+from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step
 
 _SAMPLES = 5
 
 
-@dataclass(frozen=True, eq=False)
 class CollectResults(Step):
     kind = "results"
     needs = BESIDE_DRIVER
@@ -65,7 +57,7 @@ class CollectResults(Step):
     distilled: dict[str, Input] | None = None
     """The cleaning of each corpus that a teacher has translated, by a name such as `posts by teacher`."""
 
-    def run(self, context: Context) -> Summary:
+    def run(self, context: Context) -> None:
         scores = [self._score(system, test) for system in self.systems for test in self.roles]
         copied = [self._score(COPY_SOURCE, test) for test in self.roles]
         results: Results = {
@@ -108,7 +100,6 @@ class CollectResults(Step):
         # The summaries have been through the cache as JSON, so here their types are checked again.
         require_shape(content, Results, context.output / RESULTS_FILE)
         write_json(context.output / RESULTS_FILE, content)
-        return {}
 
     def _score(self, system: str, test: str) -> ScoreRow:
         place = {

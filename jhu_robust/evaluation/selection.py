@@ -1,7 +1,6 @@
 """Choosing the best system. Only validation sets reach these steps."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from statistics import fmean
 from typing import cast
 
@@ -19,7 +18,6 @@ VALIDATION_FILE = "validation.json"
 VALIDATION_FORMAT = 1
 
 
-@dataclass(frozen=True, eq=False)
 class Validate(Step):
     """One system's BLEU on each validation set. The mean on the sets `choose_on` is its selection score."""
 
@@ -68,7 +66,6 @@ class Validate(Step):
         return summary
 
 
-@dataclass(frozen=True, eq=False)
 class ChooseBest(Step):
     kind = "choose"
     needs = BESIDE_DRIVER
@@ -95,7 +92,6 @@ class ChooseBest(Step):
         return {"system": best}
 
 
-@dataclass(frozen=True, eq=False)
 class ChooseLengthPenalty(Step):
     """Takes the penalty with the highest BLEU on all validation sets together, and the first in a tie."""
 
@@ -119,7 +115,6 @@ def validation_in(step: Input) -> Validation:
     return cast(Validation, step.summary)
 
 
-@dataclass(frozen=True, eq=False)
 class ScoreCandidates(Step):
     """Scores the systems by a metric other than BLEU. One step does all, so a model is loaded once."""
 

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from itertools import chain, islice
 
 from jhu_robust.corpus.cleaning import HeldOutText
@@ -34,7 +33,6 @@ VALIDATION = "validation"
 _MOST_LINES = 300
 
 
-@dataclass(frozen=True, eq=False)
 class Translate(Step):
     """Translates all sets in one call, which fills the batches best. Each output has the name of its set."""
 
@@ -52,7 +50,7 @@ class Translate(Step):
     def slow_imports(self) -> Iterable[str]:
         return tokenizer_imports(self.versions)
 
-    def run(self, context: Context) -> Summary:
+    def run(self, context: Context) -> None:
         lines = chain.from_iterable(stored_lines(source.path) for source in self.sources.values())
         with System(self.system.path, threads=context.cores, allow_commands=True) as system:
             translations = system.translate(
@@ -61,7 +59,6 @@ class Translate(Step):
             for name, source in self.sources.items():
                 count = sum(1 for _ in stored_lines(source.path))
                 write_lines(context.output / name, islice(translations, count))
-        return {}
 
 
 class _AboutTheMachine:
@@ -73,7 +70,6 @@ class _AboutTheMachine:
             self._warn(message)
 
 
-@dataclass(frozen=True, eq=False)
 class ScoreTest(Step):
     """Every system on one test set, with the same resamples for all."""
 
@@ -133,7 +129,6 @@ def segmenter(folder: Input | None) -> KyTea | None:
     return KyTea(model_in(folder.path)) if folder else None
 
 
-@dataclass(frozen=True, eq=False)
 class TimeTranslation(Step):
     """Its summary is a time, which differs from run to run. So only the results may depend on it."""
 
@@ -157,7 +152,6 @@ class TimeTranslation(Step):
         return {"lines": len(lines), "lines_a_second": len(lines) / seconds, "megabytes": size / 10**6}
 
 
-@dataclass(frozen=True, eq=False)
 class SeparateValidation(Step):
     """Its output is the validation set without the segments that a test set has too."""
 

@@ -3,7 +3,6 @@
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
 from itertools import compress, islice
 from random import Random
 
@@ -69,7 +68,6 @@ def scores_of(
     return Decision(shards, gather, f"score {name} in shards of {shard_pairs:,} pairs")
 
 
-@dataclass(frozen=True, eq=False)
 class ScoreShard(Step):
     kind = "dual-cross-entropy"
     needs = ENGINE_NEEDS
@@ -118,7 +116,6 @@ class ScoreShard(Step):
             return score_with(PAIR_SCORERS[self.method](setup), pairs, self.passes, context)
 
 
-@dataclass(frozen=True, eq=False)
 class ScoreMismatches(ScoreShard):
     """Finds what a pair scores by chance, by giving sources from all over the corpus the wrong targets."""
 
@@ -139,7 +136,6 @@ def mismatched(pairs: Sequence[tuple[str, str]], count: int) -> list[tuple[str, 
     return sorted({(one[0], other[1]) for one, other in drawn} - set(pairs))
 
 
-@dataclass(frozen=True, eq=False)
 class GatherScores(Step):
     kind = "scores"
 
@@ -166,7 +162,6 @@ class GatherScores(Step):
         return distribution
 
 
-@dataclass(frozen=True, eq=False)
 class ListScores(Step):
     kind = "scores-text"
 
@@ -178,7 +173,6 @@ class ListScores(Step):
         return {"lines": write_lines(context.output / SCORES_TEXT, as_lines(self.scores.path / _SCORES))}
 
 
-@dataclass(frozen=True, eq=False)
 class SelectPairs(Step):
     """Its output is a corpus."""
 

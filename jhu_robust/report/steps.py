@@ -1,7 +1,7 @@
 """The steps that write reports."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import cast
 
 from jhu_robust.files import write_lines
@@ -9,14 +9,13 @@ from jhu_robust.notices import ABOUT_THE_MACHINE
 from jhu_robust.report.exhibits import font_warnings
 from jhu_robust.results.filtering import FilteredCorpus
 from jhu_robust.results.run import read_results
-from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
+from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step
 from jhu_robust.workflow.step import EarlierWarnings
 
 REPORT_FILE = "report.html"
 EXHIBITS = "exhibits"
 
 
-@dataclass(frozen=True, eq=False)
 class WriteReport(Step):
     kind = "report"
     needs = BESIDE_DRIVER
@@ -28,7 +27,7 @@ class WriteReport(Step):
     def slow_imports(self) -> Iterable[str]:
         return ["jhu_robust.report.html"]
 
-    def run(self, context: Context) -> Summary:
+    def run(self, context: Context) -> None:
         from jhu_robust.report.html import RunReport  # matplotlib is too slow to import for planning
 
         report = RunReport(read_results(self.results.path))
@@ -37,10 +36,8 @@ class WriteReport(Step):
             exhibit.write(context.output / EXHIBITS)
         for warning in font_warnings(report.exhibits):
             context.warn(warning)
-        return {}
 
 
-@dataclass(frozen=True, eq=False)
 class WriteFilterReport(Step):
     """For one corpus that is filtered outside a recipe."""
 
@@ -53,13 +50,12 @@ class WriteFilterReport(Step):
     selection: Input | None
     warnings: Input = field(default_factory=EarlierWarnings)
 
-    def run(self, context: Context) -> Summary:
+    def run(self, context: Context) -> None:
         from jhu_robust.report.html import render_filter_report
 
         selected = self.selection.summary if self.selection else {}
         described = cast(FilteredCorpus, {"corpus": self.corpus, **self.scores.summary, **selected})
         write_lines(context.output / REPORT_FILE, [render_filter_report(described, _listed(self.warnings))])
-        return {}
 
 
 def _listed(warnings: Input) -> list[str]:

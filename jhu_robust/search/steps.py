@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from jhu_robust.errors import EngineError
@@ -33,7 +33,6 @@ def with_outcome(trial: Trial, order: Order, training: Summary, validation: Summ
     return trial.scored(order, validation["merit"], validation["all"]) if validation else trial
 
 
-@dataclass(frozen=True, eq=False)
 class Review(Step):
     """Takes in the outcomes of the last round and gives the next its orders. With none, the search is over.
 
@@ -101,7 +100,6 @@ class Review(Step):
         return draw(self.dimensions, self.sampler, self.seed, trials, count, self.template)
 
 
-@dataclass(frozen=True, eq=False)
 class Conclude(Step):
     """Chooses the ensemble. Its summary is the `search` of results.json."""
 

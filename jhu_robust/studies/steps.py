@@ -1,7 +1,6 @@
 """The steps that tune a study's systems, and that sum up what they scored."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from statistics import fmean, stdev
 from typing import Any
 
@@ -15,7 +14,6 @@ from jhu_robust.training.train import FAILURE
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary, package_versions
 
 
-@dataclass(frozen=True, eq=False)
 class ChooseSettings(Step):
     """Chooses among one system's candidate settings, by BLEU on validation sets."""
 
@@ -46,7 +44,6 @@ class ChooseSettings(Step):
         )
 
 
-@dataclass(frozen=True, eq=False)
 class ScoreSeeds(Step):
     kind = "seeds"
     needs = BESIDE_DRIVER
@@ -68,7 +65,6 @@ class ScoreSeeds(Step):
         return {"bleu": scores, "mean": fmean(scores), "sd": stdev(scores) if len(scores) > 1 else None}
 
 
-@dataclass(frozen=True, eq=False)
 class ReadMixtures(Step):
     kind = "mixtures"
     needs = BESIDE_DRIVER
@@ -79,7 +75,6 @@ class ReadMixtures(Step):
         return {"mixtures": read_mixtures(self.system.path / model_folder(0))}
 
 
-@dataclass(frozen=True, eq=False)
 class Gather(Step):
     """Its summary is `content`, with each input replaced by its own. One under `**` is merged in."""
 

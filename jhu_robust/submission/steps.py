@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from jhu_robust.corpus.language_check import warn_about_language
 from jhu_robust.corpus.language_id import SLOW_IMPORTS
@@ -18,7 +17,6 @@ from jhu_robust.version import __version__
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
 
 
-@dataclass(frozen=True, eq=False)
 class ReadSource(Step):
     """Needs no system, so a source that cannot be read is reported at the start of a run."""
 
@@ -40,7 +38,6 @@ class ReadSource(Step):
         return {"segments": write_lines(context.output / SOURCE, segments)}
 
 
-@dataclass(frozen=True, eq=False)
 class Package(Step):
     kind = "package"
     version = 4
@@ -61,7 +58,7 @@ class Package(Step):
     def slow_imports(self) -> Iterable[str]:
         return SLOW_IMPORTS
 
-    def run(self, context: Context) -> Summary:
+    def run(self, context: Context) -> None:
         system = System(self.system.path)
         # A source that declares no name for its set is known by the name of its file.
         source = context.scratch / self.source_name
@@ -74,4 +71,3 @@ class Package(Step):
             summary = check_submission(output, source, system.pair)
         for warning in summary.warnings:
             context.warn(warning)
-        return {}

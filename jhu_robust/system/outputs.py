@@ -1,7 +1,6 @@
 """Translations that were made elsewhere, as a translator that knows only their sources."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, count
 
@@ -72,7 +71,6 @@ class Outputs(Translator):
         }
 
 
-@dataclass(frozen=True, eq=False)
 class ReadOutputs(Step):
     """Pairs each source of a set with its line in a file of outputs."""
 

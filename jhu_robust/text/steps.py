@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
@@ -25,7 +24,6 @@ from jhu_robust.workflow import Context, Input, Needs, Step, Summary, package_ve
 _EVERY_CORE = Needs(cores=64)
 
 
-@dataclass(frozen=True, eq=False)
 class _Rewrite(Step):
     """Rewrites each line of a corpus, by Moses's rules unless a subclass names other tools."""
 
@@ -41,7 +39,6 @@ class _Rewrite(Step):
         return tokenizer_imports(self.tools())
 
 
-@dataclass(frozen=True, eq=False)
 class Tokenize(_Rewrite):
     kind = "tokenize"
     disposable = True
@@ -65,7 +62,6 @@ class Tokenize(_Rewrite):
         return _map_sides(list(map(tokenizing, self.pair, (True, False))), self.corpus, context)
 
 
-@dataclass(frozen=True, eq=False)
 class Detokenize(_Rewrite):
     """Makes raw text of a corpus that was published tokenised."""
 
@@ -86,7 +82,6 @@ class Detokenize(_Rewrite):
         return _map_sides(list(map(detokenizing, self.pair)), self.corpus, context)
 
 
-@dataclass(frozen=True, eq=False)
 class NormalizeTarget(_Rewrite):
     """A model takes on the typography of the text that it saw last, such as curly apostrophes."""
 
@@ -102,7 +97,6 @@ class NormalizeTarget(_Rewrite):
         )
 
 
-@dataclass(frozen=True, eq=False)
 class ApplyAddedStages(Step):
     """Takes a raw corpus through the stages that other packages add, with its spans hidden from them."""
 
@@ -125,7 +119,6 @@ class ApplyAddedStages(Step):
         return {"pairs": store_pairs(context.output, chain.from_iterable(chunks))}
 
 
-@dataclass(frozen=True, eq=False)
 class NoiseSource(Step):
     kind = "noise"
     disposable = True
@@ -141,7 +134,6 @@ class NoiseSource(Step):
         return _map_sides([noising, lambda _, lines: lines], self.corpus, context)
 
 
-@dataclass(frozen=True, eq=False)
 class LearnSubwords(Step):
     """Its output is a `TextPipeline`."""
 
@@ -156,16 +148,14 @@ class LearnSubwords(Step):
     def tools(self) -> Mapping[str, str]:
         return package_versions(*subword_packages(self.settings.subwords))
 
-    def run(self, context: Context) -> Summary:
+    def run(self, context: Context) -> None:
         def side(name: str) -> Corpus:
             return lambda: chain.from_iterable(stored_lines(corpus.path / name) for corpus in self.corpora)
 
         kytea = model_in(self.kytea.path) if self.kytea else None
         TextPipeline.learn(context.output, self.pair, self.settings, side(SOURCE), side(TARGET), kytea)
-        return {}
 
 
-@dataclass(frozen=True, eq=False)
 class ExtendLexicon(Step):
     """Without it, the words that a second stage teaches would be copied or mended as if they were unknown."""
 
@@ -174,13 +164,11 @@ class ExtendLexicon(Step):
     text: Input
     corpora: tuple[Input, ...]
 
-    def run(self, context: Context) -> Summary:
+    def run(self, context: Context) -> None:
         sources = chain.from_iterable(stored_lines(corpus.path / SOURCE) for corpus in self.corpora)
         TextPipeline(self.text.path).copy_knowing(sources, context.output)
-        return {}
 
 
-@dataclass(frozen=True, eq=False)
 class Segment(Step):
     kind = "segment"
     disposable = True

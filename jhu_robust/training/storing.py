@@ -1,15 +1,14 @@
 """The step that makes a system's folder."""
 
 import shutil
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from jhu_robust.files import link_or_copy
 from jhu_robust.system.description import Description
-from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
+from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step
 
 
-@dataclass(frozen=True, eq=False)
 class StoreSystem(Step):
     """Puts the parts of a system of any kind into one folder, with a description of what they are."""
 
@@ -28,7 +27,7 @@ class StoreSystem(Step):
         """Gives the step for the same parts, with other values for these fields of the description."""
         return replace(self, name=name, description=self.description.model_copy(update=changes), chosen=None)
 
-    def run(self, context: Context) -> Summary:
+    def run(self, context: Context) -> None:
         for place, part in self.parts.items():
             (destination := context.output / place).parent.mkdir(parents=True, exist_ok=True)
             if place in self.copied:
@@ -37,4 +36,3 @@ class StoreSystem(Step):
                 link_or_copy(part.path, destination)
         decoding = self.description.decoding.model_copy(update=self.chosen.summary if self.chosen else {})
         self.description.model_copy(update={"decoding": decoding}).write(context.output)
-        return {}

@@ -1,7 +1,7 @@
 """The steps that train a model: from the start or from other weights, and for good or as a trial."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import field, fields
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -34,7 +34,6 @@ CURVE, CHECKPOINTS = "curve", "checkpoints"
 _NOTEWORTHY_SHARE = 0.05
 
 
-@dataclass(frozen=True, eq=False)
 class Train(Step):
     """Its output is the engine's snapshot, and its summary a `TrainResult`."""
 
@@ -140,7 +139,6 @@ class Train(Step):
         return epoch_files
 
 
-@dataclass(frozen=True, eq=False)
 class ContinuedTraining(Train):
     """Starts from the weights of `parent` with a new optimiser and schedule (Khayrallah et al. 2018).
 
@@ -158,7 +156,6 @@ class ContinuedTraining(Train):
         return self.parent.path
 
 
-@dataclass(frozen=True, eq=False)
 class TrainTrial(Train):
     """To a search, settings that diverge are a result like any other.
 
@@ -189,7 +186,6 @@ class TrainTrial(Train):
         return FAILURE not in summary
 
 
-@dataclass(frozen=True, eq=False)
 class ContinueTrial(TrainTrial, ContinuedTraining):
     kind = "continue-trial"
 

@@ -5,7 +5,6 @@ the sources (Sennrich et al. 2016).
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import chain
 
 from jhu_robust.corpus.shards import FindShards, shard_lines
@@ -42,7 +41,6 @@ def translated_corpus(
     return Decision(FindShards(f"find the shards of {name}", corpus, shard_size), gather, work)
 
 
-@dataclass(frozen=True, eq=False)
 class TranslateShard(Step):
     kind = "translate-shard"
     needs = ENGINE_NEEDS
@@ -58,14 +56,12 @@ class TranslateShard(Step):
     def slow_imports(self) -> Iterable[str]:
         return tokenizer_imports(self.versions)
 
-    def run(self, context: Context) -> Summary:
+    def run(self, context: Context) -> None:
         lines = shard_lines(self.text.path, self.start, self.size)
         with System(self.system.path, threads=context.cores, allow_commands=True) as system:
             write_lines(context.output / _TRANSLATIONS, system.translate(lines, listener=context))
-        return {}
 
 
-@dataclass(frozen=True, eq=False)
 class GatherTranslations(Step):
     kind = "translated"
     disposable = True

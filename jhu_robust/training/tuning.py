@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import chain, islice
 from pathlib import Path
 
@@ -23,7 +23,6 @@ from jhu_robust.workflow import Context, package_versions
 _Pairs = Iterable[tuple[str, str]]
 
 
-@dataclass(frozen=True, eq=False)
 class Tune(Train):
     """Its `text` is the model that it starts from, which has its own tokenizer, so all corpora are raw."""
 
@@ -87,6 +86,5 @@ class Tune(Train):
         return job, epoch_files
 
 
-@dataclass(frozen=True, eq=False)
 class TuneTrial(TrainTrial, Tune):
     kind = "tune-trial"

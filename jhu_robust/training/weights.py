@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from jhu_robust.engines import AverageJob, ExportJob, InterpolateJob, get_engine
 from jhu_robust.errors import InputError
@@ -11,7 +10,6 @@ from jhu_robust.results.scores import Interpolation, InterpolationPoint
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step, Summary
 
 
-@dataclass(frozen=True, eq=False)
 class Interpolate(Step):
     """Mixes the weights of stage 1 and stage 2, to adapt without forgetting (Wortsman et al. 2022)."""
 
@@ -25,15 +23,13 @@ class Interpolate(Step):
     def tools(self) -> Mapping[str, str]:
         return get_engine(self.engine).tools()
 
-    def run(self, context: Context) -> Summary:
+    def run(self, context: Context) -> None:
         job = InterpolateJob(
             start=self.start.path, end=self.end.path, share=self.share, output=context.output
         )
         get_engine(self.engine).interpolate(job)
-        return {}
 
 
-@dataclass(frozen=True, eq=False)
 class ChooseShare(Step):
     """The share of stage 2 that is best on validation data, among those that lose little enough."""
 
@@ -64,7 +60,6 @@ class ChooseShare(Step):
         return {"share": chosen["share"], "max_general_loss": self.max_general_loss, "points": points}
 
 
-@dataclass(frozen=True, eq=False)
 class Average(Step):
     """The mean of the checkpoints with the lowest validation perplexity."""
 
@@ -89,7 +84,6 @@ class Average(Step):
         return {"checkpoints": best}
 
 
-@dataclass(frozen=True, eq=False)
 class Export(Step):
     kind = "export"
 
@@ -99,6 +93,5 @@ class Export(Step):
     def tools(self) -> Mapping[str, str]:
         return get_engine("ctranslate2").tools()
 
-    def run(self, context: Context) -> Summary:
+    def run(self, context: Context) -> None:
         get_engine(self.engine).export(ExportJob(model=self.model.path, output=context.output))
-        return {}

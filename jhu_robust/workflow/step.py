@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self, dataclass_transform
 
 from jhu_robust.files import write_lines
 from jhu_robust.workflow.budget import BESIDE_DRIVER, Needs
@@ -16,8 +16,13 @@ Summary = dict[str, Any]
 """The small JSON result of a step. It counts as content, so it must not hold times or paths."""
 
 
+@dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
 class Input:
     """Something that a step reads. `path` and `summary` have values only inside `Step.run`."""
+
+    def __init_subclass__(cls) -> None:
+        """Makes each subclass a frozen dataclass, so that every setting of a step is part of its key."""
+        dataclass(frozen=True, eq=False)(cls)
 
     @property
     def path(self) -> Path:
@@ -35,14 +40,12 @@ class Input:
         return Part(self, None)
 
 
-@dataclass(frozen=True, eq=False)
 class File(Input):
     """A user's file or folder, which counts by its content."""
 
     location: Path
 
 
-@dataclass(frozen=True, eq=False)
 class Part(Input):
     """One file or subfolder of an input, or with no name its summary. Changes elsewhere rerun nothing."""
 
@@ -50,7 +53,6 @@ class Part(Input):
     name: str | None
 
 
-@dataclass(frozen=True, eq=False)
 class EarlierWarnings(Input):
     """The warnings of all the steps behind a step's other inputs. Its summary lists them by step name."""
 
@@ -67,9 +69,8 @@ class Role:
     """The name of the corpus, the model or the system."""
 
 
-@dataclass(frozen=True, eq=False)
 class Step(Input, ABC):
-    """Work whose result is cached. Subclasses are frozen dataclasses with `eq=False`.
+    """Work whose result is cached. A subclass lists its fields as a dataclass does, and needs no decorator.
 
     Fields that hold an `Input`, alone or in tuples and dicts, are inputs. All others but `name` and
     `role` are settings. The key covers both, with `version` and `tools()`.
@@ -97,8 +98,8 @@ class Step(Input, ABC):
         return Needs()
 
     @abstractmethod
-    def run(self, context: Context) -> Mapping[str, Any]:
-        """Writes the result into `context.output`, and returns its `Summary`."""
+    def run(self, context: Context) -> Mapping[str, Any] | None:
+        """Writes the result into `context.output`, and returns its `Summary`, if it has one."""
 
     def tools(self) -> Mapping[str, str]:
         """Gives the versions of the libraries that shape the result. A change makes the step run again."""
@@ -137,7 +138,6 @@ class Step(Input, ABC):
         return replace(self, **{f.name: walk(f.name, getattr(self, f.name)) for f in fields(self)})
 
 
-@dataclass(frozen=True, eq=False)
 class Decision(Input):
     """Stands for steps that can be planned only once `choice` has run and stored its summary."""
 
@@ -147,7 +147,6 @@ class Decision(Input):
     """What a dry run shows in place of those steps."""
 
 
-@dataclass(frozen=True, eq=False)
 class Bundle(Input):
     """Targets, by where each belongs. A target that is a decision can expand into one."""
 
@@ -182,16 +181,14 @@ def package_versions(*names: str) -> dict[str, str]:
     return {name: _installed_version(name) for name in names}
 
 
-@dataclass(frozen=True, eq=False)
 class _WriteText(Step):
     kind = "text"
     needs = BESIDE_DRIVER
 
     text: str
 
-    def run(self, context: Context) -> Summary:
+    def run(self, context: Context) -> None:
         write_lines(context.output / "text", [self.text.removesuffix("\n")])
-        return {}
 
 
 def text_file(what: str, text: str) -> Input:

@@ -11,7 +11,6 @@ from jhu_robust.workflow.step import Bundle, Decision, EarlierWarnings, File, In
 from jhu_robust.workflow.store import FileRecord, Manifest, Store, files_under
 
 
-@dataclass(frozen=True, eq=False)
 class Content(Input):
     """An input whose content is known. This is what a running step holds."""
 

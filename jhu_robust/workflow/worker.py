@@ -64,7 +64,7 @@ def _run(job: Job) -> None:
     try:
         _refuse_changed_inputs(job, after_reading=False)
         with forwarded_notices(context.keep_warning, notes.append):
-            summary = dict(job.step.run(context))
+            summary = dict(job.step.run(context) or {})
         _refuse_changed_inputs(job, after_reading=True)
         files = {name: FileRecord.of(path) for name, path in files_under(context.output)}
         output = job.store.output(job.key)

@@ -1,5 +1,4 @@
 import shutil
-from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
@@ -176,7 +175,6 @@ def test_a_key_is_made_of_the_values_in_force_and_not_of_what_was_the_default():
 
 
 def test_a_training_that_runs_again_names_the_first_cause_and_its_earlier_result(tmp_path):
-    @dataclass(frozen=True, eq=False)
     class Learn(Join):
         budget_fields = ("up_to",)
         up_to: int = 1

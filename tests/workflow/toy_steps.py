@@ -3,7 +3,6 @@
 import os
 import signal
 import time
-from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
@@ -13,7 +12,6 @@ from jhu_robust.notices import Counted
 from jhu_robust.workflow import Input, Needs, Step
 
 
-@dataclass(frozen=True, eq=False)
 class Write(Step):
     kind = "write"
     text: str
@@ -25,7 +23,6 @@ class Write(Step):
         return {"length": len(self.text)}
 
 
-@dataclass(frozen=True, eq=False)
 class Doubt(Step):
     """Its summary is that of a corpus's scores."""
 
@@ -37,7 +34,6 @@ class Doubt(Step):
         return {"levels": [{"above": 0.1, "up_to": 1.0, "pairs": 1, "samples": []}], "rejected": []}
 
 
-@dataclass(frozen=True, eq=False)
 class DoubtEachBatch(Step):
     kind = "doubt-each-batch"
 
@@ -48,7 +44,6 @@ class DoubtEachBatch(Step):
         return {}
 
 
-@dataclass(frozen=True, eq=False)
 class Join(Step):
     kind = "join"
     parts: tuple[Input, ...]
@@ -58,7 +53,6 @@ class Join(Step):
         return {}
 
 
-@dataclass(frozen=True, eq=False)
 class Count(Step):
     """A training: it says how far its folder had got."""
 
@@ -74,7 +68,6 @@ class Count(Step):
         return {}
 
 
-@dataclass(frozen=True, eq=False)
 class CountOnceAllowed(Count):
     permit: str
 
@@ -84,7 +77,6 @@ class CountOnceAllowed(Count):
         return super().run(context)
 
 
-@dataclass(frozen=True, eq=False)
 class Fail(Step):
     kind = "fail"
     killed: bool = False
@@ -96,7 +88,6 @@ class Fail(Step):
         raise InputError("line 3 is wrong")
 
 
-@dataclass(frozen=True, eq=False)
 class Meet(Step):
     """Ends only once `other` exists, so two of them finish only side by side."""
 
@@ -114,7 +105,6 @@ class Meet(Step):
         return {}
 
 
-@dataclass(frozen=True, eq=False)
 class EditInput(Step):
     kind = "edit"
     file: Input
@@ -124,7 +114,6 @@ class EditInput(Step):
         return {}
 
 
-@dataclass(frozen=True, eq=False)
 class Attempts(Step):
     """A training that ends only in its last attempt."""
 
@@ -141,7 +130,6 @@ class Attempts(Step):
         return {}
 
 
-@dataclass(frozen=True, eq=False)
 class ShowJob(Step):
     kind = "show-job"
     needs = Needs(cores=8, gpu=True, several_devices=True)
@@ -153,7 +141,6 @@ class ShowJob(Step):
         return {}
 
 
-@dataclass(frozen=True, eq=False)
 class LearnFromEdit(EditInput):
     budget_fields = ("name",)
 

@@ -3,7 +3,6 @@
 import hashlib
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from filelock import FileLock
@@ -12,7 +11,7 @@ from jhu_robust.corpus.catalogue.entries import Archive, Listing, load_catalogue
 from jhu_robust.corpus.catalogue.unpacking import check_whole, unpack
 from jhu_robust.errors import DownloadError, InputError
 from jhu_robust.files import data_home, stored_lines, write_lines
-from jhu_robust.workflow import BESIDE_DRIVER, Context, File, Input, Role, Step, Summary
+from jhu_robust.workflow import BESIDE_DRIVER, Context, File, Input, Role, Step
 
 Report = Callable[[int, int | None, str, str], None]
 """Takes how much is done, of how much, in what unit, and a note."""
@@ -174,7 +173,6 @@ def member_files(listing: Listing, data: Path | None) -> dict[str, Input]:
     return {member: step / member for member in listing.members}
 
 
-@dataclass(frozen=True, eq=False)
 class Fetch(Step):
     kind = "fetch"
     needs = BESIDE_DRIVER
@@ -183,7 +181,6 @@ class Fetch(Step):
     members: tuple[str, ...]
     own: Input | None = None
 
-    def run(self, context: Context) -> Summary:
+    def run(self, context: Context) -> None:
         own = self.own.path if self.own else None
         _fetch_members(self.archive, self.members, own, context.output, context.report)
-        return {}

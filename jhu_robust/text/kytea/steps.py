@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
@@ -37,7 +36,6 @@ def kytea_step(settings: KyTeaSettings, data: Path | None = None) -> Input:
     return Decision(found, lambda summary: found if summary else trained, f"{name}, if there is no default")
 
 
-@dataclass(frozen=True, eq=False)
 class AdoptKyTea(Step):
     kind = "kytea-file"
     needs = BESIDE_DRIVER
@@ -51,7 +49,6 @@ class AdoptKyTea(Step):
         return _keep(kytea, context)
 
 
-@dataclass(frozen=True, eq=False)
 class FindKyTea(Step):
     """That there is none is cached too, so a network that comes and goes never changes the segmenter."""
 
@@ -75,7 +72,6 @@ class FindKyTea(Step):
             return {}
 
 
-@dataclass(frozen=True, eq=False)
 class TrainKyTea(Step):
     """With no `texts` it learns from the demo corpus."""
 
