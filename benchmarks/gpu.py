@@ -13,15 +13,9 @@ from pathlib import Path
 from benchmarks.speed import training
 from benchmarks.speed.bench import Bench, Row, run
 from jhu_robust.corpus.demo import generate
-from jhu_robust.engines import (
-    DecodingSettings,
-    StoppingSettings,
-    TokenFiles,
-    TrainingSettings,
-    TrainJob,
-    TranslateJob,
-    get_engine,
-)
+from jhu_robust.engines import get_engine
+from jhu_robust.engines.jobs import TokenFiles, TrainJob, TranslateJob
+from jhu_robust.engines.settings import DecodingSettings, StoppingSettings, TrainingSettings
 from jhu_robust.files import write_lines
 from jhu_robust.languages import Pair
 

@@ -23,8 +23,10 @@ from benchmarks.speed.training import SMALL, perplexity
 from jhu_robust.corpus import read_pairs
 from jhu_robust.corpus.sampling import sample
 from jhu_robust.corpus.settings import SampleSettings
-from jhu_robust.engines import StoppingSettings, TokenFiles, TrainingSettings, TrainJob, get_engine
+from jhu_robust.engines import get_engine
+from jhu_robust.engines.jobs import TokenFiles, TrainJob
 from jhu_robust.engines.model_files import VOCABULARIES, Vocabularies
+from jhu_robust.engines.settings import StoppingSettings, TrainingSettings
 from jhu_robust.files import remove, write_lines
 from jhu_robust.languages import Pair
 

@@ -16,7 +16,7 @@ from jhu_robust.corpus import CleaningSettings, read_pairs
 from jhu_robust.corpus.settings import CorpusSettings
 from jhu_robust.corpus.steps import CleanCorpus, corpus_step
 from jhu_robust.corpus.stored import stored_pairs
-from jhu_robust.engines import ModelSettings, StoppingSettings, TrainingSettings
+from jhu_robust.engines.settings import ModelSettings, StoppingSettings, TrainingSettings
 from jhu_robust.files import write_lines
 from jhu_robust.filtering import PairScore, SelectionSettings
 from jhu_robust.filtering.score_table import write_scores

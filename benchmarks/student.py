@@ -17,7 +17,8 @@ from statistics import median
 from benchmarks.speed.bench import PROGRAMS, Bench
 from benchmarks.speed.decoding import with_stock_sockeye
 from jhu_robust.corpus import read_pairs
-from jhu_robust.engines import TranslateJob, get_engine
+from jhu_robust.engines import get_engine
+from jhu_robust.engines.jobs import TranslateJob
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.metrics import ScoringSettings, corpus_bleu
 from jhu_robust.system import System

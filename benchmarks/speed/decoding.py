@@ -9,7 +9,9 @@ from pathlib import Path
 from benchmarks.speed import training
 from benchmarks.speed.bench import PROGRAMS, Bench, Row
 from jhu_robust.corpus import read_pairs
-from jhu_robust.engines import DecodingSettings, ExportJob, StoppingSettings, get_engine
+from jhu_robust.engines import get_engine
+from jhu_robust.engines.jobs import ExportJob
+from jhu_robust.engines.settings import DecodingSettings, StoppingSettings
 from jhu_robust.files import link_or_copy, stored_lines, write_lines
 from jhu_robust.metrics import ScoringSettings, corpus_bleu
 from jhu_robust.system import System

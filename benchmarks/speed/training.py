@@ -15,15 +15,9 @@ from benchmarks.speed.bench import PROGRAMS, Bench, Row, run
 from jhu_robust.corpus import read_pairs
 from jhu_robust.corpus.sampling import sample
 from jhu_robust.corpus.settings import SampleSettings
-from jhu_robust.engines import (
-    ModelSettings,
-    ScoreJob,
-    StoppingSettings,
-    TokenFiles,
-    TrainingSettings,
-    TrainJob,
-    get_engine,
-)
+from jhu_robust.engines import get_engine
+from jhu_robust.engines.jobs import ScoreJob, TokenFiles, TrainJob
+from jhu_robust.engines.settings import ModelSettings, StoppingSettings, TrainingSettings
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.system import System
 

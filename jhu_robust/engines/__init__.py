@@ -1,46 +1,14 @@
 """Training, decoding and scoring. Each engine does its work in a child process."""
 
 from jhu_robust.engines.ctranslate2 import CTranslate2Engine
-from jhu_robust.engines.engine import Ability, Engine, TrainingData
-from jhu_robust.engines.history import Checkpoint
-from jhu_robust.engines.jobs import (
-    AdoptJob,
-    AverageJob,
-    ExportJob,
-    InterpolateJob,
-    ScoreJob,
-    TokenFiles,
-    TrainJob,
-    TranslateJob,
-)
+from jhu_robust.engines.engine import Engine
 from jhu_robust.engines.mxnet import MXNetEngine
 from jhu_robust.engines.pretrained import PretrainedEngine
-from jhu_robust.engines.session import Listener, Session
-from jhu_robust.engines.settings import DecodingSettings, ModelSettings, StoppingSettings, TrainingSettings
+from jhu_robust.engines.session import Listener
 from jhu_robust.engines.sockeye import SockeyeEngine
 from jhu_robust.errors import InputError
 
-__all__ = [
-    "Ability",
-    "AdoptJob",
-    "AverageJob",
-    "Checkpoint",
-    "DecodingSettings",
-    "Engine",
-    "ExportJob",
-    "InterpolateJob",
-    "Listener",
-    "ModelSettings",
-    "ScoreJob",
-    "Session",
-    "StoppingSettings",
-    "TokenFiles",
-    "TrainJob",
-    "TrainingData",
-    "TrainingSettings",
-    "TranslateJob",
-    "get_engine",
-]
+__all__ = ["Engine", "Listener", "get_engine"]
 
 _ENGINES = {
     engine.name: engine

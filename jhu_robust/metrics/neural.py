@@ -13,11 +13,12 @@ from typing import ClassVar
 
 from filelock import FileLock
 
-from jhu_robust.engines import Engine, Session
+from jhu_robust.engines import Engine
 from jhu_robust.engines.comet import CometEngine, comet_model, encoder_files
 from jhu_robust.engines.jobs import Judged, JudgeJob, Judgement, Judgements
 from jhu_robust.engines.pretrained import PretrainedEngine, hub
 from jhu_robust.engines.pretrained.hub import NamedModel
+from jhu_robust.engines.session import Session
 from jhu_robust.errors import EngineError, InputError
 from jhu_robust.files import data_home
 from jhu_robust.metrics.metric import Metric, MetricSetup

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from jhu_robust.corpus.catalogue import Archive, Listing, load_catalogue
 from jhu_robust.corpus.catalogue.fetching import downloaded_archive, own_archive, unpacked_members
-from jhu_robust.engines import ModelSettings, history
+from jhu_robust.engines import history
 from jhu_robust.engines.pretrained.jobs import BLANK_MODEL, BLANK_VOCABULARY
+from jhu_robust.engines.settings import ModelSettings
 from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.graph.kinds import model_config
 from jhu_robust.recipe.graph.node import SystemNode

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from jhu_robust.corpus import CleaningSettings
 from jhu_robust.corpus.settings import CorpusSettings
-from jhu_robust.engines import ModelSettings
+from jhu_robust.engines.settings import ModelSettings
 from jhu_robust.filtering import EncoderSettings, PairScorer, PassSettings, SelectionSettings
 from jhu_robust.filtering.scoring import PAIR_SCORERS
 from jhu_robust.filtering.settings import DUAL_CROSS_ENTROPY

@@ -6,7 +6,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from jhu_robust.engines import StoppingSettings, get_engine
+from jhu_robust.engines import get_engine
+from jhu_robust.engines.settings import StoppingSettings
 from jhu_robust.recipe.graph.node import SystemNode
 from jhu_robust.recipe.graph.outline import Outline
 from jhu_robust.recipe.plan.corpora import CorpusPlans

@@ -6,8 +6,14 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, PlainSerializer, model_validator
 
-from jhu_robust.engines import DecodingSettings, ModelSettings, StoppingSettings, TrainingSettings, history
-from jhu_robust.engines.settings import BeamSettings
+from jhu_robust.engines import history
+from jhu_robust.engines.settings import (
+    BeamSettings,
+    DecodingSettings,
+    ModelSettings,
+    StoppingSettings,
+    TrainingSettings,
+)
 from jhu_robust.limits import LARGEST_BEAM
 from jhu_robust.metrics.registry import further_metrics
 from jhu_robust.recipe.problems import Key, Problem

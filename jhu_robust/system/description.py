@@ -6,18 +6,12 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, SerializationInfo, field_serializer, model_validator
 
-from jhu_robust.engines import DecodingSettings, ModelSettings
+from jhu_robust.engines.settings import DecodingSettings, ModelSettings
 from jhu_robust.errors import InputError
 from jhu_robust.files import make_private
 from jhu_robust.limits import LARGEST_BEAM
 from jhu_robust.metrics.settings import ScoringSettings
-from jhu_robust.settings import (
-    FOR_ITS_OWN_FILE,
-    Names,
-    PairText,
-    Settings,
-    StoredSettings,
-)
+from jhu_robust.settings import FOR_ITS_OWN_FILE, Names, PairText, Settings, StoredSettings
 from jhu_robust.system.arguments import without_arguments
 from jhu_robust.text.settings import Hardening, LineCase, RareWordTreatment
 

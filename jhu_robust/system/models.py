@@ -7,7 +7,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import TypeVar, get_args
 
-from jhu_robust.engines import Engine, Listener, ScoreJob, TokenFiles, TranslateJob, get_engine
+from jhu_robust.engines import Engine, Listener, get_engine
+from jhu_robust.engines.jobs import ScoreJob, TokenFiles, TranslateJob
 from jhu_robust.errors import GpuUnusableError, InputError
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.languages import Pair, uses_spaces

@@ -7,9 +7,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from jhu_robust.engines import DecodingSettings
 from jhu_robust.engines.pretrained import PretrainedEngine, hub
 from jhu_robust.engines.pretrained.jobs import PATIENCE
+from jhu_robust.engines.settings import DecodingSettings
 from jhu_robust.errors import InputError, suggestion
 from jhu_robust.files import require_unused, written_aside
 from jhu_robust.languages import Pair

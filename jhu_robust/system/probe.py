@@ -8,19 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from jhu_robust.engines import (
-    DecodingSettings,
-    Engine,
-    ExportJob,
-    Listener,
-    ModelSettings,
-    StoppingSettings,
-    TokenFiles,
-    TrainingSettings,
-    TrainJob,
-    TranslateJob,
-    get_engine,
-)
+from jhu_robust.engines import Engine, Listener, get_engine
+from jhu_robust.engines.jobs import ExportJob, TokenFiles, TrainJob, TranslateJob
+from jhu_robust.engines.settings import DecodingSettings, ModelSettings, StoppingSettings, TrainingSettings
 from jhu_robust.errors import EngineError, GpuUnusableError
 from jhu_robust.files import write_lines
 from jhu_robust.notices import ABOUT_THE_MACHINE

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from jhu_robust.engines import Engine, Listener, Session
+from jhu_robust.engines import Engine, Listener
+from jhu_robust.engines.session import Session
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 from jhu_robust.settings import Settings

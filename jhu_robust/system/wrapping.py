@@ -5,8 +5,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import get_args
 
-from jhu_robust.engines import AdoptJob, DecodingSettings, ExportJob, TokenFiles, get_engine
+from jhu_robust.engines import get_engine
+from jhu_robust.engines.jobs import AdoptJob, ExportJob, TokenFiles
 from jhu_robust.engines.model_files import CONFIG, VERSION, VOCABULARIES, WEIGHTS, Vocabularies
+from jhu_robust.engines.settings import DecodingSettings
 from jhu_robust.engines.stock_config import read_stock_config
 from jhu_robust.engines.streaming import RESERVED
 from jhu_robust.errors import InputError, suggestion

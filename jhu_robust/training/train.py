@@ -6,17 +6,11 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from jhu_robust.corpus.stored import SIDES
-from jhu_robust.engines import (
-    Checkpoint,
-    ModelSettings,
-    StoppingSettings,
-    TokenFiles,
-    TrainingData,
-    TrainingSettings,
-    TrainJob,
-    get_engine,
-)
-from jhu_robust.engines.jobs import TrainingJob
+from jhu_robust.engines import get_engine
+from jhu_robust.engines.engine import TrainingData
+from jhu_robust.engines.history import Checkpoint
+from jhu_robust.engines.jobs import TokenFiles, TrainingJob, TrainJob
+from jhu_robust.engines.settings import ModelSettings, StoppingSettings, TrainingSettings
 from jhu_robust.errors import DivergedError
 from jhu_robust.files import remove
 from jhu_robust.text import SamplingSettings, TextPipeline

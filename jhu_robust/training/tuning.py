@@ -7,8 +7,8 @@ from itertools import chain, islice
 from pathlib import Path
 
 from jhu_robust.corpus.stored import store_pairs, stored_pairs
-from jhu_robust.engines import TokenFiles, TrainingData
-from jhu_robust.engines.jobs import TrainingJob
+from jhu_robust.engines.engine import TrainingData
+from jhu_robust.engines.jobs import TokenFiles, TrainingJob
 from jhu_robust.engines.pretrained.jobs import Model, Prompting, TuneJob
 from jhu_robust.files import remove
 from jhu_robust.languages import Pair

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Mapping
 
-from jhu_robust.engines import AverageJob, ExportJob, InterpolateJob, get_engine
+from jhu_robust.engines import get_engine
+from jhu_robust.engines.jobs import AverageJob, ExportJob, InterpolateJob
 from jhu_robust.errors import InputError
 from jhu_robust.evaluation.selection import validation_in
 from jhu_robust.results.scores import Interpolation, InterpolationPoint

@@ -6,14 +6,8 @@ import sys
 import numpy as np
 import pytest
 
-from jhu_robust.engines import (
-    ExportJob,
-    ModelSettings,
-    StoppingSettings,
-    TokenFiles,
-    TrainingSettings,
-    TrainJob,
-)
+from jhu_robust.engines.jobs import ExportJob, TokenFiles, TrainJob
+from jhu_robust.engines.settings import ModelSettings, StoppingSettings, TrainingSettings
 from jhu_robust.files import write_lines
 from tests.engines.stock import installed, run_in, training_engines
 

@@ -5,7 +5,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from jhu_robust.engines import DecodingSettings, ExportJob, ScoreJob, TranslateJob, get_engine
+from jhu_robust.engines import get_engine
+from jhu_robust.engines.jobs import ExportJob, ScoreJob, TranslateJob
+from jhu_robust.engines.settings import DecodingSettings
 from jhu_robust.errors import EngineError, InputError
 from jhu_robust.files import stored_lines, write_lines
 from tests.engines.conftest import MODEL

@@ -1,6 +1,7 @@
 import pytest
 
-from jhu_robust.engines import AverageJob, get_engine
+from jhu_robust.engines import get_engine
+from jhu_robust.engines.jobs import AverageJob
 from jhu_robust.errors import EngineError
 from jhu_robust.files import write_lines
 

@@ -5,7 +5,9 @@ import random
 import numpy as np
 import pytest
 
-from jhu_robust.engines import Checkpoint, ModelSettings, TrainingSettings, history
+from jhu_robust.engines import history
+from jhu_robust.engines.history import Checkpoint
+from jhu_robust.engines.settings import ModelSettings, TrainingSettings
 
 pytestmark = [
     pytest.mark.usefixtures("sockeye_in_process"),
@@ -209,7 +211,7 @@ def test_muons_steps_are_those_of_torchs_own(sockeye_in_process):
     """torch orthogonalises in bfloat16, and knows nothing of stacked queries, keys and values."""
     import torch
 
-    from jhu_robust.engines import TrainingSettings
+    from jhu_robust.engines.settings import TrainingSettings
     from jhu_robust.engines.sockeye.optimizers import Muon
 
     torch.manual_seed(1)

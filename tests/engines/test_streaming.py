@@ -1,8 +1,8 @@
 import tracemalloc
 from types import SimpleNamespace
 
-from jhu_robust.engines import TranslateJob, streaming
-from jhu_robust.engines.jobs import Hypothesis
+from jhu_robust.engines import streaming
+from jhu_robust.engines.jobs import Hypothesis, TranslateJob
 from jhu_robust.files import write_lines
 
 SILENT = SimpleNamespace(report=lambda *_: None)

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from jhu_robust.engines import AverageJob, InterpolateJob, ScoreJob, TokenFiles
+from jhu_robust.engines.jobs import AverageJob, InterpolateJob, ScoreJob, TokenFiles
 from jhu_robust.errors import DivergedError, EngineError, InputError
 from jhu_robust.files import stored_lines
 from tests.engines.stock import needs

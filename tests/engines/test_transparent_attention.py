@@ -1,7 +1,8 @@
 import pytest
 
-from jhu_robust.engines import AverageJob, ExportJob, ModelSettings, ScoreJob, TranslateJob
+from jhu_robust.engines.jobs import AverageJob, ExportJob, ScoreJob, TranslateJob
 from jhu_robust.engines.model_files import read_mixtures
+from jhu_robust.engines.settings import ModelSettings
 from jhu_robust.errors import InputError
 from jhu_robust.files import stored_lines
 from tests.engines.stock import needs

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from jhu_robust.engines import DecodingSettings
+from jhu_robust.engines.settings import DecodingSettings
 from jhu_robust.errors import EngineError, InputError, RecipeError
 from jhu_robust.files import write_lines
 from jhu_robust.recipe import load_recipe

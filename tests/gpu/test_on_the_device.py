@@ -4,7 +4,8 @@ import os
 
 import pytest
 
-from jhu_robust.engines import DecodingSettings, ScoreJob, TranslateJob
+from jhu_robust.engines.jobs import ScoreJob, TranslateJob
+from jhu_robust.engines.settings import DecodingSettings
 from jhu_robust.files import stored_lines
 from jhu_robust.system import System
 from jhu_robust.system.probe import try_device

@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-from jhu_robust.engines import Session
+from jhu_robust.engines.session import Session
 from jhu_robust.errors import InputError
 from jhu_robust.metrics import Evaluation, MetricSetup, ScoringSettings, neural, score_systems
 from tests.neural.text import GOOD, POOR, REFERENCES

@@ -6,16 +6,10 @@ import shutil
 
 import pytest
 
-from jhu_robust.engines import (
-    AverageJob,
-    InterpolateJob,
-    ModelSettings,
-    StoppingSettings,
-    TokenFiles,
-    TrainingSettings,
-    get_engine,
-)
+from jhu_robust.engines import get_engine
+from jhu_robust.engines.jobs import AverageJob, InterpolateJob, TokenFiles
 from jhu_robust.engines.pretrained.jobs import Model, Prompting, TuneJob
+from jhu_robust.engines.settings import ModelSettings, StoppingSettings, TrainingSettings
 from jhu_robust.errors import InputError
 from jhu_robust.files import sha256, write_json, write_lines
 from jhu_robust.system import System, export_model

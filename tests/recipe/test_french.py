@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from jhu_robust.engines import ModelSettings
+from jhu_robust.engines.settings import ModelSettings
 from jhu_robust.errors import JhuRobustError
 from jhu_robust.evaluation.results import trade_offs
 from jhu_robust.recipe import Run, estimates, load_recipe

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from jhu_robust.corpus.stored import SOURCE, TARGET, store_pairs, stored_pairs
-from jhu_robust.engines import DecodingSettings
+from jhu_robust.engines.settings import DecodingSettings
 from jhu_robust.files import write_lines
 from jhu_robust.system.description import Description
 from jhu_robust.training.storing import StoreSystem

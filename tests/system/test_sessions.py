@@ -13,7 +13,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from jhu_robust.engines import Session
+from jhu_robust.engines.session import Session
 from jhu_robust.errors import EngineError, InputError
 from jhu_robust.processes import FOLDER_VARIABLE, fork_servers
 from jhu_robust.system import System

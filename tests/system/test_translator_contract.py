@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from jhu_robust.engines import DecodingSettings
+from jhu_robust.engines.settings import DecodingSettings
 from jhu_robust.errors import InputError
 from jhu_robust.files import write_lines
 from jhu_robust.languages import Pair

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from jhu_robust.engines import DecodingSettings
+from jhu_robust.engines.settings import DecodingSettings
 from jhu_robust.languages import Pair
 from jhu_robust.system import Preparation, Translation, Translator, TranslatorSetup
 from jhu_robust.system.description import Description

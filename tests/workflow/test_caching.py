@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from jhu_robust.engines import TrainingSettings
+from jhu_robust.engines.settings import TrainingSettings
 from jhu_robust.errors import WorkflowError
 from jhu_robust.workflow import Bundle, Decision, File, Workflow, fingerprint, read_status
 from tests.workflow.toy_steps import Count, EditInput, Fail, Join, LearnFromEdit, Write

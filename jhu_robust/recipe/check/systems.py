@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from importlib.util import find_spec
 
-from jhu_robust.engines import Ability, get_engine
+from jhu_robust.engines import get_engine
+from jhu_robust.engines.engine import Ability
 from jhu_robust.languages import is_japanese
 from jhu_robust.recipe.graph.kinds import gives_probabilities
 from jhu_robust.recipe.graph.node import SystemNode

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from jhu_robust.engines import ModelSettings
+from jhu_robust.engines.settings import ModelSettings
 from jhu_robust.languages import Pair
 from jhu_robust.recipe.problems import Key
 from jhu_robust.recipe.system_section import DecodingSection, SystemSection, keys_in_force

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from jhu_robust.engines import StoppingSettings, history
+from jhu_robust.engines import history
+from jhu_robust.engines.settings import StoppingSettings
 from jhu_robust.recipe.problems import schema_problems
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.system_section import SystemSection, clashes

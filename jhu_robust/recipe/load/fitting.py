@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
-from jhu_robust.engines import ModelSettings
 from jhu_robust.engines.pretrained.jobs import PATIENCE
+from jhu_robust.engines.settings import ModelSettings
 from jhu_robust.recipe.load.entries import Entries, Entry
 from jhu_robust.recipe.problems import Key
 from jhu_robust.studies.settings import CHARACTERS, CHARACTERS_PER_TOKEN

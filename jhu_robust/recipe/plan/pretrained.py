@@ -2,9 +2,9 @@
 
 from jhu_robust.corpus.settings import GeneratedSettings
 from jhu_robust.corpus.steps import GenerateCorpus
-from jhu_robust.engines import ModelSettings, StoppingSettings, TrainingSettings
 from jhu_robust.engines.pretrained import PretrainedEngine, hub
 from jhu_robust.engines.pretrained.jobs import Prompting
+from jhu_robust.engines.settings import ModelSettings, StoppingSettings, TrainingSettings
 from jhu_robust.languages import Pair
 from jhu_robust.recipe.graph.kinds import DEMO_MODEL
 from jhu_robust.system.pretrained import Pretrained

@@ -10,8 +10,9 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from jhu_robust.engines import ModelSettings, StoppingSettings, TrainingSettings, get_engine
+from jhu_robust.engines import get_engine
 from jhu_robust.engines.pretrained.jobs import MOST_TOKENS
+from jhu_robust.engines.settings import ModelSettings, StoppingSettings, TrainingSettings
 from jhu_robust.evaluation.selection import ChooseLengthPenalty
 from jhu_robust.languages import is_japanese
 from jhu_robust.metrics.registry import metric_versions
