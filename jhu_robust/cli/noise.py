@@ -32,7 +32,8 @@ def noise(
     ] = None,
 ) -> None:
     """Add noise to standard input, line for line."""
-    from jhu_robust.text.noise import NATURAL, NoiseSettings, add_noise, read_word_list
+    from jhu_robust.text.noise import NoiseSettings, add_noise, read_word_list
+    from jhu_robust.text.noise.settings import NATURAL
 
     if not 0 <= prob <= 1:
         raise InputError(f"--prob must be between 0 and 1, not {prob:g}. For 5%, write 0.05.")

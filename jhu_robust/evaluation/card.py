@@ -34,7 +34,7 @@ from jhu_robust.results.card import (
     Spans,
 )
 from jhu_robust.system import System
-from jhu_robust.text.noise import NATURAL, SYNTHETIC, NoiseKind
+from jhu_robust.text.noise.settings import NATURAL, SYNTHETIC, NoiseKind
 from jhu_robust.text.spans import without_spans
 from jhu_robust.text.stages.retry import is_copy, loops, units_of
 from jhu_robust.text.stages.words import without_accents

@@ -13,7 +13,9 @@ from jhu_robust.metrics import Evaluation, ScoringSettings
 from jhu_robust.metrics.scoring import setup_for
 from jhu_robust.system import System
 from jhu_robust.text.kytea import KyTea, model_in
-from jhu_robust.text.noise import NoiseKind, NoiseSettings, WordList, add_noise, read_word_list
+from jhu_robust.text.noise import NoiseSettings, add_noise, read_word_list
+from jhu_robust.text.noise.noising import WordList
+from jhu_robust.text.noise.settings import NoiseKind
 from jhu_robust.workflow import Context, Input
 
 Pairs = Sequence[tuple[str, str]]

@@ -8,7 +8,7 @@ from jhu_robust.evaluation.measurement import Measurement, Pairs, sides, step_me
 from jhu_robust.metrics import ScoringSettings
 from jhu_robust.metrics.bootstrap import confidence_interval
 from jhu_robust.results.studies import NoiseCurve, NoiseSensitivity
-from jhu_robust.text.noise import NoiseKind
+from jhu_robust.text.noise.settings import NoiseKind
 from jhu_robust.workflow import ENGINE_NEEDS, Context, Input, Step, package_versions
 
 

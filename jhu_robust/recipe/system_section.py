@@ -22,8 +22,8 @@ from jhu_robust.system import Backend
 from jhu_robust.system.description import CombinationSettings
 from jhu_robust.system.kinds import TRANSLATORS, file_options, recipe_kinds
 from jhu_robust.text import SamplingSettings, TextSettings
-from jhu_robust.text.noise import NoiseSettings, RealisticNoise, SyntheticKind
-from jhu_robust.text.noise.settings import Probability
+from jhu_robust.text.noise import NoiseSettings
+from jhu_robust.text.noise.settings import Probability, RealisticNoise, SyntheticKind
 from jhu_robust.text.settings import Hardening, LineCase, RareWordTreatment
 from jhu_robust.text.stages.choice import added_versions
 from jhu_robust.training.translating import SHARD_LINES

@@ -8,8 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from jhu_robust.engines.settings import Layers
 from jhu_robust.search.space import Space
 from jhu_robust.settings import Seed, Settings, listed
-from jhu_robust.text.noise import NATURAL, SYNTHETIC, NoiseKind, SyntheticKind
-from jhu_robust.text.noise.settings import Probability
+from jhu_robust.text.noise.settings import NATURAL, SYNTHETIC, NoiseKind, Probability, SyntheticKind
 from jhu_robust.text.settings import TokenizerName
 
 CHARACTERS = "characters"

@@ -13,8 +13,9 @@ from pydantic import PositiveFloat
 from jhu_robust.corpus.stored import store_pairs, stored_pairs
 from jhu_robust.settings import Settings
 from jhu_robust.text.markers import PLACEHOLDER
-from jhu_robust.text.noise import RealisticNoise, WordList
+from jhu_robust.text.noise.noising import WordList
 from jhu_robust.text.noise.realistic import realistic_noise
+from jhu_robust.text.noise.settings import RealisticNoise
 from jhu_robust.text.parallel import map_chunks
 from jhu_robust.text.pipeline import Side, TextPipeline, tag_tokens
 from jhu_robust.text.settings import SamplingSettings

@@ -14,7 +14,7 @@ from jhu_robust.text import SamplingSettings, TextPipeline, TextSettings
 from jhu_robust.text.casing import apply_case, mark_case
 from jhu_robust.text.epochs import CorpusUse, EpochSettings, EpochWriter
 from jhu_robust.text.markers import CASING_MARKERS, LITERAL, LOWER, PLACEHOLDER, TITLE, UPPER
-from jhu_robust.text.noise import RealisticNoise
+from jhu_robust.text.noise.settings import RealisticNoise
 from jhu_robust.text.stages.case import line_case, sentence_case
 
 PAIR = Pair("fr", "en")

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jhu_robust.errors import InputError
-from jhu_robust.text.noise import SYNTHETIC, NoiseSettings, add_noise, read_word_list
+from jhu_robust.text.noise import NoiseSettings, add_noise, read_word_list
+from jhu_robust.text.noise.settings import SYNTHETIC
 
 EMOJI = ["👩‍👩‍👧", "👍🏽", "🇩🇪", "1️⃣", "ℹ️", "❤️"]
 WORDS = [

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jhu_robust.text.markers import PLACEHOLDER
-from jhu_robust.text.noise import RealisticNoise
 from jhu_robust.text.noise.realistic import neighbours, realistic_noise
+from jhu_robust.text.noise.settings import RealisticNoise
 from jhu_robust.text.stages.words import without_accents
 
 NONE = dict.fromkeys(RealisticNoise.model_fields, 0) | {"share": 1}

@@ -19,7 +19,7 @@ from jhu_robust.recipe.system_section import SystemSection
 from jhu_robust.settings import part
 from jhu_robust.studies.settings import DomainStudy, NoiseStudy, VocabularyStudy
 from jhu_robust.studies.steps import ChooseSettings, Gather, ReadMixtures, ScoreSeeds
-from jhu_robust.text.noise import NATURAL, SYNTHETIC, NoiseKind
+from jhu_robust.text.noise.settings import NATURAL, SYNTHETIC, NoiseKind
 from jhu_robust.text.settings import TextStages
 from jhu_robust.training.train import FAILURE
 from jhu_robust.workflow import Bundle, Decision, Input, Step, Summary
