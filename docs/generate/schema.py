@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from docs.generate.source import Key, alternatives, is_section, keys_of
 from jhu_robust.recipe.load.layering import SHORT_FORMS
 from jhu_robust.recipe.schema import WITH_PRESETS, RecipeFile
-from jhu_robust.search import Space
+from jhu_robust.search.space import Space
 
 Schema = dict[str, Any]
 

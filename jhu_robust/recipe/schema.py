@@ -24,7 +24,7 @@ from jhu_robust.recipe.system_section import (
     TrainingSection,
 )
 from jhu_robust.results.scores import Breakdown, Role
-from jhu_robust.search import SearchSettings
+from jhu_robust.search.space import SearchSettings
 from jhu_robust.settings import AmountOrZero, Count, Names, PairText, Settings, listed, refused_by, switch
 from jhu_robust.studies.settings import StudyName, StudySettings
 from jhu_robust.submission import SubmissionFormat

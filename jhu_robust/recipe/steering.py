@@ -36,12 +36,12 @@ from jhu_robust.recipe.search_facts import (
 )
 from jhu_robust.recipe.stored import recipe_of
 from jhu_robust.results.run import Results, read_results
-from jhu_robust.search import Order
 from jhu_robust.search.history import Change, Facts, History, TrialRecord, in_words
 from jhu_robust.search.rounds import Round, standing
 from jhu_robust.search.space import keys_set_by
 from jhu_robust.search.steps import Review, orders_in, trials_in
 from jhu_robust.search.study import Studies
+from jhu_robust.search.trial import Order
 from jhu_robust.workflow import RunStatus, Step, Summary, read_status
 from jhu_robust.workflow.fingerprint import digest
 from jhu_robust.workflow.store import Store, files_under

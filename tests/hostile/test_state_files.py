@@ -11,9 +11,9 @@ from jhu_robust.files import write_json
 from jhu_robust.metrics import ScoringSettings, score_systems
 from jhu_robust.recipe.stored import recipe_of
 from jhu_robust.report import read_results, score_table_text
-from jhu_robust.search import Order, Trial
 from jhu_robust.search.history import Facts, History, TrialRecord
 from jhu_robust.search.study import HISTORY_FILE, Studies
+from jhu_robust.search.trial import Order, Trial
 from jhu_robust.workflow import File, Workflow, read_status
 from jhu_robust.workflow.store import Store
 from tests.workflow.toy_steps import Join

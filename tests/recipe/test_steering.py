@@ -11,8 +11,8 @@ from jhu_robust.recipe.graph.graph import graph_of
 from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.recipe.search_facts import text_steps
 from jhu_robust.recipe.steering import Steering
-from jhu_robust.search import Order, Trial
 from jhu_robust.search.history import TrialRecord
+from jhu_robust.search.trial import Order, Trial
 from jhu_robust.workflow import Bundle, Workflow
 from tests.end_to_end.searching import studies
 

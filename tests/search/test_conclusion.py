@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from jhu_robust.search import Trial
 from jhu_robust.search.steps import Conclude
+from jhu_robust.search.trial import Trial
 from jhu_robust.workflow.survey import Content
 
 

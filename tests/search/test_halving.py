@@ -6,10 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jhu_robust.errors import InputError
-from jhu_robust.search import Order, Trial
 from jhu_robust.search.halving import SuccessiveHalving, rungs_for
 from jhu_robust.search.replay import Recording, read_recordings, replay, search
-from jhu_robust.search.trial import best_sharing_a_vocabulary, finalists, ranked
+from jhu_robust.search.trial import Order, Trial, best_sharing_a_vocabulary, finalists, ranked
 
 
 def flat(vocabulary, perplexity, bleu=0.0, length=10):

@@ -5,11 +5,11 @@ from importlib.resources import files
 import pytest
 
 from jhu_robust.errors import InputError
-from jhu_robust.search import Trial
 from jhu_robust.search.dashboard import SCRIPT_EDITS
 from jhu_robust.search.history import Facts, History, TrialRecord
 from jhu_robust.search.space import Range
 from jhu_robust.search.study import HISTORY_FILE, JOURNAL_FILE, Studies
+from jhu_robust.search.trial import Trial
 from tests.end_to_end.searching import studies
 
 CHOICES = {"model.size": (8, 16, 32)}

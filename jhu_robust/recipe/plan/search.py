@@ -25,11 +25,10 @@ from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.recipe.problems import ProblemError
 from jhu_robust.recipe.schema import ENSEMBLE
 from jhu_robust.recipe.system_section import SystemSection
-from jhu_robust.search import Order, Trial
 from jhu_robust.search.history import History
 from jhu_robust.search.rounds import Assignment, Round
 from jhu_robust.search.steps import Conclude, Review, as_review, orders_in, trials_in
-from jhu_robust.search.trial import finalists, keys_of, ranked
+from jhu_robust.search.trial import Order, Trial, finalists, keys_of, ranked
 from jhu_robust.workflow import Bundle, Decision, Input, Step, Summary
 
 

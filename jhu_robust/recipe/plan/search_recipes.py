@@ -15,7 +15,7 @@ from jhu_robust.recipe.graph.trials import TrialTemplate
 from jhu_robust.recipe.plan.search import SearchOutcome
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.schema import WITH_PRESETS
-from jhu_robust.search import Trial
+from jhu_robust.search.trial import Trial
 from jhu_robust.system.arguments import without_arguments
 
 BEST_RECIPE, TRIALS_LIST = "best.yaml", "trials.yaml"
