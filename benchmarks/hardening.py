@@ -12,7 +12,8 @@ from typing import Any
 from jhu_robust.corpus import read_pairs
 from jhu_robust.evaluation.planted_spans import plant_spans
 from jhu_robust.languages import Pair
-from jhu_robust.metrics import ScoringSettings, corpus_bleu
+from jhu_robust.metrics import ScoringSettings
+from jhu_robust.metrics.scoring import corpus_bleu
 from jhu_robust.system import System, Translation
 from jhu_robust.system.staged import Staged
 from jhu_robust.text.noise import NoiseSettings, add_noise

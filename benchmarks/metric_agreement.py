@@ -11,8 +11,9 @@ from pathlib import Path
 from statistics import correlation, fmean
 
 from jhu_robust.corpus import read_lines
-from jhu_robust.metrics import Evaluation, MetricSetup, ScoringSettings
+from jhu_robust.metrics import MetricSetup, ScoringSettings
 from jhu_robust.metrics.registry import METRICS
+from jhu_robust.metrics.scoring import Evaluation
 
 _OURS = ("bleu", "chrf", "chrf++", "ter", "bertscore")
 _PUBLISHED = {"COMET (published)": "COMET-refA", "CometKiwi (published)": "CometKiwi-src"}

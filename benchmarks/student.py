@@ -20,7 +20,8 @@ from jhu_robust.corpus import read_pairs
 from jhu_robust.engines import get_engine
 from jhu_robust.engines.jobs import TranslateJob
 from jhu_robust.files import stored_lines, write_lines
-from jhu_robust.metrics import ScoringSettings, corpus_bleu
+from jhu_robust.metrics import ScoringSettings
+from jhu_robust.metrics.scoring import corpus_bleu
 from jhu_robust.system import System
 from jhu_robust.system.description import EXPORTED
 

@@ -13,7 +13,8 @@ from jhu_robust.engines import get_engine
 from jhu_robust.engines.jobs import ExportJob
 from jhu_robust.engines.settings import DecodingSettings, StoppingSettings
 from jhu_robust.files import link_or_copy, stored_lines, write_lines
-from jhu_robust.metrics import ScoringSettings, corpus_bleu
+from jhu_robust.metrics import ScoringSettings
+from jhu_robust.metrics.scoring import corpus_bleu
 from jhu_robust.system import System
 from jhu_robust.system.description import EXPORTED, TEXT, Description, model_folder
 from jhu_robust.text.stages.sentences import join_pieces

@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from benchmarks.speed.bench import Bench, Row
 from jhu_robust.corpus import read_pairs
 from jhu_robust.languages import Pair
-from jhu_robust.metrics import ScoringSettings, corpus_bleu
+from jhu_robust.metrics import ScoringSettings
+from jhu_robust.metrics.scoring import corpus_bleu
 from jhu_robust.system import System
 
 MODEL, PAIR, BEAM = "google-t5/t5-small", Pair("en", "fr"), 4

@@ -71,9 +71,9 @@ def score(
     from jhu_robust.cli.progress import display
     from jhu_robust.corpus import CorpusFormat
     from jhu_robust.evaluation.scored_files import read_scored_files
-    from jhu_robust.metrics import Evaluation
     from jhu_robust.metrics.groups import FEWEST_TO_TEST, TOO_FEW_TO_TEST
     from jhu_robust.metrics.registry import metric_info
+    from jhu_robust.metrics.scoring import Evaluation
     from jhu_robust.metrics.settings import blindness
     from jhu_robust.report.breakdowns import breakdown_exhibits, score_records, whole_exhibit
     from jhu_robust.report.exhibits import as_csv

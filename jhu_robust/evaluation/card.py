@@ -13,7 +13,7 @@ from jhu_robust.errors import InputError
 from jhu_robust.evaluation.measurement import Measurement, Pairs, sides, step_measurement
 from jhu_robust.evaluation.planted_spans import Planted, found_in_order, plant_spans, without
 from jhu_robust.files import read_versioned, write_json
-from jhu_robust.metrics import Evaluation, ScoringSettings, sentence_chrf
+from jhu_robust.metrics import ScoringSettings
 from jhu_robust.metrics.bootstrap import confidence_interval, p_value
 from jhu_robust.metrics.groups import FEWEST_TO_TEST, TOO_FEW_TO_TEST
 from jhu_robust.metrics.registry import (
@@ -23,6 +23,7 @@ from jhu_robust.metrics.registry import (
     metric_versions,
     require_usable,
 )
+from jhu_robust.metrics.scoring import Evaluation, sentence_chrf
 from jhu_robust.notices import LOGGER
 from jhu_robust.results.card import (
     Card,

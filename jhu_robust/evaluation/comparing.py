@@ -16,9 +16,9 @@ from jhu_robust.engines import Listener
 from jhu_robust.errors import InputError
 from jhu_robust.evaluation.scored_files import ScoredText, read_scored_files
 from jhu_robust.languages import Pair
-from jhu_robust.metrics import Evaluation, ScoringSettings
+from jhu_robust.metrics import ScoringSettings
 from jhu_robust.metrics.registry import STANDARD_METRICS, metric_info
-from jhu_robust.metrics.scoring import composed
+from jhu_robust.metrics.scoring import Evaluation, composed
 from jhu_robust.metrics.settings import blindness
 from jhu_robust.notices import LOGGER
 from jhu_robust.results.comparison import Comparison, WordCount

@@ -9,8 +9,8 @@ from typing import Self
 
 from jhu_robust.engines import Listener
 from jhu_robust.evaluation.test_sets import segmenter
-from jhu_robust.metrics import Evaluation, ScoringSettings
-from jhu_robust.metrics.scoring import setup_for
+from jhu_robust.metrics import ScoringSettings
+from jhu_robust.metrics.scoring import Evaluation, setup_for
 from jhu_robust.system import System
 from jhu_robust.text.kytea import KyTea, model_in
 from jhu_robust.text.noise import NoiseSettings, add_noise, read_word_list

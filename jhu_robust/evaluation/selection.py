@@ -7,8 +7,9 @@ from typing import cast
 from jhu_robust.corpus.stored import SOURCE, TARGET
 from jhu_robust.evaluation.test_sets import scoring_needs, segmenter
 from jhu_robust.files import stored_lines, write_json
-from jhu_robust.metrics import Evaluation, MetricSetup, ScoringSettings, corpus_bleu
+from jhu_robust.metrics import MetricSetup, ScoringSettings
 from jhu_robust.metrics.registry import metric_info, metric_versions
+from jhu_robust.metrics.scoring import Evaluation, corpus_bleu
 from jhu_robust.notices import LOGGER
 from jhu_robust.results.scores import Choice, Role, Validation
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Needs, Step, Summary, package_versions

@@ -11,8 +11,9 @@ from jhu_robust.errors import InputError
 from jhu_robust.evaluation.scored_files import ScoredText
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.languages import Pair
-from jhu_robust.metrics import Evaluation, MetricSetup, ScoringSettings
+from jhu_robust.metrics import MetricSetup, ScoringSettings
 from jhu_robust.metrics.registry import METRICS, STANDARD_METRICS, metric_versions
+from jhu_robust.metrics.scoring import Evaluation
 from jhu_robust.notices import ABOUT_THE_MACHINE
 from jhu_robust.results.scores import Breakdown, Speed
 from jhu_robust.system import System

@@ -7,7 +7,8 @@ from typing import Any
 from jhu_robust.engines.model_files import read_mixtures
 from jhu_robust.evaluation.test_sets import segmenter
 from jhu_robust.files import stored_lines
-from jhu_robust.metrics import ScoringSettings, corpus_bleu
+from jhu_robust.metrics import ScoringSettings
+from jhu_robust.metrics.scoring import corpus_bleu
 from jhu_robust.results.studies import Candidate, SeedScores, Tuning
 from jhu_robust.system.description import model_folder
 from jhu_robust.training.train import FAILURE

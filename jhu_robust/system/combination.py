@@ -8,7 +8,8 @@ from statistics import fmean
 
 from jhu_robust.engines import Listener
 from jhu_robust.languages import Pair
-from jhu_robust.metrics import MetricSetup, ScoringSettings, release_metric_models
+from jhu_robust.metrics import MetricSetup, ScoringSettings
+from jhu_robust.metrics.neural import release_metric_models
 from jhu_robust.metrics.registry import require_usable
 from jhu_robust.system.description import CombinationSettings
 from jhu_robust.system.minimum_risk import minimum_bayes_risk, ranked_by_metric

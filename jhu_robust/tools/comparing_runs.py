@@ -10,9 +10,10 @@ from jhu_robust.errors import InputError
 from jhu_robust.evaluation.test_sets import TESTS
 from jhu_robust.files import stored_lines
 from jhu_robust.languages import Pair
-from jhu_robust.metrics import Evaluation, MetricScore, MetricSetup, ScoringSettings
+from jhu_robust.metrics import MetricScore, MetricSetup, ScoringSettings
 from jhu_robust.metrics.groups import FEWEST_TO_TEST
 from jhu_robust.metrics.registry import METRICS, STANDARD_METRICS, metric_info
+from jhu_robust.metrics.scoring import Evaluation
 from jhu_robust.recipe.stored import recipe_of
 from jhu_robust.results.comparison import ChangedSetting, MovedScore, RunComparison
 from jhu_robust.results.run import RESULTS_FILE, read_results

@@ -3,8 +3,9 @@ import json
 import pytest
 from sacrebleu.metrics import BLEU, CHRF, TER
 
-from jhu_robust.metrics import Evaluation, MetricSetup, ScoringSettings, score_systems
+from jhu_robust.metrics import MetricSetup, ScoringSettings, score_systems
 from jhu_robust.metrics.groups import domain_groups, length_groups, noise_groups
+from jhu_robust.metrics.scoring import Evaluation
 from jhu_robust.system.minimum_risk import ranked_by_metric
 from tests.neural.text import GOOD, POOR, REFERENCES
 

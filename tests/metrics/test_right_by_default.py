@@ -12,7 +12,7 @@ from jhu_robust.corpus.labels import read_domains
 from jhu_robust.errors import InputError
 from jhu_robust.evaluation.scored_files import read_scored_files
 from jhu_robust.files import write_lines
-from jhu_robust.metrics import corpus_bleu, sentence_chrf
+from jhu_robust.metrics.scoring import corpus_bleu, sentence_chrf
 
 FRENCH = ["Hier, j'ai bu un café très fort.", "Le matin, l'école ouvre à huit heures.", "Enfin, il est là."]
 ENGLISH = ["Yesterday, I had a strong coffee.", "In the morning, it's open at eight.", "At last, he's here."]

@@ -9,7 +9,8 @@ from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.significance import PairedTest
 
 from jhu_robust.errors import InputError
-from jhu_robust.metrics import ScoringSettings, bootstrap, corpus_bleu, score_systems
+from jhu_robust.metrics import ScoringSettings, bootstrap, score_systems
+from jhu_robust.metrics.scoring import corpus_bleu
 
 SETTINGS = ScoringSettings(resamples=200)
 WORDS = ["the", "a", "cat", "dog", "sees", "likes", "small", "“old”", "house,", "today!"]

@@ -1,7 +1,7 @@
 import pytest
 
 from jhu_robust.files import data_home
-from jhu_robust.metrics import release_metric_models
+from jhu_robust.metrics.neural import release_metric_models
 from tests.pretrained.models import TEXT
 
 

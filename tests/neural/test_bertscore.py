@@ -4,7 +4,8 @@ import pytest
 
 from jhu_robust.engines.session import Session
 from jhu_robust.errors import InputError
-from jhu_robust.metrics import Evaluation, MetricSetup, ScoringSettings, neural, score_systems
+from jhu_robust.metrics import MetricSetup, ScoringSettings, neural, score_systems
+from jhu_robust.metrics.scoring import Evaluation
 from tests.neural.text import GOOD, POOR, REFERENCES
 
 

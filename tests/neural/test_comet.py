@@ -11,7 +11,8 @@ import pytest
 from jhu_robust.engines.comet import ENVIRONMENT
 from jhu_robust.errors import InputError
 from jhu_robust.files import write_lines
-from jhu_robust.metrics import Evaluation, MetricSetup, ScoringSettings
+from jhu_robust.metrics import MetricSetup, ScoringSettings
+from jhu_robust.metrics.scoring import Evaluation
 from jhu_robust.system.minimum_risk import ranked_by_metric
 from tests.neural.text import GOOD, POOR, REFERENCES, SOURCES
 from tests.pretrained.models import pieces

@@ -8,7 +8,8 @@ from jhu_robust.errors import JhuRobustError
 from jhu_robust.evaluation.selection import BEST
 from jhu_robust.evaluation.test_sets import COPY_SOURCE
 from jhu_robust.filtering.embedding import encoder_model
-from jhu_robust.metrics import ScoringSettings, release_metric_models
+from jhu_robust.metrics import ScoringSettings
+from jhu_robust.metrics.neural import release_metric_models
 from jhu_robust.metrics.registry import METRICS, require_usable
 from jhu_robust.recipe.check.corpora import corpus_problems
 from jhu_robust.recipe.check.search import search_problems, searched_systems
