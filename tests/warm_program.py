@@ -3,7 +3,6 @@
 The commands of the guides, and those that a test kills or gives a terminal, start afresh.
 """
 
-import importlib
 import os
 import subprocess
 import sys
@@ -23,7 +22,7 @@ SLOW_IMPORTS = (
 
 def run_forked(arguments, folder=None, stdin="", program=None):
     """Runs `jhu-robust`, or another `program`, to its end. Its standard input is a pipe."""
-    program = program or Program([sys.executable, "-P", __file__], dict(os.environ), can_fork=True)
+    program = program or Program([sys.executable, "-P", __file__], dict(os.environ), True, SLOW_IMPORTS)
     words, (reading, writing) = list(map(str, arguments)), os.pipe()
     with TemporaryFile() as stdout, TemporaryFile() as stderr:
         with chdir(folder or "."):
@@ -41,8 +40,6 @@ def run_forked(arguments, folder=None, stdin="", program=None):
 
 
 if __name__ == "__main__":
-    for module in SLOW_IMPORTS:
-        importlib.import_module(module)
     wait_for_fork()
     try:
         main()

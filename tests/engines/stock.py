@@ -33,12 +33,14 @@ def needs(engine, ability):
         pytest.skip(f"{engine.name} does not offer '{ability}'")
 
 
-def run_in(engine, script, *arguments, stdin=""):
+def run_in(engine, script, *arguments, stdin="", can_fork=True):
     environment = engine.environment(1)
     environment["PYTHONPATH"] += f"{os.pathsep}{Path(__file__).parents[2]}"
-    # torch imports these when Sockeye 3 first traces a model.
-    late = ["torch._dynamo", "torch.distributed.tensor"] if engine.name == "sockeye" else []
-    program = Program([*engine.launcher(Job()), "tests.engines.warm_stock"], environment, True, late)
+    imports = ["sockeye.score", "sockeye.translate"]
+    if engine.name == "sockeye":
+        # torch imports these when it first traces a model.
+        imports += ["torch._dynamo", "torch.distributed.tensor"]
+    program = Program([*engine.launcher(Job()), "tests.engines.warm_stock"], environment, can_fork, imports)
     done = run_forked([script, *arguments], stdin=stdin, program=program)
     assert done.returncode == 0, done.stderr[-3000:]
     return done.stdout
@@ -46,7 +48,10 @@ def run_in(engine, script, *arguments, stdin=""):
 
 def run_stock(engine, program, *arguments, stdin=""):
     options = ["--use-cpu", *["--disable-device-locking"] * (engine.name == "mxnet")]
-    return run_in(engine, f"sockeye.{program}.main()", *options, *arguments, stdin=stdin)
+    # Sockeye 1.18's training refuses to start in a process that has imported MXNet.
+    can_fork = (engine.name, program) != ("mxnet", "train")
+    script = f"from sockeye.{program} import main; main()"
+    return run_in(engine, script, *options, *arguments, stdin=stdin, can_fork=can_fork)
 
 
 def stock_losses(engine, model, source, target):

@@ -1,10 +1,6 @@
-"""Runs its first argument as `python -c` would, in a fork of a process that has imported stock Sockeye."""
+"""Runs its first argument as `python -c` would, but can be forked from a server."""
 
 import sys
-
-import sockeye.score
-import sockeye.train
-import sockeye.translate  # noqa: F401
 
 from jhu_robust.processes import wait_for_fork
 

@@ -41,9 +41,12 @@ def test_a_moved_work_folder_is_up_to_date(moved):
 
 def test_truncated_and_deleted_files_are_made_again(undisturbed, moved):
     shutil.rmtree(moved.run_folder / "systems")
-    for file in moved.work.glob("cache/outputs/s[ey]*/**/source*"):
+    texts = list(moved.work.glob("cache/outputs/s[ey]*/**/source*"))
+    weights = list(moved.work.glob("cache/*/[cas]*/**/params.*"))
+    assert texts and weights
+    for file in texts:
         remove(file)
-    for file in moved.work.glob("cache/*/[cas]*/**/params.*"):
+    for file in weights:
         os.truncate(file, 1000)
     log = moved.finish()
     assert "train adapted: its state or a checkpoint was damaged" in log and "done   train general" not in log

@@ -67,7 +67,7 @@ def test_the_shards_of_a_filter_are_jobs_and_score_as_they_do_here(cli, tmp_path
 
 def test_a_pretrained_model_is_trained_further_in_a_job(cli, tmp_path):
     (tmp_path / "site.yaml").write_text(
-        "poll_seconds: 0.3\ngpu: {gpus: 0, cores: 1}\nkinds: {translate: {local: true}}"
+        "poll_seconds: 0.3\ndefault: {local: true}\nkinds: {tune: {local: false, gpus: 0, cores: 1}}"
     )
     small = [
         f"corpora.{name}.generate.size=3"
