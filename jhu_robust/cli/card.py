@@ -60,7 +60,7 @@ def card(
     """Measure how well a system copes with typos, changed case, missing accents, links and emoji.
 
     The result, a robustness card, also counts empty, looping and untranslated outputs.
-    With --harden, the card shows the system before and after.
+    With --harden, the card shows the system bare and hardened. --no-harden holds for --against too.
     """
     from jhu_robust.cli.progress import display
     from jhu_robust.evaluation.card import robustness_card
@@ -80,7 +80,8 @@ def card(
             system, pair, allow_commands, False, None, settings, threads
         )
     if against:
-        other = System(against, threads=threads, pair=first.pair, allow_commands=allow_commands)
+        level = False if harden is False else None
+        other = System(against, threads=threads, pair=first.pair, allow_commands=allow_commands, harden=level)
         systems[shown_name(against) if other.name in systems else other.name] = other
     read = partial(read_bitext, pair=first.pair, columns=columns)
     with display() as progress:

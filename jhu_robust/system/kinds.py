@@ -56,7 +56,7 @@ def open_translator(folder: Path, runtime: Runtime, harden: Hardening = None) ->
     kind = TRANSLATORS[description.kind or ("combination" if description.combination else "models")]
     if description.combination and runtime.backend is None and runtime.int8 is None:
         runtime = replace(runtime, backend=description.backend, int8=description.int8)
-    of_members: Hardening = False if harden is False else None
+    of_members: Hardening = False if description.harden is False else None
     members = [_member(folder / member_folder(n), runtime, of_members) for n in range(description.members)]
     setup = TranslatorSetup(folder, description, _options(kind, description, folder), members, runtime)
     return kind(setup)

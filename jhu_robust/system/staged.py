@@ -115,9 +115,9 @@ class Staged(Translator):
 
     def losses(self, pairs: Iterable[tuple[str, str]], listener: Listener | None) -> Iterator[Loss | None]:
         """Pairs get only what the model was trained with, because a filter must see their noise."""
-        stages = self.added
+        stages = self.added and [Spans(self.pair), *self.added]
         if self._plain.preparation.protect_spans and not self._plain.takes_whole_lines:
-            stages = [Spans(self.pair), *stages, Placeholders(self.pair)]
+            stages = [Spans(self.pair, for_placeholders=True), *self.added, Placeholders(self.pair)]
 
         def score(batch: list[tuple[str, str]], listener: Listener | None) -> list[Loss | None]:
             return checked_losses(self._plain, training_text(stages, batch), listener)
@@ -139,6 +139,8 @@ class Staged(Translator):
             # The lines of an open file each end in a break, which is no part of their text.
             parts = parts[:1] if parts[2:] == [""] else parts
             document, record = tuple(parts[::2]), records[number] if records else None
+            if isinstance(text, _InContext):  # a combination has passed on one of its own lines
+                record = text.line.explanation
             pieces += [
                 Piece(line, Line(line, document, place, record)) for place, line in enumerate(document)
             ]
@@ -156,20 +158,26 @@ class Staged(Translator):
     ) -> list[Ranked]:
         """The end of the list, where the translator answers."""
         reads_context = "context" in self._plain.abilities
+        passes_on = self._plain.takes_whole_lines and bool(self._plain.members)
         # Single sentences often repeat, and need decoding only once, unless their context counts.
         is_shared = bool(self._description.harden) and not reads_context
         keys = [piece.text if is_shared else number for number, piece in enumerate(pieces)]
         asked = {key: piece for key, piece in zip(keys, pieces, strict=True) if not is_blank(piece.text)}
-        given = [_InContext(piece) if reads_context else piece.text for piece in asked.values()]
+        given = [_InContext(piece) if reads_context or passes_on else piece.text for piece in asked.values()]
         found = checked_candidates(self._plain, given, size, beam and max(beam, size), listener)
         if not any(isinstance(stage, Characters) for stage in self.stages):
             found = [[each._replace(text=_without_gaps(each.text)) for each in ranked] for ranked in found]
         answers = dict(zip(asked, found, strict=True))
         for key, piece in zip(keys, pieces, strict=True):
-            if piece.line.explanation and key in answers:
+            if piece.line.explanation and key in answers and not passes_on:
                 tokens, answer = self._plain.model_input(piece.text), answers[key][0].text
                 piece.line.explanation["model"].append(
-                    {"given": piece.text, "tokens": tokens, "answer": answer}
+                    {
+                        "system": self._description.name,
+                        "given": piece.text,
+                        "tokens": tokens,
+                        "answer": answer,
+                    }
                 )
         return [answers.get(key) or [Translation("", 0.0)] for key in keys]
 

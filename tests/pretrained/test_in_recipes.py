@@ -47,7 +47,7 @@ def test_mix_takes_the_corpora_that_are_not_held_out_and_hardening_is_inherited(
     training = plans.named("adapted").training
     assert [corpus.name for corpus in training.corpora] == ["clean noisy", "clean general"]
     assert training.harden.spelling and not training.harden.chat
-    assert plans.named("plain").training.harden is None
+    assert plans.named("plain").training.harden is False
 
 
 @pytest.mark.parametrize(

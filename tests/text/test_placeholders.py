@@ -62,7 +62,7 @@ def marked(text):
 
 def peel(line):
     piece = marked_piece(line)
-    return tuple(map(piece.shown, spans._peeled(piece)))
+    return tuple(map(piece.shown, spans.Edges(Pair("fr", "en"), True).peeled(piece)))
 
 
 def restore(translation, line):

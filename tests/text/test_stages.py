@@ -5,8 +5,10 @@ import json
 import pytest
 
 from jhu_robust.corpus.documents.splitting import DocumentLines
-from jhu_robust.errors import InputError
-from jhu_robust.system import System, staged
+from jhu_robust.engines.settings import DecodingSettings
+from jhu_robust.errors import EngineError, InputError
+from jhu_robust.system import Change, Stage, System, staged
+from jhu_robust.system.description import Description
 from jhu_robust.system.staged import Staged
 from jhu_robust.text.markers import GAP
 from jhu_robust.text.stages import spans
@@ -57,7 +59,7 @@ def test_a_copy_is_a_fault_only_for_hardening():
     "line",
     [
         "Take the <b>red</b> pill now",
-        "<p>Take <i>the pill</i></p><p>now &amp; <code>rm the</code><br>red</p>",
+        "<p>Take <i>the pill</i></p><p>now &amp; the<br>red</p>",
     ],
 )
 def test_a_line_carries_its_markup_as_a_document_does(line):
@@ -65,6 +67,65 @@ def test_a_line_carries_its_markup_as_a_document_does(line):
     (as_a_document,) = document.joined([lossy(each) for each in document.lines + document.phrases])
     translation, given = Scripted("en-fr", lossy).translated(line)
     assert translation == as_a_document != line and given == document.lines + document.phrases
+
+
+@pytest.mark.parametrize(
+    ("language", "line", "given"),
+    [
+        ("en", "Type <code>yes</code> or <kbd>no</kbd> to <b>go</b>.", "Type X1 or X2 to go."),
+        ("en", "Use the <br> tag here.", "Use the X1 tag here."),
+        ("de", "3. Oktober ist ein Feiertag.", "3. Oktober ist ein Feiertag."),
+        ("en", "(1) and (2) are equal.", "(1) and (2) are equal."),
+        ("en", "1. Open the door.", "Open the door."),
+        (
+            "en",
+            "On the {n}th day, use a[i] or List<String>,@ann.",
+            "On the X1 th day, use a X2 or List X3,X4.",
+        ),
+    ],
+)
+def test_the_model_reads_a_whole_sentence_and_a_copy_of_it_is_the_line(language, line, given):
+    translation, pieces = Scripted(f"{language}-fr").translated(line)
+    assert translation == line and given in pieces
+
+
+def test_a_word_is_never_halved():
+    assert Scripted("en-fr", lambda _: "...").translated("Hmm") == ("Hmm", ["Hmm"] * 2)
+
+
+def test_a_letter_is_filled_in_at_the_start_of_any_sentence():
+    assert (
+        Scripted("en-fr", lambda _: f"Oui. {GAP} demain.").translated("Yes, see you.")[0] == "Oui. À demain."
+    )
+
+
+class Added(Stage):
+    def change(self, piece):
+        cut = {"two": Change([piece, piece]), "break": Change([piece], lambda text: f"{text}\n")}
+        return cut.get(piece.text) or Change([piece.with_text(piece.text.replace("cat", "dog"))])
+
+
+@pytest.mark.parametrize("harden", [False, None, {"spans": False}])
+def test_an_added_stage_never_sees_a_span_and_cannot_shift_a_line(harden):
+    system = Staged(Scripted("en-fr", str, harden))
+    system.added = [Added(system.pair)]
+    ((best,),) = system.candidates(["The cat is at https://a.org/cat today."], 1, None, None)
+    assert best.text == "The dog is at https://a.org/cat today."
+    for line, fault in (("two", "needs `back`"), ("break", "one line of text")):
+        with pytest.raises(EngineError, match=fault):
+            list(system.candidates([line], 1, None, None))
+
+
+def test_a_combination_explains_its_hardened_members_and_is_bare_with_them(tmp_path):
+    decoding = DecodingSettings()
+    member = Description(name="cat", decoding=decoding, kind="command", pair="en-fr", harden={"retry": False})
+    member.model_copy(update={"options": {"arguments": ["cat"]}}).write(tmp_path / "members/1")
+    whole = Description(name="both", decoding=decoding, combination={}, members=1)
+    whole.write(tmp_path)
+    (record,) = System(tmp_path, allow_commands=True).explain(["pls call me now"])
+    assert [(each["system"], each["given"]) for each in record["model"]] == [("cat", "Please call me now.")]
+    whole.model_copy(update={"harden": False}).write(tmp_path)
+    assert list(System(tmp_path, allow_commands=True).translate(["pls call me now"])) == ["pls call me now"]
 
 
 def test_a_tag_in_backticks_is_code():
@@ -128,7 +189,12 @@ def test_explain_shows_each_change_and_what_the_model_was_given(cli):
     ]
     given = "I don't know what {1} thinks."
     assert first["model"] == [
-        {"given": given, "tokens": given.split(), "answer": given.replace("know", "sais")}
+        {
+            "system": "command",
+            "given": given,
+            "tokens": given.split(),
+            "answer": given.replace("know", "sais"),
+        }
     ]
     assert [each["stage"] for each in first["after"]] == ["spans", "punctuation", "case", "spans"]
     assert first["after"][-1]["to"] == first["translation"] == "I DON'T SAIS WHAT @ann THINKS"

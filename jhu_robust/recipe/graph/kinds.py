@@ -73,7 +73,7 @@ def _trained(node: SystemNode, recipe: Recipe) -> SystemNode:
     """A model that is trained from the start, as a student is too."""
     section, text = node.section, node.section.text
     learned_from = set(text.learn_from or section.train)
-    identity: object = text.model_dump(exclude={"learn_from"}), sorted(learned_from)
+    identity: object = text.model_dump(exclude={"learn_from"}), sorted(learned_from), section.stages
     # A student learns subwords from its teacher's translations of its own corpora.
     if node.teacher and (translated := sorted(learned_from & set(section.train))):
         identity = identity, section.distil_from, translated

@@ -134,7 +134,8 @@ class Characters(Stage):
         best = max(forms, key=lambda form: frequency(form, listed), default="")
         is_known = frequency(best, listed) >= _FILLS_A_GAP
         # Alone it may be any symbol, but at the start of a sentence it is a word such as `À`.
-        return best if is_known and (word != GAP or match.start() == 0) else word.replace(GAP, "")
+        starts_a_sentence = match.string[max(0, match.start() - 2) : match.start()] in ("", ". ", "! ", "? ")
+        return best if is_known and (word != GAP or starts_a_sentence) else word.replace(GAP, "")
 
     @cached_property
     def _lacking_letters(self) -> list[str]:

@@ -11,12 +11,12 @@ from jhu_robust.text.stages.case import Capitals, Case, Recaser, WordCosts
 from jhu_robust.text.stages.characters import Characters, Normalizing, composed, without_invisible
 from jhu_robust.text.stages.chat import Chat
 from jhu_robust.text.stages.literals import Literals
-from jhu_robust.text.stages.markup import Markup
+from jhu_robust.text.stages.markup import Code, Markup
 from jhu_robust.text.stages.punctuation import Spacing, Stop
 from jhu_robust.text.stages.rare_words import Lexicon, RareWords
 from jhu_robust.text.stages.retry import Retry
 from jhu_robust.text.stages.sentences import Length, Sentences
-from jhu_robust.text.stages.spans import Edges, Placeholders, Spans, StandIns
+from jhu_robust.text.stages.spans import Edges, Placeholders, Shown, Spans, StandIns
 from jhu_robust.text.stages.spelling import Spelling
 from jhu_robust.text.stages.stage import Piece, Stage, prepared
 from jhu_robust.workflow import package_versions
@@ -66,7 +66,7 @@ def stage_list(model: Model, harden: Hardening, added: Sequence[Stage] = ()) -> 
     is_bare, carries = harden is False, harden or HardenSettings()
     has_spans = protects or (not is_bare and carries.spans)
     characters = Characters(pair, model.word_costs) if not is_bare and carries.characters else None
-    edges = Edges(pair, shapes_training=not protects) if has_spans else None
+    edges = Edges(pair, protects) if has_spans else None
 
     last: list[Stage] = [RareWords(pair, lexicon)] if lexicon and "copy" in model.rare_words else []
     if protects:
@@ -80,9 +80,11 @@ def stage_list(model: Model, harden: Hardening, added: Sequence[Stage] = ()) -> 
     limit = model.limit - _TOKENS_TO_SPARE * (protects and model.limit < sys.maxsize)
     stages = [
         (is_tokenized or not is_bare) and Normalizing(pair, without_invisible, is_faithful),
-        not is_bare and carries.spans and Markup(pair),
-        (has_spans or characters) and Spans(pair, has_spans),
+        *((Code(pair), Markup(pair)) if not is_bare and carries.spans else ()),
+        (has_spans or added) and Spans(pair, for_placeholders=protects),
         *added,
+        added and not has_spans and Shown(pair),
+        characters and not has_spans and Spans(pair, is_on=False),
         *(_rewriting(model, harden, edges) if harden else ()),
         evens_case and Case(pair, model.keep_case, with_sharp_s=lexicon.with_sharp_s if lexicon else str),
         lexicon and "mend" in model.rare_words and Spelling(pair, lexicon),

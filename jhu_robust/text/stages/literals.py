@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import regex
 
+from jhu_robust.text.markers import MARK
 from jhu_robust.text.spans import FILE_NAME
 from jhu_robust.text.stages.stage import Change, Piece, Stage
 
@@ -95,7 +96,7 @@ def _literals(source: str) -> Iterator[str]:
     for candidate in _CANDIDATE.findall(source):
         is_plain = (candidate.isascii() and candidate.isalpha()) or _IS_PLAIN.fullmatch(candidate)
         core = None if is_plain else _TRIMMED.search(candidate)
-        if core and not _IS_PLAIN.fullmatch(core[0]):
+        if core and not (_IS_PLAIN.fullmatch(core[0]) or MARK.search(core[0])):
             yield core[0]
 
 

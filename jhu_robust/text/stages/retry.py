@@ -70,6 +70,10 @@ class Retry(Stage):
             if sound := [each for each in ranked if not self._is_faulty(piece.text, each.text)]:
                 translated[n] = sound[:size]
                 self.note_answer(piece, [piece.in_brackets(first)], sound)
+            elif self.uses_spaces and " " not in piece.text:
+                # Half a word means nothing.
+                translated[n] = [translated[n][0]._replace(text=_usable(piece.text, first))]
+                self.note_answer(piece, [piece.in_brackets(first)], translated[n])
             elif _is_broken(piece.text, first):
                 broken.append(n)
         halved = [pieces[n] for n in broken]

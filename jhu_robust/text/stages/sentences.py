@@ -39,7 +39,7 @@ _LIST_NUMBER = regex.compile(r"\W*(?:\d{1,3}(?:\.\d{1,3})*|\p{L})")
 _HAS_NO_VOWEL = regex.compile(r"[b-df-hj-np-tv-xzB-DF-HJ-NP-TV-XZ]+")
 _QUOTATION = regex.compile(r"「[^「」]{0,200}」|『[^『』]{0,200}』|（[^（）]{0,200}）|“[^“”]{0,200}”")
 _GOES_ON = regex.compile(r"と|って|など|[、，]")
-_WRITE_ORDINALS_WITH_A_STOP = frozenset(
+WRITE_ORDINALS_WITH_A_STOP = frozenset(
     regex.findall(r"\w+", "bs cs da de et eu fi fo hr hu is ko lb lv nb nn no pl sk sl sr tr")
 )
 _WRITE_YEARS_WITH_A_STOP = ("hu", "ko")
@@ -252,7 +252,7 @@ def _is_abbreviation(word: str, following: str, language: str) -> bool:
     """Whether the full stop after `word` belongs to it, given the next word."""
     lower, starts_a_sentence = word.lower(), following in _SENTENCE_STARTERS
     if _ORDINAL.fullmatch(word) or (language in _WRITE_YEARS_WITH_A_STOP and word.isdecimal()):
-        return language in _WRITE_ORDINALS_WITH_A_STOP and not starts_a_sentence
+        return language in WRITE_ORDINALS_WITH_A_STOP and not starts_a_sentence
     if lower in _MAY_END_A_SENTENCE and not (lower == "sr" and language in ("es", "pt")):
         return not following[0].isupper() or (following.isupper() and len(following) > 1)
     if _INITIALS.fullmatch(word):

@@ -10,6 +10,7 @@ from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 from jhu_robust.text.markers import FIRST_MARK, LAST_MARK, MARK, MARKS, PLACEHOLDER
 from jhu_robust.text.spans import MARKER, OUR_OWN_CHARACTER, Found, find_spans
+from jhu_robust.text.stages.sentences import WRITE_ORDINALS_WITH_A_STOP
 from jhu_robust.text.stages.stage import Change, Piece, Span, Stage, TrainingPair
 
 _RUN_OF_MARKS = regex.compile(rf"[{MARKS}](?:\s*+[{MARKS}])*+")
@@ -26,6 +27,8 @@ _LOOSE_MARKDOWN_LINK = regex.compile(rf"\] ?\( ?{PLACEHOLDER} ?\)")
 _OPENING_TAG = regex.compile(r"<\w[^<>]*(?<!/)>$|\[\w+(?:=[^\]]*)?\]$", regex.REVERSE)
 _CLOSING_TAG = regex.compile(r"</\w|\[/\w")
 _CURRENCY = regex.compile(r"\p{Sc}")
+_NUMBERING = regex.compile(r"\(?\d[\d.]{0,12}(?:(?<=(?P<stop>\.))|\))\s++(?P<small_letter>\p{Ll})?")
+_FIRST_WORD, _LAST_WORD = (regex.compile(r"[\p{Latin}\d]+", flags) for flags in (0, regex.REVERSE))
 _ENDS_ANY_SPAN = regex.compile(r"[.,!?](?:\s|$)")
 
 _SHAPES = ("{#}", "X#", "[#]", "QZ#", "<#>", "(#)", "70#")
@@ -74,18 +77,34 @@ class Spans(Stage):
 
     name = "spans"
 
-    def __init__(self, pair: Pair, is_on: bool = True) -> None:
+    def __init__(self, pair: Pair, is_on: bool = True, for_placeholders: bool = False) -> None:
         """If it is off, it hides only text that looks like a mark, so that other stages can hide things."""
         super().__init__(pair)
-        self._is_on = is_on
+        self._is_on, self._for_placeholders = is_on, for_placeholders
 
     def change(self, piece: Piece) -> Change | None:
-        if self._is_on:
-            return hidden(piece, find_spans(piece.text), are_spans=True)
-        return hidden(piece, [Found(*each.span(), True) for each in OUR_OWN_CHARACTER.finditer(piece.text)])
+        text = piece.text
+        if not self._is_on:
+            return hidden(piece, [Found(*each.span(), True) for each in OUR_OWN_CHARACTER.finditer(text)])
+        found = [
+            each
+            for each in find_spans(text)
+            if text[each.start] not in piece.spans
+            and (self._for_placeholders or not _is_part_of_the_sentence(text, each.start, self.language))
+        ]
+        return hidden(piece, found, are_spans=True)
 
     def training_pairs(self, pairs: Sequence[TrainingPair]) -> Sequence[TrainingPair]:
         return list(zip(*(self.changed(side) for side in zip(*pairs, strict=True)), strict=True))
+
+
+class Shown(Stage):
+    """Shows the spans again, for a model that gets them as they are."""
+
+    name = "spans"
+
+    def change(self, piece: Piece) -> Change | None:
+        return Change([Piece(piece.shown(piece.text), piece.line)]) if piece.spans else None
 
 
 class Edges(Stage):
@@ -93,19 +112,37 @@ class Edges(Stage):
 
     name = "spans"
 
-    def __init__(self, pair: Pair, shapes_training: bool) -> None:
+    def __init__(self, pair: Pair, for_placeholders: bool) -> None:
         super().__init__(pair)
-        self.shapes_training = shapes_training
+        self._for_placeholders, self.shapes_training = for_placeholders, not for_placeholders
 
     def change(self, piece: Piece) -> Change | None:
-        before, middle, after = _peeled(piece)
+        before, middle, after = self.peeled(piece)
         if middle == piece.text:
             return None
         inner = [piece.part(middle)._replace(has_spans_after=bool(after))] if middle else []
         return Change(inner, lambda translation="": f"{before}{translation.strip()}{after}".strip())
 
     def training_pairs(self, pairs: Sequence[TrainingPair]) -> Sequence[TrainingPair]:
-        return [(one.part(_peeled(one)[1]), other.part(_peeled(other)[1])) for one, other in pairs]
+        return [(one.part(self.peeled(one)[1]), other.part(self.peeled(other)[1])) for one, other in pairs]
+
+    def peeled(self, piece: Piece) -> tuple[str, str, str]:
+        """Gives the spans before the sentence, the sentence, and the spans after it."""
+        text = piece.text.strip()
+        # A marker is known by its place at the start, which a later sentence of the line has only now.
+        marker = MARKER.match(text)
+        if marker and not self._for_placeholders and _is_part_of_the_sentence(text, 0, self.language):
+            marker = None
+        start, end = marker.end() if marker else 0, len(text)
+        if piece.spans:
+            start = _sentence_start(text, start, piece)
+            trailing = _marks_in_a_row(text, range(end - 1, start - 1, -1), piece)
+            if trailing and not _SENTENCE_END.match(text, 0, trailing[-1]):
+                trailing = list(takewhile(lambda at: not piece.spans[text[at]].is_word, trailing))
+            end = trailing[-1] if trailing else end
+        middle = text[start:end].strip()
+        start = text.index(middle, start)
+        return text[:start], middle, text[start + len(middle) :]
 
 
 class Placeholders(Stage):
@@ -214,9 +251,11 @@ def revealed(spans: dict[str, Span], source: str | None, translation: str) -> st
     """
 
     def would_run_on(before: str, span: str, after: str, marked: str) -> bool:
+        if source is not None and marked in source:
+            return False
         if before and _NEEDS_SPACE.match(before + span[0]):
             return True
-        if source is None or _ENDS_ANY_SPAN.match(after) or marked in source:
+        if source is None or _ENDS_ANY_SPAN.match(after):
             return False
         alone = {(start + len(before), end + len(before)) for start, end, _ in find_spans(span)}
         return not alone <= {(start, end) for start, end, _ in find_spans(before + span + after)}
@@ -253,21 +292,15 @@ def _touching_joined(found: Sequence[Found]) -> list[Found]:
     return joined
 
 
-def _peeled(piece: Piece) -> tuple[str, str, str]:
-    """Gives the spans before the sentence, the sentence, and the spans after it."""
-    text = piece.text.strip()
-    # A marker is known by its place at the start, which a later sentence of the line has only now.
-    marker = MARKER.match(text)
-    start, end = marker.end() if marker else 0, len(text)
-    if piece.spans:
-        start = _sentence_start(text, start, piece)
-        trailing = _marks_in_a_row(text, range(end - 1, start - 1, -1), piece)
-        if trailing and not _SENTENCE_END.match(text, 0, trailing[-1]):
-            trailing = list(takewhile(lambda at: not piece.spans[text[at]].is_word, trailing))
-        end = trailing[-1] if trailing else end
-    middle = text[start:end].strip()
-    start = text.index(middle, start)
-    return text[:start], middle, text[start + len(middle) :]
+def _is_part_of_the_sentence(text: str, start: int, language: str) -> bool:
+    """Whether a number that looks like the marker of a list is none, as in `3. Oktober` or `(1) and (2)`.
+
+    A model that was trained with placeholders has met these as spans, and so it still gets them as spans.
+    """
+    number = _NUMBERING.match(text, start)
+    return bool(
+        number and (number["small_letter"] or (number["stop"] and language in WRITE_ORDINALS_WITH_A_STOP))
+    )
 
 
 def _sentence_start(text: str, start: int, piece: Piece) -> int:
@@ -331,6 +364,11 @@ def _restored(translation: str, source: str, runs: Sequence[str], piece: Piece) 
             texts[index + 1] = texts[index + 1].lstrip()
         if _CLOSING_TAG.match(span) and in_source[index][-1:].strip():
             texts[index] = texts[index].rstrip()
+        # Nor had `{n}th` or `a[i]`, which are joined again if their letters have been copied.
+        if (word := _FIRST_WORD.match(in_source[index + 1])) and texts[index + 1].startswith(f" {word[0]}"):
+            texts[index + 1] = texts[index + 1][1:]
+        if (word := _LAST_WORD.match(in_source[index])) and texts[index].endswith(f"{word[0]} "):
+            texts[index] = texts[index][:-1]
     return _filled(texts, runs)
 
 

@@ -29,7 +29,7 @@ class Explanation(TypedDict):
     before: list[dict[str, object]]
     """Each change on the way to the model: its `stage`, the text it started `from`, and the pieces `to`."""
     model: list[dict[str, object]]
-    """Each piece that the model was `given`, with all the `tokens` that it read, and its `answer`."""
+    """Each piece that a `system` was `given`, with all the `tokens` that it read, and its `answer`."""
     after: list[dict[str, object]]
     """Each change on the way back: its `stage`, the translations it started `from`, and the text in `to`."""
     translation: str
@@ -162,7 +162,16 @@ class Stage:
         ]
 
     def _back(self, piece: Piece, change: Change, by_piece: list[Ranked]) -> Ranked:
+        if change.back is str and len(by_piece) > 1:
+            raise EngineError(
+                f"The stage '{self.name}' made several pieces of one, so its Change needs `back`."
+            )
         ranked = joined_by_rank(by_piece, change.back)
+        for text, _ in ranked:
+            if not isinstance(text, str) or "\n" in text:
+                raise EngineError(
+                    f"The stage '{self.name}' gave {text!r} where one line of text was expected."
+                )
         if piece.line.explanation:
             best = zip(change.pieces, by_piece, strict=True)
             self.note_answer(piece, [each.in_brackets(own[0].text) for each, own in best], ranked)
