@@ -48,6 +48,21 @@ def update_limit(settings: TrainingSettings, stopping: StoppingSettings) -> int 
     return min(filter(None, limits), default=None)
 
 
+def checkpoint_interval(settings: TrainingSettings, per_epoch: int) -> int:
+    """Gives the number of updates between two checkpoints, where an epoch has `per_epoch` updates."""
+    return per_epoch if settings.checkpoint_every == "epoch" else settings.checkpoint_every
+
+
+def nearest_limit(settings: TrainingSettings, stopping: StoppingSettings, per_epoch: int) -> int | None:
+    """Gives the update at which the first fixed limit ends the training, if it has any."""
+    limits = [
+        update_limit(settings, stopping),
+        stopping.max_epochs and stopping.max_epochs * per_epoch,
+        stopping.max_checkpoints and stopping.max_checkpoints * checkpoint_interval(settings, per_epoch),
+    ]
+    return min(filter(None, limits), default=None)
+
+
 def scheduled_checkpoints(settings: TrainingSettings, stopping: StoppingSettings) -> int | None:
     """How many fit within the limit on epochs or updates, whichever the checkpoints are counted in."""
     every, updates = settings.checkpoint_every, update_limit(settings, stopping)

@@ -262,16 +262,10 @@ class _Training:
 
     def _expected_updates(self) -> int | None:
         """Gives the nearest fixed limit, or else the update at which patience would end without gains."""
-        at, stopping, every = self._at, self._job.stopping, self._settings.checkpoint_every
+        at, stopping = self._at, self._job.stopping
         per_epoch = math.ceil(len(self._batches) / self._settings.accumulate)
-        interval = per_epoch if every == "epoch" else every
-        limits = [
-            history.update_limit(self._settings, stopping),
-            stopping.max_epochs and stopping.max_epochs * per_epoch,
-            stopping.max_checkpoints and stopping.max_checkpoints * interval,
-        ]
+        interval = history.checkpoint_interval(self._settings, per_epoch)
+        limit = history.nearest_limit(self._settings, stopping, per_epoch)
         best = max(1, len(at.checkpoints) - history.checkpoints_since_best(at.checkpoints))
-        expected = min(
-            filter(None, limits), default=stopping.patience and (best + stopping.patience) * interval
-        )
+        expected = limit or (stopping.patience and (best + stopping.patience) * interval)
         return expected and max(expected, at.updates)

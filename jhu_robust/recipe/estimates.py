@@ -124,13 +124,8 @@ def _training(recipe: Recipe, node: SystemNode) -> Training:
     is_of_characters = node.vocabulary and node.vocabulary.stages.subwords == "characters"
     token_bytes = 1 if is_of_characters else _BYTES_IN_A_TOKEN
     per_epoch = math.ceil(target_bytes / token_bytes / (settings.batch_tokens * settings.accumulate))
-    interval = per_epoch if settings.checkpoint_every == "epoch" else settings.checkpoint_every
-    limits = [
-        history.update_limit(settings, settings),
-        settings.max_epochs and settings.max_epochs * per_epoch,
-        settings.max_checkpoints and settings.max_checkpoints * interval,
-    ]
-    limit = min(filter(None, limits), default=None)
+    interval = history.checkpoint_interval(settings, per_epoch)
+    limit = history.nearest_limit(settings, settings, per_epoch)
     updates = limit or PATIENCES_IN_A_TRAINING * (settings.patience or 1) * interval
     return Training(node.step_name, node, _shape(node), max(1, updates), limit is None)
 

@@ -5,7 +5,6 @@ import shlex
 import subprocess
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -20,6 +19,7 @@ from jhu_robust.system.command_files import checksum_of_files
 from jhu_robust.system.description import DESCRIPTION_FILE
 from jhu_robust.system.translator import Translation, Translator
 from jhu_robust.temporary import require_room, temporary_file
+from jhu_robust.text.parallel import in_chunks
 from jhu_robust.wording import count_of
 
 # Many programs take these for the end of a line too.
@@ -113,8 +113,8 @@ class Command(Translator):
         self, pieces: Iterable[str], size: int, beam: int | None, listener: Listener | None
     ) -> Iterator[list[Translation]]:
         self.ensure_installed(print)
-        left, done = iter(pieces), 0
-        while batch := list(islice(left, self.options.batch)):
+        done = 0
+        for batch in in_chunks(pieces, self.options.batch):
             yield from ([Translation(line, 0.0)] for line in self._answers(batch))
             done += len(batch)
             if listener:

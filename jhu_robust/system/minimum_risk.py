@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 from statistics import fmean
 
 from jhu_robust.metrics import MetricSetup
 from jhu_robust.metrics.registry import METRICS
 from jhu_robust.metrics.scoring import checked_statistics
 from jhu_robust.system.translator import Translation
+from jhu_robust.text.parallel import in_chunks
 
 _POOLS_AT_ONCE = 50
 
@@ -31,8 +31,8 @@ def ranked_by_metric(
 
     A metric that needs no reference ranks the translations by their own scores.
     """
-    metric_type, left = METRICS[name], iter(pools)
-    while part := list(islice(left, _POOLS_AT_ONCE)):
+    metric_type = METRICS[name]
+    for part in in_chunks(pools, _POOLS_AT_ONCE):
         votes = [
             Counter(filter(str.strip, pool) if metric_type.needs_references else [""]) for _, pool in part
         ]

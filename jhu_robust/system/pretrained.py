@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -20,6 +19,7 @@ from jhu_robust.errors import InputError
 from jhu_robust.settings import part
 from jhu_robust.system.description import Description
 from jhu_robust.system.translator import Loss, Translation, Translator, TranslatorSetup
+from jhu_robust.text.parallel import in_chunks
 from jhu_robust.workflow import package_versions
 
 VERSION = 2
@@ -132,11 +132,11 @@ class Pretrained(Translator):
     def candidates(
         self, pieces: Iterable[str], size: int, beam: int | None, listener: Listener | None
     ) -> Iterator[list[Translation]]:
-        decoding, left = self.setup.description.decoding, iter(pieces)
+        decoding = self.setup.description.decoding
         beam = beam or max(size, decoding.beam)
         if size > beam:
             raise InputError(f"nbest ({size}) must be between 1 and the beam ({beam}).")
-        while sources := list(islice(left, _PIECES_IN_A_REQUEST)):
+        for sources in in_chunks(pieces, _PIECES_IN_A_REQUEST):
             options = {"beam": beam, "nbest": size, "length_penalty": decoding.length_penalty}
             options["patience"] = decoding.patience
             answers = self._ask("translate", listener, sources=sources, **options)
@@ -146,8 +146,7 @@ class Pretrained(Translator):
                 yield [Translation(text, score) for text, score in ranked]
 
     def losses(self, pairs: Iterable[tuple[str, str]], listener: Listener | None) -> Iterator[Loss | None]:
-        left = iter(pairs)
-        while window := list(islice(left, _PIECES_IN_A_REQUEST)):
+        for window in in_chunks(pairs, _PIECES_IN_A_REQUEST):
             sources, targets = zip(*window, strict=True)
             answers = self._ask("score", listener, sources=sources, targets=targets)
             if self._must_test_language:

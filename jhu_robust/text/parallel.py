@@ -5,19 +5,27 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from itertools import chain, islice
+from typing import TypeVar
 
 ChunkFunction = Callable[[int, list[str]], list[str]]
 """Takes the chunk's number and its lines."""
 
 CHUNK_LINES = 2000
+_Item = TypeVar("_Item")
 
 _function: ChunkFunction
 
 
+def in_chunks(items: Iterable[_Item], size: int) -> Iterator[list[_Item]]:
+    """Does what `itertools.batched` does from Python 3.12 on, but gives lists."""
+    left = iter(items)
+    while chunk := list(islice(left, size)):
+        yield chunk
+
+
 def map_chunks(function: ChunkFunction, lines: Iterable[str], cores: int) -> Iterator[str]:
     """In order, with the same chunks for any number of cores, and only a few of them in memory."""
-    remaining = iter(lines)
-    chunks = enumerate(iter(lambda: list(islice(remaining, CHUNK_LINES)), []))
+    chunks = enumerate(in_chunks(lines, CHUNK_LINES))
     # The first chunk is done here: it loads the models, which forked workers then inherit.
     for number, chunk in islice(chunks, 1 if cores > 1 else None):
         yield from function(number, chunk)

@@ -2,7 +2,8 @@
 
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from jhu_robust.corpus.escapes import unescaped_line
@@ -11,7 +12,7 @@ from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.languages import Pair, is_japanese
 from jhu_robust.text.kytea import model_in
 from jhu_robust.text.noise import NoiseSettings, add_noise
-from jhu_robust.text.parallel import CHUNK_LINES, ChunkFunction, map_chunks
+from jhu_robust.text.parallel import CHUNK_LINES, ChunkFunction, in_chunks, map_chunks
 from jhu_robust.text.pipeline import TextPipeline, for_training, tag_tokens
 from jhu_robust.text.settings import SamplingSettings, SubwordMethod, TextSettings, TokenizerName
 from jhu_robust.text.stages.choice import added_stages, added_versions
@@ -111,11 +112,8 @@ class ApplyAddedStages(Step):
         return added_versions(self.stages)
 
     def run(self, context: Context) -> Summary:
-        stages, left = (
-            [Spans(self.pair), *added_stages(self.pair, self.stages)],
-            stored_pairs(self.corpus.path),
-        )
-        chunks = iter(lambda: training_text(stages, islice(left, CHUNK_LINES)), [])
+        stages = [Spans(self.pair), *added_stages(self.pair, self.stages)]
+        chunks = map(partial(training_text, stages), in_chunks(stored_pairs(self.corpus.path), CHUNK_LINES))
         return {"pairs": store_pairs(context.output, chain.from_iterable(chunks))}
 
 

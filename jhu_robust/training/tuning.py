@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterable, Mapping
 from dataclasses import field
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 from jhu_robust.corpus.stored import store_pairs, stored_pairs
@@ -15,7 +15,7 @@ from jhu_robust.languages import Pair
 from jhu_robust.system import System
 from jhu_robust.text.epochs import EpochSettings, by_weight, varied
 from jhu_robust.text.noise import read_word_list
-from jhu_robust.text.parallel import CHUNK_LINES
+from jhu_robust.text.parallel import CHUNK_LINES, in_chunks
 from jhu_robust.text.settings import Hardening, HardenSettings
 from jhu_robust.training.train import Train, TrainTrial, token_files
 from jhu_robust.workflow import Context, package_versions
@@ -60,8 +60,7 @@ class Tune(Train):
             folder.mkdir(parents=True)
             # The session is closed again, so that it holds no memory while the model trains.
             with system:
-                left = iter(pairs)
-                chunks = iter(lambda: system.training_text(islice(left, CHUNK_LINES)), [])
+                chunks = map(system.training_text, in_chunks(pairs, CHUNK_LINES))
                 store_pairs(folder, chain.from_iterable(chunks))
             return folder
 
