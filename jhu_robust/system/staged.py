@@ -65,21 +65,18 @@ class Staged(Translator):
     @cached_property
     def stages(self) -> list[Stage]:
         plain, description = self._plain, self._description
-        model = Model(
-            plain.pair,
-            plain.preparation,
-            description.keep_case,
-            description.rare_words,
-            plain.length,
-            plain.limit,
-            description.decoding.split_above,
-            plain.word_costs,
-            self._probe,
-        )
+        model = Model(plain.pair, Translator.preparation, description.keep_case, probe=self._probe)
         if plain.takes_whole_lines:
             # Its members have stages of their own, or it has only outputs for whole lines.
-            model = Model(plain.pair, Translator.preparation, description.keep_case)
-            return stage_list(model._replace(probe=self._probe), description.harden or False, self.added)
+            return stage_list(model, description.harden or False, self.added)
+        model = model._replace(
+            preparation=plain.preparation,
+            rare_words=description.rare_words,
+            length=plain.length,
+            limit=plain.limit,
+            split_above=description.decoding.split_above,
+            word_costs=plain.word_costs,
+        )
         return stage_list(model, description.harden, self.added)
 
     def versions(self) -> dict[str, str]:
@@ -105,9 +102,8 @@ class Staged(Translator):
             records = [
                 Explanation(source=each, before=[], model=[], after=[], translation="") for each in batch
             ]
-            for record, (best,) in zip(
-                records, self._translated(batch, listener, 1, beam, records), strict=True
-            ):
+            translated = self._translated(batch, listener, 1, beam, records)
+            for record, (best,) in zip(records, translated, strict=True):
                 record["translation"] = best.text
             return records
 
@@ -170,15 +166,9 @@ class Staged(Translator):
         answers = dict(zip(asked, found, strict=True))
         for key, piece in zip(keys, pieces, strict=True):
             if piece.line.explanation and key in answers and not passes_on:
-                tokens, answer = self._plain.model_input(piece.text), answers[key][0].text
-                piece.line.explanation["model"].append(
-                    {
-                        "system": self._description.name,
-                        "given": piece.text,
-                        "tokens": tokens,
-                        "answer": answer,
-                    }
-                )
+                asked_of = {"system": self._description.name, "given": piece.text}
+                exchange = {"tokens": self._plain.model_input(piece.text), "answer": answers[key][0].text}
+                piece.line.explanation["model"].append({**asked_of, **exchange})
         return [answers.get(key) or [Translation("", 0.0)] for key in keys]
 
     def _probe(self, sentences: list[str]) -> list[str]:

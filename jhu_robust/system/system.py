@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from jhu_robust.corpus.lines import text_lines, text_pairs
-from jhu_robust.engines import Engine, Listener
+from jhu_robust.engines import Listener
 from jhu_robust.engines.pretrained import hub
 from jhu_robust.errors import InputError
 from jhu_robust.files import sha256
@@ -173,17 +173,8 @@ class System:
     @property
     def text(self) -> TextPipeline:
         """The text processing of its Sockeye model; in a combination, of the first one."""
-        return self._first_models.text
-
-    @property
-    def engine(self) -> Engine:
-        """The engine that decodes with its Sockeye model; in a combination, with the first one."""
-        return self._first_models.engine
-
-    @property
-    def _first_models(self) -> SockeyeModels:
         for models in _sockeye_models(self.translator):
-            return models
+            return models.text
         raise InputError(f"{self.name} is {self.translator.in_words}, which has no Sockeye model.")
 
 

@@ -30,7 +30,7 @@ def general(request, released_systems, monkeypatch):
 
 
 def session_of(system) -> Session:
-    return system.translator.setup.runtime.session(system.engine)
+    return system.translator.setup.runtime.session(system.translator.engine)
 
 
 def listener(report=lambda *_: None):
@@ -118,7 +118,7 @@ import os, sys, time
 from jhu_robust.system import System
 system = System(sys.argv[1])
 first = list(system.translate(["Le chat dort."]))
-engine = system.translator.setup.runtime.session(system.engine)
+engine = system.translator.setup.runtime.session(system.translator.engine)
 if (copy := os.fork()) == 0:
     print(engine.pid, list(system.translate(["Le chat dort."])) == first, flush=True)
     sys.stdin.read()

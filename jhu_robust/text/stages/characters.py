@@ -40,6 +40,7 @@ class Normalizing(Stage):
     """Rewrites characters in a way that a reader cannot see, so nothing has to be undone."""
 
     name = "characters"
+    shapes_targets = True
 
     def __init__(self, pair: Pair, rewrite: Callable[[str], str], shapes_training: bool) -> None:
         super().__init__(pair)
@@ -48,9 +49,6 @@ class Normalizing(Stage):
     def change(self, piece: Piece) -> Change | None:
         text = self._rewrite(piece.text)
         return None if text == piece.text else Change([piece.with_text(text)])
-
-    def training_pairs(self, pairs: Sequence[TrainingPair]) -> Sequence[TrainingPair]:
-        return list(zip(*(self.changed(side) for side in zip(*pairs, strict=True)), strict=True))
 
 
 class Characters(Stage):

@@ -76,6 +76,7 @@ class Spans(Stage):
     """Searches the line for spans. Later stages see only their marks, so they cannot damage them."""
 
     name = "spans"
+    shapes_targets = True
 
     def __init__(self, pair: Pair, is_on: bool = True, for_placeholders: bool = False) -> None:
         """If it is off, it hides only text that looks like a mark, so that other stages can hide things."""
@@ -93,9 +94,6 @@ class Spans(Stage):
             and (self._for_placeholders or not _is_part_of_the_sentence(text, each.start, self.language))
         ]
         return hidden(piece, found, are_spans=True)
-
-    def training_pairs(self, pairs: Sequence[TrainingPair]) -> Sequence[TrainingPair]:
-        return list(zip(*(self.changed(side) for side in zip(*pairs, strict=True)), strict=True))
 
 
 class Shown(Stage):
@@ -197,9 +195,8 @@ class StandIns(Stage):
             (given, ours), (wanted, theirs) = map(with_placeholders, (source, target))
             are_alike = list(map(source.shown, ours)) == list(map(target.shown, theirs))
             shape = self._shape if ours and are_alike else None
-            return Piece(_numbered(given, shape)[0], source.line), Piece(
-                _numbered(wanted, shape)[0], target.line
-            )
+            given, wanted = _numbered(given, shape)[0], _numbered(wanted, shape)[0]
+            return Piece(given, source.line), Piece(wanted, target.line)
 
         return [numbered(*pair) for pair in pairs]
 
@@ -218,9 +215,8 @@ class StandIns(Stage):
             shares[shape] = sum(copied) / len(copied)
             if shares[shape] >= _ENOUGH:
                 break
-        return max(
-            (each for each in shares if shares[each] >= _TOO_FEW), key=shares.__getitem__, default=None
-        )
+        best = max(shares, key=shares.__getitem__, default=None)
+        return best if best and shares[best] >= _TOO_FEW else None
 
 
 def hidden(piece: Piece, found: Sequence[Found], are_spans: bool = False) -> Change | None:
@@ -298,9 +294,8 @@ def _is_part_of_the_sentence(text: str, start: int, language: str) -> bool:
     A model that was trained with placeholders has met these as spans, and so it still gets them as spans.
     """
     number = _NUMBERING.match(text, start)
-    return bool(
-        number and (number["small_letter"] or (number["stop"] and language in WRITE_ORDINALS_WITH_A_STOP))
-    )
+    is_ordinal = number and number["stop"] and language in WRITE_ORDINALS_WITH_A_STOP
+    return bool(is_ordinal or (number and number["small_letter"]))
 
 
 def _sentence_start(text: str, start: int, piece: Piece) -> int:
@@ -314,9 +309,8 @@ def _sentence_start(text: str, start: int, piece: Piece) -> int:
 
 
 def _marks_in_a_row(text: str, places: range, piece: Piece) -> list[int]:
-    return list(
-        takewhile(lambda at: text[at] in piece.spans, (at for at in places if not text[at].isspace()))
-    )
+    written = (at for at in places if not text[at].isspace())
+    return list(takewhile(lambda at: text[at] in piece.spans, written))
 
 
 def with_placeholders(piece: Piece) -> tuple[str, list[str]]:

@@ -111,6 +111,7 @@ class Stage:
     name = ""
     shapes_training = True
     """Whether training text goes through it too."""
+    shapes_targets = False
 
     def __init__(self, pair: Pair) -> None:
         self.pair = pair
@@ -129,8 +130,10 @@ class Stage:
         """Gives source and target as a model should learn them. By default, the source is changed wherever it
         stays one piece, and the target is left alone.
         """
-        sources = self.changed([source for source, _ in pairs])
-        return [(source, target) for source, (_, target) in zip(sources, pairs, strict=True)]
+        sources, targets = ([pair[side] for pair in pairs] for side in (0, 1))
+        return list(
+            zip(self.changed(sources), self.changed(targets) if self.shapes_targets else targets, strict=True)
+        )
 
     def changed(self, pieces: Sequence[Piece]) -> list[Piece]:
         return [
