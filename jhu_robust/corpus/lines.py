@@ -11,14 +11,15 @@ from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from io import BufferedReader
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from jhu_robust.errors import InputError
 
 MAX_LINE_CHARACTERS = 10_000_000
 
+_Item = TypeVar("_Item")
 _BLOCK_BYTES = 1 << 16
 # Converters leave a declaration such as UTF-16 as it is, so only other encodings count.
 _XML_ENCODING = re.compile(rb"""<\?xml[^>]*\sencoding\s*=\s*["'](?!(?i:utf))([\w.-]+)["']""")
@@ -33,6 +34,13 @@ def read_lines(path: Path | str) -> Iterator[str]:
 def decode_lines(stream: BufferedReader, name: str) -> Iterator[str]:
     """Does for an open stream what `read_lines` does for a file. Errors call the stream `name`."""
     return split_lines(_decoded(stream, name), name)
+
+
+def in_chunks(items: Iterable[_Item], size: int) -> Iterator[list[_Item]]:
+    """Does what `itertools.batched` does from Python 3.12 on, but gives lists."""
+    left = iter(items)
+    while chunk := list(islice(left, size)):
+        yield chunk
 
 
 def text_lines(lines: Iterable[str], name: str, may_have_gaps: bool = False) -> Iterator[str]:

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from jhu_robust.corpus.lines import in_chunks
 from jhu_robust.engines import Listener
 from jhu_robust.errors import EngineError, InputError
 from jhu_robust.files import with_home
@@ -19,7 +20,6 @@ from jhu_robust.system.command_files import checksum_of_files
 from jhu_robust.system.description import DESCRIPTION_FILE
 from jhu_robust.system.translator import Translation, Translator
 from jhu_robust.temporary import require_room, temporary_file
-from jhu_robust.text.parallel import in_chunks
 from jhu_robust.wording import count_of
 
 # Many programs take these for the end of a line too.

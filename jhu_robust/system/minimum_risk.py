@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
 
+from jhu_robust.corpus.lines import in_chunks
 from jhu_robust.metrics import MetricSetup
 from jhu_robust.metrics.registry import METRICS
 from jhu_robust.metrics.scoring import checked_statistics
 from jhu_robust.system.translator import Translation
-from jhu_robust.text.parallel import in_chunks
 
 _POOLS_AT_ONCE = 50
 

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
+from jhu_robust.corpus.lines import in_chunks
 from jhu_robust.engines import Listener
 from jhu_robust.engines.pretrained import PretrainedEngine, hub
 from jhu_robust.engines.pretrained.direction import (
@@ -19,7 +20,6 @@ from jhu_robust.errors import InputError
 from jhu_robust.settings import part
 from jhu_robust.system.description import Description
 from jhu_robust.system.translator import Loss, Translation, Translator, TranslatorSetup
-from jhu_robust.text.parallel import in_chunks
 from jhu_robust.workflow import package_versions
 
 VERSION = 2

@@ -10,6 +10,7 @@ from functools import cached_property, partial
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
+from jhu_robust.corpus.lines import in_chunks
 from jhu_robust.engines import Listener
 from jhu_robust.errors import EngineError, InputError
 from jhu_robust.languages import Pair
@@ -189,7 +190,7 @@ class Staged(Translator):
         left = iter(items)
         # Outputs that were made elsewhere are recognised by their whole set.
         first = list(islice(left, _TEXTS_IN_A_BATCH if self.translates_any_text else None))
-        batches = iter(lambda: list(islice(left, _TEXTS_IN_A_BATCH)), [])
+        batches = in_chunks(left, _TEXTS_IN_A_BATCH)
         if not (second := next(batches, None)):
             yield from done(first, listener)
             return

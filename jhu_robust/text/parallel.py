@@ -5,22 +5,15 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from itertools import chain, islice
-from typing import TypeVar
+
+from jhu_robust.corpus.lines import in_chunks
 
 ChunkFunction = Callable[[int, list[str]], list[str]]
 """Takes the chunk's number and its lines."""
 
 CHUNK_LINES = 2000
-_Item = TypeVar("_Item")
 
 _function: ChunkFunction
-
-
-def in_chunks(items: Iterable[_Item], size: int) -> Iterator[list[_Item]]:
-    """Does what `itertools.batched` does from Python 3.12 on, but gives lists."""
-    left = iter(items)
-    while chunk := list(islice(left, size)):
-        yield chunk
 
 
 def map_chunks(function: ChunkFunction, lines: Iterable[str], cores: int) -> Iterator[str]:

@@ -7,12 +7,13 @@ from itertools import chain
 from pathlib import Path
 
 from jhu_robust.corpus.escapes import unescaped_line
+from jhu_robust.corpus.lines import in_chunks
 from jhu_robust.corpus.stored import SIDES, SOURCE, TARGET, store_pairs, stored_pairs
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.languages import Pair, is_japanese
 from jhu_robust.text.kytea import model_in
 from jhu_robust.text.noise import NoiseSettings, add_noise
-from jhu_robust.text.parallel import CHUNK_LINES, ChunkFunction, in_chunks, map_chunks
+from jhu_robust.text.parallel import CHUNK_LINES, ChunkFunction, map_chunks
 from jhu_robust.text.pipeline import TextPipeline, for_training, tag_tokens
 from jhu_robust.text.settings import SamplingSettings, SubwordMethod, TextSettings, TokenizerName
 from jhu_robust.text.stages.choice import added_stages, added_versions

@@ -6,6 +6,7 @@ from dataclasses import field
 from itertools import chain
 from pathlib import Path
 
+from jhu_robust.corpus.lines import in_chunks
 from jhu_robust.corpus.stored import store_pairs, stored_pairs
 from jhu_robust.engines.engine import TrainingData
 from jhu_robust.engines.jobs import TokenFiles, TrainingJob
@@ -15,7 +16,7 @@ from jhu_robust.languages import Pair
 from jhu_robust.system import System
 from jhu_robust.text.epochs import EpochSettings, by_weight, varied
 from jhu_robust.text.noise import read_word_list
-from jhu_robust.text.parallel import CHUNK_LINES, in_chunks
+from jhu_robust.text.parallel import CHUNK_LINES
 from jhu_robust.text.settings import Hardening, HardenSettings
 from jhu_robust.training.train import Train, TrainTrial, token_files
 from jhu_robust.workflow import Context, package_versions
