@@ -24,7 +24,7 @@ from jhu_robust.system.kinds import TRANSLATORS, file_options, recipe_kinds
 from jhu_robust.text import SamplingSettings, TextSettings
 from jhu_robust.text.noise import NoiseSettings
 from jhu_robust.text.noise.settings import Probability, RealisticNoise, SyntheticKind
-from jhu_robust.text.settings import Hardening, LineCase, RareWordTreatment
+from jhu_robust.text.settings import Hardening, HardenSettings, LineCase, RareWordTreatment
 from jhu_robust.text.stages.choice import added_versions
 from jhu_robust.training.translating import SHARD_LINES
 
@@ -55,7 +55,9 @@ def _shares(value: Any) -> Any:
 
 
 def _level(value: Any) -> Any:
-    return False if str(value).lower() == "false" else switch(value)
+    """The parts are validated here, so that a wrong one is not also reported as not being `false`."""
+    parts = switch(value)
+    return HardenSettings.model_validate(parts) if parts is not None else None if value is None else False
 
 
 class TextSection(TextSettings):

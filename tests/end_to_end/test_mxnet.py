@@ -2,6 +2,7 @@ import pytest
 
 from jhu_robust.report import read_results
 from jhu_robust.system import System
+from jhu_robust.text.stages.choice import stage_versions
 from tests.engines.stock import installed
 from tests.faults.tiny_run import TinyRun
 from tests.workflow.toy_steps import wait_until
@@ -25,6 +26,6 @@ def test_a_recipe_runs_on_it_from_a_kill_to_a_submission(tmp_path, cli):
     scored = {score["system"] for score in read_results(run.run_folder)["scores"]}
     assert scored >= {"general", "adapted", "both"} and list(tmp_path.glob("submissions/*.sgm"))
     both = run.run_folder / "systems/both"
-    assert System(both).versions() == versions
+    assert System(both).versions() == versions | stage_versions(None)
     said = cli("translate", run.run_folder / "systems/general", "--int8", fails=True).stderr
     assert "the mxnet engine exports no model" in said

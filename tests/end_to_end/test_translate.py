@@ -61,7 +61,7 @@ def test_backends_agree_and_int8_is_close(general):
         assert all(of_right < of_wrong)
         tables.append(table)
     sockeye, fast, quantised = tables
-    assert System(general).engine.name == "ctranslate2"
+    assert System(general).translator.engine.name == "ctranslate2"
     assert fast == pytest.approx(sockeye, abs=1e-3)
     # If sums of products saturated, as 8 bits do on a processor without VNNI, the error would be 0.04.
     assert 1e-4 < abs(quantised[0] - fast[0]).mean() < 0.02
@@ -106,7 +106,11 @@ def test_a_system_decodes_as_its_recipe_said_unless_told_otherwise(demo, cli, tm
     shutil.copytree(demo.folder, tmp_path, dirs_exist_ok=True)
     cli("run", "short.yaml", "--set", "decoding.backend=sockeye", cwd=tmp_path)
     general = tmp_path / "work/short-demo/systems/general"
-    assert System(general).engine.name == "sockeye"
-    assert System(general, "auto").engine.name == System(general, int8=True).engine.name == "ctranslate2"
+    assert System(general).translator.engine.name == "sockeye"
+    assert (
+        System(general, "auto").translator.engine.name
+        == System(general, int8=True).translator.engine.name
+        == "ctranslate2"
+    )
     manifest = json.loads((tmp_path / "submissions/short-demo.blind.txt.manifest.json").read_text())
     assert "ctranslate2" not in manifest["versions"]

@@ -30,7 +30,8 @@ def general(request, released_systems, monkeypatch):
 
 
 def session_of(system) -> Session:
-    return system.translator.setup.runtime.session(system.translator.engine)
+    models = (system.translator.members or [system.translator])[0]
+    return models.setup.runtime.session(models.engine)
 
 
 def listener(report=lambda *_: None):

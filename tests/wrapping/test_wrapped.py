@@ -59,7 +59,7 @@ def test_it_is_continued_on_its_own_engine_whatever_the_recipes(stock, cli, tmp_
     cli("run", "mine.yaml", cwd=tmp_path)
     bleu = {score["system"]: score["bleu"] for score in read_results(tmp_path / "work/mine-demo")["scores"]}
     assert bleu["theirs"] < 60 < 90 < bleu["adapted"]
-    assert System(tmp_path / "work/mine-demo/systems/both").engine.name == stock.engine.name
+    assert System(tmp_path / "work/mine-demo/systems/both").translator.engine.name == stock.engine.name
 
 
 def test_input_is_held_to_the_length_of_its_sources(stock):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from inspect import isclass
 from types import UnionType
-from typing import Any, get_args, get_origin
+from typing import Any, Union, get_args, get_origin
 
 from pydantic import BaseModel
 
@@ -69,7 +69,10 @@ def _keys_at(key: list[str], schema: type[BaseModel]) -> list[str]:
 
 
 def _fields(annotation: Any) -> dict[str, Any]:
-    for option in (annotation, *(get_args(annotation) if get_origin(annotation) is UnionType else ())):
+    for option in (
+        annotation,
+        *(get_args(annotation) if get_origin(annotation) in (Union, UnionType) else ()),
+    ):
         if isclass(option) and issubclass(option, BaseModel):
             return {field.alias or name: field.annotation for name, field in option.model_fields.items()}
     return {}

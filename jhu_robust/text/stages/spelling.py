@@ -11,7 +11,6 @@ from functools import cached_property, lru_cache
 from itertools import product, zip_longest
 from typing import Any, NamedTuple
 
-import numpy as np
 import regex
 
 from jhu_robust.languages import Pair
@@ -213,12 +212,13 @@ class Speller:
 
     def _near(self, key: str, slips: int, least: float) -> list[str]:
         """Gives the other common words within so many slips of `key`, down to the frequency `least`."""
-        from rapidfuzz import process  # slow to import
+        import numpy as np  # these are slow to import
+        from rapidfuzz import process
         from rapidfuzz.distance import OSA
 
         words, shares, outlines = self._by_frequency
         count = bisect_right(shares, -least)
-        alike = np.bitwise_count(outlines[:count] ^ _outline(key)) <= 3 * slips
+        alike = np.bitwise_count(outlines[:count] ^ np.uint64(_outline(key))) <= 3 * slips
         candidates = words[:count][alike].tolist()
         near = process.extract(key, candidates, scorer=OSA.distance, score_cutoff=slips, limit=None)
         return [word for word, distance, _ in near if distance]
@@ -234,6 +234,8 @@ class Speller:
     @cached_property
     def _by_frequency(self) -> tuple[Any, list[float], Any]:
         """The common words from the commonest down, with their negated frequencies and their outlines."""
+        import numpy as np
+
         words = sorted(self._common, key=self._common.__getitem__, reverse=True)
         letters = (
             np.array(words, f"U{_LONGEST_CORRECTED + 2}").view(np.uint32).reshape(-1, _LONGEST_CORRECTED + 2)
@@ -260,10 +262,10 @@ def _evidence_of_carelessness(word: _Reading) -> float:
     return math.log(careless / careful)
 
 
-def _outline(word: str) -> np.uint64:
+def _outline(word: str) -> int:
     """Gives a word's letters and its length as bits, of which one slip changes at most three."""
     letters = sum({1 << ord(letter) % _BITS_FOR_LETTERS for letter in word})
-    return np.uint64(letters | ((1 << min(len(word), _BITS_FOR_LETTERS)) - 1) << _BITS_FOR_LETTERS)
+    return letters | ((1 << min(len(word), _BITS_FOR_LETTERS)) - 1) << _BITS_FOR_LETTERS
 
 
 def _chance_of_the_slip(meant: str, typed: str) -> float:
