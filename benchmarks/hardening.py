@@ -95,15 +95,15 @@ def print_table(under: Callable[[Hardening], Translate], data: Path, pair: Pair,
     levels = under(False), under(None), under(HardenSettings())
 
     def compare(label: str, pairs: Pairs, usual: Pairs | None, alike: Callable[[str], str] = str) -> None:
-        bare, plain, safe = (bleu(translate, pairs, alike) for translate in levels)
-        goal = bleu(levels[1], usual, alike) if usual else None
-        print_row(
-            label, bare, plain, safe, goal or "", f"{(safe - plain) / (goal - plain):.0%}" if goal else ""
-        )
+        bare, safe = (bleu(levels[level], pairs, alike) for level in (0, 2))
+        if usual:
+            goal = bleu(levels[0], usual, alike)
+            print_row(label, bare, "", safe, goal, f"{(safe - bare) / (goal - bare):.0%}")
+        else:
+            print_row(label, bare, bleu(levels[1], pairs), safe, "", "")
 
-    print(
-        "| input | bare | default | hardened | default, clean input | regained |\n|---|---|---|---|---|---|"
-    )
+    print("| input | bare | default | hardened | bare, on clean input | regained |")
+    print("|---|---|---|---|---|---|")
     for name, pairs in held_out(data, pair, False):
         clean, upper, noisy = conditions(pairs[::every]).values()
         compare(name, clean, None)
