@@ -148,6 +148,9 @@ class ForkedProcess:
         with suppress(OSError):
             self._connection.shutdown(socket.SHUT_WR)
 
+    def close(self) -> None:
+        self._connection.close()
+
     def _read_number(self) -> int:
         with self._connection.makefile("rb", buffering=0) as answers:
             if not (line := answers.readline()):

@@ -128,7 +128,12 @@ class _Child:
             self.process = program._replace(title=" ".join([name, *arguments])).start(
                 arguments, (stdin, stdout, self._log.fileno())
             )
-        self.end = weakref.finalize(self, _end, self.process, self._requests, self._messages, self._log)
+        self._drop = weakref.finalize(self, _drop, self.process, self._requests, self._messages, self._log)
+
+    def end(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        self._drop()
 
     def send(self, content: object) -> None:
         # If the child has died, reading its answer says so.
@@ -168,7 +173,7 @@ class _Child:
 
     def disown(self) -> None:
         """In a forked copy of its parent, which must neither talk to it, nor end it, nor keep it alive."""
-        self.end.detach()
+        self._drop.detach()
         descriptors = [self._requests.fileno(), self._messages.fileno()]
         if isinstance(self.process, ForkedProcess):
             descriptors.append(self.process.fileno())
@@ -179,9 +184,10 @@ class _Child:
         _DISOWNED.append(self)
 
 
-def _end(process: Any, *files: Any) -> None:
+def _drop(process: Any, *files: Any) -> None:
+    """The collector may run this while a fork server waits for our request, so it never waits for one."""
     process.kill()
-    process.wait()
+    (process.close if isinstance(process, ForkedProcess) else process.wait)()
     for file in files:
         with suppress(BrokenPipeError):
             file.close()

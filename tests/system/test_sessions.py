@@ -15,7 +15,7 @@ import pytest
 
 from jhu_robust.engines.session import Session
 from jhu_robust.errors import EngineError, InputError
-from jhu_robust.processes import FOLDER_VARIABLE, fork_servers
+from jhu_robust.processes import FOLDER_VARIABLE, ForkedProcess, fork_servers
 from jhu_robust.system import System
 from tests.workflow.toy_steps import has_ended, wait_until
 
@@ -139,3 +139,15 @@ def test_the_child_ends_when_its_parent_is_killed_though_a_fork_of_the_parent_li
         finally:
             parent.kill()
         wait_until(lambda: has_ended(int(child)))
+
+
+def test_dropping_a_system_never_waits_for_a_fork_server(released_systems, monkeypatch):
+    """The collector can drop one in the middle of a request to that server, which then cannot answer."""
+    system = System(released_systems / "general")
+    system.load()
+    child, waits = session_of(system).pid, []
+    monkeypatch.setattr(ForkedProcess, "wait", lambda self: waits.append(self.pid))
+    del system
+    gc.collect()
+    wait_until(lambda: not psutil.pid_exists(child))
+    assert child not in waits
