@@ -75,3 +75,15 @@ def frequencies(language: str) -> Mapping[str, float]:
 def frequency(word: str, listed: Mapping[str, float]) -> float:
     """The lists write `ß` as `ss`, and `ς` as `σ`."""
     return listed.get(word.casefold().replace("’", "'"), 0.0)
+
+
+@cache
+def dictionary(language: str) -> Mapping[str, str]:
+    """From each correct word, in its usual case, to its lemma. Unlike the frequencies, it has rare words such
+    as `ewes`, few misspellings and few names. It is empty for a language that simplemma lacks.
+    """
+    from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY, dictionary_factory
+
+    listed = {"no": "nb", "hr": "hbs", "bs": "hbs", "sr": "hbs"}.get(language, language)
+    is_known = listed in dictionary_factory.SUPPORTED_LANGUAGES
+    return LOW_MEMORY_DICTIONARY_FACTORY.get_dictionary(listed) if is_known else {}
