@@ -24,11 +24,11 @@ def _words(text: str) -> frozenset[str]:
 _CLOSERS = r"""(?:["')\]”’“«」』）]|\s*+»)*+"""
 # After the stops of these scripts the next sentence starts without a space.
 _UNSPACED_STOPS = "。！？｡។။།"
-PUNCTUATED_END = (
+_PUNCTUATED_END = (
     rf"(?P<stop>[[\p{{Sentence_Terminal}}…]--[{_UNSPACED_STOPS}]]++)(?P<closers>{_CLOSERS})(?:\s+|$)"
     rf"|(?P<stop>[{_UNSPACED_STOPS}]++)(?P<closers>{_CLOSERS.replace('“«', '')})\s*"
 )
-_END = regex.compile(rf"(?V1)(?<![\p{{Sentence_Terminal}}…])(?:{PUNCTUATED_END})|(?<!\s)\s{{2,}}+")
+_END = regex.compile(rf"(?V1)(?<![\p{{Sentence_Terminal}}…])(?:{_PUNCTUATED_END})|(?<!\s)\s{{2,}}+")
 _UNSPACED_STOP = regex.compile(f"[{_UNSPACED_STOPS}]")
 _LONGEST_WORD = 40
 _LAST_WORD = regex.compile(r"[\p{L}\p{M}\p{N}.°º-]*$", regex.REVERSE)
@@ -36,15 +36,40 @@ _INITIALS = regex.compile(r"(?:\p{L}{1,2}\.-?)+\p{L}|\p{Lu}|EE|UU")
 _FIRST_WORD = regex.compile(r"[\p{L}\p{N}]{1,40}|.", regex.S)
 _ORDINAL = regex.compile(r"\d{1,3}|\d{1,2}\.\d{1,2}|[IVX]{2,5}")
 _LIST_NUMBER = regex.compile(r"\W*(?:\d{1,3}(?:\.\d{1,3})*|\p{L})")
+_AMOUNT = regex.compile(r"\d++(?![.)] )")
 _HAS_NO_VOWEL = regex.compile(r"[b-df-hj-np-tv-xzB-DF-HJ-NP-TV-XZ]+")
 _QUOTATION = regex.compile(r"「[^「」]{0,200}」|『[^『』]{0,200}』|（[^（）]{0,200}）|“[^“”]{0,200}”")
-_GOES_ON = regex.compile(r"と|って|など|[、，]")
+_ASIDE = regex.compile(r"\([^()]{0,60}\)|\[[^\[\]]{0,60}\]")
+_OMISSION = regex.compile(r"[(\[](?:\.{3}|…)[)\]]")
+# What cannot start a sentence: a comma, a dash before a small letter, or the last few signs of the line.
+_LEFT_OVER = regex.compile(r"[,;、，]|(?<!\w\. )[-–—] \p{Ll}{2}|[\p{P}\s]{1,8}$")
+# A Japanese particle ties what stands before it to the sentence, as in `本当？と聞いた`.
+_PARTICLE = regex.compile(r"を|と|って|など|みたい|的[なに]|[はがにのでもへ][\p{Han}\p{Katakana}]")
+_PARTICLE_AFTER_A_QUOTATION = regex.compile(
+    r"[をとはがにのでもへやだ的]|って|など|なんて|から|まで|より|みたい"
+)
+_ONLY_LIKE_A_PARTICLE = regex.compile(
+    r"とこ[ろや]|とても|とにかく|とりあえず|とも(?:かく|あれ|だち)|とうとう|とっと|とん[でか]|はい|はじめ|もう|もし|もちろん|"
+    r"でも|では|やはり|やっ|だから|だが|だけど|だって|のち"
+)
+# As in `"Ready?" Ann asked.` In French and German the verb comes first, and its small letter shows as much.
+_WHO_SAID_IT = regex.compile(
+    r"(?:[\w'’.-]{1,30} ){1,4}(?:(?:ask|add|answer|demand|exclaim|explain|insist|laugh|mutter|scream|shout|"
+    r"whisper|wonder|yell)(?:s|ed)|says|said|tells|told|(?:cri|repli|inquir|jok|continu)e[sd]|writes|wrote)\b"
+    r"(?![:,]? [\"“‘'])"
+)
+_SPACED_INITIAL = regex.compile(r"(?<=(?:^|[\s(])\p{L}\. \p{L})\.|(?<=(?:^|[\s(])\p{L})\. \p{L}\.")
+"""Either stop of `e. g.`"""
+_CUT_SHORT = regex.compile(r"\p{Ll}+(?:[bdfgkmnpstz]l|ch?l)")
+"""No German word ends like `engl.` or `tägl.`"""
 WRITE_ORDINALS_WITH_A_STOP = frozenset(
     regex.findall(r"\w+", "bs cs da de et eu fi fo hr hu is ko lb lv nb nn no pl sk sl sr tr")
 )
 _WRITE_YEARS_WITH_A_STOP = ("hu", "ko")
 _LONGEST_ABBREVIATION = 4
-_LIKE_AN_ABBREVIATION = regex.compile(r"(?:\b\p{Lu}\p{Ll}{1,4}|\w\.\w+| )\.$", regex.REVERSE)
+_ENDS_IN_A_NAME = regex.compile(r"\b\p{Lu}[\p{L}'’]*$", regex.REVERSE)
+_LIKE_AN_ABBREVIATION = regex.compile(r"(?:\S \W?\p{Lu}\p{Ll}{1,4}|\w\.\w+| )$", regex.REVERSE)
+_STARTS_WITH_A_CAPITAL = regex.compile(r"\W{0,8}\p{Lu}")
 
 _LISTED_LANGUAGES = ("de", "en", "fr")
 """The lists below add these languages' abbreviations to those of Moses, which are mostly titles. In any other
@@ -52,7 +77,8 @@ language, every short word before a number is taken for an abbreviation."""
 
 _NEVER_END_A_SENTENCE = _words(
     "abs approx assn av avda ave avg bd blvd bros bzw ca cf chap dept dr dra eq esp evtl ggf govt inkl mgr "
-    "mlle mme mr mrs ms mt nr pp pr prof resp sig sra st ste vgl viz vs zzgl вул ул"
+    "mlle mme mr mrs ms mt nr pp pr prof resp sig sra st ste vgl viz vs zzgl вул ул "
+    "allg capt ehem frz geb griech insb ital lt sgt"
 )
 _MAY_END_A_SENTENCE = _words("al co corp env etc ex inc incl jr ltd max min mwst oz sept sr usw")
 """These end a sentence as often as not, so a capital after them starts the next."""
@@ -64,6 +90,7 @@ _BEFORE_A_NUMBER = _words(
 )
 """These count before a number or another of them, and some before a word in lower case."""
 
+_PRONOUNS = _words("i he she we they you it je j tu il ils elle elles on nous vous c ich du er es wir")
 _SENTENCE_STARTERS = _words(
     "And But He It She That The Then There They This We You Elle Elles Il Ils Je Mais Nous Vous "
     "Aber Er Es Ich Wir"
@@ -112,19 +139,7 @@ class Sentences(Stage):
     shapes_training = False
 
     def change(self, piece: Piece) -> Change | None:
-        """Where a line starts with a capital, a full stop before a small letter ends an abbreviation."""
-        found: list[str] = []
-        for each in sentences(piece.text, self.language):
-            if (
-                found
-                and found[0][0].isupper()
-                and each[0].islower()
-                and _LIKE_AN_ABBREVIATION.search(found[-1])
-            ):
-                found[-1] += f" {each}"
-            else:
-                found.append(each)
-        return cut(piece, found, self.target_language)
+        return cut(piece, list(sentences(piece.text, self.language)), self.target_language)
 
 
 class Length(Stage):
@@ -204,39 +219,76 @@ def halves(text: str) -> list[str]:
 
 def sentences(line: str, language: str) -> Iterator[str]:
     """Punctuation ends a sentence. A run of spaces does so only where another plainly begins after it."""
-    start, quoted = 0, _inside_quotations(line)
+    start, enclosed = 0, _enclosed(line)
     is_greek = language == "el"
     for end in _END.finditer(line.replace(";", "?") if is_greek else line):
-        if end.end() < len(line) and end.end() not in quoted and _ends_here(line, start, end, language):
+        if end.end() < len(line) and end.end() not in enclosed and _ends_here(line, start, end, language):
             yield line[start : end.end()].strip()
             start = end.end()
     if line[start:].strip():
         yield line[start:].strip()
 
 
-def _inside_quotations(line: str) -> set[int]:
-    if line.isascii() or not _UNSPACED_STOP.search(line):
-        return set()
-    return {place for each in _QUOTATION.finditer(line) for place in range(each.start() + 1, each.end())}
+def _enclosed(line: str) -> set[int]:
+    """Gives the places within short brackets, and within Japanese or Chinese quotations."""
+    found = list(_ASIDE.finditer(line)) if "(" in line or "[" in line else []
+    if not line.isascii() and _UNSPACED_STOP.search(line):
+        found += _QUOTATION.finditer(line)
+    return {place for each in found for place in range(each.start() + 1, each.end())}
 
 
 def _ends_here(line: str, start: int, end: regex.Match[str], language: str) -> bool:
-    before, following = line[max(start, end.start() - _LONGEST_WORD) : end.start()], line[end.end()]
+    before, stop = line[max(start, end.start() - _LONGEST_WORD) : end.start()], end["stop"]
     if not before.strip():
         return False
-    if not end["stop"]:
+    if not stop:
         return _opens_a_line(line, end.end(), language)
-    if end["closers"]:
-        return not (following.islower() or _GOES_ON.match(line, end.end()))
-    if end["stop"] == "!" and before.endswith("Yahoo") and following.islower():
+    if _goes_on(line, end):
         return False
-    if end["stop"] != ".":
-        return not (following.islower() and end["stop"].strip(".…") == "")
+    word, following = _LAST_WORD.search(before), _FIRST_WORD.match(line, end.end())
+    assert word and following
+    is_small = following[0][0].islower()
+    if end["closers"]:
+        return not (is_small or (stop != "." and _WHO_SAID_IT.match(line, end.end())))
+    if stop != "." and not stop.strip(".…"):
+        return not (is_small or _AMOUNT.match(line, end.end()))
+    if stop == "!" and language != "de" and _ends_a_title(before, line, end.end(), language):
+        return False
+    # A writer who gave this sentence a capital would give the next one a capital too.
+    is_doubtful = is_small and bool(_STARTS_WITH_A_CAPITAL.match(line, start))
+    opens = following[0] in _PRONOUNS or following[0].title() in _OPENING_WORDS.get(language, ())
+    if stop != ".":
+        is_after_a_name = stop == "!" and bool(_ENDS_IN_A_NAME.search(before))
+        return not is_doubtful or len(stop) > 1 or (following[0] in _PRONOUNS if is_after_a_name else opens)
     if end.start() - start <= len(before) and _LIST_NUMBER.fullmatch(before):
         return False
-    word, following_word = _LAST_WORD.search(before), _FIRST_WORD.match(line, end.end())
-    assert word and following_word
-    return not _is_abbreviation(word[0].lstrip(".-"), following_word[0], language)
+    if is_doubtful and (
+        _LIKE_AN_ABBREVIATION.search(before) or not (opens or len(word[0]) > _LONGEST_ABBREVIATION)
+    ):
+        return False
+    if _SPACED_INITIAL.match(line, end.start()) and following[0] not in _SENTENCE_STARTERS:
+        return False
+    return not _is_abbreviation(word[0].lstrip(".-"), following[0], language)
+
+
+def _goes_on(line: str, end: regex.Match[str]) -> bool:
+    """Whether the sentence goes on, whatever word stands before the stop."""
+    if _LEFT_OVER.match(line, end.end()) or _OMISSION.match(line, end.start() - 1):
+        return True
+    particle = _PARTICLE_AFTER_A_QUOTATION if end["closers"] else _PARTICLE
+    return bool(particle.match(line, end.end())) and not _ONLY_LIKE_A_PARTICLE.match(line, end.end())
+
+
+def _ends_a_title(before: str, line: str, after: int, language: str) -> bool:
+    """Whether `!` belongs to a name within the sentence, as in `the Wham! Christmas song`.
+
+    After a name, only a word that plainly opens a sentence shows that one has ended.
+    """
+    name, following = _ENDS_IN_A_NAME.search(before), _FIRST_WORD.match(line, after)
+    if not (name and following and language in _OPENERS and name[0].istitle()):
+        return False
+    has_opened = following[0].lower() in _PRONOUNS or _opens_a_line(line, after, language)
+    return before[: name.start()].strip()[-1:].isalpha() and following[0][0].isalpha() and not has_opened
 
 
 def _opens_a_line(text: str, start: int, language: str) -> bool:
@@ -259,6 +311,8 @@ def _is_abbreviation(word: str, following: str, language: str) -> bool:
         return not (starts_a_sentence and ("." in word or language == "en"))
     if lower in _NEVER_END_A_SENTENCE or word in _moses_prefixes(language):
         return True
+    if language == "de" and _CUT_SHORT.fullmatch(word):
+        return not starts_a_sentence
     if lower in _BEFORE_A_NUMBER or lower.endswith("str"):
         # In lower case, some of them are words: `I like art. it is fun.`
         if following[0].islower() and ((word.istitle() and word != "No") or not word.isascii()):
