@@ -283,3 +283,7 @@ def test_the_real_vocabulary_of_opus_mt_is_used(ask, data, tmp_path):
     start, _ = by_the_manual("marian", folder, SOURCES[0])
     (((ours, _),),) = ask("translate", folder, sources=SOURCES[:1])
     assert ours.split()[:5] == start.split()[:5] != [] and ask.parent.warnings == []
+    # Its ids are in alphabetical order, with capitals first.
+    usual, other = ["maison", "travail", "vous", "France"], ["Maison", "Travail", "Vous", "france"]
+    costs = (ask("costs", folder, sources=words) for words in (usual, other))
+    assert all(low < high for low, high in zip(*costs, strict=True))

@@ -1,5 +1,6 @@
 """How each family of models is told which languages to translate between."""
 
+import json
 import math
 import re
 import unicodedata
@@ -126,8 +127,36 @@ class Framing:
         raised = [each for each in word if unicodedata.category(each) == "No"]
         if raised and not set(raised) <= set(self.tokenizer.decode(ids)):
             return None  # it would read `10⁶` as `106`
-        # Vocabularies are in order of frequency, so Zipf's law gives a token's probability from its id.
-        return None if self.tokenizer.unk_token_id in ids else sum(math.log(_ZIPF * (n + 1)) for n in ids)
+        if self.tokenizer.unk_token_id in ids:
+            return None
+        return sum(map(self._token_cost, self.tokenizer.convert_ids_to_tokens(ids)))
+
+    def _token_cost(self, token: str) -> float:
+        return self._token_costs.get(token, self._usual_token_cost)
+
+    @cached_property
+    def _usual_token_cost(self) -> float:
+        return math.log(len(self.tokenizer))
+
+    @cached_property
+    def _token_costs(self) -> dict[str, float]:
+        """A token's id says nothing of its frequency: some vocabularies are in alphabetical order.
+
+        A unigram model has each token's probability. BPE has the order in which it learned its tokens, the
+        commonest first, from which Zipf's law gives a probability.
+        """
+        tokenizer = self.tokenizer
+        if pieces := getattr(tokenizer, "spm_source", None) or getattr(tokenizer, "sp_model", None):
+            scores = {pieces.id_to_piece(n): pieces.get_score(n) for n in range(len(pieces))}
+        else:
+            model = json.loads(tokenizer.backend_tokenizer.to_str())["model"] if tokenizer.is_fast else {}
+            scores = dict(model["vocab"]) if model.get("type") == "Unigram" else {}
+            for rank, merge in enumerate(model.get("merges", ())):
+                scores.setdefault("".join(merge), -float(rank))
+        # SentencePiece's BPE also gives ranks as its scores.
+        if all(score.is_integer() for score in scores.values()):
+            return {token: math.log(_ZIPF * (1 + abs(rank))) for token, rank in scores.items()}
+        return {token: -score for token, score in scores.items()}
 
     def _chat_ids(self, text: str) -> list[int]:
         """Only the template's own special tokens count, so that `<|im_end|>` in a line ends no turn."""
