@@ -8,6 +8,8 @@ from jhu_robust.errors import InputError
 
 _CODE = r"[a-z]{2,3}(?:_[A-Za-z0-9]{2,8})*"
 _WRITTEN_WITHOUT_SPACES = frozenset({"ja", "jpn", "zh", "zho", "yue", "th", "tha", "lo", "km", "my", "bo"})
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+"""The scripts that have no spaces between words, for a character class of the `regex` package."""
 _COUNTRIES_TAKEN_FOR_LANGUAGES = {"jp": "ja", "cz": "cs", "cn": "zh"}
 
 

@@ -9,6 +9,7 @@ import regex
 
 from jhu_robust.corpus.declared_languages import same_language
 from jhu_robust.corpus.documents.shape import Shape
+from jhu_robust.corpus.documents.stand_ins import STAND_IN
 from jhu_robust.corpus.language_check import doubt_about_side
 from jhu_robust.languages import Pair
 from jhu_robust.submission.problems import Problem
@@ -54,7 +55,7 @@ def _lines_by_pair(rows: Sequence[Row]) -> dict[Pair, list[Row]]:
     lines: dict[Pair, list[Row]] = {}
     for row in rows:
         ours, theirs = (
-            [line.text for line in Shape.of(text).lines] if row.is_document else [text]
+            [STAND_IN.sub("", line.text) for line in Shape.of(text).lines] if row.is_document else [text]
             for text in (row.translation, row.source)
         )
         if len(ours) != len(theirs):

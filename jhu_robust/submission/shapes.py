@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from jhu_robust.corpus.documents.line import unescaped
 from jhu_robust.corpus.documents.paragraphs import paragraphs_of
 from jhu_robust.corpus.documents.shape import is_json
+from jhu_robust.corpus.documents.signs import unescaped
 from jhu_robust.corpus.documents.tags import find_tags, is_html, partners, tag_counts, unpaired_tags
 from jhu_robust.submission.problems import Problem
 from jhu_robust.wording import count_of

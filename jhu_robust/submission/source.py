@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 
 from jhu_robust.corpus.corpus_file import RECORD_FORMATS, CorpusFile, CorpusFormat
 from jhu_robust.corpus.documents.shape import Shape, is_json
-from jhu_robust.corpus.documents.splitting import DocumentLines
+from jhu_robust.corpus.documents.splitting import DocumentLines, LineInDocument
 from jhu_robust.corpus.documents.tags import is_html
 from jhu_robust.corpus.reading import one_side
 from jhu_robust.corpus.segment import Segment
@@ -49,9 +50,13 @@ class Source:
     @property
     def lines(self) -> list[str]:
         """What a system is given: the segments, or the lines of documents and then their marked phrases."""
-        if self.documents is None:
-            return [segment.text for segment in self.segments]
-        return self.documents.lines + self.documents.phrases
+        if self.documents is not None:
+            return self.documents.lines + self.documents.phrases
+        lines: list[str] = []
+        for name, segments in groupby(self.segments, key=lambda segment: segment.document.id):
+            texts = tuple(segment.text for segment in segments)
+            lines += [LineInDocument.of(text, texts, n) for n, text in enumerate(texts)] if name else texts
+        return lines
 
     @property
     def declared_set_id(self) -> str:
@@ -68,7 +73,8 @@ def source_segments(
 ) -> list[str]:
     """The lines to translate, in the order in which `write_submission` expects their translations.
 
-    A document gives each of its lines without markup. The phrases that inline tags mark come last.
+    A document gives each of its lines without HTML, and with a stand-in such as `{X1}` for a piece of code.
+    The phrases that inline tags mark come last.
     """
     return Source.read(Path(source), Pair.parse(str(pair)), columns).lines
 

@@ -21,7 +21,7 @@ class ReadSource(Step):
     """Needs no system, so a source that cannot be read is reported at the start of a run."""
 
     kind = "source"
-    version = 4
+    version = 5
     needs = BESIDE_DRIVER
     precedes_training = True
 
@@ -40,7 +40,7 @@ class ReadSource(Step):
 
 class Package(Step):
     kind = "package"
-    version = 4
+    version = 5
 
     system: Input
     source: Input

@@ -10,6 +10,7 @@ from functools import cached_property, partial
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
+from jhu_robust.corpus.documents.splitting import LineInDocument
 from jhu_robust.corpus.lines import in_chunks
 from jhu_robust.engines import Listener
 from jhu_robust.errors import EngineError, InputError
@@ -136,17 +137,18 @@ class Staged(Translator):
             # The lines of an open file each end in a break, which is no part of their text.
             parts = parts[:1] if parts[2:] == [""] else parts
             document, record = tuple(parts[::2]), records[number] if records else None
+            lines = [Line(line, document, place, record) for place, line in enumerate(document)]
             if isinstance(text, _InContext):  # a combination has passed on one of its own lines
-                record = text.line.explanation
-            pieces += [
-                Piece(line, Line(line, document, place, record)) for place, line in enumerate(document)
-            ]
+                lines = [text.line._replace(text=document[0])]
+            elif isinstance(text, LineInDocument) and len(lines) == 1:
+                lines = [Line(document[0], text.document, text.place, record)]
+            pieces += [Piece(line.text, line) for line in lines]
             breaks.append(parts[1::2])
-        lines = iter(through(self.stages, partial(self._ask, beam=beam, listener=listener))(pieces, size))
+        answers = iter(through(self.stages, partial(self._ask, beam=beam, listener=listener))(pieces, size))
         return [
-            joined_by_rank(list(islice(lines, len(own) + 1)), partial(_with_breaks, own))
+            joined_by_rank(list(islice(answers, len(own) + 1)), partial(_with_breaks, own))
             if own
-            else next(lines)
+            else next(answers)
             for own in breaks
         ]
 

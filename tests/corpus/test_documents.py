@@ -45,7 +45,8 @@ def test_a_system_that_copies_gives_the_document_back(document):
 
 def test_only_text_is_translated():
     assert DocumentLines(DOCUMENTS[2:6]).lines == [
-        *("Fish & chips", "One", "two", "Help", "Press Save now, then wait.", "Run or .", "A here, there.")
+        *("Fish & chips", "One", "two", "Help", "Press Save now, then wait."),
+        *("Run {X1} or {X2}.", "A here, {X1} there."),
     ]
     assert translated(DOCUMENTS[3], str.upper) == (
         "<h1>HELP</h1><ul>\n  <li>PRESS <b>SAVE <i>NOW</i></b>, THEN "

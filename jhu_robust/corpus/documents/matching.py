@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 from math import ceil
@@ -39,10 +39,24 @@ def _ends_of_stretches(one: Sequence[str], other: Sequence[str]) -> Iterator[Pla
 def _landmarks(one: Sequence[str], other: Sequence[str]) -> list[Place]:
     """The longest series of phrases that each version has just once, and that both have in the same order."""
     ours, theirs = _single_phrases(one), _single_phrases(other)
-    # Patience sorting: `tails[n]` ends the series of n + 1 places that ends earliest in `other`.
+    return _longest_series((a, theirs[phrase]) for phrase, a in ours.items() if phrase in theirs)
+
+
+def copied_words(source: Sequence[str], translation: Sequence[str]) -> list[Place]:
+    """Gives the places of the names, numbers and marks that a translation has as often, and in order."""
+    places: dict[str, list[int]] = {}
+    for place in reversed(range(len(translation))):
+        places.setdefault(translation[place], []).append(place)
+    copied = {word for word, count in Counter(source).items() if count == len(places.get(word, ()))}
+    return _longest_series((a, places[word].pop()) for a, word in enumerate(source) if word in copied)
+
+
+def _longest_series(places: Iterable[Place]) -> list[Place]:
+    """Of places in the order of one version, gives the most that are in the order of the other too."""
+    # Patience sorting: `tails[n]` ends the series of n + 1 places that ends earliest in the other version.
     tails: list[Place] = []
     previous: dict[Place, Place | None] = {}
-    for place in ((a, theirs[phrase]) for phrase, a in ours.items() if phrase in theirs):
+    for place in places:
         length = bisect_left(tails, place[1], key=lambda tail: tail[1])
         previous[place] = tails[length - 1] if length else None
         tails[length : length + 1] = [place]

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
-from jhu_robust.corpus.documents.line import unescaped
 from jhu_robust.corpus.documents.matching import shared_words
 from jhu_robust.corpus.documents.projection import WORD
 from jhu_robust.corpus.documents.shape import JSON_STRING, is_json, text_of_json_string
+from jhu_robust.corpus.documents.signs import unescaped
 from jhu_robust.corpus.documents.tags import BLOCKS, find_tags, is_html, partners
 
 _NEVER_SHOWN = ("script", "style")

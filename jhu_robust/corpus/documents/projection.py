@@ -1,35 +1,48 @@
-"""Puts a source's inline tags around the words of its translation, whatever system made that."""
+"""Puts a source's inline markup around the words of its translation, whatever system made that."""
 
 from bisect import bisect_left, bisect_right, insort
-from collections.abc import Callable, Mapping, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from math import log
 from typing import NamedTuple
 
 import regex
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-WORD = regex.compile(
-    rf"(?=[{_UNSPACED}])\X|(?:(?![{_UNSPACED}])\w)+(?:[-'’.,:](?![{_UNSPACED}])\w+)*|(?=\S)\X"
+from jhu_robust.corpus.documents.likeness import Phrase
+from jhu_robust.corpus.documents.matching import copied_words
+from jhu_robust.corpus.documents.stand_ins import STAND_IN
+from jhu_robust.languages import UNSPACED
+
+WORD = regex.compile(rf"(?=[{UNSPACED}])\X|(?:(?![{UNSPACED}])\w)+(?:[-'’.,:](?![{UNSPACED}])\w+)*|(?=\S)\X")
+# An element may hold a part of `l'eau` or `Apex-Klasse`, but not of `3.5`.
+_WORD_OR_STAND_IN = regex.compile(
+    rf"{STAND_IN.pattern}|(?=[{UNSPACED}])\X|(?:(?![{UNSPACED}])\w|(?<=\d)[.,:](?=\d))+|(?=\S)\X"
 )
 _WORD_START, _WORD_END = regex.compile(r"\w{0,100}"), regex.compile(r"(?r)\w{0,100}")
-_NEEDS_A_SPACE = regex.compile(rf"(?![{_UNSPACED}.,;:!?)\]、。])\S")
-# Below this likeness the words have nothing to do with the phrase, and only their place counts.
-_LEAST_LIKENESS = 0.45
-_WEIGHT_OF_PLACE = 0.25
-_MOST_STARTS_TRIED = 80
-_LONGEST_PHRASE_COMPARED = 200
+_WANTS_A_SPACE_BEFORE = regex.compile(rf"(?![{UNSPACED}.,;:!?)\]、。])\S")
+_WANTS_A_SPACE_AFTER = regex.compile(rf"(?![{UNSPACED}(、。])\S")
+_MOST_STARTS_TRIED, _WORDS_TRIED_FOR_A_POINT = 80, 6
 _FARTHEST_MOVE_OF_A_WORD = 2000
+# A run of words loses this much of its likeness, which is at most 1, for each kind of fault.
+_COST_OF_DISTANCE, _COST_OF_LENGTH, _COST_OF_PUNCTUATION, _COST_OF_A_CUT = 0.4, 0.1, 0.2, 0.1
+_HALF_OF_FAR = 60
+"""A run that is so many characters from its expected place pays half of the cost of distance."""
+_INSIDE_A_WORD, _THE_WHOLE_TEXT = 2, 3
+"""These fit better than any run of words."""
+_WITHIN_A_COMPOUND = regex.compile(r"(?<=\w[-'’.])\w|(?<=\w)[-'’.]\w")
 
 
 class Mark(NamedTuple):
-    """An element, with the part of the source's text that it holds. Code and images hold none."""
+    """An element, with the part of the source's text that it holds. An image or a break holds none."""
 
     start: int
     end: int
     opening: str
-    closing: str
-    inner: tuple["Mark", ...]
-    is_spaced: bool = False
+    closing: str = ""
+    inner: tuple["Mark", ...] = ()
+    gaps: tuple[bool, bool] = (False, False)
+    """For a mark that holds no text: whether the source has a space before it, and one after it."""
+    is_space: bool = False
+    """Whether the text has a space in front of it that the source lacks."""
 
 
 class _Placed(NamedTuple):
@@ -43,117 +56,166 @@ def with_marks(
     source: str,
     marks: Sequence[Mark],
     phrases: Mapping[str, str],
-    escape: Callable[[str], str],
+    lost: Sequence[str],
+    written: Callable[[str], str],
 ) -> str:
-    """Every mark appears once, and none overlaps another, so the result is as well-formed as the source."""
+    """Every mark appears once, and none overlaps another, so the result is as well-formed as the source.
+
+    `lost` are the stand-ins that the translation lacks. `written` gives a text as the document must have it.
+    """
 
     def render(text: str, start: int, end: int, marks: Sequence[Mark]) -> str:
         if not marks:
-            return escape(text)
-        placing, whole = _Placing(text), source[start:end]
-        first_letter, last_letter = end - len(whole.lstrip()), start + len(whole.rstrip())
-        # Phrases choose first, so that an image or some code does not come to stand in the middle of one.
-        for mark in sorted(marks, key=lambda mark: mark.start == mark.end):
-            shares = [(place - start) / max(1, end - start) for place in (mark.start, mark.end)]
-            shares = [
-                0.0 if mark.start <= first_letter else shares[0],
-                1.0 if mark.end >= last_letter else shares[1],
-            ]
-            marked = source[mark.start : mark.end]
-            forms = {marked.strip(), phrases.get(marked.strip(), "")} - {""}
-            head, tail = _WORD_END.match(source, start, mark.start), _WORD_START.match(source, mark.end, end)
-            assert head and tail
-            inside = placing.inside_a_word(head[0], marked, tail[0], shares[0])
-            placing.take(_Placed(*(inside or placing.best_place(shares, forms)), mark))
-        parts, done = [], 0
-        for first, last, mark in placing.taken:
-            parts += [escape(text[done:first])] if first > done else []
-            element = mark.opening + render(text[first:last], mark.start, mark.end, mark.inner) + mark.closing
-            before = parts[-1] if parts else ""
-            parts.append(_spaced(element, before, text[last : last + 1]) if mark.is_spaced else element)
-            done = last
-        return "".join([*parts, escape(text[done:])])
+            return written(text)
+        placed = _Placing(text, source, start, end).of(marks, phrases)
+        return _joined(text, placed, element, written)
 
+    def element(mark: Mark, text: str) -> str:
+        if not text and (phrase := source[mark.start : mark.end].strip()):
+            # The translation has no words left for it. Its stand-ins are elsewhere in the line already.
+            text = STAND_IN.sub("", phrases.get(phrase, "")).strip() or STAND_IN.sub("", phrase)
+        return mark.opening + render(text, mark.start, mark.end, mark.inner) + mark.closing
+
+    if missing := set(lost):
+        found = (each for each in STAND_IN.finditer(source) if each[0] in missing)
+        points = [Mark(each.start(), each.start(), each[0], gaps=(True, True)) for each in found]
+        placed = _Placing(translation, source, 0, len(source)).of(points, {})
+        translation = _joined(translation, placed, lambda mark, _: mark.opening, str)
     return render(translation, 0, len(source), marks)
 
 
+def _joined(
+    text: str, placed: Iterable[_Placed], element: Callable[[Mark, str], str], written: Callable[[str], str]
+) -> str:
+    parts, done = [], 0
+    for start, end, mark in placed:
+        before, own = text[done:start], element(mark, text[start:end])
+        done = max(done, end)
+        if mark.is_space and (start == end or before.isspace()):
+            before, done = before.rstrip(" "), done + (start == end and text[done : done + 1] == " ")
+        parts += filter(None, [written(before)])
+        left, right = (True, True) if start == end and mark.start < mark.end else mark.gaps
+        if left and parts and _WANTS_A_SPACE_AFTER.match(parts[-1][-1]):
+            own = f" {own}"
+        parts.append(own + " " * bool(right and _WANTS_A_SPACE_BEFORE.match(text, done)))
+    return "".join([*parts, written(text[done:])])
+
+
 class _Placing:
-    """A translation, and the parts of it that marks have taken. Each mark is sought only near its place."""
+    """The translation of a part of the source, and the parts of it that marks have taken."""
 
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._words = [match.span() for match in WORD.finditer(text)]
-        self._edges = [0, *(edge for word in self._words for edge in word), len(text)]
-        self.taken: list[_Placed] = []
-        """In the order of the text."""
+    def __init__(self, text: str, source: str, start: int, end: int) -> None:
+        self._text, self._source, self._start, self._end = text, source, start, end
+        self._words = [match.span() for match in _WORD_OR_STAND_IN.finditer(text)]
+        self._theirs = [match.span() for match in _WORD_OR_STAND_IN.finditer(source, start, end)] or [(0, 0)]
+        self._taken: list[_Placed] = []
+        theirs, ours = (
+            [whole[first:last].casefold() for first, last in words]
+            for whole, words in ((source, self._theirs), (text, self._words))
+        )
+        shared = (zip(self._theirs[a], self._words[b], strict=True) for a, b in copied_words(theirs, ours))
+        self._anchors = [(start, 0), *(edge for edges in shared for edge in edges), (end, len(text))]
+        """The edges of the names, numbers and punctuation that both have, in the source and in the text."""
 
-    def take(self, placed: _Placed) -> None:
-        insort(self.taken, placed, key=lambda each: (each.start, each.end, each.mark.start))
+    def of(self, marks: Sequence[Mark], phrases: Mapping[str, str]) -> list[_Placed]:
+        """The surest match chooses first. Points come last, so that none stands in the middle of a phrase."""
+        elements = [mark for mark in marks if self._source[mark.start : mark.end].strip()]
+        points = [mark for mark in marks if not self._source[mark.start : mark.end].strip()]
+        offers = [
+            (-fitness, number, run)
+            for number, mark in enumerate(elements)
+            for fitness, run in self._offers(mark, phrases)
+        ]
+        waiting = dict(enumerate(elements))
+        for _, number, run in sorted(offers):
+            if number in waiting and not self._overlapping(*run):
+                self._take(_Placed(*run, waiting.pop(number)))
+        for mark in [*waiting.values(), *points]:
+            self._take(_Placed(place := self._gap(mark), place, mark))
+        return self._taken
 
-    def inside_a_word(self, head: str, marked: str, tail: str, share: float) -> tuple[int, int] | None:
-        """A mark on part of a word, as in H<sub>2</sub>O, stays there if the translation has that word."""
-        if not (marked.strip() == marked != "" and (head or tail)):
-            return None
-        word, wanted = head + marked + tail, round(share * len(self._text))
-        first, last = max(0, wanted - _FARTHEST_MOVE_OF_A_WORD), wanted + len(word) + _FARTHEST_MOVE_OF_A_WORD
-        for found in regex.finditer(
-            rf"(?<!\w){regex.escape(word)}(?!\w)", self._text, pos=first, endpos=last
-        ):
-            start, end = found.start() + len(head), found.end() - len(tail)
-            if not self._overlapping(start, end):
-                return start, end
-        return None
+    def _take(self, placed: _Placed) -> None:
+        insort(self._taken, placed, key=lambda each: (each.start, each.end, each.mark.start))
 
-    def best_place(self, shares: list[float], forms: set[str]) -> tuple[int, int]:
-        """The run of free words that is most like one of `forms`, and nearest to the source's place."""
+    def _expected(self, place: int) -> float:
+        """Where a place of the source would be, if the translation kept the order of the words."""
+        if place <= self._theirs[0][0]:
+            return 0
+        if place >= self._theirs[-1][1]:
+            return len(self._text)
+        after = bisect_right(self._anchors, place, key=lambda anchor: anchor[0])
+        (a, b), (next_a, next_b) = self._anchors[after - 1 : after + 1]
+        return b + (next_b - b) * (place - a) / (next_a - a)
+
+    def _offers(self, mark: Mark, phrases: Mapping[str, str]) -> Iterator[tuple[float, tuple[int, int]]]:
+        """Gives runs of words near the mark's place, each with how well it fits."""
         text, words = self._text, self._words
-        wanted_start, wanted_end = (share * len(text) for share in shares)
-        if shares == [0.0, 1.0] and forms and not self._overlapping(0, len(text)):
-            return 0, len(text)
-        middle = bisect_left(words, wanted_start, key=lambda word: word[0])
-        near = range(max(0, middle - _MOST_STARTS_TRIED), min(len(words), middle + _MOST_STARTS_TRIED))
-        starts = sorted(near, key=lambda n: abs(words[n][0] - wanted_start))[:_MOST_STARTS_TRIED]
-        lengths = {len(WORD.findall(form)) + more for form in forms for more in (-1, 0, 1)} - {0}
-        runs = {
-            (words[n][0], words[min(n + length, len(words)) - 1][1]) for n in starts for length in lengths
-        }
+        wanted_start, wanted_end = self._expected(mark.start), self._expected(mark.end)
+        if text and (wanted_start, wanted_end) == (0, len(text)):
+            yield _THE_WHOLE_TEXT, (0, len(text))
+        yield from ((_INSIDE_A_WORD, run) for run in self._inside_a_word(mark, round(wanted_start)))
+        marked = self._source[mark.start : mark.end].strip()
+        forms = [
+            _WORD_OR_STAND_IN.findall(form) for form in (marked, phrases.get(marked, "").rstrip(".!?。"))
+        ]
+        phrase, most = Phrase(forms), 3 + max(map(len, forms)) * 3 // 2
+        length = len(marked) * len(text) / (self._end - self._start)
+        for first in self._near(wanted_start, _MOST_STARTS_TRIED):
+            start, run = words[first][0], words[first : first + most]
+            cost_of_start = self._cost_of_edge(start, text[start], marked[0])
+            for (_, end), likeness in zip(run, phrase.likenesses(text[a:b] for a, b in run), strict=True):
+                distance = (abs(start - wanted_start) + abs(end - wanted_end)) / 2
+                cost = cost_of_start + self._cost_of_edge(end, text[end - 1], marked[-1])
+                cost += _COST_OF_DISTANCE * distance / (distance + _HALF_OF_FAR)
+                # A few characters more or less say nothing about a short word.
+                cost += _COST_OF_LENGTH * abs(log((end - start + 3) / (length + 3)))
+                yield likeness - cost, (start, end)
 
-        def fitness(run: tuple[int, int]) -> float:
-            offset = (abs(run[0] - wanted_start) + abs(run[1] - wanted_end)) / (2 * len(text))
-            likeness = max(_likeness(text[run[0] : run[1]], form) for form in forms)
-            has_words = bool(regex.search(r"\w", text[run[0] : run[1]]))
-            return (likeness if likeness >= _LEAST_LIKENESS else 0) - _WEIGHT_OF_PLACE * offset + has_words
+    def _cost_of_edge(self, place: int, ours: str, theirs: str) -> float:
+        """An element starts and ends with a letter if the source's does, and seldom within a compound."""
+        cuts = bool(_WITHIN_A_COMPOUND.match(self._text, place))
+        return _COST_OF_PUNCTUATION * (ours.isalnum() != theirs.isalnum()) + _COST_OF_A_CUT * cuts
 
-        if free := [run for run in sorted(runs) if not self._overlapping(*run)]:
-            return max(free, key=fitness)
-        place = self._nearest_gap(len(text) if not forms and shares[1] == 1.0 else wanted_start)
-        return place, place
+    def _inside_a_word(self, mark: Mark, wanted: int) -> Iterator[tuple[int, int]]:
+        """A mark on part of a word, as in H<sub>2</sub>O, stays there if the translation has that word."""
+        marked = self._source[mark.start : mark.end]
+        head = _WORD_END.match(self._source, self._start, mark.start)
+        tail = _WORD_START.match(self._source, mark.end, self._end)
+        assert head and tail
+        if marked.strip() == marked and (head[0] or tail[0]):
+            word = head[0] + marked + tail[0]
+            first, last = (
+                max(0, wanted - _FARTHEST_MOVE_OF_A_WORD),
+                wanted + len(word) + _FARTHEST_MOVE_OF_A_WORD,
+            )
+            for found in regex.finditer(
+                rf"(?<!\w){regex.escape(word)}(?!\w)", self._text, pos=first, endpos=last
+            ):
+                yield found.start() + len(head[0]), found.end() - len(tail[0])
 
-    def _nearest_gap(self, wanted: float) -> int:
-        """The nearest start or end of a word that lies within no mark."""
-        edges = self._edges
-        left, right = edges[bisect_right(edges, wanted) - 1], edges[bisect_left(edges, wanted)]
-        while around := self._overlapping(left, left):
-            left = edges[bisect_right(edges, around.start) - 1]
-        while around := self._overlapping(right, right):
-            right = edges[bisect_left(edges, around.end)]
-        return min(left, right, key=lambda edge: abs(edge - wanted))
+    def _gap(self, mark: Mark) -> int:
+        """The nearest edge of a word that lies within no element. A footnote's mark stays at a word's end."""
+        wanted, text = self._expected(mark.start), self._text
+        if wanted in (0, len(text)):
+            return int(wanted)
+        leans_right = mark.gaps == (True, False) and not mark.is_space
+        edges = []
+        for edge in (self._words[n][not leans_right] for n in self._near(wanted, _WORDS_TRIED_FOR_A_POINT)):
+            around = self._overlapping(edge, edge)
+            edges += around[:2] if around else [edge]
+
+        def cost(edge: int) -> tuple[bool, bool, float]:
+            cuts = bool(_WITHIN_A_COMPOUND.match(text, edge))
+            return mark.is_space and text[edge : edge + 1] != " ", cuts, abs(edge - wanted)
+
+        return min(edges, key=cost, default=len(text))
+
+    def _near(self, place: float, count: int) -> range:
+        """Gives the numbers of so many words around a place."""
+        middle = bisect_left(self._words, place, key=lambda word: word[0])
+        return range(max(0, middle - count // 2), min(len(self._words), middle + count // 2))
 
     def _overlapping(self, start: int, end: int) -> _Placed | None:
         """Marks never overlap each other, so only the last one that starts before `end` can."""
-        count = bisect_left(self.taken, end, key=lambda each: each.start)
-        return self.taken[count - 1] if count and self.taken[count - 1].end > start else None
-
-
-def _likeness(one: str, other: str) -> float:
-    one, other = (text[:_LONGEST_PHRASE_COMPARED].casefold().rstrip(".!?。") for text in (one, other))
-    return SequenceMatcher(None, one, other, autojunk=False).ratio()
-
-
-def _spaced(element: str, before: str, after: str) -> str:
-    left = (
-        " "
-        if before and not before[-1].isspace() and not regex.match(f"[{_UNSPACED}(、。]", before[-1])
-        else ""
-    )
-    return left + element + (" " if _NEEDS_A_SPACE.match(after) else "")
+        count = bisect_left(self._taken, end, key=lambda each: each.start)
+        return self._taken[count - 1] if count and self._taken[count - 1].end > start else None

@@ -2,21 +2,22 @@
 
 import json
 import re
-from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
+from jhu_robust.corpus.documents.blocks import markdown_blocks
 from jhu_robust.corpus.documents.line import Line
-from jhu_robust.corpus.documents.tags import BLOCKS, INLINE, Tag, find_tags, is_html, partners
+from jhu_robust.corpus.documents.signs import Sign, entities, html_signs, without_overlaps
+from jhu_robust.corpus.documents.tags import is_html
 from jhu_robust.errors import InputError
 
 _FENCE = "```json"
 # A string that never ends is matched too, or else each of its escaped quotes would start another search.
 JSON_STRING = re.compile(r'"(?:[^"\\]|\\.?)*+(?:"|\Z)(?P<is_key>(?=\s*:))?')
 _HALF_OF_A_PAIR = re.compile("[\ud800-\udfff]")
-_LINE_BREAK = re.compile(r"((?<!\s)[^\S\r\n]*+[\r\n]\s*)")
-_CLOSING_FENCE = re.compile(r"^[ \t]*+```[ \t]*+(?=\r?$)", re.M)
-_FENCED_CODE = re.compile(rf"(^[ \t]*+```[^`\n]*\n.*?{_CLOSING_FENCE.pattern})", re.M | re.S)
+_LINE_BREAK = re.compile(r"[\r\n]+")
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
 class Shape(NamedTuple):
@@ -76,47 +77,32 @@ def _text_parts(document: str) -> Iterator["str | Line"]:
     if is_html(document):
         yield from _tagged_parts(document, is_escaped=True)
         return
-    # After the last fence that could close code, each opening one would be followed to the end in vain.
-    end = max((fence.end() for fence in _CLOSING_FENCE.finditer(document)), default=0)
-    *pieces, last = _FENCED_CODE.split(document[:end])
-    for number, piece in enumerate([*pieces, last + document[end:]]):
-        yield from [piece] if number % 2 else _tagged_parts(piece, is_escaped=False)
+    lines = _LINE.findall(document)
+    code = markdown_blocks(lines).code
+    for is_code, numbers in groupby(range(len(lines)), key=code.__contains__):
+        text = "".join(lines[number] for number in numbers)
+        yield from [text] if is_code else _tagged_parts(text, is_escaped=False)
 
 
-def _tagged_parts(document: str, is_escaped: bool) -> Iterator["str | Line"]:
-    tags = list(find_tags(document))
-    closing, done = partners(tags), 0
-    closers = set(closing.values())
-    breaks = [match.start() for match in re.finditer(r"[\r\n]", document)]
-    blocks = [tag.start for tag in tags if tag.name in BLOCKS]
-    for place, tag in enumerate(tags):
-        last = tags[closing.get(place, place)]
-        spans_lines, holds_a_block = (
-            bisect_left(places, tag.start) < bisect_left(places, last.end) for places in (breaks, blocks)
-        )
-        if tag.start >= done and _ends_a_line(tag, last, place in closers, spans_lines, holds_a_block):
-            end = last.end if tag.holds_code else tag.end
-            yield from _lines(document[done : tag.start], is_escaped)
-            yield document[tag.start : end]
-            done = end
-    yield from _lines(document[done:], is_escaped)
+def _tagged_parts(text: str, is_escaped: bool) -> Iterator["str | Line"]:
+    """Any other markup stays in the lines, where a system's stage `markup` finds it."""
+    breaks = (Sign(*each.span(), "boundary") for each in _LINE_BREAK.finditer(text))
+    signs = [*html_signs(text), *breaks, *(entities(text) if is_escaped else ())]
+    return lines_and_rest(text, without_overlaps(signs), is_escaped)
 
 
-def _ends_a_line(tag: Tag, last: Tag, closes_one: bool, spans_lines: bool, holds_a_block: bool) -> bool:
-    """Whether a tag cannot be part of one line. `last` closes it, or is the tag itself."""
-    if tag.name in BLOCKS:
-        return True
-    if tag.name in INLINE or tag.is_whole or closes_one:
-        return spans_lines and (tag.holds_code or last is tag)
-    # A line without its closing tag would take a tag that HTML does not have for text.
-    return spans_lines or last is tag or holds_a_block
-
-
-def _lines(text: str, is_escaped: bool) -> Iterator["str | Line"]:
-    for piece in filter(None, _LINE_BREAK.split(text)):
-        line = Line.of(piece.strip(), is_escaped)
-        if not line.text.strip():
-            yield piece
+def lines_and_rest(text: str, signs: Iterable[Sign], is_escaped: bool) -> Iterator["str | Line"]:
+    """Cuts a text at its boundaries. What has no words, such as indentation, is given as a string."""
+    start, inline = 0, list[Sign]()
+    for sign in [*signs, Sign(len(text), len(text), "boundary")]:
+        if sign.role != "boundary":
+            inline.append(sign)
             continue
-        start = len(piece) - len(piece.lstrip())
-        yield from filter(None, (piece[:start], line, piece[start + len(line.source) :]))
+        piece = text[start : sign.start]
+        first, last = sign.start - len(piece.lstrip()), start + len(piece.rstrip())
+        line = Line.of(text[first:last], [each.within(first, last) for each in inline], is_escaped)
+        parts = (
+            (text[start:first], line, text[last : sign.end]) if line.has_words else (text[start : sign.end],)
+        )
+        yield from filter(None, parts)
+        start, inline = sign.end, []

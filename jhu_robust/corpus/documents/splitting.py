@@ -13,12 +13,31 @@ class WholeTexts(list[str]):
     """Translations that are known to be of whole documents, however many lines those have."""
 
 
+class LineInDocument(str):
+    """A text to translate, which tells a system's stages where it stands."""
+
+    document: Sequence[str]
+    """All the lines of its document, which share this one sequence."""
+    place: int
+
+    @classmethod
+    def of(cls, text: str, document: Sequence[str], place: int) -> "LineInDocument":
+        line = cls(text)
+        line.document, line.place = document, place
+        return line
+
+
 class DocumentLines:
     def __init__(self, documents: Sequence[str]) -> None:
         self._documents, self._shapes = documents, list(map(Shape.of, documents))
-        lines = [line for shape in self._shapes for line in shape.lines]
-        self.lines = [line.text.strip() for line in lines]
-        self.phrases = list(dict.fromkeys(phrase for line in lines for phrase in line.phrases))
+        self.lines: list[str] = []
+        phrases: list[str] = []
+        for lines in (shape.lines for shape in self._shapes):
+            texts = tuple(line.text.strip() for line in lines)
+            for place, line in enumerate(lines):
+                self.lines.append(LineInDocument.of(texts[place], texts, place))
+                phrases += [LineInDocument.of(phrase, texts, place) for phrase in line.phrases]
+        self.phrases = list(dict.fromkeys(phrases))
         """What inline tags mark. Translating these too puts the tags on the right words."""
 
     def fits(self, count: int) -> bool:
@@ -48,10 +67,6 @@ class DocumentLines:
                 "The source text is kept in %s whose translation is empty. The first is line %d: %r",
                 *(count_of(len(empty), "line"), empty[0], self.lines[empty[0] - 1][:60]),
             )
-        return self.rebuilt(translations)
-
-    def rebuilt(self, translations: Sequence[str]) -> list[str]:
-        """Gives the documents from the translations of their lines, and of any of their phrases."""
         lines = iter(translations)
         phrases = dict(zip(self.phrases, translations[len(self.lines) :], strict=False))
         return [shape.translated(lines, phrases) for shape in self._shapes]

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from html.parser import HTMLParser
+from typing import NamedTuple, Protocol
 
 
 def _names(text: str) -> frozenset[str]:
@@ -36,7 +37,6 @@ _END_OF_RAW_TEXT = {
 }
 # In `<a href=/news/>`, the last slash belongs to the value.
 _ENDS_IN_AN_UNQUOTED_VALUE = re.compile(r"""=\s*+[^\s"'=]*+\Z""")
-_NOT_TO_TRANSLATE = re.compile(r"""\btranslate\s*=\s*["']?no\b|\bnotranslate\b""", re.I)
 
 
 class Tag(NamedTuple):
@@ -80,13 +80,39 @@ def _like_tags(text: str) -> Iterator[Tag]:
         name, attributes = (match[2] or "!").lower(), match[3] or ""
         closes_itself = attributes.endswith("/") and not _ENDS_IN_AN_UNQUOTED_VALUE.search(attributes)
         is_whole = name == "!" or name in VOID or closes_itself
-        holds_code = name in _CODE or bool(_NOT_TO_TRANSLATE.search(attributes))
+        holds_code = name in _CODE or ("translate" in attributes.lower() and _forbids_translating(match[0]))
         yield Tag(match.start(), position, name, bool(match[1]), is_whole, holds_code)
         if not (match[1] or is_whole):
             position = end_of_raw_text(name) or position
 
 
-def partners(tags: list[Tag]) -> dict[int, int]:
+class _Attributes(HTMLParser):
+    def __init__(self, tag: str) -> None:
+        super().__init__()
+        self.values: dict[str, str] = {}
+        self.feed(tag)
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.values = {name: (value or "").lower() for name, value in attrs}
+
+
+def _forbids_translating(tag: str) -> bool:
+    values = _Attributes(tag).values
+    return values.get("translate") == "no" or "notranslate" in values.get("class", "").split()
+
+
+class _Bracket(Protocol):
+    """A tag, or a sign of any other markup."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def is_closing(self) -> bool: ...
+    @property
+    def is_whole(self) -> bool: ...
+
+
+def partners(tags: Sequence[_Bracket]) -> dict[int, int]:
     """The place of each opening tag's closing tag. Tags that overlap or stay open have none."""
     found: dict[int, int] = {}
     opened: list[int] = []

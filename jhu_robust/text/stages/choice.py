@@ -11,7 +11,8 @@ from jhu_robust.text.stages.case import Capitals, Case, Recaser, WordCosts
 from jhu_robust.text.stages.characters import Characters, Normalizing, composed, without_invisible
 from jhu_robust.text.stages.chat import Chat
 from jhu_robust.text.stages.literals import Literals
-from jhu_robust.text.stages.markup import Code, Markup
+from jhu_robust.text.stages.markup import Markup
+from jhu_robust.text.stages.messages import Messages
 from jhu_robust.text.stages.punctuation import Spacing, Stop
 from jhu_robust.text.stages.rare_words import Lexicon, RareWords
 from jhu_robust.text.stages.retry import Retry
@@ -80,7 +81,7 @@ def stage_list(model: Model, harden: Hardening, added: Sequence[Stage] = ()) -> 
     limit = model.limit - _TOKENS_TO_SPARE * (protects and model.limit < sys.maxsize)
     stages = [
         (is_tokenized or not is_bare) and Normalizing(pair, without_invisible, is_faithful),
-        *((Code(pair), Markup(pair)) if not is_bare and carries.spans else ()),
+        *((Messages(pair), Markup(pair)) if not is_bare and carries.spans else ()),
         (has_spans or added) and Spans(pair, for_placeholders=protects),
         *added,
         added and not has_spans and Shown(pair),

@@ -1,46 +1,73 @@
-"""Inline HTML in a line, which is carried just as that of a document is."""
+"""The markup of a line, which is carried just as that of a document is."""
 
-from jhu_robust.corpus.documents.splitting import DocumentLines
-from jhu_robust.corpus.documents.tags import find_tags, partners
-from jhu_robust.text.spans import CODE_IN_BACKTICKS, OUR_OWN_CHARACTER, Found
-from jhu_robust.text.stages.spans import hidden
+import re
+from collections.abc import Sequence
+
+from jhu_robust.corpus.documents.blocks import Blocks, markdown_blocks
+from jhu_robust.corpus.documents.shape import Shape, lines_and_rest
+from jhu_robust.corpus.documents.signs import Sign, html_signs, without_overlaps
+from jhu_robust.text.markup.reading import find_signs
+from jhu_robust.text.spans import MARKER
+from jhu_robust.text.stages.spans import is_part_of_the_sentence
 from jhu_robust.text.stages.stage import Change, Piece, Stage
 
-
-class Code(Stage):
-    """Hides code that has tags in it or around it. It is a word of its sentence, not markup."""
-
-    name = "markup"
-    shapes_training = False
-
-    def change(self, piece: Piece) -> Change | None:
-        if "<" not in piece.text:
-            return None
-        tags = list(find_tags(piece.text))
-        elements = (
-            (tags[n].start, tags[last].end) for n, last in partners(tags).items() if tags[n].holds_code
-        )
-        quoted = (code.span() for code in CODE_IN_BACKTICKS.finditer(piece.text) if "<" in code[0])
-        # Text that looks like a mark must be hidden as soon as there are marks.
-        lookalikes = (each.span() for each in OUR_OWN_CHARACTER.finditer(piece.text))
-        found: list[Found] = []
-        for start, end in sorted([*elements, *quoted, *lookalikes]):
-            if not found or start >= found[-1].end:
-                found.append(Found(start, end, True))
-        return hidden(piece, found)
+# Most lines have none of these, which is far quicker to see.
+_MAY_HAVE_MARKUP = re.compile(r"[<&\\$`*_~|\[^]|>!|#$")
 
 
 class Markup(Stage):
-    """The model gets the text without tags, and each marked phrase, which shows where its tags belong."""
+    """The model gets the text without markup, and each marked phrase, which shows where its tags belong."""
 
     name = "markup"
     shapes_training = False
 
-    def change(self, piece: Piece) -> Change | None:
-        """A line that only mentions a tag, as in `Use <br> here`, has no element, but a span."""
-        if "<" not in piece.text or not partners(list(find_tags(piece.text))):
+    def changes(self, pieces: Sequence[Piece]) -> Sequence[Change | None]:
+        documents = {id(piece.line.document): piece.line.document for piece in pieces}
+        blocks = {key: _blocks(document) for key, document in documents.items() if len(document) > 1}
+        none = Blocks(set(), set())
+        return [self._change(piece, blocks.get(id(piece.line.document), none)) for piece in pieces]
+
+    def _change(self, piece: Piece, blocks: Blocks) -> Change | None:
+        text = piece.text
+        if piece.line.place in blocks.code:
+            return Change([], lambda: text)
+        is_in_a_table = piece.line.place in blocks.tables
+        signs = find_signs(text, self.language, is_in_a_table) if _MAY_HAVE_MARKUP.search(text) else []
+        if not signs and text.strip() in (text, ""):
             return None
-        document = DocumentLines([piece.text])
-        texts = document.lines + document.phrases
-        pieces = [piece.part(text)._replace(line=piece.line._replace(text=text)) for text in texts]
-        return Change(pieces, lambda *translations: document.rebuilt(translations)[0])
+        shape = Shape(tuple(lines_and_rest(text, self._with_marker(text, signs), is_escaped=False)))
+        lines = shape.lines
+        phrases = list(dict.fromkeys(phrase for line in lines for phrase in line.phrases))
+
+        def back(*translations: str) -> str:
+            return shape.translated(
+                iter(translations), dict(zip(phrases, translations[len(lines) :], strict=True))
+            )
+
+        texts = [*(line.text.strip() for line in lines), *phrases]
+        return Change(
+            [piece.part(text)._replace(line=piece.line._replace(text=text)) for text in texts], back
+        )
+
+    def _with_marker(self, text: str, signs: list[Sign]) -> list[Sign]:
+        """Cuts off the marker of a quotation, a heading or an item, so that no element can take it in."""
+        start = len(text) - len(text.lstrip())
+        end = next((sign.start for sign in signs if sign.role != "escape"), len(text))
+        marker = MARKER.match(text[start:end]) if signs else None
+        if not marker or is_part_of_the_sentence(text, start, self.language):
+            return signs
+        return without_overlaps([Sign(start, start + marker.end(), "boundary"), *signs])
+
+
+def _blocks(document: Sequence[str]) -> Blocks:
+    """Its code is in Markdown's fences, and in HTML that runs over several lines, such as a script."""
+    blocks, text = markdown_blocks(document), "\n".join(document)
+    line = position = 0
+    for sign in without_overlaps(html_signs(text)):
+        first = line + text.count("\n", position, sign.start)
+        line, position = first + text.count("\n", sign.start, sign.end), sign.end
+        if line > first:
+            has_text_before = text[text.rfind("\n", 0, sign.start) + 1 : sign.start].strip()
+            has_text_after = text[sign.end : sign.end + len(document[line])].split("\n")[0].strip()
+            blocks.code.update(range(first + bool(has_text_before), line + (not has_text_after)))
+    return blocks

@@ -91,7 +91,7 @@ class Spans(Stage):
             each
             for each in find_spans(text)
             if text[each.start] not in piece.spans
-            and (self._for_placeholders or not _is_part_of_the_sentence(text, each.start, self.language))
+            and (self._for_placeholders or not is_part_of_the_sentence(text, each.start, self.language))
         ]
         return hidden(piece, found, are_spans=True)
 
@@ -129,7 +129,7 @@ class Edges(Stage):
         text = piece.text.strip()
         # A marker is known by its place at the start, which a later sentence of the line has only now.
         marker = MARKER.match(text)
-        if marker and not self._for_placeholders and _is_part_of_the_sentence(text, 0, self.language):
+        if marker and not self._for_placeholders and is_part_of_the_sentence(text, 0, self.language):
             marker = None
         start, end = marker.end() if marker else 0, len(text)
         if piece.spans:
@@ -288,7 +288,7 @@ def _touching_joined(found: Sequence[Found]) -> list[Found]:
     return joined
 
 
-def _is_part_of_the_sentence(text: str, start: int, language: str) -> bool:
+def is_part_of_the_sentence(text: str, start: int, language: str) -> bool:
     """Whether a number that looks like the marker of a list is none, as in `3. Oktober` or `(1) and (2)`.
 
     A model that was trained with placeholders has met these as spans, and so it still gets them as spans.
