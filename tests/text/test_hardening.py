@@ -35,7 +35,6 @@ REPAIRS = [
     ("spelling", "el", "Ο άνθρωππος είναι εδώ.", "Ο άνθρωπος είναι εδώ."),
     ("chat", "de", "Das geht vllt morgen.", "Das geht vielleicht morgen."),
     ("case", "en", "we saw paris and i liked nasa.", "We saw Paris and I liked NASA."),
-    ("case", "en", "This is REALLY NOT OK for the BBC.", "This is really not ok for the BBC."),
     ("case", "en", "wHy Do PeOpLe WrItE LiKe ThIs?", "Why do people write like this?"),
     ("case", "de", "das haus ist alt.", "Das Haus ist alt."),
     (

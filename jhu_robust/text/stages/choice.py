@@ -7,9 +7,11 @@ from typing import NamedTuple
 from jhu_robust.languages import Pair, standard_language
 from jhu_robust.registry import Registry
 from jhu_robust.text.settings import Hardening, HardenSettings, LineCase, RareWordTreatment
-from jhu_robust.text.stages.case import Capitals, Case, Recaser, WordCosts
+from jhu_robust.text.stages.case import Capitals, Case, Recaser
 from jhu_robust.text.stages.characters import Characters, Normalizing, composed, without_invisible
 from jhu_robust.text.stages.chat import Chat
+from jhu_robust.text.stages.commas import Commas
+from jhu_robust.text.stages.emphasis import Emphasis
 from jhu_robust.text.stages.literals import Literals
 from jhu_robust.text.stages.markup import Markup
 from jhu_robust.text.stages.messages import Messages
@@ -20,6 +22,7 @@ from jhu_robust.text.stages.sentences import Length, Sentences
 from jhu_robust.text.stages.spans import Edges, Placeholders, Shown, Spans, StandIns
 from jhu_robust.text.stages.spelling import Spelling
 from jhu_robust.text.stages.stage import Piece, Stage, prepared
+from jhu_robust.text.stages.usual_case import UsualCase, WordCosts
 from jhu_robust.workflow import package_versions
 
 VERSION = 3
@@ -119,7 +122,9 @@ def added_versions(names: Sequence[str]) -> dict[str, str]:
 
 def _rewriting(model: Model, parts: HardenSettings, edges: Stage | None) -> list[object]:
     """The stages that only hardening adds. They work on whole sentences, without the spans around those."""
-    pair, recaser = model.pair, Recaser(standard_language(model.pair.source), model.word_costs)
+    pair, language = model.pair, standard_language(model.pair.source)
+    usual_case = UsualCase(language, model.word_costs)
+    recaser = Recaser(language, usual_case)
     keep_case = [case for case in parts.keep_case if case in model.keep_case]
     return [
         Normalizing(pair, composed, shapes_training=False),
@@ -127,8 +132,10 @@ def _rewriting(model: Model, parts: HardenSettings, edges: Stage | None) -> list
         parts.sentences and Sentences(pair),
         edges,
         parts.case and Case(pair, keep_case, recaser),
+        parts.case and Emphasis(pair, usual_case, is_kept="upper" in keep_case),
         parts.chat and Chat(pair),
         parts.spelling and Spelling(pair),
         parts.case and Capitals(pair, recaser),
+        parts.punctuation and Commas(pair),
         parts.punctuation and Stop(pair, keep_case),
     ]

@@ -6,16 +6,18 @@ from functools import partial
 import regex
 
 from jhu_robust.languages import Pair
-from jhu_robust.text.markers import MARKS
+from jhu_robust.text.markers import MARK, MARKS
 from jhu_robust.text.settings import LineCase
+from jhu_robust.text.stages.casual import is_casual
 from jhu_robust.text.stages.stage import Change, Piece, Stage, by_line
 from jhu_robust.text.stages.words import frequencies, frequency, is_code
 
 _SPACE_BEFORE = regex.compile(r"(?<=[\p{L})]) +(?=\.(?:$|\s\p{Lu})|\)(?:\s|$)|,[\s\p{L}])|(?<=\() +(?=\p{L})")
-_AFTER_A_COMMA = regex.compile(r"(?<=\p{L}{2},)(?=\p{L}{2}|I\b)")
+_AFTER_A_COMMA = regex.compile(r"(?<=(?:^|\s)[\p{L}'’]{2,30}( ?),)(?:\p{L}{2}|I\b)\p{L}*+(?!,\w)")
+"""The word right after a comma, but not in a list such as `a,b,c`. The group is a space before the comma."""
 _AFTER_A_STOP = regex.compile(r"(?<=(?:^|\s)\p{Ll}{2,30}[.!?])\p{Lu}\p{Ll}++(?![.(]\w)")
-_STARTS_SENTENCES = 1e-3
-"""Only so frequent a word shows that `done.They` is no name in a program."""
+_STARTS_SENTENCES = 5e-4
+"""Only so frequent a word shows that `done.They` or `late,but` is nothing from a program."""
 _OPEN_END = regex.compile(rf"[\p{{Latin}}\p{{Cyrillic}}\p{{Greek}}\d{MARKS}]\s?[)\"”»]?$", regex.REVERSE)
 _OWN_STOP = regex.compile(r"(?:\b(?:etc|usw)|\b\p{L}\.-?\p{L})\.$", regex.REVERSE)
 _LAST_STOP = regex.compile(rf"(?<![.!?])\s?[.?。？](?=[\s{MARKS}]*$)", regex.REVERSE)
@@ -38,13 +40,12 @@ class Spacing(Stage):
 
     def change(self, piece: Piece) -> Change | None:
         def apart(word: regex.Match[str]) -> str:
-            return (
-                f" {word[0]}"
-                if frequency(word[0], frequencies(self.language)) >= _STARTS_SENTENCES
-                else word[0]
+            is_prose = (
+                any(word.groups()) or frequency(word[0], frequencies(self.language)) >= _STARTS_SENTENCES
             )
+            return " " * is_prose + word[0]
 
-        text = _AFTER_A_STOP.sub(apart, _AFTER_A_COMMA.sub(" ", _SPACE_BEFORE.sub("", piece.text)))
+        text = _AFTER_A_STOP.sub(apart, _SPACE_BEFORE.sub("", _AFTER_A_COMMA.sub(apart, piece.text)))
         return None if text == piece.text or is_code([piece]) else Change([piece.with_text(text)])
 
 
@@ -64,24 +65,29 @@ class Stop(Stage):
 
     def changes(self, pieces: Sequence[Piece]) -> Sequence[Change | None]:
         return [
-            self._with_stop(piece, is_casual)
+            self._with_stop(piece, casual)
             for line in by_line(pieces)
-            for is_casual in [any(each.typed not in (None, each.text) for each in line)]
+            for casual in [is_casual(line) and any(each.typed not in (None, each.text) for each in line)]
             for piece in line
         ]
 
-    def _with_stop(self, piece: Piece, is_casual: bool) -> Change | None:
+    def _with_stop(self, piece: Piece, casual: bool) -> Change | None:
         """A word or two is more likely a label than a sentence."""
         if not (self.uses_spaces and _OPEN_END.match(piece.text)) or len(piece.text.split()) < _FEWEST_WORDS:
             return None
         stop = "?" if self._question and self._question.match(piece.text) else "."
-        keeps_it = is_casual and not piece.has_spans_after and piece.case not in self._keep_case
+        ends_in_a_span = piece.has_spans_after or piece.text[-1] in piece.spans
+        keeps_it = casual and not ends_in_a_span and piece.case not in self._keep_case
         return Change(
             [piece.with_text(piece.text + stop)], partial(_ending_in, stop) if keeps_it else _without_stop
         )
 
 
 def _ending_in(stop: str, translation: str) -> str:
+    """A stop would become part of a link or a hashtag that the translation has moved to its end."""
+    bare = _without_stop(translation)
+    if MARK.match(bare[-1:]):
+        return bare
     return (
         translation + stop
         if _OPEN_END.match(translation) and not _LAST_STOP.search(translation)
