@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from jhu_robust.text.markers import FIRST_MARK, PLACEHOLDER
 from jhu_robust.text.spans import find_spans
-from jhu_robust.text.stages.spans import hidden, insert_at, revealed, with_placeholders
+from jhu_robust.text.stages.placeholders import insert_at, with_placeholders
+from jhu_robust.text.stages.spans import hidden, revealed
 from jhu_robust.text.stages.stage import Change, Span, piece_of
 
 SPANS = 500

@@ -19,8 +19,7 @@ from jhu_robust.system.translator import Loss, Translation, Translator
 from jhu_robust.temporary import temporary_file
 from jhu_robust.text.markers import GAP
 from jhu_robust.text.stages.characters import Characters, without_invisible
-from jhu_robust.text.stages.choice import Model, added_stages, stage_list, stage_versions
-from jhu_robust.text.stages.spans import Placeholders, Spans
+from jhu_robust.text.stages.choice import Model, Preparation, added_stages, stage_list, stage_versions
 from jhu_robust.text.stages.stage import (
     Explanation,
     Line,
@@ -113,9 +112,8 @@ class Staged(Translator):
 
     def losses(self, pairs: Iterable[tuple[str, str]], listener: Listener | None) -> Iterator[Loss | None]:
         """Pairs get only what the model was trained with, because a filter must see their noise."""
-        stages = self.added and [Spans(self.pair), *self.added]
-        if self._plain.preparation.protect_spans and not self._plain.takes_whole_lines:
-            stages = [Spans(self.pair, for_placeholders=True), *self.added, Placeholders(self.pair)]
+        protects = self._plain.preparation.protect_spans and not self._plain.takes_whole_lines
+        stages = stage_list(Model(self.pair, Preparation(protect_spans=protects)), False, self.added)
 
         def score(batch: list[tuple[str, str]], listener: Listener | None) -> list[Loss | None]:
             return checked_losses(self._plain, training_text(stages, batch), listener)

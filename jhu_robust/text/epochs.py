@@ -19,7 +19,7 @@ from jhu_robust.text.noise.settings import RealisticNoise
 from jhu_robust.text.parallel import map_chunks
 from jhu_robust.text.pipeline import Side, TextPipeline, tag_tokens
 from jhu_robust.text.settings import SamplingSettings
-from jhu_robust.text.stages.spans import insert_at
+from jhu_robust.text.stages.placeholders import insert_at
 from jhu_robust.text.stages.stage import training_text
 
 _Pair = TypeVar("_Pair")

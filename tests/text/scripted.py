@@ -10,7 +10,8 @@ from jhu_robust.system.description import Description
 from jhu_robust.system.staged import Staged
 from jhu_robust.system.translator import Runtime
 from jhu_robust.text.settings import hardening
-from jhu_robust.text.stages.spans import Spans, with_placeholders
+from jhu_robust.text.stages.placeholders import with_placeholders
+from jhu_robust.text.stages.spans import Spans
 from jhu_robust.text.stages.stage import piece_of
 
 LACKED = "{}<~œïŁź☃À¾µ"

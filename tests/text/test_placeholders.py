@@ -10,6 +10,7 @@ from jhu_robust.text.epochs import plant
 from jhu_robust.text.markers import PLACEHOLDER
 from jhu_robust.text.spans import SPAN, find_spans
 from jhu_robust.text.stages import spans
+from jhu_robust.text.stages.placeholders import Placeholders
 from jhu_robust.text.stages.stage import Translation, piece_of, through
 from tests.text.scripted import marked_piece, spans_of
 
@@ -66,7 +67,7 @@ def peel(line):
 
 
 def restore(translation, line):
-    stages = [spans.Spans(Pair("fr", "en")), spans.Placeholders(Pair("fr", "en"))]
+    stages = [spans.Spans(Pair("fr", "en")), Placeholders(Pair("fr", "en"))]
     return through(stages, lambda *_: [[Translation(translation, 0.0)]])([piece_of(line)], 1)[0][0].text
 
 

@@ -15,11 +15,12 @@ from jhu_robust.text.stages.emphasis import Emphasis
 from jhu_robust.text.stages.literals import Literals
 from jhu_robust.text.stages.markup import Markup
 from jhu_robust.text.stages.messages import Messages
+from jhu_robust.text.stages.placeholders import Placeholders, StandIns
 from jhu_robust.text.stages.punctuation import Spacing, Stop
 from jhu_robust.text.stages.rare_words import Lexicon, RareWords
-from jhu_robust.text.stages.retry import Retry
+from jhu_robust.text.stages.retry import Recount, Retry
 from jhu_robust.text.stages.sentences import Length, Sentences
-from jhu_robust.text.stages.spans import Edges, Placeholders, Shown, Spans, StandIns
+from jhu_robust.text.stages.spans import Edges, Shown, Spans
 from jhu_robust.text.stages.spelling import Spelling
 from jhu_robust.text.stages.stage import Piece, Stage, prepared
 from jhu_robust.text.stages.usual_case import UsualCase, WordCosts
@@ -73,10 +74,10 @@ def stage_list(model: Model, harden: Hardening, added: Sequence[Stage] = ()) -> 
     edges = Edges(pair, protects) if has_spans else None
 
     last: list[Stage] = [RareWords(pair, lexicon)] if lexicon and "copy" in model.rare_words else []
-    if protects:
-        last.append(Placeholders(pair))
-    elif has_spans or characters:
-        last.append(StandIns(pair, model.probe, characters.is_readable if characters else bool))
+    if has_spans or characters:
+        is_readable = characters.is_readable if characters else bool
+        holder = Placeholders(pair) if protects else StandIns(pair, model.probe, is_readable)
+        last += [holder, Recount(pair, holder.lost)] if not is_bare and carries.retry else [holder]
 
     def length(piece: Piece) -> int:
         return sum(model.length(each.text) for each in prepared(last, [piece]))

@@ -1,25 +1,28 @@
-"""Further tries for a piece whose translation has lost a sentence, is empty, loops or is no translation."""
+"""Further tries for a piece whose translation has lost a part, is empty, loops or is no translation."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import regex
 
-from jhu_robust.languages import Pair
+from jhu_robust.languages import UNSPACED, Pair
+from jhu_robust.text.stages import omissions
 from jhu_robust.text.stages.sentences import cut, halves, join_pieces, sentences
+from jhu_robust.text.stages.spans import hidden
 from jhu_robust.text.stages.stage import Change, Onward, Piece, Ranked, Stage
 
 _CANDIDATES = 4
 _REPEATED = regex.compile(r"(.{1,200}?)\1{2,}+", regex.S)
 _LONGEST_RATIO, _SPARE_CHARACTERS = 5, 40
 # Words, and in scripts without spaces, characters.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-_UNIT = regex.compile(rf"[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+")
+_UNIT = regex.compile(rf"[{UNSPACED}\p{{Tibetan}}]|[^\W\d_{UNSPACED}\p{{Tibetan}}]+")
 # Whatever it is made of: a syllable within one word, punctuation, digits or a long phrase.
 _REPETITION = regex.compile(r"(.{1,80}?)\1{2,}+")
 _SHORTEST_REPETITION = 20
 _LONGEST_LOOP, _LONGEST_PERIOD, _BLOCK = 10, 80, 7
 _FEWEST_UNITS_TO_JUDGE = 4
 _COPIED_SHARE = 0.8
+_LEAST_GAIN = 1.15
+"""Clauses are translated worse apart than together, which is worth it only if words come back."""
 
 
 class Retry(Stage):
@@ -44,7 +47,27 @@ class Retry(Stage):
         again = self.there_and_back([pieces[n] for n in lost], [cuts[n] for n in lost], size, without_faults)
         for n, ranked in zip(whole + lost, mended + again, strict=True):
             translated[n] = ranked
+        return self._completed(pieces, translated, whole, size, without_faults)
+
+    def _completed(
+        self, pieces: Sequence[Piece], translated: list[Ranked], numbers: list[int], size: int, onward: Onward
+    ) -> list[Ranked]:
+        """A piece that seems to have lost a clause or a quoted word is tried in a simpler form."""
+        tries = {n: found for n in numbers if (found := self._simpler(pieces[n], translated[n][0].text))}
+        changes = [change for change, _ in tries.values()]
+        again = self.there_and_back([pieces[n] for n in tries], changes, size, onward)
+        for (n, (_, gain)), ranked in zip(tries.items(), again, strict=True):
+            if omissions.letters(ranked[0].text) >= gain * omissions.letters(translated[n][0].text):
+                translated[n] = ranked
+            self.note_answer(pieces[n], [pieces[n].in_brackets(ranked[0].text)], translated[n])
         return translated
+
+    def _simpler(self, piece: Piece, translation: str) -> tuple[Change, float] | None:
+        """Gives the further try, and how many times as long as the first its translation must be."""
+        if change := hidden(piece, omissions.quotations(piece.text, translation)):
+            return _with_quotations_apart(piece, change.pieces[0]), 1
+        parts = omissions.clauses(piece.text, translation, self.language, self.target_language)
+        return (self._in_parts(piece, parts), _LEAST_GAIN) if parts else None
 
     def _by_sentence(self, piece: Piece, ranked: Ranked) -> Change | None:
         """A model that has learned from single sentences tends to stop after the first."""
@@ -60,12 +83,8 @@ class Retry(Stage):
     ) -> list[Ranked]:
         """The further candidates of a wider search are tried first, and then the two halves."""
         faulty = [n for n, piece in enumerate(pieces) if self._is_faulty(piece.text, translated[n][0].text)]
-        if size < _CANDIDATES:
-            wider = onward([pieces[n] for n in faulty], _CANDIDATES)
-        else:
-            wider = [translated[n] for n in faulty]
         broken = []
-        for n, ranked in zip(faulty, wider, strict=True):
+        for n, ranked in zip(faulty, _wider(pieces, translated, faulty, size, onward), strict=True):
             piece, first = pieces[n], translated[n][0].text
             if sound := [each for each in ranked if not self._is_faulty(piece.text, each.text)]:
                 translated[n] = sound[:size]
@@ -77,13 +96,13 @@ class Retry(Stage):
             elif _is_broken(piece.text, first):
                 broken.append(n)
         halved = [pieces[n] for n in broken]
-        again = self.there_and_back(halved, list(map(self._in_halves, halved)), 1, onward)
+        changes = [self._in_parts(piece, halves(piece.text)) for piece in halved]
+        again = self.there_and_back(halved, changes, 1, onward)
         for n, (best,) in zip(broken, again, strict=True):
             translated[n] = [best._replace(score=translated[n][0].score)]
         return translated
 
-    def _in_halves(self, piece: Piece) -> Change:
-        parts = halves(piece.text)
+    def _in_parts(self, piece: Piece, parts: list[str]) -> Change:
         return Change(
             list(map(piece.part, parts)),
             lambda *answers: join_pieces(list(map(_usable, parts, answers)), self.target_language),
@@ -93,6 +112,55 @@ class Retry(Stage):
         if _is_broken(source, translation):
             return True
         return self._rejects_copies and is_copy(units_of(translation), units_of(source))
+
+
+class Recount(Stage):
+    """Where the model has lost the stand-in of a span, a wider search may have a candidate that kept it."""
+
+    name = "retry"
+    shapes_training = False
+
+    def __init__(self, pair: Pair, lost: Callable[[str, str], int]) -> None:
+        """`lost` counts the stand-ins of a text that its translation lacks."""
+        super().__init__(pair)
+        self._lost = lost
+
+    def translate(self, pieces: Sequence[Piece], size: int, onward: Onward) -> list[Ranked]:
+        translated = onward(pieces, size)
+        faulty = [
+            n for n, each in enumerate(pieces) if each.spans and self._lost(each.text, translated[n][0].text)
+        ]
+        for n, ranked in zip(faulty, _wider(pieces, translated, faulty, size, onward), strict=True):
+            given, first = pieces[n].text, translated[n][0].text
+            if whole := [
+                each for each in ranked if not (self._lost(given, each.text) or _is_broken(given, each.text))
+            ]:
+                translated[n] = whole[:size]
+                self.note_answer(pieces[n], [first], whole)
+        return translated
+
+
+def _with_quotations_apart(piece: Piece, sentence: Piece) -> Change:
+    """`sentence` has the words of each quotation as a span, which is translated on its own."""
+    quoted = {mark: span.text for mark, span in sentence.spans.items() if mark not in piece.spans}
+
+    def back(whole: str, *translations: str) -> str:
+        words = {
+            ord(mark): new if old.endswith(".") else new.removesuffix(".")
+            for (mark, old), new in zip(quoted.items(), translations, strict=True)
+        }
+        return whole.translate(words)
+
+    return Change([sentence, *map(piece.part, quoted.values())], back)
+
+
+def _wider(
+    pieces: Sequence[Piece], translated: list[Ranked], numbers: list[int], size: int, onward: Onward
+) -> list[Ranked]:
+    """Gives several candidates for the pieces with these numbers."""
+    if size >= _CANDIDATES:
+        return [translated[n] for n in numbers]
+    return onward([pieces[n] for n in numbers], _CANDIDATES)
 
 
 def units_of(text: str) -> list[str]:
