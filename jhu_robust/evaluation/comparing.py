@@ -15,7 +15,7 @@ from jhu_robust.corpus import CorpusFormat
 from jhu_robust.engines import Listener
 from jhu_robust.errors import InputError
 from jhu_robust.evaluation.scored_files import ScoredText, read_scored_files
-from jhu_robust.languages import Pair
+from jhu_robust.languages import UNSPACED, Pair
 from jhu_robust.metrics import ScoringSettings
 from jhu_robust.metrics.registry import STANDARD_METRICS, metric_info
 from jhu_robust.metrics.scoring import Evaluation, composed
@@ -24,13 +24,12 @@ from jhu_robust.notices import LOGGER
 from jhu_robust.results.comparison import Comparison, WordCount
 from jhu_robust.text.kytea import KyTea
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
-_SPACED_WORD = rf"(?:(?![{_UNSPACED}])\w)+(?:['’](?![{_UNSPACED}])\w+)*"
+_SPACED_WORD = rf"(?:(?![{UNSPACED}ー])\w)+(?:['’](?![{UNSPACED}ー])\w+)*"
 # Differences are marked character by character in text without spaces. All of a text is in some token.
 _TOKEN = regex.compile(rf"{_SPACED_WORD}|\s+|\X")
 # There, a run of one script is the nearest thing to a word.
 _WORD = regex.compile(
-    rf"{_SPACED_WORD}|\p{{Han}}+|[\p{{Katakana}}ー]+|[{_UNSPACED}--\p{{Han}}\p{{Katakana}}]+", regex.V1
+    rf"{_SPACED_WORD}|\p{{Han}}+|[\p{{Katakana}}ー]+|[{UNSPACED}ー--\p{{Han}}\p{{Katakana}}]+", regex.V1
 )
 _SEGMENTED_WORD = regex.compile(r"\w+")
 _WORDS_LISTED = 25

@@ -7,7 +7,7 @@ from typing import Self
 import regex
 from pydantic import Field, field_validator
 
-from jhu_robust.languages import is_japanese, standard_language
+from jhu_robust.languages import UNSPACED, is_japanese, standard_language
 from jhu_robust.settings import Count, Seed, Settings
 
 _TOKENIZERS = ("intl", "13a", "char", "zh", "none", "ja-mecab", "ko-mecab")
@@ -20,7 +20,7 @@ _USUAL_TOKENIZERS = {"zh": "zh", "yue": "zh", "wuu": "zh"} | dict.fromkeys(
 )
 SPLITTING_AT_SPACES = ("intl", "13a", "none")
 _HAN = r"\p{Han}"
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
+_NOT_CUT_AT_SPACES = rf"[{UNSPACED}\p{{Hangul}}\p{{Tibetan}}]"
 _LINES_EXAMINED = 200
 
 MODEL_SETTINGS = ("bertscore_model", "comet_model", "comet_qe_model")
@@ -75,7 +75,7 @@ class ScoringSettings(Settings):
     def for_text(self, references: Sequence[str]) -> Self:
         """Does what `for_language` does where the language is not stated, going by the text's script."""
         text = "".join(filter(None, references[:_LINES_EXAMINED]))
-        han, unspaced = (len(regex.findall(script, text)) for script in (_HAN, _UNSPACED))
+        han, unspaced = (len(regex.findall(script, text)) for script in (_HAN, _NOT_CUT_AT_SPACES))
         # Chinese and Japanese text may have long Latin names and links, and Japanese has kana beside Han.
         if 3 * unspaced <= sum(map(str.isalpha, text)):
             return self

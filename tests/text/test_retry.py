@@ -26,6 +26,11 @@ def test_a_candidate_that_has_kept_its_placeholder_is_preferred():
     assert model.translated("Ask @ann about it.")[0] == "Demandez à @ann."
 
 
+def test_a_copy_keeps_its_spacing():
+    line = "My new desk  They sent the wrong one"
+    assert Scripted("en-fr").translated(line) == (line, [line])
+
+
 def test_a_whole_translation_costs_no_further_try():
     answers = {
         "Ask X1 about it, and tell me what she says.": "Demandez à X1, et dites-moi ce qu'elle en dit."

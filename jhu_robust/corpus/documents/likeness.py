@@ -33,7 +33,8 @@ class Phrase:
                 continue
             recall = max((covered & form).bit_count() / form.bit_count() for form in self._forms)
             precision = shared / size
-            yield 2 * precision * recall / (precision + recall)
+            # As in chrF, recall counts more: the line may have another word for a part of the phrase.
+            yield 5 * precision * recall / (4 * precision + recall)
 
 
 @lru_cache(_CACHED_WORDS)

@@ -23,8 +23,10 @@ _WANTS_A_SPACE_AFTER = regex.compile(rf"(?![{UNSPACED}(、。])\S")
 _MOST_STARTS_TRIED, _WORDS_TRIED_FOR_A_POINT = 80, 6
 _FARTHEST_MOVE_OF_A_WORD = 2000
 # A run of words loses this much of its likeness, which is at most 1, for each kind of fault.
-_COST_OF_DISTANCE, _COST_OF_LENGTH, _COST_OF_PUNCTUATION, _COST_OF_A_CUT = 0.4, 0.1, 0.2, 0.1
-_HALF_OF_FAR = 60
+_COST_OF_DISTANCE, _COST_OF_LENGTH, _COST_OF_PUNCTUATION, _COST_OF_A_CUT = 0.4, 0.2, 0.2, 0.1
+_LIKENESS_BY_CHANCE = 0.35
+"""Below this, the words have nothing to do with the phrase, and only their place counts."""
+_HALF_OF_FAR = 25
 """A run that is so many characters from its expected place pays half of the cost of distance."""
 _INSIDE_A_WORD, _THE_WHOLE_TEXT = 2, 3
 """These fit better than any run of words."""
@@ -159,17 +161,17 @@ class _Placing:
             _WORD_OR_STAND_IN.findall(form) for form in (marked, phrases.get(marked, "").rstrip(".!?。"))
         ]
         phrase, most = Phrase(forms), 3 + max(map(len, forms)) * 3 // 2
-        length = len(marked) * len(text) / (self._end - self._start)
+        length = len(forms[0]) * len(words) / len(self._theirs)
         for first in self._near(wanted_start, _MOST_STARTS_TRIED):
             start, run = words[first][0], words[first : first + most]
             cost_of_start = self._cost_of_edge(start, text[start], marked[0])
-            for (_, end), likeness in zip(run, phrase.likenesses(text[a:b] for a, b in run), strict=True):
+            for count, likeness in enumerate(phrase.likenesses(text[a:b] for a, b in run), 1):
+                end = run[count - 1][1]
                 distance = (abs(start - wanted_start) + abs(end - wanted_end)) / 2
                 cost = cost_of_start + self._cost_of_edge(end, text[end - 1], marked[-1])
                 cost += _COST_OF_DISTANCE * distance / (distance + _HALF_OF_FAR)
-                # A few characters more or less say nothing about a short word.
-                cost += _COST_OF_LENGTH * abs(log((end - start + 3) / (length + 3)))
-                yield likeness - cost, (start, end)
+                cost += _COST_OF_LENGTH * abs(log((count + 1) / (length + 1)))
+                yield max(likeness, _LIKENESS_BY_CHANCE) - cost, (start, end)
 
     def _cost_of_edge(self, place: int, ours: str, theirs: str) -> float:
         """An element starts and ends with a letter if the source's does, and seldom within a compound."""

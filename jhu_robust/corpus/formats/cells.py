@@ -7,7 +7,7 @@ from statistics import median
 import regex
 
 from jhu_robust.corpus.declared_languages import coded_variety
-from jhu_robust.languages import Pair
+from jhu_robust.languages import UNSPACED, Pair
 
 Column = Sequence[str]
 
@@ -15,7 +15,7 @@ _CODED_ID = re.compile(r"(?=\D*\d)[A-Za-z0-9][\w.:/#|+=-]*|https?://\S+", re.ASC
 _KEY_OR_TIME = re.compile(
     r"[A-Za-z]\w*(?:[._]\w+)+|\d{1,4}[-/.]\d\d?[-/.]\d{1,4},? \d\d?:[\d:.+Z]+", re.ASCII
 )
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
+_UNSPACED_LETTER = regex.compile(f"[{UNSPACED}]")
 _FEWEST_LABELS, _FEWEST_WORDS_BESIDE_LABELS = 3, 3
 _NUMBER = re.compile(r"[-+]?\d*[.,]?\d+(?:[eE][-+]?\d+)?")
 
@@ -53,7 +53,7 @@ def holds_labels(column: Column, beside: Column, most_words: int = 1) -> bool:
 
 
 def _word_count(cell: str) -> float:
-    return len(cell.split()) + len(_UNSPACED.findall(cell)) / 2
+    return len(cell.split()) + len(_UNSPACED_LETTER.findall(cell)) / 2
 
 
 def holds_language_codes(column: Column, pair: Pair) -> bool:

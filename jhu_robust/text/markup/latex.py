@@ -22,6 +22,8 @@ _IS_SURELY_MATH = regex.compile(r"[\\=^_{]")
 _IS_PROSE = regex.compile(r"\p{L}{2}[,.]? \p{L}{2}|^[\d.,]++k?[,.]? \p{L}{2}|^\W*+$")
 _COMMAND = regex.compile(r"(?<!\\)\\(?P<name>[A-Za-z]{2,40}+)\*?(?P<has_argument>(?=[{\[]))?")
 _LONGEST_ARGUMENT = 2000
+_MOST_LEFT_OPEN = 20
+"""With more open brackets than this, a text is no LaTeX, and the parser would be slow to find that out."""
 
 # The last argument of these commands is text. Any other command is carried whole.
 _STYLES = "emph textbf textit textsc textsl textsf textrm textup underline enquote mbox href textcolor"
@@ -73,9 +75,10 @@ def _arguments(line: str, start: int) -> Iterator[tuple[int, int]]:
 
     while line[start : start + 1] in ("{", "["):
         # A percent sign would start a comment, which hides the closing brace.
-        walker = LatexWalker(
-            line[start : start + _LONGEST_ARGUMENT].replace("%", " "), tolerant_parsing=False
-        )
+        rest = line[start : start + _LONGEST_ARGUMENT].replace("%", " ")
+        if sum(map(rest.count, "{[")) - sum(map(rest.count, "}]")) > _MOST_LEFT_OPEN:
+            return
+        walker = LatexWalker(rest, tolerant_parsing=False)
         try:
             _, _, length = walker.get_latex_braced_group(0, line[start])
         except (LatexWalkerError, RecursionError):

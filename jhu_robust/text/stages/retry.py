@@ -71,6 +71,8 @@ class Retry(Stage):
 
     def _by_sentence(self, piece: Piece, ranked: Ranked) -> Change | None:
         """A model that has learned from single sentences tends to stop after the first."""
+        if ranked[0].text == piece.text:  # the two languages' rules may count its sentences differently
+            return None
         parts = list(sentences(piece.text, self.language))
         if len(parts) > 1 and _with_words(list(sentences(ranked[0].text, self.target_language))) < (
             due := _with_words(parts)
