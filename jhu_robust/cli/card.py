@@ -47,6 +47,7 @@ def card(
     allow_commands: options.AllowCommandsOption = False,
     harden: options.HardenOption = None,
     without: options.WithoutOption = None,
+    word_lists: options.WordListOption = None,
     settings: options.SettingsOption = None,
     metrics: Annotated[
         str | None,
@@ -73,12 +74,11 @@ def card(
         raise InputError("Give both --raw and --normalized, or neither.")
     require_outputs([output] if output else [], (".html", ".htm"))
     names = parse_metrics(metrics)
-    first = options.open_system(system, pair, allow_commands, harden, without, settings, threads)
+    asked = options.parse_hardening(harden, without, word_lists)
+    first = options.open_system(system, pair, allow_commands, asked, settings, threads)
     systems = {f"{first.name}, hardened" if harden else first.name: first}
     if harden:
-        systems[first.name] = options.open_system(
-            system, pair, allow_commands, False, None, settings, threads
-        )
+        systems[first.name] = options.open_system(system, pair, allow_commands, False, settings, threads)
     if against:
         level = False if harden is False else None
         other = System(against, threads=threads, pair=first.pair, allow_commands=allow_commands, harden=level)

@@ -39,6 +39,7 @@ def noise(
     allow_commands: options.AllowCommandsOption = False,
     harden: options.HardenOption = None,
     without: options.WithoutOption = None,
+    word_lists: options.WordListOption = None,
     settings: options.SettingsOption = None,
     threads: options.ThreadsOption = None,
 ) -> None:
@@ -48,7 +49,8 @@ def noise(
     from jhu_robust.evaluation.noise_sensitivity import noise_sensitivity
     from jhu_robust.studies.settings import NoiseStudy
 
-    opened = options.open_system(system, pair, allow_commands, harden, without, settings, threads)
+    asked = options.parse_hardening(harden, without, word_lists)
+    opened = options.open_system(system, pair, allow_commands, asked, settings, threads)
     pairs = list(read_bitext(test, opened.pair, columns))
     with opened, display() as progress:
         measurement = Measurement.of(opened, progress, natural, seed)
@@ -86,6 +88,7 @@ def domains(
     allow_commands: options.AllowCommandsOption = False,
     harden: options.HardenOption = None,
     without: options.WithoutOption = None,
+    word_lists: options.WordListOption = None,
     settings: options.SettingsOption = None,
     threads: options.ThreadsOption = None,
 ) -> None:
@@ -95,7 +98,8 @@ def domains(
     from jhu_robust.evaluation.measurement import Measurement, own_kytea_folder, sides
     from jhu_robust.text.tokenizers import side_tokenizer
 
-    opened = options.open_system(system, pair, allow_commands, harden, without, settings, threads)
+    asked = options.parse_hardening(harden, without, word_lists)
+    opened = options.open_system(system, pair, allow_commands, asked, settings, threads)
     languages, kytea = opened.pair, own_kytea_folder(opened)
     tokenize = side_tokenizer("kytea" if kytea else "moses", languages.source, True, kytea).tokenize
     tests = {bitext: list(read_bitext(bitext, languages, columns)) for bitext in test}

@@ -33,6 +33,7 @@ SystemPairOption = Annotated[
         "It is needed with hf:, cmd: or the folder of a Transformers model.",
     ),
 ]
+AskedHardening = bool | dict[str, bool | str] | None
 AllowCommandsOption = Annotated[
     bool,
     typer.Option("--allow-commands", help="Let a recipe or a stored system run the command that it names."),
@@ -49,6 +50,14 @@ WithoutOption = Annotated[
     str | None,
     typer.Option(
         "--without", metavar="PARTS", help="The parts of hardening to switch off, such as spelling,chat."
+    ),
+]
+WordListOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--word-list",
+        metavar="KIND=FILE",
+        help="A list of your own for --harden. KIND is keep, abbreviations or pairs. Repeat it for each.",
     ),
 ]
 SettingsOption = Annotated[
@@ -172,8 +181,7 @@ def open_system(
     name: str,
     pair: str | None,
     allow_commands: bool,
-    harden: bool | None,
-    without: str | None,
+    harden: AskedHardening,
     settings: list[str] | None,
     threads: int | None,
     backend: "Backend | None" = None,
@@ -189,17 +197,30 @@ def open_system(
         threads,
         pair=pair,
         allow_commands=allow_commands,
-        harden=parse_hardening(harden, without),
+        harden=harden,
         settings=parse_settings(settings),
     )
 
 
-def parse_hardening(harden: bool | None, without: str | None) -> bool | dict[str, bool] | None:
-    if without is None:
+def parse_hardening(harden: bool | None, without: str | None, word_lists: list[str] | None) -> AskedHardening:
+    from jhu_robust.text.word_lists import LIST_KINDS
+
+    if without is None and not word_lists:
         return harden
     if not harden:
-        raise InputError("--without names parts of hardening, so it needs --harden.")
-    return dict.fromkeys(parse_names(without), False)
+        option = "--word-list is for hardening" if word_lists else "--without names parts of hardening"
+        raise InputError(f"{option}, so it needs --harden.")
+    parts: dict[str, bool | str] = dict.fromkeys(parse_names(without), False)
+    for each in word_lists or ():
+        kind, _, file = each.partition("=")
+        if kind not in LIST_KINDS or not file:
+            raise InputError(
+                f"--word-list {each}: write KIND=FILE, where KIND is one of {', '.join(LIST_KINDS)}."
+            )
+        if kind in parts:
+            raise InputError(f"The list `{kind}` is named twice. Put its entries into one file.")
+        parts[kind] = file
+    return parts
 
 
 def parse_settings(settings: list[str] | None) -> dict[str, str]:

@@ -77,6 +77,7 @@ def submit(
     allow_commands: options.AllowCommandsOption = False,
     harden: options.HardenOption = None,
     without: options.WithoutOption = None,
+    word_lists: options.WordListOption = None,
     settings: options.SettingsOption = None,
     threads: options.ThreadsOption = None,
 ) -> None:
@@ -106,7 +107,7 @@ def submit(
     flags = {
         "threads": threads,
         "allow_commands": allow_commands,
-        "harden": options.parse_hardening(harden, without),
+        "harden": options.parse_hardening(harden, without, word_lists),
         "settings": options.parse_settings(settings),
     }
     runs = [_open(name, languages, flags) for name in names]

@@ -80,6 +80,7 @@ def translate(
     allow_commands: options.AllowCommandsOption = False,
     harden: options.HardenOption = None,
     without: options.WithoutOption = None,
+    word_lists: options.WordListOption = None,
     settings: options.SettingsOption = None,
 ) -> None:
     """Translate raw text, and write one line of output for each line of input.
@@ -108,9 +109,8 @@ def translate(
             return (as_json([each._asdict() for each in best]) for best in ranked)
         return translator.translate(lines, beam, progress)
 
-    translator = options.open_system(
-        system, pair, allow_commands, harden, without, settings, threads, backend, int8
-    )
+    asked = options.parse_hardening(harden, without, word_lists)
+    translator = options.open_system(system, pair, allow_commands, asked, settings, threads, backend, int8)
     with translator:
         is_live = _is_live(input_file)
         lines = _plain_lines(input_file, translator.pair, is_live) if input_file else standard_input()

@@ -68,10 +68,11 @@ def wrap(
     settings: options.SettingsOption = None,
     harden: options.HardenOption = None,
     without: options.WithoutOption = None,
+    word_lists: options.WordListOption = None,
 ) -> None:
     """Turn a Sockeye model and its subword files, a pretrained model, or a command into a system.
 
-    If MODEL is a system already, it is copied, with hardening as --harden and --without say.
+    If MODEL is a system already, it is copied, with hardening as --harden, --without and --word-list say.
     """
     from jhu_robust.cli.kytea import open_model
     from jhu_robust.system import System
@@ -81,7 +82,8 @@ def wrap(
     from jhu_robust.system.wrapping import wrap_model
     from jhu_robust.text.settings import hardening
 
-    hardened = hardening(options.parse_hardening(harden, without))
+    asked = options.parse_hardening(harden, without, word_lists)
+    hardened = hardening(asked)
     if is_from_outside(model) or Description.is_in(Path(model)):
         if subwords or tokenizer or kytea or weights or escaped is not None or lower_case is not None:
             raise InputError(
@@ -90,7 +92,6 @@ def wrap(
         if is_from_outside(model):
             store(model, Pair.parse(pair), output, options.parse_settings(settings), hardened)
         else:
-            asked = options.parse_hardening(harden, without)
             opened = System(model, pair=pair, settings=options.parse_settings(settings), harden=asked)
             store_again(Path(model), output, opened.description.harden)
         typer.echo(f"{output}: {pair}, {System(output).in_words}")

@@ -14,6 +14,7 @@ from jhu_robust.engines.settings import (
     StoppingSettings,
     TrainingSettings,
 )
+from jhu_robust.errors import InputError
 from jhu_robust.limits import LARGEST_BEAM
 from jhu_robust.metrics.registry import further_metrics
 from jhu_robust.recipe.problems import Key, Problem
@@ -26,6 +27,7 @@ from jhu_robust.text.noise import NoiseSettings
 from jhu_robust.text.noise.settings import Probability, RealisticNoise, SyntheticKind
 from jhu_robust.text.settings import Hardening, HardenSettings, LineCase, RareWordTreatment
 from jhu_robust.text.stages.choice import added_versions
+from jhu_robust.text.word_lists import with_lists_read
 from jhu_robust.training.translating import SHARD_LINES
 
 INT8_OF_STUDENTS = " A student decodes in int8, unless its own section says `decoding: {int8: false}`."
@@ -57,6 +59,10 @@ def _shares(value: Any) -> Any:
 def _level(value: Any) -> Any:
     """The parts are validated here, so that a wrong one is not also reported as not being `false`."""
     parts = switch(value)
+    try:
+        parts = with_lists_read(parts) if isinstance(parts, dict) else parts
+    except (InputError, OSError) as error:
+        raise ValueError(str(error)) from error
     return HardenSettings.model_validate(parts) if parts is not None else None if value is None else False
 
 

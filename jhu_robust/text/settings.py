@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, ValidationError
+from pydantic import BeforeValidator, Field, ValidationError, WithJsonSchema
 
 from jhu_robust.errors import InputError, suggestion
 from jhu_robust.settings import Amount, Count, CountOrZero, Names, Settings, listed
 from jhu_robust.text.markers import CASING_MARKERS, PLACEHOLDER
+from jhu_robust.text.word_lists import with_lists_read
 
 TokenizerName = Literal["moses", "kytea", "none"]
 SubwordMethod = Literal["bpe", "sentencepiece", "characters"]
@@ -86,6 +87,11 @@ class SamplingSettings(Settings):
     """For BPE, how often a merge is skipped. Unit: probability."""
 
 
+_Text = Annotated[str, Field(pattern=r"^[^\n]+$")]
+# `with_lists_read` puts a file's content in the place of its name, before the settings are made.
+_OR_A_FILE = WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "array"}]})
+
+
 class HardenSettings(Settings):
     """The parts of hardening, each of which can be switched off."""
 
@@ -107,10 +113,18 @@ class HardenSettings(Settings):
     """Translate a sentence in another way if its translation is empty, loops or copies it."""
     keep_case: Annotated[tuple[LineCase, ...], BeforeValidator(listed)] = ("upper",)
     """If a sentence is all in one of these cases, put its translation into the same case."""
+    keep: Annotated[tuple[_Text, ...], _OR_A_FILE] = ()
+    """A file of words that no repair may change, one on each line, or a list of them."""
+    abbreviations: Annotated[tuple[tuple[_Text, _Text], ...], _OR_A_FILE] = ()
+    """A file with an abbreviation and its meaning on each line. These are always written out."""
+    pairs: Annotated[tuple[tuple[_Text, _Text, Count], ...], _OR_A_FILE] = ()
+    """A file of annotated text, with a raw word, a tab and its normal form on each line, and a blank line
+    after each sentence. The repairs learn from it what to replace and what to keep.
+    """
 
     def for_training(self) -> "HardenSettings":
         """Only the parts that shape training text, so that a change to another trains nothing again."""
-        return HardenSettings(**self.model_dump(include={"spans", "characters", "case", "spelling", "chat"}))
+        return HardenSettings(**self.model_dump(exclude={"punctuation", "sentences", "retry", "keep_case"}))
 
 
 PARTS = tuple(name for name, field in HardenSettings.model_fields.items() if field.annotation is bool)
@@ -125,9 +139,9 @@ def hardening(asked: bool | Mapping[str, Any] | None) -> Hardening:
     if not isinstance(asked, Mapping):
         return HardenSettings() if asked else asked
     for name in set(asked) - set(HardenSettings.model_fields):
-        raise InputError(f"Hardening has no part '{name}'. {suggestion(name, PARTS)}")
+        raise InputError(f"Hardening has no part '{name}'. {suggestion(name, HardenSettings.model_fields)}")
     try:
-        return HardenSettings(**asked)
+        return HardenSettings(**with_lists_read(asked))
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(

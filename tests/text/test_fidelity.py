@@ -6,14 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jhu_robust.languages import standard_language
+from jhu_robust.languages import Pair, standard_language
 from jhu_robust.text.markers import PLACEHOLDER
 from jhu_robust.text.pipeline import for_training
 from jhu_robust.text.stages.characters import without_invisible
+from jhu_robust.text.stages.lexicon_spelling import LexiconSpelling
 from jhu_robust.text.stages.literals import with_source_literals
 from jhu_robust.text.stages.rare_words import Lexicon
 from jhu_robust.text.stages.sentences import join_pieces, sentences, split_line
-from jhu_robust.text.stages.spelling import Speller
+from jhu_robust.text.stages.stage import piece_of
 from jhu_robust.text.tokenizers import make_tokenizer, side_tokenizer
 from tests.text.scripted import Scripted, spans_of
 
@@ -234,10 +235,10 @@ def test_a_list_marker_is_kept_from_the_model(marker):
 
 
 def test_no_part_of_a_name_in_code_is_mended():
-    assert (
-        Speller(LEXICON.counts, 2).with_listed_words("sunn.c my_sunn $sunn sunn, sunn.")
-        == "sunn.c my_sunn $sunn sun, sun."
+    (piece,) = LexiconSpelling(Pair("en", "fr"), LEXICON).changed(
+        [piece_of("sunn.c my_sunn $sunn sunn, sunn.")]
     )
+    assert piece.text == "sunn.c my_sunn $sunn sun, sun."
 
 
 def test_a_copied_word_keeps_its_distance_from_a_currency_sign():

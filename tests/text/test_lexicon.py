@@ -6,9 +6,9 @@ from jhu_robust.languages import Pair
 from jhu_robust.text.markers import PLACEHOLDER
 from jhu_robust.text.spans import WORD
 from jhu_robust.text.stages.choice import Model, Preparation, stage_list
+from jhu_robust.text.stages.lexicon_spelling import LexiconSpelling
 from jhu_robust.text.stages.rare_words import read_lexicon, write_lexicon
-from jhu_robust.text.stages.spelling import Speller
-from jhu_robust.text.stages.stage import training_text
+from jhu_robust.text.stages.stage import piece_of, training_text
 from tests.text.scripted import Scripted
 
 
@@ -20,7 +20,7 @@ def lexicon(tmp_path_factory):
 
 
 def mend(lexicon, text):
-    return Speller(lexicon.counts, lexicon.rare_below).with_listed_words(text)
+    return LexiconSpelling(Pair("fr", "en"), lexicon).changed([piece_of(text)])[0].text
 
 
 def hidden_pair(lexicon, *pair):

@@ -11,6 +11,7 @@ from jhu_robust.recipe.load.refusals import annotation_at
 from jhu_robust.recipe.problems import Key
 from jhu_robust.recipe.schema import MODEL_KEYS
 from jhu_robust.system.kinds import recipe_kinds
+from jhu_robust.text.word_lists import LIST_KINDS
 
 DATA_FOLDER = "data"
 """The folder in which `init`'s recipe looks for its files. `--data` can stand in for it."""
@@ -76,7 +77,9 @@ def _anchor_model_folders(entries: Entries, data: Path | None) -> None:
 def _anchor_paths(entries: Entries, data: Path | None) -> Iterator[tuple[Key, Path, str]]:
     for key, entry in entries.items():
         names = entry.value if isinstance(entry.value, list) else [entry.value]
-        if not (_holds_paths(key) and all(isinstance(name, str) for name in names)):
+        is_a_word_list = key[:1] == ("systems",) and key[2:3] == ("harden",) and key[-1] in LIST_KINDS
+        holds_paths = isinstance(entry.value, str) if is_a_word_list else _holds_paths(key)
+        if not (holds_paths and all(isinstance(name, str) for name in names)):
             continue
         what, exists = (
             ("folder", Path.is_dir)

@@ -1,72 +1,128 @@
-"""Writes out the abbreviations of chat, from a short list for each language."""
+"""Writes out the abbreviations of chat, where the line is casual and the full words fit their neighbours."""
 
+import math
 import re
-from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Container, Iterator, Sequence
 
 import regex
 
-from jhu_robust.files import stored_lines
+from jhu_robust.languages import Pair
+from jhu_robust.text.markers import MARKS
 from jhu_robust.text.spans import LETTER
+from jhu_robust.text.stages.chat_lists import Abbreviation, chat_list
+from jhu_robust.text.stages.context import UNKNOWN, Doubt, Option, fit, model_words, resolved
+from jhu_robust.text.stages.foreign import is_foreign
+from jhu_robust.text.stages.register import Register, Registers
 from jhu_robust.text.stages.stage import Change, Piece, Stage
-from jhu_robust.text.stages.words import key_of, reworded, starts_a_sentence
+from jhu_robust.text.stages.words import is_in_dictionary, key_of, reworded, starts_a_sentence
 
-# Only a word that stands alone: not the `u` of `u-turn`, `U.S.` or `(u)`, nor a unit as in `5 k`.
+# Only a word that stands alone: not the `u` of `u-turn`, `U.S.`, `(u)` or `u = 2`.
 _WORD = regex.compile(
-    rf"(?<![^\s\"“«*,;!?…(]|[\d=]\s)(?:[wb]/[oc]?|(?>{LETTER}+(?:['’]{LETTER}+)*))(?![-_/=+'’]|\.\w|{LETTER})"
+    rf"(?<![^\s\"“«*,;!?…(]|=\s)(?:[wb]/[oc]?|['’]?(?>{LETTER}+(?:['’]{LETTER}+)*))(?![-_/=+'’]|\.\w|{LETTER})"
     r"(?!(?<=(?<!\w)\w)\)| [=<>]|\. \d)"
 )
 _LETTERS = re.compile(r"\w+")
 _NAME = regex.compile(r" \p{Lu}\p{Ll}")
-_AMBIGUOUS = "?"
+_NEXT_WORD = regex.compile(rf" [\"“«(*]?([\w{MARKS}]+)")
+_LAST_WORD = regex.compile(r"(\w+) $", regex.REVERSE)
+_JOINED = r"(?:,| and| or| et| ou| und| oder) "
+_LETTER_AFTER = regex.compile(rf"{_JOINED}(?![ai])\p{{L}}(?![\w'’])", regex.IGNORECASE)
+_LETTER_BEFORE = regex.compile(rf"(?<![\w'’])(?![ai])\p{{L}}{_JOINED}$", regex.IGNORECASE | regex.REVERSE)
+_NEEDS_A_WORD = " _"
+_ELIDED = regex.compile(r"(?<=\b(?:qu|j|n|m|t|s|d))e$")
+_VOWEL = regex.compile(r" (?=[aeiouéèêàây])", regex.IGNORECASE)
 
-
-class _Meaning(NamedTuple):
-    words: str
-    is_ambiguous: bool
-    """It is also an ordinary word or a letter, and so is written out only beside another abbreviation."""
+# These are logarithms of the odds that the full words are meant, in a line that is surely casual.
+_PLAIN, _AMBIGUOUS, _LATER_MEANING = 5.0, 1.0, -1.0
 
 
 class Chat(Stage):
     name = "chat"
 
+    def __init__(self, pair: Pair, settled: Container[str] = ()) -> None:
+        """The words in `settled` are left as they are."""
+        super().__init__(pair)
+        self._list, self._registers = chat_list(self.language), Registers(self.language)
+        self._abbreviations = {
+            key: each for key, each in self._list.abbreviations.items() if key not in settled
+        }
+        self._starts = {_LETTERS.findall(key)[0] for key in self._abbreviations}
+
     def changes(self, pieces: Sequence[Piece]) -> Sequence[Change | None]:
-        meanings = _meanings(self.language)
+        return reworded(pieces, self._written_out)
+
+    def _written_out(self, text: str, line: Sequence[Piece]) -> str:
         # Most lines have no abbreviation, and their letters show that far sooner than `_WORD` does.
-        signs = {_LETTERS.findall(key)[0] for key, meaning in meanings.items() if not meaning.is_ambiguous}
+        if self._starts.isdisjoint(_LETTERS.findall(text.lower())):
+            return text
+        register, is_shouted = self._registers.of(line[0].line), any(each.case == "upper" for each in line)
+        doubts = [
+            Doubt(word.start(), end, options)
+            for word in _WORD.finditer(text)
+            if (listed := self._abbreviations.get(key_of(word[0]))) and not self._is_meant(word, listed)
+            for end, options in [self._options(word, listed, register, is_shouted)]
+        ]
+        return resolved(text, doubts, self.language)
 
-        def rewrite(text: str) -> str:
-            return text if signs.isdisjoint(_LETTERS.findall(text.lower())) else _written_out(meanings, text)
+    def _is_meant(self, word: regex.Match[str], listed: Abbreviation) -> bool:
+        """Whether it is a name as in `Ty Cobb`, a unit as in `5 k`, a letter as in `y or n`, or foreign."""
+        text, (start, end) = word.string, word.span()
+        if not word[0].islower() and (
+            word[0] != word[0].capitalize() or not starts_a_sentence(word) or _NAME.match(text, end)
+        ):
+            return True
+        last, _ = _neighbours(word)
+        if last.isdigit() and (
+            listed.is_ambiguous or len(word[0]) < 3 or is_in_dictionary(word[0], self.language)
+        ):
+            return True
+        if len(word[0]) == 1 and (
+            last in self._list.lettered
+            or _LETTER_AFTER.match(text, end)
+            or _LETTER_BEFORE.match(text, 0, start)
+        ):
+            return True
+        return is_foreign(word, self.language)
 
-        return reworded(pieces, rewrite)
+    def _options(
+        self, word: regex.Match[str], listed: Abbreviation, register: Register, is_shouted: bool
+    ) -> tuple[int, list[Option]]:
+        """Gives where the doubt ends, and the options. French takes in the space, for `parce qu'il`."""
+        key = key_of(word[0])
+        # A capital may be that of a name or an acronym.
+        is_ambiguous = listed.is_ambiguous or is_shouted or (word[0][0].isupper() and len(key) < 3)
+        casual = math.log(register.chance(apart_from=key))
+        # The more a word could be something else, the more it needs a casual line.
+        need = 2 if is_ambiguous or len(key) < 3 else 1.5 if word[0][0].isupper() else 1
+        odds = (_AMBIGUOUS if is_ambiguous else _PLAIN) + need * casual
+        elides = self.language == "fr" and bool(_VOWEL.match(word.string, word.end()))
+        as_it_is = (key,) if listed.is_ambiguous and len(key) > 2 else (UNKNOWN,)
+        options = [Option(word[0] + " " * elides, 0.0, as_it_is)]
+        for rank, meaning in enumerate(self._possible(word, listed)):
+            words = model_words(meaning)
+            text = meaning[0].upper() + meaning[1:] if word[0][0].isupper() else meaning
+            if elides:
+                text = _ELIDED.sub("'", text) if _ELIDED.search(text) else f"{text} "
+            options.append(
+                Option(text, odds + _LATER_MEANING * bool(rank) - fit(words, self.language), words)
+            )
+        return word.end() + elides, options
+
+    def _possible(self, word: regex.Match[str], listed: Abbreviation) -> Iterator[str]:
+        """Gives the meanings that have the word that they need, and do not repeat a neighbour: `tu t'es`."""
+        last, following = _neighbours(word)
+        for meaning in listed.meanings:
+            words = meaning.removesuffix(_NEEDS_A_WORD)
+            first, *rest = words.lower().split()
+            repeats = rest and (first == last or rest[-1] == following)
+            if (following or words == meaning) and not repeats:
+                yield words
 
 
-def _written_out(meanings: dict[str, _Meaning], text: str) -> str:
-    def meaning(word: regex.Match[str]) -> _Meaning | None:
-        found = meanings.get(key_of(word[0]))
-        if not found or word[0].islower():
-            return found
-        # With capitals it may be a name, such as the IMO or Ty Cobb.
-        if word[0] != word[0].capitalize() or not starts_a_sentence(word) or _NAME.match(text, word.end()):
-            return None
-        return found._replace(is_ambiguous=found.is_ambiguous or len(word[0]) < 3)
-
-    def replaced(word: regex.Match[str]) -> str:
-        if not (found := meaning(word)):
-            return word[0]
-        return found.words[0].upper() + found.words[1:] if word[0][0].isupper() else found.words
-
-    is_chat = any(each and not each.is_ambiguous for each in map(meaning, _WORD.finditer(text)))
-    return _WORD.sub(replaced, text) if is_chat else text
-
-
-@cache
-def _meanings(language: str) -> dict[str, _Meaning]:
-    file, meanings = Path(__file__).with_name(f"chat.{language}.txt"), {}
-    for line in stored_lines(file) if file.is_file() else ():
-        abbreviations, _, words = line.partition(" = ")
-        for each in abbreviations.split() if not line.startswith("#") else ():
-            meanings[each.removesuffix(_AMBIGUOUS)] = _Meaning(words, each.endswith(_AMBIGUOUS))
-    return meanings
+def _neighbours(word: regex.Match[str]) -> tuple[str, str]:
+    """Gives the words before and after, in lower case. There is none across a punctuation mark."""
+    last, following = (
+        _LAST_WORD.match(word.string, 0, word.start()),
+        _NEXT_WORD.match(word.string, word.end()),
+    )
+    return last[1].lower() if last else "", following[1].lower() if following else ""

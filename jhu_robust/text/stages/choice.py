@@ -12,6 +12,8 @@ from jhu_robust.text.stages.characters import Characters, Normalizing, composed,
 from jhu_robust.text.stages.chat import Chat
 from jhu_robust.text.stages.commas import Commas
 from jhu_robust.text.stages.emphasis import Emphasis
+from jhu_robust.text.stages.lexicon_spelling import LexiconSpelling
+from jhu_robust.text.stages.listed import Kept, Listed, settled_words
 from jhu_robust.text.stages.literals import Literals
 from jhu_robust.text.stages.markup import Markup
 from jhu_robust.text.stages.messages import Messages
@@ -26,7 +28,7 @@ from jhu_robust.text.stages.stage import Piece, Stage, prepared
 from jhu_robust.text.stages.usual_case import UsualCase, WordCosts
 from jhu_robust.workflow import package_versions
 
-VERSION = 3
+VERSION = 4
 """Raise it when a stage changes what a system writes. Every step that translates then runs again."""
 
 ADDED_STAGES: Registry[Stage] = Registry("stage", "jhu_robust.stages", Stage, {})
@@ -92,7 +94,7 @@ def stage_list(model: Model, harden: Hardening, added: Sequence[Stage] = ()) -> 
         characters and not has_spans and Spans(pair, is_on=False),
         *(_rewriting(model, harden, edges) if harden else ()),
         evens_case and Case(pair, model.keep_case, with_sharp_s=lexicon.with_sharp_s if lexicon else str),
-        lexicon and "mend" in model.rare_words and Spelling(pair, lexicon),
+        lexicon and "mend" in model.rare_words and LexiconSpelling(pair, lexicon),
         (is_tokenized or not is_bare) and Literals(pair),
         characters,
         Length(pair, length, limit, model.split_above),
@@ -113,7 +115,7 @@ def added_stages(pair: Pair, names: Sequence[str]) -> Iterator[Stage]:
 
 def stage_versions(harden: Hardening, added: Sequence[str] = ()) -> dict[str, str]:
     """Gives the versions of all that the stages depend on, for cache keys and manifests."""
-    word_lists = {} if harden is False else package_versions("wordfreq")
+    word_lists = {} if harden is False else package_versions("wordfreq", "simplemma", "pocketsphinx")
     return {"stages": str(VERSION), **word_lists, **added_versions(added)}
 
 
@@ -127,6 +129,7 @@ def _rewriting(model: Model, parts: HardenSettings, edges: Stage | None) -> list
     usual_case = UsualCase(language, model.word_costs)
     recaser = Recaser(language, usual_case)
     keep_case = [case for case in parts.keep_case if case in model.keep_case]
+    settled = settled_words(parts)
     return [
         Normalizing(pair, composed, shapes_training=False),
         parts.punctuation and Spacing(pair),
@@ -134,9 +137,11 @@ def _rewriting(model: Model, parts: HardenSettings, edges: Stage | None) -> list
         edges,
         parts.case and Case(pair, keep_case, recaser),
         parts.case and Emphasis(pair, usual_case, is_kept="upper" in keep_case),
-        parts.chat and Chat(pair),
-        parts.spelling and Spelling(pair),
+        (parts.abbreviations or parts.pairs) and Listed(pair, parts),
+        parts.chat and Chat(pair, settled),
+        parts.spelling and Spelling(pair, settled),
         parts.case and Capitals(pair, recaser),
+        parts.keep and Kept(pair, parts.keep),
         parts.punctuation and Commas(pair),
         parts.punctuation and Stop(pair, keep_case),
     ]

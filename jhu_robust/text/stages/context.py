@@ -9,6 +9,10 @@ from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
+import regex
+
+from jhu_robust.text.markers import MARKS
+
 START, END = "<s>", "</s>"
 UNKNOWN = "<unknown>"
 """Stands for a number, a link or anything else that says nothing of its neighbours."""
@@ -16,9 +20,10 @@ UNKNOWN = "<unknown>"
 _LOG_BASE = math.log(1.0001)
 _UNLISTED = -100
 """The model gives a word that it lacks a logarithm far below this."""
-_TRUST = 0.8
+_TRUST = 0.9
 """The model was made from other text than the user's, so its verdicts are softened."""
 _READINGS_KEPT = 12
+_TOKEN = regex.compile(rf"[\w{MARKS}]+(?:'\w+)*|[.!?]+(?= )|\n")
 
 
 class Option(NamedTuple):
@@ -29,6 +34,14 @@ class Option(NamedTuple):
     """The logarithm of its chance, before its neighbours are looked at."""
     words: tuple[str, ...]
     """What the model reads in its place."""
+
+
+class Doubt(NamedTuple):
+    """A place in a text that can be read in several ways."""
+
+    start: int
+    end: int
+    options: Sequence[Option]
 
 
 def has_context(language: str) -> bool:
@@ -46,6 +59,21 @@ def fit(words: Iterable[str], language: str) -> float:
     for word in words:
         total, before, last = total + _fit(word, last, before), last, word
     return total
+
+
+def resolved(text: str, doubts: Sequence[Doubt], language: str) -> str:
+    """Gives the text with the best option in each doubtful place. Each sentence has a line of its own."""
+    parts: list[Sequence[Option]] = []
+    done = 0
+    for start, end, options in [*doubts, Doubt(len(text), len(text), ())] if doubts else ():
+        between, done = text[done:start], end
+        parts += filter(None, [[Option(between, 0.0, model_words(between))], options])
+    return "".join(option.text for option in best_options(parts, language)) if doubts else text
+
+
+def model_words(text: str) -> tuple[str, ...]:
+    tokens = _TOKEN.findall(text.lower().replace("’", "'"))
+    return tuple(word for token in tokens for word in ((END, START) if token[0] in ".!?\n" else (token,)))
 
 
 def best_options(sentence: Sequence[Sequence[Option]], language: str) -> list[Option]:

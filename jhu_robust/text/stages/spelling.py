@@ -1,315 +1,252 @@
-"""Corrects a word where a slip from a commoner word explains it better than its own frequency does.
+"""Corrects a word where the whole line speaks for it.
 
-A line with several evident slips probably has more, so its other words are judged more strictly.
+Each word has its readings. The line's other words and its register show what kind of writer typed it, and so
+how likely a slip or a casual habit is. The word's neighbours, the languages around it and its document have
+the last say.
 """
 
 import math
-from bisect import bisect_right
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
-from itertools import product, zip_longest
-from typing import Any, NamedTuple
+from operator import mul
+from typing import NamedTuple
 
 import regex
 
 from jhu_robust.languages import Pair
-from jhu_robust.text.spans import WORD
-from jhu_robust.text.stages.characters import composed
-from jhu_robust.text.stages.rare_words import Lexicon
+from jhu_robust.text.stages.context import UNKNOWN, Doubt, Option, fit, has_context, model_words, resolved
+from jhu_robust.text.stages.foreign import foreign_weight
+from jhu_robust.text.stages.habits import Needs
+from jhu_robust.text.stages.readings import Reading, Readings
+from jhu_robust.text.stages.register import Register, Registers
+from jhu_robust.text.stages.slips import IS_A_WORD, LONGEST_CORRECTED
 from jhu_robust.text.stages.stage import Change, Piece, Stage
 from jhu_robust.text.stages.words import (
     PROSE_WORD,
     frequencies,
-    frequency,
     key_of,
     reworded,
     starts_a_sentence,
     without_accents,
 )
 
-# The chance of a slip at each letter, from careful writers and from careless ones.
-_CAREFUL, _CARELESS = 0.0005, 0.05
-_SHARE_OF_CARELESS_LINES = 0.05
-_CARELESS_ODDS = -2.5
-"""The logarithm of the odds from which a line counts as careless."""
-_KINDS_OF_SLIP, _WRONG_KEYS = 4, 26
-_COMMON = 3e-7
-_DOUBTFUL, _DOUBT = 1e-6, 10
-"""The lists count misspellings too, so the frequency of a word below the first is divided by the second."""
-_A_WORD_OF_ITS_OWN = 2e-6
-_UNLISTED = 2e-10
-_NAME_FACTOR = 30
-"""Within a sentence, a word with a capital is this much more likely to be right as it is."""
-_KNOWN_NAME_FACTOR = 20
-"""A word with a capital becomes one of a model's words only if that is this many times above rare."""
-_ACCENT_FACTOR, _APOSTROPHE_FACTOR = 25, 10
-"""A word gets its accents or its apostrophe if it is this much commoner with them."""
-_SHORTEST_WITH_TWO_SLIPS, _LONGEST_CORRECTED = 5, 30
+
+class _Writer(NamedTuple):
+    by_hand: float
+    at_random: float
+    """These two are the chance of each kind of slip at a letter."""
+    habits: float
+    """How much of the casual habits the writer has."""
+    new_words: float
+    """How much more often than usual the writer has words that no dictionary has."""
+
+
+# A careful writer, a casual one, and a careless one.
+_WRITERS = (
+    _Writer(by_hand=1e-5, at_random=0.0, habits=0.001, new_words=1.0),
+    _Writer(by_hand=1.5e-3, at_random=0.0, habits=1.0, new_words=2.0),
+    _Writer(by_hand=2e-3, at_random=0.05, habits=0.1, new_words=0.5),
+)
+_SHARE_OF_CARELESS_LINES = 0.03
+_MOST_CASUAL = 0.99
+_LEAST_CARELESS, _LEAST_CARELESS_FOR_A_NAME = 0.02, 0.3
+"""The careless writer counts only if the other words make it so likely, beside the likeliest writer."""
+
+# A wrong correction is worse than none, so a correction must be so many times likelier than the typed word.
+_MARGIN, _FOR_A_NEW_WORD, _FOR_A_NEW_WORD_THAT_IS_NO_NAME = 1.5, 12.0, 5.0
+# Each of these reasons makes a word so many times likelier.
+_CAPITAL, _CAPITAL_WITHIN_A_SENTENCE, _REPEATED, _ELSEWHERE_IN_THE_DOCUMENT = 5.0, 30.0, 30.0, 5.0
+_AGAINST_THE_LINE = {Needs.NO_ACCENTS: 0.03, Needs.NO_APOSTROPHES: 0.2, Needs.FIRST_PERSON: 0.0}
+"""Someone who writes some accents or apostrophes has most likely left out the others on purpose."""
+
+_MOST_FROM_NEIGHBOURS = 7.0
+"""As a logarithm. A correction that needs more is not considered."""
+_MOST_OPTIONS = 6
+_EVERYDAY, _RARE, _UNLISTED = 1e-4, 1e-6, 1e-8
 _LONGEST_ACRONYM = 3
-_CACHED_WORDS = 100_000
-_BITS_FOR_LETTERS = 32
-_STRETCH = regex.compile(r"(\p{L})\1{2,}")
-_MOST_STRETCHES = 4
-# The lists leave out the vowel signs of Arabic and Hebrew, and `İ` in lower case is two characters.
-_IS_A_WORD = regex.compile(r"[[\p{L}\p{M}']--[\u0307\u0591-\u05c7\u064b-\u065f]]+", regex.V1)
+_WORDS_OF_ONE_LETTER = {"en": "ai", "fr": "aàyô", "de": ""}
 _ACCENT_AS_APOSTROPHE = regex.compile(r"(?<=\p{L})[´`‘](?=\p{L})")
+_APOSTROPHE = regex.compile(r"\p{L}['’]\p{L}")
 _BEFORE_A_NAME = regex.compile(r" \p{Lu}\p{Ll}|-")
+# An option as in `-rf`, a handle, a part of a path, or a letter as in `a-t-il` and `b)`.
+_NOT_A_WORD = regex.compile(r"(?<=(?<![\w-])-{1,2}|[@#/<])|(?<=-)\w\b|\w[-.)]")
 
-
-class _Reading(NamedTuple):
-    """What a word may stand for. The weights are frequencies, times the chance of the slips."""
-
-    as_it_is: float
-    best: str
-    best_weight: float
-    all_weight: float
-    slips: int
-    is_listed: bool
+_ByWriter = Sequence[float]
 
 
 class _Word(NamedTuple):
-    text: str
-    """With its accents and its apostrophe, and no longer stretched."""
+    match: regex.Match[str]
+    reading: Reading
+    as_it_is: _ByWriter
+    """The chance of typing this word and meaning it."""
+    meanings: Mapping[str, _ByWriter]
+    """The chance of typing it and meaning each of these."""
+    evidence: _ByWriter
+    """The logarithm of the chance of typing it for any reason."""
     may_be_a_name: bool
-    evidence: float = 0.0
-    slip: _Reading | None = None
-    """Its reading, if a careless enough writer may have meant another word."""
-
-    def meant(self, odds: float) -> str:
-        """`odds` is the logarithm of the odds that its line is careless."""
-        assert self.slip
-        # A rare word must not be its own proof that the line is careless.
-        odds -= self.evidence if self.slip.is_listed or not self.text.islower() else 0
-        if odds < _CARELESS_ODDS and self.may_be_a_name:
-            return self.text
-        rate = _CAREFUL if odds < _CARELESS_ODDS else _CARELESS * (1 + math.tanh(odds / 2)) / 2
-        is_a_slip = self.slip.best_weight * rate**self.slip.slips > self.slip.as_it_is
-        return _written_like(self.text, self.slip.best) if is_a_slip else self.text
 
 
 class Spelling(Stage):
-    """Corrects words by the language's word frequencies, or into the words of a model's `lexicon`."""
-
     name = "spelling"
 
-    def __init__(self, pair: Pair, lexicon: Lexicon | None = None) -> None:
+    def __init__(self, pair: Pair, settled: Container[str] = ()) -> None:
+        """The words in `settled` are left as they are."""
         super().__init__(pair)
-        # The lexicon is made from the training text, so there is nothing to mend in that.
-        self._lexicon, self.shapes_training = lexicon, lexicon is None
+        self._settled, self._registers = settled, Registers(self.language)
+        self._weights = lru_cache(100_000)(self._weigh)
+        self._most_from_neighbours = _MOST_FROM_NEIGHBOURS * has_context(self.language)
 
     def changes(self, pieces: Sequence[Piece]) -> Sequence[Change | None]:
-        return reworded(pieces, self._speller.with_listed_words if self._lexicon else self._speller.corrected)
+        return reworded(pieces, self._corrected) if frequencies(self.language) else [None] * len(pieces)
 
     @cached_property
-    def _speller(self) -> "Speller":
-        if self._lexicon:
-            return Speller(self._lexicon.counts, self._lexicon.rare_below)
-        return Speller(frequencies(self.language), _COMMON)
+    def _readings(self) -> Readings:
+        return Readings(self.language)
 
-
-class Speller:
-    def __init__(self, frequencies: Mapping[str, float], least: float) -> None:
-        """Only a word with at least the frequency `least` is put in another's place."""
-        self._frequencies, self._least = frequencies, least
-        self._reading = lru_cache(_CACHED_WORDS)(self._read)
-        self._word = lru_cache(_CACHED_WORDS)(self._judged)
-        self._listed_word = lru_cache(_CACHED_WORDS)(self._nearest_listed)
-
-    def with_listed_words(self, text: str) -> str:
-        """For a model's own words, which are all right: any other becomes the commonest one a slip away."""
-        return PROSE_WORD.sub(lambda whole: WORD.sub(lambda word: self._listed_word(word[0]), whole[0]), text)
-
-    def corrected(self, text: str) -> str:
-        """The text has each sentence on a line of its own."""
-        if not self._frequencies:
-            return text
-        # Someone who writes some accents has left out the others on purpose.
-        has_accents = without_accents(text) != text
-        text = _ACCENT_AS_APOSTROPHE.sub("'", text)
-        found = list(PROSE_WORD.finditer(text))
-        words = [
-            self._word(each[0], not each[0].islower() and _may_be_a_name(each), has_accents) for each in found
+    def _corrected(self, text: str, line: Sequence[Piece]) -> str:
+        text, typed = _ACCENT_AS_APOSTROPHE.sub("'", text), line[0].line.text
+        register = self._registers.of(line[0].line)
+        words, casual = list(self._words(text, typed, register)), min(register.chance(), _MOST_CASUAL)
+        totals = [
+            math.log(share) + sum(word.evidence[n] for word in words)
+            for n, share in enumerate((1 - casual, casual, _SHARE_OF_CARELESS_LINES))
         ]
-        odds = math.log(_SHARE_OF_CARELESS_LINES) + sum(word.evidence for word in words)
-        parts, done = [], 0
-        for match, word in zip(found, words, strict=True):
-            if (meant := word.meant(odds) if word.slip else word.text) != match[0]:
-                parts += [text[done : match.start()], meant]
-                done = match.end()
-        return "".join([*parts, text[done:]])
+        shows_names = not (typed.islower() or typed.isupper())
+        doubts = [
+            Doubt(*word.match.span(), options)
+            for word in words
+            if word.meanings and (writers := self._writers(word, totals))
+            if len(options := self._options(word, writers, register, shows_names)) > 1
+        ]
+        return resolved(text, doubts, self.language)
 
-    def _judged(self, typed: str, may_be_a_name: bool, has_accents: bool) -> _Word:
-        text = typed
-        if not may_be_a_name:
-            text = _written_like(typed, self._with_marks_and_unstretched(typed, has_accents))
-        if not _may_be_corrected(text):
-            return _Word(text, may_be_a_name)
-        reading = self._reading(key_of(text))
-        if may_be_a_name:
-            reading = reading._replace(as_it_is=reading.as_it_is * _NAME_FACTOR)
-        may_be_a_slip = reading.best_weight * _CARELESS**reading.slips > reading.as_it_is
-        return _Word(
-            text, may_be_a_name, _evidence_of_carelessness(reading), reading if may_be_a_slip else None
-        )
-
-    def _nearest_listed(self, word: str) -> str:
-        key = composed(word.lower())
-        if (
-            key in self._frequencies
-            or not key.isalpha()
-            or not word[1:].islower()
-            or len(key) > _LONGEST_CORRECTED
-        ):
-            return word
-        plain = map(without_accents, [key, *_unstretched(key)])
-        found = [form for each in plain for form in (each, self._marked.get(each)) if form in self._common]
-        if not found:
-            least = self._least * (1 if word.islower() else _KNOWN_NAME_FACTOR)
-            found = [each for each in self._near(key, 1, least) if each.isalpha()]
-        best = max(filter(None, found), key=self._common.__getitem__, default=word)
-        return best if word.islower() else best.capitalize()
-
-    def _with_marks_and_unstretched(self, word: str, has_accents: bool) -> str:
-        if not _may_be_corrected(word):
-            return word
-        key = key_of(word)
-        own, forms = frequency(key, self._frequencies), list(_unstretched(key))
-
-        def is_meant(marked: str) -> bool:
-            if "'" in marked:
-                return self._common[marked] > _APOSTROPHE_FACTOR * own
-            # Umlauts are written `ae` where they cannot be typed, so `Ware` is not `wäre`.
-            is_left_out = not (has_accents or set(marked) & set("äöü"))
-            return self._common[marked] > _ACCENT_FACTOR * own and (is_left_out or own < _COMMON)
-
-        better = [form for form in forms if self._common.get(form, 0) > own]
-        better += filter(is_meant, (self._marked[form] for form in [key, *forms] if form in self._marked))
-        return max(better, key=self._common.__getitem__, default=word)
-
-    def _read(self, key: str) -> _Reading:
-        own = frequency(key, self._frequencies)
-        head, apostrophe, tail = key.rpartition("'")
-        is_doubtful = own < _DOUBTFUL and len(key) > _LONGEST_ACRONYM
-        as_it_is = (own / _DOUBT if is_doubtful else own) or _UNLISTED * 0.5 ** max(0, len(key) - 5)
-        # A slip from a rarer word explains next to nothing.
-        near = self._near(key, 1, as_it_is)
-        slips, weights = (
-            1,
-            {w: self._common[w] * chance for w in near if (chance := _chance_of_the_slip(w, key))},
-        )
-        has_two_words = min(frequency(part, self._frequencies) for part in (head, tail)) >= _A_WORD_OF_ITS_OWN
-        if apostrophe and not own and (has_two_words or not weights):
-            # The lists have the two words of `l'homme` apart.
-            is_elided = len(head) <= len(tail)
-            reading = self._reading(tail if is_elided else head)
-            return reading._replace(best=f"{head}'{reading.best}" if is_elided else f"{reading.best}'{tail}")
-        if not (own or weights or apostrophe) and len(key) >= _SHORTEST_WITH_TWO_SLIPS:
-            wrong_keys = {word: (Counter(key) - Counter(word)).total() for word in self._near(key, 2, 0)}
-            slips, weights = 2, {word: self._common[word] * _chance(2, n) for word, n in wrong_keys.items()}
-        best = max(weights, key=weights.__getitem__, default=key)
-        return _Reading(as_it_is, best, weights.get(best, 0.0), sum(weights.values()), slips, own > 0)
-
-    def _near(self, key: str, slips: int, least: float) -> list[str]:
-        """Gives the other common words within so many slips of `key`, down to the frequency `least`."""
-        import numpy as np  # these are slow to import
-        from rapidfuzz import process
-        from rapidfuzz.distance import OSA
-
-        words, shares, outlines = self._by_frequency
-        count = bisect_right(shares, -least)
-        alike = np.bitwise_count(outlines[:count] ^ np.uint64(_outline(key))) <= 3 * slips
-        candidates = words[:count][alike].tolist()
-        near = process.extract(key, candidates, scorer=OSA.distance, score_cutoff=slips, limit=None)
-        return [word for word, distance, _ in near if distance]
-
-    @cached_property
-    def _common(self) -> dict[str, float]:
-        return {
-            word: share
-            for word, share in self._frequencies.items()
-            if share >= self._least and ((word.isascii() and word.isalpha()) or _IS_A_WORD.fullmatch(word))
+    def _words(self, text: str, typed_line: str, register: Register) -> Iterator[_Word]:
+        found = list(PROSE_WORD.finditer(text))
+        keys = [key_of(each[0]) for each in found]
+        line_has = {
+            Needs.NOTHING: True,
+            Needs.NO_ACCENTS: without_accents(typed_line) == typed_line,
+            Needs.NO_APOSTROPHES: not _APOSTROPHE.search(typed_line),
         }
+        met = frozenset(needs for needs, is_met in line_has.items() if is_met)
+        for place, (match, key) in enumerate(zip(found, keys, strict=True)):
+            if not self._may_be_corrected(match, key):
+                continue
+            reading, beside = self._readings.of(key), keys[max(0, place - 1) : place + 2]
+            is_first_person = "ich" in beside or beside[-1] == "mich"
+            meanings, mistyped = self._weights(key, met | {Needs.FIRST_PERSON} if is_first_person else met)
+            own = self._as_it_is(match, reading, register)
+            may_be_foreign = meanings and reading.listed < _EVERYDAY
+            foreign = foreign_weight(keys, place, self.language) if may_be_foreign else 0.0
+            as_it_is = [own * (1 if reading.is_known else each.new_words) + foreign for each in _WRITERS]
+            is_a_name = (
+                len(key) == 1
+                or _stands_as_a_name(match)
+                or (match[0][0].isupper() and reading.listed < _UNLISTED)
+            )
+            # A name may be spelt in any way, so it says nothing of its writer.
+            evidence = [
+                0.0
+                if is_a_name
+                else math.log(meant + slipped) - len(key) * (writer.by_hand + writer.at_random)
+                for meant, slipped, writer in zip(as_it_is, mistyped, _WRITERS, strict=True)
+            ]
+            yield _Word(match, reading, as_it_is, meanings, evidence, is_a_name)
 
-    @cached_property
-    def _by_frequency(self) -> tuple[Any, list[float], Any]:
-        """The common words from the commonest down, with their negated frequencies and their outlines."""
-        import numpy as np
-
-        words = sorted(self._common, key=self._common.__getitem__, reverse=True)
-        letters = (
-            np.array(words, f"U{_LONGEST_CORRECTED + 2}").view(np.uint32).reshape(-1, _LONGEST_CORRECTED + 2)
+    def _may_be_corrected(self, match: regex.Match[str], key: str) -> bool:
+        """Words such as `iPhone`, `NATO` and `mp3` are meant as they are."""
+        word = match[0]
+        if key in self._settled or _NOT_A_WORD.match(match.string, match.start()):
+            return False
+        if len(word) == 1:
+            return word.islower() and key not in _WORDS_OF_ONE_LETTER.get(self.language, key)
+        return (
+            word[1:] == word[1:].lower() and len(word) <= LONGEST_CORRECTED and bool(IS_A_WORD.fullmatch(key))
         )
-        bits = (letters != 0).astype(np.uint32) << letters % _BITS_FOR_LETTERS
-        lengths = np.minimum(np.count_nonzero(letters, axis=1), _BITS_FOR_LETTERS).astype(np.uint64)
-        outlines = np.bitwise_or.reduce(bits, axis=1) | ((1 << lengths) - 1) << _BITS_FOR_LETTERS
-        return np.array(words, object), [-self._common[word] for word in words], outlines
 
-    @cached_property
-    def _marked(self) -> dict[str, str]:
-        """From a word without its accents and its apostrophe to the commonest word with them."""
-        with_marks = (word for word in self._common if "'" in word or not word.isascii())
-        rarest_first = sorted(with_marks, key=self._common.__getitem__)
-        return {without_accents(word).replace("'", ""): word for word in rarest_first}
+    def _as_it_is(self, match: regex.Match[str], reading: Reading, register: Register) -> float:
+        """Gives how often the word is meant as it is in such a place."""
+        weight = reading.as_it_is
+        if match[0][0].isupper() and not (reading.is_known and reading.listed >= _EVERYDAY):
+            is_telling = _stands_as_a_name(match) and self.language != "de"  # every German noun has a capital
+            weight *= _CAPITAL_WITHIN_A_SENTENCE if is_telling else _CAPITAL
+        # A slip is seldom made twice.
+        return weight * (_REPEATED if reading.listed < _RARE and register.counts[key_of(match[0])] > 1 else 1)
+
+    def _weigh(self, key: str, met: frozenset[Needs]) -> tuple[Mapping[str, _ByWriter], _ByWriter]:
+        """Gives the weights of the meanings that have a chance, and the sums of the weights of all."""
+        weights: dict[str, list[float]] = defaultdict(lambda: [0.0] * len(_WRITERS))
+        reading = self._readings.of(key)
+        for each in reading.meanings:
+            by_habit = each.by_habit * (1 if each.needs in met else _AGAINST_THE_LINE[each.needs])
+            for n, writer in enumerate(_WRITERS):
+                weights[each.words][n] += (
+                    by_habit * writer.habits
+                    + each.by_hand * writer.by_hand**each.slips
+                    + each.at_random * writer.at_random**each.slips
+                )
+        least = reading.as_it_is * math.exp(-self._most_from_neighbours)
+        likely = {words: own for words, own in weights.items() if max(own) > least}
+        return likely, [sum(own[n] for own in weights.values()) for n in range(len(_WRITERS))]
+
+    def _writers(self, word: _Word, totals: _ByWriter) -> _ByWriter | None:
+        """Gives how likely each writer is by the other words, so that a rare word is not its own proof.
+
+        It gives None for a name that no writer who is likely would have mistyped.
+        """
+        others = [total - own for total, own in zip(totals, word.evidence, strict=True)]
+        careful, casual, careless = (math.exp(each - max(others)) for each in others)
+        is_a_casual_noun = self.language == "de" and casual == 1
+        if word.may_be_a_name and careless < _LEAST_CARELESS_FOR_A_NAME and not is_a_casual_noun:
+            return None
+        # A word that is right in itself, such as `inn` or `your`, needs a line that is clearly casual.
+        if word.reading.is_known and not word.reading.is_suspect and casual:
+            casual *= casual / (careful + casual)
+        return careful, casual, careless * (careless > _LEAST_CARELESS)
+
+    def _options(
+        self, word: _Word, writers: _ByWriter, register: Register, shows_names: bool
+    ) -> list[Option]:
+        """`shows_names` says that the line has capitals, so that a word without one is hardly a name."""
+        typed, reading = word.match[0], word.reading
+        margins = [_MARGIN, _MARGIN, 1.0]
+        if not reading.is_known:
+            # Almost any few letters are someone's acronym, however much they look like a slip.
+            is_short = 1 < len(typed) <= _LONGEST_ACRONYM
+            more = max(1.0, min(reading.listed, _RARE) / reading.as_it_is) if is_short else 1.0
+            of_casual = (
+                _FOR_A_NEW_WORD_THAT_IS_NO_NAME if shows_names and typed.islower() else _FOR_A_NEW_WORD
+            )
+            margins = [_FOR_A_NEW_WORD * more, of_casual * more, 1.0]
+        as_it_is = sum(map(math.prod, zip(writers, word.as_it_is, margins, strict=True)))
+        options = []
+        for words, weights in word.meanings.items():
+            is_on_topic = reading.listed < _RARE and register.counts[words]
+            odds = (
+                sum(map(mul, writers, weights))
+                * (_ELSEWHERE_IN_THE_DOCUMENT if is_on_topic else 1)
+                / as_it_is
+            )
+            if odds > math.exp(-self._most_from_neighbours):
+                read = model_words(words)
+                options.append(
+                    Option(_written_like(typed, words), math.log(odds) - fit(read, self.language), read)
+                )
+        options.sort(key=lambda option: -option.score)
+        # The model of word triples has learned common misspellings too, in the places of the right words.
+        unchanged = Option(typed, 0.0, (UNKNOWN,) if reading.is_suspect else (key_of(typed),))
+        return [unchanged, *options[:_MOST_OPTIONS]]
 
 
-def _evidence_of_carelessness(word: _Reading) -> float:
-    """The logarithm of how much more likely a careless writer is to write it than a careful one."""
-    careless, careful = (
-        (word.as_it_is + word.all_weight * rate**word.slips) * (1 - rate) ** len(word.best)
-        for rate in (_CARELESS, _CAREFUL)
+def _stands_as_a_name(word: regex.Match[str]) -> bool:
+    """Whether it has a capital within its sentence, or before another name."""
+    return word[0][0].isupper() and bool(
+        not starts_a_sentence(word) or _BEFORE_A_NAME.match(word.string, word.end())
     )
-    return math.log(careless / careful)
-
-
-def _outline(word: str) -> int:
-    """Gives a word's letters and its length as bits, of which one slip changes at most three."""
-    letters = sum({1 << ord(letter) % _BITS_FOR_LETTERS for letter in word})
-    return letters | ((1 << min(len(word), _BITS_FOR_LETTERS)) - 1) << _BITS_FOR_LETTERS
-
-
-def _chance_of_the_slip(meant: str, typed: str) -> float:
-    """Adds up the ways in which one slip turns `meant` into `typed`. None of them involves an apostrophe."""
-    at = next(n for n, (one, other) in enumerate(zip_longest(meant, typed)) if one != other)
-    longer = max(meant, typed, key=len)
-    if len(meant) == len(typed):
-        is_swapped = meant[at + 1 :] != typed[at + 1 :]
-        struck = meant[at : at + 1 + is_swapped] + typed[at]
-        return 0 if "'" in struck else _chance(1, wrong_keys=not is_swapped)
-    # In a run of one letter, any of them may be the one that is missing or too many.
-    run = at + 1 - len(longer[:at].rstrip(longer[at]))
-    if longer[at] == "'":
-        return 0
-    return run * _chance(1, 0) if longer is meant else _chance(1, 1) + (run - 1) * _chance(1, 0)
-
-
-def _chance(slips: int, wrong_keys: int) -> float:
-    return math.pow(_KINDS_OF_SLIP, -slips) * math.pow(_WRONG_KEYS, -wrong_keys)
-
-
-def _unstretched(key: str) -> Iterator[str]:
-    """`soooo` may be `so` or `soo`. A word of one letter, such as `www`, is not stretched."""
-    first, *rest = _STRETCH.split(key)
-    if 0 < len(rest) <= 2 * _MOST_STRETCHES and len(set(key)) > 1:
-        choices = (
-            [letter + after, 2 * letter + after] for letter, after in zip(rest[::2], rest[1::2], strict=True)
-        )
-        yield from (first + "".join(parts) for parts in product(*choices))
-
-
-def _may_be_a_name(word: regex.Match[str]) -> bool:
-    return not starts_a_sentence(word) or bool(_BEFORE_A_NAME.match(word.string, word.end()))
-
-
-def _may_be_corrected(word: str) -> bool:
-    """Words such as `iPhone`, `NATO` and `mp3` are meant as they are."""
-    is_plain = word[1:] == word[1:].lower() and _IS_A_WORD.fullmatch(key_of(word))
-    return bool(is_plain) and 1 < len(word) <= _LONGEST_CORRECTED
 
 
 def _written_like(word: str, key: str) -> str:
-    if key == word:
-        return word
     key = regex.sub("σ$", "ς", key)
     key = key.replace("'", "’") if "’" in word else key
     return key[0].upper() + key[1:] if word[0].isupper() else key

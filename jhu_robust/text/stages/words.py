@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import regex
 
@@ -28,14 +28,15 @@ def starts_a_sentence(word: regex.Match[str]) -> bool:
     return bool(_SENTENCE_START.match(word.string, 0, word.start()))
 
 
-def reworded(pieces: Sequence[Piece], rewrite: Callable[[str], str]) -> list[Change | None]:
+def reworded(pieces: Sequence[Piece], rewrite: Callable[[str, Sequence[Piece]], str]) -> list[Change | None]:
     """Rewrites the sentences of each line together, since each shows how careful the writer is.
 
-    `rewrite` gets each sentence on a line of its own. A new apostrophe takes the form of the writer's.
+    `rewrite` gets each sentence on a line of its own, and the pieces. A new apostrophe takes the form of the
+    writer's.
     """
     changes: list[Change | None] = []
     for line in by_line(pieces):
-        text = rewrite(given := "\n".join(piece.text for piece in line))
+        text = rewrite(given := "\n".join(piece.text for piece in line), line)
         text = text.replace("'", "’") if "’" in given and "'" not in given else text
         both = zip(line, text.split("\n"), strict=True)
         changes += [None if new == piece.text else Change([piece.reworded(new)]) for piece, new in both]
@@ -70,6 +71,12 @@ def frequencies(language: str) -> Mapping[str, float]:
         return {}
     found: Mapping[str, float] = wordfreq.get_frequency_dict(listed)
     return found
+
+
+@lru_cache(300_000)
+def is_in_dictionary(key: str, language: str) -> bool:
+    words = dictionary(language)
+    return key in words or key.capitalize() in words
 
 
 def frequency(word: str, listed: Mapping[str, float]) -> float:
