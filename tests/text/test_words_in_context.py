@@ -70,9 +70,9 @@ def test_a_short_word_in_a_shout_may_be_an_acronym():
 
 
 def test_a_casual_document_speaks_for_a_repair_that_its_line_alone_does_not():
-    line = "Did u see the final?"
+    line = "That was def the end."
     assert repaired(line) == line
-    assert repaired(f"omg i loved it!! 😂\nlol same tbh\n{line}").endswith("Did you see the final?")
+    assert repaired(f"omg i loved it!! 😂\nlol same tbh\n{line}").endswith("That was definitely the end.")
 
 
 def test_a_rare_word_that_its_document_repeats_is_meant():
