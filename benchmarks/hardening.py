@@ -4,10 +4,13 @@ python -m benchmarks.hardening --data DATA [--model NAME --pair P] [--every N] [
 """
 
 import argparse
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+from sacrebleu.metrics import CHRF
 
 from jhu_robust.corpus import read_pairs
 from jhu_robust.evaluation.planted_spans import plant_spans
@@ -58,6 +61,11 @@ def bleu(translate: Translate, pairs: Pairs, alike: Callable[[str], str] = str) 
     """`alike` takes a difference out of both the translations and the references."""
     sources, references = zip(*pairs, strict=True)
     return corpus_bleu(list(map(alike, translate(sources))), list(map(alike, references)), ScoringSettings())
+
+
+def chrf(translate: Translate, pairs: Pairs, alike: Callable[[str], str] = str) -> float:
+    sources, references = zip(*pairs, strict=True)
+    return CHRF().corpus_score(list(map(alike, translate(sources))), [list(map(alike, references))]).score
 
 
 def remembering(system: System) -> Callable[[Hardening], Translate]:
@@ -125,18 +133,25 @@ def print_table(under: Callable[[Hardening], Translate], data: Path, pair: Pair,
     print_row("the card's 500 spans that reach the output", *kept, "", "")
 
 
-def print_ablation(under: Callable[[Hardening], Translate], data: Path, pair: Pair, every: int) -> None:
-    clean, upper, noisy = conditions(
-        [p for _, pairs in held_out(data, pair, True) for p in pairs[::every]]
-    ).values()
-    raw = rocs(data, pair, "raw", True)
+def print_ablation(
+    under: Callable[[Hardening], Translate], data: Path, pair: Pair, every: int, longest: int, by_chrf: bool
+) -> None:
+    chosen = [p for _, pairs in held_out(data, pair, True) for p in pairs[::every] if len(p[0]) <= longest]
+    clean, upper, noisy = conditions(chosen).values()
+    columns: dict[str, tuple[Pairs, Callable[[str], str]]] = {
+        "clean": (clean, str),
+        "upper case, ignoring case": (upper, str.casefold),
+        "`all` noise at 5%": (noisy, str),
+    }
+    if pair.source == "en":
+        columns["RoCS-MT, raw"] = rocs(data, pair, "raw", True), str
     variants: dict[str, Hardening] = {"bare": False, "default": None, "hardened": HardenSettings()}
     variants |= {f"without `{part}`": HardenSettings(**{part: False}) for part in PARTS}
-    print("| | clean | upper case, ignoring case | `all` noise at 5% | RoCS-MT, raw |\n|---|---|---|---|---|")
+    print_row(f"{len(chosen)} lines", *columns)
+    print("|---" * (len(columns) + 1) + "|")
     for label, settings in variants.items():
         translate = under(settings)
-        scores = bleu(translate, clean), bleu(translate, upper, str.casefold), bleu(translate, noisy)
-        print_row(label, *scores, bleu(translate, raw))
+        print_row(label, *((chrf if by_chrf else bleu)(translate, *column) for column in columns.values()))
 
 
 def main() -> None:
@@ -146,12 +161,16 @@ def main() -> None:
     parser.add_argument("--pair", type=Pair.parse, default=Pair("en", "fr"))
     parser.add_argument("--every", type=int, default=1, help="take every Nth line of the clean sets")
     parser.add_argument("--ablation", action="store_true", help="on validation data")
+    parser.add_argument(
+        "--longest", type=int, default=sys.maxsize, help="of the ablation's lines, in characters"
+    )
+    parser.add_argument("--chrf", action="store_true", help="score the ablation by chrF, for a weak model")
     parser.add_argument("--threads", type=int)
     given = parser.parse_args()
     with System(f"hf:{given.model}", threads=given.threads, pair=given.pair) as system:
         under = remembering(system)
         if given.ablation:
-            print_ablation(under, given.data, given.pair, given.every)
+            print_ablation(under, given.data, given.pair, given.every, given.longest, given.chrf)
         else:
             print_table(under, given.data, given.pair, given.every)
 

@@ -32,7 +32,7 @@ class Outcome(NamedTuple):
 
 def repaired(lines: Sequence[str], language: str, **parts: Any) -> list[str]:
     with System("cmd:cat", pair=f"{language}-es", harden={"retry": False, **parts}) as system:
-        return system.translate(lines)
+        return list(system.translate(lines))
 
 
 def clean_sets(data: Path, is_validation: bool) -> Iterator[tuple[str, str, list[str]]]:

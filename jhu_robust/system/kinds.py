@@ -49,8 +49,10 @@ def has_a_command(translator: Translator) -> bool:
 
 
 def open_translator(folder: Path, runtime: Runtime, harden: Hardening = None) -> Translator:
-    """`harden` replaces what the system was stored with. A bare system has bare members."""
+    """`harden` replaces what the system was stored with, but for its lists. A bare system has bare members."""
     description = Description.read(folder)
+    if harden and description.harden:
+        harden = harden.with_lists_of(description.harden)
     if harden is not None:
         description = description.model_copy(update={"harden": harden})
     kind = TRANSLATORS[description.kind or ("combination" if description.combination else "models")]

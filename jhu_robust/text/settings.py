@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, ValidationError, WithJsonSchema
 from jhu_robust.errors import InputError, suggestion
 from jhu_robust.settings import Amount, Count, CountOrZero, Names, Settings, listed
 from jhu_robust.text.markers import CASING_MARKERS, PLACEHOLDER
-from jhu_robust.text.word_lists import with_lists_read
+from jhu_robust.text.word_lists import LIST_KINDS, with_lists_read
 
 TokenizerName = Literal["moses", "kytea", "none"]
 SubwordMethod = Literal["bpe", "sentencepiece", "characters"]
@@ -121,6 +121,11 @@ class HardenSettings(Settings):
     """A file of annotated text, with a raw word, a tab and its normal form on each line, and a blank line
     after each sentence. The repairs learn from it what to replace and what to keep.
     """
+
+    def with_lists_of(self, stored: "HardenSettings") -> "HardenSettings":
+        """Gives these settings with each list of `stored` that they do not replace."""
+        kept = (kind for kind in LIST_KINDS if kind not in self.model_fields_set)
+        return self.model_copy(update={kind: getattr(stored, kind) for kind in kept})
 
     def for_training(self) -> "HardenSettings":
         """Only the parts that shape training text, so that a change to another trains nothing again."""

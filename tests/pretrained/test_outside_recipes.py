@@ -104,3 +104,19 @@ def test_a_file_with_a_line_too_few_is_named(recipe, tmp_path):
 def test_what_cannot_work_is_refused_before_any_step(recipe, systems, more, message):
     with pytest.raises(RecipeError, match=message):
         recipe(systems, **more)
+
+
+def test_a_recipe_finds_word_lists_beside_it_and_notices_their_change(recipe, tmp_path):
+    def first_output(meaning):
+        write_lines(tmp_path / "short.txt", [f"ici = {meaning}"])
+        harden = {"abbreviations": "short.txt", "keep": ["dort"]}
+        run = Run(
+            recipe({"safe": COMMAND["online"] | {"harden": harden}}), tmp_path / "work", allow_commands=True
+        )
+        run.execute()
+        return next(stored_lines(run.folder / "outputs" / "safe" / "test.en"))
+
+    assert first_output("dehors") == "LE CHAT DORT DEHORS."
+    assert first_output("dedans") == "LE CHAT DORT DEDANS."
+    with pytest.raises(RecipeError, match=r"there is no file .*lost.txt"):
+        recipe({"safe": COMMAND["online"] | {"harden": {"keep": "lost.txt"}}})

@@ -96,3 +96,14 @@ def test_pairs_in_a_script_without_spaces_replace_only_a_string_that_mostly_is_t
 def test_a_faulty_list_is_refused_with_its_cause(tmp_path, kind, text, message):
     with pytest.raises(InputError, match=message):
         hardening({kind: written(tmp_path, "list.txt", text)})
+
+
+def test_a_stored_system_keeps_its_lists_without_their_files(cli, tmp_path):
+    file, system = written(tmp_path, "short.txt", "pt = patient"), tmp_path / "system"
+    cli(
+        "wrap", "cmd:cat", "--pair", "en-fr", "--harden", "--word-list", f"abbreviations={file}", "-o", system
+    )
+    file.unlink()
+    for harden in (None, True, {"chat": False}):
+        with System(system, allow_commands=True, harden=harden) as stored:
+            assert list(stored.translate(["The pt is well."])) == ["The patient is well."]
