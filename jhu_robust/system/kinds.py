@@ -49,7 +49,7 @@ def has_a_command(translator: Translator) -> bool:
 
 
 def open_translator(folder: Path, runtime: Runtime, harden: Hardening = None) -> Translator:
-    """`harden` replaces what the system was stored with, but for its lists. A bare system has bare members."""
+    """`harden` replaces the stored hardening, but keeps its lists. A bare system has bare members."""
     description = Description.read(folder)
     if harden and description.harden:
         harden = harden.with_lists_of(description.harden)

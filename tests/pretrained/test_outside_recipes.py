@@ -118,5 +118,5 @@ def test_a_recipe_finds_word_lists_beside_it_and_notices_their_change(recipe, tm
 
     assert first_output("dehors") == "LE CHAT DORT DEHORS."
     assert first_output("dedans") == "LE CHAT DORT DEDANS."
-    with pytest.raises(RecipeError, match=r"there is no file .*lost.txt"):
+    with pytest.raises(RecipeError, match=r"systems.safe.harden: .*lost.txt cannot be read"):
         recipe({"safe": COMMAND["online"] | {"harden": {"keep": "lost.txt"}}})

@@ -4,6 +4,7 @@ import openpyxl
 import pytest
 
 from jhu_robust.errors import InputError
+from jhu_robust.system import System
 from jhu_robust.text.settings import hardening
 from tests.text.scripted import Scripted
 
