@@ -25,7 +25,7 @@ from jhu_robust.workflow.budget import available_cores
 
 _SHIPPED_SCORES = ("hunalign", "zipporah", "bicleaner")
 _FAULTS = {"A or L": ("A", "L"), "A": ("A",), "L": ("L",)}
-_NO_PASSES = PassSettings(language_id=False, copy_detection=False, encoding_check=False)
+_NO_PASSES = PassSettings(language_id=False, copy_detection=False, encoding_check=False, same_numbers=False)
 
 Pairs = list[tuple[str, str]]
 

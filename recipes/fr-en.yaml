@@ -18,7 +18,7 @@ corpora:
 validation: {in-domain: [noisy-valid], general: [general-valid]}
 tests: {in-domain: [noisy-test], general: [general-test]}
 
-filtering: {scorer: 4-layers, threshold: 0.1, sample: 1000000}
+filtering: {scorer: 4-layers, threshold: 0.1, sample: 1000000, same_numbers: false}
 
 text:
   preset: sentencepiece

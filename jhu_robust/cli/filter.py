@@ -64,7 +64,7 @@ def filter(
     number_check: Annotated[
         bool,
         typer.Option(
-            help="For --scorer embedding, lower the score of a pair whose sides have different numbers."
+            help="For --scorer embedding, lower the score of a pair whose sides have different digits."
         ),
     ] = True,
     threshold: Annotated[
@@ -106,6 +106,10 @@ def filter(
     copy_detection: Annotated[bool, typer.Option(help="Before scoring, reject untranslated pairs.")] = True,
     encoding_check: Annotated[
         bool, typer.Option(help="Before scoring, reject wrongly decoded text, such as `Ã©` for `é`.")
+    ] = True,
+    same_numbers: Annotated[
+        bool,
+        typer.Option(help="Before scoring, reject pairs whose numbers differ, such as 10 mg and 100 mg."),
     ] = True,
     check_languages: Annotated[
         bool, typer.Option(help="Stop if the sides of a bitext are clearly swapped, or hold no text.")
@@ -159,7 +163,10 @@ def filter(
                 threshold=threshold, keep=keep, sample=sample or None, seed=seed, control=control
             ),
             passes=PassSettings(
-                language_id=language_id, copy_detection=copy_detection, encoding_check=encoding_check
+                language_id=language_id,
+                copy_detection=copy_detection,
+                encoding_check=encoding_check,
+                same_numbers=same_numbers,
             ),
             encoder=encoder if model or not (int8 and number_check) else None,
             format=cast(CorpusFormat | None, format),

@@ -3,17 +3,27 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from jhu_robust.corpus.sampling import stable_hash
-from jhu_robust.filtering.scorer import PairScore, PairScorer, Rejection
+from jhu_robust.filtering.scorer import PairScore, PairScorer
 from jhu_robust.results.filtering import PairGroup, ScoreDistribution, ScoredSample
 
-VERDICTS: tuple[str, ...] = ("scored", *get_args(Rejection), "duplicate")
-SCORED, DUPLICATE = 0, len(VERDICTS) - 1
+VERDICTS = (
+    "scored",
+    "empty",
+    "copy",
+    "mojibake",
+    "wrong-language",
+    "too-long",
+    "duplicate",
+    "different-numbers",
+)
+"""A record has its verdict's place in this list. Caches hold such records, so a new verdict goes last."""
+SCORED, DUPLICATE = VERDICTS.index("scored"), VERDICTS.index("duplicate")
 
 Records = NDArray[np.void]
 
@@ -123,6 +133,6 @@ def describe_levels(
         ],
         "rejected": [
             {"reason": VERDICTS[verdict], **described(levels + verdict)}
-            for verdict in range(SCORED + 1, DUPLICATE + 1)
+            for verdict in range(SCORED + 1, len(VERDICTS))
         ],
     }

@@ -10,7 +10,7 @@ from jhu_robust.filtering.settings import EncoderSettings
 from jhu_robust.languages import Pair
 from jhu_robust.system import System
 
-Rejection = Literal["empty", "copy", "mojibake", "wrong-language", "too-long"]
+Rejection = Literal["empty", "copy", "mojibake", "wrong-language", "too-long", "different-numbers"]
 
 
 class PairScore(NamedTuple):

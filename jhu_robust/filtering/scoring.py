@@ -10,6 +10,7 @@ from jhu_robust.engines import Listener
 from jhu_robust.errors import EngineError, InputError
 from jhu_robust.filtering.dual_cross_entropy import DualCrossEntropy
 from jhu_robust.filtering.embedding import Embedding, EmbeddingAndDualCrossEntropy
+from jhu_robust.filtering.numbers import numbers_differ
 from jhu_robust.filtering.scorer import PairScore, PairScorer, Rejection
 from jhu_robust.filtering.settings import (
     BOTH_SCORERS,
@@ -66,10 +67,10 @@ def score_with(
 
 
 class FirstPasses:
-    """Cheap tests for faults that translation models may score well: copies, mojibake, wrong languages."""
+    """Cheap tests for faults that a model may score well: copies, mojibake, wrong languages and numbers."""
 
     def __init__(self, pair: Pair, settings: PassSettings) -> None:
-        self._settings = settings
+        self._pair, self._settings = pair, settings
         self._labels = [label_of(language) if settings.language_id else None for language in pair]
         self.unknown_languages = [
             language
@@ -88,6 +89,8 @@ class FirstPasses:
         for text, label, other in zip((source, target), self._labels, reversed(self._labels), strict=True):
             if label and is_in_another_language(text, label, other):
                 return "wrong-language"
+        if self._settings.same_numbers and numbers_differ(source, target, self._pair):
+            return "different-numbers"
         return None
 
 

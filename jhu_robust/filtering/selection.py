@@ -78,8 +78,8 @@ def _why_empty(scores: Path, settings: SelectionSettings, distinct: int) -> str:
     best = max(float(block["score"].max()) for _, block in blocks(scores))
     if not best:
         return (
-            f"No pair is left: all {distinct:,} are too long, or fail the checks for language, copies and "
-            "encoding. Check the language pair and the order of the columns."
+            f"No pair is left: all {distinct:,} are too long, or fail the checks for language, copies, "
+            "encoding and numbers. Check the language pair and the order of the columns."
         )
     if settings.keep:
         return f"No pair is left: `keep` is {settings.keep:g} of only {distinct:,} distinct pairs. Raise it."

@@ -22,6 +22,8 @@ class PassSettings(Settings):
     """Set a pair aside if 70% of the longer side's words stand on the other side too."""
     encoding_check: bool = True
     """Set a pair aside if it has UTF-8 that was read as Windows-1252, such as `Ã©` for `é`."""
+    same_numbers: bool = True
+    """Set a pair aside if each side has a number that the other lacks, such as `10 mg` beside `100 mg`."""
 
 
 class EncoderSettings(Settings):
