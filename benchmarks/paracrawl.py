@@ -18,6 +18,7 @@ from jhu_robust.engines.pretrained import PretrainedEngine
 from jhu_robust.filtering import EncoderSettings, PairScore, PairScorerSetup, PassSettings
 from jhu_robust.filtering.dual_cross_entropy import DualCrossEntropy
 from jhu_robust.filtering.embedding import Embedding, EmbeddingAndDualCrossEntropy, encoder_model
+from jhu_robust.filtering.numbers import numbers_differ
 from jhu_robust.filtering.scoring import score_with
 from jhu_robust.languages import Pair
 from jhu_robust.system import System
@@ -57,6 +58,11 @@ def quality(rows: list[list[str]], pairs: Pairs, systems: list[System]) -> None:
     show("cosine alone", values(score_with(Embedding(plain), pairs, _NO_PASSES, None)))
     for scorer in [Embedding, *([DualCrossEntropy, EmbeddingAndDualCrossEntropy] if systems else [])]:
         show(scorer.__name__, values(score_with(scorer(setup), pairs, PassSettings(), None)))
+    for label in "V", "A":
+        own = [pair for pair, row in zip(pairs, rows, strict=True) if row[5] == label]
+        print(
+            f"{label}: the numbers differ in {sum(numbers_differ(*p, setup.pair) for p in own)} of {len(own)}"
+        )
 
 
 def speed(pairs: Pairs) -> None:

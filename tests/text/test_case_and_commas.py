@@ -66,7 +66,7 @@ def test_emphasis_comes_back_where_it_was(language, line, calm):
         ("en", "THE WHO MET ON MONDAY IN CANADA.", "The WHO met on Monday in Canada."),
         ("de", "DAS OLG HAT DIE LEUTE GEHÖRT.", "Das OLG hat die Leute gehört."),
         ("fr", "LA SNCF FERME LA GARE.", "La SNCF ferme la gare."),
-        ("en", "We fly to canada on friday!!", "We fly to Canada on Friday!!"),
+        ("en", "You fly to canada on friday!!", "You fly to Canada on Friday!!"),
         ("de", "ich habe kein geld und keine zeit.", "Ich habe kein Geld und keine Zeit."),
         ("de", "Ich seh dich jeden tag!!", "Ich seh dich jeden Tag!!"),
     ],
@@ -90,6 +90,36 @@ def test_names_acronyms_and_german_nouns_get_capitals_without_a_vocabulary(langu
 )
 def test_a_casual_line_gets_its_commas(line, mended):
     assert translated(line)[0] == mended
+
+
+@pytest.mark.parametrize(
+    ("language", "line", "mended"),
+    [
+        ("en", "so where's the old station", "So where's the old station?"),
+        ("en", "We went to the lake and I swam", "We went to the lake, and I swam"),
+        ("en", 'she said "no way" to me', "She said “no way” to me."),
+        ("en", 'the 12" and 14" pans are gone', 'The 12" and 14" pans are gone.'),
+        ("en", 'Did you write "mon ami ben" to me??', "Did you write “mon ami ben” to me??"),
+        ("fr", "et viens-tu avec nous demain", "Et viens-tu avec nous demain?"),
+        ("de", "kommst du auch noch mit uns", "Kommst du auch noch mit uns?"),
+    ],
+)
+def test_a_casual_line_gets_its_other_marks(language, line, mended):
+    assert translated(line, f"{language}-es")[0] == mended
+
+
+@pytest.mark.parametrize(
+    ("line", "mended"),
+    [
+        ("hope you sleep well tonight", "I hope you sleep well tonight."),
+        ("just got back from the beach", "I just got back from the beach."),
+        ("can't you see the sign?", "Can't you see the sign?"),
+        ("didn't like the soup?", "Didn't like the soup?"),
+        ("Can't open your file", "Can't open your file"),
+    ],
+)
+def test_a_casual_statement_gets_its_subject(line, mended):
+    assert translated(line, chat=True)[0] == mended
 
 
 def test_an_address_can_start_a_sentence():

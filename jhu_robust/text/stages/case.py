@@ -9,22 +9,26 @@ from jhu_robust.languages import Pair
 from jhu_robust.text.casing import CASED_WORD
 from jhu_robust.text.markers import MARKS
 from jhu_robust.text.settings import LineCase
-from jhu_robust.text.stages.casual import is_casual
+from jhu_robust.text.stages.casual import EVIDENT, CasualStage
 from jhu_robust.text.stages.context import fit
 from jhu_robust.text.stages.stage import Change, Piece, Stage, TrainingPair, by_line
 from jhu_robust.text.stages.usual_case import EVERYDAY, LONGEST_ACRONYM, UsualCase, in_case
 from jhu_robust.text.stages.words import PROSE_WORD, frequencies, is_code, key_of
 
 _ENGLISH_I = regex.compile(
-    r"(?<![\w.'’-])i(?![\w)-]|\. ?\w\.|\.\w| (?:in|is|be|from|[=<>+]) )(?= ([\w'’]+)|)"
+    r"(?<![\w.'’-])i(?![\w)-]|\. ?\w\.|\.\w| (?:in|is|be|from|[=<>+]) )(?!(?<=\p{Lu}\p{Ll}+ i) \p{Lu})"
+    r"(?= ([\w'’]+)|)"
 )
-"""Not as in `i. e.`, `(i)` or `for i in`. The group is the next word."""
+"""Not as in `i. e.`, `(i)`, `for i in` or `Serra i Pons`. The group is the next word."""
+_LEAST_FIT_OF_I = -1.5
 _STRAY_CAPITAL = regex.compile(
     r"(?<=\b\p{Ll}+,? )(?:And|But|From|Is|It|Not|Of|She|That|The|This|To|Which|With)(?= \p{Ll})"
 )
 _FIRST_LETTER = regex.compile(r"^[^\w'’]{0,8}(?<!-)\p{Ll}(?=\p{Ll}*\b(?!\.\w| -+\w))")
 """Not of `main.c`, nor of a command with its option, as in `ls -l`."""
 _AFTER_A_STOP = regex.compile(r"(?<=(?:\w\w\.|[!?]) )\p{Ll}(?!\.)")
+_OPENING_SIGNS = '"“„«([ '
+_OUTSIDE_QUOTATIONS = regex.compile(r'["“„«][^"“”„«»]{1,200}["“”»](*SKIP)(*FAIL)|[^"“„«]+')
 _CHANGE_OF_CASE = regex.compile(r"\p{Ll}\p{Lu}")
 _SHARE_OF_CAPITALS = 0.8
 _SENTENCE_START = regex.compile(rf"(?:^|(?<=[.!?] ))[^\p{{L}}\p{{N}}{MARKS}]{{0,8}}+\p{{L}}")
@@ -85,10 +89,11 @@ class Case(Stage):
         return Change([piece.reworded(text)._replace(case=case)], back)
 
 
-class Capitals(Stage):
+class Capitals(CasualStage):
     """Gives capitals to what `Case` has lowered. It comes after the stages that mend or cut that text."""
 
     name = "case"
+    least_odds = EVIDENT
 
     def __init__(self, pair: Pair, recaser: "Recaser | None" = None) -> None:
         super().__init__(pair)
@@ -96,23 +101,32 @@ class Capitals(Stage):
 
     def changes(self, pieces: Sequence[Piece]) -> Sequence[Change | None]:
         if self._recaser:
-            texts = [text for line in by_line(pieces) for text in _recased(line, self._recaser)]
+            texts = [
+                text
+                for line in by_line(pieces)
+                for text in _recased(line, self._recaser, self.is_casual(line))
+            ]
         else:
             texts = [_capitalised_start(piece.text) if piece.case else piece.text for piece in pieces]
         both = zip(pieces, texts, strict=True)
         return [None if text == piece.text else Change([piece.reworded(text)]) for piece, text in both]
 
 
-def _recased(line: Sequence[Piece], recaser: "Recaser") -> list[str]:
+def is_a_label(line: Sequence[Piece]) -> bool:
+    """Whether it is a few words in lower case, none of which had to be mended."""
+    piece, *others = line
+    is_as_typed = piece.case == "lower" and piece.text.lower() == (piece.typed or piece.text).lower()
+    return bool(is_as_typed and not others and _LABEL.fullmatch(piece.line.text.strip()))
+
+
+def _recased(line: Sequence[Piece], recaser: "Recaser", is_casual: bool) -> list[str]:
     """A label or a line of code keeps the case that it was typed in, unless it needed other repairs too."""
-    is_a_label = [piece.case for piece in line] == ["lower"] and _LABEL.fullmatch(line[0].line.text.strip())
-    if is_a_label or is_code(line):
+    if is_a_label(line) or is_code(line):
         typed = [piece.typed or piece.text for piece in line]
         are_the_same_words = [each.lower() for each in typed] == [piece.text.lower() for piece in line]
         if are_the_same_words and line_case(" ".join(typed)) != "upper":
             return typed
-    casual = is_casual(line)
-    return [recaser.recased(piece, casual) for piece in line]
+    return [recaser.recased(piece, is_casual) for piece in line]
 
 
 class Recaser:
@@ -159,19 +173,22 @@ class Recaser:
             return in_case(letter[0], "upper", self._language)
 
         def pronoun(i: regex.Match[str]) -> str:
-            """In edited text, `i` is a variable unless a verb of `I` follows."""
-            return "I" if case or is_casual or (i[1] and fit(["i", key_of(i[1])], "en") > 0) else "i"
+            """Beside capitals, `i` is a variable if the next word hardly ever follows `I`."""
+            fitness = fit(["i", key_of(i[1])], "en") if i[1] else 0.0
+            return "I" if case or fitness > (_LEAST_FIT_OF_I if is_casual else 0) else "i"
 
-        if case or is_casual:
-            sentence = self._usual.restored(sentence, was_shouted=case == "upper")
+        if is_casual and not case:
+            # This writer has a shift key, so a quotation may be in another language, or meant as it is.
+            sentence = _OUTSIDE_QUOTATIONS.sub(lambda part: self._usual.restored(part[0]), sentence)
         if case:
+            sentence = self._usual.restored(sentence, was_shouted=case == "upper")
             sentence = _AFTER_A_STOP.sub(capital, sentence)
         if self._language == "en":
             sentence = _ENGLISH_I.sub(pronoun, sentence)
             if is_casual and not case:
                 sentence = _STRAY_CAPITAL.sub(lambda word: word[0].lower(), sentence)
         # An address at the start is the subject, whereas a handle only says who is spoken to.
-        first = piece.spans.get(sentence[:1])
+        first = piece.spans.get(sentence.lstrip(_OPENING_SIGNS)[:1])
         has_begun = first and first.is_word and not first.text.startswith("@")
         return sentence if has_begun else _FIRST_LETTER.sub(capital, sentence)
 

@@ -1,40 +1,47 @@
-"""Tells a line that was typed casually from edited text, which the bolder repairs must leave alone."""
+"""What the bolder repairs of case and punctuation share: they are made only in a casual line."""
 
 from collections.abc import Sequence
 
 import regex
 
-from jhu_robust.text.stages.stage import Piece
+from jhu_robust.languages import Pair
+from jhu_robust.text.stages.register import Registers
+from jhu_robust.text.stages.stage import Change, Piece, Stage, by_line
 from jhu_robust.text.stages.words import is_code
 
 LAUGHTER = r"lol|lmf?ao|rofl|(?:ha){2,}h?|(?:he){2,}|[mp]t?dr"
 
-_SIGNS = regex.compile(
-    rf"""
-      [!?]{{2}} | \p{{L}}\.\.(?!\.) | \.{{4}}              # what??  well..  well....
-    | \b(?i:{LAUGHTER})\b
-    | (?<![\w.'’-]) i (?:['’](?:m|ve|ll|d)\b | [ ](?:am|was|have|had|do|don['’]t|can|think|just|know)\b)
-    """,
-    regex.VERBOSE,
-)
-_SMALL_START = regex.compile(r"[\"“(]?\p{Ll}+(?:['’]\p{Ll}+)?[ ,]")
-_NO_STOP = regex.compile(r"[\p{L}\d,]$", regex.REVERSE)
-_I_OR_YOU = regex.compile(r"\b(?:I(?=['’]| \p{Ll})|[Mm]e|[Mm]y|you|[Jj]e|[Jj]['’]|tu|[Ii]ch|du)\b")
+LIKELY, EVIDENT = -1.6, -0.9
+"""A register's odds. Saying `your` and having no stop lies between them, as a button's label may do both."""
+
+
+class CasualStage(Stage):
+    """A stage for casual lines. Write `mended` for a repair of English, or `changes` for anything else."""
+
+    shapes_training = False
+    least_odds = LIKELY
+
+    def __init__(self, pair: Pair) -> None:
+        super().__init__(pair)
+        self._registers = Registers(self.language)
+
+    def mended(self, sentence: str) -> str:
+        return sentence
+
+    def changes(self, pieces: Sequence[Piece]) -> Sequence[Change | None]:
+        changes: list[Change | None] = []
+        for line in by_line(pieces):
+            is_mended = self.language == "en" and self.is_casual(line)
+            for piece in line:
+                text = self.mended(piece.text) if is_mended else piece.text
+                changes.append(None if text == piece.text else Change([piece.with_text(text)]))
+        return changes
+
+    def is_casual(self, line: Sequence[Piece]) -> bool:
+        """A word that had to be mended shows it too."""
+        was_mended = any(piece.typed and piece.typed.casefold() != piece.text.casefold() for piece in line)
+        return (was_mended or self._registers.of(line[0].line).odds > self.least_odds) and not is_code(line)
 
 
 def is_laughter(word: str) -> bool:
     return bool(regex.fullmatch(LAUGHTER, word.lower()))
-
-
-def is_casual(line: Sequence[Piece]) -> bool:
-    """Whether a word had to be mended, or the line has a sign of chat, such as `!!` or no first capital.
-
-    A heading has no stop either, so a missing one counts only where the writer says `I` or `you`.
-    """
-    typed = [piece.typed or piece.text for piece in line]
-    if any(was.casefold() != piece.text.casefold() for was, piece in zip(typed, line, strict=True)):
-        return True
-    if is_code(line):
-        return False
-    is_left_open = _NO_STOP.match(typed[-1]) and any(map(_I_OR_YOU.search, typed))
-    return bool(is_left_open or _SMALL_START.match(typed[0]) or any(map(_SIGNS.search, typed)))

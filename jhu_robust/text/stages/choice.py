@@ -18,13 +18,14 @@ from jhu_robust.text.stages.literals import Literals
 from jhu_robust.text.stages.markup import Markup
 from jhu_robust.text.stages.messages import Messages
 from jhu_robust.text.stages.placeholders import Placeholders, StandIns
-from jhu_robust.text.stages.punctuation import Spacing, Stop
+from jhu_robust.text.stages.punctuation import Quotes, Spacing, Stop
 from jhu_robust.text.stages.rare_words import Lexicon, RareWords
 from jhu_robust.text.stages.retry import Recount, Retry
 from jhu_robust.text.stages.sentences import Length, Sentences
 from jhu_robust.text.stages.spans import Edges, Shown, Spans
 from jhu_robust.text.stages.spelling import Spelling
 from jhu_robust.text.stages.stage import Piece, Stage, prepared
+from jhu_robust.text.stages.subject import Subject
 from jhu_robust.text.stages.usual_case import UsualCase, WordCosts
 from jhu_robust.workflow import package_versions
 
@@ -142,6 +143,8 @@ def _rewriting(model: Model, parts: HardenSettings, edges: Stage | None) -> list
         parts.spelling and Spelling(pair, settled),
         parts.case and Capitals(pair, recaser),
         parts.keep and Kept(pair, parts.keep),
+        parts.chat and Subject(pair),
         parts.punctuation and Commas(pair),
+        parts.punctuation and Quotes(pair),
         parts.punctuation and Stop(pair, keep_case),
     ]

@@ -1,16 +1,16 @@
 """The commas that casual English leaves out. Without them, a model runs two clauses into one."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import regex
 
-from jhu_robust.text.stages.casual import LAUGHTER, is_casual
+from jhu_robust.text.stages.casual import LAUGHTER, CasualStage
 from jhu_robust.text.stages.context import END, START, fit
-from jhu_robust.text.stages.stage import Change, Piece, Stage, by_line
-from jhu_robust.text.stages.words import is_code, key_of
+from jhu_robust.text.stages.words import key_of
 
-_PRONOUN = r"(?:i|you|he|she|we|they|it(?=['’]| is| was)|th(?:ere|at)(?=['’]s)|there(?= is| are| was))\b"
+_PRONOUN = (
+    r"(?:(?-i:I)|you|he|she|we|they|it(?=['’]| is| was)|th(?:ere|at)(?=['’]s)|there(?= is| are| was))\b"
+)
 _CLAUSE = (
     rf"(?:{_PRONOUN}|(?:it|this|that|the|my|there|what|why|how|who|where|if|when|is|does|do|can|please)\b)"
 )
@@ -79,22 +79,11 @@ _CONDITION = regex.compile(
 """A sentence that starts with `if` must have a second clause, so less evidence will do."""
 
 
-class Commas(Stage):
+class Commas(CasualStage):
     name = "punctuation"
-    shapes_training = False
 
-    def changes(self, pieces: Sequence[Piece]) -> Sequence[Change | None]:
-        return [
-            self._change(piece) if is_mended else None
-            for line in by_line(pieces)
-            for is_mended in [self.language == "en" and is_casual(line) and not is_code(line)]
-            for piece in line
-        ]
-
-    def _change(self, piece: Piece) -> Change | None:
-        text = _MISSING.sub(",", piece.text)
-        text = _BEFORE_A_SUBJECT.sub(lambda place: "," * _is_a_break(place), text)
-        return None if text == piece.text else Change([piece.with_text(text)])
+    def mended(self, sentence: str) -> str:
+        return _BEFORE_A_SUBJECT.sub(lambda place: "," * _is_a_break(place), _MISSING.sub(",", sentence))
 
 
 def _is_a_break(place: regex.Match[str]) -> bool:

@@ -41,9 +41,9 @@ _BEFORE_A_NAME = regex.compile(
     r"(?:\p{L},? \p{Lu}\p{Ll}+|\b(?:M|Mme|Mr|Dr)\.?|\b(?:beim|vom|(?<!\b[Ii] )am|au)) $", regex.REVERSE
 )
 """As in `avec Jean PETIT` and `vom MIT`."""
-_NEIGHBOURS = 60
-"""Characters."""
-_LEAST_FIT = 1.0
+_NEIGHBOURS, _LONGEST_SENTENCE = 60, 2000
+"""Characters. A longer sentence is left as it is, because comparing its translations would be slow."""
+_LEAST_FIT, _LEAST_FIT_FROM_THE_LEFT = 1.0, -0.8
 _SHORTEST_CLAUSE = 3
 _MOST_RUNS = 4
 """More of them in a sentence are keywords or acronyms."""
@@ -100,7 +100,9 @@ class Emphasis(Stage):
         return self.changed([piece.part(text)._replace(line=piece.line._replace()) for text in texts])
 
     def _runs(self, piece: Piece) -> list[regex.Match[str]]:
-        if piece.case or not _TWO_CAPITALS.search(piece.text) or is_code([piece]):
+        if piece.case or len(piece.text) > _LONGEST_SENTENCE:
+            return []
+        if not _TWO_CAPITALS.search(piece.text) or is_code([piece]):
             return []
         runs = [run for run in _RUN.finditer(piece.text) if len(run[0]) > 1 and run[0] != piece.text]
         stressed = list(filter(self._is_emphasis, runs))
@@ -139,7 +141,10 @@ class Emphasis(Stage):
         before = [START, *words(run.string[max(0, run.start() - _NEIGHBOURS) : run.start()], START)][-2:]
         after = [*words(run.string[run.end() : run.end() + _NEIGHBOURS], END), END][:2]
         together = fit([*before, *words(run[0], UNKNOWN), *after], self.language)
-        return together - fit(before, self.language) - fit(after, self.language)
+        whole = together - fit(before, self.language) - fit(after, self.language)
+        from_the_left = fit([*before, *words(run[0], UNKNOWN)], self.language) - fit(before, self.language)
+        # In `the treaty START with Russia`, all the fit is with the words that follow.
+        return whole if from_the_left > _LEAST_FIT_FROM_THE_LEFT else from_the_left
 
     def _calm(self, run: str) -> str:
         return self._usual.restored(

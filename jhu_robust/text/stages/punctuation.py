@@ -8,7 +8,8 @@ import regex
 from jhu_robust.languages import Pair
 from jhu_robust.text.markers import MARK, MARKS
 from jhu_robust.text.settings import LineCase
-from jhu_robust.text.stages.casual import is_casual
+from jhu_robust.text.stages.case import is_a_label
+from jhu_robust.text.stages.casual import EVIDENT, CasualStage
 from jhu_robust.text.stages.stage import Change, Piece, Stage, by_line
 from jhu_robust.text.stages.words import frequencies, frequency, is_code
 
@@ -23,13 +24,18 @@ _OWN_STOP = regex.compile(r"(?:\b(?:etc|usw)|\b\p{L}\.-?\p{L})\.$", regex.REVERS
 _LAST_STOP = regex.compile(rf"(?<![.!?])\s?[.?。？](?=[\s{MARKS}]*$)", regex.REVERSE)
 _FEWEST_WORDS = 3
 _AUXILIARIES = "am|is|are|was|were|do|does|did|can|could|should|would|will|has|have"
+_LEAD_IN = (
+    r"(?:\w+: )?(?:(?:and|but|so|or|also|like|oh|hey|ok|okay|wait|well|et|mais|alors|und|aber),? ){0,2}"
+)
 _QUESTIONS = {
     "en": rf"(?:why|how|what|who|where|when|which)(?: the \w+| many \w+| much)? (?:{_AUXILIARIES}|come|about)"
-    rf"|(?:{_AUXILIARIES}) (?:i|you|he|she|we|they|there|anyone|anybody|someone)"
-    r"|(?:is|does) (?:it|this|that)",
-    "fr": r"pourquoi|comment|combien|est-ce|qu['’]est-ce",
-    "de": r"warum|wieso|weshalb|woher|wohin",
+    rf"|(?:{_AUXILIARIES}|may|(?:is|are|was|does|did|would)n['’]t) "
+    r"(?:i|you|he|she|we|they|there|anyone|anybody|someone)"
+    r"|(?:is|does) (?:it|this|that)|(?:how|what|who|where)['’]s|how dare|why (?:do|does|did|is|ca|wo)n['’]t",
+    "fr": r"pourquoi|comment|combien|est-ce|qu['’]est-ce|c['’]est quoi|\w+(?:-t)?-(?:tu|ils?|elles?|on)",
+    "de": r"warum|wieso|weshalb|woher|wohin|wann|\w+st du|(?:habt|seid|könnt|wollt) ihr",
 }
+_QUOTED = regex.compile(r"""(?<![^\s(\[])"(?=\w)([^"]{1,300})(?<=\S)"(?!\w)""")
 
 
 class Spacing(Stage):
@@ -49,25 +55,34 @@ class Spacing(Stage):
         return None if text == piece.text or is_code([piece]) else Change([piece.with_text(text)])
 
 
-class Stop(Stage):
-    """Gives a sentence its missing stop. Its translation keeps that only if the line needed other repairs."""
+class Quotes(CasualStage):
+    """Shows the model which quotation mark opens and which closes. It often loses or copies straight ones."""
 
     name = "punctuation"
-    shapes_training = False
+
+    def mended(self, sentence: str) -> str:
+        return _QUOTED.sub(r"“\1”", sentence)
+
+
+class Stop(CasualStage):
+    """Gives a sentence its missing stop. Its translation keeps that only if the line is casual."""
+
+    name = "punctuation"
+    least_odds = EVIDENT
 
     def __init__(self, pair: Pair, keep_case: Sequence[LineCase]) -> None:
         super().__init__(pair)
         asks = _QUESTIONS.get(self.language)
         self._keep_case, self._question = (
             keep_case,
-            asks and regex.compile(rf"(?:{asks})\b", regex.IGNORECASE),
+            asks and regex.compile(rf"{_LEAD_IN}(?:{asks})\b", regex.IGNORECASE),
         )
 
     def changes(self, pieces: Sequence[Piece]) -> Sequence[Change | None]:
         return [
             self._with_stop(piece, casual)
             for line in by_line(pieces)
-            for casual in [is_casual(line) and any(each.typed not in (None, each.text) for each in line)]
+            for casual in [self.is_casual(line) and not is_a_label(line)]
             for piece in line
         ]
 

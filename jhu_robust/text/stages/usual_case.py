@@ -27,8 +27,8 @@ _TOO_COMMON_FOR_A_NAME = {"fr": 1e-6}
 _WITH_A_DOTLESS_I = ("tr", "az")
 _APOSTROPHE = regex.compile("(['’])")
 _NO_VOWEL = regex.compile(r"[b-df-hj-np-tv-xz]+")
-_OPTION_OR_UNIT = regex.compile(r"(?<=(?:^|\s)--?)|(?<=\d ?)\p{L}{1,2}\b")
-"""As in `ls -la` and `5 kg`."""
+_OPTION_OR_UNIT = regex.compile(r"(?<=(?:^|\s)--?)|(?<=\d ?)\p{L}{1,2}\b|\p{L}++\d")
+"""As in `ls -la`, `5 kg` and `mp3`."""
 _ACRONYM_AFTER_THE = regex.compile(r"(?<=\b[Tt]he )(?:us|who|it)\b(?!['’]ll)")
 
 # None of these can stand alone as a pronoun before a verb, as `das` and `die` can.
