@@ -58,7 +58,8 @@ def contents(line: str) -> dict[str, list[str]]:
 def row(label: str, pairs: Sequence[tuple[str, str]], translations: Sequence[str]) -> str:
     """An element is compared with the reference's element of the same name and rank."""
     elements = lost = 0
-    inside, whole = [], []
+    inside: list[tuple[str, str]] = []
+    whole = []
     for (source, reference), translation in zip(pairs, translations, strict=True):
         given, wanted, written = map(contents, (source, reference, translation))
         whole.append((written["line"][0], wanted["line"][0]))

@@ -5,7 +5,6 @@ import pstats
 
 import pytest
 
-from jhu_robust.text.markers import PLACEHOLDER
 from tests.text.scripted import Scripted
 
 
@@ -21,9 +20,13 @@ def test_a_candidate_that_has_kept_its_stand_in_is_preferred():
     assert "Demandez à" not in translated("Ask @ann about it.", answers, {"retry": False})[0]
 
 
-def test_a_candidate_that_has_kept_its_placeholder_is_preferred():
-    model = Scripted("en-fr", lambda _: ["Demandez donc.", f"Demandez à {PLACEHOLDER}."]).trained_with(True)
-    assert model.translated("Ask @ann about it.")[0] == "Demandez à @ann."
+def test_a_stand_in_that_is_lost_with_its_sentence_costs_no_wider_search():
+    answers = {
+        "It broke. Ask X1 now.": "Il est cassé.",
+        "It broke.": "Il est cassé.",
+        "Ask X1 now.": "Voyez X1.",
+    }
+    assert translated("It broke. Ask @ann now.", answers) == ("Il est cassé. Voyez @ann.", list(answers))
 
 
 def test_a_copy_keeps_its_spacing():

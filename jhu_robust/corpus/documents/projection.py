@@ -89,7 +89,7 @@ def with_marks(
 def _joined(
     text: str, placed: Iterable[_Placed], element: Callable[[Mark, str], str], written: Callable[[str], str]
 ) -> str:
-    parts, done = [], 0
+    parts, done = list[str](), 0
     for start, end, mark in placed:
         before, own = text[done:start], element(mark, text[start:end])
         done = max(done, end)
@@ -201,7 +201,7 @@ class _Placing:
         if wanted in (0, len(text)):
             return int(wanted)
         leans_right = mark.gaps == (True, False) and not mark.is_space
-        edges = []
+        edges: list[int] = []
         for edge in (self._words[n][not leans_right] for n in self._near(wanted, _WORDS_TRIED_FOR_A_POINT)):
             around = self._overlapping(edge, edge)
             edges += around[:2] if around else [edge]

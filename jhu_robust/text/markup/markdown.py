@@ -50,7 +50,7 @@ def code_signs(line: str) -> list[Sign]:
     if _LINE_WITHOUT_TEXT.fullmatch(line):
         return [Sign(0, len(line), "boundary")]
     tokens = _tokens(line) if "`" in line else ()
-    return [Sign(*token.meta["place"], "word") for token in tokens if token.type == "code_inline"]
+    return [_as_a_word(token) for token in tokens if token.type == "code_inline"]
 
 
 def table_signs(line: str, is_in_a_table: bool) -> Iterator[Sign]:
@@ -62,7 +62,7 @@ def link_signs(line: str) -> Iterator[Sign]:
     """Gives links, images, footnotes and spoilers."""
     for token in _tokens(line) if "](" in line or "<" in line else ():
         if token.markup == "autolink" and token.nesting == 1:
-            yield Sign(*token.meta["place"], "word")
+            yield _as_a_word(token)
         elif token.type in ("link_open", "image"):
             (start, end), label_end = token.meta["place"], token.meta["end of label"]
             # `table[i](x)` is a call.
@@ -91,6 +91,11 @@ def emphasis_signs(line: str) -> Iterator[tuple[Sign, ...]]:
             yield (Sign(opening.start, closing.end, "word"),)
         elif _HAS_WORDS.search(line, opening.end, start) and not _ASIDE.match(line, opening.start):
             yield opening, closing
+
+
+def _as_a_word(token: "Token") -> Sign:
+    start, end = token.meta["place"]
+    return Sign(start, end, "word")
 
 
 def _element(name: str, start: int, start_of_text: int, end_of_text: int, end: int) -> tuple[Sign, Sign]:
@@ -136,12 +141,10 @@ def _noting_its_place(rule: _Rule, has_delimiters: bool = False) -> _Rule:
             for token in reversed(tokens):
                 token.meta["place"] = end - len(token.content), end
                 end -= len(token.content)
-        elif token := next((token for token in tokens if token.type != "text"), None):
-            token.meta["place"] = start, state.pos
+        elif own := next((token for token in tokens if token.type != "text"), None):
+            own.meta["place"] = start, state.pos
             if state.src[start] in "![":
-                token.meta["end of label"] = state.md.helpers.parseLinkLabel(
-                    state, state.src.index("[", start)
-                )
+                own.meta["end of label"] = state.md.helpers.parseLinkLabel(state, state.src.index("[", start))
         return True
 
     return noting

@@ -77,10 +77,11 @@ def stage_list(model: Model, harden: Hardening, added: Sequence[Stage] = ()) -> 
     edges = Edges(pair, protects) if has_spans else None
 
     last: list[Stage] = [RareWords(pair, lexicon)] if lexicon and "copy" in model.rare_words else []
-    if has_spans or characters:
-        is_readable = characters.is_readable if characters else bool
-        holder = Placeholders(pair) if protects else StandIns(pair, model.probe, is_readable)
-        last += [holder, Recount(pair, holder.lost)] if not is_bare and carries.retry else [holder]
+    if protects:
+        last.append(Placeholders(pair))
+    elif has_spans or characters:
+        stand_ins = StandIns(pair, model.probe, characters.is_readable if characters else bool)
+        last += [stand_ins, Recount(pair, stand_ins.lost)] if carries.retry else [stand_ins]
 
     def length(piece: Piece) -> int:
         return sum(model.length(each.text) for each in prepared(last, [piece]))

@@ -74,12 +74,7 @@ class Placeholders(Stage):
 
     def change(self, piece: Piece) -> Change | None:
         text, runs = with_placeholders(piece)
-        return Change(
-            [Piece(text, piece.line, piece.spans)], lambda answer: _restored(answer, text, runs, piece)
-        )
-
-    def lost(self, given: str, answer: str) -> int:
-        return max(0, given.count(PLACEHOLDER) - answer.count(PLACEHOLDER))
+        return Change([Piece(text, piece.line)], lambda answer: _restored(answer, text, runs, piece))
 
     def training_pairs(self, pairs: Sequence[TrainingPair]) -> Sequence[TrainingPair]:
         def side(piece: Piece) -> Piece:

@@ -71,14 +71,8 @@ class Retry(Stage):
 
     def _by_sentence(self, piece: Piece, ranked: Ranked) -> Change | None:
         """A model that has learned from single sentences tends to stop after the first."""
-        if ranked[0].text == piece.text:  # the two languages' rules may count its sentences differently
-            return None
-        parts = list(sentences(piece.text, self.language))
-        if len(parts) > 1 and _with_words(list(sentences(ranked[0].text, self.target_language))) < (
-            due := _with_words(parts)
-        ):
-            return cut(piece, parts, self.target_language) if due > 1 else None
-        return None
+        parts = _sentences_if_one_is_lost(piece.text, ranked[0].text, self)
+        return cut(piece, parts, self.target_language) if parts else None
 
     def _mended(
         self, pieces: Sequence[Piece], translated: list[Ranked], size: int, onward: Onward
@@ -129,9 +123,7 @@ class Recount(Stage):
 
     def translate(self, pieces: Sequence[Piece], size: int, onward: Onward) -> list[Ranked]:
         translated = onward(pieces, size)
-        faulty = [
-            n for n, each in enumerate(pieces) if each.spans and self._lost(each.text, translated[n][0].text)
-        ]
+        faulty = [n for n, piece in enumerate(pieces) if self._is_faulty(piece, translated[n][0].text)]
         for n, ranked in zip(faulty, _wider(pieces, translated, faulty, size, onward), strict=True):
             given, first = pieces[n].text, translated[n][0].text
             if whole := [
@@ -140,6 +132,20 @@ class Recount(Stage):
                 translated[n] = whole[:size]
                 self.note_answer(pieces[n], [first], whole)
         return translated
+
+    def _is_faulty(self, piece: Piece, translation: str) -> bool:
+        """A stand-in that is lost with its whole sentence comes back when `Retry` takes the sentences apart."""
+        is_lost = piece.spans and self._lost(piece.text, translation)
+        return bool(is_lost) and not _sentences_if_one_is_lost(piece.text, translation, self)
+
+
+def _sentences_if_one_is_lost(source: str, translation: str, stage: Stage) -> list[str]:
+    if translation == source:  # the two languages' rules may count its sentences differently
+        return []
+    parts = list(sentences(source, stage.language))
+    if len(parts) < 2 or (due := _with_words(parts)) < 2:
+        return []
+    return parts if _with_words(list(sentences(translation, stage.target_language))) < due else []
 
 
 def _with_quotations_apart(piece: Piece, sentence: Piece) -> Change:
