@@ -55,6 +55,10 @@ def _abbreviations(path: Path) -> list[tuple[str, str]]:
             raise InputError(f"{path}: lines {first} and {number} give `{cells[0]}` two meanings. Keep one.")
     if not found:
         raise InputError(f"{path} lists no abbreviation. Write one on each line, such as: appt = appointment")
+    if len(found) > 1 and all(len(short) > len(meaning) for short, (_, meaning) in found.items()):
+        raise InputError(
+            f"{path} seems to have the meanings first. Put each abbreviation before its meaning."
+        )
     return sorted((short, meaning) for short, (_, meaning) in found.items())
 
 
@@ -103,8 +107,7 @@ def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     )
     for number, cells in rows:
         cells = [" ".join(unicodedata.normalize("NFC", cell).split()) for cell in cells]
-        while cells and not cells[-1]:
-            cells.pop()
+        cells = list(filter(None, cells))
         if cells and not cells[0].startswith("# "):
             yield number, cells
 

@@ -90,6 +90,7 @@ def test_pairs_in_a_script_without_spaces_replace_only_a_string_that_mostly_is_t
         ("keep", "\n", "lists no word"),
         ("abbreviations", "pt = patient\nappointment\n", "line 2: an abbreviation and its meaning"),
         ("abbreviations", "pt = patient\npt = point\n", "lines 1 and 2 give `pt` two meanings"),
+        ("abbreviations", "patient = pt\nappointment = appt\n", "the meanings first"),
         ("pairs", "u\tyou\nr are\n", "line 2: a raw word, one tab"),
         ("pairs", "you\tyou\n", "corrects no word"),
     ],

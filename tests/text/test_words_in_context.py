@@ -54,6 +54,7 @@ def test_a_word_is_mended_where_its_line_speaks_for_it(language, typed, meant):
         ("en", "The mash rests in the tun before the sparge."),
         ("en", "Thier Olsen met Wentz and Hoeg in Graz."),
         ("en", "she wrote donde esta el hospital central on the card"),
+        ("en", "give the date as yyyy-mm-dd"),
         ("en", "Run tar -xzf on the file."),
         ("de", "Bei 30 grad bleiben wir hier, ne?"),
         ("de", "Ich soll morgen kommen, sag es ihm."),

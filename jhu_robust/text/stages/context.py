@@ -23,7 +23,7 @@ _UNLISTED = -100
 _TRUST = 0.9
 """The model was made from other text than the user's, so its verdicts are softened."""
 _READINGS_KEPT = 12
-_TOKEN = regex.compile(rf"[\w{MARKS}]+(?:'\w+)*|[.!?]+(?= )|\n")
+_TOKEN = regex.compile(rf"[\w{MARKS}]+(?:'\w+)*|[.!?](?= )|\n")
 
 
 class Option(NamedTuple):

@@ -28,6 +28,8 @@ _SUSPECT_FROM, _SUSPECT_IN_THE_DICTIONARY_FROM = 0.5, 3.0
 """A word is suspect if casual writers alone would type it so many times as often as it is listed."""
 _NOT_IN_THE_DICTIONARY = 0.2
 """A misspelling is less likely to stand for a name or for slang."""
+_INTO_ANOTHER_WORD = 0.2
+"""Most words of the dictionary that look like a slip, such as `inn`, are meant."""
 _RARER_IN_CONTEXT = 30
 """Its neighbours can show that a word stands for one that is this many times rarer."""
 _SIDE_BY_SIDE = 10
@@ -36,6 +38,7 @@ _SHORTEST_WITH_TWO_SLIPS = 5
 _LETTERS_IN_A_ROW, _WORDS_TO_LEARN_FROM, _SMOOTHING, _ALPHABET = 4, 30_000, 8, 30
 _TRUST_IN_LETTERS = 0.85
 """Names and technical terms are spelt more oddly than the common words."""
+_AFTER_AN_ELISION = re.compile(r"[aeiouyhàâéèêîïôœ]\w*")
 _LONG_VOWEL_AND_SS = re.compile("(?:ei|eu|äu|au|ie)ss")
 
 
@@ -106,17 +109,19 @@ class Readings:
         reading, before, after = (
             (self.of(tail), f"{head}'", "") if is_elided else (self.of(head), "", f"'{tail}")
         )
-        single = (each for each in reading.meanings if each.words.isalpha())
+        fits = _AFTER_AN_ELISION.fullmatch if is_elided and self._language == "fr" else str.isalpha
+        single = (each for each in reading.meanings if fits(each.words))
         return reading._replace(
             meanings=[each._replace(words=before + each.words + after) for each in single]
         )
 
     def _slipped(self, key: str, slips: int, least: float) -> Iterator[Meaning]:
+        into_a_word = _INTO_ANOTHER_WORD if is_in_dictionary(key, self._language) else 1.0
         for word in self._common.near(key.casefold(), slips, least):
             slip = (one_slip if slips == 1 else two_slips)(word, key.casefold())
             share, word = self._common.shares[word], self._spelt(word, key)
             is_plain = "'" in word or is_in_dictionary(word, self._language)
-            by_hand = share * slip.by_hand * (1 if is_plain else _NOT_IN_THE_DICTIONARY)
+            by_hand = share * slip.by_hand * into_a_word * (1 if is_plain else _NOT_IN_THE_DICTIONARY)
             yield Meaning(word, by_hand=by_hand, at_random=share * slip.at_random, slips=slips)
 
     def _share(self, words: str) -> float:

@@ -124,7 +124,7 @@ def _wrong_key(meant: str, typed: str) -> float:
     if meant == typed:
         return 0.0
     if without_accents(meant) == without_accents(typed):
-        return _WRONG_ACCENT if meant != without_accents(meant) else _ANY_KEY
+        return _WRONG_ACCENT if meant != without_accents(meant) else _WRONG_VOWEL
     if meant in _VOWELS and typed in _VOWELS:
         return _WRONG_VOWEL
     are_neighbours = meant in _KEYS and typed in _KEYS and math.dist(_KEYS[meant], _KEYS[typed]) < 1.2

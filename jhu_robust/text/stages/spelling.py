@@ -161,6 +161,8 @@ class Spelling(Stage):
             return False
         if len(word) == 1:
             return word.islower() and key not in _WORDS_OF_ONE_LETTER.get(self.language, key)
+        if len(set(key)) == 1:  # as in `yyyy-mm-dd`
+            return False
         return (
             word[1:] == word[1:].lower() and len(word) <= LONGEST_CORRECTED and bool(IS_A_WORD.fullmatch(key))
         )
