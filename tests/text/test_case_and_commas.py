@@ -84,6 +84,7 @@ def test_names_acronyms_and_german_nouns_get_capitals_without_a_vocabulary(langu
         ("if you need anything i can help", "If you need anything, I can help."),
         ("last week my brother and i went fishing", "Last week my brother and I went fishing."),
         ("it was nothing but a cold", "It was nothing but a cold."),
+        ("i still use the skills i learned there", "I still use the skills I learned there."),
         ("i think you know it", "I think you know it."),
         ("it rained,so we left", "It rained, so we left."),
     ],

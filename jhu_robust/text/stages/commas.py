@@ -72,6 +72,8 @@ _BEFORE_A_SUBJECT = regex.compile(
     rf"(?= {_PRONOUN})(?<=({_WORD}) ({_WORD}))(?= ({_WORD}) ({_WORD}))", regex.IGNORECASE
 )
 _LEAST_ODDS, _LEAST_ODDS_AFTER_A_CONDITION = 2.0, -0.5
+_BEFORE_A_RELATIVE_CLAUSE = regex.compile(rf"(?<=\b(?:the|an?|any|every) {_WORD})", regex.IGNORECASE)
+"""As in `the book I read`."""
 _CONDITION = regex.compile(
     rf"(?<=^(?:(?:and|but|so),? )?(?:if|when|whenever|once|although|since|every time)(?: {_WORD}){{3,12}})",
     regex.IGNORECASE,
@@ -90,6 +92,6 @@ def _is_a_break(place: regex.Match[str]) -> bool:
     """Whether the two words on either side fit much better if a sentence ends between them."""
     words = list(map(key_of, place.groups()))
     odds = fit([*words[:2], END], "en") + fit([START, *words[2:]], "en") - fit(words, "en")
-    return odds > (
-        _LEAST_ODDS_AFTER_A_CONDITION if _CONDITION.match(place.string, place.end()) else _LEAST_ODDS
-    )
+    if _CONDITION.match(place.string, place.end()):
+        return odds > _LEAST_ODDS_AFTER_A_CONDITION
+    return odds > _LEAST_ODDS and not _BEFORE_A_RELATIVE_CLAUSE.match(place.string, place.end())

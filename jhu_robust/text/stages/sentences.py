@@ -255,7 +255,7 @@ def _ends_here(line: str, start: int, end: regex.Match[str], language: str) -> b
     if stop == "!" and language != "de" and _ends_a_title(before, line, end.end(), language):
         return False
     # A writer who gave this sentence a capital would give the next one a capital too.
-    is_doubtful = is_small and bool(_STARTS_WITH_A_CAPITAL.match(line, start))
+    is_doubtful = is_small and bool(_STARTS_WITH_A_CAPITAL.match(line, start) or before[-1].isdigit())
     opens = following[0] in _PRONOUNS or following[0].title() in _OPENING_WORDS.get(language, ())
     if stop != ".":
         is_after_a_name = stop == "!" and bool(_ENDS_IN_A_NAME.search(before))
