@@ -217,15 +217,24 @@ def _with_the_lost(translation: str, shares: list[float], written: set[int]) -> 
     """Inserts a placeholder at each share of the length that has none, between the ones that are there."""
     ends = [found.start() for found in _WORD_END.finditer(translation)]
     bounds = [*(found.start() for found in regex.finditer(PLACEHOLDER, translation)), len(translation)]
-    cuts, earliest, passed = [], 0, 0
+    cuts, earliest, passed, added = [], 0, 0, 0
     for number, share in enumerate(shares):
         if number in written:
             earliest, passed = bounds[passed] + 1, passed + 1
             continue
         free = range(bisect_left(ends, earliest), bisect_right(ends, bounds[passed]))
-        earliest = ends[_nearest_of(ends, share * len(translation), free)] if free else earliest
-        cuts.append(earliest)
-    first, *others = (translation[start:end].strip() for start, end in pairwise([0, *cuts, len(translation)]))
+        # The placeholders so far, with their spaces, have made the text longer and moved its words.
+        wanted = share * (len(translation) + added) - added
+        cuts.append(cut := ends[_nearest_of(ends, wanted, free)] if free else min(earliest, bounds[passed]))
+        is_spaced = not regex.match(BEFORE_NO_SPACE, translation, pos=max(0, cut - 1))
+        # Without a space, a placeholder ends no word. At the start, its space comes after it.
+        earliest, added = cut + (not is_spaced), added + 1 + is_spaced
+        if cut <= 0 and is_spaced:
+            earliest = ends[0] = -1
+    first, *others = (
+        translation[max(0, start) : max(0, end)].strip()
+        for start, end in pairwise([0, *cuts, len(translation)])
+    )
     parts = [first] * bool(first)
     for text in others:
         space = " " * (not regex.match(BEFORE_NO_SPACE, parts[-1][-1] if parts else text))

@@ -134,7 +134,7 @@ class Recount(Stage):
         return translated
 
     def _is_faulty(self, piece: Piece, translation: str) -> bool:
-        """A stand-in that is lost with its whole sentence comes back when `Retry` takes the sentences apart."""
+        """A stand-in that is lost with its sentence comes back when `Retry` takes the sentences apart."""
         is_lost = piece.spans and self._lost(piece.text, translation)
         return bool(is_lost) and not _sentences_if_one_is_lost(piece.text, translation, self)
 
