@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from sacrebleu.metrics import CHRF
+from sacrebleu import CHRF
 
 from jhu_robust.corpus import read_pairs
 from jhu_robust.evaluation.planted_spans import plant_spans
@@ -65,7 +65,8 @@ def bleu(translate: Translate, pairs: Pairs, alike: Callable[[str], str] = str) 
 
 def chrf(translate: Translate, pairs: Pairs, alike: Callable[[str], str] = str) -> float:
     sources, references = zip(*pairs, strict=True)
-    return CHRF().corpus_score(list(map(alike, translate(sources))), [list(map(alike, references))]).score
+    translations = list(map(alike, translate(sources)))
+    return float(CHRF().corpus_score(translations, [list(map(alike, references))]).score)
 
 
 def remembering(system: System) -> Callable[[Hardening], Translate]:

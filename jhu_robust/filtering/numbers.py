@@ -32,6 +32,7 @@ _NUMBER = regex.compile(
     | (?P<myriads>
         (?: (?P<count> \d[\d,.]{{0,8}} ) [ ]? (?P<signs> {_MYRIAD}{{1,2}} ) [ ]? ){{1,4}}
         (?P<ones> \d{{1,4}} )? )
+    | (?<![\w.]) \. (?P<bare_fraction> \d{{1,20}}+ )  # as in `p < .05`
     | (?P<whole> \d{{1,3}} (?: (?:,\d\d)* {_THOUSANDS} \d{{3}} (?!\d) ){{1,6}}+ | \d{{1,20}}+ )
       (?: (?<! \d{_POINT}\d{{1,2}} ) {_POINT} (?P<fraction> \d{{1,20}}+ ) (?! {_POINT}\d )
         | ,[ ] (?P<fraction> \d{{1,2}} ) (?! \d | {_POINT}\d ) )?  # `0, 5` from a tokenizer, or a list
@@ -54,18 +55,23 @@ _LATE_IN_THE_DAY = regex.compile(
 )
 # A translation converts these: miles into kilometres, the year of an era, or a month's number into its name.
 _IS_CONVERTED = regex.compile(
+    r"(?: ?(?:[-–]|to|and|or) ?\d[\d.,]{0,8})?"  # the other end of a range
     r"[ -]?(?:square[ -]|sq\.? )?(?:miles?|mi|mph|f[eo]{2}t|ft|inch(?:es)?|yards?|acres?|pounds?|lbs?|"
     r"ounces?|oz|gallons?|(?:°|degrees) ?F(?:ahrenheit)?|lakhs?|crores?)\b"
-    r"| ?[月割坪]|(?<!\d{3}) ?年",
+    r"|(?<=[.,]\d{1,2}) ?(?:hours?|heures?|stunden?)\b| ?[月割坪]|(?<!\d{3}) ?年",
     regex.IGNORECASE,
 )
 _SMALL_NUMBERS = {
-    "en": "one|first two|second|both three|third four fi[vf] six seven eight nin ten eleven twelve",
+    "en": r"one|first two|second|both three|third four five|fifth six seven eight nine|ninth ten(?:th)?\b "
+    "eleven twel[vf]",
     "fr": "une?|premi deux|second trois quatr cinq six sept huit neu[fv] dix onz douz",
     "de": "ein|erst zwei|beide drei|dritt vier fünf sechs sieb acht neun zehn elf zwölf",
     "ja": "一 二|両 三 四 五 六 七 八 九 十 十一 十二",
 }
 _SMALL_NUMBERS["zh"] = _SMALL_NUMBERS["ja"].replace("両", "两|兩")
+_SCALED = regex.compile(r"(\d[\d.,]{0,8}) (million|milliard|billion)", regex.IGNORECASE)
+_TIME_OF_DAY = regex.compile(r"\d ?(?:h|uhr)\b|\d ?[時点]", regex.IGNORECASE)
+_DIGITS_IN_GROUPS = regex.compile(r"\d(?:[ -]?\d){6,20}")
 _YEAR = regex.compile(r"[12]\d{3}")
 
 
@@ -91,7 +97,19 @@ def numbers_differ(source: str, target: str, pair: Pair) -> bool:
     if not (_DIGIT.search(source) and _DIGIT.search(target)):
         return False
     sides = list(zip((source, target), map(standard_language, pair), strict=True))
-    numbers = [list(_numbers(*side)) for side in sides]
+    scales, other_scales = (_scales(*side) for side in sides)
+    if any(scales[digits].isdisjoint(other_scales[digits]) for digits in scales.keys() & other_scales.keys()):
+        return True
+    # A telephone number is grouped in many ways.
+    shared = set.intersection(
+        *({_joined(each) for each in _DIGITS_IN_GROUPS.findall(text)} for text, _ in sides)
+    )
+    sides = [
+        (_DIGITS_IN_GROUPS.sub(lambda found: "" if _joined(found[0]) in shared else found[0], text), language)
+        for text, language in sides
+    ]
+    has_times = any(_TIME_OF_DAY.search(text) for text, _ in sides)
+    numbers = [list(_numbers(*side, has_times)) for side in sides]
     for own, others, other_side in zip(numbers, reversed(numbers), reversed(sides), strict=True):
         written = {value for number in others for value in number.written}
         meant = {value for number in others for value in number.meant}
@@ -102,10 +120,23 @@ def numbers_differ(source: str, target: str, pair: Pair) -> bool:
     return True
 
 
-def _numbers(text: str, language: str) -> Iterator[_Number]:
+def _scales(text: str, language: str) -> dict[str, set[int]]:
+    """For the digits of each `5 million`, its power of ten. Only an English billion is a milliard."""
+    powers = {"million": 6, "milliard": 9, "billion": 9 if language == "en" else 12}
+    found: dict[str, set[int]] = {}
+    for digits, word in _SCALED.findall(text):
+        found.setdefault(digits.replace(",", "."), set()).add(powers[word.lower()])
+    return found
+
+
+def _joined(digits: str) -> str:
+    return "".join(_DIGITS.findall(digits))
+
+
+def _numbers(text: str, language: str, has_times: bool) -> Iterator[_Number]:
     is_unknown = language not in _KNOWN_LANGUAGES
     powers = (3, 6, 9, 12) if is_unknown or _THOUSANDS_IN_WORDS.search(text) else ()
-    is_late = is_unknown or _LATE_IN_THE_DAY.search(text)
+    is_late = is_unknown or has_times or _LATE_IN_THE_DAY.search(text)
 
     def number(digits: str, *values: Decimal) -> _Number:
         meant = {value.scaleb(power) for value in values for power in powers}
@@ -129,6 +160,8 @@ def _numbers(text: str, language: str) -> Iterator[_Number]:
 def _values(found: regex.Match[str]) -> list[Decimal]:
     if found["myriads"]:
         return [_sum_of_myriads(found)]
+    if digits := found["bare_fraction"]:
+        return [Decimal(f"0.{digits}"), Decimal(digits)]
     if not found["whole"]:
         return []
     groups = _DIGITS.findall(found["whole"])

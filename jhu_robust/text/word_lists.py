@@ -17,7 +17,11 @@ from jhu_robust.languages import UNSPACED
 
 _WORD = regex.compile(r"['’]?\w[\w'’./-]*")
 _IS_UNSPACED = regex.compile(f"[{UNSPACED}]")
-_TITLE = regex.compile(r"abbreviations?|abbr|short(?: form)?|raw|word|source|abréviation|abkürzung", regex.I)
+_HEADER = regex.compile(
+    r"(?:abbr\w*|short|raw|word|source|abréviation|abkürzung)\b.*\t"
+    r"(?:meaning|expansion|long|full|normal|target|sens|signification|bedeutung).*",
+    regex.IGNORECASE,
+)
 
 
 def with_lists_read(parts: Mapping[str, Any]) -> dict[str, Any]:
@@ -43,7 +47,7 @@ def _abbreviations(path: Path) -> list[tuple[str, str]]:
     found: dict[str, tuple[int, str]] = {}
     for place, (number, cells) in enumerate(_rows(path)):
         cells = [each.strip() for each in cells[0].split("=", 1)] if len(cells) == 1 else cells
-        if not place and _TITLE.fullmatch(cells[0]):
+        if not place and _HEADER.fullmatch("\t".join(cells)):
             continue
         if len(cells) < 2 or not (cells[0] and cells[1]):
             raise InputError(

@@ -18,7 +18,6 @@ from jhu_robust.text.epochs import EpochSettings, by_weight, varied
 from jhu_robust.text.noise import read_word_list
 from jhu_robust.text.parallel import CHUNK_LINES
 from jhu_robust.text.settings import Hardening, HardenSettings
-from jhu_robust.text.stages.choice import stage_versions
 from jhu_robust.training.train import Train, TrainTrial, token_files
 from jhu_robust.workflow import Context, package_versions
 
@@ -41,7 +40,7 @@ class Tune(Train):
     def tools(self) -> Mapping[str, str]:
         lora = package_versions("peft") if self.lora_rank else {}
         # A better repair is no reason to repeat a finished training, so the stages' version is left out.
-        return {**super().tools(), **lora, **(stage_versions(self.harden) if self.harden else {})}
+        return {**super().tools(), **lora, **(package_versions("wordfreq") if self.harden else {})}
 
     def _trial_type(self) -> type[TrainTrial]:
         return TuneTrial

@@ -26,6 +26,8 @@ from jhu_robust.languages import Pair
         ("fr", "We open at 3 p.m.", "Nous ouvrons à 16 heures."),
         ("fr", "On May 4, 2020, 7 came.", "Le 5 mai 2020, 7 sont venus."),
         ("ja", "It has 3 million users.", "利用者は30万人です。"),
+        ("fr", "It cost 7 million.", "Cela a coûté 7 milliards."),
+        ("fr", "The tennis club has 4 courts.", "Le club a 10 courts."),
         ("cs", "It has 12 rooms.", "Má 21 pokojů."),
     ],
 )
@@ -55,6 +57,12 @@ def test_other_numbers_are_found(language, english, other):
         ("ru", "It has 2,000,000 users.", "У него 2 млн пользователей."),
         ("ar", "It has 25 rooms.", "فيه ٢٥ غرفة."),
         ("hi", "It has 150,000 users.", "इसके 1,50,000 उपयोगकर्ता हैं।"),
+        ("fr", "It cost 7 billion.", "Cela a coûté 7 milliards."),
+        ("de", "It is significant (p < .01).", "Es ist signifikant (p < 0,01)."),
+        ("fr", "We work until 6.", "Nous travaillons jusqu'à 18 h."),
+        ("fr", "Walk 2 to 3 miles.", "Marchez de 4 à 5 km."),
+        ("fr", "Dial 0456781234.", "Composez le 04 56 78 12 34."),
+        ("fr", "Wait 2.5 hours.", "Attendez 2 h 30."),
         ("fr", "It is 5 miles away.", "C'est à 8 km."),
     ],
 )

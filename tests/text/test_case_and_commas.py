@@ -116,6 +116,8 @@ def test_a_casual_line_gets_its_other_marks(language, line, mended):
         ("just got back from the beach", "I just got back from the beach."),
         ("can't you see the sign?", "Can't you see the sign?"),
         ("didn't like the soup?", "Didn't like the soup?"),
+        ("didn't work at all, sadly", "Didn't work at all, sadly."),
+        ("like this page and share it", "Like this page and share it."),
         ("Can't open your file", "Can't open your file"),
     ],
 )
@@ -138,3 +140,11 @@ def test_nor_after_a_span_that_the_translation_moves_to_its_end():
 
     text, _ = translated("see https://example.net for everything", "en-de", moved)
     assert text == "Alles steht auf https://example.net"
+
+
+@pytest.mark.parametrize(
+    ("language", "line"),
+    [("en", "Turn the dial to UP or DOWN."), ("de", "Sie liest gern DIE WELT am Morgen.")],
+)
+def test_alternatives_and_titles_in_capitals_reach_the_model_as_they_are(language, line):
+    assert translated(line, f"{language}-es")[1][0] == line

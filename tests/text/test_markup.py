@@ -56,6 +56,8 @@ def shouted(line):
         (r"Save it\nor lose it.\r\nBye\tnow", "Save it or lose it.", r"SAVE IT\nOR LOSE IT.\r\nBYE\tNOW"),
         (r"Say \"hi\" to Zo\u00eb", 'Say "hi" to Zoë', r"SAY \"HI\" TO ZOË"),
         (r"Open C:\new\table now", "Open X1 now", r"OPEN C:\new\table NOW"),
+        (r"Open Work\new\table.txt now", "Open X1 now", r"OPEN Work\new\table.txt NOW"),
+        ("<i>Cost</i><b>free</b>", "Cost free", "<i>COST</i><b>FREE</b>"),
         (r"If $a_i*b$ is \(c\), go", "If X1 is X2, go", r"IF $a_i*b$ IS \(c\), GO"),
         (
             r"In Table~\ref{t} by \citep[p. 2]{li}, 5\% die",
@@ -78,6 +80,7 @@ def test_the_model_gets_the_sentence_and_the_markup_comes_back(line, given, expe
         "I paid $5 or 6$ to A$AP and Ke$ha for $HOME/$USER.",
         "If a < b and c > d, then 2*3*4 is a * b * c.",
         "What the f*ck is this sh*t, f*** that s***",
+        "[Laughter][Cheers] He said ``go home'' and ``stay there''.",
         "*sigh* Here we go again.",
         "Delete *.py and *.txt, snake_case_name and @_ann_ too.",
         r"Log in as WORK\name or Users\Nancy.",
@@ -100,6 +103,19 @@ def test_an_element_for_which_no_word_is_left_gets_its_own_translation():
     answers = {"Click here or there": "Cliquez", "here": "ici", "there": "là"}
     translation, _ = Scripted("en-fr", answers.get).translated("Click <a>here</a> or <b>there</b>")
     assert "></" not in translation and translation.count("</") == 2
+
+
+def test_a_label_that_the_translation_has_dropped_is_put_in():
+    answers = {"Now click Save twice": "Cliquez deux fois", "Save": "Enregistrer"}
+    translation, _ = Scripted("en-fr", answers.get).translated("Now click <a>Save</a> twice")
+    assert "<a>Enregistrer</a>" in translation
+    assert translation.replace(" <a>Enregistrer</a>", "") == "Cliquez deux fois"
+
+
+def test_the_ending_of_an_ordinal_stays_on_its_number():
+    answers = {"The 2nd prize is big": "Le 2e prix est grand", "nd": "et"}
+    translation, _ = Scripted("en-fr", answers.get).translated("The 2<sup>nd</sup> prize is big")
+    assert translation == "Le 2<sup>e</sup> prix est grand"
 
 
 def test_an_escaped_tag_never_becomes_a_live_one():

@@ -38,6 +38,7 @@ def test_no_repair_changes_a_word_to_keep(tmp_path):
     assert repaired(line) == "Npm is fine but I don't know about the government"
     keep = written(tmp_path, "keep.txt", "npm\nidk\ngoverment\n")
     assert repaired(line, keep=keep) == repaired(line, keep=["npm", "idk", "goverment"]) == line
+    assert repaired("lol we left w/o it", keep=["w/o"]).endswith("w/o it")
 
 
 def test_an_abbreviation_is_written_out_only_as_a_whole_word_and_outranks_ours(tmp_path):
@@ -47,6 +48,8 @@ def test_an_abbreviation_is_written_out_only_as_a_whole_word_and_outranks_ours(t
     line = "Pt has AF, not AFib, and the bc of the pt-group is w.n.l."
     expected = "Patient has atrial fibrillation, not AFib, and the blood count of the pt-group is normal."
     assert repaired(line, abbreviations=file) == expected
+    assert repaired("THESE PEOPLE HAVE AF", abbreviations=file) == "THESE PEOPLE HAVE ATRIAL FIBRILLATION"
+    assert repaired("Pt Lonsdale is w.n.l. We left.", abbreviations=file) == "Pt Lonsdale is normal. We left."
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+import regex
+
 from jhu_robust.corpus.documents.projection import Mark, with_marks
 from jhu_robust.corpus.documents.signs import Sign, unescaped
 from jhu_robust.corpus.documents.stand_ins import STAND_IN, unused_stand_ins, with_stand_ins_mended
@@ -11,6 +13,8 @@ from jhu_robust.corpus.documents.tags import partners, tag_counts, without_bare_
 
 _BARE_AMPERSAND = re.compile(r"&(?!#?\w+;)")
 _ONLY_AN_ADDRESS = re.compile(r"\s*+(?:(?:https?://|www\.)\S++|\S[^\s@]*+@\S++)\s*+")
+# Shorter parts are more likely those of one word, as in `<b>un</b><i>known</i>`.
+_TWO_WORDS = regex.compile(r"\p{Ll}\|\p{Lu}|\p{LC}{3}\|\p{LC}{3}")
 _DEEPEST = 50
 _HTML_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 
@@ -107,8 +111,8 @@ class _Reader:
         sign, closing = self._signs[place], self._signs[partner]
         # In `<a>Back</a><a>Next</a>`, only the tags keep two words apart.
         touches = place > 0 and self._signs[place - 1].is_closing and self._signs[place - 1].end == sign.start
-        is_apart = touches and bool(self.pieces) and self.pieces[-1][-1].islower()
-        if is_apart := is_apart and self._source[sign.end].isupper():
+        seam = f"{self.pieces[-1][-3:] if self.pieces else ''}|{self._source[sign.end : sign.end + 3]}"
+        if is_apart := touches and bool(_TWO_WORDS.search(seam)):
             self._add(" ")
         start, self._position = self._length, sign.end
         inner = self.marks(place + 1, partner, closing.start, depth + 1)

@@ -26,6 +26,9 @@ _FARTHEST_MOVE_OF_A_WORD = 2000
 _COST_OF_DISTANCE, _COST_OF_LENGTH, _COST_OF_PUNCTUATION, _COST_OF_A_CUT = 0.4, 0.2, 0.2, 0.1
 _LIKENESS_BY_CHANCE = 0.35
 """Below this, the words have nothing to do with the phrase, and only their place counts."""
+_LIKENESS_OF_LOST_WORDS = 0.1
+"""Below this, the translation has most likely dropped a label, and the label's own translation is put in."""
+_WITHIN_A_SENTENCE = regex.compile(r"(?r)[\w,] ")
 _HALF_OF_FAR = 25
 """A run that is so many characters from its expected place pays half of the cost of distance."""
 _INSIDE_A_WORD, _THE_WHOLE_TEXT = 2, 3
@@ -124,17 +127,28 @@ class _Placing:
         elements = [mark for mark in marks if self._source[mark.start : mark.end].strip()]
         points = [mark for mark in marks if not self._source[mark.start : mark.end].strip()]
         offers = [
-            (-fitness, number, run)
+            (-fitness, number, run, likeness)
             for number, mark in enumerate(elements)
-            for fitness, run in self._offers(mark, phrases)
+            for fitness, likeness, run in self._offers(mark, phrases)
         ]
         waiting = dict(enumerate(elements))
-        for _, number, run in sorted(offers):
-            if number in waiting and not self._overlapping(*run):
-                self._take(_Placed(*run, waiting.pop(number)))
+        for _, number, run, likeness in sorted(offers):
+            if number not in waiting or self._overlapping(*run):
+                continue
+            mark = waiting.pop(number)
+            if likeness < _LIKENESS_OF_LOST_WORDS and self._is_a_label(mark, phrases):
+                points.append(mark)
+            else:
+                self._take(_Placed(*run, mark))
         for mark in [*waiting.values(), *points]:
             self._take(_Placed(place := self._gap(mark), place, mark))
         return self._taken
+
+    def _is_a_label(self, mark: Mark, phrases: Mapping[str, str]) -> bool:
+        """A name with a capital within its sentence, such as a button's, can be translated on its own."""
+        marked = self._source[mark.start : mark.end].strip()
+        is_within = bool(_WITHIN_A_SENTENCE.match(self._source, 0, mark.start))
+        return is_within and marked[0].isupper() and bool(phrases.get(marked))
 
     def _take(self, placed: _Placed) -> None:
         insort(self._taken, placed, key=lambda each: (each.start, each.end, each.mark.start))
@@ -149,13 +163,15 @@ class _Placing:
         (a, b), (next_a, next_b) = self._anchors[after - 1 : after + 1]
         return b + (next_b - b) * (place - a) / (next_a - a)
 
-    def _offers(self, mark: Mark, phrases: Mapping[str, str]) -> Iterator[tuple[float, tuple[int, int]]]:
-        """Gives runs of words near the mark's place, each with how well it fits."""
+    def _offers(
+        self, mark: Mark, phrases: Mapping[str, str]
+    ) -> Iterator[tuple[float, float, tuple[int, int]]]:
+        """Gives runs of words near the mark's place, each with how well it fits, and its likeness alone."""
         text, words = self._text, self._words
         wanted_start, wanted_end = self._expected(mark.start), self._expected(mark.end)
         if text and (wanted_start, wanted_end) == (0, len(text)):
-            yield _THE_WHOLE_TEXT, (0, len(text))
-        yield from ((_INSIDE_A_WORD, run) for run in self._inside_a_word(mark, round(wanted_start)))
+            yield _THE_WHOLE_TEXT, 1.0, (0, len(text))
+        yield from ((_INSIDE_A_WORD, 1.0, run) for run in self._inside_a_word(mark, round(wanted_start)))
         marked = self._source[mark.start : mark.end].strip()
         forms = [
             _WORD_OR_STAND_IN.findall(form) for form in (marked, phrases.get(marked, "").rstrip(".!?。"))
@@ -171,7 +187,7 @@ class _Placing:
                 cost = cost_of_start + self._cost_of_edge(end, text[end - 1], marked[-1])
                 cost += _COST_OF_DISTANCE * distance / (distance + _HALF_OF_FAR)
                 cost += _COST_OF_LENGTH * abs(log((count + 1) / (length + 1)))
-                yield max(likeness, _LIKENESS_BY_CHANCE) - cost, (start, end)
+                yield max(likeness, _LIKENESS_BY_CHANCE) - cost, likeness, (start, end)
 
     def _cost_of_edge(self, place: int, ours: str, theirs: str) -> float:
         """An element starts and ends with a letter if the source's does, and seldom within a compound."""
@@ -186,13 +202,14 @@ class _Placing:
         assert head and tail
         if marked.strip() == marked and (head[0] or tail[0]):
             word = head[0] + marked + tail[0]
+            # The ending of `1<sup>st</sup>` is translated, as in `1er` and `1.`
+            is_an_ordinal = head[0].isdecimal() and marked.isalpha() and not tail[0]
+            pattern = head[0] + r"(?:\p{L}{1,4}|\.)" if is_an_ordinal else regex.escape(word)
             first, last = (
                 max(0, wanted - _FARTHEST_MOVE_OF_A_WORD),
                 wanted + len(word) + _FARTHEST_MOVE_OF_A_WORD,
             )
-            for found in regex.finditer(
-                rf"(?<!\w){regex.escape(word)}(?!\w)", self._text, pos=first, endpos=last
-            ):
+            for found in regex.finditer(rf"(?<!\w){pattern}(?!\w)", self._text, pos=first, endpos=last):
                 yield found.start() + len(head[0]), found.end() - len(tail[0])
 
     def _gap(self, mark: Mark) -> int:

@@ -15,7 +15,8 @@ _NAME = r"[\w.$~-]*[\w$]"
 # After a drive, a server, a variable or a dot. A folder within it may have spaces, as `Program Files` has.
 _PATH = regex.compile(
     rf"""(?<![\w\\]) (?: [A-Za-z]: | \\\\{_NAME} | %\w++% | (?<!\S)\.\.? | HK[A-Z_]++ )
-         (?: \\\\? {_NAME} (?:(?:\ [A-Z(][\w()]*+){{1,3}}+(?=\\[^nt]))? )++ \\?""",
+         (?: \\\\? {_NAME} (?:(?:\ [A-Z(][\w()]*+){{1,3}}+(?=\\[^nt]))? )++ \\?
+      | (?<![^\s"(]) \w++ (?:\\[\w-]++)++ \.[a-z]\w{0, 3}\b  # a relative path, known by its file's ending""",
     regex.VERBOSE,
 )
 _BREAKS = regex.compile(

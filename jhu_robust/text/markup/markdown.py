@@ -20,8 +20,10 @@ FILLER = "\ue000"
 """Covers what the parser must not read. It is no letter, no space and no punctuation."""
 
 _LETTER = rf"(?![{UNSPACED}])[\p{{L}}\p{{N}}]"
-# As in f*ck, 2*3 and don`t.
-_INSIDE_A_WORD = regex.compile(rf"(?<={_LETTER})(?:\*++|`)(?={_LETTER})")
+# As in f*ck, 2*3 and don`t, and in LaTeX's ``quotation''.
+_NO_MARKUP = regex.compile(
+    rf"(?<={_LETTER})(?:\*++|`)(?={_LETTER})|(?<![`\w])``(?=\w[^`]{{0,500}}?\S''(?!`))"
+)
 _MAY_BE_INLINE = regex.compile(r"[*_`]|~~|\]\(|<\w+[:@]")
 # The face `*_*` has none.
 _HAS_WORDS = regex.compile(rf"[\p{{L}}\p{{N}}{FILLER}]")
@@ -32,7 +34,8 @@ _ASIDE = regex.compile(r"(?<=^|[.!?]\s|\s\s)\*\p{Ll}[^*]{0,80}+\*(?=\s*+$|\s++\p
 _FURTHER_ELEMENTS = {
     "spoiler": regex.compile(r">!(?P<text>(?:(?!>!|!<).)++)!<"),
     "superscript": regex.compile(r"\^\((?P<text>\p{L}{2}[^()]*+)\)"),
-    "reference": regex.compile(r"(?<![\w\]])!?\[(?P<text>\p{L}[^\[\]]++)\]\[[^\[\]^]*+\]"),
+    # A label with a capital is more likely text, as in `[Music][Applause]`.
+    "reference": regex.compile(r"(?<![\w\]])!?\[(?P<text>\p{L}[^\[\]]++)\]\[(?!\p{Lu}\p{Ll})[^\[\]^]*+\]"),
 }
 _FOOTNOTE = regex.compile(r"\[\^[\w-]++\](?P<is_its_text>(?<=^\s*\[\^[\w-]+\]):)?")
 # A fence such as ```python, and the address of a reference, such as `[guide]: docs/guide.md`.
@@ -106,7 +109,7 @@ def _tokens(line: str) -> list["Token"]:
     if not _MAY_BE_INLINE.search(line):
         return []
     parser = _parser()
-    return parser.inline.parse(_INSIDE_A_WORD.sub(lambda signs: FILLER * len(signs[0]), line), parser, {}, [])
+    return parser.inline.parse(_NO_MARKUP.sub(lambda signs: FILLER * len(signs[0]), line), parser, {}, [])
 
 
 @cache

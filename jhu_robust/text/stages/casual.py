@@ -12,7 +12,7 @@ from jhu_robust.text.stages.words import is_code
 LAUGHTER = r"lol|lmf?ao|rofl|(?:ha){2,}h?|(?:he){2,}|[mp]t?dr"
 
 LIKELY, EVIDENT = -1.6, -0.9
-"""A register's odds. Saying `your` and having no stop lies between them, as a button's label may do both."""
+"""Two thresholds for a register's odds. A label such as `Save your changes` passes only the first."""
 
 
 class CasualStage(Stage):

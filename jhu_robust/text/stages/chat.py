@@ -14,7 +14,14 @@ from jhu_robust.text.stages.context import UNKNOWN, Doubt, Option, fit, model_wo
 from jhu_robust.text.stages.foreign import is_foreign
 from jhu_robust.text.stages.register import Register, Registers
 from jhu_robust.text.stages.stage import Change, Piece, Stage
-from jhu_robust.text.stages.words import is_in_dictionary, key_of, reworded, starts_a_sentence
+from jhu_robust.text.stages.words import (
+    frequencies,
+    frequency,
+    is_in_dictionary,
+    key_of,
+    reworded,
+    starts_a_sentence,
+)
 
 # Only a word that stands alone: not the `u` of `u-turn`, `U.S.`, `(u)` or `u = 2`.
 _WORD = regex.compile(
@@ -29,6 +36,10 @@ _JOINED = r"(?:,| and| or| et| ou| und| oder) "
 _LETTER_AFTER = regex.compile(rf"{_JOINED}(?![ai])\p{{L}}(?![\w'’])", regex.IGNORECASE)
 _LETTER_BEFORE = regex.compile(rf"(?<![\w'’])(?![ai])\p{{L}}{_JOINED}$", regex.IGNORECASE | regex.REVERSE)
 _NEEDS_A_WORD = " _"
+_FRENCH_SUBJECT = re.compile(r"(?:je|tu) |[jc]'")
+_GERMAN_ARTICLE = re.compile(r"\b(?:ein|eine[mnr]?|de[mn])$")
+_GRAMMATICAL = 2e-3
+"""So frequent a word is neither a noun nor an adjective."""
 _ELIDED = regex.compile(r"(?<=\b(?:qu|j|n|m|t|s|d))e$")
 _VOWEL = regex.compile(r" (?=[aeiouéèêàây])", regex.IGNORECASE)
 
@@ -72,7 +83,7 @@ class Chat(Stage):
         ):
             return True
         last, _ = _neighbours(word)
-        if last.isdigit() and (
+        if (last.isdigit() or last in self._list.numbers) and (
             listed.is_ambiguous or len(word[0]) < 3 or is_in_dictionary(word[0], self.language)
         ):
             return True
@@ -109,20 +120,30 @@ class Chat(Stage):
         return word.end() + elides, options
 
     def _possible(self, word: regex.Match[str], listed: Abbreviation) -> Iterator[str]:
-        """Gives the meanings that have the word that they need, and do not repeat a neighbour: `tu t'es`."""
+        """Gives the meanings that can stand between the word's neighbours."""
         last, following = _neighbours(word)
         for meaning in listed.meanings:
-            words = meaning.removesuffix(_NEEDS_A_WORD)
+            words, needs_a_word, ending = meaning.partition(_NEEDS_A_WORD)
             first, *rest = words.lower().split()
-            repeats = rest and (first == last or rest[-1] == following)
-            if (following or words == meaning) and not repeats:
+            faults = (
+                needs_a_word and not (following and following.lower().endswith(ending)),
+                rest and (first == last or rest[-1] == following.lower()),  # il y'a
+                last in self._list.within_a_clause and _FRENCH_SUBJECT.match(words),  # le chai
+                needs_a_word and _GERMAN_ARTICLE.search(words) and not _may_start_a_noun(following, last),
+            )
+            if not any(faults):
                 yield words
 
 
+def _may_start_a_noun(word: str, last: str) -> bool:
+    """The `ne` of `ne danke` and `ne das geht nicht` means no. `last` is the word before the article."""
+    return word[0].isupper() if not last and word else frequency(word, frequencies("de")) < _GRAMMATICAL
+
+
 def _neighbours(word: regex.Match[str]) -> tuple[str, str]:
-    """Gives the words before and after, in lower case. There is none across a punctuation mark."""
+    """Gives the word before, in lower case, and the word after. There is none across a punctuation mark."""
     last, following = (
         _LAST_WORD.match(word.string, 0, word.start()),
         _NEXT_WORD.match(word.string, word.end()),
     )
-    return last[1].lower() if last else "", following[1].lower() if following else ""
+    return last[1].lower() if last else "", following[1] if following else ""

@@ -12,7 +12,7 @@ _AMBIGUOUS = "?"
 
 class Abbreviation(NamedTuple):
     meanings: tuple[str, ...]
-    """The commonest comes first. One that ends in ` _` needs a word after it."""
+    """The commonest comes first. One that ends in ` _` needs a word after it, and ` _s` a plural."""
     is_ambiguous: bool
     """It is also an ordinary word, a unit or a letter."""
 
@@ -25,13 +25,17 @@ class ChatList(NamedTuple):
     """Words such as `you`, which casual text has more often."""
     lettered: frozenset[str]
     """Words such as `vitamin`, after which a letter is a letter."""
+    numbers: frozenset[str]
+    """Numbers in words, after which an abbreviation may be a unit."""
+    within_a_clause: frozenset[str]
+    """Words such as the French `le` and `il`, after which no subject can stand."""
 
 
 @cache
 def chat_list(language: str) -> ChatList:
     file = Path(__file__).with_name(f"chat.{language}.txt")
     abbreviations: dict[str, Abbreviation] = {}
-    groups: dict[str, set[str]] = {"signs": set(), "personal": set(), "lettered": set()}
+    groups: dict[str, set[str]] = {name: set() for name in ChatList._fields[1:]}
     for line in stored_lines(file) if file.is_file() else ():
         forms, _, meanings = line.partition(" = ")
         if line.startswith("#"):

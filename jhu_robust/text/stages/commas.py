@@ -20,10 +20,11 @@ _INTERJECTION = (
 )
 _ASIDE = r"to be honest|to be fair|in my(?: humble)? opinion|by the way|for your information|for example"
 _OPENER = (
-    rf"{_INTERJECTION}|{_ASIDE}|well|no|like|also|plus|anyways?|basically|honestly|actually|obviously|seriously|"
-    r"personally|apparently|unfortunately|luckily|hopefully|however|otherwise|besides|damn|man|dude|bro|"
-    r"sorry|thanks|of course|first of all"
+    rf"{_INTERJECTION}|{_ASIDE}|well|also|anyways?|basically|honestly|actually|obviously|seriously|personally|"
+    r"apparently|unfortunately|luckily|hopefully|otherwise|dude|bro|sorry|of course|first of all"
 )
+_ALSO_A_PART_OF_A_CLAUSE = "no|like|plus|however|besides|damn|man|thanks"
+"""As in `like this post`, `man is mortal` and `however you do it`."""
 
 
 class _Place(NamedTuple):
@@ -39,6 +40,7 @@ _THREE_WORDS = f"{_WORD} {_WORD} {_WORD}"
 _PLACES = [
     # Yeah, I know.
     _Place(rf"^(?:(?:and|but|so|{_INTERJECTION}),? )?(?:{_OPENER})", _CLAUSE),
+    _Place(rf"^(?:{_ALSO_A_PART_OF_A_CLAUSE})", rf"(?!you\b){_PRONOUN}"),
     # It was fun, to be honest.
     _Place(
         f"{_WORD} {_WORD}",

@@ -41,6 +41,9 @@ _BEFORE_A_NAME = regex.compile(
     r"(?:\p{L},? \p{Lu}\p{Ll}+|\b(?:M|Mme|Mr|Dr)\.?|\b(?:beim|vom|(?<!\b[Ii] )am|au)) $", regex.REVERSE
 )
 """As in `avec Jean PETIT` and `vom MIT`."""
+_BEFORE_AN_ALTERNATIVE = regex.compile(r" (?:or|ou|oder) \p{Lu}{2}")
+_AFTER_AN_ALTERNATIVE = regex.compile(r"\p{Lu}{2} (?:or|ou|oder) $", regex.REVERSE)
+"""As in `ON or OFF`."""
 _NEIGHBOURS, _LONGEST_SENTENCE = 60, 2000
 """Characters. A longer sentence is left as it is, because comparing its translations would be slow."""
 _LEAST_FIT, _LEAST_FIT_FROM_THE_LEFT = 1.0, -0.8
@@ -117,13 +120,15 @@ class Emphasis(Stage):
         everyday = [word for word in words if is_at_least(word, EVERYDAY) and word not in _ALSO_ACRONYMS]
         if sum(word != "A" for word in words) >= _SHORTEST_CLAUSE:
             return 2 * sum(len(word) > 1 for word in everyday) > len(words)
-        signs = _BEFORE_A_KEYWORD, _BEFORE_A_NAME
+        if _BEFORE_AN_ALTERNATIVE.match(run.string, run.end()):
+            return False
+        signs = _BEFORE_A_KEYWORD, _BEFORE_A_NAME, _AFTER_AN_ALTERNATIVE
         if is_laughter(run[0]) or any(sign.match(run.string, 0, run.start()) for sign in signs):
             return False
         if not has_context(self.language):
-            return (
-                everyday == words and (is_at_least(words[0], GRAMMATICAL) or bool(long)) and len(run[0]) > 2
-            )
+            # Two words are more often a title, such as `LE MONDE`.
+            is_one_word = len(words) == 1 and len(run[0]) > 2
+            return is_one_word and everyday == words and (is_at_least(run[0], GRAMMATICAL) or bool(long))
         are_common = all(word in everyday or (word in long and is_at_least(word, LISTED)) for word in words)
         is_like_an_acronym = len(run[0]) <= 3 and not is_at_least(run[0], GRAMMATICAL)
         return are_common and self._fit(run) >= _LEAST_FIT * (1 + is_like_an_acronym)

@@ -11,11 +11,21 @@ from jhu_robust.text.settings import HardenSettings
 from jhu_robust.text.stages.context import UNKNOWN, Doubt, Option, fit, model_words, resolved
 from jhu_robust.text.stages.register import Registers
 from jhu_robust.text.stages.stage import Change, Piece, Stage
-from jhu_robust.text.stages.words import PROSE_WORD, is_in_dictionary, key_of, reworded, starts_a_sentence
+from jhu_robust.text.stages.words import (
+    PROSE_WORD,
+    frequencies,
+    frequency,
+    is_in_dictionary,
+    key_of,
+    reworded,
+    starts_a_sentence,
+)
 
 _WORD_START = regex.compile(r"(?<![\w'’@#/.-])\S")
 _WORD_GOES_ON = regex.compile(r"\w|['’/.-]\w")
 _ANY_CHARACTER = regex.compile(r"\S")
+_NAME = regex.compile(r" (\p{Lu}\p{Ll}+)")
+_EVERYDAY = 1e-4
 _HEAD_START = 1.5
 """The logarithm of the odds for a replacement that the pairs make as often as they keep the word."""
 _UNSEEN = 0.3
@@ -26,7 +36,8 @@ def settled_words(settings: HardenSettings) -> frozenset[str]:
     """Gives the words that the lists keep or write, by their `key_of`. No other repair may change those."""
     written = [meaning for _, meaning in settings.abbreviations]
     written += [counts.most_common(1)[0][0] for counts in _counted(settings).values()]
-    return frozenset(key_of(word) for text in (*settings.keep, *written) for word in PROSE_WORD.findall(text))
+    words = [word for text in (*settings.keep, *written) for word in PROSE_WORD.findall(text)]
+    return frozenset(map(key_of, (*settings.keep, *words)))
 
 
 class Listed(Stage):
@@ -43,6 +54,7 @@ class Listed(Stage):
             for raw, counts in _counted(settings).items()
             if counts.most_common(1)[0][0] != raw and key_of(raw) not in kept
         }
+        self._shouted = {short.lower(): short for short in self._abbreviations}
         self._lengths = sorted({*map(len, self._abbreviations), *map(len, self._pairs)}, reverse=True)
 
     def changes(self, pieces: Sequence[Piece]) -> Sequence[Change | None]:
@@ -51,31 +63,41 @@ class Listed(Stage):
         )
 
     def _doubts(self, text: str, line: Sequence[Piece]) -> Iterator[Doubt]:
-        done = 0
+        done, is_shouted = 0, any(piece.case == "upper" for piece in line)
         for first in (_WORD_START if self.uses_spaces else _ANY_CHARACTER).finditer(text):
-            if first.start() >= done and (found := self._longest_at(first)):
+            if first.start() >= done and (found := self._longest_at(first, is_shouted)):
                 typed, listed = found
                 done = first.start() + len(typed)
                 options = self._options(typed, listed, line)
                 if typed[0] != listed[0] and typed[0].isupper():
                     options = [each._replace(text=each.text[0].upper() + each.text[1:]) for each in options]
                 # The stop of `approx.` may end the sentence too.
-                has_the_stop = typed.endswith(".") and text[done : done + 1] in ("", "\n")
+                has_the_stop = typed.endswith(".") and self._ends_a_sentence(text, done)
                 yield Doubt(
                     first.start(), done, [_with_stop(each) if has_the_stop else each for each in options]
                 )
 
-    def _longest_at(self, first: regex.Match[str]) -> tuple[str, str] | None:
+    def _longest_at(self, first: regex.Match[str], is_shouted: bool) -> tuple[str, str] | None:
         """Gives the text that starts there, and the form in which a list has it."""
         text, start = first.string, first.start()
         for end in (start + length for length in self._lengths if start + length <= len(text)):
             if self.uses_spaces and _WORD_GOES_ON.match(text, end):
                 continue
             typed = _plain(text[start:end])
-            for form in (typed, typed[0].lower() + typed[1:]) if starts_a_sentence(first) else (typed,):
+            forms = [typed]
+            if is_shouted:  # the stage `case` has lowered it
+                forms.append(self._shouted.get(typed.lower(), typed))
+            elif starts_a_sentence(first) and not _NAME.match(text, end):
+                forms.append(typed[0].lower() + typed[1:])
+            for form in forms:
                 if form in self._abbreviations or form in self._pairs:
                     return text[start:end], form
         return None
+
+    def _ends_a_sentence(self, text: str, end: int) -> bool:
+        following = _NAME.match(text, end)
+        is_no_name = following and frequency(following[1], frequencies(self.language)) >= _EVERYDAY
+        return bool(is_no_name) or text[end : end + 1] in ("", "\n")
 
     def _options(self, typed: str, listed: str, line: Sequence[Piece]) -> list[Option]:
         if meaning := self._abbreviations.get(listed):

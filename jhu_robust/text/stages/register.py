@@ -66,10 +66,13 @@ class Registers:
             registers = {text: each._replace(counts=counts) for text, each in registers.items()}
             total = sum(each.odds for each in registers.values())
             self._last = line.document, registers, total
-        if not (own := registers.get(line.text)) or len(registers) < 2:
-            return self._alone(line.text)
-        others = (total - own.odds) / (len(registers) - 1) - _ODDS_OF_A_NEUTRAL_DOCUMENT
-        return own._replace(odds=own.odds + min(max(others, _FROM_A_FORMAL_DOCUMENT), _FROM_A_CASUAL_ONE))
+        # The line's text is not the document's once its markup has been taken out.
+        own, in_document = self._alone(line.text), registers.get(line.document[line.place])
+        if not in_document or len(registers) < 2:
+            return own
+        others = (total - in_document.odds) / (len(registers) - 1) - _ODDS_OF_A_NEUTRAL_DOCUMENT
+        odds = own.odds + min(max(others, _FROM_A_FORMAL_DOCUMENT), _FROM_A_CASUAL_ONE)
+        return own._replace(odds=odds, counts=in_document.counts)
 
     def _alone(self, text: str) -> Register:
         words = _WORD.findall(text)

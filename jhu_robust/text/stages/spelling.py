@@ -69,8 +69,12 @@ _WORDS_OF_ONE_LETTER = {"en": "ai", "fr": "aàyô", "de": ""}
 _ACCENT_AS_APOSTROPHE = regex.compile(r"(?<=\p{L})[´`‘](?=\p{L})")
 _APOSTROPHE = regex.compile(r"\p{L}['’]\p{L}")
 _BEFORE_A_NAME = regex.compile(r" \p{Lu}\p{Ll}|-")
-# An option as in `-rf`, a handle, a part of a path, or a letter as in `a-t-il` and `b)`.
-_NOT_A_WORD = regex.compile(r"(?<=(?<![\w-])-{1,2}|[@#/<])|(?<=-)\w\b|\w[-.)]")
+_MEANT_AS_TYPED = regex.compile(
+    r"""(?<=(?<![\w-])-{1,2}|[@\#/<])  # an option as in `-rf`, a handle, or a part of a path
+      | (?<=-)\w\b | \w[-.)]           # a letter as in `a-t-il` and `b)`
+      | (?<=["“«„])\w++["”»“]          # a word that is only quoted""",
+    regex.VERBOSE,
+)
 
 _ByWriter = Sequence[float]
 
@@ -157,7 +161,7 @@ class Spelling(Stage):
     def _may_be_corrected(self, match: regex.Match[str], key: str) -> bool:
         """Words such as `iPhone`, `NATO` and `mp3` are meant as they are."""
         word = match[0]
-        if key in self._settled or _NOT_A_WORD.match(match.string, match.start()):
+        if key in self._settled or _MEANT_AS_TYPED.match(match.string, match.start()):
             return False
         if len(word) == 1:
             return word.islower() and key not in _WORDS_OF_ONE_LETTER.get(self.language, key)

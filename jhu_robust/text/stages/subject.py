@@ -5,16 +5,16 @@ import regex
 from jhu_robust.text.stages.casual import EVIDENT, CasualStage
 
 _ADVERB = "just|really|also|never|finally|still|recently"
-_SUBJECT = "i|you|he|she|it|we|they|this|that|there|anyone|the|a|my|your"
-# None of these openings is an order or a question.
+# None of these openings is an order or a question, and none can stand for `it`, as `didn't work` does.
 _OPENINGS = (
-    rf"(?:can|couldn|haven|didn)['’]t(?! (?:{_SUBJECT})\b)",
+    r"(?:can|couldn)['’]t (?:wait|believe|remember|decide|sleep|figure|stand|imagine|agree)",
+    r"didn['’]t (?:know|think|see|reali[sz]e|expect|want)|haven['’]t (?:seen|heard|tried|found|read)",
     r"don['’]t (?:know|think so|understand|see why)",
     r"hope (?:you|this|it|they|we|everyone|to)|(?:wish|thought) (?:i|you|they|we|it|this)",
-    r"(?:wanted|tried|forgot|decided) to|went|bought",
-    r"(?:just|finally|recently) (?:got|finished|started|found|saw|watched|had|reali[sz]ed|noticed)",
+    r"(?:wanted|tried|forgot|decided) to",
+    r"(?:just|finally|recently) (?:got (?:a|my|home|back)|found|saw|watched|reali[sz]ed|noticed)",
 )
-_WITHOUT_ITS_SUBJECT = regex.compile(rf"(?:(?:{_ADVERB}) )?(?:{'|'.join(_OPENINGS)})[ '’]", regex.IGNORECASE)
+_WITHOUT_ITS_SUBJECT = regex.compile(rf"(?:(?:{_ADVERB}) )?(?:{'|'.join(_OPENINGS)})\b", regex.IGNORECASE)
 
 
 class Subject(CasualStage):
