@@ -35,10 +35,10 @@ from jhu_robust.results.card import (
     Spans,
 )
 from jhu_robust.system import System
+from jhu_robust.text.evidence.words import without_accents
 from jhu_robust.text.noise.settings import NATURAL, SYNTHETIC, NoiseKind
 from jhu_robust.text.spans import without_spans
 from jhu_robust.text.stages.retry import is_copy, loops, units_of
-from jhu_robust.text.stages.words import without_accents
 from jhu_robust.workflow import BESIDE_DRIVER, ENGINE_NEEDS, Context, Input, Step
 
 _GivenPairs = Iterable[tuple[str, str]]

@@ -148,3 +148,8 @@ def test_nor_after_a_span_that_the_translation_moves_to_its_end():
 )
 def test_alternatives_and_titles_in_capitals_reach_the_model_as_they_are(language, line):
     assert translated(line, f"{language}-es")[1][0] == line
+
+
+@pytest.mark.parametrize("line", ['{"name": "my old cat", "age": 4}', 'git tag -a "my first one" and push'])
+def test_json_and_commands_keep_their_case_and_their_quotes(line):
+    assert translated(line)[0] == line

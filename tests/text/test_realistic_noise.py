@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from jhu_robust.text.evidence.words import without_accents
 from jhu_robust.text.markers import PLACEHOLDER
 from jhu_robust.text.noise.realistic import neighbours, realistic_noise
 from jhu_robust.text.noise.settings import RealisticNoise
-from jhu_robust.text.stages.words import without_accents
 
 NONE = dict.fromkeys(RealisticNoise.model_fields, 0) | {"share": 1}
 SOURCE, TARGET = "L'été à Paris", "Summer in Paris"

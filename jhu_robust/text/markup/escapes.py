@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import regex
 
 from jhu_robust.corpus.documents.signs import Sign
-from jhu_robust.text.stages.words import frequencies, frequency
+from jhu_robust.text.evidence.words import frequencies, frequency
 
 # `{\i1}` switches italics on and `{\i0}` off. Others, such as `{\an8}`, stand alone.
 _SUBTITLE_TAG = regex.compile(
@@ -16,7 +16,7 @@ _NAME = r"[\w.$~-]*[\w$]"
 _PATH = regex.compile(
     rf"""(?<![\w\\]) (?: [A-Za-z]: | \\\\{_NAME} | %\w++% | (?<!\S)\.\.? | HK[A-Z_]++ )
          (?: \\\\? {_NAME} (?:(?:\ [A-Z(][\w()]*+){{1,3}}+(?=\\[^nt]))? )++ \\?
-      | (?<![^\s"(]) \w++ (?:\\[\w-]++)++ \.[a-z]\w{0, 3}\b  # a relative path, known by its file's ending""",
+      | (?<![^\s"(]) \w++ (?:\\[\w-]++)++ \.[a-z]\w{{0,3}}\b  # a relative path to a file""",
     regex.VERBOSE,
 )
 _BREAKS = regex.compile(

@@ -7,9 +7,9 @@ from functools import cache, partial
 import regex
 
 from jhu_robust.languages import primary_language
+from jhu_robust.text.evidence.words import without_accents
 from jhu_robust.text.noise.noising import EDITS, WordList, alphabet_of, natural_noise, noised_word
 from jhu_robust.text.noise.settings import RealisticNoise
-from jhu_robust.text.stages.words import without_accents
 
 # An input method turns keys into these scripts, so a slip there gives another word, not another letter.
 _TYPED_WORD = regex.compile(r"(?:(?![\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー])\p{L}\p{M}*)+")

@@ -6,8 +6,8 @@ import regex
 
 from jhu_robust.languages import Pair
 from jhu_robust.text.stages.register import Registers
+from jhu_robust.text.stages.rewording import is_code
 from jhu_robust.text.stages.stage import Change, Piece, Stage, by_line
-from jhu_robust.text.stages.words import is_code
 
 LAUGHTER = r"lol|lmf?ao|rofl|(?:ha){2,}h?|(?:he){2,}|[mp]t?dr"
 

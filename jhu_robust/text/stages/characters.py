@@ -7,13 +7,13 @@ from functools import cache, cached_property
 import regex
 
 from jhu_robust.languages import Pair
+from jhu_robust.text.evidence.words import frequencies, frequency, without_accents
 from jhu_robust.text.graphemes import GRAPHEME
 from jhu_robust.text.markers import GAP, MARK
 from jhu_robust.text.spans import LETTER, Found
 from jhu_robust.text.stages.spans import hidden
 from jhu_robust.text.stages.stage import Change, Piece, Stage, TrainingPair
 from jhu_robust.text.stages.usual_case import WordCosts
-from jhu_robust.text.stages.words import frequencies, frequency, without_accents
 
 # Joiners and variation selectors shape emoji and Arabic or Indic letters, but do nothing beside these.
 _UNSHAPED = r"\p{Latin}\p{Greek}\p{Cyrillic}\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\s\x21-\x7e’«»“”…"

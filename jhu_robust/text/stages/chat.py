@@ -7,21 +7,15 @@ from collections.abc import Container, Iterator, Sequence
 import regex
 
 from jhu_robust.languages import Pair
+from jhu_robust.text.evidence.chat_lists import Abbreviation, chat_list
+from jhu_robust.text.evidence.context import UNKNOWN, Doubt, Option, fit, model_words, resolved
+from jhu_robust.text.evidence.foreign import is_foreign
+from jhu_robust.text.evidence.words import frequencies, frequency, is_in_dictionary, key_of, starts_a_sentence
 from jhu_robust.text.markers import MARKS
 from jhu_robust.text.spans import LETTER
-from jhu_robust.text.stages.chat_lists import Abbreviation, chat_list
-from jhu_robust.text.stages.context import UNKNOWN, Doubt, Option, fit, model_words, resolved
-from jhu_robust.text.stages.foreign import is_foreign
 from jhu_robust.text.stages.register import Register, Registers
+from jhu_robust.text.stages.rewording import reworded
 from jhu_robust.text.stages.stage import Change, Piece, Stage
-from jhu_robust.text.stages.words import (
-    frequencies,
-    frequency,
-    is_in_dictionary,
-    key_of,
-    reworded,
-    starts_a_sentence,
-)
 
 # Only a word that stands alone: not the `u` of `u-turn`, `U.S.`, `(u)` or `u = 2`.
 _WORD = regex.compile(

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import regex
 
+from jhu_robust.text.evidence.context import END, START, fit
+from jhu_robust.text.evidence.words import key_of
 from jhu_robust.text.stages.casual import LAUGHTER, CasualStage
-from jhu_robust.text.stages.context import END, START, fit
-from jhu_robust.text.stages.words import key_of
 
 _PRONOUN = (
     r"(?:(?-i:I)|you|he|she|we|they|it(?=['’]| is| was)|th(?:ere|at)(?=['’]s)|there(?= is| are| was))\b"

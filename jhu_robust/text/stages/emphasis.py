@@ -11,8 +11,10 @@ from itertools import islice
 import regex
 
 from jhu_robust.languages import Pair, uses_spaces
+from jhu_robust.text.evidence.context import END, START, UNKNOWN, fit, has_context
+from jhu_robust.text.evidence.words import key_of
 from jhu_robust.text.stages.casual import is_laughter
-from jhu_robust.text.stages.context import END, START, UNKNOWN, fit, has_context
+from jhu_robust.text.stages.rewording import is_code
 from jhu_robust.text.stages.stage import Change, Onward, Piece, Ranked, Stage
 from jhu_robust.text.stages.usual_case import (
     EVERYDAY,
@@ -22,7 +24,6 @@ from jhu_robust.text.stages.usual_case import (
     UsualCase,
     in_case,
 )
-from jhu_robust.text.stages.words import is_code, key_of
 
 _IN_CAPITALS = r"\p{Lu}+(?:['’]\p{Lu}+)?"
 _RUN = regex.compile(rf"(?<![\w&/-]|\w\.){_IN_CAPITALS}(?: {_IN_CAPITALS})*(?![\w&/-]|\.\w)")

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 from jhu_robust.languages import Pair
+from jhu_robust.text.evidence.slips import LONGEST_CORRECTED, CommonWords, unstretched
+from jhu_robust.text.evidence.words import PROSE_WORD, without_accents
 from jhu_robust.text.spans import WORD
 from jhu_robust.text.stages.characters import composed
 from jhu_robust.text.stages.rare_words import Lexicon
-from jhu_robust.text.stages.slips import LONGEST_CORRECTED, CommonWords, unstretched
+from jhu_robust.text.stages.rewording import reworded
 from jhu_robust.text.stages.stage import Change, Piece, Stage
-from jhu_robust.text.stages.words import PROSE_WORD, reworded, without_accents
 
 _KNOWN_NAME_FACTOR = 20
 """A word with a capital becomes one of a model's words only if that is this many times above rare."""

@@ -7,19 +7,19 @@ from collections.abc import Iterator, Sequence
 import regex
 
 from jhu_robust.languages import Pair
-from jhu_robust.text.settings import HardenSettings
-from jhu_robust.text.stages.context import UNKNOWN, Doubt, Option, fit, model_words, resolved
-from jhu_robust.text.stages.register import Registers
-from jhu_robust.text.stages.stage import Change, Piece, Stage
-from jhu_robust.text.stages.words import (
+from jhu_robust.text.evidence.context import UNKNOWN, Doubt, Option, fit, model_words, resolved
+from jhu_robust.text.evidence.words import (
     PROSE_WORD,
     frequencies,
     frequency,
     is_in_dictionary,
     key_of,
-    reworded,
     starts_a_sentence,
 )
+from jhu_robust.text.settings import HardenSettings
+from jhu_robust.text.stages.register import Registers
+from jhu_robust.text.stages.rewording import reworded
+from jhu_robust.text.stages.stage import Change, Piece, Stage
 
 _WORD_START = regex.compile(r"(?<![\w'’@#/.-])\S")
 _WORD_GOES_ON = regex.compile(r"\w|['’/.-]\w")

@@ -6,12 +6,13 @@ from functools import partial
 import regex
 
 from jhu_robust.languages import Pair
+from jhu_robust.text.evidence.words import frequencies, frequency
 from jhu_robust.text.markers import MARK, MARKS
 from jhu_robust.text.settings import LineCase
 from jhu_robust.text.stages.case import is_a_label
 from jhu_robust.text.stages.casual import EVIDENT, CasualStage
+from jhu_robust.text.stages.rewording import is_code
 from jhu_robust.text.stages.stage import Change, Piece, Stage, by_line
-from jhu_robust.text.stages.words import frequencies, frequency, is_code
 
 _SPACE_BEFORE = regex.compile(r"(?<=[\p{L})]) +(?=\.(?:$|\s\p{Lu})|\)(?:\s|$)|,[\s\p{L}])|(?<=\() +(?=\p{L})")
 _AFTER_A_COMMA = regex.compile(r"(?<=(?:^|\s)[\p{L}'’]{2,30}( ?),)(?:\p{L}{2}|I\b)\p{L}*+(?!,\w)")

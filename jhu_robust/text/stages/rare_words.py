@@ -10,10 +10,10 @@ import regex
 
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.languages import Pair
+from jhu_robust.text.evidence.words import without_accents
 from jhu_robust.text.spans import LETTER, WORD, Found
 from jhu_robust.text.stages.spans import hidden
 from jhu_robust.text.stages.stage import Change, Piece, Stage, TrainingPair
-from jhu_robust.text.stages.words import without_accents
 
 _COGNATE_LETTERS = 4
 _DIGIT = regex.compile(r"\d")

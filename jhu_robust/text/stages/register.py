@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import regex
 
-from jhu_robust.text.stages.chat_lists import chat_list
+from jhu_robust.text.evidence.chat_lists import chat_list
+from jhu_robust.text.evidence.words import key_of
 from jhu_robust.text.stages.stage import Line
-from jhu_robust.text.stages.words import key_of
 
 # All weights are logarithms of odds, so they add up.
 _WITHOUT_SIGNS = -3.5

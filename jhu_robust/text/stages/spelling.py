@@ -15,21 +15,15 @@ from typing import NamedTuple
 import regex
 
 from jhu_robust.languages import Pair
-from jhu_robust.text.stages.context import UNKNOWN, Doubt, Option, fit, has_context, model_words, resolved
-from jhu_robust.text.stages.foreign import foreign_weight
-from jhu_robust.text.stages.habits import Needs
-from jhu_robust.text.stages.readings import Reading, Readings
+from jhu_robust.text.evidence.context import UNKNOWN, Doubt, Option, fit, has_context, model_words, resolved
+from jhu_robust.text.evidence.foreign import foreign_weight
+from jhu_robust.text.evidence.habits import Needs
+from jhu_robust.text.evidence.readings import Reading, Readings
+from jhu_robust.text.evidence.slips import IS_A_WORD, LONGEST_CORRECTED
+from jhu_robust.text.evidence.words import PROSE_WORD, frequencies, key_of, starts_a_sentence, without_accents
 from jhu_robust.text.stages.register import Register, Registers
-from jhu_robust.text.stages.slips import IS_A_WORD, LONGEST_CORRECTED
+from jhu_robust.text.stages.rewording import reworded
 from jhu_robust.text.stages.stage import Change, Piece, Stage
-from jhu_robust.text.stages.words import (
-    PROSE_WORD,
-    frequencies,
-    key_of,
-    reworded,
-    starts_a_sentence,
-    without_accents,
-)
 
 
 class _Writer(NamedTuple):

@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import regex
 
+from jhu_robust.text.evidence.words import PROSE_WORD, dictionary, frequencies, frequency
 from jhu_robust.text.settings import LineCase
 from jhu_robust.text.stages.casual import is_laughter
-from jhu_robust.text.stages.words import PROSE_WORD, dictionary, frequencies, frequency
 
 WordCosts = Callable[[Sequence[str]], Sequence[float | None]]
 """`Translator.word_costs`."""

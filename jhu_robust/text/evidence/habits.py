@@ -1,15 +1,15 @@
 """Spellings that casual writers choose on purpose, such as `dont`, `deja`, `sooo`, `shud` and `gibts`."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
-from jhu_robust.text.stages.characters import composed
-from jhu_robust.text.stages.slips import CommonWords, unstretched
-from jhu_robust.text.stages.sounds import Sounds
-from jhu_robust.text.stages.words import dictionary, is_in_dictionary
+from jhu_robust.text.evidence.slips import CommonWords, unstretched
+from jhu_robust.text.evidence.sounds import Sounds
+from jhu_robust.text.evidence.words import dictionary, is_in_dictionary
 
 
 class Needs(Enum):
@@ -96,7 +96,7 @@ class Habits:
         if len(key) > 2 and key[-1] == key[-2] and not is_in_dictionary(key, self._language):
             yield Habit(key[:-1], _LAST_LETTER_TWICE)
         for rule in _RULES.get(self._language, ()):
-            meant = composed(re.sub(rule.typed, rule.meant, key))
+            meant = unicodedata.normalize("NFC", re.sub(rule.typed, rule.meant, key))
             if meant != key and is_in_dictionary(meant, self._language):
                 yield Habit(meant, rule.chance, rule.needs)
         yield from self._glued(key)

@@ -1,16 +1,14 @@
 """The words of running text, and how common each is."""
 
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache, lru_cache
 
 import regex
 
 from jhu_robust.languages import uses_spaces
 from jhu_robust.text.spans import LETTER
-from jhu_robust.text.stages.stage import Change, Piece, by_line
 
-_CODE = regex.compile(r"\w\((?!s\))\w|\w [-+]?= \w")
 # Not a part of `user_name`, `$total`, `main.c`, `U.S.` or `f*cking`.
 PROSE_WORD = regex.compile(
     rf"(?<![_$\\]|\w[.*\])]|{LETTER}['’]?)(?>{LETTER}+(?:['’]{LETTER}+)*)(?!_|[.*\[(]\w)"
@@ -26,25 +24,6 @@ _LISTED_AS = {"no": "nb", "tl": "fil", "hr": "sh", "bs": "sh"}
 def starts_a_sentence(word: regex.Match[str]) -> bool:
     """In a text that has each sentence on a line of its own."""
     return bool(_SENTENCE_START.match(word.string, 0, word.start()))
-
-
-def reworded(pieces: Sequence[Piece], rewrite: Callable[[str, Sequence[Piece]], str]) -> list[Change | None]:
-    """Rewrites the sentences of each line together, since each shows how careful the writer is.
-
-    `rewrite` gets each sentence on a line of its own, and the pieces. A new apostrophe takes the form of the
-    writer's.
-    """
-    changes: list[Change | None] = []
-    for line in by_line(pieces):
-        text = rewrite(given := "\n".join(piece.text for piece in line), line)
-        text = text.replace("'", "’") if "’" in given and "'" not in given else text
-        both = zip(line, text.split("\n"), strict=True)
-        changes += [None if new == piece.text else Change([piece.reworded(new)]) for piece, new in both]
-    return changes
-
-
-def is_code(line: Sequence[Piece]) -> bool:
-    return any(("(" in piece.text or "=" in piece.text) and _CODE.search(piece.text) for piece in line)
 
 
 def without_accents(text: str) -> str:

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 import regex
 
-from jhu_robust.text.stages.words import frequencies, frequency, key_of, without_accents
+from jhu_robust.text.evidence.words import frequencies, frequency, key_of, without_accents
 
 _LANGUAGES = (
     *("en", "es", "fr", "de", "it", "pt", "nl", "sv", "da", "pl", "cs", "ro", "tr", "id", "fil"),

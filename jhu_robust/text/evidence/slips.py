@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import regex
 
-from jhu_robust.text.stages.words import without_accents
+from jhu_robust.text.evidence.words import without_accents
 
 LONGEST_CORRECTED = 30
 # The lists leave out the vowel signs of Arabic and Hebrew, and `İ` in lower case is two characters.

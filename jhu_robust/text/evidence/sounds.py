@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from jhu_robust.files import stored_lines
-from jhu_robust.text.stages.context import sphinx_file
+from jhu_robust.text.evidence.context import sphinx_file
 
 # The plain ways to write each sound. `AH` is also the unstressed vowel, which is written in any way.
 _SPELLINGS = {

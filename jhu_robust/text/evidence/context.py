@@ -7,6 +7,7 @@ every word fits equally well.
 import math
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
+from importlib.resources import files
 from typing import Any, NamedTuple
 
 import regex
@@ -68,7 +69,7 @@ def resolved(text: str, doubts: Sequence[Doubt], language: str) -> str:
     for start, end, options in [*doubts, Doubt(len(text), len(text), ())] if doubts else ():
         between, done = text[done:start], end
         parts += filter(None, [[Option(between, 0.0, model_words(between))], options])
-    return "".join(option.text for option in best_options(parts, language)) if doubts else text
+    return "".join(option.text for option in _best_options(parts, language)) if doubts else text
 
 
 def model_words(text: str) -> tuple[str, ...]:
@@ -76,7 +77,7 @@ def model_words(text: str) -> tuple[str, ...]:
     return tuple(word for token in tokens for word in ((END, START) if token[0] in ".!?\n" else (token,)))
 
 
-def best_options(sentence: Sequence[Sequence[Option]], language: str) -> list[Option]:
+def _best_options(sentence: Sequence[Sequence[Option]], language: str) -> list[Option]:
     """Chooses one option for each word of a sentence, by their own scores and by how they fit together."""
     if not has_context(language) or all(len(options) == 1 for options in sentence):
         return [max(options, key=lambda option: option.score) for options in sentence]
@@ -117,6 +118,4 @@ def _model() -> Any:
 
 def sphinx_file(name: str) -> str:
     """`pocketsphinx.get_model_path` is not used, because a variable of the environment can redirect it."""
-    from importlib.resources import files
-
     return str(files("pocketsphinx") / "model" / "en-us" / name)

@@ -8,11 +8,11 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from jhu_robust.text.stages.chat_lists import chat_list
-from jhu_robust.text.stages.context import fit, has_context, model_words
-from jhu_robust.text.stages.habits import Habits, Needs
-from jhu_robust.text.stages.slips import CommonWords, one_slip, two_slips
-from jhu_robust.text.stages.words import frequencies, frequency, is_in_dictionary
+from jhu_robust.text.evidence.chat_lists import chat_list
+from jhu_robust.text.evidence.context import fit, has_context, model_words
+from jhu_robust.text.evidence.habits import Habits, Needs
+from jhu_robust.text.evidence.slips import CommonWords, one_slip, two_slips
+from jhu_robust.text.evidence.words import frequencies, frequency, is_in_dictionary
 
 # These are frequencies.
 _LEAST_OF_A_CORRECTION = 3e-7

@@ -1,0 +1,35 @@
+"""What the stages that rewrite words share."""
+
+from collections.abc import Callable, Sequence
+
+import regex
+
+from jhu_robust.text.stages.stage import Change, Piece, by_line
+
+_CODE = regex.compile(
+    r"""\w\((?!s\))\w       # a call, but not `file(s)`
+      | \w[ ][-+]?=[ ]\w    # an assignment
+      | "\w+":[ ]?["\d\[{]  # a key in JSON
+      | [ ]-(?:[a-z]|-[a-z]{2,})[ ]  # a command's option""",
+    regex.VERBOSE,
+)
+_MAY_BE_CODE = regex.compile(r"[(=:-]")
+
+
+def reworded(pieces: Sequence[Piece], rewrite: Callable[[str, Sequence[Piece]], str]) -> list[Change | None]:
+    """Rewrites the sentences of each line together, since each shows how careful the writer is.
+
+    `rewrite` gets each sentence on a line of its own, and the pieces. A new apostrophe takes the form of the
+    writer's.
+    """
+    changes: list[Change | None] = []
+    for line in by_line(pieces):
+        text = rewrite(given := "\n".join(piece.text for piece in line), line)
+        text = text.replace("'", "’") if "’" in given and "'" not in given else text
+        both = zip(line, text.split("\n"), strict=True)
+        changes += [None if new == piece.text else Change([piece.reworded(new)]) for piece, new in both]
+    return changes
+
+
+def is_code(line: Sequence[Piece]) -> bool:
+    return any(_MAY_BE_CODE.search(piece.text) and _CODE.search(piece.text) for piece in line)
