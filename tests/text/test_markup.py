@@ -110,6 +110,8 @@ def test_a_label_that_the_translation_has_dropped_is_put_in():
     translation, _ = Scripted("en-fr", answers.get).translated("Now click <a>Save</a> twice")
     assert "<a>Enregistrer</a>" in translation
     assert translation.replace(" <a>Enregistrer</a>", "") == "Cliquez deux fois"
+    shout = Scripted("en-fr", {"WE DO CARE": "ON AIME", "DO": "FAIRE"}.get)
+    assert "FAIRE" not in shout.translated("WE *DO* CARE")[0]
 
 
 def test_the_ending_of_an_ordinal_stays_on_its_number():

@@ -27,7 +27,7 @@ _COST_OF_DISTANCE, _COST_OF_LENGTH, _COST_OF_PUNCTUATION, _COST_OF_A_CUT = 0.4, 
 _LIKENESS_BY_CHANCE = 0.35
 """Below this, the words have nothing to do with the phrase, and only their place counts."""
 _LIKENESS_OF_LOST_WORDS = 0.1
-"""Below this, the translation has most likely dropped a label, and the label's own translation is put in."""
+"""Below this, a translation that is short too has most likely dropped a label, which is then put in."""
 _WITHIN_A_SENTENCE = regex.compile(r"(?r)[\w,] ")
 _HALF_OF_FAR = 25
 """A run that is so many characters from its expected place pays half of the cost of distance."""
@@ -136,7 +136,8 @@ class _Placing:
             if number not in waiting or self._overlapping(*run):
                 continue
             mark = waiting.pop(number)
-            if likeness < _LIKENESS_OF_LOST_WORDS and self._is_a_label(mark, phrases):
+            is_lost = likeness < _LIKENESS_OF_LOST_WORDS and len(self._words) <= len(self._theirs)
+            if is_lost and self._is_a_label(mark, phrases):
                 points.append(mark)
             else:
                 self._take(_Placed(*run, mark))
@@ -148,7 +149,7 @@ class _Placing:
         """A name with a capital within its sentence, such as a button's, can be translated on its own."""
         marked = self._source[mark.start : mark.end].strip()
         is_within = bool(_WITHIN_A_SENTENCE.match(self._source, 0, mark.start))
-        return is_within and marked[0].isupper() and bool(phrases.get(marked))
+        return is_within and marked[:2].istitle() and marked[1:2].islower() and bool(phrases.get(marked))
 
     def _take(self, placed: _Placed) -> None:
         insort(self._taken, placed, key=lambda each: (each.start, each.end, each.mark.start))
