@@ -99,6 +99,7 @@ def test_a_casual_line_gets_its_commas(line, mended):
         ("en", "so where's the old station", "So where's the old station?"),
         ("en", "We went to the lake and I swam", "We went to the lake, and I swam"),
         ("en", 'she said "no way" to me', "She said “no way” to me."),
+        ("en", "lol the odd look she gave me was enough", "Lol, the odd look she gave me was enough."),
         ("en", 'the 12" and 14" pans are gone', 'The 12" and 14" pans are gone.'),
         ("en", 'Did you write "mon ami ben" to me??', "Did you write “mon ami ben” to me??"),
         ("fr", "et viens-tu avec nous demain", "Et viens-tu avec nous demain?"),
@@ -127,6 +128,7 @@ def test_a_casual_statement_gets_its_subject(line, mended):
 
 def test_an_address_can_start_a_sentence():
     assert translated("Example.com sells books.")[0] == "Example.com sells books."
+    assert translated("« Example.com vend des livres. »", "fr-es")[0] == "« Example.com vend des livres. »"
 
 
 @pytest.mark.parametrize("span", ["https://example.net/a", "#sunset", "@ann"])

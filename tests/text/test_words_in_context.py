@@ -27,6 +27,7 @@ def repaired(text, language="en", **parts):
         ("en", "is this ur car", "is this your car"),
         ("en", "i know ur going to win", "i know you're going to win"),
         ("en", "He's gotta work today.", "He's got to work today."),
+        ("en", "so whatcha think", "so what do you think"),
         ("en", "i wanna new phone", "i want a new phone"),
         ("en", "lol they ain't coming", "lol they aren't coming"),
         ("de", "ich hab grad ne Idee", "ich habe gerade eine Idee"),
@@ -55,6 +56,8 @@ def test_a_word_is_mended_where_its_line_speaks_for_it(language, typed, meant):
         ("en", "Thier Olsen met Wentz and Hoeg in Graz."),
         ("en", "she wrote donde esta el hospital central on the card"),
         ("en", "give the date as yyyy-mm-dd"),
+        ("en", "The rim of each ear, lop ear and cup ear was cut in the following ear operations."),
+        ("en", "i heard him say mar'okon twice lol"),
         ("en", "Run tar -xzf on the file."),
         ("de", "Bei 30 grad bleiben wir hier, ne?"),
         ("de", "Ich soll morgen kommen, sag es ihm."),
@@ -82,6 +85,6 @@ def test_a_casual_document_speaks_for_a_repair_that_its_line_alone_does_not():
 
 
 def test_a_rare_word_that_its_document_repeats_is_meant():
-    line = "we planted a new gardn today"
+    line = "we planted a new gardden today"
     assert repaired(line) == "we planted a new garden today"
-    assert repaired(f"The gardn is a kind of sedge.\nEach gardn grows slowly.\n{line}").endswith(line)
+    assert repaired(f"The gardden is a kind of sedge.\nEach gardden grows slowly.\n{line}").endswith(line)

@@ -71,7 +71,7 @@ _ELIDED = re.compile(r"(qu|[jlcdsnmt])([aeiouyhéèê].*)")
 # These are the chances of the habits.
 _APOSTROPHE, _ACCENTS, _UMLAUT, _ELISION = 0.5, 0.3, 0.01, 0.03
 _STRETCHED, _LAST_LETTER_TWICE = 0.01, 0.002
-_BY_EAR, _LONG_WORD_BY_EAR, _SPACE = 0.003, 0.01, 0.006
+_BY_EAR, _LONG_WORD_BY_EAR, _SPACE = 0.001, 0.004, 0.006
 _SAME_SOUND, _SAME_SOUND_AS_A_CONTRACTION = 0.004, 0.05
 _CLIPPED_VERB = 10.0
 """This is above 1, because `ich geh` cannot be the imperative that the frequency of `geh` mostly counts."""

@@ -34,7 +34,7 @@ _RARER_IN_CONTEXT = 30
 """Its neighbours can show that a word stands for one that is this many times rarer."""
 _SIDE_BY_SIDE = 10
 """Two words that a writer glues together stand side by side this many times more often than by chance."""
-_SHORTEST_WITH_TWO_SLIPS = 5
+_SHORTEST_WITH_TWO_SLIPS, _LONGEST_CLITIC = 5, 2
 _LETTERS_IN_A_ROW, _WORDS_TO_LEARN_FROM, _SMOOTHING, _ALPHABET = 4, 30_000, 8, 30
 _TRUST_IN_LETTERS = 0.85
 """Names and technical terms are spelt more oddly than the common words."""
@@ -109,6 +109,8 @@ class Readings:
         reading, before, after = (
             (self.of(tail), f"{head}'", "") if is_elided else (self.of(head), "", f"'{tail}")
         )
+        if min(len(head), len(tail)) > _LONGEST_CLITIC and not head.endswith("qu"):  # a foreign name
+            return reading._replace(meanings=())
         fits = _AFTER_AN_ELISION.fullmatch if is_elided and self._language == "fr" else str.isalpha
         single = (each for each in reading.meanings if fits(each.words))
         return reading._replace(

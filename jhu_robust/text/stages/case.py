@@ -28,7 +28,7 @@ _STRAY_CAPITAL = regex.compile(
 _FIRST_LETTER = regex.compile(r"^[^\w'’]{0,8}(?<!-)\p{Ll}(?=\p{Ll}*\b(?!\.\w| -+\w))")
 """Not of `main.c`, nor of a command with its option, as in `ls -l`."""
 _AFTER_A_STOP = regex.compile(r"(?<=(?:\w\w\.|[!?]) )\p{Ll}(?!\.)")
-_OPENING_SIGNS = '"“„«([ '
+_OPENING_SIGNS = '"“„«([ \xa0\u202f'
 _OUTSIDE_QUOTATIONS = regex.compile(r'["“„«][^"“”„«»]{1,200}["“”»](*SKIP)(*FAIL)|[^"“„«]+')
 _CHANGE_OF_CASE = regex.compile(r"\p{Ll}\p{Lu}")
 _SHARE_OF_CAPITALS = 0.8

@@ -74,8 +74,10 @@ _BEFORE_A_SUBJECT = regex.compile(
     rf"(?= {_PRONOUN})(?<=({_WORD}) ({_WORD}))(?= ({_WORD}) ({_WORD}))", regex.IGNORECASE
 )
 _LEAST_ODDS, _LEAST_ODDS_AFTER_A_CONDITION = 2.0, -0.5
-_BEFORE_A_RELATIVE_CLAUSE = regex.compile(rf"(?<=\b(?:the|an?|any|every) {_WORD})", regex.IGNORECASE)
-"""As in `the book I read`."""
+_BEFORE_A_RELATIVE_CLAUSE = regex.compile(
+    rf"(?<=\b(?:the|an?|any|every|my|your|his|her|our|their)(?: {_WORD}){{1,2}})", regex.IGNORECASE
+)
+"""As in `the old book I read`."""
 _CONDITION = regex.compile(
     rf"(?<=^(?:(?:and|but|so),? )?(?:if|when|whenever|once|although|since|every time)(?: {_WORD}){{3,12}})",
     regex.IGNORECASE,

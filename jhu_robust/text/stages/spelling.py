@@ -15,6 +15,7 @@ from typing import NamedTuple
 import regex
 
 from jhu_robust.languages import Pair
+from jhu_robust.text.evidence.chat_lists import chat_list
 from jhu_robust.text.evidence.context import UNKNOWN, Doubt, Option, fit, has_context, model_words, resolved
 from jhu_robust.text.evidence.foreign import foreign_weight
 from jhu_robust.text.evidence.habits import Needs
@@ -48,7 +49,7 @@ _LEAST_CARELESS, _LEAST_CARELESS_FOR_A_NAME = 0.02, 0.3
 """The careless writer counts only if the other words make it so likely, beside the likeliest writer."""
 
 # A wrong correction is worse than none, so a correction must be so many times likelier than the typed word.
-_MARGIN, _FOR_A_NEW_WORD, _FOR_A_NEW_WORD_THAT_IS_NO_NAME = 1.5, 12.0, 5.0
+_MARGIN, _FOR_A_NEW_WORD, _FOR_A_NEW_WORD_THAT_IS_NO_NAME = 1.5, 25.0, 5.0
 # Each of these reasons makes a word so many times likelier.
 _CAPITAL, _CAPITAL_WITHIN_A_SENTENCE, _REPEATED, _ELSEWHERE_IN_THE_DOCUMENT = 5.0, 30.0, 30.0, 5.0
 _AGAINST_THE_LINE = {Needs.NO_ACCENTS: 0.03, Needs.NO_APOSTROPHES: 0.2, Needs.FIRST_PERSON: 0.0}
@@ -155,6 +156,9 @@ class Spelling(Stage):
     def _may_be_corrected(self, match: regex.Match[str], key: str) -> bool:
         """Words such as `iPhone`, `NATO` and `mp3` are meant as they are."""
         word = match[0]
+        listed = chat_list(self.language).abbreviations.get(key)
+        if listed and not listed.is_ambiguous:  # chat is no slip, even where it is not written out
+            return False
         if key in self._settled or _MEANT_AS_TYPED.match(match.string, match.start()):
             return False
         if len(word) == 1:
@@ -172,7 +176,8 @@ class Spelling(Stage):
             is_telling = _stands_as_a_name(match) and self.language != "de"  # every German noun has a capital
             weight *= _CAPITAL_WITHIN_A_SENTENCE if is_telling else _CAPITAL
         # A slip is seldom made twice.
-        return weight * (_REPEATED if reading.listed < _RARE and register.counts[key_of(match[0])] > 1 else 1)
+        is_uncommon = reading.listed < (_RARE if reading.is_suspect else _EVERYDAY)
+        return weight * (_REPEATED if is_uncommon and register.counts[key_of(match[0])] > 1 else 1)
 
     def _weigh(self, key: str, met: frozenset[Needs]) -> tuple[Mapping[str, _ByWriter], _ByWriter]:
         """Gives the weights of the meanings that have a chance, and the sums of the weights of all."""
@@ -200,9 +205,10 @@ class Spelling(Stage):
         is_a_casual_noun = self.language == "de" and casual == 1
         if word.may_be_a_name and careless < _LEAST_CARELESS_FOR_A_NAME and not is_a_casual_noun:
             return None
-        # A word that is right in itself, such as `inn` or `your`, needs a line that is clearly casual.
-        if word.reading.is_known and not word.reading.is_suspect and casual:
-            casual *= casual / (careful + casual)
+        # A word that is right in itself, such as `inn` or `your`, needs clearer evidence.
+        if word.reading.is_known and not word.reading.is_suspect:
+            casual *= casual and casual / (careful + casual)
+            careless *= careless > _LEAST_CARELESS_FOR_A_NAME
         return careful, casual, careless * (careless > _LEAST_CARELESS)
 
     def _options(
