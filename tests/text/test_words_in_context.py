@@ -85,6 +85,6 @@ def test_a_casual_document_speaks_for_a_repair_that_its_line_alone_does_not():
 
 
 def test_a_rare_word_that_its_document_repeats_is_meant():
-    line = "we planted a new gardden today"
+    line = "we planted a new gadren today"
     assert repaired(line) == "we planted a new garden today"
-    assert repaired(f"The gardden is a kind of sedge.\nEach gardden grows slowly.\n{line}").endswith(line)
+    assert repaired(f"The gadren is a kind of sedge.\nEach gadren grows slowly.\n{line}").endswith(line)

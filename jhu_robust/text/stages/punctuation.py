@@ -36,6 +36,7 @@ _QUESTIONS = {
     "fr": r"pourquoi|comment|combien|est-ce|qu['’]est-ce|c['’]est quoi|\w+(?:-t)?-(?:tu|ils?|elles?|on)",
     "de": r"warum|wieso|weshalb|woher|wohin|wann|\w+st du|(?:habt|seid|könnt|wollt) ihr",
 }
+_TELLS_ABOUT_ONESELF = regex.compile(r"\b(?:I(?:['’]\w+)?|[Jj]e|[Ii]ch) \p{Ll}+ \w+ \w|\b[Jj]['’]ai \w+ \w")
 _QUOTED = regex.compile(r"""(?<![^\s(\[])"(?=\w)([^"]{1,300})(?<=\S)"(?!\w)""")
 
 
@@ -66,7 +67,7 @@ class Quotes(CasualStage):
 
 
 class Stop(CasualStage):
-    """Gives a sentence its missing stop. Its translation keeps that only if the line is casual."""
+    """Gives a sentence its missing stop. The translation keeps it only if the line is casual or personal."""
 
     name = "punctuation"
     least_odds = EVIDENT
@@ -83,9 +84,14 @@ class Stop(CasualStage):
         return [
             self._with_stop(piece, casual)
             for line in by_line(pieces)
-            for casual in [self.is_casual(line) and not is_a_label(line)]
+            for casual in [self._is_prose(line) and not is_a_label(line)]
             for piece in line
         ]
+
+    def _is_prose(self, line: Sequence[Piece]) -> bool:
+        """Someone who tells about themselves writes no heading, however careful they are."""
+        tells = any(_TELLS_ABOUT_ONESELF.search(piece.text) for piece in line) and not is_code(line)
+        return tells or self.is_casual(line)
 
     def _with_stop(self, piece: Piece, casual: bool) -> Change | None:
         """A word or two is more likely a label than a sentence."""
