@@ -155,3 +155,9 @@ def test_alternatives_and_titles_in_capitals_reach_the_model_as_they_are(languag
 @pytest.mark.parametrize("line", ['{"name": "my old cat", "age": 4}', 'git tag -a "my first one" and push'])
 def test_json_and_commands_keep_their_case_and_their_quotes(line):
     assert translated(line)[0] == line
+
+
+def test_a_word_that_the_dictionary_has_in_both_cases_follows_the_vocabulary():
+    model = Scripted("en-fr", str, {"retry": False})
+    model.word_costs = lambda words: [10.0 if word == "German" else 12.0 for word in words]
+    assert model.translated("THEY SELL GERMAN WINE")[1] == ["They sell German wine."]

@@ -31,6 +31,7 @@ _SIGNS = {
 _PATTERNS = [(weight, regex.compile(pattern)) for weight, pattern in _SIGNS.values()]
 _SMALL_I, _SMALL_I_WEIGHT = regex.compile(r"(?<![^\s(\"])i(?:['’]\w| (?!(?:in|is|be|from|and)\b)\p{L})"), 3.0
 _WORD = regex.compile(r"(?<![\w./@#-])\w++(?:['’]\w++)*+(?![/-]|\.\w)")
+_LONGEST_ACRONYM = 3
 _FROM_A_FORMAL_DOCUMENT, _FROM_A_CASUAL_ONE = -1.5, 3.5
 _ODDS_OF_A_NEUTRAL_DOCUMENT = -2.0
 
@@ -77,9 +78,12 @@ class Registers:
     def _alone(self, text: str) -> Register:
         words = _WORD.findall(text)
         counts = Counter(map(key_of, words))
-        # With capitals, a word may be a name or an acronym, unless it only starts the line.
+        # With capitals, a word may be a name or an acronym, unless it starts the line or is too long.
         first = [word for word in words[:1] if word.istitle() and len(word) > 2]
-        chat_words = self._list.signs.intersection(map(key_of, [*first, *filter(str.islower, words)]))
+        shouted = [word for word in words if len(word) > _LONGEST_ACRONYM] if text.isupper() else []
+        chat_words = self._list.signs.intersection(
+            map(key_of, [*first, *shouted, *filter(str.islower, words)])
+        )
         odds = _WITHOUT_SIGNS + sum(weight for weight, sign in _PATTERNS if sign.search(text))
         odds += _CHAT_WORD * len(chat_words) + _PERSONAL_WORD * (not self._list.personal.isdisjoint(counts))
         odds += _SMALL_I_WEIGHT * bool(self._language == "en" and _SMALL_I.search(text))

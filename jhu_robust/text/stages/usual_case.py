@@ -20,7 +20,7 @@ _CACHED_WORDS, _LONGEST_WORD = 100_000, 40
 _MARGIN, _WIDE_MARGIN = 1.5, 3.0
 """Capitals must make a word this much cheaper, since any word has one at the start of a sentence.
 
-The wide margin is for a word that is listed in lower case too, or that may be slang or a slip.
+The wide margin is for a word that may be slang or a slip.
 """
 _TOO_COMMON_FOR_A_NAME = {"fr": 1e-6}
 """The French dictionary lacks many ordinary words."""
@@ -98,7 +98,7 @@ class UsualCase:
             return word
         if listed and word not in listed and len(word) > 3:
             return listed[-1] if len(word) == 4 and self._language != "en" else listed[0]
-        if cheapest := self._cheapest(forms, _MARGIN if was_shouted and word not in listed else _WIDE_MARGIN):
+        if cheapest := self._cheapest(forms, _MARGIN if was_shouted or len(listed) > 1 else _WIDE_MARGIN):
             return cheapest
         if listed:
             return word if word in listed else listed[-1]
