@@ -171,6 +171,7 @@ def main() -> None:
     with System(f"hf:{given.model}", threads=given.threads, pair=given.pair) as system:
         under = remembering(system)
         if given.ablation:
+            system.translator.reads_casual_text = False  # so that a chat model is measured with every part
             print_ablation(under, given.data, given.pair, given.every, given.longest, given.chrf)
         else:
             print_table(under, given.data, given.pair, given.every)

@@ -114,6 +114,10 @@ class Pretrained(Translator):
         if not (self.options.source_code or self.options.target_code):
             require_direction(self.files, name, self.pair)
 
+    @cached_property
+    def reads_casual_text(self) -> bool:  # type: ignore[override]
+        return hub.is_a_chat_model(hub.read_config(self.files))
+
     def load(self, listener: Listener | None) -> None:
         self._ask("translate", listener, sources=[])
 

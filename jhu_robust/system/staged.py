@@ -78,7 +78,10 @@ class Staged(Translator):
             split_above=description.decoding.split_above,
             word_costs=plain.word_costs,
         )
-        return stage_list(model, description.harden, self.added)
+        harden = description.harden
+        return stage_list(
+            model, harden.for_a_chat_model() if harden and plain.reads_casual_text else harden, self.added
+        )
 
     def versions(self) -> dict[str, str]:
         return self._plain.versions() | stage_versions(self._description.harden, self._description.stages)

@@ -81,6 +81,8 @@ class Translator(ABC):
     """Whether each piece is a line just as it was given, and each answer is passed on unchanged."""
     translates_any_text = True
     """Whether it can translate new text. It is false if it only looks up translations made elsewhere."""
+    reads_casual_text = False
+    """Whether it knows chat and run-on sentences, as a chat model does. Hardening then leaves those alone."""
 
     def __init__(self, setup: TranslatorSetup) -> None:
         self.setup, self.options, self.members = setup, setup.options, setup.members

@@ -127,6 +127,10 @@ class HardenSettings(Settings):
         kept = (kind for kind in LIST_KINDS if kind not in self.model_fields_set)
         return self.model_copy(update={kind: getattr(stored, kind) for kind in kept})
 
+    def for_a_chat_model(self) -> "HardenSettings":
+        """Without the parts that were measured to gain such a model nothing."""
+        return self.model_copy(update={"chat": False, "punctuation": False, "sentences": False})
+
     def for_training(self) -> "HardenSettings":
         """Only the parts that shape training text, so that a change to another trains nothing again."""
         return HardenSettings(**self.model_dump(exclude={"punctuation", "sentences", "retry", "keep_case"}))

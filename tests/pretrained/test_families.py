@@ -8,6 +8,7 @@ import pytest
 from jhu_robust.engines.pretrained import hub
 from jhu_robust.engines.pretrained.jobs import Model, Prompting, TextJob
 from jhu_robust.errors import InputError
+from jhu_robust.system import System
 from jhu_robust.text.markers import GAP
 from tests.pretrained.models import FAMILIES
 
@@ -287,3 +288,11 @@ def test_the_real_vocabulary_of_opus_mt_is_used(ask, data, tmp_path):
     usual, other = ["maison", "travail", "vous", "France"], ["Maison", "Travail", "Vous", "france"]
     costs = (ask("costs", folder, sources=words) for words in (usual, other))
     assert all(low < high for low, high in zip(*costs, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("family", "given"), [("chat", "Dsl, le chat dort"), ("marian", "Désolé, le chat dort.")]
+)
+def test_hardening_leaves_chat_and_punctuation_to_a_chat_model(tiny, family, given):
+    with System(f"hf:{tiny(family)}", pair="fr-en", harden={"characters": False}) as system:
+        assert system.pieces("Dsl, le chat dort") == [system.translator.tokens(given)]

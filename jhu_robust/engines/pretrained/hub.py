@@ -137,6 +137,12 @@ def require_usable(folder: Path, name: str, allow_pickle: bool) -> None:
             )
 
 
+def is_a_chat_model(config: dict[str, Any]) -> bool:
+    """Tells from a model's configuration that it has only a decoder."""
+    names = " ".join(config.get("architectures") or ())
+    return "ForCausalLM" in names or "LMHead" in names or config.get("is_encoder_decoder") is False
+
+
 def read_config(folder: Path) -> dict[str, Any]:
     return read_settings(folder / CONFIG)
 

@@ -12,6 +12,7 @@ from typing import Any, cast
 from jhu_robust.corpus.demo import generate
 from jhu_robust.engines.pretrained import PretrainedEngine, hub
 from jhu_robust.engines.pretrained.direction import require_direction
+from jhu_robust.engines.pretrained.hub import is_a_chat_model
 from jhu_robust.errors import InputError, JhuRobustError
 from jhu_robust.files import stored_lines
 from jhu_robust.languages import Pair
@@ -94,9 +95,7 @@ def _continued(node: SystemNode, recipe: Recipe) -> SystemNode:
     words = _training_in_words(f"{node.section.continue_from}, continued", node.section)
     if not (model := node.parents[0].pretrained):
         return _of_the_parents_models(node, words)
-    config = model_config(model)
-    names = " ".join(config.get("architectures") or ())
-    if "ForCausalLM" in names or "LMHead" in names or config.get("is_encoder_decoder") is False:
+    if is_a_chat_model(model_config(model)):
         raise InputError("names a chat model. Only an encoder-decoder can be trained.")
     return replace(
         node, in_words=words, abilities=Pretrained.abilities, engine=PretrainedEngine.name, pretrained=model

@@ -109,7 +109,9 @@ class Readings:
         reading, before, after = (
             (self.of(tail), f"{head}'", "") if is_elided else (self.of(head), "", f"'{tail}")
         )
-        if min(len(head), len(tail)) > _LONGEST_CLITIC and not head.endswith("qu"):  # a foreign name
+        if (
+            min(len(head), len(tail)) > _LONGEST_CLITIC and not head.endswith("qu") and "'" not in head
+        ):  # a foreign name
             return reading._replace(meanings=())
         fits = _AFTER_AN_ELISION.fullmatch if is_elided and self._language == "fr" else str.isalpha
         single = (each for each in reading.meanings if fits(each.words))

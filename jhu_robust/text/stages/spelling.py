@@ -9,7 +9,7 @@ import math
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
-from operator import mul
+from operator import mul, truediv
 from typing import NamedTuple
 
 import regex
@@ -45,7 +45,7 @@ _WRITERS = (
 )
 _SHARE_OF_CARELESS_LINES = 0.03
 _MOST_CASUAL = 0.99
-_LEAST_CARELESS, _LEAST_CARELESS_FOR_A_NAME = 0.02, 0.3
+_LEAST_CARELESS_FOR_NO_WORD, _LEAST_CARELESS, _LEAST_CARELESS_FOR_A_NAME = 0.002, 0.02, 0.3
 """The careless writer counts only if the other words make it so likely, beside the likeliest writer."""
 
 # A wrong correction is worse than none, so a correction must be so many times likelier than the typed word.
@@ -209,7 +209,9 @@ class Spelling(Stage):
         if word.reading.is_known and not word.reading.is_suspect:
             casual *= casual and casual / (careful + casual)
             careless *= careless > _LEAST_CARELESS_FOR_A_NAME
-        return careful, casual, careless * (careless > _LEAST_CARELESS)
+        is_unlisted = word.reading.listed < _UNLISTED
+        least = _LEAST_CARELESS_FOR_NO_WORD if is_unlisted else _LEAST_CARELESS
+        return careful, casual, careless * (careless > least)
 
     def _options(
         self, word: _Word, writers: _ByWriter, register: Register, shows_names: bool
@@ -224,15 +226,13 @@ class Spelling(Stage):
             of_casual = (
                 _FOR_A_NEW_WORD_THAT_IS_NO_NAME if shows_names and typed.islower() else _FOR_A_NEW_WORD
             )
-            margins = [_FOR_A_NEW_WORD * more, of_casual * more, 1.0]
-        as_it_is = sum(map(math.prod, zip(writers, word.as_it_is, margins, strict=True)))
+            margins = [_FOR_A_NEW_WORD * more, of_casual * more, 1.0 if shows_names else _FOR_A_NEW_WORD]
+        as_it_is, wary = sum(map(mul, writers, word.as_it_is)), list(map(truediv, writers, margins))
         options = []
         for words, weights in word.meanings.items():
             is_on_topic = reading.listed < _RARE and register.counts[words]
             odds = (
-                sum(map(mul, writers, weights))
-                * (_ELSEWHERE_IN_THE_DOCUMENT if is_on_topic else 1)
-                / as_it_is
+                sum(map(mul, wary, weights)) * (_ELSEWHERE_IN_THE_DOCUMENT if is_on_topic else 1) / as_it_is
             )
             if odds > math.exp(-self._most_from_neighbours):
                 read = model_words(words)
