@@ -34,7 +34,7 @@ def t5_small(bench: Bench) -> Iterator[Row]:
     work = f"decoding {len(sources)} lines, t5-small, beam {BEAM}"
     for label, (old, old_bleu), (new, new_bleu) in (
         (f"{work}, against Transformers", peer, plain),
-        ("the same hardened, against ours as it is", plain, safe),
+        ("the same hardened, against the bare model", plain, safe),
     ):
         yield Row(label, f"{old:.1f} s", f"{new:.1f} s", old / new, f"BLEU {old_bleu:.2f} / {new_bleu:.2f}")
 

@@ -294,5 +294,5 @@ def test_the_real_vocabulary_of_opus_mt_is_used(ask, data, tmp_path):
     ("family", "given"), [("chat", "Dsl, le chat dort"), ("marian", "Désolé, le chat dort.")]
 )
 def test_hardening_leaves_chat_and_punctuation_to_a_chat_model(tiny, family, given):
-    with System(f"hf:{tiny(family)}", pair="fr-en", harden={"characters": False}) as system:
+    with System(tiny(family), pair="fr-en", harden={"characters": False}) as system:
         assert system.pieces("Dsl, le chat dort") == [system.translator.tokens(given)]
