@@ -119,7 +119,8 @@ class HardenSettings(Settings):
     """A file with an abbreviation and its meaning on each line. These are always written out."""
     pairs: Annotated[tuple[tuple[_Text, _Text, Count], ...], _OR_A_FILE] = ()
     """A file of annotated text, with a raw word, a tab and its normal form on each line, and a blank line
-    after each sentence. The repairs learn from it what to replace and what to keep.
+    after each sentence. The repairs learn from it what to replace and what to keep. It is stored as a count
+    for each pair. Unit: occurrences.
     """
 
     def with_lists_of(self, stored: "HardenSettings") -> "HardenSettings":

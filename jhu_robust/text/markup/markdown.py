@@ -38,7 +38,7 @@ _FURTHER_ELEMENTS = {
     "reference": regex.compile(r"(?<![\w\]])!?\[(?P<text>\p{L}[^\[\]]++)\]\[(?!\p{Lu}\p{Ll})[^\[\]^]*+\]"),
 }
 _FOOTNOTE = regex.compile(r"\[\^[\w-]++\](?P<is_its_text>(?<=^\s*\[\^[\w-]+\]):)?")
-# A fence such as ```python, and the address of a reference, such as `[guide]: docs/guide.md`.
+# A fence such as ```python, and the address of a reference, such as `[guide]: guide.html`.
 _LINE_WITHOUT_TEXT = regex.compile(
     r"""\s*+(?: (?:`{3,}+|~{3,}+) \ ?[\w+\#.-]*+ (?:\ \S*=.*|\ ?\{.*\})?
               | \[[^\[\]^]++\]: \s*+ (?=\S*[/\#]|\S*\.\w) \S++ (?:\s++["'(].*)? )\s*+""",
