@@ -53,7 +53,7 @@ def quality(rows: list[list[str]], pairs: Pairs, systems: list[System]) -> None:
     print("score", *(f"V against {faults}" for faults in _FAULTS), sep="\t")
     for column, name in enumerate(_SHIPPED_SCORES, 2):
         show(name, [float(row[column]) for row in rows])
-    setup = PairScorerSetup(Pair("fr", "en"), systems, available_cores())
+    setup = PairScorerSetup(Pair("fr", "en"), systems, available_cores(), numbers_agree=True)
     plain = PairScorerSetup(setup.pair, threads=setup.threads, encoder=EncoderSettings(number_check=False))
     show("cosine alone", values(score_with(Embedding(plain), pairs, _NO_PASSES, None)))
     for scorer in [Embedding, *([DualCrossEntropy, EmbeddingAndDualCrossEntropy] if systems else [])]:

@@ -53,7 +53,11 @@ class Embedding(PairScorer):
         with PretrainedEngine().open_session(threads) as session:
             judgements = Judgements.model_validate(session.request("similarity", job, listener)).root
         for sides, (cosine, was_cut) in zip(pairs, judgements, strict=True):
-            factor = number_factor(*sides, self.setup.pair) if settings.number_check else 1.0
+            factor = (
+                number_factor(*sides, self.setup.pair, self.setup.numbers_agree)
+                if settings.number_check
+                else 1.0
+            )
             # What the encoder did not read might be anything.
             yield (
                 PairScore(0.0, rejection="too-long")
@@ -83,14 +87,17 @@ class EmbeddingAndDualCrossEntropy(Embedding):
             yield PairScore(cosine.score * factor, dual.forward, dual.reverse, cosine.rejection)
 
 
-def number_factor(source: str, target: str, pair: Pair) -> float:
-    """An encoder hardly tells "4 km" from "10 km", so the digits are compared. Their order is ignored."""
+def number_factor(source: str, target: str, pair: Pair, numbers_agree: bool = False) -> float:
+    """An encoder hardly tells "4 km" from "10 km", so the digits are compared. Their order is ignored.
+
+    If the numbers are known to agree, other digits are only another form of them: `3 p.m.` and `15 h`.
+    """
     # Zeros come and go with the format, as in "08:00" and "8 h".
     one, other = (
         Counter(int(each) for each in text if each.isdecimal() and int(each)) for text in (source, target)
     )
     if one - other and other - one:
-        return _CONFLICTING_DIGITS
+        return 1.0 if numbers_agree else _CONFLICTING_DIGITS
     # Chinese and Japanese write a month as a number, so there a digit on one side alone is usual.
     return _EXTRA_DIGITS if one != other and all(map(uses_spaces, pair)) else 1.0
 

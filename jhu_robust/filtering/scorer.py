@@ -35,6 +35,8 @@ class PairScorerSetup:
     threads: int = 1
     encoder: EncoderSettings = EncoderSettings()  # noqa: RUF009
     """The sentence encoder to load, for a scorer whose `uses_an_encoder` is true."""
+    numbers_agree: bool = False
+    """Whether a first pass has set aside the pairs whose numbers differ."""
 
 
 class PairScorer(ABC):

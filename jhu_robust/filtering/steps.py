@@ -111,7 +111,11 @@ class ScoreShard(Step):
             folders = filter(None, (self.forward, self.reverse))
             systems = [stack.enter_context(System(each.path, threads=context.cores)) for each in folders]
             setup = PairScorerSetup(
-                self.pair or systems[0].pair, systems, context.cores, self.encoder or EncoderSettings()
+                self.pair or systems[0].pair,
+                systems,
+                context.cores,
+                self.encoder or EncoderSettings(),
+                self.passes.same_numbers,
             )
             return score_with(PAIR_SCORERS[self.method](setup), pairs, self.passes, context)
 

@@ -61,6 +61,18 @@ def test_numbers_that_differ_lower_the_score(source, target, pair, factor):
     assert number_factor(source, target, Pair.parse(pair)) == factor
 
 
+def test_a_number_in_another_form_costs_nothing_once_the_first_pass_has_compared_it(cli, encoder, tmp_path):
+    write_lines(tmp_path / "crawl.tsv", ["Le chat dort à 15 h.\tThe cat sleeps at 3 p.m."])
+
+    def score(*options):
+        command = ["filter", "crawl.tsv", "--pair", "fr-en", "--scorer", "embedding", "--model", encoder]
+        output = tmp_path / f"out{len(options)}"
+        cli(*command, "--no-language-id", "--keep", "1", *options, "-o", output, cwd=tmp_path)
+        return float(next(stored_lines(output / "scores.tsv")).split("\t")[0])
+
+    assert 0 < score("--no-same-numbers") == pytest.approx(0.8 * score(), abs=0.001)
+
+
 def test_the_command_scores_in_shards_and_resumes(cli, encoder, released_systems, tmp_path):
     write_lines(tmp_path / "crawl.tsv", ["\t".join(pair) for pair in [*PAIRS, (SOURCES[0], SOURCES[0])]])
     command = ["filter", "crawl.tsv", "--pair", "fr-en", "--scorer", "embedding", "--model", encoder]
