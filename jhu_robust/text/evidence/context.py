@@ -64,12 +64,14 @@ def fit(words: Iterable[str], language: str) -> float:
 
 def resolved(text: str, doubts: Sequence[Doubt], language: str) -> str:
     """Gives the text with the best option in each doubtful place. Each sentence has a line of its own."""
+    if not doubts:
+        return text
     parts: list[Sequence[Option]] = []
     done = 0
-    for start, end, options in [*doubts, Doubt(len(text), len(text), ())] if doubts else ():
+    for start, end, options in [*doubts, Doubt(len(text), len(text), ())]:
         between, done = text[done:start], end
         parts += filter(None, [[Option(between, 0.0, model_words(between))], options])
-    return "".join(option.text for option in _best_options(parts, language)) if doubts else text
+    return "".join(option.text for option in _best_options(parts, language))
 
 
 def model_words(text: str) -> tuple[str, ...]:

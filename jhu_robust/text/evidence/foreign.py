@@ -1,8 +1,9 @@
 """Notices words that belong to a stretch in another language, by the word frequencies of each language."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
+from itertools import accumulate
 
 import regex
 
@@ -31,7 +32,8 @@ def foreign_weight(keys: Sequence[str], place: int, language: str) -> float:
     total = 0.0
     for other, share in _shares(keys[place], language).items():
         before, after = keys[max(0, place - _REACH) : place][::-1], keys[place + 1 : place + 1 + _REACH]
-        support = sum(max(_running(_lead(key, other, language) for key in side)) for side in (before, after))
+        leads = ([_lead(key, other, language) for key in side] for side in (before, after))
+        support = sum(max(accumulate(side, initial=0.0)) for side in leads)
         total += share * math.exp(support) * (_SWITCH_TO_ENGLISH if other == "en" else _SWITCH)
     return total
 
@@ -42,13 +44,6 @@ def is_foreign(word: regex.Match[str], language: str) -> bool:
     keys = list(map(key_of, [*before, word[0], *_WORD.findall(text, end, end + _CHARACTERS_IN_REACH)]))
     own = frequency(word[0], frequencies(language)) or _UNLISTED
     return foreign_weight(keys, len(before), language) > _CLEARLY * own
-
-
-def _running(leads: Iterable[float]) -> Iterator[float]:
-    total = 0.0
-    yield total
-    for lead in leads:
-        yield (total := total + lead)
 
 
 @lru_cache(200_000)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from jhu_robust.text.evidence.slips import CommonWords, unstretched
 from jhu_robust.text.evidence.sounds import Sounds
-from jhu_robust.text.evidence.words import dictionary, is_in_dictionary
+from jhu_robust.text.evidence.words import EVERYDAY, GRAMMATICAL, dictionary, is_in_dictionary
 
 
 class Needs(Enum):
@@ -80,8 +80,8 @@ _SUBJUNCTIVE = 0.15
 _CONDITIONALS = ("wäre", "hätte", "würde", "könnte", "müsste", "dürfte", "sollte", "wollte", "möchte")
 _LONG_WORD = 6
 _FAR_COMMONER = 20
-_KNOWN_BY_EAR, _EVERYDAY, _GRAMMATICAL = 3e-6, 1e-4, 1e-3
-"""Frequencies."""
+_KNOWN_BY_EAR = 3e-6
+"""The least frequency of a word that is looked up by its sound."""
 
 
 class Habits:
@@ -132,7 +132,7 @@ class Habits:
             return
         for first, second in ((key[:at], key[at:]) for at in range(2, len(key) - 1)):
             rarer, commoner = sorted((shares.get(first, 0.0), shares.get(second, 0.0)))
-            if rarer >= _EVERYDAY and commoner >= _GRAMMATICAL:
+            if rarer >= EVERYDAY and commoner >= GRAMMATICAL:
                 yield Habit(f"{first} {second}", _SPACE)
 
     def _is_a_clipped_verb(self, key: str) -> bool:
@@ -149,7 +149,7 @@ class Habits:
             for word in dict.fromkeys(self._sounds.written_by_ear(key)):
                 if shares[word] > _FAR_COMMONER * own and dictionary("en").get(word, "I")[0].islower():
                     yield Habit(word, _LONG_WORD_BY_EAR if len(word) >= _LONG_WORD else _BY_EAR)
-        if own >= _EVERYDAY:
+        if own >= EVERYDAY:
             for word in dict.fromkeys(self._sounds.sounding_the_same(key)):
                 is_a_contraction = word.endswith("'re")
                 yield Habit(word, _SAME_SOUND_AS_A_CONTRACTION if is_a_contraction else _SAME_SOUND)

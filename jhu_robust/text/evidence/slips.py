@@ -13,12 +13,12 @@ import regex
 from jhu_robust.text.evidence.words import without_accents
 
 LONGEST_CORRECTED = 30
+STRETCH = regex.compile(r"(\p{L})\1{2,}")
 # The lists leave out the vowel signs of Arabic and Hebrew, and `İ` in lower case is two characters.
 IS_A_WORD = regex.compile(r"[[\p{L}\p{M}']--[\u0307\u0591-\u05c7\u064b-\u065f]]+", regex.V1)
 
 _KINDS_OF_SLIP, _WRONG_KEYS = 4, 26
 _BITS_FOR_LETTERS = 32
-_STRETCH = regex.compile(r"(\p{L})\1{2,}")
 _MOST_STRETCHES = 4
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _KEYS = {key: (row, place + row / 2) for row, keys in enumerate(_KEY_ROWS) for place, key in enumerate(keys)}
@@ -112,7 +112,7 @@ def two_slips(meant: str, typed: str) -> Slip:
 
 def unstretched(key: str) -> Iterator[str]:
     """`soooo` may be `so` or `soo`. A word of one letter, such as `www`, is not stretched."""
-    first, *rest = _STRETCH.split(key)
+    first, *rest = STRETCH.split(key)
     if 0 < len(rest) <= 2 * _MOST_STRETCHES and len(set(key)) > 1:
         choices = (
             [letter + after, 2 * letter + after] for letter, after in zip(rest[::2], rest[1::2], strict=True)

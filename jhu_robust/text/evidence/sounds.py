@@ -56,8 +56,7 @@ class Sounds:
             entry, _, sounds = line.partition(" ")
             if shares.get(word := entry.partition("(")[0], 0.0) >= least:
                 self._sounds[word].append(sounds)
-                letters = "".join(_CLASS_OF_SOUND.get(sound, sound.lower()) for sound in sounds.split())
-                self._by_outline[_outline(letters)].append((word, sounds))
+                self._by_outline[_outline_of_sounds(sounds)].append((word, sounds))
 
     def written_by_ear(self, key: str) -> Iterator[str]:
         """Gives the words of which `key` is a plain spelling."""
@@ -70,14 +69,19 @@ class Sounds:
     def sounding_the_same(self, key: str) -> Iterator[str]:
         """Gives `their` and `they're` for `there`."""
         for sounds in self._sounds.get(key, ()):
-            letters = "".join(_CLASS_OF_SOUND.get(sound, sound.lower()) for sound in sounds.split())
             yield from (
-                w for w, others in self._by_outline[_outline(letters)] if others == sounds and w != key
+                w
+                for w, others in self._by_outline[_outline_of_sounds(sounds)]
+                if others == sounds and w != key
             )
 
 
 def _outline(letters: str) -> str:
     return _REPEATED.sub(r"\1", letters.translate(_CLASS_OF_LETTER))
+
+
+def _outline_of_sounds(sounds: str) -> str:
+    return _outline("".join(_CLASS_OF_SOUND.get(sound, sound.lower()) for sound in sounds.split()))
 
 
 @lru_cache(20_000)

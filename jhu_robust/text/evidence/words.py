@@ -14,6 +14,9 @@ PROSE_WORD = regex.compile(
     rf"(?<![_$\\]|\w[.*\])]|{LETTER}['’]?)(?>{LETTER}+(?:['’]{LETTER}+)*)(?!_|[.*\[(]\w)"
 )
 
+LISTED, EVERYDAY, GRAMMATICAL = 1e-5, 1e-4, 1e-3
+"""Frequencies. An everyday word is unlikely to be an acronym, and a grammatical one to be a name."""
+
 _ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}])\p{Mn}+")
 _SENTENCE_START = regex.compile(r"(?:^|\n)[^\p{L}\p{N}]{0,8}$", regex.REVERSE)
 # In these scripts a slip of the finger does not give a word that is one letter off.

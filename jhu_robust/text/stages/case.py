@@ -8,13 +8,13 @@ import regex
 from jhu_robust.languages import Pair
 from jhu_robust.text.casing import CASED_WORD
 from jhu_robust.text.evidence.context import fit
-from jhu_robust.text.evidence.words import PROSE_WORD, frequencies, key_of
+from jhu_robust.text.evidence.words import EVERYDAY, PROSE_WORD, frequencies, key_of
 from jhu_robust.text.markers import MARKS
 from jhu_robust.text.settings import LineCase
 from jhu_robust.text.stages.casual import EVIDENT, CasualStage
 from jhu_robust.text.stages.rewording import is_code
 from jhu_robust.text.stages.stage import Change, Piece, Stage, TrainingPair, by_line
-from jhu_robust.text.stages.usual_case import EVERYDAY, LONGEST_ACRONYM, UsualCase, in_case
+from jhu_robust.text.stages.usual_case import LONGEST_ACRONYM, UsualCase, in_case
 
 _ENGLISH_I = regex.compile(
     r"(?<![\w.'’-])i(?![\w)-]|\. ?\w\.|\.\w| (?:in|is|be|from|[=<>+]) )(?!(?<=\p{Lu}\p{Ll}+ i) \p{Lu})"

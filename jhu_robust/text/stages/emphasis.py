@@ -12,23 +12,16 @@ import regex
 
 from jhu_robust.languages import Pair, uses_spaces
 from jhu_robust.text.evidence.context import END, START, UNKNOWN, fit, has_context
-from jhu_robust.text.evidence.words import key_of
+from jhu_robust.text.evidence.slips import STRETCH
+from jhu_robust.text.evidence.words import EVERYDAY, GRAMMATICAL, LISTED, key_of
 from jhu_robust.text.stages.casual import is_laughter
 from jhu_robust.text.stages.rewording import is_code
 from jhu_robust.text.stages.stage import Change, Onward, Piece, Ranked, Stage
-from jhu_robust.text.stages.usual_case import (
-    EVERYDAY,
-    GRAMMATICAL,
-    LISTED,
-    LONGEST_ACRONYM,
-    UsualCase,
-    in_case,
-)
+from jhu_robust.text.stages.usual_case import LONGEST_ACRONYM, UsualCase, in_case
 
 _IN_CAPITALS = r"\p{Lu}+(?:['’]\p{Lu}+)?"
 _RUN = regex.compile(rf"(?<![\w&/-]|\w\.){_IN_CAPITALS}(?: {_IN_CAPITALS})*(?![\w&/-]|\.\w)")
 _TWO_CAPITALS = regex.compile(r"\p{Lu}{2}")
-_STRETCH = regex.compile(r"(\p{L})\1{2,}")
 _ROMAN_NUMBER = regex.compile("[IVXLC]+")
 _TOKEN = regex.compile(r"[\w'’]+|\S")
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
@@ -135,9 +128,9 @@ class Emphasis(Stage):
         return are_common and self._fit(run) >= _LEAST_FIT * (1 + is_like_an_acronym)
 
     def _is_drawn_out(self, word: str) -> bool:
-        if not _STRETCH.search(word) or _ROMAN_NUMBER.fullmatch(word):
+        if not STRETCH.search(word) or _ROMAN_NUMBER.fullmatch(word):
             return False
-        return any(self._usual.is_at_least(_STRETCH.sub(short, word), LISTED) for short in (r"\1", r"\1\1"))
+        return any(self._usual.is_at_least(STRETCH.sub(short, word), LISTED) for short in (r"\1", r"\1\1"))
 
     def _fit(self, run: regex.Match[str]) -> float:
         def words(text: str, at_a_stop: str) -> list[str]:
@@ -153,9 +146,7 @@ class Emphasis(Stage):
         return whole if from_the_left > _LEAST_FIT_FROM_THE_LEFT else from_the_left
 
     def _calm(self, run: str) -> str:
-        return self._usual.restored(
-            in_case(run, "lower", self.language), was_shouted=not _STRETCH.search(run)
-        )
+        return self._usual.restored(in_case(run, "lower", self.language), was_shouted=not STRETCH.search(run))
 
 
 def _counterpart(run: regex.Match[str], translation: str, alone: str, without: str) -> tuple[int, int]:

@@ -9,6 +9,7 @@ import regex
 from jhu_robust.languages import Pair
 from jhu_robust.text.evidence.context import UNKNOWN, Doubt, Option, fit, model_words, resolved
 from jhu_robust.text.evidence.words import (
+    EVERYDAY,
     PROSE_WORD,
     frequencies,
     frequency,
@@ -25,7 +26,6 @@ _WORD_START = regex.compile(r"(?<![\w'’@#/.-])\S")
 _WORD_GOES_ON = regex.compile(r"\w|['’/.-]\w")
 _ANY_CHARACTER = regex.compile(r"\S")
 _NAME = regex.compile(r" (\p{Lu}\p{Ll}+)")
-_EVERYDAY = 1e-4
 _HEAD_START = 1.5
 """The logarithm of the odds for a replacement that the pairs make as often as they keep the word."""
 _UNSEEN = 0.3
@@ -96,7 +96,7 @@ class Listed(Stage):
 
     def _ends_a_sentence(self, text: str, end: int) -> bool:
         following = _NAME.match(text, end)
-        is_no_name = following and frequency(following[1], frequencies(self.language)) >= _EVERYDAY
+        is_no_name = following and frequency(following[1], frequencies(self.language)) >= EVERYDAY
         return bool(is_no_name) or text[end : end + 1] in ("", "\n")
 
     def _options(self, typed: str, listed: str, line: Sequence[Piece]) -> list[Option]:
@@ -124,10 +124,9 @@ class Kept(Stage):
         self._words = frozenset(words)
 
     def change(self, piece: Piece) -> Change | None:
-        typed = {
-            word.lower(): word for word in self._words.intersection(PROSE_WORD.findall(piece.typed or ""))
-        }
-        others = set(PROSE_WORD.findall(piece.typed or "")) - self._words
+        words = PROSE_WORD.findall(piece.typed or "")
+        typed = {word.lower(): word for word in self._words.intersection(words)}
+        others = set(words) - self._words
         text = PROSE_WORD.sub(
             lambda at: at[0] if at[0] in others else typed.get(at[0].lower(), at[0]), piece.text
         )

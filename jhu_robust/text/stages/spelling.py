@@ -21,7 +21,14 @@ from jhu_robust.text.evidence.foreign import foreign_weight
 from jhu_robust.text.evidence.habits import Needs
 from jhu_robust.text.evidence.readings import Reading, Readings
 from jhu_robust.text.evidence.slips import IS_A_WORD, LONGEST_CORRECTED
-from jhu_robust.text.evidence.words import PROSE_WORD, frequencies, key_of, starts_a_sentence, without_accents
+from jhu_robust.text.evidence.words import (
+    EVERYDAY,
+    PROSE_WORD,
+    frequencies,
+    key_of,
+    starts_a_sentence,
+    without_accents,
+)
 from jhu_robust.text.stages.register import Register, Registers
 from jhu_robust.text.stages.rewording import reworded
 from jhu_robust.text.stages.stage import Change, Piece, Stage
@@ -58,7 +65,7 @@ _AGAINST_THE_LINE = {Needs.NO_ACCENTS: 0.03, Needs.NO_APOSTROPHES: 0.2, Needs.FI
 _MOST_FROM_NEIGHBOURS = 7.0
 """As a logarithm. A correction that needs more is not considered."""
 _MOST_OPTIONS = 6
-_EVERYDAY, _RARE, _UNLISTED = 1e-4, 1e-6, 1e-8
+_RARE, _UNLISTED = 1e-6, 1e-8
 _LONGEST_ACRONYM = 3
 _WORDS_OF_ONE_LETTER = {"en": "ai", "fr": "aàyô", "de": ""}
 _ACCENT_AS_APOSTROPHE = regex.compile(r"(?<=\p{L})[´`‘](?=\p{L})")
@@ -136,7 +143,7 @@ class Spelling(Stage):
             is_first_person = "ich" in beside or beside[-1] == "mich"
             meanings, mistyped = self._weights(key, met | {Needs.FIRST_PERSON} if is_first_person else met)
             own = self._as_it_is(match, reading, register)
-            may_be_foreign = meanings and reading.listed < _EVERYDAY
+            may_be_foreign = meanings and reading.listed < EVERYDAY
             foreign = foreign_weight(keys, place, self.language) if may_be_foreign else 0.0
             as_it_is = [own * (1 if reading.is_known else each.new_words) + foreign for each in _WRITERS]
             is_a_name = (
@@ -172,11 +179,11 @@ class Spelling(Stage):
     def _as_it_is(self, match: regex.Match[str], reading: Reading, register: Register) -> float:
         """Gives how often the word is meant as it is in such a place."""
         weight = reading.as_it_is
-        if match[0][0].isupper() and not (reading.is_known and reading.listed >= _EVERYDAY):
+        if match[0][0].isupper() and not (reading.is_known and reading.listed >= EVERYDAY):
             is_telling = _stands_as_a_name(match) and self.language != "de"  # every German noun has a capital
             weight *= _CAPITAL_WITHIN_A_SENTENCE if is_telling else _CAPITAL
         # A slip is seldom made twice.
-        is_uncommon = reading.listed < (_RARE if reading.is_suspect else _EVERYDAY)
+        is_uncommon = reading.listed < (_RARE if reading.is_suspect else EVERYDAY)
         return weight * (_REPEATED if is_uncommon and register.counts[key_of(match[0])] > 1 else 1)
 
     def _weigh(self, key: str, met: frozenset[Needs]) -> tuple[Mapping[str, _ByWriter], _ByWriter]:

@@ -5,15 +5,20 @@ from functools import lru_cache
 
 import regex
 
-from jhu_robust.text.evidence.words import PROSE_WORD, dictionary, frequencies, frequency
+from jhu_robust.text.evidence.words import (
+    EVERYDAY,
+    GRAMMATICAL,
+    PROSE_WORD,
+    dictionary,
+    frequencies,
+    frequency,
+)
 from jhu_robust.text.settings import LineCase
 from jhu_robust.text.stages.casual import is_laughter
 
 WordCosts = Callable[[Sequence[str]], Sequence[float | None]]
 """`Translator.word_costs`."""
 
-LISTED, EVERYDAY, GRAMMATICAL = 1e-5, 1e-4, 1e-3
-"""Frequencies. An everyday word is unlikely to be an acronym, and a grammatical one to be a name."""
 LONGEST_ACRONYM = 5
 
 _CACHED_WORDS, _LONGEST_WORD = 100_000, 40
