@@ -14,6 +14,8 @@ corpora:
   tatoeba-valid: {file: tatoeba/en-ja.tsv.gz, columns: [2, 1], sample: {skip: 1000, size: 300}}
   tatoeba-test: {file: tatoeba/en-ja.tsv.gz, columns: [2, 1], sample: {size: 1000}}
   dialogue: {source: bsd/bsd.ja.gz, target: bsd/bsd.en.gz, tag: reddit}
+  lectures: {source: lectures-ja-en/train.ja.gz, target: lectures-ja-en/train.en.gz, detokenize: true, tag: reddit}
+  meetings: {file: lectures-ja-en/meetings.tsv, columns: [1, 2], tag: reddit}
   noisy: {file: mtnt-ja/train.ja-en.tsv}
   # The other direction's file, reversed.
   noisy-2: {file: mtnt-ja/test.en-ja.tsv, columns: [3, 2], normalize_target: true, tag: reddit}
@@ -30,8 +32,8 @@ kytea:
 
 systems:
   general: &text
-    train: [general, tatoeba, dialogue, noisy, noisy-2]
-    weights: {tatoeba: 3, dialogue: 4, noisy: 4, noisy-2: 4}
+    train: [general, tatoeba, dialogue, lectures, meetings, noisy, noisy-2]
+    weights: {tatoeba: 3, dialogue: 4, lectures: 2, noisy: 4, noisy-2: 4}
   adapted: &posts {train: [noisy, noisy-2], weights: null, training: {max_checkpoints: 6}}
   robust-1: &tagged {<<: *text, text: {tags: [reddit]}}
   robust: *posts
