@@ -34,6 +34,8 @@ class Segment(NamedTuple):
     author: str = ""
     # A record's text with its line breaks, if it has any. In `text` they are spaces.
     with_breaks: str = ""
+    # A record's lists of terms by their names, as they were written. `term_lists.py` reads them.
+    term_lists: Mapping[str, Any] = MappingProxyType({})
 
     @property
     def whole_text(self) -> str:

@@ -9,8 +9,9 @@ from typing import Any
 import regex
 
 from jhu_robust.corpus.corpus_file import TABLE_FORMATS, CorpusFile
-from jhu_robust.corpus.formats.rows import table_rows
+from jhu_robust.corpus.formats.rows import Row, table_rows
 from jhu_robust.corpus.lines import read_lines
+from jhu_robust.corpus.term_lists import tidied
 from jhu_robust.errors import InputError
 from jhu_robust.files import with_home
 from jhu_robust.languages import UNSPACED
@@ -102,17 +103,20 @@ def _pairs_in(sentence: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
         yield raw, normal
 
 
-def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
-    file = CorpusFile(path)
+def _rows(path: Path) -> Iterator[Row]:
+    return ((number, list(filter(None, cells))) for number, cells in typed_rows(CorpusFile(path)))
+
+
+def typed_rows(file: CorpusFile) -> Iterator[Row]:
+    """Gives the rows of a list that a person made, with tidy cells, and without comments or blank rows."""
     rows = (
         table_rows(file)
         if file.format in TABLE_FORMATS
         else enumerate((each.split("\t") for each in file.lines()), 1)
     )
     for number, cells in rows:
-        cells = [" ".join(unicodedata.normalize("NFC", cell).split()) for cell in cells]
-        cells = list(filter(None, cells))
-        if cells and not cells[0].startswith("# "):
+        cells = list(map(tidied, cells))
+        if any(cells) and not next(filter(None, cells)).startswith("# "):
             yield number, cells
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from jhu_robust.corpus.documents.line import has_the_tags_of
 from jhu_robust.corpus.documents.shape import Shape
 from jhu_robust.corpus.documents.tags import tag_counts
+from jhu_robust.corpus.term_lists import Terms
 from jhu_robust.notices import LOGGER
 from jhu_robust.wording import count_of
 
@@ -19,11 +20,13 @@ class LineInDocument(str):
     document: Sequence[str]
     """All the lines of its document, which share this one sequence."""
     place: int
+    terms: Terms = ()
+    """The terms that came with its record."""
 
     @classmethod
-    def of(cls, text: str, document: Sequence[str], place: int) -> "LineInDocument":
+    def of(cls, text: str, document: Sequence[str], place: int, terms: Terms = ()) -> "LineInDocument":
         line = cls(text)
-        line.document, line.place = document, place
+        line.document, line.place, line.terms = document, place, terms
         return line
 
 

@@ -19,6 +19,7 @@ from jhu_robust.corpus.formats.layout import (
 from jhu_robust.corpus.language_id import CLEAR_MARGIN, label_of, likeliest_rival
 from jhu_robust.corpus.lines import open_bytes
 from jhu_robust.corpus.segment import Document, Role, Segment, on_one_line
+from jhu_robust.corpus.term_lists import is_term_list
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 
@@ -118,7 +119,7 @@ def _flattened(record: Record) -> _Flat:
             for number, (author, text) in enumerate(named, 1):
                 flat.fields[f"{key}.{number}"] = _reference_text(text)
                 flat.authors[f"{key}.{number}"] = str(author)
-        elif isinstance(value, dict) and value:
+        elif isinstance(value, dict) and value and not is_term_list(key, value):
             flat.fields.update({f"{key}.{name}": each for name, each in _by_language(value).items()})
         else:
             flat.fields[key] = value
@@ -158,6 +159,7 @@ def _segments(file: CorpusFile, entry: Entry, is_turned: bool) -> list[Segment]:
     roles += [(field, "reference") for field in layout.references]
     roles += [(layout.hypothesis, "hypothesis"), (layout.lone_text, None)]
     keys, found = list(fields), []
+    term_lists = {key: value for key, value in fields.items() if is_term_list(key, value) and not is_turned}
     for field, role in roles:
         if field is None:
             continue
@@ -166,7 +168,8 @@ def _segments(file: CorpusFile, entry: Entry, is_turned: bool) -> list[Segment]:
         author = authors.get(keys[field], keys[field]) if role == "reference" and not is_turned else ""
         text = _require_text(file, line, role or "text", value)
         with_breaks = value if text != value else ""
-        found.append(Segment(text, line, document, role=role, author=author, with_breaks=with_breaks))
+        segment = Segment(text, line, document, role=role, author=author, with_breaks=with_breaks)
+        found.append(segment._replace(term_lists=term_lists) if term_lists else segment)
     return found
 
 

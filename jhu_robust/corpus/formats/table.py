@@ -164,7 +164,7 @@ def _checked(rows: Iterator[Row], table: Table) -> Iterator[Row]:
 
 def _layout_of(file: CorpusFile, sample: Sequence[Row], pair: Pair, columns: tuple[int, int] | None) -> Table:
     """Works out the layout from the first rows that are not blank, or says why that cannot be done."""
-    header = _header(file, sample, pair)
+    header = header_of(file, sample, pair)
     if header is None:
         if file.format == "csv" and columns is None:
             _refuse_cut_sentences(file, sample)
@@ -185,7 +185,8 @@ def _layout_of(file: CorpusFile, sample: Sequence[Row], pair: Pair, columns: tup
     return Table(turned_by_name(file, layout, pair), fields, width, header_line)
 
 
-def _header(file: CorpusFile, sample: Sequence[Row], pair: Pair) -> Fields | None:
+def header_of(file: CorpusFile, sample: Sequence[Row], pair: Pair) -> Fields | None:
+    """Finds the row of titles among the first rows that are not blank."""
     has_one_column = all(len(filled(cells)) == 1 for _, cells in sample)
     for number, (line, cells) in enumerate(sample[:_ROWS_ABOVE_HEADER], 1):
         below = [row + [""] * len(cells) for _, row in sample[number:]]
