@@ -37,7 +37,7 @@ def settled_words(settings: HardenSettings) -> frozenset[str]:
     written = [meaning for _, meaning in settings.abbreviations]
     written += [counts.most_common(1)[0][0] for counts in _counted(settings).values()]
     words = [word for text in (*settings.keep, *written) for word in PROSE_WORD.findall(text)]
-    return frozenset(map(key_of, (*settings.keep, *words)))
+    return frozenset(map(key_of, (*settings.keep, *written, *words)))
 
 
 class Listed(Stage):
