@@ -7,7 +7,15 @@ from typing import Annotated, cast
 import typer
 
 from jhu_robust.cli import scoring_options as shared
-from jhu_robust.cli.options import ColumnsOption, FormatOption, JsonOption, ThreadsOption, parse_columns
+from jhu_robust.cli.options import (
+    ColumnsOption,
+    FormatOption,
+    JsonOption,
+    TermListOption,
+    TermsOption,
+    ThreadsOption,
+    parse_columns,
+)
 from jhu_robust.errors import InputError
 from jhu_robust.files import write_lines
 from jhu_robust.languages import Pair
@@ -40,6 +48,8 @@ def compare(
     ] = None,
     metrics: shared.MetricsOption = None,
     scoring: shared.ScoringOption = None,
+    terms: TermsOption = None,
+    term_list: TermListOption = None,
     domains: shared.DomainsOption = None,
     noise: shared.NoiseOption = None,
     tokenize: shared.TokenizeOption = None,
@@ -62,7 +72,7 @@ def compare(
     from jhu_robust.report.comparison import overall_exhibit, verdicts
 
     shared.require_outputs(
-        [output] if output else [], (".html", ".htm"), [*paths, *(ref or ()), source, domains, noise]
+        [output] if output else [], (".html", ".htm"), [*paths, *(ref or ()), source, domains, noise, terms]
     )
     if missing := [path for path in paths if not path.exists()]:
         raise InputError(f"There is no file or run folder {missing[0]}.")
@@ -89,6 +99,8 @@ def compare(
             source=source,
             domains=domains,
             noise=noise,
+            terms=terms,
+            term_list=term_list,
             metrics=names,
             scoring=settings,
             kytea=segmenter,

@@ -100,9 +100,10 @@ def lines(
     columns: ColumnsOption = None,
 ) -> None:
     """Print the lines to translate for a submission. `submit` takes their translations, line for line."""
+    from jhu_robust.corpus.term_lists import NO_TERMS
     from jhu_robust.submission import source_segments
 
-    print_lines(source_segments(source, Pair.parse(pair), columns=parse_columns(columns)))
+    print_lines(source_segments(source, Pair.parse(pair), columns=parse_columns(columns), term_list=NO_TERMS))
 
 
 @app.command()

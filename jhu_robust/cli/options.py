@@ -60,6 +60,21 @@ WordListOption = Annotated[
         help="A list of your own for --harden. KIND is keep, abbreviations or pairs. Repeat it for each.",
     ),
 ]
+TermsOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--terms", metavar="FILE", help="A table with a source term and its translation in each row."
+    ),
+]
+TermListOption = Annotated[
+    str | None,
+    typer.Option(
+        "--term-list",
+        metavar="NAME",
+        help="The terms to use where each record of the source has several lists, such as proper or random. "
+        "noterm uses none.",
+    ),
+]
 SettingsOption = Annotated[
     list[str] | None,
     typer.Option(

@@ -27,7 +27,9 @@ def score(
     ref: Annotated[
         list[Path] | None,
         typer.Option(
-            "--ref", metavar="FILE", help="References in any format. May be repeated. comet-qe needs none."
+            "--ref",
+            metavar="FILE",
+            help="References in any format. May be repeated. terms and comet-qe need none.",
         ),
     ] = None,
     tokenize: shared.TokenizeOption = None,
@@ -43,8 +45,10 @@ def score(
     metrics: shared.MetricsOption = None,
     scoring: shared.ScoringOption = None,
     source: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The source text, for COMET and for --by length.")
+        Path | None, typer.Option(metavar="FILE", help="The source text, for terms, COMET and --by length.")
     ] = None,
+    terms: options.TermsOption = None,
+    term_list: options.TermListOption = None,
     by: Annotated[
         list[str] | None,
         typer.Option(metavar="KINDS", help="Also score by domain, length or noise, with commas between."),
@@ -75,15 +79,17 @@ def score(
     from jhu_robust.metrics.registry import metric_info
     from jhu_robust.metrics.scoring import Evaluation
     from jhu_robust.metrics.settings import blindness
+    from jhu_robust.metrics.terms import TERMS
     from jhu_robust.report.breakdowns import breakdown_exhibits, score_records, whole_exhibit
     from jhu_robust.report.exhibits import as_csv
     from jhu_robust.report.tables import ShownMetric
 
     languages = Pair.parse(pair)
     settings = shared.parse_scoring(tokenize, scoring).for_language(languages.target)
-    names, kinds = _metric_names(shared.parse_metrics(metrics), bool(ref)), _kinds(by, domains, noise)
+    asked = [*shared.parse_metrics(metrics), *[TERMS] * bool(terms)]
+    names, kinds = _metric_names(asked, bool(ref)), _kinds(by, domains, noise)
     shared.require_outputs(
-        output or [], (".tex", ".csv"), [*hypotheses, *(ref or ()), source, domains, noise]
+        output or [], (".tex", ".csv"), [*hypotheses, *(ref or ()), source, domains, noise, terms]
     )
     files = read_scored_files(
         hypotheses,
@@ -92,12 +98,17 @@ def score(
         source=source,
         domains=domains,
         noise=noise,
+        terms=terms,
+        term_list=term_list,
+        needs_terms=TERMS in names,
         systems=system or [],
         translator=translator,
         format=cast(CorpusFormat | None, format),
         columns=options.parse_columns(columns),
     )
     text, baseline = files.text, files.system_in(baseline)
+    if not (names := text.with_term_metric(names)):
+        raise InputError("There is nothing to score. Give the references as --ref FILE, or other terms.")
     if "domain" in kinds and not text.domains:
         raise InputError("None of the files declares domains. Give a list of them as --domains FILE.")
     segmenter = shared.segmenter(kytea, settings, languages) if ref else None
@@ -106,15 +117,16 @@ def score(
         typer.echo(f"warning: {blind}.", err=True)
     with display("score") as progress:
         setup = replace(text.metric_setup(settings, segmenter), threads=threads, listener=progress)
-        rows = Evaluation(text.translations, setup, names).to_json(baseline, text.groups(kinds))
+        evaluation = Evaluation(text.translations, setup, names)
+        rows = evaluation.to_json(baseline, text.groups(kinds))
     if baseline and rows[baseline]["segments"] < FEWEST_TO_TEST:
         typer.echo(f"warning: {TOO_FEW_TO_TEST} Do not rely on the p-values.", err=True)
-    shown = [ShownMetric(metric_info(name)) for name in names]
+    shown = [ShownMetric(metric_info(name)) for name in names if evaluation.covered(name)]
     if as_json:
         listed = [{"system": name, "file": str(files.files[name]), **row} for name, row in rows.items()]
         typer.echo(json.dumps(listed, indent=1))
     else:
-        _print_table(rows, shown, compared=baseline is not None)
+        _print_table(rows, shown, baseline)
     rows = {files.short_names[name]: row for name, row in rows.items()}
     baseline = files.short_names.get(baseline or "")
     breakdowns = list(breakdown_exhibits(rows, shown, baseline))
@@ -135,9 +147,9 @@ def _metric_names(asked: list[str], has_references: bool) -> list[str]:
         return list(dict.fromkeys([*STANDARD_METRICS, *asked]))
     if not asked or any(METRICS[name].needs_references for name in asked):
         raise InputError(
-            "Give the references as --ref FILE. Only --metrics comet-qe, with --source, needs none."
+            "Give the references as --ref FILE. Only terms and comet-qe, with --source, need none."
         )
-    return asked
+    return list(dict.fromkeys(asked))
 
 
 def _kinds(by: list[str] | None, domains: Path | None, noise: Path | None) -> list[str]:
@@ -156,19 +168,17 @@ def _kinds(by: list[str] | None, domains: Path | None, noise: Path | None) -> li
 
 
 def _print_table(
-    scores: Mapping[str, Mapping[str, Any]], metrics: "list[ShownMetric]", compared: bool
+    scores: Mapping[str, Mapping[str, Any]], metrics: "list[ShownMetric]", baseline: str | None
 ) -> None:
-    def cells(row: Mapping[str, Any], metric: "ShownMetric") -> list[str]:
-        value, interval, p, _ = metric.score(row)
+    def cells(name: str, metric: "ShownMetric") -> list[str]:
+        value, interval, p, _ = metric.score(scores[name])
         shown, low, high = (f"{number:.{metric.decimals + 1}f}" for number in (value, *interval))
-        test = ["baseline" if p is None else f"{p:.3f}"] if compared else []
+        test = ["baseline" if name == baseline else "–" if p is None else f"{p:.3f}"] if baseline else []
         return [shown, f"{low}-{high}", *test]
 
-    titles = ["95% CI", "p"] if compared else ["95% CI"]
+    titles = ["95% CI", "p"] if baseline else ["95% CI"]
     rows = [["system", *(title for metric in metrics for title in (metric.label, *titles))]]
-    rows += [
-        [name, *(cell for metric in metrics for cell in cells(row, metric))] for name, row in scores.items()
-    ]
+    rows += [[name, *(cell for metric in metrics for cell in cells(name, metric))] for name in scores]
     typer.echo(aligned(rows, has_figures=True))
     any_row = next(iter(scores.values()))
     typer.echo("".join(f"\n{metric.title}: {metric.score(any_row).signature}" for metric in metrics))

@@ -46,9 +46,8 @@ MetricsOption = Annotated[
     typer.Option(
         "--metrics",
         metavar="NAMES",
-        help=(
-            "Metrics to add to BLEU and chrF, with commas between: chrf++, ter, bertscore, comet or comet-qe."
-        ),
+        help="Metrics to add to BLEU and chrF, with commas between: chrf++, ter, terms, bertscore, comet or "
+        "comet-qe.",
     ),
 ]
 ScoringOption = Annotated[

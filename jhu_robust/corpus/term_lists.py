@@ -52,19 +52,33 @@ def terms_in(value: Any, where: str) -> Terms:
     return tuple(dict.fromkeys(filter(all, terms)))
 
 
-def terms_of_records(segments: Sequence[Segment], path: Path, name: str | None = None) -> list[Terms]:
-    """Gives each segment's terms. The list's `name` is needed only where the records have several lists."""
+def is_of_the_terminology_task(segments: Sequence[Segment], path: Path) -> bool:
+    """That task's records have no ids, and those of its `noterm` files may have no list."""
+    has_lists = any(segment.term_lists for segment in segments) or NO_TERMS in path.name.split(".")
+    return has_lists and not any(segment.document.id for segment in segments)
+
+
+def filled_lists(segments: Sequence[Segment]) -> list[str]:
+    """Gives the names of the lists in which any record has a term."""
+    return list(dict.fromkeys(key for each in segments for key, terms in each.term_lists.items() if terms))
+
+
+def chosen_list(segments: Sequence[Segment], path: Path, name: str | None) -> str:
+    """Gives the name of the list to use. A user has to give it only where the records have several."""
     names = list(dict.fromkeys(key for segment in segments for key in segment.term_lists))
-    if name is None:
-        filled = [key for key in names if any(segment.term_lists.get(key) for segment in segments)]
-        if len(filled) > 1:
-            raise InputError(
-                f"{path}: its records have several lists of terms ({', '.join(names)}). Name the one to use, "
-                f"such as --term-list {filled[0]}, or `term_list: {filled[0]}` in a recipe. "
-                f"The list `{NO_TERMS}` uses none."
-            )
-        name = next(iter(filled), NO_TERMS)
-    elif name not in (*names, NO_TERMS):
+    if name is None and len(filled := filled_lists(segments)) > 1:
+        raise InputError(
+            f"{path}: its records have several lists of terms ({', '.join(names)}). Name the one to use, "
+            f"such as --term-list {filled[0]}, or `term_list: {filled[0]}` in a recipe. "
+            f"The list `{NO_TERMS}` uses none."
+        )
+    if name not in (None, *names, NO_TERMS):
         present = f"Its lists are: {', '.join(names)}." if names else "It has no terms, so name no list."
         raise InputError(f"{path} has no list of terms that is called `{name}`. {present}")
+    return name or next(iter(filled_lists(segments)), NO_TERMS)
+
+
+def terms_of_records(segments: Sequence[Segment], path: Path, name: str | None = None) -> list[Terms]:
+    """Gives each segment's terms, from the list of that name."""
+    name = chosen_list(segments, path, name)
     return [terms_in(each.term_lists.get(name, ()), f"{path}, line {each.line}") for each in segments]

@@ -22,6 +22,7 @@ from jhu_robust.corpus.reading import (
     versions_of_side,
 )
 from jhu_robust.corpus.segment import Segment
+from jhu_robust.corpus.term_lists import is_of_the_terminology_task
 from jhu_robust.languages import Pair
 
 _FORMATS_WITHOUT_AUTHORS = ("text", "train-tags", "tmx")
@@ -203,6 +204,9 @@ def read_hypotheses(path: Path, pair: Pair) -> dict[str, list[Segment]]:
         found = found or list(
             in_language(file, (s for s in everything if s.role == "hypothesis"), pair.target)
         )
+        # An entry of the terminology task has its translation under the code of its language.
+        if not found and file.format == "jsonl" and is_of_the_terminology_task(everything, path):
+            found = [s._replace(author="") for s in everything if s.role == "reference"]
     if not found:
         raise file.error(
             None, f"it has no system's translation into {pair.target}. Check the file and the pair."

@@ -6,6 +6,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import reduce
 from itertools import groupby
+from math import isnan
 from operator import itemgetter, or_
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from jhu_robust.metrics import ScoringSettings
 from jhu_robust.metrics.registry import STANDARD_METRICS, metric_info
 from jhu_robust.metrics.scoring import Evaluation, composed
 from jhu_robust.metrics.settings import blindness
+from jhu_robust.metrics.terms import TERMS
 from jhu_robust.notices import LOGGER
 from jhu_robust.results.comparison import Comparison, WordCount
 from jhu_robust.text.kytea import KyTea
@@ -43,6 +45,8 @@ def compare_files(
     source: Path | str | None = None,
     domains: Path | str | None = None,
     noise: Path | str | None = None,
+    terms: Path | str | None = None,
+    term_list: str | None = None,
     metrics: Iterable[str] = (),
     scoring: ScoringSettings | None = None,
     kytea: KyTea | None = None,
@@ -58,6 +62,7 @@ def compare_files(
     `hypotheses` is two files, or files from which `systems` chooses two systems by name. Without `kytea`,
     Japanese is split into characters. The other arguments are the options of `jhu-robust compare`.
     """
+    metrics = list(metrics)
     files = read_scored_files(
         hypotheses,
         references,
@@ -65,6 +70,9 @@ def compare_files(
         source=source,
         domains=domains,
         noise=noise,
+        terms=terms,
+        term_list=term_list,
+        needs_terms=TERMS in metrics,
         systems=systems,
         translator=translator,
         format=format,
@@ -104,7 +112,7 @@ def compare_outputs(
     if not kytea and (blind := blindness(settings.tokenize, text.pair.target, "use the tokeniser")):
         LOGGER.warning("%s.", blind)
     setup = replace(text.metric_setup(settings, kytea), threads=threads, listener=listener)
-    evaluation = Evaluation(text.translations, setup, [*STANDARD_METRICS, *metrics])
+    evaluation = Evaluation(text.translations, setup, text.with_term_metric([*STANDARD_METRICS, *metrics]))
     places, scored = evaluation.places, set(evaluation.places)
     groups = [
         group for group in text.groups(["domain", "length", "noise"]) if not scored.isdisjoint(group.segments)
@@ -115,12 +123,16 @@ def compare_outputs(
     references = [
         composed(own for each in streams if (own := each[place]) and own.strip()) for place in places
     ]
-    scores = [[evaluation.segment_scores(name, system) for system in systems] for name in evaluation.metrics]
+    metrics = list(filter(evaluation.covered, evaluation.metrics))
+    scores = [
+        [[None if isnan(n) else n for n in evaluation.segment_scores(name, system)] for system in systems]
+        for name in metrics
+    ]
     words = kytea.segment if kytea else str
     return {
         "pair": str(text.pair),
         "systems": systems,
-        "metrics": list(map(metric_info, evaluation.metrics)),
+        "metrics": list(map(metric_info, metrics)),
         "scores": evaluation.to_json(systems[0], groups),
         "groups": [(group.kind, group.name) for group in groups],
         "words": words_gained(

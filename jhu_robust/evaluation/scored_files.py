@@ -1,7 +1,7 @@
 """Reads the files that `score` and `compare` are given, and lines up their segments."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -12,19 +12,24 @@ from jhu_robust.corpus import CorpusFormat
 from jhu_robust.corpus.alignment import is_padding
 from jhu_robust.corpus.corpus_file import RECORD_FORMATS, CorpusFile
 from jhu_robust.corpus.documents.paragraphs import by_paragraph
+from jhu_robust.corpus.documents.splitting import carrying, terms_of
 from jhu_robust.corpus.escapes import is_escaped, is_moses_output, unescaped_line
 from jhu_robust.corpus.labels import CANARY, declared_domains, read_domains, read_noise
 from jhu_robust.corpus.language_check import warn_about_language
 from jhu_robust.corpus.reading import as_paths, one_side
 from jhu_robust.corpus.segment import Segment
+from jhu_robust.corpus.term_lists import NO_TERMS, Terms, terms_of_records
 from jhu_robust.corpus.translations import References, merged_references, read_hypotheses, read_references
 from jhu_robust.errors import InputError
 from jhu_robust.files import COMPRESSION_SUFFIXES
 from jhu_robust.languages import Pair
 from jhu_robust.metrics import MetricSetup, ScoringSettings
 from jhu_robust.metrics.groups import Group, domain_groups, length_groups, noise_groups
+from jhu_robust.metrics.terms import TERMS
 from jhu_robust.notices import LOGGER
 from jhu_robust.text.kytea import KyTea
+from jhu_robust.text.terms.finding import with_terms
+from jhu_robust.text.terms.table import Term, read_terms
 from jhu_robust.wording import count_of
 
 _Label = TypeVar("_Label")
@@ -47,7 +52,15 @@ class ScoredText:
 
     def metric_setup(self, settings: ScoringSettings, kytea: KyTea | None = None) -> MetricSetup:
         """Gives what `Evaluation` needs in order to score translations of this test set."""
-        return MetricSetup(self.references, settings, self.extra_references, self.sources, kytea)
+        return MetricSetup(
+            self.references, settings, self.extra_references, self.sources, kytea, pair=self.pair
+        )
+
+    def with_term_metric(self, metrics: Iterable[str]) -> list[str]:
+        """Gives the metrics with `terms` if a source has a term, and without it if none has."""
+        if any(map(terms_of, self.sources or ())):
+            return list(dict.fromkeys([*metrics, TERMS]))
+        return [name for name in metrics if name != TERMS]
 
     def groups(self, kinds: Iterable[str]) -> list[Group]:
         """Groups the segments by each of `kinds` (`domain`, `length`, `noise`) that it has labels for."""
@@ -98,6 +111,9 @@ def read_scored_files(
     source: Path | str | None = None,
     domains: Path | str | None = None,
     noise: Path | str | None = None,
+    terms: Path | str | None = None,
+    term_list: str | None = None,
+    needs_terms: bool = False,
     systems: Sequence[str] = (),
     translator: str | None = None,
     format: CorpusFormat | None = None,
@@ -107,6 +123,9 @@ def read_scored_files(
 
     `domains` and `noise` are lists of labels. `systems` and `translator` choose among those that the files
     name. `format` and `columns` describe the references. Doubts about the files are logged as warnings.
+
+    Each source segment carries its terms: those of the file `terms`, and those of its record. `term_list`
+    chooses among a record's lists. With `needs_terms`, it is an error if no terms are given.
     """
     pair = Pair.parse(str(pair))
     source, domains, noise = (Path(each) if each else None for each in (source, domains, noise))
@@ -117,6 +136,13 @@ def read_scored_files(
     source_segments = list(one_side(CorpusFile(source), pair, "source", None)) if source else []
     if not (files or source):
         raise InputError("Give a reference. For a metric that needs no reference, give the source instead.")
+    needs_terms = needs_terms or bool(terms) or term_list not in (None, NO_TERMS)
+    if needs_terms and not source:
+        raise InputError("Terms are looked for in the source text. Give it as --source FILE.")
+    listed = read_terms(Path(terms), pair) if terms else []
+    of_records = _terms_of_source(source, source_segments, term_list, needs_terms) if source else []
+    if needs_terms and not (listed or any(of_records)):
+        raise InputError(f"The metric '{TERMS}' needs terms, and {source} gives none. Add --terms FILE.")
     test = merged_references(files) if files else _without_references(source or Path(), source_segments)
     found = _read_systems(as_paths(hypotheses), pair, systems)
     translations = {name: test.match(own.segments, own.described) for name, own in found.items()}
@@ -151,11 +177,51 @@ def read_scored_files(
         [place + 1 for place in scored],
     )
     text = _by_paragraph(text) if test.are_documents else _without_escapes(text, test.path)
+    if listed or any(of_records):
+        numbered = [each._replace(text=str(n), with_breaks="") for n, each in enumerate(source_segments)]
+        own = (
+            [of_records[int(n)] if n else () for n in test.match(numbered, str(source))]
+            if any(of_records)
+            else []
+        )
+        text = _with_terms(text, listed, dict(zip((place + 1 for place in scored), own, strict=False)))
     if CANARY in (text.domains or ()):
         LOGGER.info("WMT's canary line is scored with the whole test set, but belongs to no domain.")
     return ScoredFiles(
         text if files else replace(text, references=[]), {name: own.file for name, own in found.items()}
     )
+
+
+def _terms_of_source(path: Path, segments: list[Segment], name: str | None, are_needed: bool) -> list[Terms]:
+    """Terms that nobody has asked to score are no reason to refuse a source."""
+    try:
+        return terms_of_records(segments, path, name)
+    except InputError as error:
+        if are_needed:
+            raise
+        LOGGER.info("Terms are not scored. %s", error)
+        return []
+
+
+def _with_terms(text: ScoredText, listed: Sequence[Term], by_line: Mapping[int, Terms]) -> ScoredText:
+    """`by_line` has the terms of each record, which hold for all its paragraphs."""
+    lines = zip(text.sources or (), text.lines or (), strict=True)
+    sources = with_terms(
+        (carrying(each, by_line.get(line, ())) for each, line in lines), listed, text.pair.source
+    )
+    if counts := [len(dict(terms)) for terms in map(terms_of, sources) if terms]:
+        LOGGER.info(
+            "The source has %s, in %d of its %d segments.",
+            count_of(sum(counts), "term"),
+            len(counts),
+            len(sources),
+        )
+    else:
+        LOGGER.warning(
+            "No term is in the source, so terms are not scored. Check that each row has the %s term first.",
+            text.pair.source,
+        )
+    return replace(text, sources=sources)
 
 
 class _System(NamedTuple):

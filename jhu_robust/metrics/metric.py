@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from jhu_robust.engines import Listener
+from jhu_robust.languages import Pair
 from jhu_robust.metrics.settings import ScoringSettings
 from jhu_robust.text.kytea import KyTea
 
@@ -25,6 +26,8 @@ class MetricSetup:
     """The cores that a metric may use. By default it may use all."""
     listener: Listener | None = None
     """The object to which a metric reports progress and warnings."""
+    pair: Pair | None = None
+    """The languages, where they are known."""
 
     @property
     def reference_count(self) -> int | None:
@@ -78,6 +81,10 @@ class Metric(ABC):
     def signature(self) -> str:
         """What a reader needs in order to get the same score. By default, the versions of its tools."""
         return ""
+
+    def covers(self, segment: int) -> bool:
+        """Whether the segment at this place has anything to score. If none has, the metric gives no score."""
+        return True
 
     @abstractmethod
     def statistics(self, hypotheses: Sequence[str]) -> Sequence[Sequence[float]]:

@@ -7,6 +7,7 @@ from jhu_robust.metrics.metric import Metric
 from jhu_robust.metrics.neural import BertScore, Comet, ReferenceFreeComet
 from jhu_robust.metrics.sacrebleu_metrics import Bleu, Chrf, ChrfPlusPlus, Ter
 from jhu_robust.metrics.settings import ScoringSettings
+from jhu_robust.metrics.terms import TERMS, TermRate
 from jhu_robust.registry import Registry
 from jhu_robust.results.scores import MetricInfo, MetricScore, ScoreRow
 
@@ -19,6 +20,7 @@ METRICS: Registry[Metric] = Registry(
         "chrf": Chrf,
         "chrf++": ChrfPlusPlus,
         "ter": Ter,
+        TERMS: TermRate,
         "bertscore": BertScore,
         "comet": Comet,
         "comet-qe": ReferenceFreeComet,

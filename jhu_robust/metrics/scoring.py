@@ -8,6 +8,7 @@ from typing import Any
 
 from jhu_robust.corpus.lines import require_text
 from jhu_robust.errors import InputError
+from jhu_robust.languages import Pair
 from jhu_robust.metrics.bootstrap import confidence_interval, p_value, resampled_totals
 from jhu_robust.metrics.groups import FEWEST_TO_TEST, Group
 from jhu_robust.metrics.metric import Metric, MetricSetup
@@ -22,6 +23,7 @@ from jhu_robust.metrics.settings import ScoringSettings
 from jhu_robust.notices import LOGGER
 from jhu_robust.results.scores import SIGNIFICANT, MetricScore
 from jhu_robust.text.kytea import KyTea
+from jhu_robust.text.terms.finding import with_terms
 
 Statistics = Sequence[Sequence[float]]
 
@@ -110,7 +112,10 @@ class Evaluation:
         self._statistics = {name: checked_statistics(metric, texts) for name, metric in self._metrics.items()}
 
     def scores(self, baseline: str | None = None, group: Group | None = None) -> dict[str, Score]:
-        """Gives each system's scores on the whole test set or on one group, tested against `baseline`."""
+        """Gives each system's scores on the whole test set or on one group, tested against `baseline`.
+
+        A metric that covers none of these segments is left out.
+        """
         if baseline is not None and baseline not in self.systems:
             raise InputError(
                 f"The baseline '{baseline}' is not among the systems: {', '.join(self.systems)}."
@@ -122,11 +127,14 @@ class Evaluation:
                 self._settings.resamples,
             )
         segments = len(self._rows(group))
-        is_too_small = segments < FEWEST_TO_TEST
-        tested_against = None if group and is_too_small else baseline
         scores: dict[str, dict[str, MetricScore]] = {system: {} for system in self.systems}
         among_best: dict[str, list[str]] = {system: [] for system in self.systems}
         for name, metric in self._metrics.items():
+            if not (covered := self.covered(name, group)):
+                continue
+            is_too_small = covered < FEWEST_TO_TEST
+            # Only a whole test set that is small has its p-values shown, with a warning.
+            tested_against = None if is_too_small and (group or covered < segments) else baseline
             values, resamples = self.values(name, group), self.resamples(name, group)
             best = (max if metric.higher_is_better else min)(values, key=values.__getitem__)
             signature = self.signature(name)
@@ -153,6 +161,10 @@ class Evaluation:
                 parts[name] = {"kind": group.kind, **fields(score)}
         return rows
 
+    def covered(self, metric: str, group: Group | None = None) -> int:
+        """Counts the segments that a metric scores. `terms` covers only those that have a term."""
+        return sum(map(self._metrics[metric].covers, self._rows(group)))
+
     def values(self, metric: str, group: Group | None = None) -> dict[str, float]:
         """Gives each system's score by one metric, without the cost of resampling."""
         score = self._metrics[metric].score
@@ -174,12 +186,15 @@ class Evaluation:
         return self._metrics[metric].signature or "|".join(map(":".join, metric_versions([metric]).items()))
 
     def segment_scores(self, metric: str, system: str) -> list[float]:
-        """Gives one system's score for each segment that is scored. `places` has their positions."""
-        table = self._statistics[metric][self.systems.index(system)]
-        return list(map(self._metrics[metric].segment_score, table))
+        """Gives one system's score for each segment that is scored. `places` has their positions.
+
+        The score is NaN for a segment that the metric does not cover.
+        """
+        table, own = self._statistics[metric][self.systems.index(system)], self._metrics[metric]
+        return [own.segment_score(row) if own.covers(n) else math.nan for n, row in enumerate(table)]
 
     def _tables(self, metric: str, group: Group | None) -> list[Statistics]:
-        rows = self._rows(group)
+        rows = list(filter(self._metrics[metric].covers, self._rows(group)))
         return [[table[row] for row in rows] for table in self._statistics[metric]]
 
     def _rows(self, group: Group | None) -> list[int]:
@@ -270,15 +285,25 @@ def score_systems(
     kytea: KyTea | None = None,
     metrics: Iterable[str] = (),
     sources: Sequence[str] | None = None,
+    pair: Pair | str | None = None,
+    terms: Iterable[tuple[str, str]] = (),
 ) -> dict[str, Score]:
     """Scores each named system by BLEU, chrF and any further `metrics`, some of which need the `sources`.
 
     A reference that is None or blank is missing, and a segment that has no reference is not scored. With
     `kytea`, translations and references are segmented before BLEU. Without it, the default tokeniser
-    follows the script of the references.
+    follows the script of the references. The metric `terms` needs the `pair`, and `terms` as pairs of a
+    source and a target term.
     """
+    languages = Pair.parse(str(pair)) if pair else None
+    if terms and sources and languages:
+        require_text(sources, "the source")
+        sources = with_terms(sources, terms, languages.source)
     setup = replace(
-        setup_for(references, settings, kytea), extra_references=extra_references, sources=sources
+        setup_for(references, settings, kytea),
+        extra_references=extra_references,
+        sources=sources,
+        pair=languages,
     )
     return Evaluation(hypotheses, setup, [*STANDARD_METRICS, *further_metrics(metrics)]).scores(baseline)
 

@@ -23,7 +23,7 @@ def score_records(rows: Mapping[str, Row], metrics: Sequence[ShownMetric]) -> li
     for system, whole in rows.items():
         for group, row in [(WHOLE, whole), *whole.get("by", {}).items()]:
             place = {"system": system, "by": row.get("kind", ""), "group": group, "segments": row["segments"]}
-            for metric in metrics:
+            for metric in (each for each in metrics if each.is_in(row)):
                 value, (low, high), p, signature = metric.score(row)
                 figures = {"metric": metric.name, "score": value, "low": low, "high": high, "p": p}
                 is_best = metric.is_best(row, len(rows))
@@ -52,7 +52,7 @@ def breakdown_exhibits(
             notes += " A segment counts under each kind of noise that it has."
         if len(rows) > 1 and any(part["segments"] < FEWEST_TO_TEST for part in parts[0]):
             notes += f" Parts with fewer than {FEWEST_TO_TEST} segments are not tested for significance."
-        for metric in metrics:
+        for metric in (each for each in metrics if each.is_in(parts[0][-1])):
             table = [["system", *names, WHOLE], ["segments", *(f"{part['segments']:,}" for part in parts[0])]]
             for system, own in zip(rows, parts, strict=True):
                 table.append([system, *(metric.cell(part, len(rows)) for part in own)])

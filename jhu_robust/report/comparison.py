@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from jhu_robust.metrics.groups import FEWEST_TO_TEST, TOO_FEW_TO_TEST
 from jhu_robust.report.breakdowns import score_records
 from jhu_robust.report.exhibits import Bold, Exhibit, Record, render_page
-from jhu_robust.report.tables import Row, ShownMetric
+from jhu_robust.report.tables import NO_SCORE, Row, ShownMetric
 from jhu_robust.results.comparison import Comparison, RunComparison
 from jhu_robust.results.scores import SIGNIFICANT
 
@@ -86,18 +86,24 @@ def verdicts(comparison: Comparison) -> list[str]:
     if rows[0]["segments"] < FEWEST_TO_TEST:
         return [TOO_FEW_TO_TEST]
     labels: dict[int | None, list[str]] = {}
+    untested = []
     for metric in _metrics(comparison):
-        labels.setdefault(_winner(metric, rows), []).append(metric.title)
+        if metric.score(rows[1]).p is None:
+            untested.append(f"{metric.title} covers too few segments to show which system is better.")
+        else:
+            labels.setdefault(_winner(metric, rows), []).append(metric.title)
     return [
         f"The difference is not significant by {', '.join(names)}."
         if winner is None
         else f"{comparison['systems'][winner]} is significantly better by {', '.join(names)}."
         for winner, names in labels.items()
-    ]
+    ] + untested
 
 
 def _cells(metric: ShownMetric, rows: Sequence[Row]) -> list[str]:
     """Gives both scores, their difference and its p-value. A significantly better score is bold."""
+    if not metric.is_in(rows[0]):
+        return [NO_SCORE] * 4
     first, second = (metric.score(row) for row in rows)
     cells = [metric.rounded(first.value), metric.rounded(second.value)]
     if (winner := _winner(metric, rows)) is not None:

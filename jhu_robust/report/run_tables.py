@@ -1,10 +1,11 @@
 """A run's tables of scores, validation, data and samples."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from jhu_robust.report.breakdowns import BOLD_MEANS, breakdown_exhibits
 from jhu_robust.report.exhibits import Exhibit, Record, text_exhibit
-from jhu_robust.report.tables import ScoreTable, ShownMetric
+from jhu_robust.report.tables import NO_SCORE, ScoreTable, ShownMetric
 from jhu_robust.results.filtering import FilteredCorpus, PairGroup
 from jhu_robust.results.run import Results
 
@@ -16,7 +17,7 @@ def score_exhibit(results: Results, scores: ScoreTable) -> Exhibit:
     for system, rows in scores.rows.items():
         table.append([system, *(each.cell(row, len(scores.rows)) for row in rows for each in scores.metrics)])
     keys = ("system", "test", "role", "generated", *(metric.name for metric in scores.metrics), "signature")
-    records = [{key: dict(row)[key] for key in keys} for rows in scores.rows.values() for row in rows]
+    records = [{key: dict(row).get(key) for key in keys} for rows in scores.rows.values() for row in rows]
     caption = (
         f"Scores for {results['pair']}. {BOLD_MEANS} * marks a significant difference from "
         f"{results['baseline']}."
@@ -31,7 +32,10 @@ def seed_exhibits(scores: ScoreTable) -> Iterator[Exhibit]:
         return
     header, spans = _header(scores)
     table = [["systems", *header]]
-    table += [[", ".join(systems), *(each.in_words for each in own)] for systems, own in spreads.items()]
+    for systems, own in spreads.items():
+        cells = {(each.test, each.metric): each.in_words for each in own}
+        places = product((column.test for column in scores.columns), scores.metrics)
+        table.append([", ".join(systems), *(cells.get(place, NO_SCORE) for place in places)])
     records: list[Record] = [
         {"systems": " ".join(systems), "seeds": len(systems), **each._asdict(), "metric": each.metric.name}
         for systems, own in spreads.items()

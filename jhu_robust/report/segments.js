@@ -33,7 +33,7 @@ function choose() {
     line: (segment) => segment.line,
     a: leadOfB,
     b: (segment) => -leadOfB(segment),
-    worst: ({ scores }) => Math.max(...scores[metric].map((score) => sign * score)),
+    worst: ({ scores }) => Math.max(...scores[metric].map((score) => (score === null ? Number.MAX_VALUE : sign * score))),
     longest: (segment) => -(segment.source || segment.references[0]).length,
   }[byId("order").value];
   const group = byId("group").value, wanted = folded(byId("search").value.trim());
@@ -49,7 +49,7 @@ function drawSegment(segment) {
   const metric = Number(byId("metric").value), { label, decimals } = metrics[metric];
   const row = (title, lang, ...content) => [element("dt", {}, ...title), element("dd", { lang, dir: "auto" }, ...content)];
   const translation = (pieces, side) => row(
-    [element("b", { title: systems[side] }, "AB"[side]), ` ${segment.scores[metric][side].toFixed(decimals)}`],
+    [element("b", { title: systems[side] }, "AB"[side]), ` ${segment.scores[metric][side]?.toFixed(decimals) ?? "–"}`],
     targetLanguage,
     ...pieces.map(([text, mark]) => (mark ? element("mark", { className: mark }, text) : text)),
   );
@@ -74,7 +74,7 @@ function draw() {
 
 function download() {
   // A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
-  const cell = (value) => (typeof value === "number" ? value : `"${value.replace(/^(?=\s*[-=+@])/, "'").replaceAll('"', '""')}"`);
+  const cell = (value) => (typeof value !== "string" ? value ?? "" : `"${value.replace(/^(?=\s*[-=+@])/, "'").replaceAll('"', '""')}"`);
   const titles = ["line", "source", "reference", ...systems, ...metrics.flatMap(({ name }) => [`${name} A`, `${name} B`])];
   const rows = listed.map((each) => [each.line, each.source, each.references[0], ...each.translations.map(textOf), ...each.scores.flat()]);
   const file = new Blob([titles, ...rows].map((row) => `${row.map(cell).join(",")}\n`), { type: "text/csv" });

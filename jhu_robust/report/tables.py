@@ -1,6 +1,7 @@
 """The table of scores: a row for each system, in-domain and general sets side by side."""
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
@@ -13,6 +14,9 @@ from jhu_robust.results.scores import SIGNIFICANT, MetricInfo, MetricScore, Scor
 from jhu_robust.wording import aligned
 
 Row = Mapping[str, Any]
+
+NO_SCORE = "–"
+"""Stands where a metric had nothing to score, as `terms` in a text without terms."""
 
 
 class Column(NamedTuple):
@@ -28,18 +32,23 @@ class ShownMetric:
         self.higher_is_better = info["higher_is_better"]
         self.label = self.title if self.higher_is_better else f"{self.title} ↓"
 
+    def is_in(self, row: Row) -> bool:
+        return self.name in row
+
     def score(self, row: Row) -> MetricScore:
         return MetricScore.in_row(row, self.name)
 
     def star(self, row: Row) -> str:
         """Marks a significant difference from the baseline. A few segments cannot show one."""
-        p = self.score(row).p
+        p = self.score(row).p if self.is_in(row) else None
         return "*" if p is not None and p < SIGNIFICANT and row["segments"] >= FEWEST_TO_TEST else ""
 
     def is_best(self, row: Row, systems: int) -> bool:
         return systems > 1 and row["segments"] >= FEWEST_TO_TEST and self.name in row.get("among_best", ())
 
     def cell(self, row: Row, systems: int) -> str:
+        if not self.is_in(row):
+            return NO_SCORE
         text = self.rounded(self.score(row).value) + self.star(row)
         return Bold(text) if self.is_best(row, systems) else text
 
@@ -82,7 +91,11 @@ class ScoreTable:
         self.metrics = list(
             map(ShownMetric, [*map(metric_info, STANDARD_METRICS), *results.get("metrics", [])])
         )
-        self.signatures = [f"{metric.title} {metric.score(first[0]).signature}" for metric in self.metrics]
+        self.signatures = [
+            f"{metric.title} {metric.score(row).signature}"
+            for metric in self.metrics
+            for row in islice(filter(metric.is_in, first), 1)
+        ]
         self.published = {(s["system"], s["test"]): s["bleu"] for s in results.get("published", [])}
         self.flags = {flag["system"]: _in_words(flag) for flag in results.get("trade_offs", [])}
         """For each system that gained in-domain and lost on general text, by how much."""
@@ -93,7 +106,7 @@ class ScoreTable:
 
     def _spreads(self, systems: list[str]) -> Iterator[Spread]:
         for place, (test, _) in enumerate(self.columns):
-            for metric in self.metrics:
+            for metric in (each for each in self.metrics if each.is_in(self.rows[systems[0]][place])):
                 values = [metric.score(self.rows[system][place]).value for system in systems]
                 yield Spread(test, metric, fmean(values), stdev(values), min(values), max(values))
 
@@ -134,6 +147,8 @@ def score_table_text(results: ScoreResults) -> str:
     table = ScoreTable(results)
 
     def cell(row: ScoreRow, metric: ShownMetric) -> str:
+        if not metric.is_in(row):
+            return NO_SCORE.rjust(value_widths[metric])
         value, (low, high), _, _ = metric.score(row)
         mark = metric.star(row) or " "
         return f"{metric.rounded(value):>{value_widths[metric]}} ±{metric.rounded((high - low) / 2)}{mark}"
@@ -146,7 +161,9 @@ def score_table_text(results: ScoreResults) -> str:
     every_row = [row for rows in table.rows.values() for row in rows]
     value_widths = {
         metric: max(
-            5, len(metric.label), *(len(metric.rounded(metric.score(row).value)) for row in every_row)
+            5,
+            len(metric.label),
+            *(len(metric.rounded(metric.score(row).value)) for row in every_row if metric.is_in(row)),
         )
         for metric in table.metrics
     }
@@ -173,6 +190,9 @@ def score_table_text(results: ScoreResults) -> str:
     notes = [f"! {flag}" for flag in table.flags.values()]
     if any(row["segments"] < FEWEST_TO_TEST for row in every_row):
         notes.append(TOO_FEW_TO_TEST)
+    for metric in table.metrics:
+        if not all(map(metric.is_in, every_row)):
+            notes.append(f"{NO_SCORE} marks a test set in which {metric.title} has nothing to score.")
     if table.published:
         notes.append(f"Published BLEU is from {results['published'][0]['source']}; it was not measured here.")
     for systems, spreads in table.spreads.items():

@@ -23,8 +23,8 @@ class ComparedSegment(TypedDict):
     translations: list[list[tuple[str, str]]]
     """Each system's text in pieces, each with its mark: `` if both systems have it, and else `right` or
     `other` as a reference has its words or not."""
-    scores: list[list[float]]
-    """For each metric, the score of each system."""
+    scores: list[list[float | None]]
+    """For each metric, the score of each system, or None where the metric has nothing to score."""
     groups: list[int]
     """Places in `Comparison.groups`."""
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from jhu_robust.corpus.alignment import is_padding, of_documents
 from jhu_robust.corpus.corpus_file import CorpusFile
 from jhu_robust.corpus.declared_languages import may_be, same_language
+from jhu_robust.corpus.documents.splitting import carrying
 from jhu_robust.corpus.documents.tags import is_html
 from jhu_robust.corpus.formats import records, sgml, wmt_xml
 from jhu_robust.corpus.formats.safe_xml import whole_tree
@@ -21,11 +22,13 @@ from jhu_robust.errors import InputError, SubmissionError
 from jhu_robust.languages import Pair
 from jhu_robust.submission.formats import SubmissionFormat, for_xml, format_of_suffix, schema_problems
 from jhu_robust.submission.manifest import manifest_problems, overruled_before
-from jhu_robust.submission.plausibility import Row, doubts, implausibilities
+from jhu_robust.submission.plausibility import Row, doubts, doubts_about_terms, implausibilities
 from jhu_robust.submission.problems import Problem, refuse_if_any, require_known
 from jhu_robust.submission.records import WmtTestSet, read_records, syntax_problems
 from jhu_robust.submission.shapes import ENTITY, leftover_markers, shape_problems
 from jhu_robust.submission.source import Source, refuse_pipe
+from jhu_robust.submission.terminology import doubt_about_name, read_entry
+from jhu_robust.text.terms.table import read_terms
 
 _FORMAT_OF_CONTENT: dict[str, SubmissionFormat] = {
     "sgml": "sgm",
@@ -67,17 +70,23 @@ def check_submission(
     *,
     columns: tuple[int, int] | None = None,
     allow: Iterable[str] = (),
+    terms: Path | str | None = None,
+    term_list: str | None = None,
 ) -> Summary:
     """Raises SubmissionError, listing the problems, unless `path` is a sound translation of `source`.
 
     Without a pair, it must answer every record of a WMT JSONL source. `allow` names the checks to
-    overrule, as `--allow` does, beside those that the manifest records.
+    overrule, as `--allow` does, beside those that the manifest records. It warns of missing terms: those of
+    the file `terms`, and those of the source's records, whose list `term_list` may name.
     """
     path, source, pair = Path(path), Path(source), Pair.parse(str(pair)) if pair else None
     refuse_pipe(path)
     require_known(allow := set(allow))
     allow |= overruled_before(path)
-    test_set = Source.read(source, pair, columns) if pair else WmtTestSet.read(source)
+    if (terms or term_list) and not pair:
+        raise InputError("Terms are checked for one language pair. Give it as --pair.")
+    listed = read_terms(Path(terms), pair) if terms else []
+    test_set = Source.read(source, pair, columns, term_list) if pair else WmtTestSet.read(source)
     format: SubmissionFormat = "jsonl"
     try:
         if isinstance(test_set, WmtTestSet):
@@ -91,6 +100,10 @@ def check_submission(
     warnings = [*found.warnings, *doubts(found.rows)]
     if isinstance(test_set, Source) and (doubt := doubt_about_side(test_set.lines, test_set.pair, "source")):
         warnings.append(f"its source, {source.name}, {doubt}")
+    if isinstance(test_set, Source):
+        warnings += doubts_about_terms([row for row in found.rows if row.pair == pair], listed)
+        is_an_entry = format == "jsonl" and test_set.is_of_the_terminology_task
+        warnings += filter(None, [doubt_about_name(path, test_set)] if is_an_entry else [])
     # In JSONL, the warnings above have named the records that are missing or were filled in.
     unnamed = [name for name in overruled if format != "jsonl" or name not in ("incomplete", "empty")]
     warnings += (f"it fails the check '{name}', which was overruled" for name in unnamed)
@@ -119,9 +132,17 @@ def examine(path: Path, format: SubmissionFormat, source: Source) -> Findings:
     rows, are_documents = [], source.has_documents
     for number, (new, old) in enumerate(zip(found, source.segments, strict=True), 1):
         ours, theirs = (new.whole_text, old.whole_text) if are_documents else (new.text, old.text)
-        rows.append(Row(f"segment {number}", ours, theirs, source.pair, are_documents))
+        rows.append(
+            Row(
+                f"segment {number}",
+                ours,
+                carrying(theirs, source.terms[number - 1]),
+                source.pair,
+                are_documents,
+            )
+        )
         own = list(leftover_markers(ours, theirs, are_documents and is_html(old.text)))
-        if format == "jsonl" and are_documents and ours:
+        if format == "jsonl" and are_documents and ours and not source.is_of_the_terminology_task:
             own += shape_problems(ours, theirs)
         place = f"line {number}" if format == "txt" else f"line {new.line} (translation {number})"
         problems += (problem.at(place) for problem in own)
@@ -131,11 +152,14 @@ def examine(path: Path, format: SubmissionFormat, source: Source) -> Findings:
 def examine_records(path: Path, test_set: WmtTestSet, source: Source | None = None) -> Findings:
     """Examines a JSONL file of any language pairs. With `source`, only the records of its pair are due."""
     by_line, problems = test_set.matched(read_records(path))
-    due = {each.line for each in (source.segments if source else test_set.records)}
+    terms = dict(zip((each.line for each in source.segments), source.terms, strict=True)) if source else {}
+    due = set(terms) or {each.line for each in test_set.records}
     # The records of a pair in a blind set were found by a guess, which a user may overrule.
     are_all_judged = source is None or test_set.is_blind
     rows = [
-        row._replace(pair=source.pair) if source and line in due else row
+        row._replace(pair=source.pair, source=carrying(row.source, terms[line]))
+        if source and line in due
+        else row
         for line, row in by_line.items()
         if line in due or are_all_judged
     ]
@@ -180,6 +204,8 @@ def _read_strictly(
             for s in found
             if "\r" in s.text
         ]
+    if format == "jsonl" and source.is_of_the_terminology_task:
+        return read_entry(path, source)
     if format == "jsonl":
         segments = records.segments(CorpusFile(path, "jsonl"), source.pair)
         found = list(of_documents([each for each in segments if each.role == "hypothesis"], source.segments))

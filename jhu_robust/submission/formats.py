@@ -15,6 +15,7 @@ from jhu_robust.corpus.formats.safe_xml import Element, whole_tree
 from jhu_robust.corpus.segment import Segment
 from jhu_robust.submission.records import json_line
 from jhu_robust.submission.source import Source
+from jhu_robust.submission.terminology import entry_lines
 
 SubmissionFormat = Literal["txt", "sgm", "xml", "jsonl"]
 
@@ -37,7 +38,7 @@ def render(format: SubmissionFormat, hypotheses: Sequence[str], source: Source, 
     if format == "txt":
         return (_LINE_BREAK.sub(" ", text) for text in hypotheses)
     if format == "jsonl":
-        return _jsonl(hypotheses, source)
+        return (entry_lines if source.is_of_the_terminology_task else _jsonl)(hypotheses, source)
     return (_sgml if format == "sgm" else _xml)(hypotheses, source, system)
 
 

@@ -8,15 +8,18 @@ from typing import NamedTuple
 import regex
 
 from jhu_robust.corpus.declared_languages import same_language
+from jhu_robust.corpus.documents.paragraphs import paragraphs_of
 from jhu_robust.corpus.documents.shape import Shape
+from jhu_robust.corpus.documents.splitting import carrying, terms_of
 from jhu_robust.corpus.documents.stand_ins import STAND_IN
 from jhu_robust.corpus.language_check import doubt_about_side
-from jhu_robust.languages import Pair
+from jhu_robust.languages import Pair, standard_language
 from jhu_robust.submission.problems import Problem
 from jhu_robust.submission.shapes import shape_doubt
 from jhu_robust.text.spans import find_spans, without_spans
 from jhu_robust.text.stages.retry import units_of
-from jhu_robust.wording import count_of
+from jhu_robust.text.terms.finding import distinct_terms, missing_terms, with_terms
+from jhu_robust.wording import count_of, first_few
 
 # A test set has a few lines that are rightly copied, or that rightly get the same translation.
 _FEWEST_FAULTS, _SHARE_OF_FAULTS = 10, 0.2
@@ -136,6 +139,38 @@ def _lost_parts(rows: Sequence[Row]) -> Iterator[str]:
         if lost:
             first = ", ".join(list(dict.fromkeys(lost))[:_PLACES_SHOWN])
             yield f"it lacks {len(lost)} of the source's {totals[kind]} {kind}, first in {first}"
+
+
+def doubts_about_terms(rows: Sequence[Row], listed: Sequence[tuple[str, str]]) -> Iterator[str]:
+    """Warns of the missing terms of one language pair. `listed` holds for all rows, beside a row's own."""
+    if not (rows and (listed or any(terms_of(row.source) for row in rows))):
+        return
+    source_language, language = map(standard_language, rows[0].pair)
+    # The lines of a document are compared as a whole, without their markup.
+    rows = [
+        row._replace(
+            translation=_shown(row.translation), source=carrying(_shown(row.source), terms_of(row.source))
+        )
+        if row.is_document
+        else row
+        for row in rows
+    ]
+    sources = with_terms((row.source for row in rows), listed, source_language)
+    asked = [distinct_terms(line, source_language) for line in sources]
+    missing = [
+        f"{term.targets[0]!r} for {term.source!r} in {row.place}"
+        for row, terms in zip(rows, asked, strict=True)
+        for term in missing_terms(terms, row.translation, language)
+    ]
+    if missing:
+        total = count_of(sum(map(len, asked)), "term")
+        yield f"it lacks {len(missing)} of the source's {total}: {first_few(missing, _PLACES_SHOWN)}"
+    elif not any(asked):
+        yield f"its source has none of the terms; check that each row has the {source_language} term first"
+
+
+def _shown(document: str) -> str:
+    return "\n\n".join(paragraphs_of(document))
 
 
 def _parts(row: Row) -> Iterator[tuple[str, bool]]:

@@ -140,12 +140,17 @@ class WmtTestSet:
         )
 
 
-def syntax_problems(path: Path) -> Iterator[str]:
-    """What OCELoT refuses in any JSONL submission, whatever its source."""
+def line_problems(path: Path) -> Iterator[str]:
+    """What stops a script that reads each line as JSON."""
     with open_bytes(path) as stream:
         if stream.read(2) in (b"\xef\xbb", b"\xff\xfe", b"\xfe\xff"):
             yield "it starts with a byte order mark; save it as plain UTF-8"
     yield from (f"line {n} is blank" for n, text in enumerate(read_lines(path), 1) if not text.strip())
+
+
+def syntax_problems(path: Path) -> Iterator[str]:
+    """What OCELoT refuses in any JSONL submission, whatever its source."""
+    yield from line_problems(path)
     records = read_records(path)
     for line, fields in records:
         if missing := [key for key in ("doc_id", "tgt_lang", "hypothesis") if fields.get(key) is None]:

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from jhu_robust.corpus.corpus_file import RECORD_FORMATS, CorpusFile, CorpusFormat
 from jhu_robust.corpus.documents.shape import Shape, is_json
-from jhu_robust.corpus.documents.splitting import DocumentLines, LineInDocument
+from jhu_robust.corpus.documents.splitting import DocumentLines, LineInDocument, carrying
 from jhu_robust.corpus.documents.tags import is_html
 from jhu_robust.corpus.reading import one_side
 from jhu_robust.corpus.segment import Segment
+from jhu_robust.corpus.term_lists import Terms, chosen_list, is_of_the_terminology_task, terms_of_records
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 
@@ -21,14 +22,21 @@ class Source:
     pair: Pair
     format: CorpusFormat
     segments: list[Segment]
+    term_list: str
+    """The name of the list of terms that is used, of those that its records have."""
+    terms: list[Terms]
+    """The terms of each segment."""
 
     @classmethod
-    def read(cls, path: Path, pair: Pair, columns: tuple[int, int] | None = None) -> "Source":
+    def read(
+        cls, path: Path, pair: Pair, columns: tuple[int, int] | None = None, term_list: str | None = None
+    ) -> "Source":
         file = CorpusFile(path)
         segments = list(one_side(file, pair, "source", columns))
         if not any(segment.text.strip() for segment in segments):
             raise file.error(None, "it is empty, so there is nothing to translate.")
-        source = cls(path, pair, file.format, segments)
+        name = chosen_list(segments, path, term_list)
+        source = cls(path, pair, file.format, segments, name, terms_of_records(segments, path, name))
         for segment in segments if source.has_documents else ():
             _require_text(file, segment.line, segment.whole_text)
         return source
@@ -42,10 +50,13 @@ class Source:
         return self.format in RECORD_FORMATS and any(shaped)
 
     @cached_property
+    def is_of_the_terminology_task(self) -> bool:
+        return self.format == "jsonl" and is_of_the_terminology_task(self.segments, self.path)
+
+    @cached_property
     def documents(self) -> DocumentLines | None:
-        return (
-            DocumentLines([segment.whole_text for segment in self.segments]) if self.has_documents else None
-        )
+        texts = (segment.whole_text for segment in self.segments)
+        return DocumentLines(list(map(carrying, texts, self.terms))) if self.has_documents else None
 
     @property
     def lines(self) -> list[str]:
@@ -56,7 +67,7 @@ class Source:
         for name, segments in groupby(self.segments, key=lambda segment: segment.document.id):
             texts = tuple(segment.text for segment in segments)
             lines += [LineInDocument.of(text, texts, n) for n, text in enumerate(texts)] if name else texts
-        return lines
+        return list(map(carrying, lines, self.terms))
 
     @property
     def declared_set_id(self) -> str:
@@ -69,14 +80,19 @@ class Source:
 
 
 def source_segments(
-    source: Path | str, pair: Pair | str, *, columns: tuple[int, int] | None = None
+    source: Path | str,
+    pair: Pair | str,
+    *,
+    columns: tuple[int, int] | None = None,
+    term_list: str | None = None,
 ) -> list[str]:
     """The lines to translate, in the order in which `write_submission` expects their translations.
 
     A document gives each of its lines without HTML, and with a stand-in such as `{X1}` for a piece of code.
-    The phrases that inline tags mark come last.
+    The phrases that inline tags mark come last. Each line carries the terms of its record, which a `System`
+    follows. `term_list` names the list of terms, where the records have several.
     """
-    return Source.read(Path(source), Pair.parse(str(pair)), columns).lines
+    return Source.read(Path(source), Pair.parse(str(pair)), columns, term_list).lines
 
 
 def _require_text(file: CorpusFile, line: int, document: str) -> None:

@@ -11,6 +11,7 @@ from jhu_robust.corpus.corpus_file import CorpusFile
 from jhu_robust.corpus.documents.splitting import WholeTexts
 from jhu_robust.corpus.formats.records import doubt_about_source, names_its_source
 from jhu_robust.corpus.lines import text_lines
+from jhu_robust.corpus.term_lists import NO_TERMS
 from jhu_robust.corpus.translations import read_hypotheses
 from jhu_robust.errors import InputError
 from jhu_robust.files import require_writable, sha256, write_json, write_lines, written_aside
@@ -43,17 +44,18 @@ def write_submission(
     *,
     columns: tuple[int, int] | None = None,
     allow: Iterable[str] = (),
+    term_list: str | None = None,
 ) -> Path:
     """Packages translations in the format of `output`'s suffix.
 
     `hypotheses` has a translation for each line of `source_segments`, or one for each whole document.
     `allow` names the checks to overrule, as `--allow` does. Returns the path of the manifest. A submission
-    that fails its check changes no file.
+    that fails its check changes no file. `term_list` names the list of terms, where the records have several.
     """
     source, pair, output = Path(source), Pair.parse(str(pair)), Path(output)
     hypotheses = list(text_lines(hypotheses, "the translations"))
     format = refuse_unusable(source, system, output)
-    test_set = Source.read(source, pair, columns)
+    test_set = Source.read(source, pair, columns, term_list)
     require_known(allow := list(allow))
     hypotheses = _whole_translations(hypotheses, test_set, output)
     # The submission takes its place first, then the manifest that vouches for it.
@@ -147,7 +149,9 @@ def part_from_file(path: Path, test_set: WmtTestSet, pair: Pair | None, system: 
         if pair is None:
             raise InputError(f"{path} does not say which records it translates. Give its --pair.")
         read = partial(read_translations, path, system)
-        return part_from_lines(str(path), Source.read(test_set.path, pair), read, {"file": path.name})
+        return part_from_lines(
+            str(path), Source.read(test_set.path, pair, term_list=NO_TERMS), read, {"file": path.name}
+        )
     translations: dict[int, str] = {}
     for answer in read_records(path):
         record, text = test_set.answered_by(answer), answer.fields.get("hypothesis")

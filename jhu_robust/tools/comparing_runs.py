@@ -14,6 +14,7 @@ from jhu_robust.metrics import MetricScore, MetricSetup, ScoringSettings
 from jhu_robust.metrics.groups import FEWEST_TO_TEST
 from jhu_robust.metrics.registry import METRICS, STANDARD_METRICS, metric_info
 from jhu_robust.metrics.scoring import Evaluation
+from jhu_robust.metrics.terms import TERMS
 from jhu_robust.recipe.stored import recipe_of
 from jhu_robust.results.comparison import ChangedSetting, MovedScore, RunComparison
 from jhu_robust.results.run import RESULTS_FILE, read_results
@@ -83,6 +84,8 @@ def _scores(one: _Run, other: _Run, systems: tuple[str, str], test: str) -> Iter
     rows: list[ScoreRow] = [one.rows[systems[0], test], other.rows[systems[1], test]]
     references = [run.lines(TESTS, test) for run in (one, other)]
     for metric in (each for each in one.metrics if each in other.metrics):
+        if not all(metric["name"] in row for row in rows):
+            continue
         before, after = (MetricScore.in_row(row, metric["name"]) for row in rows)
         doubt = None
         if rows[0]["segments"] != rows[1]["segments"] or (all(references) and references[0] != references[1]):
@@ -103,13 +106,17 @@ def _scores(one: _Run, other: _Run, systems: tuple[str, str], test: str) -> Iter
 def _paired_test(
     one: _Run, other: _Run, systems: tuple[str, str], test: str, metric: MetricInfo
 ) -> float | None:
-    """A metric with a model is not tested, because a run records only the name of that model."""
+    """A metric with a model is not tested, because a run records only the name of that model.
+
+    Nor is `terms`, because a run's folder does not keep them.
+    """
     name, kept = metric["name"], one if one.lines(TESTS, test) else other
     references = kept.lines(TESTS, test)
     first, second = (
         run.lines(f"outputs/{own}", test) for run, own in zip((one, other), systems, strict=True)
     )
-    if not (references and first and second) or name not in METRICS.names() or METRICS[name].uses_a_model:
+    can_score = name != TERMS and name in METRICS.names() and not METRICS[name].uses_a_model
+    if not (references and first and second and can_score):
         return None
     written = one.settings.get("scoring", {})
     settings = ScoringSettings(

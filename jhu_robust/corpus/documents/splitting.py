@@ -1,5 +1,6 @@
 """From the documents of a test set to the lines that a system translates, and back."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from jhu_robust.corpus.documents.line import has_the_tags_of
@@ -30,17 +31,33 @@ class LineInDocument(str):
         return line
 
 
+def terms_of(line: str) -> Terms:
+    return line.terms if isinstance(line, LineInDocument) else ()
+
+
+def carrying(line: str, terms: Terms) -> str:
+    """Gives the line with these terms in place of its own. It keeps its place in its document."""
+    if isinstance(line, LineInDocument):
+        return LineInDocument.of(line, line.document, line.place, terms)
+    return LineInDocument.of(line, (line,), 0, terms) if terms else line
+
+
 class DocumentLines:
     def __init__(self, documents: Sequence[str]) -> None:
+        """Each line and each phrase gets the terms that its document carries."""
         self._documents, self._shapes = documents, list(map(Shape.of, documents))
         self.lines: list[str] = []
         phrases: list[str] = []
-        for lines in (shape.lines for shape in self._shapes):
+        for shape, terms in zip(self._shapes, map(terms_of, documents), strict=True):
+            lines = shape.lines
             texts = tuple(line.text.strip() for line in lines)
             for place, line in enumerate(lines):
-                self.lines.append(LineInDocument.of(texts[place], texts, place))
-                phrases += [LineInDocument.of(phrase, texts, place) for phrase in line.phrases]
-        self.phrases = list(dict.fromkeys(phrases))
+                self.lines.append(LineInDocument.of(texts[place], texts, place, terms))
+                phrases += [LineInDocument.of(phrase, texts, place, terms) for phrase in line.phrases]
+        distinct: dict[tuple[str, Terms], str] = {}
+        for phrase in phrases:
+            distinct.setdefault((phrase, terms_of(phrase)), phrase)
+        self.phrases = list(distinct.values())
         """What inline tags mark. Translating these too puts the tags on the right words."""
 
     def fits(self, count: int) -> bool:
@@ -71,8 +88,13 @@ class DocumentLines:
                 *(count_of(len(empty), "line"), empty[0], self.lines[empty[0] - 1][:60]),
             )
         lines = iter(translations)
-        phrases = dict(zip(self.phrases, translations[len(self.lines) :], strict=False))
-        return [shape.translated(lines, phrases) for shape in self._shapes]
+        phrases: dict[Terms, dict[str, str]] = defaultdict(dict)
+        for phrase, translation in zip(self.phrases, translations[len(self.lines) :], strict=False):
+            phrases[terms_of(phrase)][phrase] = translation
+        return [
+            shape.translated(lines, phrases[terms_of(document)])
+            for shape, document in zip(self._shapes, self._documents, strict=True)
+        ]
 
     def _have_a_shape(self, translations: Sequence[str]) -> bool:
         """With as many lines as documents, only the translations themselves tell which they are."""

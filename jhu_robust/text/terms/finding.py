@@ -2,16 +2,21 @@
 
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import islice, takewhile
 from typing import NamedTuple
 
 import regex
 
-from jhu_robust.languages import UNSPACED
+from jhu_robust.corpus.documents.splitting import carrying, terms_of
+from jhu_robust.languages import UNSPACED, standard_language
 from jhu_robust.text.markers import MARK
+from jhu_robust.text.spans import find_spans, without_spans
 from jhu_robust.text.terms import forms, unspaced
+
+VERSION = 1
+"""Raise this number when a change finds other terms, or accepts other translations of them."""
 
 _KATAKANA = r"\p{Katakana}ーｰﾞﾟ\u3099\u309a"
 _JOINERS = "-‐‑・･"
@@ -54,13 +59,7 @@ class TermFinder:
 
     def find(self, text: str) -> list[FoundTerm]:
         """Gives the terms in the order of the text. Of those that overlap, only the longest is given."""
-        found: list[FoundTerm] = []
-        taken: set[int] = set()
-        for term in sorted(self._all_in(text), key=lambda term: term.start - term.end):
-            if taken.isdisjoint(places := range(term.start, term.end)):
-                taken.update(places)
-                found.append(term)
-        return sorted(found)
+        return _longest_first(self._all_in(text))
 
     def _keys_of(self, term: str) -> list[str]:
         """A key has a space after each token. `e-mail` is also listed as `email`."""
@@ -184,6 +183,55 @@ def has_term(translation: str, target: str, language: str) -> bool:
     return _target_finder(target, language).is_in(translation) or forms.has_separated_verb(
         translation, target, language
     )
+
+
+def terms_outside_spans(text: str, finders: Iterable[TermFinder]) -> list[FoundTerm]:
+    """Finds the terms of several lists, but none in a link or in code. In a tie, the earlier list wins."""
+    found = [term for finder in finders for term in finder.find(text)]
+    return found and _longest_first(found, {n for span in find_spans(text) for n in range(*span[:2])})
+
+
+def missing_terms(terms: Sequence[FoundTerm], translation: str, language: str) -> list[FoundTerm]:
+    """Gives the terms of which the translation has none of the targets. A word in a link does not count."""
+    prose = without_spans(translation) if terms else ""
+    return [
+        term
+        for term in terms
+        if not any(
+            has_term(translation if find_spans(target) else prose, target, language)
+            for target in term.targets
+        )
+    ]
+
+
+record_finder = lru_cache(100)(TermFinder)
+"""The lines of a document all carry the terms of its record, which may be many."""
+
+
+def with_terms(lines: Iterable[str], terms: Iterable[tuple[str, str]], language: str) -> list[str]:
+    """Makes each line carry the terms that it has, of its record's and of a list that holds for all."""
+    finder = TermFinder(terms, language := standard_language(language))
+    result = []
+    for line in lines:
+        found = terms_outside_spans(line, [record_finder(terms_of(line), language), finder])
+        pairs = ((term.source, target) for term in found for target in term.targets)
+        result.append(carrying(line, tuple(dict.fromkeys(pairs))))
+    return result
+
+
+def distinct_terms(line: str, language: str) -> list[FoundTerm]:
+    """Finds the terms that a line carries in its text, each once."""
+    found = terms_outside_spans(line, [record_finder(terms_of(line), language)])
+    return list({term.source: term for term in found}.values())
+
+
+def _longest_first(terms: Iterable[FoundTerm], reserved: Iterable[int] = ()) -> list[FoundTerm]:
+    kept, taken = [], set(reserved)
+    for term in sorted(terms, key=lambda term: term.start - term.end):
+        if taken.isdisjoint(places := range(term.start, term.end)):
+            taken.update(places)
+            kept.append(term)
+    return sorted(kept)
 
 
 def _composed(token: str) -> str:

@@ -42,11 +42,13 @@ _SEPARABLE = {
     "nl": "aan af bij door in mee na om op over samen terug toe uit vast voor weg",
 }
 # These look like words, but `Vorteil` is no kind of `Teil`, and `Wirtschaft` no kind of `Wirt`.
-_AFFIXES = (
-    "auf aus bei dar durch ein ent fort gegen her hin hinter miss mit nach über unter ver vor weg wider zer "
-    "aan bij door ont over uit voor bar haft heit keit lich los sam schaft schaften tum ung ungen chen lein "
-    "innen der den dem des die das ten ter gen sen"
-).split()
+_AFFIXES = frozenset(
+    str.split(
+        "auf aus bei dar durch ein ent fort gegen her hin hinter miss mit nach über unter ver vor weg "
+        "wider zer aan bij door ont over uit voor bar haft heit keit lich los sam schaft schaften tum ung "
+        "ungen chen lein innen der den dem des die das ten ter gen sen"
+    )
+)
 _ENDS_A_CLAUSE = re.compile(r"\s*(?:$|[^\w\s]|(?:und|oder|bzw|sowie|en|of)\b)")
 
 

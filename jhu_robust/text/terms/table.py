@@ -12,7 +12,7 @@ from jhu_robust.corpus.formats.layout import Fields, Layout, other_languages, ti
 from jhu_robust.corpus.formats.rows import SAMPLE_LINES, Row
 from jhu_robust.corpus.formats.table import header_of
 from jhu_robust.corpus.reading import one_side, read_pairs
-from jhu_robust.corpus.term_lists import is_term_list, terms_in, terms_of_records, tidied
+from jhu_robust.corpus.term_lists import filled_lists, is_term_list, terms_in, terms_of_records, tidied
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 from jhu_robust.text.word_lists import typed_rows
@@ -31,50 +31,53 @@ class Term(NamedTuple):
     target: str
 
 
-def read_terms(path: Path, pair: Pair | None, term_list: str | None = None) -> list[Term]:
-    """Reads the terms of a file. A source that comes several times has alternatives, the preferred one first.
-
-    `term_list` names the list to read, where each record of the file has several.
-    """
+def read_terms(path: Path, pair: Pair | None) -> list[Term]:
+    """Reads a file of terms. A source that comes several times has alternatives, the preferred one first."""
     file, pair = CorpusFile(path), pair or _UNKNOWN_PAIR
     pairs: Iterable[tuple[str, str]]
     if file.format == "jsonl" or (
         file.format == "text" and _STARTS_AS_JSON.match("".join(file.first_rows()))
     ):
-        pairs = _from_json(file, pair, term_list)
+        pairs = _from_json(file, pair)
     elif file.format == "text" or file.format in TABLE_FORMATS:
         pairs = _from_table(file, pair)
     else:
-        pairs = _from_corpus(file, pair, term_list)
+        pairs = _from_corpus(file, pair)
     if not (terms := [Term(*each) for each in dict.fromkeys(pairs)]):
         raise InputError(f"{path} has no terms. Write a term, a tab and its translation on each line.")
     return terms
 
 
-def _from_corpus(file: CorpusFile, pair: Pair, term_list: str | None) -> list[tuple[str, str]]:
+def _from_corpus(file: CorpusFile, pair: Pair) -> list[tuple[str, str]]:
     if file.format in RECORD_FORMATS:
         records = list(one_side(CorpusFile(file.path), pair, "source"))
+        if len(names := filled_lists(records)) > 1:
+            raise file.error(
+                None,
+                f"its records have several lists of terms ({', '.join(names)}), so it cannot serve as one "
+                "table. Give it as the source instead, and name a list with --term-list.",
+            )
         if any(record.term_lists for record in records):
-            return [term for terms in terms_of_records(records, file.path, term_list) for term in terms]
+            return [term for terms in terms_of_records(records, file.path) for term in terms]
     pairs = ((tidied(source), tidied(target)) for source, target in read_pairs(file.path, pair))
     return list(filter(all, pairs))
 
 
-def _from_json(file: CorpusFile, pair: Pair, term_list: str | None) -> Iterable[tuple[str, str]]:
+def _from_json(file: CorpusFile, pair: Pair) -> Iterable[tuple[str, str]]:
     if not (text := "".join(file.chunks())).strip():
         return []
     try:
         whole = json.loads(text)
     except json.JSONDecodeError as error:
         if error.msg == "Extra data":  # one record on each line
-            return _from_corpus(file, pair, term_list)
+            return _from_corpus(file, pair)
         raise file.error(error.lineno, f"this is not JSON ({error.msg}). Correct it.") from error
     if isinstance(whole, dict):
         lists = [value for key, value in whole.items() if is_term_list(key, value)]
         if len(lists) == len(whole) == 1:
             return terms_in(lists[0], str(file.path))
         if any(isinstance(each, dict) for each in lists):
-            return _from_corpus(file, pair, term_list)
+            return _from_corpus(file, pair)
         # A file with a single record, such as {"en": "space", "de": "Raum"}, is one object too.
         if len(whole) == 2 and _titled(file, [(1, list(whole))], pair):
             whole = [whole]
