@@ -17,7 +17,7 @@ NO_TERMS = "noterm"
 """The task's name for translating without terms. Any file may be read with this list."""
 
 _NAME_OF_A_LIST = re.compile(rf"terms|terminology|{NO_TERMS}|(?:proper|random)(?:_terms)?")
-_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+_INVISIBLE = re.compile("[\x00\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 
 
 def is_term_list(key: str, value: Any) -> bool:
@@ -27,9 +27,7 @@ def is_term_list(key: str, value: Any) -> bool:
 
 def tidied(term: str) -> str:
     """Composes accents, and removes invisible characters and stray spaces."""
-    return " ".join(
-        (term if term.isascii() else unicodedata.normalize("NFC", _INVISIBLE.sub("", term))).split()
-    )
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", term)).split())
 
 
 def terms_in(value: Any, where: str) -> Terms:
@@ -42,7 +40,7 @@ def terms_in(value: Any, where: str) -> Terms:
         if isinstance(entry, dict) and {"source", "target"} <= entry.keys():
             entry = entry["source"], entry["target"]
         source, targets = entry if isinstance(entry, list | tuple) and len(entry) == 2 else (None, None)
-        targets = targets if isinstance(targets, list) else [targets]
+        targets = targets if isinstance(targets, list) else [] if targets is None else [targets]
         if not all(isinstance(each, str) for each in (source, *targets)):
             raise InputError(
                 f"{where}: {json.dumps(entry, ensure_ascii=False, default=str)[:60]} is not a term with its "

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from jhu_robust.errors import InputError
 from jhu_robust.languages import standard_language
 from jhu_robust.metrics.metric import Metric, MetricSetup
-from jhu_robust.text.terms.finding import VERSION, distinct_terms, missing_terms
-from jhu_robust.workflow import package_versions
+from jhu_robust.text.terms.finding import distinct_terms, matching_versions, missing_terms
 
 TERMS = "terms"
 
@@ -27,7 +26,7 @@ class TermRate(Metric):
 
     @classmethod
     def tools(cls) -> dict[str, str]:
-        return {"term-matching": str(VERSION), **package_versions("simplemma", "wordfreq")}
+        return matching_versions()
 
     def covers(self, segment: int) -> bool:
         return bool(self._terms[segment])

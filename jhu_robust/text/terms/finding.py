@@ -14,6 +14,7 @@ from jhu_robust.languages import UNSPACED, standard_language
 from jhu_robust.text.markers import MARK
 from jhu_robust.text.spans import find_spans, without_spans
 from jhu_robust.text.terms import forms, unspaced
+from jhu_robust.workflow import package_versions
 
 VERSION = 1
 """Raise this number when a change finds other terms, or accepts other translations of them."""
@@ -160,10 +161,11 @@ class _TargetFinder(TermFinder):
         return [_folded(word) for word in self._words if self._has(_composed(token), word)]
 
     def _has(self, token: str, word: str) -> bool:
-        if _folded(token) == _folded(word):
+        # A glossary may well be there to settle whether `サーバー` has its long vowel.
+        if _folded(token) == _folded(word) and token.endswith("ー") == word.endswith("ー"):
             return True
         if _HAS_NO_ENDINGS.match(word) or _HAS_NO_ENDINGS.match(token):
-            return unspaced.is_loanword_with(token, _folded(word))
+            return unspaced.is_loanword_with(token, word)
         return forms.are_forms_of_one_word(token, word, self._language) or forms.is_compound_with(
             token, word, self._language
         )
@@ -202,6 +204,11 @@ def missing_terms(terms: Sequence[FoundTerm], translation: str, language: str) -
             for target in term.targets
         )
     ]
+
+
+def matching_versions() -> dict[str, str]:
+    """Gives the versions of all that decides where a term is found."""
+    return {"term-matching": str(VERSION), **package_versions("simplemma", "wordfreq")}
 
 
 record_finder = lru_cache(100)(TermFinder)

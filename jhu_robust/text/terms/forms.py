@@ -6,7 +6,7 @@ from itertools import product
 
 from rapidfuzz.fuzz import ratio
 
-from jhu_robust.text.evidence.words import LISTED, dictionary, frequencies, frequency
+from jhu_robust.text.evidence.words import GRAMMATICAL, LISTED, dictionary, frequencies, frequency
 
 # For the words that the dictionary lacks: the endings of inflected forms, then those of the base forms.
 _ENDINGS = {
@@ -31,6 +31,7 @@ _ENDINGS = {
     ),
 }
 _SHORTEST_STEM = {"ko": 1}
+_PLURALS_WITH_THEIR_OWN_MEANING = {"de": ("daten",), "en": ("goods", "means", "media")}
 _LIKENESS_OF_A_REGULAR_FORM = 60
 
 _COMPOUNDING = ("de", "nl", "sv", "da", "no", "nb", "nn", "is", "fi", "et", "hu", "lb")
@@ -60,6 +61,8 @@ def is_listed(word: str, language: str) -> bool:
 @lru_cache(200_000)
 def base_forms(word: str, language: str) -> frozenset[str]:
     """Gives the word and what it may be a form of, all case-folded: `cities` gives `city` too."""
+    if word.endswith("s") and word[:-1].isupper() and word[2:]:  # `APIs`
+        return frozenset([word.casefold(), word[:-1].casefold()])
     lemma, guesses = _lemma(word, language), _without_endings(word.lower(), language)
     if lemma is not None:
         # The dictionary names one lemma. `leaves` has two, but `news` is not a form of `new`.
@@ -71,6 +74,8 @@ def base_forms(word: str, language: str) -> frozenset[str]:
 
 
 def _lemma(word: str, language: str) -> str | None:
+    if word.lower() in _PLURALS_WITH_THEIR_OWN_MEANING.get(language, ()):
+        return word.casefold()
     words = dictionary(language)
     # Only in German does a capital make another word: `Stelle` is a noun, and `stelle` a verb.
     spellings = (word, word.lower()) if language == "de" else (word.lower(), word)
@@ -92,7 +97,7 @@ def _without_endings(word: str, language: str) -> set[str]:
 
 @lru_cache(100_000)
 def _own_bases(term: str, language: str) -> frozenset[str]:
-    """A term may be inflected itself. But the noun `saw` does not ask for `see`, nor `Daten` for `Datum`."""
+    """A term may be inflected itself. But `see` is too unlike the noun `saw` to stand for it."""
     key = term.casefold()
     bases = base_forms(term, language) | base_forms(term.lower(), language)
     return frozenset(base for base in bases if ratio(key, base) > _LIKENESS_OF_A_REGULAR_FORM)
@@ -128,6 +133,8 @@ def is_compound_with(word: str, term: str, language: str) -> bool:
             # The last part gives a compound its class: `folgende` has no noun `Ende`.
             if language == "de" and not after and word[0].islower() and term[0].isupper():
                 continue
+            if part in _AFFIXES:
+                continue
             part = part.capitalize() if term[0].isupper() else part
             if (
                 ((after and part.lower() in as_first_part) or are_forms_of_one_word(part, term, language))
@@ -144,7 +151,9 @@ def _is_made_of_words(text: str, language: str, is_last: bool) -> bool:
         return False
     stems = [text] if is_last else [text.removesuffix(link) for link in _LINKS]
     # `Suchfeld` starts with the stem of `suchen`, and `Schulbuch` with that of `Schule`.
-    stems += [text + ending for ending in ("e", "en") if not is_last and len(text) > _SHORTEST_PART]
+    if not is_last and len(text) > _SHORTEST_PART:
+        whole = (text + ending for ending in ("e", "en", "n"))
+        stems += [word for word in whole if _lemma(word, language) == word.casefold()]
     return any(_is_a_word(stem, language) for stem in dict.fromkeys(stems)) or any(
         _is_made_of_words(text[:cut], language, False) and _is_made_of_words(text[cut:], language, is_last)
         for cut in range(_SHORTEST_PART + 1, len(text) - _SHORTEST_PART + 1)
@@ -152,18 +161,21 @@ def _is_made_of_words(text: str, language: str, is_last: bool) -> bool:
 
 
 def _is_a_word(text: str, language: str) -> bool:
-    """Nearly any three letters are in the dictionary, so those have to be common too."""
+    """Nearly any three letters are in the dictionary, so those must be a common word, and no acronym."""
     if len(text) < _SHORTEST_PART or text in _AFFIXES or _lemma(text, language) is None:
         return False
-    return len(text) > _SHORTEST_PART or frequency(text, frequencies(language)) >= LISTED
+    return len(text) > _SHORTEST_PART or (
+        LISTED <= frequency(text, frequencies(language)) < GRAMMATICAL
+        and not is_listed(text.upper(), language)
+    )
 
 
 def has_separated_verb(text: str, verb: str, language: str) -> bool:
     """`Sie zeigt die Daten an.` has `anzeigen`."""
     if language not in _SEPARABLE or not verb.isalpha():
         return False
-    for base, particle in product(_own_bases(verb, language), _SEPARABLE[language].split()):
-        if not base.startswith(particle) or (verb[0].isupper() and not base.endswith("n")):
+    for base, particle in product(base_forms(verb, language), _SEPARABLE[language].split()):
+        if not base.startswith(particle) or (verb[0].isupper() and is_listed(verb, language)):
             continue
         for found in re.finditer(rf"(?<=\s){particle}\b", text):
             sentence = re.split(r"[.!?;]\s", text[: found.start()])[-1]

@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from jhu_robust.corpus.corpus_file import RECORD_FORMATS, TABLE_FORMATS, CorpusFile
 from jhu_robust.corpus.formats.cells import holds_whole_numbers
@@ -67,7 +68,7 @@ def _from_json(file: CorpusFile, pair: Pair) -> Iterable[tuple[str, str]]:
     if not (text := "".join(file.chunks())).strip():
         return []
     try:
-        whole = json.loads(text)
+        whole = json.loads(text, object_pairs_hook=_with_alternatives)
     except json.JSONDecodeError as error:
         if error.msg == "Extra data":  # one record on each line
             return _from_corpus(file, pair)
@@ -89,6 +90,16 @@ def _from_json(file: CorpusFile, pair: Pair) -> Iterable[tuple[str, str]]:
             raise file.error(None, f"its keys ({', '.join(keys)}) name no sides. Use `source` and `target`.")
         return _sides(file, rows[1:], titled[1])
     return terms_in(whole if isinstance(whole, dict | list) else [whole], str(file.path))
+
+
+def _with_alternatives(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON would keep only the last value of a key that comes twice."""
+    merged: dict[str, Any] = {}
+    for key, value in fields:
+        earlier = merged.get(key, [])
+        both = (each if isinstance(each, list) else [each] for each in (earlier, value))
+        merged[key] = list(chain.from_iterable(both)) if key in merged else value
+    return merged
 
 
 def _from_table(file: CorpusFile, pair: Pair) -> Iterable[tuple[str, str]]:

@@ -85,4 +85,4 @@ def is_loanword_with(word: str, term: str) -> bool:
     if len(term) < _SHORTEST_LOANWORD or term not in word or not _KATAKANA.fullmatch(word):
         return False
     before, _, after = word.partition(term)
-    return not any(0 < len(rest) < _SHORTEST_LOANWORD for rest in (before, after.lstrip("ー")))
+    return not (after.startswith("ー") or any(0 < len(rest) < _SHORTEST_LOANWORD for rest in (before, after)))
