@@ -13,12 +13,12 @@ corpora:
   tatoeba: {file: tatoeba/en-ja.tsv.gz, columns: [2, 1], sample: {skip: 1300, size: 60000}}
   tatoeba-valid: {file: tatoeba/en-ja.tsv.gz, columns: [2, 1], sample: {skip: 1000, size: 300}}
   tatoeba-test: {file: tatoeba/en-ja.tsv.gz, columns: [2, 1], sample: {size: 1000}}
-  dialogue: {source: bsd/bsd.ja.gz, target: bsd/bsd.en.gz, tag: reddit}
-  lectures: {source: lectures-ja-en/train.ja.gz, target: lectures-ja-en/train.en.gz, detokenize: true, tag: reddit}
-  meetings: {file: lectures-ja-en/meetings.tsv, columns: [1, 2], tag: reddit}
+  dialogue: {source: bsd/bsd.ja.gz, target: bsd/bsd.en.gz}
+  lectures: {source: lectures-ja-en/train.ja.gz, target: lectures-ja-en/train.en.gz, detokenize: true}
+  meetings: {file: lectures-ja-en/meetings.tsv, columns: [1, 2]}
   noisy: {file: mtnt-ja/train.ja-en.tsv}
   # The other direction's file, reversed.
-  noisy-2: {file: mtnt-ja/test.en-ja.tsv, columns: [3, 2], normalize_target: true, tag: reddit}
+  noisy-2: {file: mtnt-ja/test.en-ja.tsv, columns: [3, 2], normalize_target: true}
   reddit: null
   noisy-valid: {file: mtnt-ja/valid.ja-en.tsv}
   noisy-test: {file: mtnt-ja/test.ja-en.tsv}
@@ -35,10 +35,10 @@ systems:
     train: [general, tatoeba, dialogue, lectures, meetings, noisy, noisy-2]
     weights: {tatoeba: 3, dialogue: 4, lectures: 2, noisy: 4, noisy-2: 4}
   adapted: &posts {train: [noisy, noisy-2], weights: null, training: {max_checkpoints: 6}}
-  robust-1: &tagged {<<: *text, text: {tags: [reddit]}}
+  robust-1: &untagged {<<: *text, text: {tags: []}}
   robust: *posts
-  robust-sp-1: *tagged
-  robust-sp: *posts
+  robust-kytea-1: *untagged
+  robust-kytea: *posts
 
 submissions:
   blind: {source: mtnt-ja/blind.ja}

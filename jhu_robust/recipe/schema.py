@@ -30,6 +30,7 @@ from jhu_robust.studies.settings import StudyName, StudySettings
 from jhu_robust.submission import SubmissionFormat
 from jhu_robust.submission.problems import Refusal
 from jhu_robust.submission.writing import require_system_name
+from jhu_robust.text.dictionary.settings import TermsSection
 from jhu_robust.text.kytea import KyTeaSettings
 from jhu_robust.workflow import Budget
 
@@ -91,6 +92,11 @@ class CardSection(Settings):
     metrics: MetricNames | None = None
     """Each of these metrics gets a table with intervals and paired tests. The default is those that `scoring`
     adds.
+    """
+    phemt: Literal["test", "all", False] | None = None
+    """Which rows of PheMT a ja-en card scores: those of MTNT's `test` set, `all`, or false for none. Rows
+    that the recipe trains or validates on are left out. The default is `test` if PheMT is on this machine,
+    and a stated value fetches it.
     """
 
     @model_validator(mode="after")
@@ -229,6 +235,8 @@ class RecipeFile(Settings):
     """How every system is trained."""
     decoding: DecodingSection = DecodingSection()
     """How every system translates."""
+    terms: TermsSection | None = None
+    """The terms that every system's translations must use."""
     systems: dict[str, SystemSection] = Field(min_length=1)
     """The systems, each under a name of your choice."""
     only: Names = ()

@@ -23,6 +23,7 @@ from jhu_robust.system import Backend
 from jhu_robust.system.description import CombinationSettings
 from jhu_robust.system.kinds import TRANSLATORS, file_options, recipe_kinds
 from jhu_robust.text import SamplingSettings, TextSettings
+from jhu_robust.text.dictionary.settings import DictionarySection, TermsSection
 from jhu_robust.text.noise import NoiseSettings
 from jhu_robust.text.noise.settings import Probability, RealisticNoise, SyntheticKind
 from jhu_robust.text.settings import Hardening, HardenSettings, LineCase, RareWordTreatment
@@ -66,6 +67,11 @@ def _level(value: Any) -> Any:
     return HardenSettings.model_validate(parts) if parts is not None else None if value is None else False
 
 
+def _short_form(value: Any) -> Any:
+    """Lets `false` stand for no section, and a name for the section that has only that name."""
+    return {"name": value} if isinstance(switch(value), str) else switch(value)
+
+
 class TextSection(TextSettings):
     protect: bool = True
     """Pass links, names, emoji and the like through the model as placeholders."""
@@ -107,6 +113,8 @@ class TrainingSection(StoppingSettings, TrainingSettings):
     """Add realistic noise to the sources, afresh for each epoch. `true` takes the defaults."""
     placeholders: Probability = 0.05
     """Under `text.protect`, how many pairs are given a placeholder to learn from. Unit: share."""
+    terms: Probability = 0.8
+    """Under `text.inline_terms`, how many pairs are given terms to learn from. Unit: share."""
     lora_rank: int | None = Field(None, gt=0, le=4096)
     """For a pretrained model, train only additions of this rank to its matrices. Unit: dimensions."""
 
@@ -207,6 +215,14 @@ class SystemSection(CombinationSettings):
     """
     stages: Annotated[Names, refused_by(added_versions)] = ()
     """The stages that other packages add. The default is those of the system that it is built on."""
+    terms: Annotated[TermsSection | None, BeforeValidator(_short_form)] = None
+    """The terms that its translations must use, or `false` for none. The default is those of the system that
+    it is built on, or else the recipe's.
+    """
+    dictionary: Annotated[DictionarySection | None, BeforeValidator(_short_form)] = None
+    """`jmdict`, or a `file`, translates the words that the model has hardly seen, and `false` switches that
+    off. The default is that of the system that it is built on.
+    """
     validate_on: Names = ()
     """The validation sets that stop the training. The default is all of them."""
     average: Count = 1
@@ -259,6 +275,20 @@ class SystemSection(CombinationSettings):
     def weight(self, corpus: str) -> float:
         return self.weights.get(corpus, 1.0)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _learns_from_its_dictionary(cls, keys: Any) -> Any:
+        if not (isinstance(keys, dict) and keys.get("train") and not keys.get("continue_from")):
+            return keys
+        text = keys.get("text") or {}
+        if (
+            switch(keys.get("dictionary"))
+            and isinstance(text, dict)
+            and switch(text.get("shared", True)) is not None
+        ):
+            return keys | {"text": {"inline_terms": True} | text}
+        return keys
+
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
         for key in self.model_extra or ():
@@ -279,7 +309,7 @@ class SystemSection(CombinationSettings):
             raise ValueError(
                 "`distil_from` cannot go with `continue_from`: a student is trained from the start"
             )
-        if self.outputs and (repairs := sorted({"harden", "stages"} & given)):
+        if self.outputs and (repairs := sorted({"harden", "stages", "terms", "dictionary"} & given)):
             raise ValueError(f"`{repairs[0]}` cannot go with `outputs`, which are translated already")
         kind = "continue_from" if self.train else kinds[0]
         if extra := sorted(_unused_keys(self.train, self.continue_from) & given):
@@ -341,6 +371,11 @@ def _text_problems(key: Key, system: SystemSection) -> Iterator[Problem]:
     if system.text.target_size and system.text.shared:
         yield Problem(
             (*key, "text", "target_size"), "needs `shared: false`, because a shared vocabulary has one size."
+        )
+    if system.text.inline_terms and not system.text.shared:
+        yield Problem(
+            (*key, "text", "inline_terms"),
+            "needs `shared: true`, so that the model can copy a term's subwords.",
         )
     if system.text.rare_below and not system.text.protect:
         yield Problem(

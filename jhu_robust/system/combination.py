@@ -15,6 +15,7 @@ from jhu_robust.system.description import CombinationSettings
 from jhu_robust.system.minimum_risk import minimum_bayes_risk, ranked_by_metric
 from jhu_robust.system.staged import Staged, checked_candidates, checked_losses
 from jhu_robust.system.translator import Loss, Preparation, Translation, Translator, TranslatorSetup
+from jhu_robust.text.terms.inline import without_inline_terms
 
 
 def rescored(text: str, losses: Iterable[Loss | None], length_penalty: float) -> Translation:
@@ -53,8 +54,11 @@ class Combination(Translator):
     @cached_property
     def preparation(self) -> Preparation:  # type: ignore[override]
         """The members translate the same pieces, so each gets what any of them asks for."""
-        spans, cases, lexicons, tokenized, _ = zip(*(each.preparation for each in self.members), strict=True)
-        return Preparation(any(spans), any(cases), next(filter(None, lexicons), None), any(tokenized))
+        spans, cases, lexicons, tokenized, _, terms = zip(
+            *(own.preparation for own in self.members), strict=True
+        )
+        lexicon = next(filter(None, lexicons), None)
+        return Preparation(any(spans), any(cases), lexicon, any(tokenized), follows_terms=any(terms))
 
     def word_costs(self, words: Sequence[str]) -> Sequence[float | None]:
         """A character that any member lacks is lacking."""
@@ -67,12 +71,12 @@ class Combination(Translator):
             release_metric_models()
 
     def tokens(self, piece: str) -> list[str]:
-        return self.members[0].tokens(piece)
+        return self.members[0].tokens(_for(self.members[0], piece))
 
     def length(self, piece: str) -> int:
         """The length is counted by one member, but exceeds `limit` if the piece is too long for any."""
-        fits = all(member.length(piece) <= member.limit for member in self.members)
-        return self._measure.length(piece) if fits else self.limit + 1
+        fits = all(member.length(_for(member, piece)) <= member.limit for member in self.members)
+        return self._measure.length(_for(self._measure, piece)) if fits else self.limit + 1
 
     def candidates(
         self, pieces: Iterable[str], size: int, beam: int | None, listener: Listener | None
@@ -80,7 +84,10 @@ class Combination(Translator):
         sources, beam = list(pieces), beam or self._decoding.beam
         offered = self._settings.candidates or beam
         offers = [
-            checked_candidates(each, sources, offered, max(beam, offered), listener) for each in self._asked
+            checked_candidates(
+                each, [_for(each, source) for source in sources], offered, max(beam, offered), listener
+            )
+            for each in self._asked
         ]
         pools = [
             [each.text for ranked in by_member for each in ranked] for by_member in zip(*offers, strict=True)
@@ -95,17 +102,30 @@ class Combination(Translator):
             return map(minimum_bayes_risk, pools)
         require_usable([self._settings.metric])
         setup = MetricSetup((), self._scoring, threads=self.setup.runtime.threads, listener=listener)
-        return ranked_by_metric(self._settings.metric, setup, zip(sources, pools, strict=True))
+        return ranked_by_metric(
+            self._settings.metric, setup, zip(map(without_inline_terms, sources), pools, strict=True)
+        )
 
     def _rescored(
         self, sources: list[str], pools: list[list[str]], listener: Listener | None
     ) -> Iterator[list[Translation]]:
         pools = [list(dict.fromkeys(pool)) for pool in pools]
         pairs = [(source, text) for source, pool in zip(sources, pools, strict=True) for text in pool]
-        by_candidate = zip(*(checked_losses(member, pairs, listener) for member in self._asked), strict=True)
+        by_candidate = zip(
+            *(
+                checked_losses(each, [(_for(each, source), text) for source, text in pairs], listener)
+                for each in self._asked
+            ),
+            strict=True,
+        )
         for pool in pools:
             losses = zip(pool, islice(by_candidate, len(pool)), strict=True)
             ranked = sorted(
                 (rescored(*each, self._decoding.length_penalty) for each in losses), key=lambda t: t.score
             )
             yield [each for each in ranked if each.score < math.inf] or [Translation(pool[0], 0.0)]
+
+
+def _for(member: Translator, piece: str) -> str:
+    """Only a member that was trained with inline terms can read them."""
+    return piece if member.preparation.follows_terms else without_inline_terms(piece)

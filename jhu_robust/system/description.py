@@ -21,6 +21,8 @@ Backend = Literal["auto", "sockeye", "ctranslate2"]
 
 TEXT = "text"
 EXPORTED = "ctranslate2"
+TERMS = "terms.jsonl"
+DICTIONARY = "dictionary"
 
 
 def model_folder(index: int) -> str:
@@ -64,6 +66,9 @@ class Description(StoredSettings):
     harden: Hardening = None
     stages: Names = ()
     """The stages that other packages add."""
+    has_terms: bool = False
+    looks_up_below: int | None = None
+    """It has a dictionary, for the words that its training text has less often than this."""
     combination: CombinationSettings | None = None
     scoring: ScoringSettings | None = None
     """The tokeniser and the model of the combination's metric."""

@@ -59,15 +59,20 @@ def open_translator(folder: Path, runtime: Runtime, harden: Hardening = None) ->
     if description.combination and runtime.backend is None and runtime.int8 is None:
         runtime = replace(runtime, backend=description.backend, int8=description.int8)
     of_members: Hardening = False if description.harden is False else None
-    members = [_member(folder / member_folder(n), runtime, of_members) for n in range(description.members)]
+    members = [
+        open_translator(folder / member_folder(n), runtime, of_members) for n in range(description.members)
+    ]
+    members = [
+        Staged(each) if _has_own_stages(each.setup.description, description) else each for each in members
+    ]
     setup = TranslatorSetup(folder, description, _options(kind, description, folder), members, runtime)
     return kind(setup)
 
 
-def _member(folder: Path, runtime: Runtime, harden: Hardening) -> Translator:
-    """The stages of the whole system serve its members too, unless one has more of its own."""
-    member = open_translator(folder, runtime, harden)
-    return Staged(member) if member.setup.description.harden or member.setup.description.stages else member
+def _has_own_stages(member: Description, whole: Description) -> bool:
+    """The stages of the whole system serve its members too. A combination also takes over their words."""
+    has_words = member.has_terms or member.looks_up_below
+    return bool(member.harden or member.stages or (has_words and not whole.combination))
 
 
 def _options(kind: type[Translator], description: Description, folder: Path) -> Settings:

@@ -15,6 +15,8 @@ from jhu_robust.corpus.lines import in_chunks
 from jhu_robust.engines import Listener
 from jhu_robust.errors import EngineError, InputError
 from jhu_robust.languages import Pair
+from jhu_robust.notices import LOGGER
+from jhu_robust.system.asked_words import AskedWords
 from jhu_robust.system.translator import Loss, Translation, Translator
 from jhu_robust.temporary import temporary_file
 from jhu_robust.text.markers import GAP
@@ -46,13 +48,17 @@ class Staged(Translator):
 
     takes_whole_lines = True
 
-    def __init__(self, plain: Translator) -> None:
+    def __init__(self, plain: Translator, terms: Sequence[tuple[str, str]] = ()) -> None:
+        """`terms` outrank those that are stored with the system."""
         super().__init__(replace(plain.setup, members=[plain]))
         self._plain, self._description = plain, plain.setup.description
         self.abilities, self.translates_any_text = plain.abilities - {"context"}, plain.translates_any_text
         self.lock = threading.RLock()
         if not plain.translates_any_text and (self._description.harden or self._description.stages):
             raise InputError(f"{self._description.name} is {plain.in_words}, which cannot be hardened.")
+        if terms and not plain.translates_any_text:
+            raise InputError(f"{self._description.name} is {plain.in_words}, which cannot be given terms.")
+        self._given_terms = terms
         self.added = list(added_stages(plain.pair, self._description.stages))
 
     @property
@@ -66,7 +72,13 @@ class Staged(Translator):
     @cached_property
     def stages(self) -> list[Stage]:
         plain, description = self._plain, self._description
-        model = Model(plain.pair, Translator.preparation, description.keep_case, probe=self._probe)
+        model = Model(
+            plain.pair,
+            Translator.preparation,
+            description.keep_case,
+            probe=self._probe,
+            look_up=self._words.look_up,
+        )
         if plain.takes_whole_lines:
             # Its members have stages of their own, or it has only outputs for whole lines.
             return stage_list(model, description.harden or False, self.added)
@@ -83,8 +95,13 @@ class Staged(Translator):
             model, harden.for_a_chat_model() if harden and plain.reads_casual_text else harden, self.added
         )
 
+    @cached_property
+    def _words(self) -> AskedWords:
+        return AskedWords(self._plain, self._given_terms)
+
     def versions(self) -> dict[str, str]:
-        return self._plain.versions() | stage_versions(self._description.harden, self._description.stages)
+        of_stages = stage_versions(self._description.harden, self._description.stages)
+        return self._plain.versions() | of_stages | self._words.versions()
 
     def pieces(self, line: str) -> list[list[str]]:
         with self.lock:
@@ -143,9 +160,12 @@ class Staged(Translator):
                 lines = [text.line._replace(text=document[0])]
             elif isinstance(text, LineInDocument) and len(lines) == 1:
                 lines = [Line(document[0], text.document, text.place, record)]
-            pieces += [Piece(line.text, line) for line in lines]
+            pieces += [Piece(line.text, self._words.for_line(line, text)) for line in lines]
             breaks.append(parts[1::2])
-        answers = iter(through(self.stages, partial(self._ask, beam=beam, listener=listener))(pieces, size))
+        translated = through(self.stages, partial(self._ask, beam=beam, listener=listener))(pieces, size)
+        if warning := self._words.still_missing(pieces, translated):
+            (listener.warn if listener else LOGGER.warning)(warning)
+        answers = iter(translated)
         return [
             joined_by_rank(list(islice(answers, len(own) + 1)), partial(_with_breaks, own))
             if own

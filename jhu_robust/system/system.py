@@ -1,14 +1,15 @@
 """Raw text in, raw text out."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 from jhu_robust.corpus.lines import text_lines, text_pairs
+from jhu_robust.corpus.term_lists import terms_in
 from jhu_robust.engines import Listener
 from jhu_robust.engines.pretrained import hub
 from jhu_robust.errors import InputError
-from jhu_robust.files import sha256
+from jhu_robust.files import sha256, with_home
 from jhu_robust.languages import Pair
 from jhu_robust.limits import LARGEST_BEAM
 from jhu_robust.notices import LOGGER
@@ -22,6 +23,7 @@ from jhu_robust.system.translator import Runtime, Translation, Translator, Trans
 from jhu_robust.text import TextPipeline
 from jhu_robust.text.settings import hardening
 from jhu_robust.text.stages.stage import Explanation, training_text
+from jhu_robust.text.terms.table import read_terms
 from jhu_robust.workflow.budget import available_cores
 from jhu_robust.workflow.store import files_under
 
@@ -39,6 +41,8 @@ class System:
     By default, links, emoji, markup and characters that the model lacks are carried through it. With
     `harden=True`, noisy text is repaired too, and a mapping such as `{"spelling": False}` switches parts of
     that off. `harden=False` gives the bare model. Without `harden`, a stored system runs as it was stored.
+
+    `terms` is a file of terms, or a mapping from source terms to the target terms that translations must use.
     """
 
     def __init__(
@@ -52,6 +56,7 @@ class System:
         settings: Mapping[str, Any] | None = None,
         allow_commands: bool = False,
         harden: bool | Mapping[str, Any] | None = None,
+        terms: Path | str | Mapping[str, str] | Iterable[tuple[str, str]] | None = None,
     ) -> None:
         self.folder = Path(shown_name(folder))
         is_outside = is_from_outside(folder)
@@ -65,7 +70,7 @@ class System:
             self.translator = open_translator(self.folder.absolute(), runtime, hardening(harden))
         self.description = self.translator.setup.description
         self.name, self.pair = self.description.name, self.translator.pair
-        self._staged = Staged(self.translator)
+        self._staged = Staged(self.translator, _checked_terms(terms, self.pair) if terms is not None else ())
         self._lock = self._staged.lock
         if pair and Pair.parse(str(pair)) != self.pair:
             raise InputError(f"{self.folder} translates {self.pair}, not {pair}.")
@@ -185,6 +190,12 @@ def _checked(lines: Iterable[str], size: int, beam: int | None) -> Iterator[str]
         if value is not None and not 1 <= value <= LARGEST_BEAM:
             raise InputError(f"{name} must be 1 or more and at most {LARGEST_BEAM:,}, not {value}.")
     return text_lines(lines, "the text to translate")
+
+
+def _checked_terms(terms: Any, pair: Pair) -> Sequence[tuple[str, str]]:
+    if isinstance(terms, Path | str):
+        return read_terms(with_home(str(terms)), pair)
+    return terms_in(dict(terms) if isinstance(terms, Mapping) else terms, "terms")
 
 
 def _sockeye_models(translator: Translator) -> Iterator[SockeyeModels]:

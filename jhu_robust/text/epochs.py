@@ -1,4 +1,4 @@
-"""Training text that is drawn afresh for each epoch: by weight, with noise, placeholders and tags."""
+"""Training text that is drawn afresh for each epoch: by weight, with noise, placeholders, terms and tags."""
 
 import random
 from collections.abc import Iterable, Iterator
@@ -12,6 +12,8 @@ from pydantic import PositiveFloat
 
 from jhu_robust.corpus.stored import store_pairs, stored_pairs
 from jhu_robust.settings import Settings
+from jhu_robust.text.dictionary.dictionary import Dictionary
+from jhu_robust.text.dictionary.teaching import with_terms_taught
 from jhu_robust.text.markers import PLACEHOLDER
 from jhu_robust.text.noise.noising import WordList
 from jhu_robust.text.noise.realistic import realistic_noise
@@ -40,6 +42,8 @@ class EpochSettings(Settings):
     noise: RealisticNoise | None = None
     placeholders: float = 0.0
     """The share of pairs that get one."""
+    terms: float = 0.0
+    """The share of pairs that get inline terms."""
 
     def weights(self, sizes: Iterable[int]) -> list[float]:
         """`sizes` are the pairs of each corpus."""
@@ -57,6 +61,8 @@ class EpochWriter:
     sampling: SamplingSettings | None
     misspellings: WordList
     cores: int
+    dictionary: Dictionary | None = None
+    """It has the translations from which inline terms are drawn."""
 
     def write(self, corpus: Path, weight: float, tag: str | None, output: Path, seed: str) -> None:
         """From raw text to tokens. The seed alone decides the result, whatever the cores."""
@@ -83,7 +89,10 @@ class EpochWriter:
         store_pairs(output, map(_parted, map_chunks(encode, drawn, self.cores)))
 
     def _varied(self, source: str, target: str, draw: random.Random) -> tuple[str, str]:
-        return varied(source, target, self.text.pair.source, self.settings, self.misspellings, draw)
+        source, target = varied(source, target, self.text.pair.source, self.settings, self.misspellings, draw)
+        if self.dictionary and draw.random() < self.settings.terms:
+            source = with_terms_taught(source, target, self.dictionary, draw)
+        return source, target
 
     def _tokens(self, side: Side, lines: Iterable[str], draw: random.Random) -> list[list[str]]:
         tokenized = list(map(side.tokenizer.tokenize, lines))

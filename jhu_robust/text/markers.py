@@ -15,6 +15,9 @@ CASING_MARKERS = TITLE + UPPER + LOWER
 GAP = "\U00100005"
 """Stands where a model wanted to write a character that its vocabulary lacks."""
 
+TERM_START, TERM_MIDDLE, TERM_END = "\U00100006", "\U00100007", "\U00100008"
+"""The first two stand around a term's source words, and the last two around its target."""
+
 FIRST_MARK, LAST_MARK = 0x100100, 0x10FFFD
 MARKS = f"{chr(FIRST_MARK)}-{chr(LAST_MARK)}"
 """Among the stages, each hidden span of a piece is one of these characters. No model is given one."""

@@ -18,7 +18,7 @@ from jhu_robust.text.stages.choice import Model, Preparation, stage_list
 from jhu_robust.text.stages.rare_words import read_lexicon, write_lexicon
 from jhu_robust.text.stages.stage import Stage, training_text
 from jhu_robust.text.subwords import Characters, Corpus, Segmenter, Subwords
-from jhu_robust.text.tokenizers import Tokenizer, side_tokenizer
+from jhu_robust.text.tokenizers import Tokenizer, WithTerms, side_tokenizer
 
 _FILE = "text.json"
 _LEXICON = "source.words"
@@ -41,7 +41,10 @@ class Side:
         stem: Path,
         is_source: bool,
         conventions: Conventions | None = None,
+        of_terms: "Side | None" = None,
     ) -> None:
+        """`of_terms` is the side in whose language the inline terms are, if there are any."""
+        self._of_terms = of_terms
         self.language = language
         self.vocabulary_file = stem.with_suffix(".vocab")
         """The file that lists the vocabulary, one token a line, without the engine's reserved tokens."""
@@ -53,13 +56,16 @@ class Side:
     @cached_property
     def tokenizer(self) -> Tokenizer:
         stages = self._stages
-        return side_tokenizer(
+        own = side_tokenizer(
             stages.tokenizer,
             self.language,
             self._is_source,
             self._stem.parent,
             stages.protect,
             stages.faithful,
+        )
+        return (
+            WithTerms(own, self._of_terms.tokenizer) if self._of_terms and stages.tokenizer != "none" else own
         )
 
     @cached_property
@@ -98,15 +104,18 @@ class TextPipeline:
         self.folder, self.pair, self.stages = folder, Pair.parse(stored.pair), stored.stages
         source, target = side_stems(folder, self.stages)
         of_source, of_target = stored.conventions or (None, None)
-        self.source = Side(self.pair.source, self.stages, source, is_source=True, conventions=of_source)
         self.target = Side(self.pair.target, self.stages, target, is_source=False, conventions=of_target)
+        of_terms = self.target if self.stages.inline_terms else None
+        self.source = Side(self.pair.source, self.stages, source, True, of_source, of_terms)
 
     @cached_property
     def preparation(self) -> Preparation:
         stages, lexicon = self.stages, None
         if stages.rare_below:
             lexicon = read_lexicon(self.folder / _LEXICON, stages.rare_below, stages.copy_numbers)
-        return Preparation(stages.protect, stages.inline_casing, lexicon, True, stages.faithful)
+        return Preparation(
+            stages.protect, stages.inline_casing, lexicon, True, stages.faithful, stages.inline_terms
+        )
 
     @cached_property
     def stage_list(self) -> list[Stage]:

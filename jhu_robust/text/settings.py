@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, ValidationError, WithJsonSchema
 
 from jhu_robust.errors import InputError, suggestion
 from jhu_robust.settings import Amount, Count, CountOrZero, Names, Settings, listed
-from jhu_robust.text.markers import CASING_MARKERS, PLACEHOLDER
+from jhu_robust.text.markers import CASING_MARKERS, PLACEHOLDER, TERM_END, TERM_MIDDLE, TERM_START
 from jhu_robust.text.word_lists import LIST_KINDS, with_lists_read
 
 TokenizerName = Literal["moses", "kytea", "none"]
@@ -32,6 +32,10 @@ class TextStages(Settings):
     """Remove invisible characters from training text, and keep numbers and words whole in Moses."""
     inline_casing: bool = False
     """Lower-case each word, and write its case as a marker after it."""
+    inline_terms: bool = False
+    """Teach the model to follow a term that is written beside its source word. It needs `shared`. It is on by
+    default for a system that has a `dictionary` and a shared vocabulary.
+    """
     rare_below: CountOrZero = 0
     """A source word that is seen less often is rare, and is treated as `decoding.rare_words` says. It needs
     `protect`. Unit: occurrences.
@@ -44,7 +48,8 @@ class TextStages(Settings):
     @property
     def markers(self) -> list[str]:
         """The characters that must each be a token."""
-        return list(PLACEHOLDER * self.protect + CASING_MARKERS * self.inline_casing)
+        of_terms = (TERM_START + TERM_MIDDLE + TERM_END) * self.inline_terms
+        return list(PLACEHOLDER * self.protect + CASING_MARKERS * self.inline_casing + of_terms)
 
     @property
     def marker_gap(self) -> str:

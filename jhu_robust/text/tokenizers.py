@@ -10,8 +10,9 @@ from typing import Protocol
 from jhu_robust.errors import InputError
 from jhu_robust.languages import is_japanese
 from jhu_robust.text.kytea import KyTea, model_in
-from jhu_robust.text.markers import PLACEHOLDER
+from jhu_robust.text.markers import PLACEHOLDER, TERM_END, TERM_MIDDLE, TERM_START
 from jhu_robust.text.settings import TokenizerName
+from jhu_robust.text.terms.inline import INLINE_TERM
 
 
 class Tokenizer(Protocol):
@@ -48,6 +49,31 @@ class _SideTokenizer:
 
     def detokenize(self, text: str) -> str:
         return self.tokenizer.detokenize(text)
+
+
+@dataclass(frozen=True)
+class WithTerms:
+    """Tokenises each inline term as the target side will have it, so that the model can copy its tokens."""
+
+    source: Tokenizer
+    target: Tokenizer
+
+    def tokenize(self, text: str) -> str:
+        first, *others = INLINE_TERM.split(text)
+        parts = [self.source.tokenize(first)]
+        for words, term, after in zip(others[::3], others[1::3], others[2::3], strict=True):
+            parts += [
+                TERM_START,
+                self.source.tokenize(words),
+                TERM_MIDDLE,
+                self.target.tokenize(term),
+                TERM_END,
+            ]
+            parts.append(self.source.tokenize(after))
+        return " ".join(filter(None, parts))
+
+    def detokenize(self, text: str) -> str:
+        return self.source.detokenize(text)
 
 
 def make_tokenizer(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from jhu_robust.files import link_or_copy
-from jhu_robust.system.description import Description
+from jhu_robust.system.description import DICTIONARY, TERMS, Description
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step
 
 
@@ -26,6 +26,18 @@ class StoreSystem(Step):
     def with_changes(self, name: str, changes: dict[str, Any]) -> "StoreSystem":
         """Gives the step for the same parts, with other values for these fields of the description."""
         return replace(self, name=name, description=self.description.model_copy(update=changes), chosen=None)
+
+    def with_words(
+        self, terms: Input | None, dictionary: Input | None, looks_up_below: int | None
+    ) -> "StoreSystem":
+        """Gives the step for the same system, with these terms and this dictionary in place of its own."""
+        parts = {
+            place: part
+            for place, part in (self.parts | {TERMS: terms, DICTIONARY: dictionary}).items()
+            if part
+        }
+        changes = {"has_terms": bool(terms), "looks_up_below": looks_up_below if dictionary else None}
+        return replace(self, parts=parts, description=self.description.model_copy(update=changes))
 
     def run(self, context: Context) -> None:
         for place, part in self.parts.items():

@@ -14,6 +14,7 @@ from jhu_robust.engines.settings import ModelSettings, StoppingSettings, Trainin
 from jhu_robust.errors import DivergedError
 from jhu_robust.files import remove
 from jhu_robust.text import SamplingSettings, TextPipeline
+from jhu_robust.text.dictionary.dictionary import Dictionary
 from jhu_robust.text.epochs import EpochSettings, EpochWriter
 from jhu_robust.text.noise import read_word_list
 from jhu_robust.text.steps import write_sampled
@@ -45,6 +46,8 @@ class Train(Step):
     sampling: SamplingSettings | None
     epochs: EpochSettings | None = field(default=None, kw_only=True)
     misspellings: Input | None = field(default=None, kw_only=True)
+    dictionary: Input | None = field(default=None, kw_only=True)
+    """Where its inline terms come from."""
 
     @property
     def needs(self) -> Needs:
@@ -109,12 +112,13 @@ class Train(Step):
 
     def _data(self, text: TextPipeline, context: Context) -> TrainingData:
         words = read_word_list(self.misspellings.path) if self.misspellings else {}
+        dictionary = Dictionary(self.dictionary.path) if self.dictionary else None
 
         def write(number: int, output: Path) -> None:
             corpus = self.corpora[number].path
             if self.epochs:
                 weight = self.epochs.weights(each.summary["pairs"] for each in self.corpora)[number]
-                writer = EpochWriter(text, self.epochs, self.sampling, words, context.cores)
+                writer = EpochWriter(text, self.epochs, self.sampling, words, context.cores, dictionary)
                 writer.write(corpus, weight, self.epochs.corpora[number].tag, output, output.name)
             elif self.sampling:
                 write_sampled(text, corpus, output, self.sampling, output.name, context.cores)

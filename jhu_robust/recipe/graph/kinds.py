@@ -30,6 +30,7 @@ from jhu_robust.system.outputs import SETS
 from jhu_robust.system.outside import is_from_outside
 from jhu_robust.system.pretrained import Pretrained
 from jhu_robust.text import TextPipeline
+from jhu_robust.text.dictionary.settings import dictionary_versions
 
 DEMO_MODEL = "demo"
 """As the name of a pretrained model, it has the run train a tiny one on generated text."""
@@ -58,6 +59,7 @@ def build_node(
         decoding=section.decoding.model_copy(update={k: getattr(parents[0].decoding, k) for k in unsaid}),
         harden=parents[0].harden if parents else None,
         stages=parents[0].stages if parents else (),
+        dictionary=parents[0].dictionary if parents else None,
         only_sets=frozenset.intersection(*limits) if limits else None,
         engine=next((each.engine for each in parents if each.models), ""),
         models=tuple(model for each in parents for model in each.models),
@@ -66,7 +68,11 @@ def build_node(
         node = _KINDS.get(section.kind, _registered)(node, recipe)
     except JhuRobustError as error:
         raise ProblemError(Problem((*node.key, section.kind), str(error))) from error
-    stated = {"harden", "stages"} & section.model_fields_set
+    try:
+        dictionary_versions(section.dictionary and section.dictionary.name, node.pair)
+    except InputError as error:
+        raise ProblemError(Problem((*node.key, "dictionary"), str(error))) from error
+    stated = {"harden", "stages", "dictionary"} & section.model_fields_set
     return replace(node, **{key: getattr(section, key) for key in stated})
 
 
@@ -233,9 +239,9 @@ def model_config(model: Pretrained.Options) -> dict[str, Any]:
 
 
 def _over_members(node: SystemNode) -> dict[str, Any]:
-    """Each member is hardened on its own, and has its own added stages. Bare members make a bare system."""
+    """Each member has its own hardening, added stages and dictionary. Bare members make a bare system."""
     is_bare = node.parents and all(each.harden is False for each in node.parents)
-    return {"harden": False if is_bare else None, "stages": ()}
+    return {"harden": False if is_bare else None, "stages": (), "dictionary": None}
 
 
 def _of_the_parents_models(node: SystemNode, words: str) -> SystemNode:

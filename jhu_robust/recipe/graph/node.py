@@ -11,6 +11,7 @@ from jhu_robust.recipe.system_section import DecodingSection, SystemSection, key
 from jhu_robust.system.description import CombinationSettings
 from jhu_robust.system.pretrained import Pretrained
 from jhu_robust.system.translator import TranslatorAbility
+from jhu_robust.text.dictionary.settings import DictionarySection
 from jhu_robust.text.settings import Hardening, TextStages
 
 
@@ -39,7 +40,8 @@ class SystemNode:
     decoding: DecodingSection
     harden: Hardening
     stages: tuple[str, ...]
-    """These three are the settings in force, whether the system states or inherits them."""
+    dictionary: DictionarySection | None
+    """These four are the settings in force, whether the system states or inherits them."""
     in_words: str = ""
     """How the report describes it."""
     abilities: frozenset[TranslatorAbility] = frozenset()
@@ -112,6 +114,7 @@ class SystemNode:
             "decoding": self.decoding,
             "harden": self.harden,
             "stages": self.stages,
+            "dictionary": self.dictionary,
             **dict(self.combination or ()),
         }
         return keys_in_force(self.section.model_copy(update=resolved).model_dump(mode="json"))

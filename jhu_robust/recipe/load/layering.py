@@ -23,11 +23,11 @@ from jhu_robust.recipe.schema import NAME, SPACE, WITH_PRESETS
 
 DEFAULT_SCALE = "demo"
 
-SHORT_FORMS = {"pretrained": "name", "command": "arguments"}
-"""For a kind of system, the option that a single value stands for."""
+SHORT_FORMS = {"pretrained": "name", "command": "arguments", "dictionary": "name"}
+"""For a key of a system, the option that a single value stands for."""
 
 # These name the recipe's corpora, or say which safeguards a paper's row goes without.
-_NOT_OF_A_PRESET = ("learn_from", "protect", "faithful", "inline_casing", "copy_numbers")
+_NOT_OF_A_PRESET = ("learn_from", "protect", "faithful", "inline_casing", "inline_terms", "copy_numbers")
 _NAMED = ("corpora", "systems", "submissions", "studies")
 _ORIGINS = {"source": "sides", "target": "sides"} | {
     k: k for k in ("file", "monolingual", "catalogue", "generate", "corpus")
@@ -41,6 +41,7 @@ _RIVALS: dict[Key, str] = {
         "filter": ("keep", "threshold"),
         "pretrained": ("name", "folder"),
         "misspellings": ("file", "catalogue"),
+        "dictionary": ("name", "file"),
     }.items()
     for key, rival in (keys, keys[::-1])
 }

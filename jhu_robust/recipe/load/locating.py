@@ -22,6 +22,7 @@ _PATH_KEYS = {
     "submissions": ("source",),
     "filtering": ("reverse_scorer",),
     "misspellings": ("file",),
+    "terms": ("file",),
     "kytea": ("file", "train_on", "test_on"),
 }
 
@@ -117,6 +118,8 @@ def _is_file_option(key: Key) -> bool:
 
 def _holds_paths(key: Key) -> bool:
     if _is_file_option(key) or (len(key) == 4 and key[0] == "systems" and key[2] == "outputs"):
+        return True
+    if key[:1] == ("systems",) and key[2:] in (("terms", "file"), ("dictionary", "file")):
         return True
     if key[:1] == ("studies",):
         return key[2:] == ("noise", "natural")

@@ -24,11 +24,14 @@ from jhu_robust.recipe.plan.held_out import HeldOutPlans
 from jhu_robust.recipe.plan.planned import PlannedSystem, PlannedText
 from jhu_robust.recipe.plan.pretrained import model_files
 from jhu_robust.recipe.plan.text import Teaching, TextPlans
+from jhu_robust.recipe.plan.words import WordPlans
 from jhu_robust.settings import part
 from jhu_robust.system import System
 from jhu_robust.system.description import (
     DESCRIPTION_FILE,
+    DICTIONARY,
     EXPORTED,
+    TERMS,
     TEXT,
     Description,
     member_folder,
@@ -38,6 +41,7 @@ from jhu_robust.system.description import (
 from jhu_robust.system.kinds import TRANSLATORS, file_options
 from jhu_robust.system.outputs import SETS, ReadOutputs
 from jhu_robust.system.pretrained import Pretrained
+from jhu_robust.text.dictionary.settings import dictionary_versions
 from jhu_robust.text.subwords import subword_packages
 from jhu_robust.text.tokenizers import tokenizer_packages
 from jhu_robust.training.storing import StoreSystem
@@ -55,6 +59,7 @@ class SystemPlans:
         self.corpora = CorpusPlans(graph, self.of)
         self.held_out = HeldOutPlans(self.corpora)
         self.texts = cache(partial(TextPlans, self.corpora))
+        self.words = WordPlans(self.recipe)
         self.pretrained_files = cache(model_files)
         # By name, because each round of a search builds the nodes of its trials anew.
         self._planned: dict[tuple[str, bool], PlannedSystem] = {}
@@ -74,8 +79,8 @@ class SystemPlans:
         return self.texts(node.is_reverse, teaching, node.stages)
 
     def completed(self, system: PlannedSystem) -> PlannedSystem:
-        """Adds what a system of any kind has: its first stage, and the choice of its length penalty."""
-        node = system.node
+        """Adds what a system of any kind has: terms, a dictionary, a first stage and a length penalty."""
+        node, system = system.node, self._with_words(system)
         if node.parents:
             parent = self.of(node.parents[0])
             system = replace(system, first_stage=parent.first_stage or parent)
@@ -86,6 +91,47 @@ class SystemPlans:
             self._length_penalties[node.name] = self._choose_a_length_penalty(system)
         chosen = self._length_penalties[chooser.name].summary_only()
         return replace(system, folder=replace(system.folder, chosen=chosen))
+
+    def _with_words(self, system: PlannedSystem) -> PlannedSystem:
+        node, tools = system.node, system.tools
+        # What the recipe does not state comes from the folder of a stored system, or from the first parent.
+        parts, looks_up_below = dict[str, Input](), None
+        if folder := node.section.folder:
+            parts = {
+                place: File(folder / place) for place in (TERMS, DICTIONARY) if (folder / place).exists()
+            }
+            looks_up_below = Description.read(folder).looks_up_below
+        elif node.parents and (node.vocabulary or node.pretrained or node.section.based_on):
+            parent = self.of(node.parents[0]).folder
+            parts, looks_up_below = parent.parts, parent.description.looks_up_below
+        stated = node.section.model_fields_set
+        terms, dictionary = parts.get(TERMS), None if "dictionary" in stated else parts.get(DICTIONARY)
+        if "terms" in stated:
+            terms = node.section.terms and self.words.table(
+                node.section.terms.file, node.pair != self.recipe.languages
+            )
+        elif (
+            self.recipe.terms
+            and not node.parents
+            and node.only_sets is None
+            and node.pair == self.recipe.languages
+        ):
+            terms = self.words.table(self.recipe.terms.file, False)
+        if node.dictionary:
+            dictionary, looks_up_below = (
+                self.words.dictionary(node, self.texts_of(node)),
+                node.dictionary.rare_below,
+            )
+            tools = tools | dictionary_versions(node.dictionary.name, node.pair)
+        return replace(
+            system, folder=system.folder.with_words(terms, dictionary, looks_up_below), tools=tools
+        )
+
+    def training_data(self, node: SystemNode, text: PlannedText) -> dict[str, Any]:
+        texts = self.texts_of(node)
+        learns_terms = text.stages.inline_terms and node.section.training.terms
+        dictionary = self.words.dictionary(node, texts) if learns_terms else None
+        return {**texts.training_data(node, text), "text": text.folder, "dictionary": dictionary}
 
     def _choose_a_length_penalty(self, system: PlannedSystem) -> Step:
         """Each penalty is validated as a system of its own."""
@@ -103,11 +149,8 @@ class SystemPlans:
 
 
 def _trained(plans: SystemPlans, node: SystemNode) -> PlannedSystem:
-    texts = plans.texts_of(node)
-    text = texts.learned(node)
-    training = Train(
-        **_training_fields(node), text=text.folder, model=node.models[0], **texts.training_data(node, text)
-    )
+    text = plans.texts_of(node).learned(node)
+    training = Train(**_training_fields(node), model=node.models[0], **plans.training_data(node, text))
     return _after_training(plans, node, training, text)
 
 
@@ -131,10 +174,9 @@ def _continued(plans: SystemPlans, node: SystemNode) -> PlannedSystem:
     text = texts.knowing(node.step_name, parent.text, node.section.train)
     training = ContinuedTraining(
         **_training_fields(node),
-        text=text.folder,
         model=node.models[0],
         parent=parent.weights[0],
-        **texts.training_data(node, text),
+        **plans.training_data(node, text),
     )
     return _after_training(plans, node, training, text)
 

@@ -71,7 +71,7 @@ class TextPlans:
     def training_data(self, node: SystemNode, text: PlannedText) -> dict[str, Any]:
         """Gives the arguments of a training that say what it reads."""
         training, tag = node.section.training, text.known(node.decoding.tag)
-        drawn = self._drawn_afresh(node, text.stages.protect, text.stages.tags)
+        drawn = self._drawn_afresh(node, text.stages)
         arguments: dict[str, Any] = {
             "validation": tuple(
                 self._segmented(name, text, None, tag) for name in self._validation_sets(node)
@@ -91,8 +91,15 @@ class TextPlans:
 
     def raw_training_data(self, node: SystemNode, protects: bool) -> dict[str, Any]:
         """The same for a pretrained model, which has its own tokenizer and knows no tags."""
-        validation = tuple(self._noised(name, None) for name in self._validation_sets(node))
-        return {"validation": validation, "sampling": None, **self._drawn_afresh(node, protects, ())}
+        validation = tuple(map(self.raw, self._validation_sets(node)))
+        return {
+            "validation": validation,
+            "sampling": None,
+            **self._drawn_afresh(node, TextStages(protect=protects)),
+        }
+
+    def raw(self, corpus: str) -> Input:
+        return self._noised(corpus, None)
 
     def tokenized(
         self, corpus: str, stages: TextStages, kytea: Input | None, noise: NoiseSettings | None = None
@@ -104,11 +111,13 @@ class TextPlans:
     def _validation_sets(self, node: SystemNode) -> Iterable[str]:
         return node.section.validate_on or self._recipe.validation.roles
 
-    def _drawn_afresh(self, node: SystemNode, protects: bool, known_tags: tuple[str, ...]) -> dict[str, Any]:
+    def _drawn_afresh(self, node: SystemNode, stages: TextStages) -> dict[str, Any]:
         section, training = node.section, node.section.training
         uses = [(name, section.weight(name), False) for name in section.train]
         uses += [(name, weight, True) for name, weight in node.mixed_in.items()]
-        tags = {name: corpus.tag for name, corpus in self._recipe.corpora.items() if corpus.tag in known_tags}
+        tags = {
+            name: corpus.tag for name, corpus in self._recipe.corpora.items() if corpus.tag in stages.tags
+        }
         epochs = EpochSettings(
             corpora=tuple(
                 CorpusUse(weight=weight, tag=tags.get(name), is_mixed_in=is_mixed)
@@ -116,7 +125,8 @@ class TextPlans:
             ),
             mix=section.mix,
             noise=training.fresh_noise,
-            placeholders=training.placeholders if protects else 0.0,
+            placeholders=training.placeholders if stages.protect else 0.0,
+            terms=training.terms if stages.inline_terms else 0.0,
         )
         # The recipe's misspellings are in its source language, so a reverse system has none.
         misspells = epochs.noise and epochs.noise.natural and self._pair == self._recipe.languages

@@ -12,6 +12,7 @@ from jhu_robust.text.stages.characters import Characters, Normalizing, composed,
 from jhu_robust.text.stages.chat import Chat
 from jhu_robust.text.stages.commas import Commas
 from jhu_robust.text.stages.emphasis import Emphasis
+from jhu_robust.text.stages.japanese_variants import JapaneseVariants
 from jhu_robust.text.stages.lexicon_spelling import LexiconSpelling
 from jhu_robust.text.stages.listed import Kept, Listed, settled_words
 from jhu_robust.text.stages.literals import Literals
@@ -26,10 +27,11 @@ from jhu_robust.text.stages.spans import Edges, Shown, Spans
 from jhu_robust.text.stages.spelling import Spelling
 from jhu_robust.text.stages.stage import Piece, Stage, prepared
 from jhu_robust.text.stages.subject import Subject
+from jhu_robust.text.stages.terms import LookUp, Means, Terms
 from jhu_robust.text.stages.usual_case import UsualCase, WordCosts
 from jhu_robust.workflow import package_versions
 
-VERSION = 4
+VERSION = 5
 """Raise it when a stage changes what a system writes. Every step that translates then runs again."""
 
 ADDED_STAGES: Registry[Stage] = Registry("stage", "jhu_robust.stages", Stage, {})
@@ -51,6 +53,8 @@ class Preparation(NamedTuple):
     """Our own tokenizers are around it, so invisible characters and the spacing of numbers need care."""
     is_faithful: bool = True
     """Whether invisible characters were removed from its training text too."""
+    follows_terms: bool = False
+    """It was trained with target terms beside their source words."""
 
 
 class Model(NamedTuple):
@@ -66,17 +70,21 @@ class Model(NamedTuple):
     word_costs: WordCosts = lambda words: [0.0] * len(words)
     probe: Callable[[list[str]], Iterable[str]] = list
     """Translates a few sentences greedily, with no stage around it."""
+    look_up: LookUp | None = None
+    """Finds the rare words of a text in its dictionary."""
 
 
 def stage_list(model: Model, harden: Hardening, added: Sequence[Stage] = ()) -> list[Stage]:
     """Gives the stages in the order in which text meets them. `added` are those of other packages."""
-    pair, (protects, evens_case, lexicon, is_tokenized, is_faithful) = model.pair, model.preparation
+    pair, (protects, evens_case, lexicon, is_tokenized, is_faithful, _) = model.pair, model.preparation
     is_bare, carries = harden is False, harden or HardenSettings()
     has_spans = protects or (not is_bare and carries.spans)
     characters = Characters(pair, model.word_costs) if not is_bare and carries.characters else None
     edges = Edges(pair, protects) if has_spans else None
 
-    last: list[Stage] = [RareWords(pair, lexicon)] if lexicon and "copy" in model.rare_words else []
+    last: list[Stage] = [_terms(model, is_carried=bool(has_spans or characters))]
+    if lexicon and "copy" in model.rare_words:
+        last.append(RareWords(pair, lexicon))
     if protects:
         last.append(Placeholders(pair))
     elif has_spans or characters:
@@ -125,6 +133,16 @@ def added_versions(names: Sequence[str]) -> dict[str, str]:
     return {package: v for name in names for package, v in ADDED_STAGES.package_version(name).items()}
 
 
+def _terms(model: Model, is_carried: bool) -> Terms:
+    """A small model of our own cannot copy a word of the target language, unless it was trained to."""
+    preparation = model.preparation
+    gentle = (
+        [Means.BESIDE] if preparation.follows_terms else [] if preparation.is_tokenized else [Means.WRITTEN]
+    )
+    carrier = None if is_carried else StandIns(model.pair, model.probe, bool)
+    return Terms(model.pair, [*gentle, Means.HIDDEN], model.look_up, carrier)
+
+
 def _rewriting(model: Model, parts: HardenSettings, edges: Stage | None) -> list[object]:
     """The stages that only hardening adds. They work on whole sentences, without the spans around those."""
     pair, language = model.pair, standard_language(model.pair.source)
@@ -140,6 +158,7 @@ def _rewriting(model: Model, parts: HardenSettings, edges: Stage | None) -> list
         parts.case and Case(pair, keep_case, recaser),
         parts.case and Emphasis(pair, usual_case, is_kept="upper" in keep_case),
         (parts.abbreviations or parts.pairs) and Listed(pair, parts),
+        language == "ja" and (parts.spelling or parts.chat) and JapaneseVariants(pair, parts, settled),
         parts.chat and Chat(pair, settled),
         parts.spelling and Spelling(pair, settled),
         parts.case and Capitals(pair, recaser),

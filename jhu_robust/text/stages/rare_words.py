@@ -14,6 +14,7 @@ from jhu_robust.text.evidence.words import without_accents
 from jhu_robust.text.spans import LETTER, WORD, Found
 from jhu_robust.text.stages.spans import hidden
 from jhu_robust.text.stages.stage import Change, Piece, Stage, TrainingPair
+from jhu_robust.text.terms.inline import INLINE_TERM
 
 _COGNATE_LETTERS = 4
 _DIGIT = regex.compile(r"\d")
@@ -92,6 +93,8 @@ def _copying(piece: Piece, is_copied: Callable[[str], bool]) -> Change | None:
         units = [u for u in _NUMBER_OR_WORD.finditer(piece.text) if any(map(is_copied, WORD.findall(u[0])))]
     else:
         units = [word for word in WORD.finditer(piece.text) if is_copied(word[0])]
+    for term in INLINE_TERM.finditer(piece.text):
+        units = [unit for unit in units if not term.start() < unit.start() < term.end()]
     return hidden(piece, [Found(*unit.span(), True) for unit in units])
 
 

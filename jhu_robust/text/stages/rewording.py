@@ -27,8 +27,18 @@ def reworded(pieces: Sequence[Piece], rewrite: Callable[[str, Sequence[Piece]], 
         text = rewrite(given := "\n".join(piece.text for piece in line), line)
         text = text.replace("'", "’") if "’" in given and "'" not in given else text
         both = zip(line, text.split("\n"), strict=True)
-        changes += [None if new == piece.text else Change([piece.reworded(new)]) for piece, new in both]
+        changes += [
+            Change([piece.reworded(new)]) if _is_a_repair(piece, new) else None for piece, new in both
+        ]
     return changes
+
+
+def _is_a_repair(piece: Piece, text: str) -> bool:
+    """A term may look like a slip or like chat, and must not be corrected away."""
+    if text == piece.text:
+        return False
+    before, after = ({term.source for term in piece.line.terms_in(each)} for each in (piece.text, text))
+    return before <= after
 
 
 def is_code(line: Sequence[Piece]) -> bool:

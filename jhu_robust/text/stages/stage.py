@@ -9,6 +9,8 @@ from jhu_robust.errors import EngineError
 from jhu_robust.languages import Pair, standard_language, uses_spaces
 from jhu_robust.text.markers import MARK
 from jhu_robust.text.settings import LineCase
+from jhu_robust.text.spans import find_spans
+from jhu_robust.text.terms.finding import FoundTerm, TermFinder
 
 
 class Translation(NamedTuple):
@@ -44,6 +46,19 @@ class Line(NamedTuple):
     place: int = 0
     """Its index in `document`."""
     explanation: Explanation | None = None
+    terms: tuple[TermFinder, ...] = ()
+    """The lists of terms that hold for it, of which an earlier one outranks a later."""
+
+    def terms_in(self, text: str) -> list[FoundTerm]:
+        """Gives the terms in this line's text or in a part of it, but none inside a link or another span."""
+        if not (found := [term for finder in self.terms for term in finder.find(text)]):
+            return found
+        taken, kept = [(start, end) for start, end, _ in find_spans(text)], []
+        for term in sorted(found, key=lambda each: each.start - each.end):
+            if all(term.end <= start or end <= term.start for start, end in taken):
+                taken.append((term.start, term.end))
+                kept.append(term)
+        return sorted(kept)
 
 
 class Span(NamedTuple):

@@ -1,0 +1,1 @@
+"""Translations of single words: those that a dictionary lists, and those that the training text shows."""

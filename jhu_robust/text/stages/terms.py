@@ -1,0 +1,136 @@
+"""Makes a translator say the terms that are asked for, and the dictionary's sense of a rare word."""
+
+from collections.abc import Callable, Mapping, Sequence
+from enum import Enum, auto
+from functools import partial
+
+from jhu_robust.languages import Pair
+from jhu_robust.text.markers import TERM_END, TERM_MIDDLE, TERM_START
+from jhu_robust.text.spans import Found
+from jhu_robust.text.stages.spans import hidden
+from jhu_robust.text.stages.stage import Change, Onward, Piece, Ranked, Stage
+from jhu_robust.text.terms.finding import FoundTerm, has_term
+from jhu_robust.text.terms.inline import with_inline_terms
+
+LookUp = Callable[[str], list[FoundTerm]]
+
+_CANDIDATES = 4
+_MARKERS = dict.fromkeys(map(ord, TERM_START + TERM_MIDDLE + TERM_END))
+
+
+class Means(Enum):
+    """How a term is given to a translator, from the gentlest to the surest."""
+
+    BESIDE = auto()
+    """After its source words, for a model that was trained to follow that."""
+    WRITTEN = auto()
+    """In place of its source words. A large model copies it, and can still inflect it."""
+    HIDDEN = auto()
+    """As a span, which always comes back, but which the model cannot see."""
+
+
+_Plan = Mapping[FoundTerm, Means]
+
+
+class Terms(Stage):
+    name = "terms"
+    shapes_training = False
+
+    def __init__(
+        self, pair: Pair, means: Sequence[Means], rare_words: LookUp | None, carrier: Stage | None
+    ) -> None:
+        """`carrier` takes a hidden term through a bare model, which has no later stage for spans."""
+        super().__init__(pair)
+        self._means, self._rare_words, self._carrier = means, rare_words, carrier
+
+    def change(self, piece: Piece) -> Change | None:
+        return self._given(piece, self._looked_up(piece, piece.line.terms_in(piece.text)))
+
+    def translate(self, pieces: Sequence[Piece], size: int, onward: Onward) -> list[Ranked]:
+        terms = [piece.line.terms_in(piece.text) for piece in pieces]
+        plans = list(map(self._looked_up, pieces, terms))
+        best = self._tried(pieces, plans, size, onward)
+        missing = [self._missing(own, ranked[0].text) for own, ranked in zip(terms, best, strict=True)]
+        # First a wider search. The last means is used twice, because forcing one term can lose another.
+        for means in (None, *self._means, Means.HIDDEN):
+            if not (numbers := [n for n, own in enumerate(missing) if own]):
+                break
+            for n in numbers if means else ():
+                is_repeated = all(plans[n].get(term) is means for term in missing[n])
+                plans[n] |= dict.fromkeys(terms[n] if is_repeated else missing[n], means)
+            again = self._tried(
+                [pieces[n] for n in numbers], [plans[n] for n in numbers], max(size, _CANDIDATES), onward
+            )
+            for n, ranked in zip(numbers, again, strict=True):
+                lacking = [self._missing(terms[n], each.text) for each in ranked]
+                if len(fewest := min(lacking, key=len)) < len(missing[n]):
+                    was = pieces[n].in_brackets(best[n][0].text)
+                    best[n] = [each for each, own in zip(ranked, lacking, strict=True) if own == fewest][
+                        :size
+                    ]
+                    missing[n] = fewest
+                    self.note_answer(pieces[n], [was], best[n])
+        return best
+
+    def _missing(self, terms: Sequence[FoundTerm], translation: str) -> list[FoundTerm]:
+        return missing_terms(terms, translation, self.target_language)
+
+    def _looked_up(self, piece: Piece, terms: Sequence[FoundTerm]) -> dict[FoundTerm, Means]:
+        """A model cannot know a word that it has hardly seen, so even the first try has its sense."""
+        rare = self._rare_words(piece.text) if self._rare_words else ()
+        free = (
+            word for word in rare if all(word.end <= each.start or each.end <= word.start for each in terms)
+        )
+        return dict.fromkeys(free, self._means[0])
+
+    def _tried(
+        self, pieces: Sequence[Piece], plans: Sequence[_Plan], size: int, onward: Onward
+    ) -> list[Ranked]:
+        if self._carrier and any(Means.HIDDEN in plan.values() for plan in plans):
+            onward = partial(self._carrier.translate, onward=onward)
+        return self.there_and_back(pieces, list(map(self._given, pieces, plans)), size, onward)
+
+    def _given(self, piece: Piece, plan: _Plan) -> Change | None:
+        """Gives the piece with each term of the plan in it, by its means."""
+        if not plan:
+            return None
+        text, spans, done = "", [], 0
+        for term in sorted(plan):
+            text, words = text + piece.text[done : term.start], piece.text[term.start : term.end]
+            if plan[term] is Means.BESIDE:
+                text = with_inline_terms(
+                    text + words, [(len(text), len(text + words), term.targets[0])], self.pair
+                )
+            else:
+                target = (
+                    _capitalised(term)
+                    if plan[term] is Means.WRITTEN and _opens(piece, term)
+                    else term.targets[0]
+                )
+                spans += [Found(len(text), len(text + target), True)] * (plan[term] is Means.HIDDEN)
+                text += target
+            done = term.end
+        given = piece.with_text(text + piece.text[done:])
+        change = hidden(given, spans) or Change([given])
+
+        def back(answer: str) -> str:
+            answer = change.back(answer.translate(_MARKERS))
+            first = (term for term in plan if answer.startswith(term.targets[0]) and piece.text[:1].isupper())
+            return next((_capitalised(term) + answer[len(term.targets[0]) :] for term in first), answer)
+
+        return Change(change.pieces, back)
+
+
+def missing_terms(terms: Sequence[FoundTerm], translation: str, language: str) -> list[FoundTerm]:
+    """Gives the terms of which the translation has none of the targets."""
+    return [term for term in terms if not any(has_term(translation, each, language) for each in term.targets)]
+
+
+def _opens(piece: Piece, term: FoundTerm) -> bool:
+    return not term.start and piece.text[0].isupper()
+
+
+def _capitalised(term: FoundTerm) -> str:
+    """Gives the target as it starts a sentence. A name such as `iPhone` or `kubectl` stays as it is."""
+    target = term.targets[0]
+    return target[0].upper() + target[1:] if target.split()[0].islower() and target != term.source else target
