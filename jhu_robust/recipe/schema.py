@@ -194,6 +194,8 @@ class SubmissionSection(Settings):
     """The name of that file in the catalogue."""
     corpus: str | None = None
     """A corpus of the recipe, whose source side is translated."""
+    term_list: str | None = None
+    """The terms to use where each record of the `source` has several lists, such as `proper`."""
     system: str = "best"
     """The system that translates."""
     name: Annotated[str, refused_by(require_system_name)] | None = None

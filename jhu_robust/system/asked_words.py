@@ -1,25 +1,24 @@
 """The terms and the dictionary that hold for a system: its own, the caller's, and those of each record."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
+from functools import partial
 
-from jhu_robust.corpus.documents.splitting import LineInDocument
+from jhu_robust.corpus.documents.splitting import terms_of
 from jhu_robust.languages import standard_language
 from jhu_robust.system.description import DICTIONARY, TERMS
 from jhu_robust.system.translator import Translator, TranslatorSetup
 from jhu_robust.text.dictionary.dictionary import Dictionary, read_stored_terms
 from jhu_robust.text.stages.stage import Line, Piece, Ranked
-from jhu_robust.text.stages.terms import LookUp, missing_terms
-from jhu_robust.text.terms.finding import TermFinder
+from jhu_robust.text.stages.terms import LookUp
+from jhu_robust.text.terms.finding import TermFinder, matching_versions, missing_terms, record_finder
 from jhu_robust.wording import count_of
 
 _EXAMPLES = 3
-_CACHED_RECORDS = 100
 
 
 class AskedWords:
     def __init__(self, translator: Translator, given: Sequence[tuple[str, str]]) -> None:
-        source, self._target_language = map(standard_language, translator.pair)
+        self._language, self._target_language = map(standard_language, translator.pair)
         self._can_obey, setups = translator.translates_any_text, list(_served(translator))
         # The members of a combination mostly have the same terms.
         stored = {
@@ -27,8 +26,7 @@ class AskedWords:
             for each in setups
             if each.description.has_terms
         }
-        self._finders = tuple(TermFinder(terms, source) for terms in (given, *stored) if terms)
-        self._of_a_record = lru_cache(_CACHED_RECORDS)(partial(TermFinder, language=source))
+        self._finders = tuple(TermFinder(terms, self._language) for terms in (given, *stored) if terms)
         self._dictionary: Dictionary | None = None
         self.look_up: LookUp | None = None
         for setup in reversed(setups):
@@ -37,11 +35,12 @@ class AskedWords:
                 self.look_up = partial(self._dictionary.rare_words, rare_below=rare_below)
 
     def versions(self) -> dict[str, str]:
-        return self._dictionary.versions() if self._dictionary else {}
+        of_terms = matching_versions() if self._finders else {}
+        return of_terms | (self._dictionary.versions() if self._dictionary else {})
 
     def for_line(self, line: Line, text: str) -> Line:
         """Gives the line with all its terms. `text` is what it came from, which may be a record's."""
-        own = (self._of_a_record(text.terms),) if isinstance(text, LineInDocument) and text.terms else ()
+        own = (record_finder(terms, self._language),) if (terms := terms_of(text)) else ()
         finders = (*line.terms, *own, *self._finders)
         return line._replace(terms=finders) if finders and self._can_obey else line
 

@@ -43,6 +43,7 @@ from jhu_robust.system.outputs import SETS, ReadOutputs
 from jhu_robust.system.pretrained import Pretrained
 from jhu_robust.text.dictionary.settings import dictionary_versions
 from jhu_robust.text.subwords import subword_packages
+from jhu_robust.text.terms.finding import matching_versions
 from jhu_robust.text.tokenizers import tokenizer_packages
 from jhu_robust.training.storing import StoreSystem
 from jhu_robust.training.train import ContinuedTraining, Train
@@ -117,6 +118,7 @@ class SystemPlans:
             and node.pair == self.recipe.languages
         ):
             terms = self.words.table(self.recipe.terms.file, False)
+        tools = tools | matching_versions() if terms else tools
         if node.dictionary:
             dictionary, looks_up_below = (
                 self.words.dictionary(node, self.texts_of(node)),

@@ -9,8 +9,7 @@ from jhu_robust.errors import EngineError
 from jhu_robust.languages import Pair, standard_language, uses_spaces
 from jhu_robust.text.markers import MARK
 from jhu_robust.text.settings import LineCase
-from jhu_robust.text.spans import find_spans
-from jhu_robust.text.terms.finding import FoundTerm, TermFinder
+from jhu_robust.text.terms.finding import FoundTerm, TermFinder, terms_outside_spans
 
 
 class Translation(NamedTuple):
@@ -51,14 +50,7 @@ class Line(NamedTuple):
 
     def terms_in(self, text: str) -> list[FoundTerm]:
         """Gives the terms in this line's text or in a part of it, but none inside a link or another span."""
-        if not (found := [term for finder in self.terms for term in finder.find(text)]):
-            return found
-        taken, kept = [(start, end) for start, end, _ in find_spans(text)], []
-        for term in sorted(found, key=lambda each: each.start - each.end):
-            if all(term.end <= start or end <= term.start for start, end in taken):
-                taken.append((term.start, term.end))
-                kept.append(term)
-        return sorted(kept)
+        return terms_outside_spans(text, self.terms)
 
 
 class Span(NamedTuple):

@@ -9,7 +9,7 @@ from jhu_robust.text.markers import TERM_END, TERM_MIDDLE, TERM_START
 from jhu_robust.text.spans import Found
 from jhu_robust.text.stages.spans import hidden
 from jhu_robust.text.stages.stage import Change, Onward, Piece, Ranked, Stage
-from jhu_robust.text.terms.finding import FoundTerm, has_term
+from jhu_robust.text.terms.finding import FoundTerm, missing_terms
 from jhu_robust.text.terms.inline import with_inline_terms
 
 LookUp = Callable[[str], list[FoundTerm]]
@@ -119,11 +119,6 @@ class Terms(Stage):
             return next((_capitalised(term) + answer[len(term.targets[0]) :] for term in first), answer)
 
         return Change(change.pieces, back)
-
-
-def missing_terms(terms: Sequence[FoundTerm], translation: str, language: str) -> list[FoundTerm]:
-    """Gives the terms of which the translation has none of the targets."""
-    return [term for term in terms if not any(has_term(translation, each, language) for each in term.targets)]
 
 
 def _opens(piece: Piece, term: FoundTerm) -> bool:
