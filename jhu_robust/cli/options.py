@@ -201,6 +201,7 @@ def open_system(
     threads: int | None,
     backend: "Backend | None" = None,
     int8: bool | None = None,
+    terms: Path | None = None,
 ) -> "System":
     """Opens SYSTEM with the values of the options that go with it."""
     from jhu_robust.system import System
@@ -214,6 +215,7 @@ def open_system(
         allow_commands=allow_commands,
         harden=harden,
         settings=parse_settings(settings),
+        terms=terms,
     )
 
 

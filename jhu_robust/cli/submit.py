@@ -7,6 +7,7 @@ import typer
 
 from jhu_robust.cli import options
 from jhu_robust.errors import InputError
+from jhu_robust.files import sha256
 from jhu_robust.languages import Pair
 from jhu_robust.notices import without_notes
 from jhu_robust.wording import count_of
@@ -67,6 +68,8 @@ def submit(
     ] = None,
     columns: options.ColumnsOption = None,
     allow: options.AllowOption = None,
+    terms: options.TermsOption = None,
+    term_list: options.TermListOption = None,
     fill_missing: Annotated[
         bool,
         typer.Option(
@@ -88,6 +91,7 @@ def submit(
     from jhu_robust.submission import check_submission, writing
     from jhu_robust.submission.records import WmtTestSet
     from jhu_robust.submission.source import Source
+    from jhu_robust.text.terms.table import read_terms
 
     files, names, chosen, allowed = (
         hypothesis or [],
@@ -99,7 +103,7 @@ def submit(
         raise InputError("Give either HYP with --pair and --system, or --run.")
     if files and not system:
         raise InputError("Give --system, the name under which HYP is submitted.")
-    for file in files:
+    for file in filter(None, [*files, terms]):
         writing.refuse_to_overwrite(file, output)
     languages = Pair.parse(pair) if pair else None
     if not names and (harden or settings):
@@ -109,8 +113,11 @@ def submit(
         "allow_commands": allow_commands,
         "harden": options.parse_hardening(harden, without, word_lists),
         "settings": options.parse_settings(settings),
+        "terms": terms,
     }
     runs = [_open(name, languages, flags) for name in names]
+    if terms and len({each.system.pair for each in runs}) > 1:
+        raise InputError("--terms is for one language pair. Submit each pair alone, and then join the files.")
     name = system or runs[0].system.name
     format = writing.refuse_unusable(source, name, output)
     if (
@@ -119,10 +126,14 @@ def submit(
         or not (runs or languages)
         or (files and format == "jsonl" and writing.names_blind_records(files[0], source))
     ):
+        if terms and not runs:
+            raise InputError(
+                "A file of several pairs is checked for terms by `check`, with --pair and --terms."
+            )
         whole_set = WmtTestSet.read(source)
         parts = [writing.part_from_file(file, whole_set, languages, name) for file in files]
         for each in runs:
-            own = Source.read(source, each.system.pair)
+            own = Source.read(source, each.system.pair, term_list=term_list)
             parts.append(writing.part_from_lines(each.place, own, each.translate, each.provenance))
         manifest = writing.write_entry(parts, whole_set, name, output, allowed, fill_missing)
         summary = check_submission(output, source, None, allow=[*allowed, "incomplete"])
@@ -130,13 +141,19 @@ def submit(
         if runs and languages not in (None, runs[0].system.pair):
             raise InputError(f"{runs[0].place} translates {runs[0].system.pair}, not {languages}.")
         languages = languages or runs[0].system.pair
-        own, provenance = Source.read(source, languages, chosen), runs[0].provenance if runs else {}
+        if terms and not runs:
+            read_terms(terms, languages)  # so that a faulty file leaves no submission behind
+        own, provenance = (
+            Source.read(source, languages, chosen, term_list),
+            runs[0].provenance if runs else {},
+        )
+        reading: dict[str, Any] = {"columns": chosen, "allow": allowed, "term_list": term_list}
         translations = runs[0].translate(own) if runs else writing.read_translations(files[0], name, own)
         manifest = writing.write_submission(
-            translations, source, languages, name, output, **provenance, columns=chosen, allow=allowed
+            translations, source, languages, name, output, **provenance, **reading
         )
         with without_notes():
-            summary = check_submission(output, source, languages, columns=chosen, allow=allowed)
+            summary = check_submission(output, source, languages, terms=terms, **reading)
     _print_summary(output, summary)
     typer.echo(f"manifest: {manifest}")
 
@@ -167,6 +184,8 @@ def _open(name: str, pair: Pair | None, flags: dict[str, Any]) -> _Opened:
     if flags["harden"] is not None:
         hardening = system.description.harden
         recipe = {**(recipe or {}), "harden": hardening.model_dump(mode="json") if hardening else False}
+    if terms := flags["terms"]:
+        recipe = {**(recipe or {}), "terms": {"file": terms.name, "sha256": sha256(terms)}}
     return _Opened(
         shown_name(name),
         system,
@@ -187,12 +206,20 @@ def check(
     ] = None,
     columns: options.ColumnsOption = None,
     allow: options.AllowOption = None,
+    terms: options.TermsOption = None,
+    term_list: options.TermListOption = None,
 ) -> None:
-    """Check a submission's counts, ids, languages, paragraphs, markup and text against its source."""
+    """Check a submission's counts, ids, languages, paragraphs, markup, terms and text against its source."""
     from jhu_robust.submission import check_submission
 
     summary = check_submission(
-        file, source, pair, columns=options.parse_columns(columns), allow=options.parse_allow(allow)
+        file,
+        source,
+        pair,
+        columns=options.parse_columns(columns),
+        allow=options.parse_allow(allow),
+        terms=terms,
+        term_list=term_list,
     )
     _print_summary(file, summary)
 

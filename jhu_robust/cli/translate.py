@@ -75,6 +75,7 @@ def translate(
             help="Write a JSON record for each line: what each stage changed, and what the model was given.",
         ),
     ] = False,
+    terms: options.TermsOption = None,
     threads: options.ThreadsOption = None,
     pair: options.SystemPairOption = None,
     allow_commands: options.AllowCommandsOption = False,
@@ -95,6 +96,8 @@ def translate(
         require_standard_input()
     if output and output.is_file() and _is_input(output, input_file):
         raise InputError(f"{output} is also the input, and would be overwritten. Choose another output.")
+    if output and terms and output.is_file() and _is_input(output, terms):
+        raise InputError(f"{output} is the file of terms, and would be overwritten. Choose another output.")
     if output and output.is_dir():
         raise InputError(f"{output} is a folder. Give -o the name of a file.")
     if explain and nbest:
@@ -110,7 +113,9 @@ def translate(
         return translator.translate(lines, beam, progress)
 
     asked = options.parse_hardening(harden, without, word_lists)
-    translator = options.open_system(system, pair, allow_commands, asked, settings, threads, backend, int8)
+    translator = options.open_system(
+        system, pair, allow_commands, asked, settings, threads, backend, int8, terms
+    )
     with translator:
         is_live = _is_live(input_file)
         lines = _plain_lines(input_file, translator.pair, is_live) if input_file else standard_input()

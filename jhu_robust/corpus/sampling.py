@@ -4,8 +4,11 @@ import hashlib
 import heapq
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from typing import TypeVar
 
 from jhu_robust.corpus.settings import LineSettings, SampleSettings
+
+_Item = TypeVar("_Item")
 
 
 def sample(
@@ -31,7 +34,7 @@ def sample(
             yield pair
 
 
-def chosen_lines(pairs: Iterable[tuple[str, str]], settings: LineSettings) -> Iterable[tuple[str, str]]:
+def chosen_lines(pairs: Iterable[_Item], settings: LineSettings) -> Iterable[_Item]:
     return (pair for line, pair in enumerate(islice(pairs, settings.first), 1) if settings.keeps(line))
 
 

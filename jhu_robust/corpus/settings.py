@@ -86,6 +86,10 @@ class CorpusSettings(Settings):
     """A list with the domain of each pair, for files that declare none."""
     noise: Path | None = None
     """A list of the kinds of noise in each pair of a test set. The set is then scored by them too."""
+    term_list: str | None = None
+    """The terms of a validation or test set whose records have several lists, such as `proper`. `noterm` uses
+    none.
+    """
     lines: LineSettings | None = None
     """Choose pairs by their place in the corpus."""
     sample: SampleSettings | None = None
@@ -109,6 +113,10 @@ class CorpusSettings(Settings):
             )
         if self.columns and not self.file:
             raise ValueError("`columns` chooses the columns of a table, so it needs `file`")
+        if self.term_list and not (self.file or self.source):
+            raise ValueError(
+                "`term_list` names the terms in a file's records, so it needs `file` or `source`"
+            )
         if self.column and not self.monolingual:
             raise ValueError("`column` goes with `monolingual`. For the two sides of a `file`, use `columns`")
         if self.generate and (self.sample or self.lines or self.format):

@@ -85,13 +85,16 @@ class CollectResults(Step):
             "filters": list(map(self._filter, self.filters)),
             "samples": [sample for test in self.roles for sample in self._samples(test)],
         }
+        metrics = [each for each in self.metrics if any(each["name"] in row for row in copied)]
+        for metric in (each for each in self.metrics if each not in metrics):
+            context.warn(f"the metric {metric['name']} found nothing to score in any test set.")
         optional = {
             "search": self.search and self.search.summary,
             "kytea": self.kytea and self.kytea.summary,
             "studies": self.studies and self.studies.summary["studies"],
             "interpolations": _by_system(self.interpolations),
             "card": self.cards and self.cards.summary,
-            "metrics": list(self.metrics),
+            "metrics": metrics,
             "choice": self.by_metric and self.by_metric.summary,
             "speeds": _by_system(self.speeds),
             "seeds": list(map(list, self.seeds)),

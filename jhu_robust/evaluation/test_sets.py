@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from jhu_robust.corpus.cleaning import HeldOutText
 from jhu_robust.corpus.labelled import Labels
-from jhu_robust.corpus.stored import store_pairs, stored_pairs
+from jhu_robust.corpus.stored import store_pairs, stored_pairs, stored_sources
 from jhu_robust.errors import InputError
 from jhu_robust.evaluation.scored_files import ScoredText
 from jhu_robust.files import stored_lines, write_lines
@@ -52,7 +52,7 @@ class Translate(Step):
         return tokenizer_imports(self.versions)
 
     def run(self, context: Context) -> None:
-        lines = chain.from_iterable(stored_lines(source.path) for source in self.sources.values())
+        lines = chain.from_iterable(stored_sources(source.path) for source in self.sources.values())
         with System(self.system.path, threads=context.cores, allow_commands=True) as system:
             translations = system.translate(
                 lines, listener=_AboutTheMachine(context) if self.only_chooses else context
@@ -86,6 +86,7 @@ class ScoreTest(Step):
     """The metrics beside BLEU and chrF."""
     source: Input | None = None
     pair: Pair | None = None
+    """The metric `terms` needs it, and a `source` that has its terms."""
     by: tuple[Breakdown, ...] = ()
     """With any, it needs the `pair` and the `source`, and for domains and noise the `labels`."""
     labels: Input | None = None
@@ -103,7 +104,7 @@ class ScoreTest(Step):
     def run(self, context: Context) -> Summary:
         hypotheses = {name: list(stored_lines(file.path)) for name, file in self.hypotheses.items()}
         references = list(stored_lines(self.reference.path))
-        sources = list(stored_lines(self.source.path)) if self.source else None
+        sources = list(stored_sources(self.source.path)) if self.source else None
         groups = []
         if self.pair:
             labels = Labels.read(self.labels.path) if self.labels else Labels([], [])
@@ -115,7 +116,7 @@ class ScoreTest(Step):
             # A group that is the whole test set would only repeat it.
             groups = [group for group in text.groups(self.by) if len(group.segments) < len(references)]
         setup = MetricSetup(
-            references, self.settings, (), sources, segmenter(self.kytea), context.cores, context
+            references, self.settings, (), sources, segmenter(self.kytea), context.cores, context, self.pair
         )
         return Evaluation(hypotheses, setup, [*STANDARD_METRICS, *self.metrics]).to_json(
             self.baseline, groups

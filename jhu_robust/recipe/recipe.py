@@ -9,12 +9,14 @@ from jhu_robust.corpus.catalogue import load_catalogue
 from jhu_robust.errors import InputError
 from jhu_robust.filtering import SelectionSettings
 from jhu_robust.languages import Pair, is_japanese
+from jhu_robust.metrics.terms import TERMS
 from jhu_robust.recipe.schema import RecipeFile
 from jhu_robust.recipe.system_section import SystemSection
 from jhu_robust.settings import part
 from jhu_robust.studies.settings import DomainStudy
 from jhu_robust.system.description import Description
 from jhu_robust.text.settings import TokenizerName
+from jhu_robust.text.terms.steps import gives_terms
 
 
 class Recipe(RecipeFile):
@@ -71,6 +73,22 @@ class Recipe(RecipeFile):
     def chooses_on(self) -> tuple[str, ...]:
         """The validation sets by which systems and trials are chosen."""
         return self.scoring.choose_on or self.validation.in_domain or self.validation.general
+
+    def records_with_terms(self, corpus: str) -> Path | None:
+        """Gives the corpus's file, if its records have terms."""
+        settings = self.corpora[corpus]
+        file = settings.file or settings.source
+        return file if gives_terms(file, settings.term_list) else None
+
+    def has_terms(self, *tests: str) -> bool:
+        return bool(self.terms) or any(map(self.records_with_terms, tests))
+
+    def further_metrics(self, *tests: str) -> tuple[str, ...]:
+        """Gives the metrics of these test sets beside BLEU and chrF. Any terms are scored unasked."""
+        named = self.scoring.further_metrics
+        if self.has_terms(*tests):
+            return tuple(dict.fromkeys([*named, TERMS]))
+        return tuple(name for name in named if name != TERMS)
 
     @property
     def needs_kytea(self) -> bool:

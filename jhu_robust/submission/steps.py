@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from jhu_robust.corpus.language_check import warn_about_language
 from jhu_robust.corpus.language_id import SLOW_IMPORTS
-from jhu_robust.corpus.stored import SOURCE
+from jhu_robust.corpus.stored import SOURCE, store_with_terms
+from jhu_robust.corpus.term_lists import NO_TERMS
 from jhu_robust.files import link_or_copy, stored_lines, write_lines
 from jhu_robust.languages import Pair
 from jhu_robust.notices import without_notes
@@ -33,9 +34,22 @@ class ReadSource(Step):
         return SLOW_IMPORTS
 
     def run(self, context: Context) -> Summary:
-        segments = source_segments(self.source.path, self.pair)
+        return self._store(context, source_segments(self.source.path, self.pair, term_list=NO_TERMS))
+
+    def _store(self, context: Context, segments: list[str]) -> Summary:
         warn_about_language(self.file_name, segments, self.pair, "source")
         return {"segments": write_lines(context.output / SOURCE, segments)}
+
+
+class ReadSourceWithTerms(ReadSource):
+    kind = "source-with-terms"
+
+    term_list: str | None
+
+    def run(self, context: Context) -> Summary:
+        segments = source_segments(self.source.path, self.pair, term_list=self.term_list)
+        store_with_terms(context.output, segments)
+        return self._store(context, segments)
 
 
 class Package(Step):
@@ -59,6 +73,9 @@ class Package(Step):
         return SLOW_IMPORTS
 
     def run(self, context: Context) -> None:
+        self._package(context, None)
+
+    def _package(self, context: Context, term_list: str | None) -> None:
         system = System(self.system.path)
         # A source that declares no name for its set is known by the name of its file.
         source = context.scratch / self.source_name
@@ -66,8 +83,26 @@ class Package(Step):
         translations, name = list(stored_lines(self.translation.path)), self.system_name or system.name
         provenance = json.loads(self.recipe), system.checksums(), system.versions()
         for output in (context.output / file_name for file_name in self.file_names):
-            write_submission(translations, source, system.pair, name, output, *provenance, allow=self.allow)
+            write_submission(
+                translations,
+                source,
+                system.pair,
+                name,
+                output,
+                *provenance,
+                allow=self.allow,
+                term_list=term_list,
+            )
         with without_notes():
-            summary = check_submission(output, source, system.pair)
+            summary = check_submission(output, source, system.pair, term_list=term_list)
         for warning in summary.warnings:
             context.warn(warning)
+
+
+class PackageWithTermList(Package):
+    kind = "package-with-term-list"
+
+    term_list: str | None = None
+
+    def run(self, context: Context) -> None:
+        self._package(context, self.term_list)

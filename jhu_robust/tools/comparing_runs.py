@@ -145,7 +145,7 @@ def _changed_files(one: _Run, other: _Run) -> Iterator[ChangedSetting]:
     """The settings have only a file's name. The key of the step that reads it depends on its content."""
     keys = [{step.name: step.key for step in run.status.steps if step.key} for run in (one, other)]
     # A key starts with the kind of its step, also in runs of earlier releases.
-    readers = {*step_kinds(ReadCorpus), ReadSource.kind, ReadOutputs.kind, AdoptKyTea.kind}
+    readers = {*step_kinds(ReadCorpus), *step_kinds(ReadSource), ReadOutputs.kind, AdoptKyTea.kind}
     for name, key in keys[0].items():
         if key.rpartition("-")[0] in readers and keys[1].get(name, key) != key:
             checksums = [own[name].rpartition("-")[2][:8] for own in keys]

@@ -11,6 +11,7 @@ from jhu_robust.filtering.embedding import encoder_model
 from jhu_robust.metrics import ScoringSettings
 from jhu_robust.metrics.neural import release_metric_models
 from jhu_robust.metrics.registry import METRICS, require_usable
+from jhu_robust.metrics.terms import TERMS
 from jhu_robust.recipe.check.corpora import corpus_problems
 from jhu_robust.recipe.check.search import search_problems, searched_systems
 from jhu_robust.recipe.check.studies import study_problems
@@ -105,6 +106,7 @@ def _judging_problems(recipe: Recipe) -> Iterator[Problem]:
             METRICS[name].model_versions(part(recipe.scoring, ScoringSettings))
         except JhuRobustError as error:
             yield Problem(key, str(error))
+    yield from _term_problems(recipe)
     if recipe.filtered and (obstacle := recipe.filtering.pair_scorer.obstacle()):
         yield Problem(("filtering", "method"), obstacle)
     elif recipe.filtered and recipe.filtering.pair_scorer.uses_an_encoder:
@@ -112,6 +114,22 @@ def _judging_problems(recipe: Recipe) -> Iterator[Problem]:
             encoder_model(recipe.filtering).version  # noqa: B018
         except JhuRobustError as error:
             yield Problem(("filtering", "model"), str(error))
+
+
+def _term_problems(recipe: Recipe) -> Iterator[Problem]:
+    choosing: dict[Key, str] = {
+        ("systems", name, "metric"): each.metric for name, each in recipe.systems.items()
+    }
+    for key, metric in (choosing | {("scoring", "choose_by"): recipe.scoring.choose_by}).items():
+        if metric == TERMS:
+            yield Problem(
+                key, f"`{TERMS}` says nothing about the rest of a translation, so it cannot choose one."
+            )
+    if TERMS in recipe.scoring.metrics and not recipe.has_terms(*recipe.tests.roles):
+        yield Problem(
+            ("scoring", "metrics"),
+            f"the metric `{TERMS}` needs terms, and no test set has any. Add `terms: {{file: FILE}}`.",
+        )
 
 
 def prepare_judges(recipe: Recipe) -> None:

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from jhu_robust.corpus.catalogue import Listing, load_catalogue
 from jhu_robust.corpus.catalogue.fetching import member_files
 from jhu_robust.corpus.labelled import LABELS_FILE, ReadLabelled
 from jhu_robust.corpus.steps import CleanCorpus, PolluteCorpus, ReadCorpus, ReverseCorpus, corpus_step
-from jhu_robust.corpus.stored import SOURCE, TARGET
+from jhu_robust.corpus.stored import SOURCE, TARGET, WITH_TERMS
 from jhu_robust.evaluation.test_sets import SeparateValidation
 from jhu_robust.filtering import EncoderSettings, PassSettings
 from jhu_robust.filtering.steps import SelectPairs, scores_of
@@ -17,11 +18,21 @@ from jhu_robust.recipe.graph.node import SystemNode
 from jhu_robust.recipe.graph.outline import Reference
 from jhu_robust.recipe.plan.planned import PlannedSystem
 from jhu_robust.settings import part
-from jhu_robust.submission.steps import ReadSource
+from jhu_robust.submission.steps import ReadSource, ReadSourceWithTerms
 from jhu_robust.text.kytea.steps import kytea_step
 from jhu_robust.text.steps import Detokenize, NormalizeTarget
+from jhu_robust.text.terms.steps import AddListedTerms, AddRecordTerms, gives_terms
 from jhu_robust.training.translating import SHARD_LINES, translated_corpus
 from jhu_robust.workflow import File, Input, Step
+
+
+class SubmissionSource(NamedTuple):
+    file: Input
+    file_name: str
+    text: Input
+    """Its segments as plain text."""
+    to_translate: Input
+    """The same, with the terms of their records, if any."""
 
 
 class CorpusPlans:
@@ -43,6 +54,8 @@ class CorpusPlans:
         self._cleaned = cache(self._cleaning)
         self._reversed = cache(lambda name: ReverseCorpus(f"reverse {name}", self.ready(name)))
         self.distilled = cache(self._distilling)
+        self.to_translate = cache(self._to_translate)
+        self.to_score = cache(self._to_score)
         self.submission_source = cache(self._submission_source)
         self.scores = cache(self._scoring)
         self.selection = cache(self._selecting)
@@ -77,7 +90,7 @@ class CorpusPlans:
 
     def sources(self, name: str) -> Input:
         """Gives the source lines of a corpus, or of a submission."""
-        return self.read[name] / SOURCE if name in self.read else self.submission_source(name)[2]
+        return self.read[name] / SOURCE if name in self.read else self.submission_source(name).text
 
     def helper(self, system: Reference) -> PlannedSystem:
         return self._plan(self._graph.node(system))
@@ -89,6 +102,30 @@ class CorpusPlans:
         if type(plain) is not ReadCorpus:
             return None
         return ReadLabelled.instead_of(plain, settings, f"read the labels of {name}") / LABELS_FILE
+
+    def _to_translate(self, name: str) -> Input:
+        """Gives the sources of a validation or test set, with the terms of their records, if any."""
+        return self._with_record_terms(name, self.ready(name) / SOURCE, name)
+
+    def _with_record_terms(self, name: str, sources: Input, title: str) -> Input:
+        settings = self.recipe.corpora[name]
+        if not (file := self.recipe.records_with_terms(name)):
+            return sources
+        reading = file.name, settings.format, settings.columns, settings.lines, settings.term_list
+        return (
+            AddRecordTerms(f"read the terms of {title}", self._pair, sources, File(file), *reading)
+            / WITH_TERMS
+        )
+
+    def _to_score(self, test: str) -> Input:
+        """Gives the sources of a test set with all their terms: their records', and the recipe's."""
+        sources, terms = self.to_translate(test), self.recipe.terms
+        if not terms:
+            return sources
+        step = AddListedTerms(
+            f"find the terms in {test}", self._pair, sources, File(terms.file), terms.file.name
+        )
+        return step / WITH_TERMS
 
     def _reading(self, name: str) -> Step:
         settings = self.recipe.corpora[name]
@@ -154,20 +191,25 @@ class CorpusPlans:
         settings = self.recipe.selection(name)
         return SelectPairs(f"select from {name}", self._cleaned(name), self.scores(name), settings)
 
-    def _submission_source(self, name: str) -> tuple[Input, str, Input]:
-        """Gives a submission's source file, that file's name, and its segments as plain text."""
+    def _submission_source(self, name: str) -> SubmissionSource:
         settings = self.recipe.submissions[name]
-        if settings.corpus:
-            text = self.read[settings.corpus] / SOURCE
-            return text, f"{settings.corpus}.txt", text
+        if corpus := settings.corpus:
+            text = self.read[corpus] / SOURCE
+            return SubmissionSource(
+                text, f"{corpus}.txt", text, self._with_record_terms(corpus, text, f"the submission {name}")
+            )
         file: Input
         if settings.source:
             file, file_name = File(settings.source), settings.source.name
         else:
             listing = load_catalogue().listing(settings.catalogue or "", self.recipe.languages)
             file, file_name = self._only_file(listing), Path(listing.members[0]).name
-        step = ReadSource(f"read the source of {name}", self.recipe.languages, file, file_name)
-        return file, file_name, step / SOURCE
+        reading = f"read the source of {name}", self.recipe.languages, file, file_name
+        if gives_terms(settings.source, settings.term_list):
+            with_terms = ReadSourceWithTerms(*reading, settings.term_list)
+            return SubmissionSource(file, file_name, with_terms / SOURCE, with_terms / WITH_TERMS)
+        text = ReadSource(*reading) / SOURCE
+        return SubmissionSource(file, file_name, text, text)
 
     def _only_file(self, listing: Listing) -> Input:
         return member_files(listing, self.recipe.data)[listing.members[0]]

@@ -2,7 +2,8 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import partial
 from pathlib import Path
 
 from jhu_robust.evaluation.results import CollectResults
@@ -20,7 +21,7 @@ from jhu_robust.recipe.system_section import SystemSection
 from jhu_robust.report.steps import EXHIBITS, REPORT_FILE, WriteReport
 from jhu_robust.results.run import RESULTS_FILE
 from jhu_robust.search.history import Facts, History
-from jhu_robust.submission.steps import Package
+from jhu_robust.submission.steps import Package, PackageWithTermList
 from jhu_robust.workflow import Bundle, Decision, Input, Step
 from jhu_robust.workflow.step import text_file
 
@@ -36,7 +37,7 @@ class Plan:
             self._submissions_folder / f for name in recipe.submissions for f in self._files(name)
         ]
         self.targets: dict[Path, Input] = {
-            Path("sources", f"{name}.{recipe.languages.source}"): self._corpora.submission_source(name)[2]
+            Path("sources", f"{name}.{recipe.languages.source}"): self._corpora.submission_source(name).text
             for name in recipe.submissions
         }
         if recipe.needs_kytea:
@@ -150,7 +151,7 @@ class Plan:
             published=recipe.published.model_dump() if recipe.published else None,
             interpolations=_summaries({each.name: each.interpolation for each in planned}) or None,
             cards=held_out.cards(systems, choice),
-            metrics=tuple(map(metric_info, recipe.scoring.further_metrics)),
+            metrics=tuple(map(metric_info, recipe.further_metrics(*recipe.tests.roles))),
             by_metric=choice.by_metric,
             speeds=held_out.speeds(planned),
             seeds=tuple(map(tuple, seed_groups(nodes.values()))),
@@ -162,12 +163,16 @@ class Plan:
 
     def _submit(self, name: str, systems: dict[str, PlannedSystem], choice: Step) -> dict[Path, Input]:
         settings, files = self._recipe.submissions[name], self._files(name)
-        source, source_name, segments = self._corpora.submission_source(name)
+        source, source_name, _, segments = self._corpora.submission_source(name)
+        term_list = settings.term_list if settings.source else None
+        step: Callable[..., Step] = (
+            partial(PackageWithTermList, term_list=term_list) if term_list else Package
+        )
 
         def package(system: PlannedSystem) -> Input:
             translation = self._held_out.translate(system, name, {name: segments}) / name
             recipe = with_systems(portable(self._plans.graph), self._held_out.found_settings(system))
-            return Package(
+            return step(
                 f"package {name}",
                 system.folder,
                 source,
