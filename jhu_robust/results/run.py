@@ -112,6 +112,9 @@ def read_results(path: Path | str) -> Results:
         # A further metric's keys are made of its name, so `ScoreRow` cannot list them.
         fields = dict(zip(MetricScore.keys(name), (float, Interval, float | None, str), strict=True))
         shape = TypedDict("shape", fields)  # type: ignore[misc]
-        for row in results["scores"] + results["copy_source"]:
+        rows = results["scores"] + results["copy_source"]
+        # A metric such as `terms` may have nothing to score in some of the test sets.
+        tests = {row["test"] for row in rows if name in row}
+        for row in (row for row in rows if row["test"] in tests or not tests):
             require_shape(row, shape, file)
     return results
