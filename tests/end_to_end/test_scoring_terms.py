@@ -75,7 +75,7 @@ def test_a_recipe_follows_and_scores_the_terms_of_records_and_then_of_a_file(cli
     run = folder / "work/r-demo"
     assert second_words(stored_lines(run / "outputs/words/records.de")) == ["Raum", "Bereich", "Ort"]
     assert second_words(stored_lines(run / "outputs/words/valid.de")) == ["Weltall"]
-    (entry,) = folder.rglob("r-demo.entry.jsonl")
+    entry = folder / "submissions/r-demo.entry.jsonl"
     assert second_words(json.loads(line)["de"] for line in stored_lines(entry)) == list(TARGETS)
     scores = term_scores(run)
     assert (scores["words", "records"], scores["copy-source", "records"], scores["words", "plain"]) == (
