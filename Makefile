@@ -17,7 +17,7 @@ help:
 	@echo "make demo      train, score and package on generated text, in a few minutes"
 	@echo "make RECIPE    one of: $(RECIPES); takes SCALE=, SEARCH=1 or 0, ONLY=all or names, STUDY=, DATA=, WORK= and ARGS="
 	@echo "make dashboard the latest search in the browser; takes RUN="
-	@echo "make install   leaves $(BIN)/jhu-robust; takes EXTRAS=, such as pretrained"
+	@echo "make install   leaves $(BIN)/jhu-robust; takes EXTRAS=, such as pretrained or dictionary"
 	@echo "make test      the test suite; with JHU_ROBUST_DATA set, on real corpora too"
 	@echo "make test-all      test, -comet, -docs, -faults, -mxnet and -recipes in one run; takes KILLS="
 	@echo "make test-comet    COMET's library on tiny checkpoints; installs 1 GB or more"
@@ -58,6 +58,7 @@ $(RECIPES): $(VENV)/.installed
 	$(BIN)/jhu-robust run $@ $(strip $(if $(SCALE),--scale $(SCALE)) $(if $(SEARCH),--set search.enabled=$(SEARCH)) $(if $(STUDY),--set "only_studies=[$(STUDY)]") $(if $(ONLY),--set "only=[$(ONLY)]") $(if $(DATA),--data "$(DATA)") $(if $(WORK),--work "$(WORK)") $(ARGS))
 
 $(filter %-pretrained,$(RECIPES)): $(VENV)/.installed-pretrained
+ja-en-robust en-ja-robust: $(VENV)/.installed-dictionary
 
 dashboard: $(VENV)/.installed
 	$(BIN)/jhu-robust dashboard "$(or $(RUN),$(WORK),work)" $(ARGS)

@@ -48,9 +48,13 @@ def completed_facts(facts: dict[str, Any]) -> dict[str, Any]:
         section = _SECTIONS_IN_FACTS.get(key.rpartition(".")[2])
         return _defaults(section) | value if section and isinstance(value, dict) else value
 
-    added = (
-        {"decoding.patience": _defaults("DecodingSection")["patience"]} if "decoding.beam" in facts else {}
-    )
+    added: dict[str, Any] = {"text.inline_terms": False} if "text.subwords" in facts else {}
+    if "decoding.beam" in facts:
+        added = {
+            "decoding.patience": _defaults("DecodingSection")["patience"],
+            "terms": False,
+            "dictionary": False,
+        }
     return {key: complete(key, value) for key, value in facts.items()} | added
 
 

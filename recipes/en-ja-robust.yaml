@@ -8,8 +8,6 @@ scales:
   small:
     corpora: &japanese
       reddit: {catalogue: mtnt-monolingual-ja}
-    systems:
-      robust-sp-1: {text: {size: 3000, target_size: 8000}, training: {decay_updates: 3000}}
 
   # The sizes of en-ja.
   paper:
@@ -20,4 +18,4 @@ scales:
     systems:
       adapted: {training: *rate}
       robust: {training: *rate}
-      robust-sp: {training: *rate}
+      robust-kytea: {training: *rate}

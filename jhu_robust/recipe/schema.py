@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -80,6 +80,10 @@ class MisspellingsSection(Settings):
         return self
 
 
+def _or_false(value: Any) -> Any:
+    return False if str(value).lower() == "false" else value
+
+
 class CardSection(Settings):
     systems: Names = Field(min_length=1)
     """The systems on the card. The worst segments of the first are set beside those of the second."""
@@ -93,7 +97,7 @@ class CardSection(Settings):
     """Each of these metrics gets a table with intervals and paired tests. The default is those that `scoring`
     adds.
     """
-    phemt: Literal["test", "all", False] | None = None
+    phemt: Annotated[Literal["test", "all", False] | None, BeforeValidator(_or_false)] = None
     """Which rows of PheMT a ja-en card scores: those of MTNT's `test` set, `all`, or false for none. Rows
     that the recipe trains or validates on are left out. The default is `test` if PheMT is on this machine,
     and a stated value fetches it.

@@ -67,6 +67,15 @@ def search_facts(
     harden = template.harden and template.harden.model_dump(mode="json")
     (training if template.pretrained else scoring)["harden"] = harden
     training["stages"] = list(template.stages)
+    terms = system.terms if "terms" in system.model_fields_set else recipe.terms
+    scoring |= {"terms": bool(terms), "dictionary": bool(template.dictionary)}
+    scoring |= facts_of("terms", terms) if terms else {}
+    if template.dictionary:
+        scoring |= (of_dictionary := facts_of("dictionary", template.dictionary))
+        del of_dictionary["dictionary.rare_below"]
+        training |= of_dictionary if system.text.inline_terms else {}
+    if system.text.inline_terms:
+        training["the dictionary that is taught"] = bool(template.dictionary)
     # After an upgrade of one of these, the same trials are trained or scored again.
     tools = get_engine(recipe.engine).tools() | dict(versions) | package_versions("sacrebleu")
     scoring |= {f"the version of {name}": version for name, version in tools.items()}
@@ -107,7 +116,7 @@ def _facts(label: str, section: BaseModel, checksum: Checksum | None) -> Iterato
         if any(isinstance(item, Path) for item in items):
             if checksum:
                 yield f"{label}.{key}", f"a file with the checksum {'+'.join(map(checksum, items))}"
-        elif isinstance(value, BaseModel) and key in WITH_PRESETS:
+        elif isinstance(value, BaseModel) and key in (*WITH_PRESETS, "terms", "dictionary"):
             yield from _facts(f"{label}.{key}", value, checksum)
         else:
             yield f"{label}.{key}", dumped[key]

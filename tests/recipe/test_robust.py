@@ -21,7 +21,12 @@ def test_each_variant_has_a_system_of_the_same_size_and_text_to_compare_with(pai
     if name == "low":
         assert theirs == load_recipe(pair, scale).systems[name]
     else:
-        assert (ours.model, ours.training) == (theirs.model, theirs.training)
+        # A dictionary needs tied embeddings, and room for its words in the source.
+        assert (
+            ours.model.model_copy(update={"tying": theirs.model.tying, "max_length": theirs.model.max_length})
+            == theirs.model
+        )
+        assert ours.training == theirs.training
     assert robust.pair == pair and not robust.warnings
 
 
