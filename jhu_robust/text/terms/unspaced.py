@@ -19,7 +19,7 @@ _AFTER_VOWEL_STEM = f"{_POLITE}|{_AFTER_NEGATIVE_STEM}|た[らり]?|て{_AFTER_T
 
 def _consonant_verb(row: str, before_te: str, past: str = "た", te: str = "て") -> str:
     """`row` has the verb's last syllable with the vowels a, i, e and o."""
-    a, i, e, o = row
+    a, i, e, o = list(row)
     return (
         f"{a}(?:{_AFTER_NEGATIVE_STEM}|[れせ](?:{_AFTER_VOWEL_STEM}))|{i}(?:{_POLITE})"
         f"|{e}(?:ば|{_AFTER_VOWEL_STEM})|{o}う|{before_te}(?:{past}[らり]?|{te}{_AFTER_TE})"
