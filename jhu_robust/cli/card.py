@@ -1,9 +1,10 @@
 """`jhu-robust card`: a system's robustness card."""
 
 import json
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -13,10 +14,13 @@ from jhu_robust.cli.scoring_options import ScoringOption, parse_metrics, parse_s
 from jhu_robust.errors import InputError
 from jhu_robust.wording import aligned, wrapped
 
+if TYPE_CHECKING:
+    from jhu_robust.report.exhibits import Exhibit
+
 
 def card(
     system: options.SystemArgument,
-    test: Annotated[str, typer.Option(metavar="BITEXT", help=BITEXT)],
+    test: Annotated[str | None, typer.Option(metavar="BITEXT", help=BITEXT)] = None,
     against: Annotated[
         str | None, typer.Option(metavar="SYSTEM", help="A second system to compare it with.")
     ] = None,
@@ -31,6 +35,15 @@ def card(
             metavar="BITEXT", help="The test set of --raw, with its source corrected to standard spelling."
         ),
     ] = None,
+    phemt: Annotated[
+        Literal["test", "all", "none"] | None,
+        typer.Option(
+            help="For ja-en, the rows of PheMT to score: those of MTNT's test set, or all, which "
+            "flatter a system that has seen MTNT. It is fetched if need be. Without --test, only PheMT is "
+            "measured. Default: test, if PheMT is on this machine."
+        ),
+    ] = None,
+    data: options.DataOption = None,
     output: Annotated[
         Path | None,
         typer.Option(
@@ -64,14 +77,17 @@ def card(
     With --harden, the card shows the system bare and hardened. --no-harden holds for --against too.
     """
     from jhu_robust.cli.progress import display
-    from jhu_robust.evaluation.card import robustness_card
+    from jhu_robust.evaluation.card import phemt_alone, robustness_card
     from jhu_robust.files import write_lines
-    from jhu_robust.report.card import card_exhibits, render_card
+    from jhu_robust.report.card import card_exhibits, phemt_exhibits, render_card
     from jhu_robust.system import System
     from jhu_robust.system.arguments import shown_name
 
     if bool(raw) != bool(normalized):
         raise InputError("Give both --raw and --normalized, or neither.")
+    which = None if phemt == "none" else phemt
+    if not test and (not which or natural or raw or metrics or output):
+        raise InputError("Give the card a test set with --test. Only the table of --phemt can do without.")
     require_outputs([output] if output else [], (".html", ".htm"))
     names = parse_metrics(metrics)
     asked = options.parse_hardening(harden, without, word_lists)
@@ -84,6 +100,13 @@ def card(
         other = System(against, threads=threads, pair=first.pair, allow_commands=allow_commands, harden=level)
         systems[shown_name(against) if other.name in systems else other.name] = other
     read = partial(read_bitext, pair=first.pair, columns=columns)
+    scoring = parse_scoring(None, scoring_settings)
+    if not test:
+        assert which
+        with display() as progress:
+            scores = phemt_alone(systems, which, data, scoring, progress, progress.say)
+        _show({"phemt": scores}, phemt_exhibits(scores), as_json)
+        return
     with display() as progress:
         compared = robustness_card(
             systems,
@@ -93,12 +116,18 @@ def card(
             normalized=read(normalized) if normalized else None,
             natural=natural,
             metrics=names,
-            scoring=parse_scoring(None, scoring_settings),
+            phemt=False if phemt == "none" else which,
+            data=data,
+            scoring=scoring,
             seed=seed,
             listener=progress,
             announce=progress.say,
         )
-    tables = (f"{wrapped(each.caption)}\n{aligned(each.table)}" for each in card_exhibits(compared))
-    typer.echo(json.dumps(compared, indent=1, ensure_ascii=False) if as_json else "\n\n".join(tables))
+    _show(compared, card_exhibits(compared), as_json)
     if output:
         write_lines(output, [render_card(compared)])
+
+
+def _show(results: object, exhibits: Iterable["Exhibit"], as_json: bool) -> None:
+    tables = (f"{wrapped(each.caption)}\n{aligned(each.table)}" for each in exhibits)
+    typer.echo(json.dumps(results, indent=1, ensure_ascii=False) if as_json else "\n\n".join(tables))

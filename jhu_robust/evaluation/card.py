@@ -1,18 +1,30 @@
 """The robustness card: what a system does with text that is not as clean as its training data."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import cast
 
+from jhu_robust.corpus.catalogue.fetching import fetch
 from jhu_robust.corpus.lines import text_pairs
 from jhu_robust.corpus.stored import stored_pairs
 from jhu_robust.engines import Listener
 from jhu_robust.errors import InputError
 from jhu_robust.evaluation.measurement import Measurement, Pairs, sides, step_measurement
+from jhu_robust.evaluation.phemt import (
+    PhemtChoice,
+    Row,
+    compare_hits,
+    hits_of,
+    is_for,
+    phemt_listing,
+    read_rows,
+    stored_hits,
+)
 from jhu_robust.evaluation.planted_spans import Planted, found_in_order, plant_spans, without
-from jhu_robust.files import read_versioned, write_json
+from jhu_robust.files import data_folder, read_versioned, write_json
+from jhu_robust.languages import Pair
 from jhu_robust.metrics import ScoringSettings
 from jhu_robust.metrics.bootstrap import confidence_interval, p_value
 from jhu_robust.metrics.groups import FEWEST_TO_TEST, TOO_FEW_TO_TEST
@@ -31,6 +43,8 @@ from jhu_robust.results.card import (
     CardMetric,
     ConditionScore,
     Faults,
+    Phemt,
+    PhemtRows,
     ResampledScore,
     Spans,
 )
@@ -61,6 +75,8 @@ def robustness_card(
     normalized: _GivenPairs | None = None,
     natural: Path | str | None = None,
     metrics: Sequence[str] = (),
+    phemt: PhemtChoice = None,
+    data: Path | str | None = None,
     scoring: ScoringSettings | None = None,
     seed: int = 1,
     listener: Listener | None = None,
@@ -71,6 +87,9 @@ def robustness_card(
     `test` has (source, reference) pairs, as `read_pairs` gives them. `raw` and `normalized` are real noisy
     text and the same text after someone has mended it. `natural` is a file of words and their misspellings.
     Each of the `metrics` is also given with intervals and paired tests. Each system is closed after its turn.
+
+    From Japanese to English, the card has PheMT if that is in the folder `data` or has been downloaded.
+    `phemt` fetches it and chooses its rows: "test" for those of MTNT's test set, or "all". False omits it.
     """
     named = {systems.name: systems} if isinstance(systems, System) else systems
     if len({system.pair for system in named.values()}) != 1:
@@ -85,12 +104,59 @@ def robustness_card(
         LOGGER.warning("%s Do not rely on the p-values.", TOO_FEW_TO_TEST)
     # The first system decides how all are scored.
     first = Measurement.of(next(iter(named.values())), listener, natural, seed, scoring)
-    cards = {}
-    for name, system in named.items():
+    rows, cards, hits = _phemt_rows(first.system.pair, phemt, data, announce), {}, {}
+    for name, own in _in_turn(named, first, announce):
+        cards[name] = _measure_card(own, pairs, real, metrics)
+        hits[name] = hits_of(own, rows) if rows else []
+    compared = compare_cards(cards, test_name, pairs)
+    if rows:
+        compared["phemt"] = compare_hits(hits, phemt or "test", first.scoring)
+    return compared
+
+
+def phemt_alone(
+    systems: Mapping[str, System],
+    which: PhemtRows,
+    data: Path | None,
+    scoring: ScoringSettings,
+    listener: Listener | None,
+    announce: Callable[[str], None],
+) -> Phemt:
+    """Gives the part of the card that needs no test set."""
+    first = Measurement.of(next(iter(systems.values())), listener)
+    rows = _phemt_rows(first.system.pair, which, data, announce)
+    hits = {name: hits_of(own, rows) for name, own in _in_turn(systems, first, announce)}
+    return compare_hits(hits, which, scoring)
+
+
+def _in_turn(
+    systems: Mapping[str, System], first: Measurement, announce: Callable[[str], None]
+) -> Iterator[tuple[str, Measurement]]:
+    """Opens one system at a time, so that only one is in memory."""
+    for name, system in systems.items():
         system.ensure_installed(announce)
         with system:
-            cards[name] = _measure_card(replace(first, system=system), pairs, real, metrics)
-    return compare_cards(cards, test_name, pairs)
+            yield name, replace(first, system=system)
+
+
+def _phemt_rows(
+    pair: Pair, choice: PhemtChoice, data: Path | str | None, announce: Callable[[str], None]
+) -> list[Row]:
+    if choice not in (None, False, "test", "all"):
+        raise InputError(f'`phemt` must be "test", "all", False or None, not {choice!r}.')
+    if choice and not is_for(pair):
+        raise InputError(f"PheMT is for translation from Japanese to English, but the system is for {pair}.")
+    folder = data_folder(Path(data) if data else None)
+    if not (listing := phemt_listing(pair, choice, folder)):
+        if choice is None and is_for(pair):
+            announce(
+                "The card lacks PheMT, which is not on this machine. `jhu-robust data fetch phemt` gets it."
+            )
+        return []
+    files = fetch(listing, folder)
+    if not (rows := read_rows(files, choice or "test")):
+        raise InputError(f"PheMT's files, such as {files[0]}, have no rows to score.")
+    return rows
 
 
 def _measure_card(
@@ -308,9 +374,17 @@ class CompareCards(Step):
     test_name: str
     test: Input
     cards: dict[str, Input]
+    phemt: dict[str, Input]
+    """The same systems' hits on PheMT, or none."""
+    phemt_rows: PhemtRows
+    scoring: ScoringSettings
 
     def run(self, context: Context) -> CardComparison:
         cards = {
             name: cast(Card, read_versioned(card.path / _FILE, _FORMAT)) for name, card in self.cards.items()
         }
-        return compare_cards(cards, self.test_name, list(stored_pairs(self.test.path)))
+        compared = compare_cards(cards, self.test_name, list(stored_pairs(self.test.path)))
+        hits = {name: stored_hits(measured) for name, measured in self.phemt.items()}
+        if any(hits.values()):
+            compared["phemt"] = compare_hits(hits, self.phemt_rows, self.scoring)
+        return compared

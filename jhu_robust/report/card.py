@@ -4,7 +4,13 @@ from collections.abc import Iterator
 
 from jhu_robust.report.exhibits import Exhibit, render_page, text_exhibit
 from jhu_robust.report.tables import ShownMetric
-from jhu_robust.results.card import CardComparison, CardMetric, Condition
+from jhu_robust.results.card import CardComparison, CardMetric, Condition, Phemt, PhenomenonScore
+
+_PHEMT_ROWS = {
+    "test": "Only rows from MTNT's test set are scored.",
+    "all": "Rows from MTNT's training and validation sets are scored too, unless a recipe has used them. "
+    "They flatter a system that has seen them elsewhere.",
+}
 
 
 def render_card(card: CardComparison) -> str:
@@ -44,6 +50,51 @@ def card_exhibits(card: CardComparison) -> Iterator[Exhibit]:
     )
     yield Exhibit("card-spans", caption, records, table)
     yield from map(_metric_exhibit, card.get("metrics", []))
+    if "phemt" in card:
+        yield from phemt_exhibits(card["phemt"])
+
+
+def phemt_exhibits(phemt: Phemt) -> Iterator[Exhibit]:
+    names = list(dict.fromkeys(score["system"] for score in phemt["scores"]))
+    by_phenomenon: dict[str, list[PhenomenonScore]] = {}
+    for score in phemt["scores"]:
+        by_phenomenon.setdefault(score["phenomenon"], []).append(score)
+    accuracies = [["PheMT", "rows", names[0], *(title for name in names[1:] for title in (name, "p"))]]
+    losses = [["PheMT", "rows", *(title for name in names for title in (f"{name}, normalised", "loss"))]]
+    for phenomenon, scores in by_phenomenon.items():
+        accuracies.append([phenomenon, f"{scores[0]['rows']:,}"])
+        losses += [accuracies[-1].copy()] if "normalized" in scores[0] else []
+        for score in scores:
+            accuracies[-1].append("{:.1f} ({:.1f}–{:.1f})".format(score["accuracy"], *score["interval"]))
+            if score is not scores[0]:
+                accuracies[-1].append(f"{score['p_against_first']:.3f}" if "p_against_first" in score else "")
+            if "normalized" in score:
+                loss = "{:z.1f} ({:z.1f} to {:z.1f})".format(
+                    score["normalized"] - score["accuracy"], *score["loss_interval"]
+                )
+                losses[-1] += [f"{score['normalized']:.1f}", loss]
+    records = list(map(_phemt_record, phemt["scores"]))
+    caption = (
+        "The percentage of translations that have the English expected for a hard Japanese expression, with "
+        f"its 95% interval (PheMT, Fujii et al. 2020). {_PHEMT_ROWS[phemt['rows']]}"
+    )
+    if names[1:]:
+        caption += f" p is the p-value of a paired test against {names[0]}, where there are enough rows."
+    yield Exhibit("card-phemt", caption, records, accuracies)
+    if losses[1:]:
+        caption = (
+            "The same percentage when the source has the usual form of the expression. The loss is how many "
+            "points lower it is on the source as it was written, with its 95% interval."
+        )
+        yield Exhibit("card-phemt-loss", caption, [each for each in records if "normalized" in each], losses)
+
+
+def _phemt_record(score: PhenomenonScore) -> dict[str, object]:
+    record = {key: value for key, value in score.items() if not key.endswith("interval")}
+    record["low"], record["high"] = score["interval"]
+    if "loss_interval" in score:
+        record["loss_low"], record["loss_high"] = score["loss_interval"]
+    return record
 
 
 def worst_segments_exhibit(card: CardComparison) -> Exhibit:

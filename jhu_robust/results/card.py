@@ -1,6 +1,6 @@
 """The robustness card."""
 
-from typing import NotRequired
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -61,6 +61,30 @@ class CardMetric(TypedDict):
     scores: list[ConditionScore]
 
 
+PhemtRows = Literal["test", "all"]
+"""The rows of PheMT that come from MTNT's test set, or all of them."""
+
+
+class PhenomenonScore(TypedDict):
+    """All its scores are in percent."""
+
+    system: str
+    phenomenon: str
+    rows: int
+    accuracy: float
+    interval: list[float]
+    normalized: NotRequired[float]
+    """The accuracy on the same rows, with the usual form of each expression in the source."""
+    loss_interval: NotRequired[list[float]]
+    """The interval of `normalized` minus `accuracy`."""
+    p_against_first: NotRequired[float]
+
+
+class Phemt(TypedDict):
+    rows: PhemtRows
+    scores: list[PhenomenonScore]
+
+
 class Card(TypedDict):
     """One system's card, with its translations of the clean test set."""
 
@@ -97,3 +121,4 @@ class CardComparison(TypedDict):
     systems: list[SystemCard]
     worst: list[WorstSegment]
     metrics: NotRequired[list[CardMetric]]
+    phemt: NotRequired[Phemt]

@@ -68,6 +68,11 @@ archives:
     url: https://github.com/pmichel31415/mtnt/releases/download/v1.1/clean-data-en-ja.tar.gz
     licence: Those of KFTT, TED and JESC
     citation: *mtnt
+  phemt:
+    url: https://github.com/cl-tohoku/PheMT/archive/7d93144297ff8f9c37ff8c13d29d2a240e7d2701.tar.gz
+    file: phemt.tar.gz
+    licence: Not stated; the text is MTNT's
+    citation: "Fujii et al. 2020, PheMT: A Phenomenon-wise Dataset for Machine Translation Robustness on User-Generated Contents"
   iwslt14:
     url: http://dl.fbaipublicfiles.com/fairseq/data/iwslt14/de-en.tgz
     licence: &ted CC BY-NC-ND 3.0
@@ -171,6 +176,11 @@ corpora:
     archive: mtnt2019
     members: ["MTNT2019/{pair}.final.tsv"]
     pairs: {fr-en: {}, en-fr: {}, ja-en: {}, en-ja: {}}
+  # The robustness card reads it, and expects its files in this order.
+  phemt:
+    archive: phemt
+    members: ["PheMT-7d93144297ff8f9c37ff8c13d29d2a240e7d2701/{set}/{set}.tsv"]
+    sets: [proper, abbrev, colloq, variant]
   # KFTT, TED and JESC as Post and Duh had them. Its layout is not known, so it can only be downloaded.
   mtnt-clean-en-ja: {archive: mtnt-clean-en-ja}
 

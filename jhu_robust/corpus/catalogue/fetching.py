@@ -56,6 +56,12 @@ def downloaded_archive(archive: Archive) -> Path:
     return data_home() / "downloads" / archive.name / archive.file_name
 
 
+def is_on_this_machine(listing: Listing, data: Path | None) -> bool:
+    """Whether `fetch` would need no network."""
+    is_downloaded = any(downloaded_archive(copy).is_file() for copy in listing.archive.copies)
+    return is_downloaded or bool(unpacked_members(listing, data) or own_archive(listing.archive, data))
+
+
 def _fetch_members(
     archive: Archive, members: Sequence[str], own: Path | None, folder: Path, report: Report
 ) -> None:

@@ -5,8 +5,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from jhu_robust.corpus.catalogue.fetching import member_files
 from jhu_robust.corpus.stored import SOURCE, TARGET
 from jhu_robust.evaluation.card import CompareCards, MeasureCard
+from jhu_robust.evaluation.phemt import ChoosePhemtRows, MeasurePhemt, PhemtChoice, phemt_listing
 from jhu_robust.evaluation.selection import BEST, VALIDATION_FILE, ScoreCandidates, Validate
 from jhu_robust.evaluation.test_sets import (
     COPY_SOURCE,
@@ -121,7 +123,7 @@ class HeldOutPlans:
         ]
         if not (card and named):
             return None
-        test = card.test or next(iter(recipe.tests.roles))
+        test, rows = card.test or next(iter(recipe.tests.roles)), self._phemt_rows(card.phemt)
 
         @cache
         def measure(name: str) -> Step:
@@ -137,15 +139,39 @@ class HeldOutPlans:
                 recipe.scoring.further_metrics if card.metrics is None else card.metrics,
             )
 
+        @cache
+        def on_phemt(name: str) -> Step:
+            assert rows
+            return MeasurePhemt(
+                f"measure {name} on PheMT", systems[name].folder, rows, systems[name].versions
+            )
+
         def compare(best: str) -> Input:
-            cards = {name: measure(name) for name in (best if each == BEST else each for each in named)}
+            names = [best if each == BEST else each for each in named]
             return CompareCards(
-                "compare the robustness cards", test, corpora[test], dict(cards)
+                "compare the robustness cards",
+                test,
+                corpora[test],
+                {name: measure(name) for name in names},
+                {name: on_phemt(name) for name in names if rows},
+                card.phemt or "test",
+                part(recipe.scoring, ScoringSettings),
             ).summary_only()
 
         if BEST in named:
             return Decision(choice, lambda best: compare(best["system"]), "the robustness card")
         return compare(BEST)
+
+    def _phemt_rows(self, choice: PhemtChoice) -> Input | None:
+        """All systems get the same rows, so none is left in that any of them may have seen."""
+        recipe, corpora = self._recipe, self._corpora
+        if not (listing := phemt_listing(recipe.languages, choice, recipe.data)):
+            return None
+        # Text for a teacher to translate is stored with its sides swapped.
+        seen = [corpora.cleaned.get(name) or corpora.ready(name, True) for name in recipe.learned_corpora]
+        seen += map(corpora.ready, recipe.validation.roles)
+        files = tuple(member_files(listing, recipe.data).values())
+        return ChoosePhemtRows("choose the rows of PheMT", files, choice or "test", tuple(seen))
 
     def validation_or_failure(self, trial: PlannedSystem) -> Input:
         """Gives its validation's summary, or its training's if that failed."""
