@@ -76,7 +76,7 @@ _LONGEST_WORD = 10
 
 # Each cost is the negative logarithm of a chance, so they add up.
 _UNKNOWN, _LONE_STRETCH, _DEAREST_LISTED = 20.0, 12.0, 14.0
-_STRETCHED, _SLURRED, _LISTED, _OTHER_SCRIPT, _PLAIN_HIRAGANA = 2.0, 3.0, 4.0, 2.0, 9.0
+_STRETCHED, _SLURRED, _LISTED, _OTHER_SCRIPT, _PLAIN_HIRAGANA = 2.0, 3.0, 4.0, 2.0, 12.0
 _RAREST_MEANT, _A_LOANWORD = 1e-6, 3e-7
 """Frequencies. No rarer word is guessed, and no commoner word in katakana is doubted: `コレラ` is cholera."""
 
@@ -160,6 +160,8 @@ def _as_typed(typed: str, ends_a_phrase: bool = False) -> _Word | None:
 
 def _respellings(typed: str, ends_a_phrase: bool) -> Iterator[tuple[float, str]]:
     """Gives each spelling that may have been meant, with the price of that guess."""
+    if "ー" in typed[:-1] and _frequencies().get(typed, 0) >= _RAREST_MEANT:  # such as `ぼーっと`
+        return
     if not _KATAKANA_WORD.search(typed):
         yield from _without_stretches(typed, ends_a_phrase)
         if _HIRAGANA_WORD.fullmatch(typed):
