@@ -12,6 +12,7 @@ from jhu_robust.cli import options
 from jhu_robust.cli.measure import BITEXT, NaturalOption, bitext_files, read_bitext
 from jhu_robust.cli.scoring_options import ScoringOption, parse_metrics, parse_scoring, require_outputs
 from jhu_robust.errors import InputError
+from jhu_robust.languages import Pair
 from jhu_robust.wording import aligned, wrapped
 
 if TYPE_CHECKING:
@@ -35,6 +36,8 @@ def card(
             metavar="BITEXT", help="The test set of --raw, with its source corrected to standard spelling."
         ),
     ] = None,
+    terms: options.TermsOption = None,
+    term_list: options.TermListOption = None,
     phemt: Annotated[
         Literal["test", "all", "none"] | None,
         typer.Option(
@@ -86,7 +89,7 @@ def card(
     if bool(raw) != bool(normalized):
         raise InputError("Give both --raw and --normalized, or neither.")
     which = None if phemt == "none" else phemt
-    if not test and (not which or natural or raw or metrics or output):
+    if not test and (not which or natural or raw or metrics or terms or term_list or output):
         raise InputError("Give the card a test set with --test. Only the table of --phemt can do without.")
     require_outputs([output] if output else [], (".html", ".htm"))
     names = parse_metrics(metrics)
@@ -110,12 +113,13 @@ def card(
     with display() as progress:
         compared = robustness_card(
             systems,
-            read(test),
+            _with_record_terms(read(test), bitext_files(test)[0], first.pair, term_list),
             test_name=bitext_files(test)[0].name,
             raw=read(raw) if raw else None,
             normalized=read(normalized) if normalized else None,
             natural=natural,
             metrics=names,
+            terms=terms,
             phemt=False if phemt == "none" else which,
             data=data,
             scoring=scoring,
@@ -126,6 +130,19 @@ def card(
     _show(compared, card_exhibits(compared), as_json)
     if output:
         write_lines(output, [render_card(compared)])
+
+
+def _with_record_terms(
+    pairs: Iterable[tuple[str, str]], file: Path, pair: Pair, term_list: str | None
+) -> Iterable[tuple[str, str]]:
+    from jhu_robust.corpus.documents.splitting import carrying
+    from jhu_robust.submission.source import Source
+    from jhu_robust.text.terms.steps import gives_terms
+
+    if not gives_terms(file, term_list):
+        return pairs
+    both = zip(list(pairs), Source.read(file, pair, term_list=term_list).terms, strict=True)
+    return [(carrying(source, terms), reference) for (source, reference), terms in both]
 
 
 def _show(results: object, exhibits: Iterable["Exhibit"], as_json: bool) -> None:

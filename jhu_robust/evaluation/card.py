@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import cast
 
 from jhu_robust.corpus.catalogue.fetching import fetch
+from jhu_robust.corpus.documents.splitting import carrying, terms_of
 from jhu_robust.corpus.lines import text_pairs
 from jhu_robust.corpus.stored import stored_pairs
 from jhu_robust.engines import Listener
@@ -36,6 +37,7 @@ from jhu_robust.metrics.registry import (
     require_usable,
 )
 from jhu_robust.metrics.scoring import Evaluation, sentence_chrf
+from jhu_robust.metrics.terms import TERMS
 from jhu_robust.notices import LOGGER
 from jhu_robust.results.card import (
     Card,
@@ -53,6 +55,8 @@ from jhu_robust.text.evidence.words import without_accents
 from jhu_robust.text.noise.settings import NATURAL, SYNTHETIC, NoiseKind
 from jhu_robust.text.spans import without_spans
 from jhu_robust.text.stages.retry import is_copy, loops, units_of
+from jhu_robust.text.terms.finding import with_terms
+from jhu_robust.text.terms.table import read_terms
 from jhu_robust.workflow import BESIDE_DRIVER, ENGINE_NEEDS, Context, Input, Step
 
 _GivenPairs = Iterable[tuple[str, str]]
@@ -75,6 +79,7 @@ def robustness_card(
     normalized: _GivenPairs | None = None,
     natural: Path | str | None = None,
     metrics: Sequence[str] = (),
+    terms: Path | str | None = None,
     phemt: PhemtChoice = None,
     data: Path | str | None = None,
     scoring: ScoringSettings | None = None,
@@ -87,6 +92,9 @@ def robustness_card(
     `test` has (source, reference) pairs, as `read_pairs` gives them. `raw` and `normalized` are real noisy
     text and the same text after someone has mended it. `natural` is a file of words and their misspellings.
     Each of the `metrics` is also given with intervals and paired tests. Each system is closed after its turn.
+
+    `terms` is a file of terms. The systems are asked for those that `test` has, and for any that its sources
+    carry, and the card shows how many they say under each kind of noise.
 
     From Japanese to English, the card has PheMT if that is in the folder `data` or has been downloaded.
     `phemt` fetches it and chooses its rows: "test" for those of MTNT's test set, or "all". False omits it.
@@ -104,9 +112,10 @@ def robustness_card(
         LOGGER.warning("%s Do not rely on the p-values.", TOO_FEW_TO_TEST)
     # The first system decides how all are scored.
     first = Measurement.of(next(iter(named.values())), listener, natural, seed, scoring)
+    pairs = _with_their_terms(pairs, terms, first.system.pair, are_needed=TERMS in metrics)
     rows, cards, hits = _phemt_rows(first.system.pair, phemt, data, announce), {}, {}
     for name, own in _in_turn(named, first, announce):
-        cards[name] = _measure_card(own, pairs, real, metrics)
+        cards[name] = _measure_card(own, pairs, real, metrics, sides(pairs)[0])
         hits[name] = hits_of(own, rows) if rows else []
     compared = compare_cards(cards, test_name, pairs)
     if rows:
@@ -139,6 +148,24 @@ def _in_turn(
             yield name, replace(first, system=system)
 
 
+def _with_their_terms(
+    pairs: Pairs, file: Path | str | None, pair: Pair, are_needed: bool
+) -> list[tuple[str, str]]:
+    sources, references = sides(pairs)
+    if file or any(map(terms_of, sources)):
+        sources = with_terms(sources, read_terms(Path(file), pair) if file else (), pair.source)
+        if not any(map(terms_of, sources)):
+            LOGGER.warning(
+                "No term is in the test set, so the card has none. Check that each row has the %s term first.",
+                pair.source,
+            )
+    elif are_needed:
+        raise InputError(
+            f"The metric '{TERMS}' needs terms, and the test set has none. Give a file of terms."
+        )
+    return list(zip(sources, references, strict=True))
+
+
 def _phemt_rows(
     pair: Pair, choice: PhemtChoice, data: Path | str | None, announce: Callable[[str], None]
 ) -> list[Row]:
@@ -160,18 +187,25 @@ def _phemt_rows(
 
 
 def _measure_card(
-    measurement: Measurement, pairs: Pairs, real: Sequence[Pairs], metrics: Sequence[str]
+    measurement: Measurement,
+    pairs: Pairs,
+    real: Sequence[Pairs],
+    metrics: Sequence[str],
+    asked: Sequence[str],
 ) -> Card:
     """Translates the test set as it is and under each kind of noise, and scores the translations.
 
-    `real` is empty, or has noisy text as it was written and as someone has normalised it.
+    `real` is empty, or has noisy text as it was written and as someone has normalised it. `asked` has the
+    sources of `pairs` with the terms to score, which in a recipe a system may have stored.
     """
+    metrics = [name for name in metrics if name != TERMS]
     require_usable(metrics)
     for metric in metrics:
         METRICS[metric].prepare(measurement.scoring)
     sources, references = _conditions(measurement, pairs, real)
     planted = plant_spans(sources[_CLEAN], measurement.seed)
-    outputs = measurement.translated({**sources, _WITH_SPANS: [each.text for each in planted]})
+    with_spans = [carrying(each.text, terms_of(sources[_CLEAN][each.line])) for each in planted]
+    outputs = measurement.translated({**sources, _WITH_SPANS: with_spans})
 
     @cache
     def scored(name: str, ignores_case: bool) -> Evaluation:
@@ -200,7 +234,28 @@ def _measure_card(
         )
         if metrics:
             card.setdefault("metrics", {})[name] = {each: _tested(each, noisy, usual) for each in metrics}
+    for name, score in _term_scores(measurement, outputs, asked, sources).items():
+        card.setdefault("metrics", {}).setdefault(name, {})[TERMS] = score
     return card
+
+
+def _term_scores(
+    measurement: Measurement,
+    outputs: Mapping[str, list[str]],
+    asked: Sequence[str],
+    conditions: Iterable[str],
+) -> dict[str, ResampledScore]:
+    """The terms of the clean text count under every noise, also where a typo hides them from the system."""
+    if not any(map(terms_of, asked)):
+        return {}
+    scored = {
+        name: measurement.scored({name: outputs[name]}, (), [TERMS], asked)
+        for name in conditions
+        if _usual(name) == _CLEAN
+    }
+    if not scored[_CLEAN].covered(TERMS):
+        return {}
+    return {name: _tested(TERMS, each, scored[_CLEAN]) for name, each in scored.items()}
 
 
 def _conditions(
@@ -219,7 +274,11 @@ def _conditions(
     changed = {f"{kind} {prob:.0%}": measurement.noised(clean, kind, prob) for kind, prob in levels.items()}
     changed |= {name: list(map(change, clean)) for name, change in _CASES.items()}
     changed["no accents"] = list(map(without_accents, clean))
-    sources = {_CLEAN: clean} | {name: texts for name, texts in changed.items() if texts != clean}
+    sources = {_CLEAN: clean} | {
+        name: list(map(carrying, texts, map(terms_of, clean)))
+        for name, texts in changed.items()
+        if texts != clean
+    }
     references = dict.fromkeys(sources, wanted)
     if real:
         raw, normalized = real
@@ -325,6 +384,8 @@ def _compared_by(metric: str, cards: Mapping[str, Card]) -> CardMetric:
     first, scores = next(iter(cards.values())), list[ConditionScore]()
     for system, card in cards.items():
         for condition, by_metric in card["metrics"].items():
+            if metric not in by_metric:  # the real text has no terms
+                continue
             own, other = by_metric[metric], first["metrics"][condition][metric]
             p = p_value(own["resamples"], other["resamples"], own["value"] - other["value"])
             scores.append(

@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Self
 
+from jhu_robust.corpus.documents.splitting import terms_of
 from jhu_robust.engines import Listener
 from jhu_robust.evaluation.test_sets import segmenter
 from jhu_robust.metrics import ScoringSettings
@@ -58,10 +59,11 @@ class Measurement:
         return list(add_noise(sources, NoiseSettings(kind=kind, prob=prob, seed=self.seed), self.words))
 
     def translated(self, texts: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
-        """Translates the named texts in one call. A line that several of them have is translated once."""
-        distinct = list(dict.fromkeys(chain.from_iterable(texts.values())))
-        found = dict(zip(distinct, self.system.translate(distinct, listener=self.listener), strict=True))
-        return {name: [found[line] for line in lines] for name, lines in texts.items()}
+        """Translates the named texts in one call. A line that recurs with the same terms is translated once."""
+        distinct = {(line, terms_of(line)): line for line in chain.from_iterable(texts.values())}
+        translations = self.system.translate(list(distinct.values()), listener=self.listener)
+        found = dict(zip(distinct, translations, strict=True))
+        return {name: [found[line, terms_of(line)] for line in lines] for name, lines in texts.items()}
 
     def scored(
         self,
@@ -71,7 +73,7 @@ class Measurement:
         sources: Sequence[str] | None = None,
     ) -> Evaluation:
         threads = self.system.translator.setup.runtime.threads
-        setup = setup_for(references, self.scoring, self.kytea)
+        setup = replace(setup_for(references, self.scoring, self.kytea), pair=self.system.pair)
         return Evaluation(
             outputs, replace(setup, sources=sources, threads=threads, listener=self.listener), metrics
         )
