@@ -9,7 +9,7 @@ from typing import cast
 from jhu_robust.corpus.catalogue.fetching import fetch
 from jhu_robust.corpus.documents.splitting import carrying, terms_of
 from jhu_robust.corpus.lines import text_pairs
-from jhu_robust.corpus.stored import stored_pairs
+from jhu_robust.corpus.stored import stored_pairs, stored_sources
 from jhu_robust.engines import Listener
 from jhu_robust.errors import InputError
 from jhu_robust.evaluation.measurement import Measurement, Pairs, sides, step_measurement
@@ -195,8 +195,8 @@ def _measure_card(
 ) -> Card:
     """Translates the test set as it is and under each kind of noise, and scores the translations.
 
-    `real` is empty, or has noisy text as it was written and as someone has normalised it. `asked` has the
-    sources of `pairs` with the terms to score, which in a recipe a system may have stored.
+    `real` is empty, or has noisy text as it was written and as someone has normalised it. `asked` has
+    the sources of `pairs` with the terms to score, which include any that are stored with the system.
     """
     metrics = [name for name in metrics if name != TERMS]
     require_usable(metrics)
@@ -417,14 +417,20 @@ class MeasureCard(Step):
     kytea: Input | None
     versions: dict[str, str]
     metrics: tuple[str, ...] = ()
+    with_terms: tuple[Input, ...] = ()
+    """If the test set has terms, its sources with those that a system is given, and with those to score."""
 
     def tools(self) -> Mapping[str, str]:
-        return metric_versions(["bleu", *self.metrics], self.scoring)
+        return metric_versions(["bleu", *self.metrics, *[TERMS] * bool(self.with_terms)], self.scoring)
 
     def run(self, context: Context) -> None:
         pairs, *real = (list(stored_pairs(corpus.path)) for corpus in (self.test, *self.real))
+        asked: list[str] = []
+        if self.with_terms:
+            given, asked = (list(stored_sources(sources.path)) for sources in self.with_terms)
+            pairs = list(zip(given, sides(pairs)[1], strict=True))
         with step_measurement(context, self.system, self.scoring, self.kytea, self.misspellings) as own:
-            card = _measure_card(own, pairs, real, self.metrics)
+            card = _measure_card(own, pairs, real, self.metrics, asked)
         write_json(context.output / _FILE, {"format": _FORMAT, **card})
 
 

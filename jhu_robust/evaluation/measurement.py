@@ -59,7 +59,7 @@ class Measurement:
         return list(add_noise(sources, NoiseSettings(kind=kind, prob=prob, seed=self.seed), self.words))
 
     def translated(self, texts: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
-        """Translates the named texts in one call. A line that recurs with the same terms is translated once."""
+        """Translates the named texts in one call. A line with the same terms is translated only once."""
         distinct = {(line, terms_of(line)): line for line in chain.from_iterable(texts.values())}
         translations = self.system.translate(list(distinct.values()), listener=self.listener)
         found = dict(zip(distinct, translations, strict=True))

@@ -1,6 +1,7 @@
 """PheMT (Fujii et al. 2020): whether a translation has the English for one hard Japanese expression."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
@@ -34,6 +35,8 @@ _FILE, _FORMAT = "phemt.json", 1
 
 class Row(NamedTuple):
     phenomenon: str
+    part: str
+    """The start of its id, which names its set in MTNT: `tr`, `de`, `te`, or `bl` for the blind set."""
     source: str
     reference: str
     expected: str
@@ -63,12 +66,17 @@ def phemt_listing(pair: Pair, choice: PhemtChoice, data: Path | None) -> Listing
 
 
 def read_rows(files: Iterable[Path], which: PhemtRows, seen: Iterable[tuple[str, str]] = ()) -> list[Row]:
-    """Leaves out each row that shares either side with a pair of `seen`, as cleaning would."""
+    """Leaves out each row that shares either side with a pair of `seen`, as cleaning would.
+
+    If most rows of one of MTNT's sets do, that whole set is left out, since copies of it differ a little.
+    """
     rows = [row for both in zip(_PHENOMENA, files, strict=True) for row in _rows_of(*both, which)]
     # A corpus can be large, so only those of its pairs are remembered that match a row.
     own = HeldOutText((row.source, row.reference) for row in rows)
     shared = HeldOutText(pair for pair in seen if pair in own)
-    return [row for row in rows if (row.source, row.reference) not in shared]
+    unseen = [row for row in rows if (row.source, row.reference) not in shared]
+    total, left = (Counter(row.part for row in each) for each in (rows, unseen))
+    return [row for row in unseen if 2 * left[row.part] >= total[row.part]]
 
 
 def _rows_of(phenomenon: str, file: Path, which: PhemtRows) -> Iterator[Row]:
@@ -85,7 +93,7 @@ def _rows_of(phenomenon: str, file: Path, which: PhemtRows) -> Iterator[Row]:
             )
         if which == "all" or row["sid"].startswith(_IN_THE_TEST_SET):
             normalized = row["ja"].replace(row["expr"], row["normalized"]) if "normalized" in needed else None
-            yield Row(phenomenon, row["ja"], row["en"], row["aligned_expr"], normalized)
+            yield Row(phenomenon, row["sid"][:2], row["ja"], row["en"], row["aligned_expr"], normalized)
 
 
 def hits_of(measurement: Measurement, rows: Sequence[Row]) -> list[Hit]:

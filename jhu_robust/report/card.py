@@ -127,6 +127,8 @@ def _metric_exhibit(found: CardMetric) -> Exhibit:
         f"{metric.label} with its 95% interval. p (noise) is the p-value of a paired test against the same "
         "text without the noise."
     )
+    if metric.name == "terms":
+        caption += " It is the percentage of the clean source's terms that the translations have."
     if "p (systems)" in header:
         caption += f" p (systems) is that of a test against {first}."
     caption += f" Signature: {found['signature']}"

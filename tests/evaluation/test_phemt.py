@@ -153,9 +153,8 @@ def test_a_damaged_file_is_named(folder, rows, message):
 
 
 def test_mtnts_training_text_rules_out_its_rows_of_the_real_files(data):
-    mtnt = {name: list(read_lines(data / f"mtnt-ja/{name}.ja-en.tsv")) for name in ("train", "valid", "test")}
+    train = read_lines(data / "mtnt-ja/train.ja-en.tsv")
     rows = read_rows(files_in(data), "test")
     assert len(rows) == 219 and all(row.expected in row.reference for row in rows)
-    held_out = {line.split("\t")[1].strip() for name in ("valid", "test") for line in mtnt[name]}
-    unseen = read_rows(files_in(data), "all", [line.split("\t")[1:] for line in mtnt["train"]])
-    assert len(unseen) > 300 and {row.source for row in unseen} <= held_out
+    unseen = read_rows(files_in(data), "all", [line.split("\t")[1:] for line in train])
+    assert len(unseen) > 300 and {row.part for row in unseen} == {"de", "te"}

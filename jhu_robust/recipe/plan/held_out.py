@@ -20,6 +20,7 @@ from jhu_robust.evaluation.test_sets import (
 )
 from jhu_robust.metrics import ScoringSettings
 from jhu_robust.metrics.registry import METRICS
+from jhu_robust.metrics.terms import TERMS
 from jhu_robust.recipe.plan.corpora import CorpusPlans
 from jhu_robust.recipe.plan.planned import PlannedSystem
 from jhu_robust.recipe.stored import SETTINGS_FILE, settings_text
@@ -72,7 +73,8 @@ class HeldOutPlans:
         scoring, settings, corpora = self._recipe.scoring, self._recipe.corpora[test], self._corpora
         listed: dict[Breakdown, object] = {"domain": settings.domains, "noise": settings.noise}
         by = tuple(dict.fromkeys([*(kind for kind, file in listed.items() if file), *scoring.by]))
-        corpus, metrics = corpora.read[test], scoring.further_metrics
+        corpus, metrics = corpora.read[test], self._recipe.further_metrics(test)
+        sources = corpora.to_score(test) if TERMS in metrics else corpus / SOURCE
         return ScoreTest(
             f"score {test}",
             corpus / TARGET,
@@ -82,8 +84,8 @@ class HeldOutPlans:
             part(scoring, ScoringSettings),
             self.kytea,
             metrics,
-            corpus / SOURCE if by or any(METRICS[name].needs_sources for name in metrics) else None,
-            self._recipe.languages if by else None,
+            sources if by or any(METRICS[name].needs_sources for name in metrics) else None,
+            self._recipe.languages if by or TERMS in metrics else None,
             by,
             corpora.labels(test) if set(by) - {"length"} else None,
         )
@@ -137,6 +139,9 @@ class HeldOutPlans:
                 self.kytea,
                 systems[name].versions,
                 recipe.scoring.further_metrics if card.metrics is None else card.metrics,
+                (self._corpora.to_translate(test), self._corpora.to_score(test))
+                if recipe.has_terms(test)
+                else (),
             )
 
         @cache
@@ -204,9 +209,8 @@ class HeldOutPlans:
         return {name: self._corpora.ready(name) / side for name in sets}
 
     def _translate_sets(self, system: PlannedSystem, use: str) -> Step:
-        return self.translate(
-            system, f"{use} sets", self._sides(self._sets[use], SOURCE), use == "validation"
-        )
+        sources = {name: self._corpora.to_translate(name) for name in self._sets[use]}
+        return self.translate(system, f"{use} sets", sources, use == "validation")
 
     def _validate(self, system: PlannedSystem) -> Step:
         sets, scoring = self._recipe.validation, self._recipe.scoring
