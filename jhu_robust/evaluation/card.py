@@ -156,7 +156,7 @@ def _with_their_terms(
         sources = with_terms(sources, read_terms(Path(file), pair) if file else (), pair.source)
         if not any(map(terms_of, sources)):
             LOGGER.warning(
-                "No term is in the test set, so the card has none. Check that each row has the %s term first.",
+                "The test set has none of the terms. Check that each row has the %s term first.",
                 pair.source,
             )
     elif are_needed:
@@ -253,8 +253,10 @@ def _term_scores(
         for name in conditions
         if _usual(name) == _CLEAN
     }
-    if not scored[_CLEAN].covered(TERMS):
+    if not (covered := scored[_CLEAN].covered(TERMS)):
         return {}
+    if covered < FEWEST_TO_TEST:
+        LOGGER.warning("Fewer than %d segments have a term. Do not rely on the p-values.", FEWEST_TO_TEST)
     return {name: _tested(TERMS, each, scored[_CLEAN]) for name, each in scored.items()}
 
 

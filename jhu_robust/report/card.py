@@ -69,9 +69,8 @@ def phemt_exhibits(phemt: Phemt) -> Iterator[Exhibit]:
             if score is not scores[0]:
                 accuracies[-1].append(f"{score['p_against_first']:.3f}" if "p_against_first" in score else "")
             if "normalized" in score:
-                loss = "{:z.1f} ({:z.1f} to {:z.1f})".format(
-                    score["normalized"] - score["accuracy"], *score["loss_interval"]
-                )
+                low, high = score["loss_interval"]
+                loss = f"{score['normalized'] - score['accuracy']:z.1f} ({low:z.1f} to {high:z.1f})"
                 losses[-1] += [f"{score['normalized']:.1f}", loss]
     records = list(map(_phemt_record, phemt["scores"]))
     caption = (

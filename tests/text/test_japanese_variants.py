@@ -55,7 +55,7 @@ def test_what_only_looks_like_a_variant_stays():
         "博多ー小倉の切符",
         "道元（どうげん）と日本（にっぽん）",
         "えー、あっ、そうですか。",
-        "わーい、ぼーっとできる。",
+        "わーい、ぼーっとしている。",
         "ｷ ⑤ ㈱ x² ！？",
     ]
     assert usual(*lines) == lines

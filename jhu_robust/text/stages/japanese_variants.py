@@ -176,7 +176,8 @@ def _respellings(typed: str, ends_a_phrase: bool) -> Iterator[tuple[float, str]]
 def _without_stretches(typed: str, ends_a_phrase: bool) -> Iterator[tuple[float, str]]:
     """Each stretch, such as the `ー` of `たまーに` and `そーだ`, stands for nothing or for a vowel."""
     *parts, rest = _STRETCH.split(typed)
-    if not parts or not all(parts) or len(parts) > 3:
+    # Before `っ`, a long vowel is a part of the word, as in `じーっと`.
+    if not parts or not all(parts) or len(parts) > 3 or rest.startswith("っ"):
         return
     if typed in ("あー", "えー", "おー"):  # `えー` is surprise, and `ええ` is yes
         return
