@@ -213,6 +213,8 @@ class SubmissionSection(Settings):
     def _has_one_source(self) -> Self:
         if sum(map(bool, (self.source, self.catalogue, self.corpus))) != 1:
             raise ValueError("a submission needs either `source`, a file, or `catalogue` or `corpus`")
+        if self.term_list and not self.source:
+            raise ValueError("`term_list` needs a `source`. A corpus takes its own `term_list`")
         return self
 
 

@@ -311,6 +311,8 @@ class SystemSection(CombinationSettings):
             )
         if self.outputs and (repairs := sorted({"harden", "stages", "terms", "dictionary"} & given)):
             raise ValueError(f"`{repairs[0]}` cannot go with `outputs`, which are translated already")
+        for key in sorted({"terms", "dictionary"} & (self.model_fields_set - given)) if self.combine else ():
+            raise ValueError(f"a combination uses its members' `{key}`. Write `{key}: false` in each member")
         kind = "continue_from" if self.train else kinds[0]
         if extra := sorted(_unused_keys(self.train, self.continue_from) & given):
             reason = (

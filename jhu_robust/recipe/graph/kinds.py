@@ -69,7 +69,7 @@ def build_node(
     except JhuRobustError as error:
         raise ProblemError(Problem((*node.key, section.kind), str(error))) from error
     try:
-        dictionary_versions(section.dictionary and section.dictionary.name, node.pair)
+        dictionary_versions(section.dictionary.name if section.dictionary else None, node.pair)
     except InputError as error:
         raise ProblemError(Problem((*node.key, "dictionary"), str(error))) from error
     stated = {"harden", "stages", "dictionary"} & section.model_fields_set

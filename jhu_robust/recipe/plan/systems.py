@@ -29,9 +29,7 @@ from jhu_robust.settings import part
 from jhu_robust.system import System
 from jhu_robust.system.description import (
     DESCRIPTION_FILE,
-    DICTIONARY,
     EXPORTED,
-    TERMS,
     TEXT,
     Description,
     member_folder,
@@ -41,9 +39,7 @@ from jhu_robust.system.description import (
 from jhu_robust.system.kinds import TRANSLATORS, file_options
 from jhu_robust.system.outputs import SETS, ReadOutputs
 from jhu_robust.system.pretrained import Pretrained
-from jhu_robust.text.dictionary.settings import dictionary_versions
 from jhu_robust.text.subwords import subword_packages
-from jhu_robust.text.terms.finding import matching_versions
 from jhu_robust.text.tokenizers import tokenizer_packages
 from jhu_robust.training.storing import StoreSystem
 from jhu_robust.training.train import ContinuedTraining, Train
@@ -60,7 +56,7 @@ class SystemPlans:
         self.corpora = CorpusPlans(graph, self.of)
         self.held_out = HeldOutPlans(self.corpora)
         self.texts = cache(partial(TextPlans, self.corpora))
-        self.words = WordPlans(self.recipe)
+        self.words = WordPlans(self.recipe, self.texts_of)
         self.pretrained_files = cache(model_files)
         # By name, because each round of a search builds the nodes of its trials anew.
         self._planned: dict[tuple[str, bool], PlannedSystem] = {}
@@ -81,9 +77,10 @@ class SystemPlans:
 
     def completed(self, system: PlannedSystem) -> PlannedSystem:
         """Adds what a system of any kind has: terms, a dictionary, a first stage and a length penalty."""
-        node, system = system.node, self._with_words(system)
-        if node.parents:
-            parent = self.of(node.parents[0])
+        node = system.node
+        parent = self.of(node.parents[0]) if node.parents else None
+        system = self.words.added_to(system, parent)
+        if parent:
             system = replace(system, first_stage=parent.first_stage or parent)
         # A reverse system has no validation sets, and keeps the first penalty of its list.
         if node.is_reverse or node.section.reversed or not (chooser := _length_penalty_chooser(node)):
@@ -93,47 +90,14 @@ class SystemPlans:
         chosen = self._length_penalties[chooser.name].summary_only()
         return replace(system, folder=replace(system.folder, chosen=chosen))
 
-    def _with_words(self, system: PlannedSystem) -> PlannedSystem:
-        node, tools = system.node, system.tools
-        # What the recipe does not state comes from the folder of a stored system, or from the first parent.
-        parts, looks_up_below = dict[str, Input](), None
-        if folder := node.section.folder:
-            parts = {
-                place: File(folder / place) for place in (TERMS, DICTIONARY) if (folder / place).exists()
-            }
-            looks_up_below = Description.read(folder).looks_up_below
-        elif node.parents and (node.vocabulary or node.pretrained or node.section.based_on):
-            parent = self.of(node.parents[0]).folder
-            parts, looks_up_below = parent.parts, parent.description.looks_up_below
-        stated = node.section.model_fields_set
-        terms, dictionary = parts.get(TERMS), None if "dictionary" in stated else parts.get(DICTIONARY)
-        if "terms" in stated:
-            terms = node.section.terms and self.words.table(
-                node.section.terms.file, node.pair != self.recipe.languages
-            )
-        elif (
-            self.recipe.terms
-            and not node.parents
-            and node.only_sets is None
-            and node.pair == self.recipe.languages
-        ):
-            terms = self.words.table(self.recipe.terms.file, False)
-        tools = tools | matching_versions() if terms else tools
-        if node.dictionary:
-            dictionary, looks_up_below = (
-                self.words.dictionary(node, self.texts_of(node)),
-                node.dictionary.rare_below,
-            )
-            tools = tools | dictionary_versions(node.dictionary.name, node.pair)
-        return replace(
-            system, folder=system.folder.with_words(terms, dictionary, looks_up_below), tools=tools
-        )
-
     def training_data(self, node: SystemNode, text: PlannedText) -> dict[str, Any]:
-        texts = self.texts_of(node)
         learns_terms = text.stages.inline_terms and node.section.training.terms
-        dictionary = self.words.dictionary(node, texts) if learns_terms else None
-        return {**texts.training_data(node, text), "text": text.folder, "dictionary": dictionary}
+        dictionary = self.words.dictionary(node) if learns_terms else None
+        return {
+            **self.texts_of(node).training_data(node, text),
+            "text": text.folder,
+            "dictionary": dictionary,
+        }
 
     def _choose_a_length_penalty(self, system: PlannedSystem) -> Step:
         """Each penalty is validated as a system of its own."""

@@ -37,8 +37,8 @@ class ReadTerms(Step):
 
     pair: Pair
     file: Input
-    suffixes: str
-    """The ending of the file's name, which says how it is read."""
+    file_name: str
+    """It says how the file is read, and may say which side comes first."""
     is_reverse: bool
 
     def run(self, context: Context) -> Summary:
