@@ -61,5 +61,6 @@ def is_japanese(code: str) -> bool:
     return primary_language(code) in ("ja", "jpn")
 
 
+@cache
 def uses_spaces(code: str) -> bool:
     return primary_language(code) not in _WRITTEN_WITHOUT_SPACES

@@ -7,7 +7,7 @@ from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 from jhu_robust.system import System
 from jhu_robust.system.staged import Staged
-from jhu_robust.text.markers import PLACEHOLDER, TERM_END, TERM_MIDDLE, TERM_START
+from jhu_robust.text.markers import GAP, PLACEHOLDER, TERM_END, TERM_MIDDLE, TERM_START
 from jhu_robust.text.stages.rare_words import Lexicon
 from jhu_robust.text.stages.stage import Change, Stage
 from jhu_robust.text.terms.inline import INLINE_TERM, with_inline_terms, without_inline_terms
@@ -53,6 +53,18 @@ def test_a_model_that_copies_gets_the_term_in_the_source_and_may_inflect_it():
 def test_a_model_that_translates_the_term_again_gets_a_stand_in(harden):
     model = Scripted("en-de", replacing(storage="Lager", Speicher="Lager"), harden)
     assert translated(model, "All storage is full.") == "All Speicher is full."
+
+
+def test_a_sentence_that_the_written_term_leaves_untranslated_is_not_taken():
+    translate = replacing(The="Das", storage="Lager", **{"is full": "ist voll"})
+    model = Scripted("en-de", lambda text: text if "Speicher" in text else translate(text))
+    assert translated(model, "The storage is full.") == "Das Speicher ist voll."
+
+
+def test_a_term_with_a_letter_that_the_model_cannot_write_is_recognised():
+    model = Scripted("en-fr", lambda _: f"Il est na{GAP}f.")
+    assert translated(model, "He is green.", {"green": "naïf"}) == "Il est naïf."
+    assert len(model.given) == 1
 
 
 def test_forcing_one_term_does_not_lose_another():

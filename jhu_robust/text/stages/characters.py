@@ -79,7 +79,7 @@ class Characters(Stage):
 
     def change(self, piece: Piece) -> Change | None:
         if self.is_readable(piece.text) and len(piece.text) <= _LONGEST_WORD:
-            return Change([piece], self._filled)
+            return Change([piece], self.filled)
         plain = piece.with_text(_UNIT.sub(lambda unit: self._in_plain_letters(unit[0]), piece.text))
         carried = [
             Found(*unit.span(), any(map(str.isalnum, unit[0])))
@@ -87,7 +87,7 @@ class Characters(Stage):
             if len(unit[0]) > _LONGEST_WORD or not self.is_readable(unit[0])
         ]
         inner, reveal = hidden(plain, carried) or Change([plain])
-        return Change(inner, lambda answer: reveal(self._filled(answer)))
+        return Change(inner, lambda answer: reveal(self.filled(answer)))
 
     def training_pairs(self, pairs: Sequence[TrainingPair]) -> Sequence[TrainingPair]:
         return [(source.with_text(self._plain(source.text)), target) for source, target in pairs]
@@ -117,7 +117,8 @@ class Characters(Stage):
 
         return text if self.is_readable(text) else "".join(map(nearest, text))
 
-    def _filled(self, translation: str) -> str:
+    def filled(self, translation: str) -> str:
+        """Gives the translation with a letter, or nothing, wherever the model could not write one."""
         if GAP not in translation:
             return translation
         return " ".join(_WORD_WITH_A_GAP.sub(self._word_meant, translation).split())

@@ -82,7 +82,7 @@ def stage_list(model: Model, harden: Hardening, added: Sequence[Stage] = ()) -> 
     characters = Characters(pair, model.word_costs) if not is_bare and carries.characters else None
     edges = Edges(pair, protects) if has_spans else None
 
-    last: list[Stage] = [_terms(model, is_carried=bool(has_spans or characters))]
+    last: list[Stage] = [_terms(model, characters, is_carried=bool(has_spans or characters))]
     if lexicon and "copy" in model.rare_words:
         last.append(RareWords(pair, lexicon))
     if protects:
@@ -133,14 +133,16 @@ def added_versions(names: Sequence[str]) -> dict[str, str]:
     return {package: v for name in names for package, v in ADDED_STAGES.package_version(name).items()}
 
 
-def _terms(model: Model, is_carried: bool) -> Terms:
+def _terms(model: Model, characters: Characters | None, is_carried: bool) -> Terms:
     """A small model of our own cannot copy a word of the target language, unless it was trained to."""
     preparation = model.preparation
     gentle = (
         [Means.BESIDE] if preparation.follows_terms else [] if preparation.is_tokenized else [Means.WRITTEN]
     )
     carrier = None if is_carried else StandIns(model.pair, model.probe, bool)
-    return Terms(model.pair, [*gentle, Means.HIDDEN], model.look_up, carrier)
+    return Terms(
+        model.pair, [*gentle, Means.HIDDEN], model.look_up, carrier, characters.filled if characters else str
+    )
 
 
 def _rewriting(model: Model, parts: HardenSettings, edges: Stage | None) -> list[object]:

@@ -7,6 +7,7 @@ from functools import partial
 from jhu_robust.languages import Pair
 from jhu_robust.text.markers import TERM_END, TERM_MIDDLE, TERM_START
 from jhu_robust.text.spans import Found
+from jhu_robust.text.stages.retry import units_of
 from jhu_robust.text.stages.spans import hidden
 from jhu_robust.text.stages.stage import Change, Onward, Piece, Ranked, Stage
 from jhu_robust.text.terms.finding import FoundTerm, missing_terms
@@ -15,6 +16,8 @@ from jhu_robust.text.terms.inline import with_inline_terms
 LookUp = Callable[[str], list[FoundTerm]]
 
 _CANDIDATES = 4
+_MORE_COPIED = 0.3
+"""A share of the translation's words."""
 _MARKERS = dict.fromkeys(map(ord, TERM_START + TERM_MIDDLE + TERM_END))
 
 
@@ -37,11 +40,18 @@ class Terms(Stage):
     shapes_training = False
 
     def __init__(
-        self, pair: Pair, means: Sequence[Means], rare_words: LookUp | None, carrier: Stage | None
+        self,
+        pair: Pair,
+        means: Sequence[Means],
+        rare_words: LookUp | None,
+        carrier: Stage | None,
+        filled: Callable[[str], str],
     ) -> None:
-        """`carrier` takes a hidden term through a bare model, which has no later stage for spans."""
+        """`carrier` takes a hidden term through a bare model, which has no later stage for spans. `filled`
+        restores the letters that the model cannot write, as an earlier stage will.
+        """
         super().__init__(pair)
-        self._means, self._rare_words, self._carrier = means, rare_words, carrier
+        self._means, self._rare_words, self._carrier, self._filled = means, rare_words, carrier, filled
 
     def change(self, piece: Piece) -> Change | None:
         return self._given(piece, self._looked_up(piece, piece.line.terms_in(piece.text)))
@@ -50,30 +60,37 @@ class Terms(Stage):
         terms = [piece.line.terms_in(piece.text) for piece in pieces]
         plans = list(map(self._looked_up, pieces, terms))
         best = self._tried(pieces, plans, size, onward)
-        missing = [self._missing(own, ranked[0].text) for own, ranked in zip(terms, best, strict=True)]
-        # First a wider search. The last means is used twice, because forcing one term can lose another.
+        missing = [self._missing(terms[n], piece, best[n][0].text) for n, piece in enumerate(pieces)]
+        # A wider search comes first. The last means comes twice, because forcing one term can lose another.
         for means in (None, *self._means, Means.HIDDEN):
             if not (numbers := [n for n, own in enumerate(missing) if own]):
                 break
-            for n in numbers if means else ():
-                is_repeated = all(plans[n].get(term) is means for term in missing[n])
-                plans[n] |= dict.fromkeys(terms[n] if is_repeated else missing[n], means)
-            again = self._tried(
-                [pieces[n] for n in numbers], [plans[n] for n in numbers], max(size, _CANDIDATES), onward
-            )
-            for n, ranked in zip(numbers, again, strict=True):
-                lacking = [self._missing(terms[n], each.text) for each in ranked]
-                if len(fewest := min(lacking, key=len)) < len(missing[n]):
-                    was = pieces[n].in_brackets(best[n][0].text)
+            if means:
+                for n in numbers:
+                    has_failed = all(plans[n].get(term) is means for term in missing[n])
+                    plans[n].update(dict.fromkeys(terms[n] if has_failed else missing[n], means))
+            asked = [pieces[n] for n in numbers], [plans[n] for n in numbers]
+            for n, ranked in zip(numbers, self._tried(*asked, max(size, _CANDIDATES), onward), strict=True):
+                piece, was = pieces[n], best[n][0].text
+                if means is Means.WRITTEN:
+                    ranked = [
+                        each for each in ranked if not _is_left_untranslated(piece.text, was, each.text)
+                    ]
+                lacking = [self._missing(terms[n], piece, each.text) for each in ranked]
+                if len(fewest := min(lacking, key=len, default=missing[n])) < len(missing[n]):
                     best[n] = [each for each, own in zip(ranked, lacking, strict=True) if own == fewest][
                         :size
                     ]
                     missing[n] = fewest
-                    self.note_answer(pieces[n], [was], best[n])
+                    self.note_answer(piece, [piece.in_brackets(was)], best[n])
         return best
 
-    def _missing(self, terms: Sequence[FoundTerm], translation: str) -> list[FoundTerm]:
-        return missing_terms(terms, translation, self.target_language)
+    def _missing(self, terms: Sequence[FoundTerm], piece: Piece, translation: str) -> list[FoundTerm]:
+        return (
+            missing_terms(terms, piece.shown(self._filled(translation)), self.target_language)
+            if terms
+            else []
+        )
 
     def _looked_up(self, piece: Piece, terms: Sequence[FoundTerm]) -> dict[FoundTerm, Means]:
         """A model cannot know a word that it has hardly seen, so even the first try has its sense."""
@@ -119,6 +136,17 @@ class Terms(Stage):
             return next((_capitalised(term) + answer[len(term.targets[0]) :] for term in first), answer)
 
         return Change(change.pieces, back)
+
+
+def _is_left_untranslated(source: str, before: str, after: str) -> bool:
+    """A model that meets words of the target language may take the whole sentence for translated."""
+
+    def copied(translation: str) -> float:
+        units = units_of(translation)
+        return sum(map(known.__contains__, units)) / max(len(units), 1)
+
+    known = set(units_of(source))
+    return copied(after) > copied(before) + _MORE_COPIED
 
 
 def _opens(piece: Piece, term: FoundTerm) -> bool:
