@@ -23,7 +23,7 @@ nav:
       - reference/python.md
       - Experiments: [recipes.md, runs.md, search.md, studies.md]
       - Data: [formats.md, data.md, filtering.md, demo-corpus.md]
-      - Models: [text.md, japanese.md, robust.md, training.md, pretrained.md, existing-models.md, engines.md]
+      - Models: [text.md, japanese.md, robust.md, terms.md, training.md, pretrained.md, existing-models.md, engines.md]
       - Output: [scoring.md, submissions.md]
       - Programming: [python.md, extending.md, guarantees.md, architecture.md]
   - Results: results.md

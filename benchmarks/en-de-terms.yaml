@@ -1,5 +1,5 @@
-# A small model of our own that has learned to follow terms. `python -m benchmarks.terms --system FOLDER`
-# then measures it on the WMT25 terminology task.
+# A small model of our own that has learned to follow terms. docs/results.md has the commands that
+# measure it on the WMT25 terminology task.
 pair: en-de
 corpora:
   tatoeba: {file: tatoeba/en-de.tsv.gz, columns: [1, 2], sample: {size: 50000}}

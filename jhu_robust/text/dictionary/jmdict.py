@@ -1,5 +1,5 @@
 """Looks words up in JMdict and JMnedict, the dictionaries of the Electronic Dictionary Research and
-Development Group, in the database that the package jamdict-data holds. They are under CC BY-SA 4.0.
+Development Group, in the database that the package jamdict-data holds. They are under CC BY-SA.
 """
 
 import os

@@ -1,6 +1,6 @@
 """Makes a translator say the terms that are asked for, and the dictionary's sense of a rare word."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from functools import partial
 
@@ -15,7 +15,9 @@ from jhu_robust.text.terms.inline import with_inline_terms
 
 LookUp = Callable[[str], list[FoundTerm]]
 
-_CANDIDATES = 4
+_CANDIDATES, _MOST_DOUBTS = 4, 3
+_CLEARLY_BETTER = 0.95
+"""A factor of the loss."""
 _MORE_COPIED = 0.3
 """A share of the translation's words."""
 _MARKERS = dict.fromkeys(map(ord, TERM_START + TERM_MIDDLE + TERM_END))
@@ -32,7 +34,7 @@ class Means(Enum):
     """As a span, which always comes back, but which the model cannot see."""
 
 
-_Plan = Mapping[FoundTerm, Means]
+_Plan = dict[FoundTerm, Means]
 
 
 class Terms(Stage):
@@ -60,6 +62,7 @@ class Terms(Stage):
         terms = [piece.line.terms_in(piece.text) for piece in pieces]
         plans = list(map(self._looked_up, pieces, terms))
         best = self._tried(pieces, plans, size, onward)
+        self._choose_senses(pieces, plans, best, size, onward)
         missing = [self._missing(terms[n], piece, best[n][0].text) for n, piece in enumerate(pieces)]
         # A wider search comes first. The last means comes twice, because forcing one term can lose another.
         for means in (None, *self._means, Means.HIDDEN):
@@ -85,6 +88,26 @@ class Terms(Stage):
                     self.note_answer(piece, [piece.in_brackets(was)], best[n])
         return best
 
+    def _choose_senses(
+        self, pieces: Sequence[Piece], plans: list[_Plan], best: list[Ranked], size: int, onward: Onward
+    ) -> None:
+        """Tries the second sense of each doubtful word in turn, and keeps it if the model scores that better.
+
+        A model cannot judge a word that is hidden from it.
+        """
+        doubtful = [
+            [word for word in plan if word.targets[1:] and plan[word] is not Means.HIDDEN] for plan in plans
+        ]
+        for turn in range(min(_MOST_DOUBTS, max(map(len, doubtful), default=0))):
+            others = {
+                n: _with_next_sense(plans[n], own[turn]) for n, own in enumerate(doubtful) if own[turn:]
+            }
+            again = self._tried([pieces[n] for n in others], list(others.values()), size, onward)
+            for (n, plan), ranked in zip(others.items(), again, strict=True):
+                if ranked[0].score < best[n][0].score * _CLEARLY_BETTER:
+                    self.note_answer(pieces[n], [pieces[n].in_brackets(best[n][0].text)], ranked)
+                    plans[n], best[n] = plan, ranked
+
     def _missing(self, terms: Sequence[FoundTerm], piece: Piece, translation: str) -> list[FoundTerm]:
         return (
             missing_terms(terms, piece.shown(self._filled(translation)), self.target_language)
@@ -92,7 +115,7 @@ class Terms(Stage):
             else []
         )
 
-    def _looked_up(self, piece: Piece, terms: Sequence[FoundTerm]) -> dict[FoundTerm, Means]:
+    def _looked_up(self, piece: Piece, terms: Sequence[FoundTerm]) -> _Plan:
         """A model cannot know a word that it has hardly seen, so even the first try has its sense."""
         rare = self._rare_words(piece.text) if self._rare_words else ()
         free = (
@@ -136,6 +159,13 @@ class Terms(Stage):
             return next((_capitalised(term) + answer[len(term.targets[0]) :] for term in first), answer)
 
         return Change(change.pieces, back)
+
+
+def _with_next_sense(plan: _Plan, word: FoundTerm) -> _Plan:
+    return {
+        each._replace(targets=each.targets[1:]) if each == word else each: means
+        for each, means in plan.items()
+    }
 
 
 def _is_left_untranslated(source: str, before: str, after: str) -> bool:
