@@ -92,6 +92,7 @@ def test_hardening_does_not_correct_a_term_away():
     line = "i opened the goverment tab and it was realy slow"
     assert "government" in translated(Scripted("en-de", str, True), line)
     assert "Behörde" in translated(Scripted("en-de", str, True), line, {"goverment": "Behörde"})
+    assert "Hima" in translated(Scripted("ja-en", str, True), "今日はヒマだ。", {"ヒマ": "Hima"})
 
 
 def test_each_record_has_its_own_terms_which_outrank_the_list():

@@ -37,7 +37,7 @@ def links(pairs: Sequence[tuple[Sequence[str], Sequence[str]]]) -> Iterator[tupl
     size = int(targets.max()) + 1
     kinds, kind = np.unique(sources[source].astype(np.int64) * size + targets[target], return_inverse=True)
 
-    counts = np.bincount(kind).astype(np.float64)
+    counts: _Array = np.bincount(kind)
     for _ in range(_ROUNDS):
         forward = _shares(pull * _given(kinds // size, counts)[kind], target)
         agreed = forward * _shares(pull * _given(kinds % size, counts)[kind], source)

@@ -18,10 +18,12 @@ TABLE = "table.jsonl"
 
 _WORDS_BEHIND_A_FREQUENCY = 10**7
 """A model whose training text is unknown is taken to know words as well as one that has read this many."""
-_WEIGHT_OF_THE_LIST = 3
+_WEIGHT_OF_THE_LIST = 2
 """The dictionary's order counts as much as this many occurrences in the training text."""
-_TRUST_IN_ALIGNMENT = 0.5
-_LEAST_SHARE = 0.05
+_WEAK_ODDS = 0.01
+"""A word's senses share out less than that weight if their odds are below this in all."""
+_LEAST_SHARE = 0.1
+"""A word is left to the model unless some sense has been right at least this often."""
 _CLOSE = 0.5
 """A sense is offered beside the best one if it is at least this likely, relative to that."""
 
@@ -78,13 +80,13 @@ class Dictionary:
 
     def _likeliest_senses(self, word: Word) -> tuple[str, ...]:
         """The dictionary's odds are the prior, and the training text is the evidence."""
-        (occurrences, seen), total = self.usage(word), sum(word.senses.values())
+        (occurrences, seen), total = self.usage(word), max(sum(word.senses.values()), _WEAK_ODDS)
         odds = {
             each: _WEIGHT_OF_THE_LIST * own / total + seen.get(each, 0) for each, own in word.senses.items()
         }
         if self.words.is_open:
-            odds = {each: _TRUST_IN_ALIGNMENT * count for each, count in seen.items()} | odds
-            if max(odds.values()) < _LEAST_SHARE * occurrences:
+            odds = {**seen, **odds}
+            if max(odds.values()) < _LEAST_SHARE * (occurrences + 1):
                 return ()
         ranked = sorted(odds, key=lambda each: -odds[each])
         return tuple(each for each in ranked if odds[each] >= _CLOSE * odds[ranked[0]])

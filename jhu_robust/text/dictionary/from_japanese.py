@@ -14,6 +14,7 @@ import sudachipy
 
 from jhu_robust.text.dictionary import jmdict
 from jhu_robust.text.dictionary.jmdict import WordClass
+from jhu_robust.text.dictionary.kana import english_for, romanized, without_long_vowels
 from jhu_robust.text.dictionary.words import CACHED_WORDS, Word, Words
 from jhu_robust.text.evidence.words import frequencies, frequency
 
@@ -33,7 +34,15 @@ _LONGEST_COMPOUND = 4
 _LOOKS_LIKE_A_WORD = regex.compile(r"\p{Han}|\p{Katakana}[\p{Katakana}\p{Hiragana}ー]|\p{Hiragana}{3}")
 _KATAKANA = regex.compile(r"\p{Katakana}[\p{Katakana}ー・]*")
 _LATIN = regex.compile(r"[A-Za-z][\w .&'-]*", regex.ASCII)
-_LONG_VOWEL = regex.compile(r"(?<=[oO])[ou](?!e)|(?<=[uU])u")
+# What follows the name of a place is a part of that name in English too.
+_OF_A_PLACE = {
+    "市": "City",
+    "県": "Prefecture",
+    "区": "Ward",
+    "駅": "Station",
+    "大学": "University",
+    "空港": "Airport",
+}
 _WELL_KNOWN = ("person", "company", "organization", "product", "work", "service", "character", "station")
 _SHORTEST_PART = 2
 
@@ -74,13 +83,27 @@ def _words(morphemes: Sequence[sudachipy.Morpheme]) -> Iterator[Word]:
         for done in range(first + _longest_phrase(tags[first : first + _LONGEST_COMPOUND]), first + 1, -1):
             *others, last = morphemes[first:done]
             form = _narrow("".join(each.surface() for each in others) + last.dictionary_form())
-            if senses := _senses_of_phrase(form, _CLASSES.get(tags[done - 1][0], "noun")):
+            senses = _senses_of_phrase(form, _CLASSES.get(tags[done - 1][0], "noun"))
+            if senses := senses or _of_a_name_in_two_parts(morphemes[first:done]):
                 yield Word(morpheme.begin(), last.end(), form, senses)
                 break
         else:
             done = first + 1
             if tags[first][0] in _CLASSES and tags[first][1] != "数詞":
                 yield from _single(morpheme, tags[first])
+
+
+def _of_a_name_in_two_parts(morphemes: Sequence[sudachipy.Morpheme]) -> Mapping[str, float]:
+    """Joins a family name with a given name, and a place with a word such as 大学."""
+    if len(morphemes) != 2 or (tag := morphemes[0].part_of_speech())[1] != "固有名詞":
+        return {}
+    first, second = (romanized(each.reading_form()).capitalize() for each in morphemes)
+    if not (first and second) or _KATAKANA.match(morphemes[0].surface()):
+        return {}
+    if tag[3] == "姓" and morphemes[1].part_of_speech()[3] == "名":
+        return {f"{second} {first}": 1.0, f"{first} {second}": _NEXT_SENSE}
+    kind = _OF_A_PLACE.get(morphemes[1].surface())
+    return {f"{first} {kind}": 1.0} if kind else {}
 
 
 def _longest_phrase(tags: Sequence[tuple[str, ...]]) -> int:
@@ -98,7 +121,10 @@ def _single(morpheme: sudachipy.Morpheme, tag: tuple[str, ...]) -> Iterator[Word
     reading = jaconv.kata2hira(_narrow(morpheme.reading_form())) if tag[4] == "*" else ""
     found = _Morpheme(lemma, morpheme.normalized_form(), reading, _CLASSES[tag[0]], tag[1] == "固有名詞")
     senses, is_listed = _senses(found)
-    if not is_listed and len(parts := list(morpheme.split(sudachipy.SplitMode.A))) > 1:
+    parts = list(morpheme.split(sudachipy.SplitMode.A)) if found.is_name or not is_listed else []
+    if in_parts := _of_a_name_in_two_parts(parts):
+        yield Word(morpheme.begin(), morpheme.end(), lemma, _best_of(_scaled(senses, _NEXT_SENSE), in_parts))
+    elif not is_listed and len(parts) > 1:
         yield from _words(parts)
     else:
         yield Word(morpheme.begin(), morpheme.end(), lemma, senses)
@@ -135,12 +161,15 @@ def _senses(word: _Morpheme) -> tuple[Mapping[str, float], bool]:
         {normal: 2.0} if _LATIN.fullmatch(normal) else {},
     )
     if not listed and is_foreign:
-        listed = _of_two_loanwords(lemma)
-    if not (spelt := _romanized(reading)):
+        english = english_for(lemma)
+        listed = {english.capitalize(): _UNLIKELY} if english else _of_two_loanwords(lemma)
+    if not (spelt := romanized(reading)):
         return listed, bool(listed)
     if is_name and not is_foreign:
         return _best_of(listed, {spelt.capitalize(): 0.5}), bool(listed)
-    return _best_of(listed, {spelt.capitalize() if is_foreign else spelt: _VERY_UNLIKELY**2}), bool(listed)
+    # An ordinary word is romanised only where the training text does that, as with `kanpaku`.
+    as_read = {spelt.capitalize(): _VERY_UNLIKELY / 10} if is_foreign else {spelt: _VERY_UNLIKELY**3}
+    return _best_of(listed, as_read), bool(listed)
 
 
 def _of_entries(form: str, reading: str, word_class: WordClass) -> Mapping[str, float]:
@@ -162,7 +191,7 @@ def _of_names(form: str, names: Sequence[jmdict.Name]) -> Mapping[str, float]:
     found = []
     for gloss, kind in names:
         if kind == "person" and not _KATAKANA.fullmatch(form):
-            words = _LONG_VOWEL.sub("", gloss).split()
+            words = without_long_vowels(gloss).split()
             found.append({" ".join(words): _NEXT_GLOSS} | {" ".join([*words[1:], words[0]]): 1.0})
         else:
             found.append({gloss: _ease(gloss) * (1 if kind in _WELL_KNOWN else _NEXT_GLOSS)})
@@ -184,12 +213,6 @@ def _ease(gloss: str) -> float:
     words = regex.split("[ -]", gloss)
     rarest = min(frequency(word, frequencies("en")) for word in words)
     return float(_NEXT_WORD ** (len(words) - 1) * min(1.0, (1e4 * rarest + 1e-5) ** 0.2))
-
-
-def _romanized(reading: str) -> str:
-    spelt = _LONG_VOWEL.sub("", jaconv.kana2alphabet(reading).replace("xtsu", "").replace("-", ""))
-    spelt = regex.sub("[ue]?x", "", spelt)  # a small vowel replaces the one before it
-    return spelt if spelt.isascii() and spelt.isalpha() else ""
 
 
 def _narrow(text: str) -> str:

@@ -120,9 +120,14 @@ def _sense(number: int) -> Sense:
         [text for (text,) in _rows(f"SELECT text FROM {table} WHERE sid = ? ORDER BY rowid", number)]
         for table in ("SenseGloss", "pos", "misc")
     )
-    classes = (next((own for word, own in _CLASSES.items() if word in tag), "other") for tag in tags)
     plain = dict.fromkeys(filter(None, (_plain(_LEADING_WORDS.sub("", gloss)) for gloss in glosses)))
-    return Sense(tuple(plain), frozenset(classes), _OUT_OF_USE.isdisjoint(notes), _IN_KANA in notes)
+    return Sense(
+        tuple(plain), frozenset(map(_class_of, tags)), _OUT_OF_USE.isdisjoint(notes), _IN_KANA in notes
+    )
+
+
+def _class_of(tag: str) -> WordClass:
+    return next((own for word, own in _CLASSES.items() if word in tag), "other")
 
 
 def _plain(gloss: str) -> str:

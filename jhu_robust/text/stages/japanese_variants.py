@@ -16,6 +16,7 @@ import regex
 from jhu_robust.languages import Pair
 from jhu_robust.text.evidence.chat_lists import chat_list
 from jhu_robust.text.settings import HardenSettings
+from jhu_robust.text.stages.rewording import repair
 from jhu_robust.text.stages.stage import Change, Piece, Stage
 
 _HIRAGANA, _KATAKANA = "ぁ-ゖ", "ァ-ヶ"
@@ -103,7 +104,7 @@ class JapaneseVariants(Stage):
         parts = self._settled.split(piece.text) if self._settled else [piece.text]
         parts[::2] = map(self._usual, parts[::2])
         text = "".join(parts)
-        return None if text == piece.text else Change([piece.reworded(text)])
+        return repair(piece, text)
 
     def _usual(self, text: str) -> str:
         if self._respells:

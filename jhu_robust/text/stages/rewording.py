@@ -26,19 +26,16 @@ def reworded(pieces: Sequence[Piece], rewrite: Callable[[str, Sequence[Piece]], 
     for line in by_line(pieces):
         text = rewrite(given := "\n".join(piece.text for piece in line), line)
         text = text.replace("'", "’") if "’" in given and "'" not in given else text
-        both = zip(line, text.split("\n"), strict=True)
-        changes += [
-            Change([piece.reworded(new)]) if _is_a_repair(piece, new) else None for piece, new in both
-        ]
+        changes += [repair(piece, new) for piece, new in zip(line, text.split("\n"), strict=True)]
     return changes
 
 
-def _is_a_repair(piece: Piece, text: str) -> bool:
-    """A term may look like a slip or like chat, and must not be corrected away."""
+def repair(piece: Piece, text: str) -> Change | None:
+    """Gives the change to this text, unless that would correct a term away, which may look like a slip."""
     if text == piece.text:
-        return False
+        return None
     before, after = ({term.source for term in piece.line.terms_in(each)} for each in (piece.text, text))
-    return before <= after
+    return Change([piece.reworded(text)]) if before <= after else None
 
 
 def is_code(line: Sequence[Piece]) -> bool:
