@@ -46,7 +46,9 @@ def portable(graph: Graph) -> dict[str, Any]:
     content = recipe.model_dump(by_alias=True, exclude={"resources", *WITH_PRESETS})
     for name, system in recipe.systems.items():
         content["systems"][name] = graph.systems[name].in_force()
-        for (*holders, key), file in system.files.items():
+        files, dictionary = system.files, graph.systems[name].dictionary
+        files |= {("dictionary", "file"): dictionary.file} if dictionary and dictionary.file else {}
+        for (*holders, key), file in files.items():
             reduce(getitem, holders, content["systems"][name])[key] = file
     for section, key in MODEL_KEYS:
         if (folder := Path(content[section][key])).is_absolute():

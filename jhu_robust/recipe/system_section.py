@@ -258,10 +258,12 @@ class SystemSection(CombinationSettings):
     @property
     def files(self) -> dict[Key, Path]:
         """The files and folders that it reads, by their key within this section."""
+        tables = {"terms": self.terms, "dictionary": self.dictionary}
+        words: dict[Key, Path] = {(key, "file"): own.file for key, own in tables.items() if own and own.file}
         if self.folder:
-            return {("folder",): self.folder}
+            return words | {("folder",): self.folder}
         named = file_options(self.options()) if self.kind in (self.model_extra or ()) else self.outputs
-        return {(self.kind, name): file for name, file in named.items()}
+        return words | {(self.kind, name): file for name, file in named.items()}
 
     @property
     def _kind_keys(self) -> list[str]:
@@ -311,8 +313,6 @@ class SystemSection(CombinationSettings):
             )
         if self.outputs and (repairs := sorted({"harden", "stages", "terms", "dictionary"} & given)):
             raise ValueError(f"`{repairs[0]}` cannot go with `outputs`, which are translated already")
-        for key in sorted({"terms", "dictionary"} & (self.model_fields_set - given)) if self.combine else ():
-            raise ValueError(f"a combination uses its members' `{key}`. Write `{key}: false` in each member")
         kind = "continue_from" if self.train else kinds[0]
         if extra := sorted(_unused_keys(self.train, self.continue_from) & given):
             reason = (

@@ -1,19 +1,25 @@
 """The terms and the dictionary that hold for a system: its own, the caller's, and those of each record."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from jhu_robust.corpus.documents.splitting import terms_of
 from jhu_robust.languages import standard_language
 from jhu_robust.system.description import DICTIONARY, TERMS
 from jhu_robust.system.translator import Translator, TranslatorSetup
 from jhu_robust.text.dictionary.dictionary import Dictionary, read_stored_terms
-from jhu_robust.text.stages.stage import Line, Piece, Ranked
-from jhu_robust.text.stages.terms import LookUp
-from jhu_robust.text.terms.finding import TermFinder, matching_versions, missing_terms, record_finder
+from jhu_robust.text.stages.stage import Line
+from jhu_robust.text.terms.finding import (
+    TermFinder,
+    matching_versions,
+    missing_terms,
+    record_finder,
+    terms_outside_spans,
+)
 from jhu_robust.wording import count_of
 
 _EXAMPLES = 3
+_CACHED_TEXTS = 20_000
 
 
 class AskedWords:
@@ -27,30 +33,33 @@ class AskedWords:
             if each.description.has_terms
         }
         self._finders = tuple(TermFinder(terms, self._language) for terms in (given, *stored) if terms)
-        self._dictionary: Dictionary | None = None
-        self.look_up: LookUp | None = None
-        for setup in reversed(setups):
-            if rare_below := setup.description.looks_up_below:
-                self._dictionary = Dictionary(setup.folder / DICTIONARY)
-                self.look_up = partial(self._dictionary.rare_words, rare_below=rare_below)
+        looking_up = [(each.folder, below) for each in setups if (below := each.description.looks_up_below)]
+        self._dictionary = Dictionary(looking_up[0][0] / DICTIONARY) if looking_up else None
+        self._look_up = self._dictionary and lru_cache(_CACHED_TEXTS)(
+            partial(self._dictionary.rare_words, rare_below=looking_up[0][1])
+        )
 
     def versions(self) -> dict[str, str]:
         of_terms = matching_versions() if self._finders else {}
         return of_terms | (self._dictionary.versions() if self._dictionary else {})
 
     def for_line(self, line: Line, text: str) -> Line:
-        """Gives the line with all its terms. `text` is what it came from, which may be a record's."""
-        own = (record_finder(terms, self._language),) if (terms := terms_of(text)) else ()
-        finders = (*line.terms, *own, *self._finders)
-        return line._replace(terms=finders) if finders and self._can_obey else line
+        """Gives the line with its terms and its dictionary. `text` is the input that it came from."""
+        return line._replace(
+            terms=(*line.terms, *self._finders_for(text)), look_up=line.look_up or self._look_up
+        )
 
-    def still_missing(self, lines: Sequence[Piece], translated: Sequence[Ranked]) -> str | None:
-        """Gives a warning about the terms that these translations lack, if they lack any."""
-        asked = [each.line.terms_in(each.text) for each in lines]
+    def _finders_for(self, text: str) -> tuple[TermFinder, ...]:
+        own = (record_finder(terms, self._language),) if (terms := terms_of(text)) else ()
+        return (*own, *self._finders) if self._can_obey else ()
+
+    def still_missing(self, translated: Sequence[tuple[str, str]]) -> str | None:
+        """Takes texts with their translations, and gives a warning if those lack any terms."""
+        asked = [terms_outside_spans(text, self._finders_for(text)) for text, _ in translated]
         missing = [
             f"'{term.targets[0]}' for '{term.source}'"
-            for terms, ranked in zip(asked, translated, strict=True)
-            for term in missing_terms(terms, ranked[0].text, self._target_language)
+            for terms, (_, translation) in zip(asked, translated, strict=True)
+            for term in missing_terms(terms, translation, self._target_language)
         ]
         if not missing:
             return None

@@ -58,7 +58,7 @@ class Staged(Translator):
             raise InputError(f"{self._description.name} is {plain.in_words}, which cannot be hardened.")
         if terms and not plain.translates_any_text:
             raise InputError(f"{self._description.name} is {plain.in_words}, which cannot be given terms.")
-        self._given_terms = terms
+        self._given_terms, self._passes_lines_on = terms, plain.takes_whole_lines and bool(plain.members)
         self.added = list(added_stages(plain.pair, self._description.stages))
 
     @property
@@ -77,7 +77,7 @@ class Staged(Translator):
             Translator.preparation,
             description.keep_case,
             probe=self._probe,
-            look_up=self._words.look_up,
+            has_own_stages=self._passes_lines_on,
         )
         if plain.takes_whole_lines:
             # Its members have stages of their own, or it has only outputs for whole lines.
@@ -162,23 +162,29 @@ class Staged(Translator):
                 lines = [Line(document[0], text.document, text.place, record)]
             pieces += [Piece(line.text, self._words.for_line(line, text)) for line in lines]
             breaks.append(parts[1::2])
-        translated = through(self.stages, partial(self._ask, beam=beam, listener=listener))(pieces, size)
-        if warning := self._words.still_missing(pieces, translated):
-            (listener.warn if listener else LOGGER.warning)(warning)
-        answers = iter(translated)
-        return [
+        answers = iter(through(self.stages, partial(self._ask, beam=beam, listener=listener))(pieces, size))
+        translated = [
             joined_by_rank(list(islice(answers, len(own) + 1)), partial(_with_breaks, own))
             if own
             else next(answers)
             for own in breaks
         ]
+        # Of a combination's members, none warns, because another one's translation may be chosen.
+        own = [
+            (text, ranked[0].text)
+            for text, ranked in zip(texts, translated, strict=True)
+            if not isinstance(text, _InContext)
+        ]
+        if warning := self._words.still_missing(own):
+            (listener.warn if listener else LOGGER.warning)(warning)
+        return translated
 
     def _ask(
         self, pieces: Sequence[Piece], size: int, beam: int | None, listener: Listener | None
     ) -> list[Ranked]:
         """The end of the list, where the translator answers."""
         reads_context = "context" in self._plain.abilities
-        passes_on = self._plain.takes_whole_lines and bool(self._plain.members)
+        passes_on = self._passes_lines_on
         # Single sentences often repeat, and need decoding only once, unless their context counts.
         is_shared = bool(self._description.harden) and not reads_context
         keys = [piece.text if is_shared else number for number, piece in enumerate(pieces)]

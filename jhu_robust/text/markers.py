@@ -17,6 +17,7 @@ GAP = "\U00100005"
 
 TERM_START, TERM_MIDDLE, TERM_END = "\U00100006", "\U00100007", "\U00100008"
 """The first two stand around a term's source words, and the last two around its target."""
+TERM_MARKERS = TERM_START + TERM_MIDDLE + TERM_END
 
 FIRST_MARK, LAST_MARK = 0x100100, 0x10FFFD
 MARKS = f"{chr(FIRST_MARK)}-{chr(LAST_MARK)}"

@@ -12,7 +12,7 @@ from jhu_robust.settings import StoredSettings
 from jhu_robust.text.casing import InlineCasing, mark_case
 from jhu_robust.text.conventions import Conventions, WithConventions
 from jhu_robust.text.kytea.segmenter import SUFFIX, KyTea
-from jhu_robust.text.markers import TAG_SIGN
+from jhu_robust.text.markers import TAG_SIGN, TERM_MARKERS
 from jhu_robust.text.settings import SubwordMethod, TextSettings, TextStages
 from jhu_robust.text.stages.choice import Model, Preparation, stage_list
 from jhu_robust.text.stages.rare_words import read_lexicon, write_lexicon
@@ -91,7 +91,8 @@ class Side:
 
     def decode(self, tokens: Sequence[str]) -> str:
         """Turns tokens back into text. Placeholders are left in it."""
-        tokens = [token for token in tokens if not token.startswith(TAG_SIGN)]
+        of_sources = (TAG_SIGN, *TERM_MARKERS * self._stages.inline_terms)
+        tokens = [token for token in tokens if not token.startswith(of_sources)]
         # A model can spell a line break in bytes, which would shift every later line.
         return " ".join(self.tokenizer.detokenize(self.subwords.join(tokens)).splitlines()).strip()
 

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, ValidationError, WithJsonSchema
 
 from jhu_robust.errors import InputError, suggestion
 from jhu_robust.settings import Amount, Count, CountOrZero, Names, Settings, listed
-from jhu_robust.text.markers import CASING_MARKERS, PLACEHOLDER, TERM_END, TERM_MIDDLE, TERM_START
+from jhu_robust.text.markers import CASING_MARKERS, PLACEHOLDER, TERM_MARKERS
 from jhu_robust.text.word_lists import LIST_KINDS, with_lists_read
 
 TokenizerName = Literal["moses", "kytea", "none"]
@@ -48,7 +48,7 @@ class TextStages(Settings):
     @property
     def markers(self) -> list[str]:
         """The characters that must each be a token."""
-        of_terms = (TERM_START + TERM_MIDDLE + TERM_END) * self.inline_terms
+        of_terms = TERM_MARKERS * self.inline_terms
         return list(PLACEHOLDER * self.protect + CASING_MARKERS * self.inline_casing + of_terms)
 
     @property

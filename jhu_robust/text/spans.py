@@ -6,7 +6,7 @@ from typing import NamedTuple
 import regex
 
 from jhu_robust.text.graphemes import GRAPHEME
-from jhu_robust.text.markers import MARKS, PLACEHOLDER
+from jhu_robust.text.markers import MARKS, PLACEHOLDER, TERM_MARKERS
 
 # Scripts without spaces go on straight after an address, so they end one.
 LETTER = r"(?:(?![\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー\ufe0f\u20e3])[\p{L}\p{M}0-9])"
@@ -123,8 +123,8 @@ _LIST_MARKER = r"""
       | [①-⑳・■●](?![①-⑳・■●]) )
 """
 
-_OUR_OWN = f"[{PLACEHOLDER}{MARKS}]"
-"""Text that imitates a placeholder is a span, and so comes back as it was."""
+_OUR_OWN = f"[{PLACEHOLDER}{TERM_MARKERS}{MARKS}]"
+"""Text that imitates a placeholder or a term is a span, and so comes back as it was."""
 SPAN = rf"""
       (?P<word> {_FURTHER_ADDRESS} | {_ADDRESS} | {_NAME} | {_OUR_OWN}
               | {FILE_NAME} | {_FOLDER} | {_HASHTAG} | {_FORMAT_FIELD} | {_CODE} )

@@ -6,6 +6,7 @@ from jhu_robust.errors import RecipeError
 from jhu_robust.recipe import load_recipe
 from jhu_robust.recipe.graph.graph import graph_of
 from jhu_robust.recipe.plan.systems import SystemPlans
+from jhu_robust.recipe.stored import portable
 from jhu_robust.system.description import DICTIONARY, TERMS
 
 RECIPE = """\
@@ -67,6 +68,19 @@ def test_only_a_training_with_a_dictionary_and_one_vocabulary_learns_to_follow_i
 def test_a_mistake_is_refused_before_any_work(planned, override, message):
     with pytest.raises(RecipeError, match=message):
         planned(override)
+
+
+def test_a_combination_cannot_switch_off_its_members_terms(planned):
+    with pytest.raises(RecipeError, match="Write `terms: false` in each"):
+        planned("systems.both={combine: [general, own]}", "systems.free={based_on: both, terms: false}")
+
+
+def test_the_stored_recipe_names_the_tables_without_their_folders(planned):
+    systems = portable(planned().graph)["systems"]
+    assert (
+        systems["own"]["terms"] == {"file": "own.tsv"} and systems["heir"]["dictionary"]["file"] == "own.tsv"
+    )
+    assert (systems["heir"]["terms"], systems["without"]["terms"]) == (None, False)
 
 
 def test_one_setting_of_a_shipped_dictionary_can_be_changed():

@@ -1,11 +1,14 @@
 """The stage that makes a translator say a term, around translators whose answers the tests script."""
 
+from dataclasses import replace
+
 import pytest
 
 from jhu_robust.corpus.documents.splitting import carrying
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 from jhu_robust.system import System
+from jhu_robust.system.combination import Combination
 from jhu_robust.system.staged import Staged
 from jhu_robust.text.markers import GAP, PLACEHOLDER, TERM_END, TERM_MIDDLE, TERM_START
 from jhu_robust.text.stages.rare_words import Lexicon
@@ -67,6 +70,51 @@ def test_a_term_with_a_letter_that_the_model_cannot_write_is_recognised():
     assert len(model.given) == 1
 
 
+def test_a_runner_up_that_has_lost_most_of_its_sentence_is_not_taken():
+    def answer(text):
+        whole = replacing(The="Das", storage="Lager", Speicher="Lager")(text)
+        return [whole, "Der Speicher."]
+
+    line = "The storage is completely full again today."
+    assert translated(Scripted("en-de", answer), line) == "Das Speicher is completely full again today."
+
+
+def test_each_occurrence_of_a_term_is_asked_for():
+    model = Scripted(
+        "en-de", lambda text: text.replace("The storage", "The Speicher").replace("storage", "Lager")
+    )
+    assert (
+        translated(model, "The storage is slow, so buy storage.") == "The Speicher is slow, so buy Speicher."
+    )
+
+
+def test_terms_never_make_a_piece_too_long_for_the_model():
+    model = Scripted("en-de").trained_with(True, is_tokenized=True, follows_terms=True, limit=30)
+    assert translated(model, "The storage is full now.") == "The Speicher is full now."
+    assert max(map(len, model.given)) <= 30
+
+
+@pytest.mark.parametrize("harden", [None, True])
+def test_a_word_to_keep_keeps_its_case(harden):
+    model = Scripted("en-de", replacing(kubectl="Kubectl", iPhone="Iphone"), harden)
+    line = "kubectl runs on the iPhone."
+    assert translated(model, line, {"kubectl": "kubectl", "iPhone": "iPhone"}) == line
+
+
+def test_a_shout_has_no_acronym_that_is_a_common_word():
+    terms = {"IT": "EDV", "API": "Schnittstelle"}
+    assert translated(Scripted("en-de"), "IT IS THE API", terms) == "IT IS THE Schnittstelle"
+
+
+def test_markup_and_code_have_no_terms_also_in_a_combination_of_hardened_members(caplog):
+    text = "Free storage with <code>rm storage</code>, see [this](docs/storage).\n```\nrm storage\n```"
+    members = [Staged(Scripted("en-de", str, {"retry": False})), Scripted("en-de")]
+    combination = Combination(replace(members[1].setup, members=members))
+    for system in (members[1], combination):
+        assert translated(system, text) == text.replace("Free storage", "Free Speicher")
+    assert not caplog.messages
+
+
 def test_forcing_one_term_does_not_lose_another():
     def answer(text):
         lost = "Raum" if "storage" not in text else "Space"
@@ -91,7 +139,8 @@ def test_a_term_inside_a_link_or_code_is_not_asked_for(harden):
 def test_hardening_does_not_correct_a_term_away():
     line = "i opened the goverment tab and it was realy slow"
     assert "government" in translated(Scripted("en-de", str, True), line)
-    assert "Behörde" in translated(Scripted("en-de", str, True), line, {"goverment": "Behörde"})
+    mended = translated(Scripted("en-de", str, True), line, {"goverment": "Behörde"})
+    assert "Behörde" in mended and "really" in mended
     assert "Hima" in translated(Scripted("ja-en", str, True), "今日はヒマだ。", {"ヒマ": "Hima"})
 
 

@@ -117,7 +117,10 @@ class SystemNode:
             "dictionary": self.dictionary,
             **dict(self.combination or ()),
         }
-        return keys_in_force(self.section.model_copy(update=resolved).model_dump(mode="json"))
+        settings = self.section.model_copy(update=resolved).model_dump(mode="json")
+        # Without the key, it has the terms of the system that it is built on, or the recipe's.
+        has_no_terms = "terms" in self.section.model_fields_set and not self.section.terms
+        return keys_in_force(settings | ({"terms": False} if has_no_terms else {}))
 
 
 def with_direction(name: str, is_reverse: bool) -> str:

@@ -92,7 +92,10 @@ class SystemPlans:
 
     def training_data(self, node: SystemNode, text: PlannedText) -> dict[str, Any]:
         learns_terms = text.stages.inline_terms and node.section.training.terms
-        dictionary = self.words.dictionary(node) if learns_terms else None
+        parent = self.of(node.parents[0]) if node.parents else None
+        dictionary = (
+            (self.words.dictionary(node, parent) or self.words.learned(node)) if learns_terms else None
+        )
         return {
             **self.texts_of(node).training_data(node, text),
             "text": text.folder,

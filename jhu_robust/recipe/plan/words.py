@@ -11,7 +11,7 @@ from jhu_robust.recipe.plan.planned import PlannedSystem
 from jhu_robust.recipe.plan.text import TextPlans
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.system.description import DICTIONARY, TERMS, Description
-from jhu_robust.text.dictionary.dictionary import TABLE
+from jhu_robust.text.dictionary.dictionary import TABLE, Dictionary
 from jhu_robust.text.dictionary.settings import dictionary_versions
 from jhu_robust.text.dictionary.steps import LearnDictionary, ReadTerms
 from jhu_robust.text.terms.finding import matching_versions
@@ -28,18 +28,25 @@ class WordPlans:
     def added_to(self, system: PlannedSystem, parent: PlannedSystem | None) -> PlannedSystem:
         """Gives the system with its terms and its dictionary in its folder."""
         node, (inherited, looks_up_below) = system.node, _inherited(system.node, parent)
-        terms, dictionary = self._terms(node, inherited.get(TERMS)), inherited.get(DICTIONARY)
-        tools = system.tools | (matching_versions() if terms else {})
+        terms, dictionary = self._terms(node, inherited.get(TERMS)), self.dictionary(node, parent)
+        tools = system.tools | (matching_versions() if terms or dictionary else {})
         if node.dictionary:
-            dictionary, looks_up_below = self.dictionary(node), node.dictionary.rare_below
-            tools |= dictionary_versions(node.dictionary.name, node.pair) | matching_versions()
-        elif "dictionary" in node.section.model_fields_set:
-            dictionary = None
+            looks_up_below = node.dictionary.rare_below
+            tools |= dictionary_versions(node.dictionary.name, node.pair)
+        elif isinstance(dictionary, File):
+            tools |= Dictionary(dictionary.path).versions()
         return replace(
             system, folder=system.folder.with_words(terms, dictionary, looks_up_below), tools=tools
         )
 
-    def dictionary(self, node: SystemNode) -> Input:
+    def dictionary(self, node: SystemNode, parent: PlannedSystem | None) -> Input | None:
+        """A system that has read no further text keeps the counts of the one that it is built on."""
+        is_stated = "dictionary" in node.section.model_fields_set
+        if node.dictionary and (is_stated or not node.section.based_on):
+            return self.learned(node)
+        return None if is_stated else _inherited(node, parent)[0].get(DICTIONARY)
+
+    def learned(self, node: SystemNode) -> Input:
         """Counts the words in all that the system has been trained on. Without a `dictionary` in the recipe,
         the result has only the words of that text, from which a model learns to follow terms.
         """

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +11,8 @@ from jhu_robust.languages import Pair, standard_language
 from jhu_robust.settings import PairText, StoredSettings
 from jhu_robust.text.dictionary.settings import DictionaryName, dictionary_versions
 from jhu_robust.text.dictionary.words import TableWords, Word, Words
-from jhu_robust.text.terms.finding import FoundTerm
+from jhu_robust.text.evidence.words import listed_words
+from jhu_robust.text.terms.finding import FoundTerm, outside_spans
 
 _DESCRIPTION, _USAGE = "dictionary.json", "usage.jsonl"
 TABLE = "table.jsonl"
@@ -76,7 +77,7 @@ class Dictionary:
         """Gives the listed words that the model has hardly seen, each with its likeliest senses."""
         rare = [word for word in self.words.of(text) if word.senses and self._times_seen(word) < rare_below]
         found = [FoundTerm(word.start, word.end, word.key, self._likeliest_senses(word)) for word in rare]
-        return [each for each in found if each.targets]
+        return outside_spans([each for each in found if each.targets], text, self.pair.source)
 
     def _likeliest_senses(self, word: Word) -> tuple[str, ...]:
         """The dictionary's odds are the prior, and the training text is the evidence."""
@@ -94,8 +95,10 @@ class Dictionary:
     def _times_seen(self, word: Word) -> float:
         if self._description.has_all_training_text:
             return self.usage(word).occurrences
-        listed = _frequencies(self.pair.source)
-        rarest = min(listed.get(each, 0.0) for each in word.key.casefold().split())
+        listed = listed_words(self.pair.source)
+        rarest = min(
+            (listed.get(each, 0.0) for each in word.key.casefold().replace("-", " ").split()), default=0.0
+        )
         return self.usage(word).occurrences + _WORDS_BEHIND_A_FREQUENCY * rarest
 
     @cached_property
@@ -113,10 +116,3 @@ def store_terms(path: Path, terms: Iterable[tuple[str, str]]) -> int:
 
 def read_stored_terms(path: Path) -> list[tuple[str, str]]:
     return [(source, target) for source, target in map(json.loads, stored_lines(path))]
-
-
-@cache
-def _frequencies(language: str) -> Mapping[str, float]:
-    import wordfreq  # slow to import
-
-    return wordfreq.get_frequency_dict(language) if language in wordfreq.available_languages() else {}

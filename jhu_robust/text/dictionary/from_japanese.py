@@ -18,8 +18,8 @@ from jhu_robust.text.dictionary.kana import english_for, romanized, without_long
 from jhu_robust.text.dictionary.words import CACHED_WORDS, Word, Words
 from jhu_robust.text.evidence.words import frequencies, frequency
 
-# Sudachi refuses a text of over 49,149 bytes.
-_STRETCH = regex.compile(r"[^\p{Co}\p{Cs}]{1,4000}")
+# Sudachi refuses a text of over 49,149 bytes, or one that its normalising makes far longer.
+_STRETCH = regex.compile(r"[^\p{Co}\p{Cs}]{1,1400}")
 _CLASSES: dict[str, WordClass] = {
     "名詞": "noun",
     "動詞": "verb",

@@ -1,14 +1,14 @@
 """The words of English text, with the Japanese headwords that JMdict and JMnedict gloss by them."""
 
 from collections.abc import Iterator, Mapping
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import regex
 
 from jhu_robust.text.dictionary import jmdict
 from jhu_robust.text.dictionary.jmdict import WordClass
 from jhu_robust.text.dictionary.words import CACHED_WORDS, Word, Words, has_meaning, lemma, with_the_others
-from jhu_robust.text.evidence.words import PROSE_WORD, starts_a_sentence
+from jhu_robust.text.evidence.words import PROSE_WORD, listed_words, starts_a_sentence
 
 _LONGEST_PHRASE = 3
 _AFTER: dict[WordClass, str] = {
@@ -18,7 +18,7 @@ _AFTER: dict[WordClass, str] = {
 _CLASS_AFTER = {word: own for own, words in _AFTER.items() for word in words.split()}
 _NEXT_SENSE, _NEXT_GLOSS, _UNLIKELY = 0.4, 0.6, 0.2
 """Factors of a translation's odds."""
-_UNLISTED = 1e-8
+_RARE, _UNLISTED = 1e-6, 1e-8
 _MOST_SENSES = 20
 
 
@@ -58,21 +58,17 @@ def _senses(phrase: str, key: str, word_class: WordClass | None, is_name: bool) 
                     spelling, is_common = next(iter(spellings.items()))
                     doubts = 2 - is_common - sense.is_in_use + (word_class not in (None, *sense.classes))
                     odds = _NEXT_SENSE**number * _NEXT_GLOSS ** sense.glosses.index(gloss) * _UNLIKELY**doubts
-                    found[spelling] = max(found.get(spelling, 0), odds * _familiarity(spelling))
+                    found[spelling] = max(found.get(spelling, 0), odds * _familiarity(spelling, is_common))
     if is_name and not found:
         found = {
-            each: _familiarity(each) for each in jmdict.spellings_of_name(phrase) if each in _frequencies()
+            each: _familiarity(each)
+            for each in jmdict.spellings_of_name(phrase)
+            if each in listed_words("ja")
         }
     return dict(sorted(found.items(), key=lambda sense: -sense[1])[:_MOST_SENSES])
 
 
-def _familiarity(spelling: str) -> float:
-    return float(_frequencies().get(spelling, _UNLISTED) ** 0.3)
-
-
-@cache
-def _frequencies() -> Mapping[str, float]:
-    import wordfreq  # slow to import
-
-    found: Mapping[str, float] = wordfreq.get_frequency_dict("ja")
-    return found
+def _familiarity(spelling: str, is_common: bool = True) -> float:
+    """The frequencies lack most compounds, and count a rare word with others of its spelling."""
+    share = listed_words("ja").get(spelling, 0.0)
+    return float((max(share, _RARE) if is_common else min(share + _UNLISTED, _RARE)) ** 0.3)

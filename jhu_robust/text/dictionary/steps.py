@@ -20,6 +20,7 @@ from jhu_robust.text.dictionary.dictionary import (
 from jhu_robust.text.dictionary.settings import DictionaryName, dictionary_versions
 from jhu_robust.text.dictionary.words import Translated, Words
 from jhu_robust.text.parallel import map_chunks
+from jhu_robust.text.terms.finding import matching_versions
 from jhu_robust.text.terms.table import read_terms
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Needs, Step, Summary
 
@@ -60,7 +61,7 @@ class LearnDictionary(Step):
     has_all_training_text: bool
 
     def tools(self) -> Mapping[str, str]:
-        return dictionary_versions(self.dictionary, self.pair)
+        return dictionary_versions(self.dictionary, self.pair) | (matching_versions() if self.table else {})
 
     def run(self, context: Context) -> Summary:
         DictionaryDescription(

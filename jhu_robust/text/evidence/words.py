@@ -42,17 +42,16 @@ def key_of(word: str) -> str:
 @cache
 def frequencies(language: str) -> Mapping[str, float]:
     """Each word's share of all text, by its `key_of`. It is empty where words cannot be looked up."""
+    return listed_words(language) if uses_spaces(language) and language not in _TYPED_BY_SYLLABLE else {}
+
+
+@cache
+def listed_words(language: str, size: str = "best") -> Mapping[str, float]:
+    """The same shares for any language that wordfreq lists, also one whose text does not show its words."""
     import wordfreq  # slow to import
 
     listed = _LISTED_AS.get(language, language)
-    if (
-        not uses_spaces(listed)
-        or listed in _TYPED_BY_SYLLABLE
-        or listed not in wordfreq.available_languages()
-    ):
-        return {}
-    found: Mapping[str, float] = wordfreq.get_frequency_dict(listed)
-    return found
+    return wordfreq.get_frequency_dict(listed, size) if listed in wordfreq.available_languages(size) else {}
 
 
 @lru_cache(300_000)

@@ -1,7 +1,8 @@
-"""Reads all the markup of one line. Each kind is sought only in what the kinds before it have left."""
+"""Reads the markup of a text. Each kind is sought only in what the kinds before it have left."""
 
 from collections.abc import Iterable, Sequence
 
+from jhu_robust.corpus.documents.blocks import Blocks, markdown_blocks
 from jhu_robust.corpus.documents.signs import Sign, entities, html_signs, without_overlaps
 from jhu_robust.corpus.documents.tags import find_tags, partners
 from jhu_robust.text.markup import escapes, latex, markdown
@@ -27,6 +28,20 @@ def find_signs(line: str, language: str, is_in_a_table: bool = False) -> list[Si
     signs += _outside_spans(rest, [(bar,) for bar in markdown.table_signs(rest, is_in_a_table)])
     signs += _outside_spans(rest, list(markdown.emphasis_signs(rest)))
     return without_overlaps([*signs, *entities(rest)])
+
+
+def blocks_of(document: Sequence[str]) -> Blocks:
+    """Finds a document's tables and code. Code is in Markdown's fences, and in HTML such as a script."""
+    blocks, text = markdown_blocks(document), "\n".join(document)
+    line = position = 0
+    for sign in without_overlaps(html_signs(text)):
+        first = line + text.count("\n", position, sign.start)
+        line, position = first + text.count("\n", sign.start, sign.end), sign.end
+        if line > first:
+            has_text_before = text[text.rfind("\n", 0, sign.start) + 1 : sign.start].strip()
+            has_text_after = text[sign.end : sign.end + len(document[line])].split("\n")[0].strip()
+            blocks.code.update(range(first + bool(has_text_before), line + (not has_text_after)))
+    return blocks
 
 
 def _covered(line: str, signs: Iterable[Sign]) -> str:

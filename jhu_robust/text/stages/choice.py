@@ -27,7 +27,8 @@ from jhu_robust.text.stages.spans import Edges, Shown, Spans
 from jhu_robust.text.stages.spelling import Spelling
 from jhu_robust.text.stages.stage import Piece, Stage, prepared
 from jhu_robust.text.stages.subject import Subject
-from jhu_robust.text.stages.terms import LookUp, Means, Terms
+from jhu_robust.text.stages.term_means import Means, TermStandIns
+from jhu_robust.text.stages.terms import Terms
 from jhu_robust.text.stages.usual_case import UsualCase, WordCosts
 from jhu_robust.workflow import package_versions
 
@@ -70,8 +71,8 @@ class Model(NamedTuple):
     word_costs: WordCosts = lambda words: [0.0] * len(words)
     probe: Callable[[list[str]], Iterable[str]] = list
     """Translates a few sentences greedily, with no stage around it."""
-    look_up: LookUp | None = None
-    """Finds the rare words of a text in its dictionary."""
+    has_own_stages: bool = False
+    """Whether it takes whole lines through stages of its own, which then see to the terms."""
 
 
 def stage_list(model: Model, harden: Hardening, added: Sequence[Stage] = ()) -> list[Stage]:
@@ -82,18 +83,24 @@ def stage_list(model: Model, harden: Hardening, added: Sequence[Stage] = ()) -> 
     characters = Characters(pair, model.word_costs) if not is_bare and carries.characters else None
     edges = Edges(pair, protects) if has_spans else None
 
-    last: list[Stage] = [_terms(model, characters, is_carried=bool(has_spans or characters))]
-    if lexicon and "copy" in model.rare_words:
-        last.append(RareWords(pair, lexicon))
+    last: list[Stage] = [RareWords(pair, lexicon)] if lexicon and "copy" in model.rare_words else []
     if protects:
         last.append(Placeholders(pair))
     elif has_spans or characters:
         stand_ins = StandIns(pair, model.probe, characters.is_readable if characters else bool)
         last += [stand_ins, Recount(pair, stand_ins.lost)] if carries.retry else [stand_ins]
+    else:
+        last.append(TermStandIns(pair, model.probe, bool))
+
+    def fits(piece: Piece) -> bool:
+        return all(model.length(each.text) <= model.limit for each in prepared(last[1:], [piece]))
 
     def length(piece: Piece) -> int:
         return sum(model.length(each.text) for each in prepared(last, [piece]))
 
+    if not model.has_own_stages:
+        filled = characters.filled if characters else str
+        last.insert(0, Terms(pair, _means_for_terms(model.preparation), fits, filled))
     limit = model.limit - _TOKENS_TO_SPARE * (protects and model.limit < sys.maxsize)
     stages = [
         (is_tokenized or not is_bare) and Normalizing(pair, without_invisible, is_faithful),
@@ -133,16 +140,11 @@ def added_versions(names: Sequence[str]) -> dict[str, str]:
     return {package: v for name in names for package, v in ADDED_STAGES.package_version(name).items()}
 
 
-def _terms(model: Model, characters: Characters | None, is_carried: bool) -> Terms:
+def _means_for_terms(preparation: Preparation) -> list[Means]:
     """A small model of our own cannot copy a word of the target language, unless it was trained to."""
-    preparation = model.preparation
-    gentle = (
-        [Means.BESIDE] if preparation.follows_terms else [] if preparation.is_tokenized else [Means.WRITTEN]
-    )
-    carrier = None if is_carried else StandIns(model.pair, model.probe, bool)
-    return Terms(
-        model.pair, [*gentle, Means.HIDDEN], model.look_up, carrier, characters.filled if characters else str
-    )
+    if preparation.follows_terms:
+        return [Means.BESIDE, Means.HIDDEN]
+    return [Means.HIDDEN] if preparation.is_tokenized else [Means.WRITTEN, Means.HIDDEN]
 
 
 def _rewriting(model: Model, parts: HardenSettings, edges: Stage | None) -> list[object]:

@@ -6,8 +6,8 @@ as the word that it stands for, at a price, and is rewritten only if the best cu
 
 import math
 import unicodedata
-from collections.abc import Callable, Collection, Iterator, Mapping
-from functools import cache, lru_cache
+from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ import regex
 
 from jhu_robust.languages import Pair
 from jhu_robust.text.evidence.chat_lists import chat_list
+from jhu_robust.text.evidence.words import listed_words
 from jhu_robust.text.settings import HardenSettings
 from jhu_robust.text.stages.rewording import repair
 from jhu_robust.text.stages.stage import Change, Piece, Stage
@@ -119,7 +120,7 @@ class JapaneseVariants(Stage):
             return self._meant(typed)
         options = [word] if (word := _as_typed(typed)) else []
         for price, form in _respellings(typed, ends_a_phrase) if self._respells else ():
-            if form in self._listed or _frequencies().get(form, 0) >= _RAREST_MEANT:
+            if form in self._listed or listed_words("ja").get(form, 0) >= _RAREST_MEANT:
                 cost, text = self._meant(form)
                 options.append(_Word(cost + price, text))
         return min(options, default=None)
@@ -127,7 +128,7 @@ class JapaneseVariants(Stage):
     def _meant(self, form: str) -> _Word:
         """A listed form costs a little less than its own letters, so it wins wherever words end around it."""
         if form not in self._listed:
-            return _Word(-math.log(_frequencies()[form]), form)
+            return _Word(-math.log(listed_words("ja")[form]), form)
         meaning = self._listed[form].meanings[0]
         own, usual = (_cheapest_cut(text, _as_typed).cost for text in (form, meaning))
         return _Word(min(own - 0.1, usual + _LISTED, _DEAREST_LISTED), meaning)
@@ -156,12 +157,12 @@ def _as_typed(typed: str, ends_a_phrase: bool = False) -> _Word | None:
     # The list has these as words of their own, because its segmenter cut them off.
     if typed in "ーぁぃぅぇぉ":
         return _Word(_LONE_STRETCH, typed)
-    return _Word(-math.log(share), typed) if (share := _frequencies().get(typed)) else None
+    return _Word(-math.log(share), typed) if (share := listed_words("ja").get(typed)) else None
 
 
 def _respellings(typed: str, ends_a_phrase: bool) -> Iterator[tuple[float, str]]:
     """Gives each spelling that may have been meant, with the price of that guess."""
-    if "ー" in typed[:-1] and _frequencies().get(typed, 0) >= _RAREST_MEANT:  # such as `ぼーっと`
+    if "ー" in typed[:-1] and listed_words("ja").get(typed, 0) >= _RAREST_MEANT:  # such as `ぼーっと`
         return
     if not _KATAKANA_WORD.search(typed):
         yield from _without_stretches(typed, ends_a_phrase)
@@ -169,7 +170,7 @@ def _respellings(typed: str, ends_a_phrase: bool) -> Iterator[tuple[float, str]]
             # Hiragana has no `ー` inside a word, so one with it is far likelier to be a loanword.
             yield _OTHER_SCRIPT if "ー" in typed[:-1] else _PLAIN_HIRAGANA, typed.translate(_TO_KATAKANA)
     elif _KATAKANA_ADJECTIVE.fullmatch(typed) or (
-        _KATAKANA_WORD.fullmatch(typed) and len(typed) > 3 and _frequencies().get(typed, 0) < _A_LOANWORD
+        _KATAKANA_WORD.fullmatch(typed) and len(typed) > 3 and listed_words("ja").get(typed, 0) < _A_LOANWORD
     ):
         yield _OTHER_SCRIPT, typed.translate(_TO_HIRAGANA)
 
@@ -191,12 +192,3 @@ def _without_stretches(typed: str, ends_a_phrase: bool) -> Iterator[tuple[float,
     yield from ((_STRETCHED * len(parts), form) for form in forms if len(form) > 1)
     if len(stem) > 1 and not rest:
         yield from ((_SLURRED, f"{stem[:-1]}{kana}い") for kana in _SLURRED_FROM.get(stem[-1], ""))
-
-
-@cache
-def _frequencies() -> Mapping[str, float]:
-    """The list can be read without MeCab, which wordfreq needs only to cut text."""
-    import wordfreq  # slow to import
-
-    found: Mapping[str, float] = wordfreq.get_frequency_dict("ja")
-    return found

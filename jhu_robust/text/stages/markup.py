@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from jhu_robust.corpus.documents.blocks import Blocks, markdown_blocks
+from jhu_robust.corpus.documents.blocks import Blocks
 from jhu_robust.corpus.documents.shape import Shape, lines_and_rest
-from jhu_robust.corpus.documents.signs import Sign, html_signs, without_overlaps
-from jhu_robust.text.markup.reading import find_signs
+from jhu_robust.corpus.documents.signs import Sign, without_overlaps
+from jhu_robust.text.markup.reading import blocks_of, find_signs
 from jhu_robust.text.spans import MARKER
 from jhu_robust.text.stages.spans import is_part_of_the_sentence
 from jhu_robust.text.stages.stage import Change, Piece, Stage
@@ -23,7 +23,7 @@ class Markup(Stage):
 
     def changes(self, pieces: Sequence[Piece]) -> Sequence[Change | None]:
         documents = {id(piece.line.document): piece.line.document for piece in pieces}
-        blocks = {key: _blocks(document) for key, document in documents.items() if len(document) > 1}
+        blocks = {key: blocks_of(document) for key, document in documents.items() if len(document) > 1}
         none = Blocks(set(), set())
         return [self._change(piece, blocks.get(id(piece.line.document), none)) for piece in pieces]
 
@@ -57,17 +57,3 @@ class Markup(Stage):
         if not marker or is_part_of_the_sentence(text, start, self.language):
             return signs
         return without_overlaps([Sign(start, start + marker.end(), "boundary"), *signs])
-
-
-def _blocks(document: Sequence[str]) -> Blocks:
-    """Its code is in Markdown's fences, and in HTML that runs over several lines, such as a script."""
-    blocks, text = markdown_blocks(document), "\n".join(document)
-    line = position = 0
-    for sign in without_overlaps(html_signs(text)):
-        first = line + text.count("\n", position, sign.start)
-        line, position = first + text.count("\n", sign.start, sign.end), sign.end
-        if line > first:
-            has_text_before = text[text.rfind("\n", 0, sign.start) + 1 : sign.start].strip()
-            has_text_after = text[sign.end : sign.end + len(document[line])].split("\n")[0].strip()
-            blocks.code.update(range(first + bool(has_text_before), line + (not has_text_after)))
-    return blocks

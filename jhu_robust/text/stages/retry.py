@@ -89,7 +89,7 @@ class Retry(Stage):
                 # Half a word means nothing.
                 translated[n] = [translated[n][0]._replace(text=_usable(piece.text, first))]
                 self.note_answer(piece, [piece.in_brackets(first)], translated[n])
-            elif _is_broken(piece.text, first):
+            elif is_broken(piece.text, first):
                 broken.append(n)
         halved = [pieces[n] for n in broken]
         changes = [self._in_parts(piece, halves(piece.text)) for piece in halved]
@@ -105,7 +105,7 @@ class Retry(Stage):
         )
 
     def _is_faulty(self, source: str, translation: str) -> bool:
-        if _is_broken(source, translation):
+        if is_broken(source, translation):
             return True
         return self._rejects_copies and is_copy(units_of(translation), units_of(source))
 
@@ -127,7 +127,7 @@ class Recount(Stage):
         for n, ranked in zip(faulty, _wider(pieces, translated, faulty, size, onward), strict=True):
             given, first = pieces[n].text, translated[n][0].text
             if whole := [
-                each for each in ranked if not (self._lost(given, each.text) or _is_broken(given, each.text))
+                each for each in ranked if not (self._lost(given, each.text) or is_broken(given, each.text))
             ]:
                 translated[n] = whole[:size]
                 self.note_answer(pieces[n], [first], whole)
@@ -209,7 +209,7 @@ def _with_words(parts: Sequence[str]) -> int:
     return sum(any(map(str.isalpha, each)) for each in parts)
 
 
-def _is_broken(source: str, translation: str) -> bool:
+def is_broken(source: str, translation: str) -> bool:
     if not any(map(str.isalnum, translation)):
         return any(map(str.isalnum, source))
     if not loops(translation, units_of(translation)):
@@ -223,8 +223,8 @@ def _usable(source: str, translation: str) -> str:
 
     A model tends to end a half with a full stop, though the sentence goes on.
     """
-    if _is_broken(source, translation):
+    if is_broken(source, translation):
         translation = _REPEATED.sub(r"\1", translation).strip()
     if source[-1] in ",;:" and translation.endswith("."):
         translation = translation.removesuffix(".") + source[-1]
-    return source if _is_broken(source, translation) else translation
+    return source if is_broken(source, translation) else translation

@@ -1,10 +1,14 @@
 """What the stages that rewrite words share."""
 
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 
 import regex
+from rapidfuzz.distance import Levenshtein
 
+from jhu_robust.languages import UNSPACED
 from jhu_robust.text.stages.stage import Change, Piece, by_line
+from jhu_robust.text.terms.finding import FoundTerm
 
 _CODE = regex.compile(
     r"""\w\((?!s\))\w       # a call, but not `file(s)`
@@ -13,6 +17,8 @@ _CODE = regex.compile(
       | [ ]-(?:[a-z]|-[a-z]{2,})[ ]  # a command's option""",
     regex.VERBOSE,
 )
+_UNSPACED = regex.compile(f"[{UNSPACED}]")
+_TOKEN = regex.compile(rf"[^\W{UNSPACED}]+|.", regex.DOTALL)
 _MAY_BE_CODE = regex.compile(r"[(=:-]")
 
 
@@ -31,11 +37,24 @@ def reworded(pieces: Sequence[Piece], rewrite: Callable[[str, Sequence[Piece]], 
 
 
 def repair(piece: Piece, text: str) -> Change | None:
-    """Gives the change to this text, unless that would correct a term away, which may look like a slip."""
-    if text == piece.text:
-        return None
-    before, after = ({term.source for term in piece.line.terms_in(each)} for each in (piece.text, text))
-    return Change([piece.reworded(text)]) if before <= after else None
+    """Gives the change to this text, but leaves terms and rare words alone, which may look like slips.
+
+    Rewriting Japanese helps the dictionary, so only a language with spaces keeps its rare words.
+    """
+    if text != piece.text:
+        rare = piece.line.rare_words_in(piece.text) if not _UNSPACED.search(piece.text) else []
+        if kept := piece.line.terms_in(piece.text) + rare:
+            text = _without_edits_in(kept, piece.text, text)
+    return None if text == piece.text else Change([piece.reworded(text)])
+
+
+def _without_edits_in(kept: Sequence[FoundTerm], old: str, new: str) -> str:
+    before, after = _TOKEN.findall(old), _TOKEN.findall(new)
+    places, parts = [0, *accumulate(map(len, before))], []
+    for _, start, end, first, last in Levenshtein.opcodes(before, after):
+        is_kept = any(term.start < places[end] and places[start] < term.end for term in kept)
+        parts += before[start:end] if is_kept else after[first:last]
+    return "".join(parts)
 
 
 def is_code(line: Sequence[Piece]) -> bool:

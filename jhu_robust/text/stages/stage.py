@@ -47,10 +47,15 @@ class Line(NamedTuple):
     explanation: Explanation | None = None
     terms: tuple[TermFinder, ...] = ()
     """The lists of terms that hold for it, of which an earlier one outranks a later."""
+    look_up: Callable[[str], list[FoundTerm]] | None = None
+    """Finds the rare words of a text in the system's dictionary."""
 
     def terms_in(self, text: str) -> list[FoundTerm]:
         """Gives the terms in this line's text or in a part of it, but none inside a link or another span."""
         return terms_outside_spans(text, self.terms)
+
+    def rare_words_in(self, text: str) -> list[FoundTerm]:
+        return self.look_up(text) if self.look_up else []
 
 
 class Span(NamedTuple):

@@ -2,16 +2,19 @@
 
 import unicodedata
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import islice, takewhile
+from itertools import takewhile
 from typing import NamedTuple
 
 import regex
 
 from jhu_robust.corpus.documents.splitting import carrying, terms_of
 from jhu_robust.languages import UNSPACED, standard_language
+from jhu_robust.text.evidence.words import GRAMMATICAL, frequencies, frequency
 from jhu_robust.text.markers import MARK
+from jhu_robust.text.markup.reading import blocks_of, find_signs
 from jhu_robust.text.spans import find_spans, without_spans
 from jhu_robust.text.terms import forms, unspaced
 from jhu_robust.workflow import package_versions
@@ -50,7 +53,7 @@ class TermFinder:
 
     def __init__(self, terms: Iterable[tuple[str, str]], language: str) -> None:
         """`language` is the `standard_language` code of the texts."""
-        self._language = language
+        self.language = language
         self._terms: dict[str, list[tuple[str, str]]] = {}
         for term in terms:
             for key in self._keys_of(term[0]):
@@ -76,7 +79,7 @@ class TermFinder:
             for key, end in self._keys_from(text, tokens, first):
                 if _WENT_BEFORE.match(text, start) or _GOES_ON.match(text, end):
                     continue
-                if unspaced.cuts_a_word(text, start, end, self._language):
+                if unspaced.cuts_a_word(text, start, end, self.language):
                     continue
                 if terms := self._in_this_case(self._terms[key], text[start:end], text):
                     yield FoundTerm(start, end, terms[0][0], tuple(dict.fromkeys(t for _, t in terms)))
@@ -93,7 +96,7 @@ class TermFinder:
                 return
             starts = list(filter(self._starts_a_key, dict.fromkeys(keys)))
             yield from ((key, token.end()) for key in starts if key in self._terms)
-            if starts and self._language == "ja":
+            if starts and self.language == "ja":
                 for ending, end in unspaced.dictionary_endings(text, token.end()):
                     keys = [f"{start}{' '.join(ending)} " for start in starts]
                     yield from ((key, end) for key in keys if key in self._terms)
@@ -108,7 +111,7 @@ class TermFinder:
         if _HAS_NO_ENDINGS.match(token):
             return [own]
         word = _composed(token)
-        bases = sorted(forms.base_forms(word, self._language) - {own})
+        bases = sorted(forms.base_forms(word, self.language) - {own})
         return [own, *bases, *(each for base in (own, *bases) for each in self._agreeing(word, base))]
 
     def _agreeing(self, word: str, base: str) -> Iterator[str]:
@@ -117,12 +120,12 @@ class TermFinder:
         place = bisect_left(self._words_of_phrases, stem)
         near = self._words_of_phrases[place : place + _MOST_WORDS_WITH_ONE_STEM]
         for other in takewhile(lambda other: other.startswith(stem), near):
-            if len(other) <= len(base) + 3 and forms.are_forms_of_one_word(word, other, self._language):
+            if len(other) <= len(base) + 3 and forms.are_forms_of_one_word(word, other, self.language):
                 yield other
 
     @cached_property
     def _words_of_phrases(self) -> list[str]:
-        if self._language == "en":  # nothing agrees, and `operates systems` is no `operating system`
+        if self.language == "en":  # nothing agrees, and `operates systems` is no `operating system`
             return []
         return sorted({word for key in self._keys if key.count(" ") > 1 for word in key.split()})
 
@@ -135,6 +138,8 @@ class TermFinder:
 
     def _fits_in_case(self, source: str, target: str, written: str, text: str) -> bool:
         """Case counts only where a single word would be another word without it."""
+        if text.isupper() and text.strip() != written and _is_acronym(source, _LONGEST_ACRONYM):
+            return frequency(source, frequencies(self.language)) < GRAMMATICAL  # `IT IS LATE` has no `IT`
         if written.startswith(source) or not source.isalpha() or text.isupper():
             return True
         if _is_acronym(source, _LONGEST_ACRONYM):  # `IT` is not `it`, but `API` is `api`
@@ -142,9 +147,9 @@ class TermFinder:
         elif _is_acronym(written, _LONGEST_ACRONYM_IN_TEXT):  # `who` is not `WHO`
             is_doubtful = not _is_among_capitals(written, text)
         else:  # the name `Apple` is not `apple`, and the noun `Weg` is not `weg`
-            is_marked = source == target or (self._language == "de" and not text.islower())
+            is_marked = source == target or (self.language == "de" and not text.islower())
             is_doubtful = is_marked and source[0].isupper() and written[0].islower()
-        return not (is_doubtful and forms.is_listed(written.lower(), self._language))
+        return not (is_doubtful and forms.is_listed(written.lower(), self.language))
 
 
 class _TargetFinder(TermFinder):
@@ -153,9 +158,6 @@ class _TargetFinder(TermFinder):
     def __init__(self, target: str, language: str) -> None:
         self._words = list(map(_composed, _TOKEN.findall(target)))
         super().__init__([(target, target)], language)
-
-    def is_in(self, text: str) -> bool:
-        return any(islice(self._all_in(text), 1))
 
     def _readings_of(self, token: str) -> list[str]:
         return [_folded(word) for word in self._words if self._has(_composed(token), word)]
@@ -166,8 +168,8 @@ class _TargetFinder(TermFinder):
             return True
         if _HAS_NO_ENDINGS.match(word) or _HAS_NO_ENDINGS.match(token):
             return unspaced.is_loanword_with(token, word)
-        return forms.are_forms_of_one_word(token, word, self._language) or forms.is_compound_with(
-            token, word, self._language
+        return forms.are_forms_of_one_word(token, word, self.language) or forms.is_compound_with(
+            token, word, self.language
         )
 
     def _fits_in_case(self, source: str, target: str, written: str, text: str) -> bool:
@@ -182,28 +184,45 @@ def has_term(translation: str, target: str, language: str) -> bool:
 
     `language` is the `standard_language` code of the translation.
     """
-    return _target_finder(target, language).is_in(translation) or forms.has_separated_verb(
-        translation, target, language
-    )
+    return bool(_times_said(translation, target, language))
 
 
-def terms_outside_spans(text: str, finders: Iterable[TermFinder]) -> list[FoundTerm]:
+def terms_outside_spans(text: str, finders: Sequence[TermFinder]) -> list[FoundTerm]:
     """Finds the terms of several lists, but none in a link or in code. In a tie, the earlier list wins."""
     found = [term for finder in finders for term in finder.find(text)]
-    return found and _longest_first(found, {n for span in find_spans(text) for n in range(*span[:2])})
+    return found and outside_spans(found, text, finders[0].language)
+
+
+def outside_spans(terms: Sequence[FoundTerm], text: str, language: str) -> list[FoundTerm]:
+    """Leaves out the terms in a span, in markup or in code, and those that overlap a longer one."""
+    if not terms:
+        return []
+    reserved = [span[:2] for span in find_spans(text)]
+    start, lines = 0, text.split("\n")
+    code = blocks_of(lines).code if lines[1:] else ()
+    for number, line in enumerate(lines):
+        signs = [(0, len(line))] if number in code else [sign[:2] for sign in find_signs(line, language)]
+        reserved += [(start + first, start + last) for first, last in signs]
+        start += len(line) + 1
+    return _longest_first(terms, {place for first, last in reserved for place in range(first, last)})
 
 
 def missing_terms(terms: Sequence[FoundTerm], translation: str, language: str) -> list[FoundTerm]:
-    """Gives the terms of which the translation has none of the targets. A word in a link does not count."""
+    """Gives the terms that the translation has less often than `terms` does. One in a link does not count."""
     prose = without_spans(translation) if terms else ""
-    return [
-        term
-        for term in terms
-        if not any(
-            has_term(translation if find_spans(target) else prose, target, language)
-            for target in term.targets
+    said = {
+        targets: sum(
+            _times_said(translation if find_spans(each) else prose, each, language) for each in targets
         )
-    ]
+        for targets in {term.targets for term in terms}
+    }
+    asked = Counter(term.source for term in terms)
+    return [term for term in terms if said[term.targets] < asked[term.source]]
+
+
+def _times_said(translation: str, target: str, language: str) -> int:
+    found = _target_finder(target, language).find(translation)
+    return len(found) + forms.has_separated_verb(translation, target, language)
 
 
 def matching_versions() -> dict[str, str]:

@@ -1,9 +1,11 @@
 """Where a term ends and how it inflects in Japanese and Chinese, told without a segmenter."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cache
 
 import regex
+
+from jhu_robust.text.evidence.words import listed_words
 
 _HIRAGANA = regex.compile(r"\p{Hiragana}+")
 _HAN = regex.compile(r"\p{Han}+")
@@ -67,17 +69,9 @@ def cuts_a_word(text: str, start: int, end: int, language: str) -> bool:
         across := list(filter(_HAN.fullmatch, [before and before + term[0], after and term[-1] + after]))
     ):
         return False
-    listed = _frequencies("ja" if language == "ja" else "zh")
+    listed = listed_words("ja" if language == "ja" else "zh", "small")
     own = listed.get(term, 0.0) if len(term) > 1 else 0.0
     return any(listed.get(word, 0.0) > own for word in across)
-
-
-@cache
-def _frequencies(language: str) -> Mapping[str, float]:
-    import wordfreq  # slow to import
-
-    found: Mapping[str, float] = wordfreq.get_frequency_dict(language, "small")
-    return found
 
 
 def is_loanword_with(word: str, term: str) -> bool:
