@@ -9,8 +9,9 @@ corpora:
   help: {file: tagged-help/dev.en-de.jsonl.gz, lines: {except_every: 10}}
   help-valid: {file: tagged-help/dev.en-de.jsonl.gz, lines: {every: 10}}
   news2016: {source: news/de-en/newstest2016.en, target: news/de-en/newstest2016.de, lines: {first: 200}}
-validation: {in-domain: [help-valid]}
-tests: {general: [news2016]}
+  reddit: {source: rocs-mt/RoCS-MT.src.raw-manseg.en, target: rocs-mt/RoCS-MT.ref.de, lines: {first: 200}}
+validation: {general: [help-valid]}
+tests: {in-domain: [reddit], general: [news2016]}
 text: {preset: sentencepiece, size: 3000, rare_below: 3, inline_terms: true}
 model: {preset: small, max_length: 150}
 training: {preset: muon-minutes}
