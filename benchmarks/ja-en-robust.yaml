@@ -3,6 +3,9 @@
 # Nothing is back-translated: the data folder has too little Reddit text to pay for a reverse model.
 extends: ja-en-robust
 scale: small
+# Half the recipe's beam, and one of its two robust systems, to save time.
+only: [adapted, robust]
+decoding: {beam: 5}
 card: null
 
 corpora:

@@ -55,16 +55,17 @@ class AskedWords:
 
     def still_missing(self, translated: Sequence[tuple[str, str]]) -> str | None:
         """Takes texts with their translations, and gives a warning if those lack any terms."""
-        asked = [terms_outside_spans(text, self._finders_for(text)) for text, _ in translated]
-        missing = [
-            f"'{term.targets[0]}' for '{term.source}'"
-            for terms, (_, translation) in zip(asked, translated, strict=True)
-            for term in missing_terms(terms, translation, self._target_language)
-        ]
+        asked, missing = 0, list[str]()
+        # A term counts once in each text, as it does in the metric.
+        for text, translation in translated:
+            terms = terms_outside_spans(text, self._finders_for(text))
+            asked += len({term.source for term in terms})
+            lacking = missing_terms(terms, translation, self._target_language)
+            missing += dict.fromkeys(f"'{term.targets[0]}' for '{term.source}'" for term in lacking)
         if not missing:
             return None
-        total, examples = count_of(sum(map(len, asked)), "term"), list(dict.fromkeys(missing))[:_EXAMPLES]
-        return f"The translations lack {len(missing):,} of the {total}, such as {', '.join(examples)}."
+        examples = ", ".join(list(dict.fromkeys(missing))[:_EXAMPLES])
+        return f"The translations lack {len(missing):,} of the {count_of(asked, 'term')}, such as {examples}."
 
 
 def _served(translator: Translator) -> Iterator[TranslatorSetup]:
