@@ -67,6 +67,7 @@ scales:
       reverse: {train: &small-text [general, tatoeba, jesc, noisy], training: {preset: muon-minutes}}
       robust-1: &small-1
         train: *small-text
+        dictionary: {name: jmdict, rare_below: 1000}
         # Rare kanji are spelled as bytes.
         text: {size: 7000, character_coverage: 0.998, rare_below: 3}
       robust: &small {weights: {reddit: 0.25}, interpolate: [0.5, 1], training: *small-stage-2}

@@ -12,7 +12,10 @@ from jhu_robust.system.combination import Combination
 from jhu_robust.system.staged import Staged
 from jhu_robust.text.markers import GAP, PLACEHOLDER, TERM_END, TERM_MIDDLE, TERM_START
 from jhu_robust.text.stages.rare_words import Lexicon
-from jhu_robust.text.stages.stage import Change, Stage
+from jhu_robust.text.stages.stage import Change, Line, Piece, Stage, Translation
+from jhu_robust.text.stages.term_means import Means
+from jhu_robust.text.stages.terms import Terms
+from jhu_robust.text.terms.finding import FoundTerm
 from jhu_robust.text.terms.inline import INLINE_TERM, with_inline_terms, without_inline_terms
 from jhu_robust.text.tokenizers import WithTerms, make_tokenizer
 from tests.text.scripted import Scripted
@@ -113,6 +116,15 @@ def test_markup_and_code_have_no_terms_also_in_a_combination_of_hardened_members
     for system in (members[1], combination):
         assert translated(system, text) == text.replace("Free storage", "Free Speicher")
     assert not caplog.messages
+
+
+def test_the_models_score_chooses_between_two_senses_of_a_rare_word():
+    def scored(pieces, size):
+        return [[Translation(piece.text, 1.0 if "Ufer" in piece.text else 2.0)] for piece in pieces]
+
+    line = Line("The bank is wet.", look_up=lambda _: [FoundTerm(4, 8, "bank", ("Bank", "Ufer"))])
+    stage = Terms(Pair("en", "de"), [Means.WRITTEN, Means.HIDDEN], bool, str)
+    assert stage.translate([Piece(line.text, line)], 1, scored) == [[Translation("The Ufer is wet.", 1.0)]]
 
 
 def test_forcing_one_term_does_not_lose_another():

@@ -26,7 +26,7 @@ _WEAK_ODDS = 0.01
 _LEAST_SHARE = 0.1
 """A word is left to the model unless some sense has been right at least this often."""
 _CLOSE = 0.5
-"""A sense is offered beside the best one if it is at least this likely, relative to that."""
+"""A table's sense is offered beside the best one if it is at least this likely, relative to that."""
 
 
 class Usage(NamedTuple):
@@ -87,8 +87,9 @@ class Dictionary:
         }
         if self.words.is_open:
             odds = {**seen, **odds}
-            if max(odds.values()) < _LEAST_SHARE * (occurrences + 1):
-                return ()
+            # The sentence has weighed these senses already, and the model's score chose no better among them.
+            best = max(odds, key=odds.__getitem__)
+            return (best,) if odds[best] >= _LEAST_SHARE * (occurrences + 1) else ()
         ranked = sorted(odds, key=lambda each: -odds[each])
         return tuple(each for each in ranked if odds[each] >= _CLOSE * odds[ranked[0]])
 
