@@ -1,6 +1,6 @@
 """The terms and the dictionary that hold for a system: its own, the caller's, and those of each record."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 
 from jhu_robust.corpus.documents.splitting import terms_of
@@ -10,6 +10,7 @@ from jhu_robust.system.translator import Translator, TranslatorSetup
 from jhu_robust.text.dictionary.dictionary import Dictionary, read_stored_terms
 from jhu_robust.text.stages.stage import Line
 from jhu_robust.text.terms.finding import (
+    FoundTerm,
     TermFinder,
     matching_versions,
     missing_terms,
@@ -35,9 +36,10 @@ class AskedWords:
         self._finders = tuple(TermFinder(terms, self._language) for terms in (given, *stored) if terms)
         looking_up = [(each.folder, below) for each in setups if (below := each.description.looks_up_below)]
         self._dictionary = Dictionary(looking_up[0][0] / DICTIONARY) if looking_up else None
-        self._look_up = self._dictionary and lru_cache(_CACHED_TEXTS)(
-            partial(self._dictionary.rare_words, rare_below=looking_up[0][1])
-        )
+        self._look_up: Callable[[str], list[FoundTerm]] | None = None
+        if self._dictionary:
+            rare_words = partial(self._dictionary.rare_words, rare_below=looking_up[0][1])
+            self._look_up = lru_cache(_CACHED_TEXTS)(rare_words)
 
     def versions(self) -> dict[str, str]:
         of_terms = matching_versions() if self._finders else {}

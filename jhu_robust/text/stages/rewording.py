@@ -51,7 +51,7 @@ def repair(piece: Piece, text: str) -> Change | None:
 def _without_edits_in(kept: Sequence[FoundTerm], old: str, new: str) -> str:
     before, after = _TOKEN.findall(old), _TOKEN.findall(new)
     places, parts = [0, *accumulate(map(len, before))], []
-    for _, start, end, first, last in Levenshtein.opcodes(before, after):
+    for _, start, end, first, last in Levenshtein.opcodes(before, after).as_list():
         is_kept = any(term.start < places[end] and places[start] < term.end for term in kept)
         parts += before[start:end] if is_kept else after[first:last]
     return "".join(parts)
