@@ -34,7 +34,8 @@ class WordPlans:
             looks_up_below = node.dictionary.rare_below
             tools |= dictionary_versions(node.dictionary.name, node.pair)
         elif isinstance(dictionary, File):
-            tools |= Dictionary(dictionary.path).versions()
+            stored = next(each.section.folder for each in node.lineage if each.section.folder)
+            tools |= Dictionary(stored / DICTIONARY).versions()
         return replace(
             system, folder=system.folder.with_words(terms, dictionary, looks_up_below), tools=tools
         )
