@@ -7,7 +7,7 @@ from itertools import islice, product
 import pytest
 
 from jhu_robust.text.markers import FIRST_MARK
-from jhu_robust.text.terms.finding import TermFinder, has_term, missing_terms, terms_outside_spans
+from jhu_robust.text.terms.finding import TermFinder, missing_terms, terms_outside_spans, times_said
 
 
 def found(terms, text, language):
@@ -113,7 +113,7 @@ def test_a_term_in_a_link_or_in_code_is_neither_asked_for_nor_accepted():
     ],
 )
 def test_what_a_translation_has(language, target, right, wrong):
-    assert [text for text in right + wrong if has_term(text, target, language)] == right
+    assert [text for text in right + wrong if bool(times_said(text, target, language))] == right
 
 
 def test_a_large_list_makes_a_line_hardly_slower():
@@ -134,4 +134,6 @@ def test_the_random_terms_of_wmt25_are_found_in_their_sources_and_references(dat
     lines = (data / "wmt25-terminology/full_data.ende.jsonl").read_text(encoding="utf-8").splitlines()
     terms = [(record, *term) for record in map(json.loads, lines) for term in record["random"].items()]
     assert all(found([source], record["en"], "en") for record, source, _ in terms)
-    assert sum(has_term(record["de"], target, "de") for record, _, target in terms) > 0.99 * len(terms)
+    assert sum(bool(times_said(record["de"], target, "de")) for record, _, target in terms) > 0.99 * len(
+        terms
+    )

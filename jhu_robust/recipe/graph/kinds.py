@@ -69,13 +69,10 @@ def build_node(
     except JhuRobustError as error:
         raise ProblemError(Problem((*node.key, section.kind), str(error))) from error
     if next(each for each in node.lineage if not each.section.based_on).combination:
-        for key in (
-            key
-            for key in ("terms", "dictionary")
-            if key in section.model_fields_set and not getattr(section, key)
-        ):
-            advice = f"a combination uses that of its members. Write `{key}: false` in each of them."
-            raise ProblemError(Problem((*node.key, key), advice))
+        for key in ("terms", "dictionary"):
+            if key in section.model_fields_set and not getattr(section, key):
+                advice = f"a combination uses that of its members. Write `{key}: false` in each of them."
+                raise ProblemError(Problem((*node.key, key), advice))
     try:
         dictionary_versions(section.dictionary.name if section.dictionary else None, node.pair)
     except InputError as error:

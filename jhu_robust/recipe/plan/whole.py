@@ -164,7 +164,7 @@ class Plan:
     def _submit(self, name: str, systems: dict[str, PlannedSystem], choice: Step) -> dict[Path, Input]:
         settings, files = self._recipe.submissions[name], self._files(name)
         source, source_name, _, segments = self._corpora.submission_source(name)
-        term_list = settings.term_list if settings.source else None
+        term_list = settings.term_list
         step: Callable[..., Step] = (
             partial(PackageWithTermList, term_list=term_list) if term_list else Package
         )

@@ -24,7 +24,7 @@ from jhu_robust.text.terms.finding import matching_versions
 from jhu_robust.text.terms.table import read_terms
 from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Needs, Step, Summary
 
-# Together these keep the alignment under 2 GB.
+# Together these bound the memory that the alignment takes.
 _MOST_ALIGNED_PAIRS, _MOST_CELLS = 400_000, 20_000_000
 _LEAST_SHARE = 0.05
 """A word's rarer translations are mostly chance, and are not kept."""

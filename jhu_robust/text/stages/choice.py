@@ -92,8 +92,10 @@ def stage_list(model: Model, harden: Hardening, added: Sequence[Stage] = ()) -> 
     else:
         last.append(TermStandIns(pair, model.probe, bool))
 
+    after_terms = tuple(last)
+
     def fits(piece: Piece) -> bool:
-        return all(model.length(each.text) <= model.limit for each in prepared(last[1:], [piece]))
+        return all(model.length(each.text) <= model.limit for each in prepared(after_terms, [piece]))
 
     def length(piece: Piece) -> int:
         return sum(model.length(each.text) for each in prepared(last, [piece]))

@@ -179,14 +179,6 @@ class _TargetFinder(TermFinder):
 _target_finder = lru_cache(4096)(_TargetFinder)
 
 
-def has_term(translation: str, target: str, language: str) -> bool:
-    """Whether a translation has a term, also inflected or in a compound.
-
-    `language` is the `standard_language` code of the translation.
-    """
-    return bool(_times_said(translation, target, language))
-
-
 def terms_outside_spans(text: str, finders: Sequence[TermFinder]) -> list[FoundTerm]:
     """Finds the terms of several lists, but none in a link or in code. In a tie, the earlier list wins."""
     found = [term for finder in finders for term in finder.find(text)]
@@ -212,7 +204,7 @@ def missing_terms(terms: Sequence[FoundTerm], translation: str, language: str) -
     prose = without_spans(translation) if terms else ""
     said = {
         targets: sum(
-            _times_said(translation if find_spans(each) else prose, each, language) for each in targets
+            times_said(translation if find_spans(each) else prose, each, language) for each in targets
         )
         for targets in {term.targets for term in terms}
     }
@@ -220,7 +212,8 @@ def missing_terms(terms: Sequence[FoundTerm], translation: str, language: str) -
     return [term for term in terms if said[term.targets] < asked[term.source]]
 
 
-def _times_said(translation: str, target: str, language: str) -> int:
+def times_said(translation: str, target: str, language: str) -> int:
+    """Counts a term in a translation, also where it is inflected or in a compound."""
     found = _target_finder(target, language).find(translation)
     return len(found) + forms.has_separated_verb(translation, target, language)
 
