@@ -44,6 +44,8 @@ SPACE = ("search", "space")
 
 ENSEMBLE = "ensemble"
 """The name of a search's ensemble."""
+ONE_VOCABULARY_ENSEMBLE = "one-vocabulary-ensemble"
+"""Where the members of that ensemble differ in their vocabularies, this one has the best that do not."""
 
 ALL = "all"
 """In `only`, every system."""

@@ -24,9 +24,9 @@ from jhu_robust.recipe.graph.trials import (
     typed_dimensions,
     typed_settings,
 )
+from jhu_robust.recipe.plan.search import ensembles_in
 from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.recipe.recipe import Recipe
-from jhu_robust.recipe.schema import ENSEMBLE
 from jhu_robust.recipe.search_facts import (
     DIGITS_OF_A_CHECKSUM,
     known_texts,
@@ -207,10 +207,9 @@ def _note_second_stages(history: History, recipe: Recipe, trained: Container[str
 
 
 def _note_best_ensemble(history: History, results: Results) -> None:
-    if results["best"] == ENSEMBLE and "search" in results:
-        members = results["search"]["ensemble"]
-        if set(members) not in map(set, history.best_ensembles):
-            history.best_ensembles.append(members)
+    members = ensembles_in(results["search"]).get(results["best"]) if "search" in results else None
+    if members and set(members) not in map(set, history.best_ensembles):
+        history.best_ensembles.append(members)
 
 
 def _recovered_history(run: Path, texts: dict[str, Step], versions: dict[str, str]) -> History | None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import cycle, groupby
+from itertools import cycle, groupby, takewhile
 from statistics import fmean
 from typing import Any
 
@@ -144,6 +144,31 @@ def noise_exhibits(study: StudyResults) -> Iterator[Exhibit]:
         _sensitivities(study, rows),
     )
     yield study.exhibit("noise-sensitivity-table", f"{caption}. {meaning}", fits, table)
+    if compared := [row for row in rows if "leads" in row]:
+        table = [["against", *kinds]]
+        table += [
+            [study.label(row), *(_where_characters_win(row, kind) for kind in kinds)] for row in compared
+        ]
+        caption = (
+            f"The level of noise from which characters are ahead ({study.where}). There and at every higher "
+            "level, the 95% interval of their lead lies above zero."
+        )
+        yield study.exhibit("noise-lead", caption, _lead_records(compared), table)
+
+
+def _where_characters_win(row: NoiseRow, kind: str) -> str:
+    highest_first = (lead for lead in reversed(row["leads"]) if lead["kind"] == kind)
+    won = [lead["level"] for lead in takewhile(lambda lead: lead["ci"][1] < 0, highest_first)]
+    return f"{100 * won[-1]:g}%" if won else "never"
+
+
+def _lead_records(rows: list[NoiseRow]) -> list[Record]:
+    return [
+        {"system": row["system"], "kind": lead["kind"], "prob": lead["level"], "lead": lead["lead"]}
+        | dict(zip(("lead low", "lead high"), lead["ci"], strict=True))
+        for row in rows
+        for lead in row["leads"]
+    ]
 
 
 def noised_training_exhibits(study: StudyResults) -> Iterator[Exhibit]:

@@ -55,8 +55,18 @@ class NoiseSensitivity(TypedDict):
     kinds: list[NoiseCurve]
 
 
+class Lead(TypedDict):
+    """One system's BLEU less another's, with its 95% interval. Level 0 is the clean text."""
+
+    kind: str
+    level: float
+    lead: float
+    ci: Interval
+
+
 class NoiseRow(StudiedSystem, NoiseSensitivity):
-    pass
+    leads: NotRequired[list[Lead]]
+    """Its lead over characters or, if it was trained on noise, over the same system trained on clean text."""
 
 
 class NoisedTrainingRow(NoiseRow):

@@ -54,6 +54,8 @@ class Search(SearchMethod):
     """For each trial that went on to the second stage, the system that this made of it."""
     stage_2_failures: dict[str, str]
     ensemble: list[str]
+    one_vocabulary_ensemble: NotRequired[list[str]]
+    """The best systems that share a vocabulary, where those of `ensemble` do not."""
     importances: dict[str, float]
     stage_2_settings: NotRequired[dict[str, dict[str, Any]]]
     """For each trial that went on, the rate, the schedule and the searched settings that its stage 2 had."""

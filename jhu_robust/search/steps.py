@@ -104,6 +104,7 @@ class Conclude(Step):
     """Chooses the ensemble. Its summary is the `search` of results.json."""
 
     kind = "conclude"
+    version = 2
     needs = BESIDE_DRIVER
 
     review: Input
@@ -129,21 +130,25 @@ class Conclude(Step):
         if not finalists:
             raise EngineError(f"Stage 2 failed for every trial. The first: {next(iter(failures.values()))}")
         continued = [replace(t, bleu=outcomes[t.name]["merit"]) for t in trials if t.name in finalists]
-        members = best_sharing_a_vocabulary(continued, self.ensemble)
+        members = ranked(continued)[: self.ensemble]
+        sharing = best_sharing_a_vocabulary(continued, self.ensemble)
         if len(members) < self.ensemble:
             context.warn(
-                f"search.ensemble asks for {self.ensemble} trials with the same vocabulary, but the search "
-                f"has only {len(members)}."
+                f"search.ensemble asks for {self.ensemble} trials, but the search has only {len(members)}."
             )
         return {
             **self.method,
             "trials": list(map(_for_results, trials)),
             "finalists": finalists,
             "stage_2_failures": failures,
-            "ensemble": [self.finalists[trial.name] for trial in members] if len(members) > 1 else [],
+            "ensemble": self._systems(members),
+            "one_vocabulary_ensemble": self._systems(sharing) if sharing != members else [],
             "importances": importances(self.dimensions, trials),
             "stage_2_settings": self.stage_2_settings,
         }
+
+    def _systems(self, members: list[Trial]) -> list[str]:
+        return [self.finalists[trial.name] for trial in members] if len(members) > 1 else []
 
 
 def _for_results(trial: Trial) -> TrialRow:

@@ -1,6 +1,7 @@
 """Cores and GPUs: what a run may use, and each step's share."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
@@ -27,6 +28,8 @@ class Budget(Settings):
     """The most that one step gets. Set it for figures that repeat exactly. Unit: cores."""
     devices: int = Field(1, gt=0, le=MOST_THREADS)
     """Over how many GPUs each training is spread. Without GPUs, these are processes. Unit: GPUs."""
+    steps_per_gpu: int = Field(1, gt=0, le=MOST_THREADS)
+    """How many steps may share a GPU. One small model leaves most of a GPU idle. Unit: steps."""
 
 
 class Needs(NamedTuple):
@@ -90,7 +93,7 @@ class Allocator:
         self._cores = budget.cores or available_cores()
         self._threads = budget.threads or self._cores
         self._gpus, self._requires_gpus = _chosen_gpus(budget.gpus), bool(budget.gpus)
-        self._devices = budget.devices
+        self._devices, self._steps_per_gpu = budget.devices, budget.steps_per_gpu
         if 0 < len(self._gpus) < budget.devices:
             raise WorkflowError(f"`devices` is {budget.devices}, but the run has {len(self._gpus)} GPUs.")
 
@@ -99,8 +102,8 @@ class Allocator:
     ) -> dict[_Key, Allocation]:
         """Choose which of the ready steps start now, and with what."""
         free_cores = self._cores - sum(held.cores for _, held in running)
-        taken = {gpu for _, held in running for gpu in (held.gpu or "").split(",")}
-        free_gpus = [gpu for gpu in self._gpus if gpu not in taken]
+        users = Counter(gpu for _, held in running for gpu in (held.gpu or "").split(","))
+        places = len(self._gpus) * self._steps_per_gpu
         active = [*ready.values(), *(needs for needs, _ in running)]
         wide = sum(needs.cores > 1 for needs in active)
         share = min(self._threads, max(1, self._cores // max(1, wide)))
@@ -108,13 +111,14 @@ class Allocator:
         for key, needs in sorted(ready.items(), key=lambda item: item[1].cores > 1):
             devices = self._devices if needs.several_devices else 1
             gpus = devices if needs.gpu and self._gpus else 0
-            cores = min(needs.cores, share, max(1, self._cores * gpus // len(self._gpus)) if gpus else share)
+            cores = min(needs.cores, share, max(1, self._cores * gpus // places) if gpus else share)
             # One-core steps are brief, so a wide step waits for its full share while any is active.
             if wide == len(active):
                 cores = min(cores, free_cores)
-            if 0 < cores <= free_cores and gpus <= len(free_gpus):
-                granted[key] = Allocation(
-                    cores, ",".join(free_gpus[:gpus]) or None, devices, self._requires_gpus
-                )
-                free_cores, free_gpus = free_cores - cores, free_gpus[gpus:]
+            free = [gpu for gpu in self._gpus if users[gpu] < self._steps_per_gpu]
+            chosen = sorted(free, key=users.__getitem__)[:gpus]
+            if 0 < cores <= free_cores and len(chosen) == gpus:
+                granted[key] = Allocation(cores, ",".join(chosen) or None, devices, self._requires_gpus)
+                free_cores -= cores
+                users.update(chosen)
         return granted

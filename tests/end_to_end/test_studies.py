@@ -92,6 +92,11 @@ def test_the_matrix_uses_the_same_noised_test_sets(studied):
         (studied.run / f"systems/{r['system']}/text/shared.vocab").read_text() for r in (clean, noised)
     ]
     assert vocabularies[0] == vocabularies[1]
+    leads = {(each["kind"], each["level"]): each for each in noised["leads"]}
+    assert leads["insert", 0]["lead"] == noised["clean"] - clean["clean"] and "leads" not in clean
+    under_all = next(each["bleu"][0] for each in noised["kinds"] if each["kind"] == "all")
+    assert leads["all", 0.05]["lead"] == under_all - at_five["all"]
+    assert all(each["ci"][0] < each["lead"] < each["ci"][1] for each in leads.values())
 
 
 def test_chat_is_further_from_the_training_text(studied):

@@ -100,3 +100,10 @@ def test_a_monolingual_table_may_have_any_number_of_columns(content, column, tmp
         "posts", CorpusSettings(monolingual=tmp_path / "posts.tsv", column=column), Pair("fr", "en")
     )
     assert [target for _, target in step._pairs([tmp_path / "posts.tsv"])] == ["One.", "Two."]
+
+
+@pytest.mark.parametrize(("weight", "is_fixed"), [(3, True), (2.5, False), (0.5, False)])
+def test_a_whole_weight_repeats_text_that_is_segmented_once(cli, tmp_path, weight, is_fixed):
+    overrides = ["--set", "search.enabled=false", "--set", f"systems.general.weights.general={weight}"]
+    plan = cli("run", "ja-en", "--dry-run", "--work", tmp_path, *overrides).stdout
+    assert ("segment general for general" in plan) == is_fixed

@@ -48,6 +48,15 @@ def test_a_gpu_serves_one_step_at_a_time(monkeypatch):
         Allocator(Budget(gpus=3))
 
 
+def test_steps_that_may_share_gpus_spread_over_them_and_share_the_cores(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0,1")
+    allocator = Allocator(Budget(cores=16, steps_per_gpu=2))
+    first = allocator.allocate({"a": WIDE}, [])["a"]
+    assert (first.gpu, first.cores) == ("0", 4)
+    found = allocator.allocate(dict.fromkeys("bcde", WIDE), [(WIDE, first)])
+    assert {key: held.gpu for key, held in found.items()} == {"b": "1", "c": "0", "d": "1"}
+
+
 def test_a_training_waits_for_all_its_devices(monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0,1,2")
     training = WIDE._replace(several_devices=True)

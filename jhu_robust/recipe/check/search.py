@@ -24,7 +24,7 @@ from jhu_robust.recipe.graph.trials import (
 )
 from jhu_robust.recipe.problems import Key, Problem, schema_problems
 from jhu_robust.recipe.recipe import Recipe
-from jhu_robust.recipe.schema import ENSEMBLE, SPACE
+from jhu_robust.recipe.schema import ENSEMBLE, ONE_VOCABULARY_ENSEMBLE, SPACE
 from jhu_robust.recipe.system_section import SystemSection
 from jhu_robust.search.space import (
     Dimension,
@@ -123,7 +123,7 @@ def _stage_problems(graph: Graph) -> Iterator[Problem]:
     elif second and recipe.systems[second].continue_from != first:
         yield Problem(("search", "stage_2"), f"'{second}' must have `continue_from: {first}`.")
     for name in graph.fixed_systems:
-        if name == ENSEMBLE or TRIAL_NAME.fullmatch(name):
+        if name in (ENSEMBLE, ONE_VOCABULARY_ENSEMBLE) or TRIAL_NAME.fullmatch(name):
             yield Problem(("systems", name), "the search makes a system of this name; choose another.")
 
 

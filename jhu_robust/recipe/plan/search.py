@@ -1,7 +1,7 @@
 """The rounds of a search, its second stage and its ensemble, each planned once the one before is over."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -23,7 +23,7 @@ from jhu_robust.recipe.graph.trials import (
 from jhu_robust.recipe.plan.planned import PlannedSystem
 from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.recipe.problems import ProblemError
-from jhu_robust.recipe.schema import ENSEMBLE
+from jhu_robust.recipe.schema import ENSEMBLE, ONE_VOCABULARY_ENSEMBLE
 from jhu_robust.recipe.system_section import SystemSection
 from jhu_robust.search.history import History
 from jhu_robust.search.rounds import Assignment, Round
@@ -172,7 +172,7 @@ class SearchPlan:
 
         def conclude(summary: Summary) -> Input:
             names = list(dict.fromkeys([*(trial.name for trial in finished), *summary["finalists"].values()]))
-            ensembles = self._ensembles(graph, summary["ensemble"], names)
+            ensembles = self._ensembles(graph, summary, names)
             for name in (name for name in graph.named_trials if name not in names):
                 raise RecipeError(f"The recipe names {name}, which the search has not made.")
             names += [*ensembles, *graph.built_on_trials]
@@ -186,29 +186,39 @@ class SearchPlan:
     def _unless_failed(self, trial: PlannedSystem, targets: dict[Path, Input]) -> Input:
         return self._held_out.unless_failed(trial, Bundle(targets), Bundle({}))
 
-    def _ensembles(self, graph: Graph, members: list[str], made: list[str]) -> dict[str, SystemSection]:
-        """Gives the present ensemble, if there is one, and the earlier ones that were the best."""
+    def _ensembles(self, graph: Graph, conclusion: Summary, made: list[str]) -> dict[str, SystemSection]:
+        """Gives the present ensembles, if there are any, and the earlier ones that were the best."""
+        present = ensembles_in(conclusion)
         named = (self._recipe.scoring.baseline, *(each.system for each in self._recipe.submissions.values()))
-        if not members and ENSEMBLE in named:
-            raise RecipeError(
-                "The recipe names the ensemble, but no two finished trials share a vocabulary. Add trials."
-            )
-        ensembles = {ENSEMBLE: members} if members else {}
+        if not present and ENSEMBLE in named:
+            raise RecipeError("The recipe names the ensemble, but only one trial has finished. Add trials.")
+        ensembles = dict(present)
         for number, earlier in enumerate(self._best_ensembles, 1):
-            if set(earlier) != set(members) and set(earlier) <= set(made):
+            if set(earlier) not in map(set, present.values()) and set(earlier) <= set(made):
                 ensembles[f"earlier-{ENSEMBLE}-{number}"] = earlier
         return {
-            name: _ensemble_of(tuple(names), graph.systems[names[0]]) for name, names in ensembles.items()
+            name: _ensemble_of([graph.systems[member] for member in members])
+            for name, members in ensembles.items()
         }
 
 
-def _ensemble_of(members: tuple[str, ...], first: SystemNode) -> SystemSection:
-    """Pretrained models cannot decode together, so they are combined."""
-    decoding = first.section.decoding
-    if first.pretrained:
-        return SystemSection(combine=members, decoding=decoding)
+def ensembles_in(conclusion: Mapping[str, Any]) -> dict[str, list[str]]:
+    """Gives the members of each ensemble that a search has chosen, by its name."""
+    both = {
+        ENSEMBLE: conclusion["ensemble"],
+        ONE_VOCABULARY_ENSEMBLE: conclusion.get("one_vocabulary_ensemble"),
+    }
+    return {name: members for name, members in both.items() if members}
+
+
+def _ensemble_of(members: list[SystemNode]) -> SystemSection:
+    """Only Sockeye models of one vocabulary can decode together. Any others are combined."""
+    names, decoding = tuple(member.name for member in members), members[0].section.decoding
+    vocabularies = [member.vocabulary and member.vocabulary.identity for member in members]
+    if not vocabularies[0] or any(each != vocabularies[0] for each in vocabularies):
+        return SystemSection(combine=names, decoding=decoding)
     return SystemSection(
-        ensemble=members, decoding=decoding.model_copy(update={"backend": "auto", "int8": False})
+        ensemble=names, decoding=decoding.model_copy(update={"backend": "auto", "int8": False})
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from jhu_robust.corpus.stored import SOURCE, TARGET
 from jhu_robust.errors import EngineError
 from jhu_robust.evaluation.domain_distance import MeasureDomains, choose_estimator
-from jhu_robust.evaluation.noise_sensitivity import MeasureNoise
+from jhu_robust.evaluation.noise_sensitivity import CompareUnderNoise, MeasureNoise
 from jhu_robust.metrics import ScoringSettings
 from jhu_robust.recipe.graph.graph import Graph
 from jhu_robust.recipe.graph.node import SystemNode
@@ -17,7 +17,7 @@ from jhu_robust.recipe.graph.trials import with_settings
 from jhu_robust.recipe.plan.systems import SystemPlans
 from jhu_robust.recipe.system_section import SystemSection
 from jhu_robust.settings import part
-from jhu_robust.studies.settings import DomainStudy, NoiseStudy, VocabularyStudy
+from jhu_robust.studies.settings import CHARACTERS, DomainStudy, NoiseStudy, VocabularyStudy
 from jhu_robust.studies.steps import ChooseSettings, Gather, ReadMixtures, ScoreSeeds
 from jhu_robust.text.noise.settings import NATURAL, SYNTHETIC, NoiseKind
 from jhu_robust.text.settings import TextStages
@@ -143,10 +143,13 @@ class _StudyPlan:
 
     def _noise(self, graph: Graph, study: NoiseStudy) -> tuple[dict[str, Any], ...]:
         levels = study.levels_by_kind(bool(self._words))
-        return tuple(
-            self._row(vocabulary)
-            | {"**": self._under_noise(graph.systems[self._made.name(vocabulary)], "noise", levels, study)}
+        measured = {
+            vocabulary: self._under_noise(graph.systems[self._made.name(vocabulary)], "noise", levels, study)
             for vocabulary in self._made.vocabularies(study)
+        }
+        return tuple(
+            self._row(vocabulary) | {"**": _compared(own, measured.get(CHARACTERS, own))}
+            for vocabulary, own in measured.items()
         )
 
     def _noised_training(self, graph: Graph, study: NoiseStudy) -> tuple[dict[str, Any], ...] | None:
@@ -157,14 +160,14 @@ class _StudyPlan:
         for vocabulary in self._made.vocabularies(study.training):
             clean = self._made.name(vocabulary)
             names = [clean, *self._made.noised(vocabulary, graph.sections[clean])]
-            for name, kind in zip(names, ("clean", *study.training.kinds), strict=True):
-                scores = self._under_noise(
-                    graph.systems[name], f"{100 * study.training.prob:g}% noise", levels, study
-                )
+            what = f"{100 * study.training.prob:g}% noise"
+            measured = [self._under_noise(graph.systems[name], what, levels, study) for name in names]
+            for name, kind, own in zip(names, ("clean", *study.training.kinds), measured, strict=True):
+                scores = _compared(own, measured[0])
                 rows.append({"system": name, "vocabulary": vocabulary, "trained_on": kind, "**": scores})
         return tuple(rows)
 
-    def _under_noise(self, node: SystemNode, what: str, levels: _Levels, study: NoiseStudy) -> Input:
+    def _under_noise(self, node: SystemNode, what: str, levels: _Levels, study: NoiseStudy) -> Step:
         system = self._plans.of(node)
         return MeasureNoise(
             f"measure {node.name} under {what}",
@@ -176,7 +179,7 @@ class _StudyPlan:
             self._scoring,
             self._held_out.kytea,
             system.versions,
-        ).summary_only()
+        )
 
     def _domains(self, study: DomainStudy) -> dict[str, Any]:
         systems = tuple(map(self._row, self._made.vocabularies(study)))
@@ -205,3 +208,9 @@ class _StudyPlan:
                 row["**"] = ReadMixtures(f"read the mixtures of {name}", folder).summary_only()
             rows.append(row)
         return tuple(rows)
+
+
+def _compared(measured: Step, against: Step) -> Input:
+    if measured is against:
+        return measured.summary_only()
+    return CompareUnderNoise(f"{measured.name}: its lead", measured, against).summary_only()

@@ -78,14 +78,17 @@ class TextPlans:
             ),
             "sampling": training.sampling,
         }
-        same_in_each_epoch = EpochSettings(corpora=(CorpusUse(),) * len(drawn["corpora"]))
-        if text.stages.rare_below or drawn["epochs"] != same_in_each_epoch:
+        # A whole weight only repeats a corpus, so all epochs and all trials can share its tokens.
+        repeats = [(corpus, int(node.section.weight(corpus))) for corpus in node.section.train]
+        same_in_each_epoch = tuple(CorpusUse(weight=max(1, times)) for _, times in repeats)
+        if text.stages.rare_below or drawn["epochs"] != EpochSettings(corpora=same_in_each_epoch):
             return arguments | drawn
         corpora = tuple(
             self.tokenized(corpus, text.stages, text.kytea, training.noise)
             if training.sampling
             else self._segmented(corpus, text, training.noise, None)
-            for corpus in node.section.train
+            for corpus, times in repeats
+            for _ in range(times)
         )
         return arguments | {"corpora": corpora}
 
