@@ -13,7 +13,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from jhu_robust.engines.batching import is_out_of_memory
-from jhu_robust.engines.jobs import TokenFiles
+from jhu_robust.engines.jobs import Part, TextFile, TokenFiles
 from jhu_robust.engines.session import JOB_VARIABLE
 from jhu_robust.errors import EngineError, JhuRobustError, OutOfMemoryError
 from jhu_robust.notices import ABOUT_THE_MACHINE, Counted
@@ -62,9 +62,10 @@ class Parent:
         self._has_fallen_back = True
         self.warn(f"{ABOUT_THE_MACHINE}{cause} The work is now running on the CPU, which is far slower.")
 
-    def training_data(self, epoch: int) -> list[TokenFiles]:
-        self.send(epoch=epoch)
-        return [TokenFiles(Path(source), Path(target)) for source, target in json.loads(sys.stdin.readline())]
+    def training_data(self, part: Part) -> list[TextFile]:
+        self.send(part=part)
+        files = json.loads(sys.stdin.readline())
+        return [Path(each) if isinstance(each, str) else TokenFiles(*map(Path, each)) for each in files]
 
 
 def is_given_a_gpu() -> bool:

@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
+from pydantic_core import to_jsonable_python
+
 from jhu_robust import errors
 from jhu_robust.engines.history import Checkpoint
 from jhu_robust.engines.installation import OwnEnvironment, SockeyeWheel
@@ -17,8 +19,9 @@ from jhu_robust.engines.jobs import (
     ExportJob,
     InterpolateJob,
     Job,
+    Part,
     ScoreJob,
-    TokenFiles,
+    TextFile,
     TrainingJob,
     TrainResult,
     TranslateJob,
@@ -44,8 +47,8 @@ Ability = Literal[
     "several devices",
 ]
 
-TrainingData = Callable[[int], Sequence[TokenFiles]]
-"""From an epoch, counted from 0, to its text. The same epoch must always give the same text."""
+TrainingData = Callable[[Part], Sequence[TextFile]]
+"""Gives the text of a part of an epoch. The same part must always give the same text."""
 
 
 class Engine(ABC):
@@ -127,15 +130,15 @@ class Engine(ABC):
         on_checkpoints: Callable[[list[Checkpoint]], None] | None = None,
     ) -> TrainResult:
         """Trains a model, or resumes the training that `job.state` holds. `data` gives the text of each
-        epoch.
+        epoch, whole or in the job's `parts`.
 
         After each checkpoint, `on_checkpoints` is given all checkpoints so far.
         """
 
-        def respond(message: Message) -> list[list[str]] | None:
-            """The child asks for each epoch's files, and sends its checkpoints so far."""
-            if "epoch" in message:
-                return [[str(path) for path in pair] for pair in data(message["epoch"])]
+        def respond(message: Message) -> object:
+            """The child asks for the files of each part, and sends its checkpoints so far."""
+            if "part" in message:
+                return to_jsonable_python(list(data(Part(*message["part"]))))
             if on_checkpoints and "checkpoints" in message:
                 on_checkpoints(list(map(Checkpoint.model_validate, message["checkpoints"])))
             return None

@@ -23,6 +23,35 @@ class TokenFiles(NamedTuple):
     target: Path
 
 
+TextFile = TokenFiles | Path
+"""Some training text. A single path is a file of `pairs.store_ids`, which is far quicker to read."""
+
+
+class Part(NamedTuple):
+    """The pairs of an epoch from `start` up to `end`. All three count from 0."""
+
+    epoch: int
+    start: int
+    end: int
+
+
+class EpochParts(Settings):
+    """How the epochs of a training are cut, where their text is made while the model trains."""
+
+    pairs: PositiveInt
+    """The size of each epoch."""
+    smallest: PositiveInt
+    largest: PositiveInt
+
+    def part(self, epoch: int, start: int) -> Part:
+        """A training begins with small parts, so that it soon starts. No short rest is left for the end."""
+        size = self.largest if epoch else min(max(start, self.smallest), self.largest)
+        return Part(epoch, start, start + size if start + 1.5 * size <= self.pairs else self.pairs)
+
+    def after(self, part: Part) -> Part:
+        return self.part(part.epoch, part.end) if part.end < self.pairs else self.part(part.epoch + 1, 0)
+
+
 class Job(Settings):
     threads: int = 1
 
@@ -42,6 +71,8 @@ class TrainingJob(Job):
     """A model folder. Its weights are the start; the optimiser and the schedule are new."""
     devices: int = 1
     """Processes that share each update, with `threads` each. The effective batch stays the same."""
+    parts: EpochParts | None = None
+    """Without it, each epoch is asked for whole."""
 
 
 class TrainJob(TrainingJob):
@@ -62,6 +93,7 @@ class TrainResult(Settings):
     target_tokens: int
     """The number of target tokens that were trained on, without padding."""
     pairs: int
+    """The pairs of the first epoch. If the training ended within that, its rest is estimated."""
     pairs_left_out: int
     """The number of training pairs that were left out as empty or longer than the model's limit."""
     validation_pairs: int
@@ -81,6 +113,19 @@ class CorpusStatistics(Settings):
     max_observed_len_target: int
     length_ratio_mean: PositiveFloat
     length_ratio_std: NonNegativeFloat
+
+    def joined(self, other: "CorpusStatistics") -> "CorpusStatistics":
+        """Gives the statistics of both texts together."""
+        share = other.num_sents / (self.num_sents + other.num_sents)
+        gap = other.length_ratio_mean - self.length_ratio_mean
+        within = (1 - share) * self.length_ratio_std**2 + share * other.length_ratio_std**2
+        both = {name: (own, getattr(other, name)) for name, own in self}
+        return CorpusStatistics(
+            **{name: sum(each) for name, each in both.items() if name.startswith("num_")},
+            **{name: max(each) for name, each in both.items() if name.startswith("max_")},
+            length_ratio_mean=self.length_ratio_mean + share * gap,
+            length_ratio_std=(within + share * (1 - share) * gap**2) ** 0.5,
+        )
 
 
 class AdoptJob(Job):

@@ -2,9 +2,11 @@
 
 import tempfile
 from array import array
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import repeat
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,39 +24,51 @@ _PADDED_TOKENS_PER_TARGET_TOKEN = 3
 # Lengths are sorted as if each were off by up to this much, as a logarithm. Batches of one length
 # each gave a tenth more perplexity after the same tokens, and padding costs only inside attention.
 _LENGTH_BLUR = 0.5
+_EVENED_BATCHES = 4
 
 
-class Sentences:
-    """Ids, each sentence with its end token. They live on disk, so a corpus can be larger than memory."""
+class Sentences(NamedTuple):
+    """Ids, each sentence with its end token."""
+
+    ids: NDArray[np.int32]
+    starts: NDArray[np.int64]
+    lengths: NDArray[np.int32]
+    unknown: int
+
+    def padded(self, rows: Rows) -> Ids:
+        lengths = self.lengths[rows, None]
+        positions = np.arange(lengths.max())
+        ids = self.ids[self.starts[rows, None] + np.minimum(positions, lengths - 1)]
+        return np.where(positions < lengths, ids, PAD_ID).astype(np.int64)
+
+
+class _Collected:
+    """Sentences as they are read. Their ids live on disk, so a corpus can be larger than memory."""
 
     def __init__(self, vocabulary: Mapping[str, int], folder: Path | None) -> None:
         self._vocabulary = vocabulary
         self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115 (lives as long as its memory map)
         self._lengths = array("i")
-        self.unknown = 0
+        self._unknown = 0
 
     def append(self, tokens: Sequence[str]) -> None:
-        ids = array("i", map(self._vocabulary.get, tokens, repeat(UNKNOWN_ID)))
-        ids.append(END_ID)
-        self.unknown += ids.count(UNKNOWN_ID)
+        ids = _ids(tokens, self._vocabulary)
+        self._unknown += ids.count(UNKNOWN_ID)
         self._file.write(ids)
         self._lengths.append(len(ids))
 
-    def close(self) -> None:
+    def finished(self) -> Sentences:
         with self._file:
             self._file.flush()
-            self.lengths = np.asarray(self._lengths)
-            self._starts = np.cumsum(self.lengths, dtype=np.int64) - self.lengths
-            self._ids = np.memmap(self._file, np.int32, "r") if self._lengths else np.empty(0, np.int32)
-
-    def padded(self, rows: Rows) -> Ids:
-        lengths = self.lengths[rows, None]
-        positions = np.arange(lengths.max())
-        ids = self._ids[self._starts[rows, None] + np.minimum(positions, lengths - 1)]
-        return np.where(positions < lengths, ids, PAD_ID).astype(np.int64)
+            ids = np.memmap(self._file, np.int32, "r") if self._lengths else np.empty(0, np.int32)
+        lengths = np.asarray(self._lengths)
+        return Sentences(ids, np.cumsum(lengths, dtype=np.int64) - lengths, lengths, self._unknown)
 
 
 class Pairs:
+    is_a_part = False
+    """Whether it is one of many parts of an epoch, each of which would otherwise end in small batches."""
+
     def __init__(
         self,
         pairs: Iterable[TokenPair],
@@ -62,16 +76,15 @@ class Pairs:
         max_length: int,
         folder: Path | None = None,
     ) -> None:
-        self.source, self.target = (Sentences(vocabulary, folder) for vocabulary in vocabularies)
+        sources, targets = (_Collected(vocabulary, folder) for vocabulary in vocabularies)
         self.left_out = 0
         for source, target in pairs:
-            if 0 < len(source) <= max_length and 0 < len(target) <= max_length:
-                self.source.append(source)
-                self.target.append(target)
+            if _fits(source, target, max_length):
+                sources.append(source)
+                targets.append(target)
             else:
                 self.left_out += 1
-        self.source.close()
-        self.target.close()
+        self.source, self.target = sources.finished(), targets.finished()
 
     def __len__(self) -> int:
         return len(self.source.lengths)
@@ -122,15 +135,69 @@ class Pairs:
         longer = np.maximum(self.source.lengths, self.target.lengths)
         order = random.permutation(len(self))
         spans = (longer[order] - 1) // width
-        buckets = (order[spans == span] for span in np.unique(spans))
+        buckets = [order[spans == span] for span in np.unique(spans)]
+        if self.is_a_part:
+            # The rest of each bucket shares a batch with the next one.
+            buckets = [np.concatenate(buckets)]
         return _shuffled([rows for bucket in buckets for rows in self._cut(bucket, longer, tokens)], random)
 
     def _cut(self, order: Rows, longer: NDArray[np.int32], tokens: int) -> list[Rows]:
-        return np.split(order, _cuts(longer[order].tolist(), self.target.lengths[order].tolist(), tokens))
+        sides, targets = longer[order].tolist(), self.target.lengths[order].tolist()
+        cuts = _cuts(sides, targets, tokens)
+        return np.split(order, _evened(cuts, sides, targets, tokens) if self.is_a_part else cuts)
+
+
+class StoredPairs(Pairs):
+    """The pairs of some files of `store_ids`, in memory."""
+
+    def __init__(self, files: Iterable[Path]) -> None:
+        stored = [np.fromfile(file, np.int32) for file in files]
+        self.left_out = sum(int(each[0]) for each in stored)
+        ids = np.concatenate([each[1:] for each in stored])
+        ends = np.flatnonzero(ids == END_ID) + 1
+        lengths = np.diff(ends, prepend=0).astype(np.int32)
+        sides_of_unknown = np.searchsorted(ends, np.flatnonzero(ids == UNKNOWN_ID), "right") % 2
+        self.source, self.target = (
+            Sentences(ids, (ends - lengths)[side::2], lengths[side::2], int((sides_of_unknown == side).sum()))
+            for side in (0, 1)
+        )
+
+
+def store_ids(
+    file: Path, pairs: Iterable[TokenPair], vocabularies: Sequence[Mapping[str, int]], max_length: int
+) -> None:
+    """Writes the number of pairs that are left out, and then each other pair's source and target."""
+    ids = array("i", [0])
+    for source, target in pairs:
+        if _fits(source, target, max_length):
+            ids += _ids(source, vocabularies[0]) + _ids(target, vocabularies[1])
+        else:
+            ids[0] += 1
+    file.write_bytes(ids)
+
+
+def _fits(source: Sequence[str], target: Sequence[str], max_length: int) -> bool:
+    return 0 < len(source) <= max_length and 0 < len(target) <= max_length
+
+
+def _ids(tokens: Sequence[str], vocabulary: Mapping[str, int]) -> "array[int]":
+    return array("i", [*map(vocabulary.get, tokens, repeat(UNKNOWN_ID)), END_ID])
 
 
 def _shuffled(batches: list[Rows], random: np.random.Generator | None) -> list[Rows]:
     return [batches[index] for index in random.permutation(len(batches))] if random else batches
+
+
+def _evened(cuts: list[int], longer_sides: list[int], target_lengths: list[int], tokens: int) -> list[int]:
+    """Fills the last few batches evenly, by the lowest limit with which they still hold their pairs."""
+    kept = cuts[: 1 - _EVENED_BATCHES]
+    start = kept[-1] if kept else 0
+
+    def of_the_rest(limit: int) -> list[int]:
+        return [start + cut for cut in _cuts(longer_sides[start:], target_lengths[start:], limit)]
+
+    lowest = bisect_left(range(tokens), True, key=lambda limit: len(kept + of_the_rest(limit)) <= len(cuts))
+    return kept + of_the_rest(lowest)
 
 
 def _cuts(longer_sides: list[int], target_lengths: list[int], tokens: int) -> list[int]:

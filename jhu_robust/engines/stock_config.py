@@ -83,6 +83,22 @@ def statistics_arguments(
     }
 
 
+def restate_statistics(folder: Path, statistics: CorpusStatistics) -> None:
+    """Replaces the statistics in a model's `config`, since a model is built before all its text is known."""
+    mean_length = statistics.num_tokens_target / statistics.num_sents
+    values = statistics.model_dump() | {
+        "num_sents_per_bucket": statistics.num_sents,
+        "average_len_target_per_bucket": mean_length,
+        "mean_len_target_per_bucket": mean_length,
+    }
+    config = (folder / CONFIG).read_text()
+    for name, value in values.items():
+        # The value is on the name's line, or else it is the only item of a list.
+        written = yaml.safe_dump(value).partition("\n")[0]
+        config = re.sub(rf"(?m)^( +{name}:(?: |\n +- )).*", rf"\g<1>{written}", config)
+    (folder / CONFIG).write_text(config)
+
+
 class StockConfig(NamedTuple):
     engine: str
     model: ModelSettings

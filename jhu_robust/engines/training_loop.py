@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from itertools import starmap
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
 
@@ -12,16 +13,28 @@ from numpy.typing import NDArray
 from jhu_robust.engines import history
 from jhu_robust.engines.child import Parent
 from jhu_robust.engines.history import Checkpoint
-from jhu_robust.engines.jobs import CorpusStatistics, TokenFiles, TrainingJob, TrainJob, TrainResult
+from jhu_robust.engines.jobs import (
+    CorpusStatistics,
+    EpochParts,
+    Part,
+    TextFile,
+    TrainingJob,
+    TrainJob,
+    TrainResult,
+)
 from jhu_robust.engines.model_files import WEIGHTS, Vocabularies, checkpoint_name
-from jhu_robust.engines.pairs import Pairs, Rows
+from jhu_robust.engines.pairs import Pairs, Rows, StoredPairs
+from jhu_robust.engines.stock_config import restate_statistics
 from jhu_robust.engines.streaming import TokenPair, paired_lines, tokens_of
 from jhu_robust.engines.training_state import Arrays, Position, StateFolder, set_aside_damage
 from jhu_robust.errors import DivergedError, InputError
 from jhu_robust.files import link_or_copy
 
 _SECONDS_BETWEEN_SAVES = 600
+_NOTEWORTHY_WAIT, _SECONDS_TO_JUDGE_IT = 0.1, 60
 _LARGEST_LOSS = 700  # beyond this, exp overflows
+_WHOLE = EpochParts(pairs=1, smallest=1, largest=1)
+"""Makes each epoch one part, whatever its size."""
 
 _Value = TypeVar("_Value")
 
@@ -33,7 +46,7 @@ class Learner(Protocol):
     def parameters(self) -> int: ...
 
     def plan_batches(self, data: Pairs, random: np.random.Generator) -> list[Rows]:
-        """Gives the batches of one epoch in their order. They hold every pair once."""
+        """Gives the batches of this text in their order. They hold every pair once."""
 
     def update(self, data: Pairs, batches: Sequence[Rows], number: int, seed: int, rate: float) -> float:
         """Returns the batches' summed loss, without label smoothing. `number` counts from 1."""
@@ -96,7 +109,7 @@ def run_training(
 
 
 class _Training:
-    """All randomness is seeded by the epoch or the update, so a resumed run repeats an unbroken one."""
+    """All randomness is seeded by the part or the update, so a resumed run repeats an unbroken one."""
 
     def __init__(
         self,
@@ -115,12 +128,16 @@ class _Training:
         if job.model.tying == "all" and self._vocabularies.source != self._vocabularies.target:
             raise InputError("`tying: all` needs one vocabulary for both languages.")
         self._validation = self._read(job.validation, "validation")
-        self._files: list[TokenFiles] | None = None
-        self._read_epoch: int | None = None
-        self._planned_epoch: int | None = None
+        self._parts = job.parts or _WHOLE
+        self._files: list[TextFile] | None = None
+        self._read_part: Part | None = None
+        self._planned_part: Part | None = None
         self._batches: list[Rows] = []
 
-        self._at = self._folder.position or Position(statistics=self._text_of(0).statistics())
+        first = self._parts.part(0, 0)
+        self._at = self._folder.position or Position(
+            statistics=self._text_of(first).statistics(), counted=first.end
+        )
         self._learner = new_learner(self._vocabularies, self._at.statistics)
         if self._folder.position:
             self._folder.load(self._learner.restore)
@@ -128,16 +145,16 @@ class _Training:
             self._at.initial_perplexity = self._validation_perplexity()
 
     def run(self) -> str:
-        at, saved_at = self._at, time.monotonic()
+        at, saved_at, waits = self._at, time.monotonic(), _Waits()
         while not (limit := at.stopped_by(self._job)):
-            self._load_epoch()
+            part = waits.timed(self._load_part)
             self._update(self._batches[at.batch : at.batch + self._settings.accumulate])
             at.batch += self._settings.accumulate
             if at.batch >= len(self._batches):
-                at.epoch, at.batch = at.epoch + 1, 0
-            self._report()
+                (at.epoch, at.start, _), at.batch = self._parts.after(part), 0
+            self._report(part, waits)
             every = self._settings.checkpoint_every
-            due = at.batch == 0 if every == "epoch" else at.updates % every == 0
+            due = at.start == at.batch == 0 if every == "epoch" else at.updates % every == 0
             if due:
                 self._checkpoint()
             overdue = time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES
@@ -164,6 +181,9 @@ class _Training:
                 link_or_copy(self._folder.checkpoint(checkpoint.updates), path)
         link_or_copy(kept[0], output / "model" / WEIGHTS)
         self._learner.describe(output / "model")
+        if self._job.parts and isinstance(self._job, TrainJob):
+            restate_statistics(output / "model", at.statistics)
+        to_whole_epoch = self._parts.pairs / (at.counted or self._parts.pairs)
         return TrainResult(
             checkpoints=tuple(at.checkpoints + extra),
             best=tuple(checkpoint.updates for checkpoint in best),
@@ -171,8 +191,8 @@ class _Training:
             stopped_by=stopped_by,
             parameters=self._learner.parameters,
             target_tokens=at.target_tokens,
-            pairs=at.statistics.num_sents,
-            pairs_left_out=at.statistics.num_discarded,
+            pairs=round(to_whole_epoch * at.statistics.num_sents),
+            pairs_left_out=round(to_whole_epoch * at.statistics.num_discarded),
             validation_pairs=len(self._validation),
             validation_pairs_left_out=self._validation.left_out,
         )
@@ -202,11 +222,10 @@ class _Training:
         at, perplexity = self._at, self._validation_perplexity()
         if not perplexity <= max(2 * len(self._vocabularies.target), at.initial_perplexity):
             raise self._diverged(f"the validation perplexity is {perplexity:.3g}, worse than guessing")
-        if at.batch:
-            self._load_epoch()
+        into_part = at.batch and (self._load_part().end - at.start) * at.batch / len(self._batches)
         return Checkpoint(
             updates=at.updates,
-            epochs=round(at.epoch + (at.batch and at.batch / len(self._batches)), 3),
+            epochs=round(at.epoch + (at.start + into_part) / self._parts.pairs, 3),
             perplexity=perplexity,
             train_perplexity=math.exp(at.loss_since_checkpoint / at.tokens_since_checkpoint),
             learning_rate=self._rate(),
@@ -225,27 +244,34 @@ class _Training:
             f"Lower learning_rate (now {self._settings.learning_rate:g}) or lengthen warmup."
         )
 
-    def _load_epoch(self) -> None:
-        if self._planned_epoch != (epoch := self._at.epoch):
-            random = np.random.default_rng([self._settings.seed, epoch, 1])
-            self._planned_epoch, self._batches = (
-                epoch,
-                self._learner.plan_batches(self._text_of(epoch), random),
-            )
+    def _load_part(self) -> Part:
+        at = self._at
+        if self._planned_part != (part := self._parts.part(at.epoch, at.start)):
+            data = self._text_of(part)
+            if (part.epoch, part.start) == (0, at.counted):
+                at.statistics, at.counted = at.statistics.joined(data.statistics()), part.end
+            data.is_a_part = part.end - part.start < self._parts.pairs
+            random = np.random.default_rng([self._settings.seed, part.epoch, 1 + part.start])
+            self._planned_part, self._batches = part, self._learner.plan_batches(data, random)
+        return part
 
-    def _text_of(self, epoch: int) -> Pairs:
-        if self._read_epoch != epoch:
-            # Writing an epoch's text deletes the last one's, which another process may still be reading.
+    def _text_of(self, part: Part) -> Pairs:
+        if self._read_part != part:
+            # Asking for a part deletes the last one's files, which another process may still be reading.
             self._processes.wait_for_all()
-            files = self._processes.from_leader(lambda: self._parent.training_data(epoch))
+            files = self._processes.from_leader(lambda: self._parent.training_data(part))
             if files != self._files:
                 self._files, self._data = files, self._read(files, "training")
-            self._read_epoch = epoch
+            self._read_part = part
         return self._data
 
-    def _read(self, files: Sequence[TokenFiles], role: str) -> Pairs:
-        lines = (self._tokens(source, target) for pair in files for source, target in paired_lines(pair))
-        pairs = Pairs(lines, self._vocabularies, self._job.model.max_length, self._folder.path)
+    def _read(self, files: Sequence[TextFile], role: str) -> Pairs:
+        if of_ids := [file for file in files if isinstance(file, Path)]:
+            pairs: Pairs = StoredPairs(of_ids)
+        else:
+            lines = (pair for file in files if not isinstance(file, Path) for pair in paired_lines(file))
+            tokens = starmap(self._tokens, lines)
+            pairs = Pairs(tokens, self._vocabularies, self._job.model.max_length, self._folder.path)
         if not len(pairs):
             raise InputError(
                 f"There is no {role} pair to use: {pairs.left_out} were empty or longer than "
@@ -253,19 +279,41 @@ class _Training:
             )
         return pairs
 
-    def _report(self) -> None:
+    def _report(self, part: Part, waits: "_Waits") -> None:
         at = self._at
         note = f"loss {at.loss_since_checkpoint / at.tokens_since_checkpoint:.2f}"
         if at.checkpoints:
             note += f", validation perplexity {at.checkpoints[-1].perplexity:.2f}"
-        self._parent.report(at.updates, self._expected_updates(), "updates", note)
+        self._parent.report(at.updates, self._expected_updates(part), "updates", note + waits.note())
 
-    def _expected_updates(self) -> int | None:
+    def _expected_updates(self, part: Part) -> int | None:
         """Gives the nearest fixed limit, or else the update at which patience would end without gains."""
         at, stopping = self._at, self._job.stopping
-        per_epoch = math.ceil(len(self._batches) / self._settings.accumulate)
+        per_part = math.ceil(len(self._batches) / self._settings.accumulate)
+        per_epoch = round(per_part * self._parts.pairs / (part.end - part.start))
         interval = history.checkpoint_interval(self._settings, per_epoch)
         limit = history.nearest_limit(self._settings, stopping, per_epoch)
         best = max(1, len(at.checkpoints) - history.checkpoints_since_best(at.checkpoints))
         expected = limit or (stopping.patience and (best + stopping.patience) * interval)
         return expected and max(expected, at.updates)
+
+
+class _Waits:
+    """How long a training waits for text and reads it, once it has had its first."""
+
+    def __init__(self) -> None:
+        self._since: float | None = None
+        self._seconds = 0.0
+
+    def timed(self, load: Callable[[], Part]) -> Part:
+        before, part = time.monotonic(), load()
+        if self._since is None:
+            self._since = time.monotonic()
+        else:
+            self._seconds += time.monotonic() - before
+        return part
+
+    def note(self) -> str:
+        passed = time.monotonic() - (self._since or 0)
+        is_noteworthy = passed > _SECONDS_TO_JUDGE_IT and self._seconds > _NOTEWORTHY_WAIT * passed
+        return f", waits for text {self._seconds / passed:.0%} of the time" if is_noteworthy else ""

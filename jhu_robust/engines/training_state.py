@@ -14,12 +14,12 @@ from pydantic import BaseModel
 from jhu_robust import format_1
 from jhu_robust.engines import history
 from jhu_robust.engines.history import Checkpoint
-from jhu_robust.engines.jobs import CorpusStatistics, TrainingJob
+from jhu_robust.engines.jobs import CorpusStatistics, EpochParts, TrainingJob
 from jhu_robust.engines.model_files import checkpoint_name
 from jhu_robust.errors import EngineError
 from jhu_robust.files import sha256, written_aside
 
-_FORMAT = 2
+_FORMAT = 3
 _STATE = "state.npz"
 _HEADER = "header.json"
 _DAMAGED = "damaged"
@@ -30,15 +30,27 @@ Arrays = Mapping[str, NDArray[Any]]
 class Position(BaseModel):
     statistics: CorpusStatistics
     """They are those of the first epoch's text, so the model is the same wherever a training resumes."""
+    counted: int | None = None
+    """The pair of that epoch up to which they reach. Before format 3, an epoch was always read whole."""
     updates: int = 0
     epoch: int = 0
+    start: int = 0
+    """The pair of this epoch at which the current part starts."""
     batch: int = 0
-    """The number of the next batch of this epoch."""
+    """The number of the next batch of this part."""
     target_tokens: int = 0
     loss_since_checkpoint: float = 0.0
     tokens_since_checkpoint: int = 0
     initial_perplexity: float = 0.0
     checkpoints: list[Checkpoint] = []
+
+    def move_into(self, parts: EpochParts) -> None:
+        """For a training that has read whole epochs: goes on with the part that is as far into the epoch."""
+        share = self.target_tokens / self.statistics.num_tokens_target - self.epoch if self.batch else 0
+        part = parts.part(self.epoch, 0)
+        while part.end < parts.pairs and part.end <= share * parts.pairs:
+            part = parts.after(part)
+        self.start, self.batch, self.counted = part.start, 0, parts.pairs
 
     def stopped_by(self, job: TrainingJob) -> str | None:
         limit = history.update_limit(job.training, job.stopping)
@@ -50,7 +62,8 @@ class Position(BaseModel):
 
     def is_past_the_limits_of(self, job: TrainingJob) -> bool:
         limit, epochs = history.update_limit(job.training, job.stopping), job.stopping.max_epochs
-        if (limit and self.updates > limit) or (epochs and (self.epoch, self.batch) > (epochs, 0)):
+        place = self.epoch, self.start, self.batch
+        if (limit and self.updates > limit) or (epochs and place > (epochs, 0, 0)):
             return True
         return any(
             checkpoint.updates < self.updates
@@ -67,6 +80,8 @@ class StateFolder:
         # Training cannot be wound back, so a smaller budget gets a folder of its own and loses nothing.
         while (position := self._read_position()) and position.is_past_the_limits_of(job):
             self.path /= "shorter"
+        if position and position.counted is None and job.parts:
+            position.move_into(job.parts)
         self.position = position
         self.path.mkdir(parents=True, exist_ok=True)
         for leftover in self.path.glob(".*.partial"):

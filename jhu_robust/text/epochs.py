@@ -1,30 +1,25 @@
 """Training text that is drawn afresh for each epoch: by weight, with noise, placeholders, terms and tags."""
 
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple
 
 import regex
 from pydantic import PositiveFloat
 
-from jhu_robust.corpus.stored import store_pairs, stored_pairs
 from jhu_robust.settings import Settings
 from jhu_robust.text.dictionary.dictionary import Dictionary
-from jhu_robust.text.dictionary.teaching import with_terms_taught
+from jhu_robust.text.dictionary.teaching import Teachable, teachable_words, with_terms_taught
 from jhu_robust.text.markers import PLACEHOLDER
 from jhu_robust.text.noise.noising import WordList
 from jhu_robust.text.noise.realistic import realistic_noise
 from jhu_robust.text.noise.settings import RealisticNoise
-from jhu_robust.text.parallel import map_chunks
 from jhu_robust.text.pipeline import Side, TextPipeline, tag_tokens
 from jhu_robust.text.settings import SamplingSettings
 from jhu_robust.text.stages.placeholders import insert_at
 from jhu_robust.text.stages.stage import training_text
 
-_Pair = TypeVar("_Pair")
 _COPIED_WORD = regex.compile(r"(?<![\p{Latin}0-9'’-])[\p{Lu}0-9][\p{Latin}0-9]++(?![-'’])")
 
 
@@ -53,52 +48,80 @@ class EpochSettings(Settings):
         scale = self.mix * pairs[False] / (pairs[True] or 1)
         return [use.weight * (scale if use.is_mixed_in else 1) for use in self.corpora]
 
+    @property
+    def varies_pairs(self) -> bool:
+        return bool(self.noise or self.placeholders or self.terms)
+
+
+class Prepared(NamedTuple):
+    """All that is the same in every epoch about one pair."""
+
+    source: str
+    target: str
+    """Both have gone through the stages."""
+    tokens: tuple[str, str]
+    """Those of each side as it is. Where subwords are sampled, these are whole words."""
+    teachable: list[Teachable]
+
 
 @dataclass(frozen=True)
-class EpochWriter:
+class EpochEncoder:
+    """Takes raw pairs to tokens in two steps, of which only the quick second one depends on the epoch."""
+
     text: TextPipeline
     settings: EpochSettings
     sampling: SamplingSettings | None
     misspellings: WordList
-    cores: int
     dictionary: Dictionary | None = None
     """It has the translations from which inline terms are drawn."""
 
-    def write(self, corpus: Path, weight: float, tag: str | None, output: Path, seed: str) -> None:
-        """From raw text to tokens. The seed alone decides the result, whatever the cores."""
-
-        def encode(chunk: int, joined: list[str]) -> list[str]:
-            draw = random.Random(f"{seed} {chunk}")
-            # A weight repeats pairs, and what is not drawn afresh needs doing only once.
-            distinct = dict.fromkeys(joined)
-            hidden = dict(
-                zip(distinct, training_text(self.text.stage_list, map(_parted, distinct)), strict=True)
+    def prepared(self, pairs: Iterable[tuple[str, str]]) -> list[Prepared]:
+        return [
+            Prepared(
+                source,
+                target,
+                (self._tokens(self.text.source, source), self._tokens(self.text.target, target)),
+                teachable_words(source, target, self.dictionary) if self.dictionary else [],
             )
-            sources, targets = zip(*(self._varied(*hidden[pair], draw) for pair in joined), strict=True)
-            return [
-                " ".join(source and tag_tokens(tag) + source) + "\n" + " ".join(target)
-                for source, target in zip(
-                    self._tokens(self.text.source, sources, draw),
-                    self._tokens(self.text.target, targets, draw),
-                    strict=True,
-                )
-            ]
+            for source, target in training_text(self.text.stage_list, pairs)
+        ]
 
-        drawn = by_weight(map("\n".join, stored_pairs(corpus)), weight, random.Random(seed))
-        output.mkdir(parents=True)
-        store_pairs(output, map(_parted, map_chunks(encode, drawn, self.cores)))
-
-    def _varied(self, source: str, target: str, draw: random.Random) -> tuple[str, str]:
-        source, target = varied(source, target, self.text.pair.source, self.settings, self.misspellings, draw)
-        if self.dictionary and draw.random() < self.settings.terms:
-            source = with_terms_taught(source, target, self.dictionary, draw)
-        return source, target
-
-    def _tokens(self, side: Side, lines: Iterable[str], draw: random.Random) -> list[list[str]]:
-        tokenized = list(map(side.tokenizer.tokenize, lines))
+    def drawn(
+        self, pairs: Iterable[Prepared], tags: Iterable[str | None], draw: random.Random
+    ) -> list[tuple[str, str]]:
+        """Gives the lines of tokens that one epoch has for these pairs."""
+        lines = [self._varied(pair, draw) for pair in pairs]
         if self.sampling:
-            return side.subwords.sample(tokenized, self.sampling, draw.getrandbits(32))
-        return list(map(cache(side.subwords.split), tokenized))
+            lines = sampled(self.text, lines, self.sampling, draw)
+        return [
+            (source and " ".join([*tag_tokens(tag), source]), target)
+            for (source, target), tag in zip(lines, tags, strict=True)
+        ]
+
+    def _varied(self, pair: Prepared, draw: random.Random) -> tuple[str, str]:
+        source, target = varied(*pair[:2], self.text.pair.source, self.settings, self.misspellings, draw)
+        if self.dictionary and draw.random() < self.settings.terms:
+            is_as_prepared = (source, target) == pair[:2]
+            words = pair.teachable if is_as_prepared else teachable_words(source, target, self.dictionary)
+            source = with_terms_taught(source, target, words, self.dictionary.pair, draw)
+        return (
+            pair.tokens[0] if source == pair.source else self._tokens(self.text.source, source),
+            pair.tokens[1] if target == pair.target else self._tokens(self.text.target, target),
+        )
+
+    def _tokens(self, side: Side, line: str) -> str:
+        return side.tokenizer.tokenize(line) if self.sampling else " ".join(side.encode_hidden(line))
+
+
+def sampled(
+    text: TextPipeline, pairs: Sequence[tuple[str, str]], settings: SamplingSettings, draw: random.Random
+) -> list[tuple[str, str]]:
+    """Segments tokenised pairs at random."""
+    sources, targets = (
+        map(" ".join, side.subwords.sample([pair[number] for pair in pairs], settings, draw.getrandbits(32)))
+        for number, side in enumerate((text.source, text.target))
+    )
+    return list(zip(sources, targets, strict=True))
 
 
 def varied(
@@ -131,13 +154,3 @@ def plant(source: str, target: str, draw: random.Random) -> tuple[str, str]:
         return source.replace(word, PLACEHOLDER), target.replace(word, PLACEHOLDER)
     share = draw.random()
     return insert_at(source, PLACEHOLDER, share), insert_at(target, PLACEHOLDER, share)
-
-
-def by_weight(pairs: Iterable[_Pair], weight: float, draw: random.Random) -> Iterator[_Pair]:
-    for pair in pairs:
-        yield from [pair] * int(weight + draw.random())
-
-
-def _parted(joined: str) -> tuple[str, str]:
-    source, _, target = joined.partition("\n")
-    return source, target

@@ -1,10 +1,8 @@
 """Steps that take a stored corpus to tokens."""
 
-import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from itertools import chain
-from pathlib import Path
 
 from jhu_robust.corpus.escapes import unescaped_line
 from jhu_robust.corpus.lines import in_chunks
@@ -15,7 +13,7 @@ from jhu_robust.text.kytea import model_in
 from jhu_robust.text.noise import NoiseSettings, add_noise
 from jhu_robust.text.parallel import CHUNK_LINES, ChunkFunction, map_chunks
 from jhu_robust.text.pipeline import TextPipeline, for_training, tag_tokens
-from jhu_robust.text.settings import SamplingSettings, SubwordMethod, TextSettings, TokenizerName
+from jhu_robust.text.settings import SubwordMethod, TextSettings, TokenizerName
 from jhu_robust.text.stages.choice import added_stages, added_versions
 from jhu_robust.text.stages.spans import Spans
 from jhu_robust.text.stages.stage import training_text
@@ -188,24 +186,6 @@ class Segment(Step):
         text = TextPipeline(self.text.path)
         sides = [segmenting(text.source.subwords, tag_tokens(self.tag)), segmenting(text.target.subwords, [])]
         return _map_sides(sides, self.corpus, context)
-
-
-def write_sampled(
-    text: TextPipeline, corpus: Path, output: Path, settings: SamplingSettings, seed: str, cores: int
-) -> None:
-    """Segment a tokenised corpus at random. The seed alone decides the result, whatever the cores."""
-
-    def sampling(subwords: Segmenter, name: str) -> ChunkFunction:
-        def sample(chunk: int, lines: list[str]) -> list[str]:
-            chunk_seed = zlib.crc32(f"{seed} {name} {chunk}".encode())
-            return [" ".join(tokens) for tokens in subwords.sample(lines, settings, chunk_seed)]
-
-        return sample
-
-    for name, side in zip(SIDES, (text.source, text.target), strict=True):
-        write_lines(
-            output / name, map_chunks(sampling(side.subwords, name), stored_lines(corpus / name), cores)
-        )
 
 
 def _map_sides(functions: list[ChunkFunction], corpus: Input, context: Context) -> Summary:

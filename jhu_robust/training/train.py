@@ -1,24 +1,29 @@
 """The steps that train a model: from the start or from other weights, and for good or as a trial."""
 
-from collections.abc import Iterable, Mapping
+import random
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from dataclasses import field, fields
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from jhu_robust.corpus.stored import SIDES
 from jhu_robust.engines import get_engine
-from jhu_robust.engines.engine import TrainingData
 from jhu_robust.engines.history import Checkpoint
 from jhu_robust.engines.jobs import TokenFiles, TrainingJob, TrainJob
+from jhu_robust.engines.model_files import Vocabularies
 from jhu_robust.engines.settings import ModelSettings, StoppingSettings, TrainingSettings
+from jhu_robust.engines.streaming import tokens_of
 from jhu_robust.errors import DivergedError
 from jhu_robust.files import remove
 from jhu_robust.text import SamplingSettings, TextPipeline
 from jhu_robust.text.dictionary.dictionary import Dictionary
-from jhu_robust.text.epochs import EpochSettings, EpochWriter
+from jhu_robust.text.epochs import EpochEncoder, EpochSettings, sampled
 from jhu_robust.text.noise import read_word_list
-from jhu_robust.text.steps import write_sampled
+from jhu_robust.training.feed import Feed, Lines, Maker, token_files
 from jhu_robust.workflow import ENGINE_NEEDS, Context, Input, Needs, Step, Summary
+
+if TYPE_CHECKING:
+    from jhu_robust.training.shuffling import Row, Shuffled
 
 FAILURE = "failure"
 """The key under which the summary of a trial that has diverged says why."""
@@ -27,6 +32,7 @@ CURVE, CHECKPOINTS = "curve", "checkpoints"
 """The facts under which a running training reports its validation perplexities and its checkpoints."""
 
 _NOTEWORTHY_SHARE = 0.05
+_CHUNK_PAIRS = 500
 
 
 class Train(Step):
@@ -71,13 +77,15 @@ class Train(Step):
         return None
 
     def run(self, context: Context) -> Summary:
-        job, data = self._job_and_data(context)
+        job, feed = self._job_and_feed(context)
+        segmented = [token_files(corpus.path) for corpus in self.corpora]
 
         def report(checkpoints: list[Checkpoint]) -> None:
             context.facts[CURVE] = [each.perplexity for each in checkpoints]
             context.facts[CHECKPOINTS] = [each.model_dump() for each in checkpoints]
 
-        result = get_engine(self.engine).train(job, data, context, on_checkpoints=report)
+        with feed.running() if feed else nullcontext(lambda _: segmented) as data:
+            result = get_engine(self.engine).train(job, data, context, on_checkpoints=report)
         for role, used, left_out in (
             ("training", result.pairs, result.pairs_left_out),
             ("validation", result.validation_pairs, result.validation_pairs_left_out),
@@ -89,7 +97,7 @@ class Train(Step):
                 )
         return result.model_dump(mode="json")
 
-    def _job_fields(self, context: Context) -> dict[str, Any]:
+    def _job_fields(self, context: Context, feed: Feed | None) -> dict[str, Any]:
         return {
             "state": context.state,
             "output": context.output,
@@ -99,42 +107,71 @@ class Train(Step):
             "continue_from": self.initial_model(),
             "threads": max(1, context.cores // context.devices),
             "devices": context.devices,
+            "parts": feed and feed.parts,
         }
 
-    def _job_and_data(self, context: Context) -> tuple[TrainingJob, TrainingData]:
+    def _job_and_feed(self, context: Context) -> tuple[TrainingJob, Feed | None]:
+        """Corpora that are segmented already need no feed."""
         text = TextPipeline(self.text.path)
-        job = TrainJob(
-            **self._job_fields(context),
-            vocabularies=TokenFiles(text.source.vocabulary_file, text.target.vocabulary_file),
-            validation=tuple(token_files(corpus.path) for corpus in self.validation),
-        )
-        return job, self._data(text, context)
+        vocabularies = TokenFiles(text.source.vocabulary_file, text.target.vocabulary_file)
+        feed = self._feed(text, vocabularies, context) if self.sampling or self.epochs else None
+        validation = tuple(token_files(corpus.path) for corpus in self.validation)
+        return TrainJob(
+            **self._job_fields(context, feed), vocabularies=vocabularies, validation=validation
+        ), feed
 
-    def _data(self, text: TextPipeline, context: Context) -> TrainingData:
+    def _shuffled(self, context: Context) -> "Shuffled":
+        """Text that is the same in each epoch keeps its order, and the trainer shuffles it whole."""
+        from jhu_robust.training.shuffling import Shuffled  # numpy is slow to import
+
+        sizes = [corpus.summary["pairs"] for corpus in self.corpora]
+        weights = self.epochs.weights(sizes) if self.epochs else [1.0] * len(sizes)
+        is_drawn = self.sampling or set(weights) != {1} or (self.epochs and self.epochs.varies_pairs)
+        seed = self.training.seed if is_drawn else None
+        return Shuffled([corpus.path for corpus in self.corpora], weights, seed, context.scratch)
+
+    def _feed(self, text: TextPipeline, vocabulary_files: TokenFiles, context: Context) -> Feed:
+        from jhu_robust.engines.pairs import store_ids
+
+        shuffled, vocabularies = self._shuffled(context), Vocabularies.read(vocabulary_files)
+
+        def as_ids(lines: Lines, file: Path) -> Path:
+            tokens = ((tokens_of(source), tokens_of(target)) for source, target in lines)
+            store_ids(file, tokens, vocabularies, self.model.max_length)
+            return file
+
+        # Each device's process needs a core, however much text is waiting to be made.
+        workers = max(1, context.cores - context.devices)
+        maker = Maker(self._lines_of(shuffled, text, context), workers, _CHUNK_PAIRS)
+        # Ids are read into memory, which a part fits in and a whole epoch may not.
+        return Feed(
+            shuffled,
+            maker if shuffled.keeps_its_order else maker._replace(store=as_ids),
+            self.training,
+            context,
+        )
+
+    def _lines_of(
+        self, shuffled: "Shuffled", text: TextPipeline, context: Context
+    ) -> Callable[[list["Row"], random.Random], Lines]:
+        from jhu_robust.training.remembered import Remembered
+
+        epochs, sampling = self.epochs, self.sampling
+        if not epochs:
+            assert sampling
+            return lambda rows, draw: sampled(text, list(map(shuffled.pair, rows)), sampling, draw)
         words = read_word_list(self.misspellings.path) if self.misspellings else {}
         dictionary = Dictionary(self.dictionary.path) if self.dictionary else None
+        encoder = EpochEncoder(text, epochs, sampling, words, dictionary)
+        remembered = Remembered(shuffled, encoder.prepared, context.scratch / "prepared")
+        tags = [use.tag for use in epochs.corpora]
 
-        def write(number: int, output: Path) -> None:
-            corpus = self.corpora[number].path
-            if self.epochs:
-                weight = self.epochs.weights(each.summary["pairs"] for each in self.corpora)[number]
-                writer = EpochWriter(text, self.epochs, self.sampling, words, context.cores, dictionary)
-                writer.write(corpus, weight, self.epochs.corpora[number].tag, output, output.name)
-            elif self.sampling:
-                write_sampled(text, corpus, output, self.sampling, output.name, context.cores)
+        def lines(rows: list["Row"], draw: random.Random) -> Lines:
+            is_made_once = shuffled.keeps_its_order
+            prepared = encoder.prepared(map(shuffled.pair, rows)) if is_made_once else remembered.of(rows)
+            return encoder.drawn(prepared, [tags[row.corpus] for row in rows], draw)
 
-        def epoch_files(epoch: int) -> list[TokenFiles]:
-            if not (self.sampling or self.epochs):
-                return [token_files(corpus.path) for corpus in self.corpora]
-            remove(context.scratch)
-            folders = [
-                context.scratch / f"{self.training.seed}-{epoch}-{n}" for n in range(len(self.corpora))
-            ]
-            for number, folder in enumerate(folders):
-                write(number, folder)
-            return list(map(token_files, folders))
-
-        return epoch_files
+        return lines
 
 
 class ContinuedTraining(Train):
@@ -186,7 +223,3 @@ class TrainTrial(Train):
 
 class ContinueTrial(TrainTrial, ContinuedTraining):
     kind = "continue-trial"
-
-
-def token_files(corpus: Path) -> TokenFiles:
-    return TokenFiles(*(corpus / side for side in SIDES))

@@ -5,23 +5,26 @@ from collections.abc import Iterable, Mapping
 from dataclasses import field
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from jhu_robust.corpus.lines import in_chunks
-from jhu_robust.corpus.stored import store_pairs, stored_pairs
-from jhu_robust.engines.engine import TrainingData
-from jhu_robust.engines.jobs import TokenFiles, TrainingJob
+from jhu_robust.corpus.stored import stored_pairs
+from jhu_robust.engines.jobs import TrainingJob
 from jhu_robust.engines.pretrained.jobs import Model, Prompting, TuneJob
-from jhu_robust.files import remove
 from jhu_robust.languages import Pair
 from jhu_robust.system import System
-from jhu_robust.text.epochs import EpochSettings, by_weight, varied
+from jhu_robust.text.epochs import EpochSettings, varied
 from jhu_robust.text.noise import read_word_list
 from jhu_robust.text.parallel import CHUNK_LINES
 from jhu_robust.text.settings import Hardening, HardenSettings
-from jhu_robust.training.train import Train, TrainTrial, token_files
+from jhu_robust.training.feed import Feed, Lines, Maker, as_token_files
+from jhu_robust.training.train import Train, TrainTrial
 from jhu_robust.workflow import Context, package_versions
 
-_Pairs = Iterable[tuple[str, str]]
+if TYPE_CHECKING:
+    from jhu_robust.training.shuffling import Row
+
+_CHUNK_PAIRS = 50_000
 
 
 class Tune(Train):
@@ -48,42 +51,34 @@ class Tune(Train):
     def initial_model(self) -> Path:
         return self.text.path
 
-    def _job_and_data(self, context: Context) -> tuple[TrainingJob, TrainingData]:
+    def _job_and_feed(self, context: Context) -> tuple[TrainingJob, Feed]:
         words = read_word_list(self.misspellings.path) if self.misspellings else {}
-        weights = self.epochs.weights(each.summary["pairs"] for each in self.corpora)
+        shuffled, language = self._shuffled(context), Pair.parse(self.pair).source
         harden = self.harden.model_dump() if isinstance(self.harden, HardenSettings) else self.harden
         settings = self.prompting.model_dump()
         system = System(
             self.text.path, threads=context.cores, pair=self.pair, settings=settings, harden=harden
         )
 
-        def write(pairs: _Pairs, folder: Path) -> Path:
-            folder.mkdir(parents=True)
+        def staged(pairs: Iterable[tuple[str, str]]) -> Lines:
             # The session is closed again, so that it holds no memory while the model trains.
             with system:
-                chunks = map(system.training_text, in_chunks(pairs, CHUNK_LINES))
-                store_pairs(folder, chain.from_iterable(chunks))
-            return folder
+                return list(chain.from_iterable(map(system.training_text, in_chunks(pairs, CHUNK_LINES))))
 
-        def drawn(epoch: int) -> _Pairs:
-            draw, language = random.Random(f"{self.training.seed} {epoch}"), Pair.parse(self.pair).source
-            for corpus, weight in zip(self.corpora, weights, strict=True):
-                for pair in by_weight(stored_pairs(corpus.path), weight, draw):
-                    yield varied(*pair, language, self.epochs, words, draw)
+        def lines(rows: list["Row"], draw: random.Random) -> Lines:
+            return staged(varied(*shuffled.pair(row), language, self.epochs, words, draw) for row in rows)
 
-        def epoch_files(epoch: int) -> list[TokenFiles]:
-            remove(context.scratch / "epochs")
-            return [token_files(write(drawn(epoch), context.scratch / "epochs" / str(epoch)))]
-
+        # The stages may open a session for each chunk, so there are few chunks, and one at a time.
+        feed = Feed(shuffled, Maker(lines, 1, _CHUNK_PAIRS), self.training, context)
         held_out = (pair for corpus in self.validation for pair in stored_pairs(corpus.path))
         model = Model(folder=self.text.path, pair=self.pair, prompting=self.prompting)
         job = TuneJob(
-            **self._job_fields(context),
-            validation=(token_files(write(held_out, context.scratch / "validation")),),
+            **self._job_fields(context, feed),
+            validation=(as_token_files(staged(held_out), context.scratch / "validation"),),
             pretrained=model,
             lora_rank=self.lora_rank,
         )
-        return job, epoch_files
+        return job, feed
 
 
 class TuneTrial(TrainTrial, Tune):

@@ -66,11 +66,15 @@ class ProgressMeter:
     def __init__(self) -> None:
         self._first: tuple[float, int] | None = None
         self._measured_at = 0.0
+        self._unit = ""
 
     def measure(self, done: int, total: int | None, unit: str, note: str) -> Progress | None:
         """Gives the progress with the time left, or None if it is too soon for another report."""
         now = time.monotonic()
-        if now - self._measured_at < _SECONDS_BETWEEN_REPORTS and done != total:
+        if unit != self._unit:
+            # Another kind of work has begun, which has a rate of its own.
+            self._first, self._unit = None, unit
+        elif now - self._measured_at < _SECONDS_BETWEEN_REPORTS and done != total:
             return None
         self._measured_at = now
         # The rate is taken from the first report on, so start-up and resumed work do not distort it.

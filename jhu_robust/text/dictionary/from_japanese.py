@@ -210,7 +210,7 @@ def _of_two_loanwords(form: str) -> Mapping[str, float]:
 
 def _ease(gloss: str) -> float:
     """A translator is likelier to choose a short gloss, and one of familiar words."""
-    words = regex.split("[ -]", gloss)
+    words = gloss.replace("-", " ").split(" ")
     rarest = min(frequency(word, frequencies("en")) for word in words)
     return float(_NEXT_WORD ** (len(words) - 1) * min(1.0, (1e4 * rarest + 1e-5) ** 0.2))
 

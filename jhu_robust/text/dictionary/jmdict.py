@@ -145,4 +145,8 @@ def _connection(process: int) -> sqlite3.Connection:
     """A forked process must not use its parent's connection."""
     from jamdict_data import JAMDICT_DB_PATH
 
-    return sqlite3.connect(f"{Path(JAMDICT_DB_PATH).as_uri()}?immutable=1", uri=True, check_same_thread=False)
+    database = Path(JAMDICT_DB_PATH)
+    connection = sqlite3.connect(f"{database.as_uri()}?immutable=1", uri=True, check_same_thread=False)
+    # Otherwise each look-up reads several pages through the kernel.
+    connection.execute(f"PRAGMA mmap_size = {database.stat().st_size}")
+    return connection

@@ -1,7 +1,7 @@
 """The words of a text that are worth translating on their own, and where a translation has one."""
 
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import regex
@@ -65,11 +65,18 @@ class Translated:
 
     def __init__(self, text: str, language: str) -> None:
         self.text, self._language = text, language
-        self._words = list(WORD.finditer(text)) if uses_spaces(language) else []
-        self._places: dict[str, list[int]] = {}
+
+    @cached_property
+    def _words(self) -> list[regex.Match[str]]:
+        return list(WORD.finditer(self.text))
+
+    @cached_property
+    def _places(self) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
         for place, word in enumerate(self._words):
-            for key in {word[0].casefold(), lemma_key(word[0], language)}:
-                self._places.setdefault(key, []).append(place)
+            for key in {word[0].casefold(), lemma_key(word[0], self._language)}:
+                places.setdefault(key, []).append(place)
+        return places
 
     def place_of(self, sense: str) -> tuple[int, int] | None:
         """Gives where the text has this sense, in any of its inflected forms."""
