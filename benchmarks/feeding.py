@@ -1,7 +1,7 @@
 """What a training pays for text that is drawn afresh in each epoch. It needs Linux, and uses one thread.
 
 python -m benchmarks.feeding start RECIPE SYSTEM WORK     the processor time before the first update
-python -m benchmarks.feeding epochs RECIPE SYSTEM WORK    the cost of text in the first epoch and in the second
+python -m benchmarks.feeding epochs RECIPE SYSTEM WORK    the cost of text in the first two epochs
 
 `start` only watches a command, so with --program it measures another release too. Run it first: it leaves in
 WORK the training's inputs, which `epochs` needs.

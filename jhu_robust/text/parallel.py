@@ -1,5 +1,6 @@
 """Applies a text stage to a stream of lines on several cores."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -63,6 +64,8 @@ def _adopt(function: Callable[..., Any], watched: int, held: int) -> None:
     global _function
     _function = function
     os.close(held)
+    # Otherwise the collector would visit, and so copy, all that the parent has loaded.
+    gc.freeze()
     # Ctrl-C reaches every process on a terminal. The parent decides what it ends.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_once_closed, args=(watched,), daemon=True).start()

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
 # These decide where the parts of an epoch end, and so what a stored training resumes with.
 _BYTES_PER_TOKEN = 4
-_FEWEST_PAIRS, _FEWEST_UPDATES = 1000, 6
-_GROWTH = 16
+_FEWEST_PAIRS, _FEWEST_UPDATES = 500, 3
+_GROWTH = 32
 
 Lines = list[tuple[str, str]]
 

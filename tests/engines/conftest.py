@@ -54,7 +54,7 @@ class Task:
 
     def run(self, folder, output="snapshot", data=None, listener=None, **settings):
         job = self.job(folder, output, **settings)
-        return self.engine.train(job, data or (lambda epoch: [self.train]), listener)
+        return self.engine.train(job, data or (lambda _: [self.train]), listener)
 
     def weights(self, file):
         """As arrays, by the engine's own reader."""
@@ -69,8 +69,8 @@ class Task:
         run_in(self.engine, script, file, self.folder / "weights.npz")
         return dict(np.load(self.folder / "weights.npz"))
 
-    def fresh(self, epoch):
-        return [self.pairs(f"epoch-{epoch}", 300)]
+    def fresh(self, part):
+        return [self.pairs(f"epoch-{part.epoch}-{part.start}", 300)]
 
 
 @pytest.fixture(scope="session", params=training_engines("contract"))

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from jhu_robust.engines.jobs import AverageJob, InterpolateJob, ScoreJob, TokenFiles
+from jhu_robust.engines.jobs import AverageJob, EpochParts, InterpolateJob, ScoreJob, TokenFiles
 from jhu_robust.errors import DivergedError, EngineError, InputError
 from jhu_robust.files import stored_lines
 from tests.engines.stock import needs
@@ -71,8 +71,8 @@ def test_a_resumed_training_does_not_repeat_work_or_recount_checkpoints(task, tm
             updates.append(done)
             assert (total, unit, note[:4]) == (30, "updates", "loss")
 
-    def text(epoch):
-        assert epoch > 0, "an epoch that is over was written again"
+    def text(part):
+        assert part.epoch > 0, "an epoch that is over was written again"
         return [task.train]
 
     task.run(tmp_path, "first", stopping={"max_checkpoints": 2})
@@ -87,8 +87,9 @@ def test_two_devices_make_the_updates_of_one_and_resume_exactly(task, tmp_path):
     needs(task.engine, "several devices")
 
     def run(folder, updates, devices):
-        # An epoch has an odd number of batches, so both whole batches and parts of one are shared out.
+        # A part has an odd number of batches, so both whole batches and parts of one are shared out.
         settings = {"training": {"accumulate": 2, "dropout": 0, "checkpoint_every": 4, "optimizer": "muon"}}
+        settings["parts"] = EpochParts(pairs=600, smallest=300, largest=300)
         stopping = {"max_updates": updates}
         return task.run(
             tmp_path / folder, str(updates), task.fresh, stopping=stopping, devices=devices, **settings

@@ -1,18 +1,17 @@
 """Inline casing, placeholders and tags through every kind of pipeline, and the epochs made with them."""
 
-from collections import Counter
+import random
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from jhu_robust.corpus.demo import generate
-from jhu_robust.corpus.stored import store_pairs, stored_pairs
 from jhu_robust.files import stored_lines
 from jhu_robust.languages import Pair
 from jhu_robust.text import SamplingSettings, TextPipeline, TextSettings
 from jhu_robust.text.casing import apply_case, mark_case
-from jhu_robust.text.epochs import CorpusUse, EpochSettings, EpochWriter
+from jhu_robust.text.epochs import CorpusUse, EpochEncoder, EpochSettings
 from jhu_robust.text.markers import CASING_MARKERS, LITERAL, LOWER, PLACEHOLDER, TITLE, UPPER
 from jhu_robust.text.noise.settings import RealisticNoise
 from jhu_robust.text.stages.case import line_case, sentence_case
@@ -89,32 +88,19 @@ def test_text_cannot_pass_for_a_tag_nor_a_tag_reach_the_output(text):
     assert text.target.decode(["▅chat", *text.target.encode("The cat")]) == "The cat"
 
 
-def test_an_epoch_is_fresh_for_each_seed_and_the_same_on_any_cores(text, tmp_path):
-    store_pairs(tmp_path, PAIRS)
+def test_an_epoch_is_fresh_for_each_seed(text):
     settings = EpochSettings(corpora=(CorpusUse(),), noise=RealisticNoise(upper_case=0), placeholders=0.1)
-    sampling = SamplingSettings() if text.stages.subwords == "bpe" else None
+    encoder = EpochEncoder(text, settings, SamplingSettings() if text.stages.subwords == "bpe" else None, {})
+    prepared = encoder.prepared(PAIRS)
 
-    def epoch(seed, cores):
-        EpochWriter(text, settings, sampling, {}, cores).write(
-            tmp_path, 1, "chat", tmp_path / f"{seed}{cores}", seed
-        )
-        return list(stored_pairs(tmp_path / f"{seed}{cores}"))
+    def epoch(seed):
+        return encoder.drawn(prepared, ["chat"] * len(PAIRS), random.Random(seed))
 
-    first = epoch("a", 1)
-    assert first == epoch("a", 2) != epoch("b", 1)
+    first = epoch("a")
+    assert first == epoch("a") != epoch("b")
     assert all(source.startswith("▅chat ") for source, _ in first)
     assert all(source.count(PLACEHOLDER) == target.count(PLACEHOLDER) for source, target in first)
     assert sum(PLACEHOLDER in source for source, _ in first) == pytest.approx(250, abs=50)
-
-
-@pytest.mark.parametrize("text", [("none", "characters")], indirect=True)
-def test_a_weight_is_how_often_a_pair_comes(text, tmp_path):
-    store_pairs(tmp_path, [(f"a{number}", "b") for number in range(1000)])
-    EpochWriter(text, EpochSettings(corpora=()), None, {}, 1).write(
-        tmp_path, 2.25, None, tmp_path / "out", "1"
-    )
-    times = Counter(Counter(stored_pairs(tmp_path / "out")).values())
-    assert times.keys() == {2, 3} and times[3] == pytest.approx(250, abs=40)
 
 
 def test_mixed_in_corpora_share_their_quota_by_size_and_weight():

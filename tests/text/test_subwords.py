@@ -1,3 +1,4 @@
+import random
 import subprocess
 import sys
 from collections import Counter
@@ -7,15 +8,13 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from sentencepiece import SentencePieceProcessor
 
-from jhu_robust.corpus.stored import store_pairs, stored_pairs
 from jhu_robust.engines.streaming import RESERVED
 from jhu_robust.errors import InputError
-from jhu_robust.files import stored_lines, write_lines
+from jhu_robust.files import stored_lines
 from jhu_robust.languages import Pair
 from jhu_robust.text import SamplingSettings, TextPipeline, TextSettings
-from jhu_robust.text.epochs import EpochSettings, EpochWriter
+from jhu_robust.text.epochs import EpochEncoder, EpochSettings, sampled
 from jhu_robust.text.pipeline import tag_tokens
-from jhu_robust.text.steps import write_sampled
 
 TRAPS = ["@@", "@", " ", "▁", "</w>", "<0x41>", "\u3000", "\xa0", "\r", "\n", "\t", "\0", "\ufffd", "\u2047"]
 TRAPS += ["\u2585", "\U000f0020", "\U0010fffd", "\ud800", "le", "chat", "ｗ", "x²", *RESERVED]
@@ -69,21 +68,18 @@ def test_learning_twice_gives_the_same_bytes(pipeline, learn):
     assert learn(subwords=pipeline.stages.subwords).checksums() == pipeline.checksums()
 
 
-def test_samples_depend_on_the_seed_alone(pipeline, tmp_path):
-    for side in "source.txt", "target.txt":
-        write_lines(tmp_path / side, ["la voiture de ma voisine"] * 4500)
+def test_samples_depend_on_the_seed_alone(pipeline):
+    pairs = [("la voiture de ma voisine",) * 2] * 200
     script = (
-        "import sys; from pathlib import Path\n"
-        "from jhu_robust.text import *; from jhu_robust.text.steps import *\n"
-        "text, corpus = map(Path, sys.argv[1:])\n"
-        "write_sampled(TextPipeline(text), corpus, corpus / 'child', SamplingSettings(), 'one', cores=2)"
+        "import random, sys; from pathlib import Path\n"
+        "from jhu_robust.text import *; from jhu_robust.text.epochs import sampled\n"
+        "text = TextPipeline(Path(sys.argv[1]))\n"
+        f"print(ascii(sampled(text, {pairs}, SamplingSettings(), random.Random(1))))"
     )
-    subprocess.run([sys.executable, "-c", script, pipeline.folder, tmp_path], check=True)
+    child = subprocess.check_output([sys.executable, "-c", script, pipeline.folder], text=True)
     best = pipeline.source.encode("la voiture de ma voisine")
-    for seed in "one", "two":
-        write_sampled(pipeline, tmp_path, tmp_path / seed, SamplingSettings(), seed, cores=1)
-    one, two, child = (list(stored_lines(tmp_path / name / "source.txt")) for name in ("one", "two", "child"))
-    assert one == child
+    one, two = (sampled(pipeline, pairs, SamplingSettings(), random.Random(seed)) for seed in (1, 2))
+    assert ascii(one) == child.strip()
     assert one != two
     assert len(set(one)) > 10
     assert pipeline.source.encode("la voiture de ma voisine") == best
@@ -155,16 +151,13 @@ def test_a_character_is_a_token_and_an_unseen_one_its_bytes(characters):
 
 
 @settings(max_examples=30)
-@given(
-    st.lists(st.tuples(*[st.text("lé猫@<▁", min_size=1)] * 2), max_size=4), st.integers(1, 3), st.booleans()
-)
-def test_an_epoch_holds_each_pair_by_its_weight(pipeline, tmp_path_factory, pairs, weight, is_sampled):
-    corpus = tmp_path_factory.mktemp("epoch")
-    store_pairs(corpus, pairs)
-    sampling = SamplingSettings() if is_sampled else None
-    writer = EpochWriter(pipeline, EpochSettings(corpora=()), sampling, {}, cores=1)
-    writer.write(corpus, weight, "noisy", corpus / "tokens", "seed")
-    written = [(source.split(), target.split()) for source, target in stored_pairs(corpus / "tokens")]
+@given(st.lists(st.tuples(*[st.text("lé猫@<▁", min_size=1)] * 2), max_size=4), st.booleans())
+def test_an_epoch_holds_each_pair_behind_its_tag(pipeline, pairs, is_sampled):
+    encoder = EpochEncoder(
+        pipeline, EpochSettings(corpora=()), SamplingSettings() if is_sampled else None, {}
+    )
+    lines = encoder.drawn(encoder.prepared(pairs), ["noisy"] * len(pairs), random.Random(1))
+    written = [(source.split(), target.split()) for source, target in lines]
     assert all(source[:1] == tag_tokens("noisy") for source, _ in written)
     decoded = [(pipeline.source.decode(source), pipeline.target.decode(target)) for source, target in written]
-    assert decoded == [pair for pair in pairs for _ in range(weight)]
+    assert decoded == pairs

@@ -104,7 +104,9 @@ class Dictionary:
 
     @cached_property
     def _usage(self) -> dict[str, Usage]:
-        return {key: Usage(*usage) for key, *usage in map(json.loads, stored_lines(self._folder / _USAGE))}
+        # One call for all lines takes half the time.
+        rows = json.loads(f"[{','.join(stored_lines(self._folder / _USAGE))}]")
+        return {key: Usage(occurrences, translations) for key, occurrences, translations in rows}
 
 
 def write_usage(folder: Path, usage: Mapping[str, Usage]) -> None:
