@@ -1,4 +1,4 @@
-"""What a training pays for text that is drawn afresh in each epoch. It needs Linux, and uses one thread.
+"""What a training pays for text that is drawn afresh in each epoch. The training has one thread.
 
 python -m benchmarks.feeding start RECIPE SYSTEM WORK     the processor time before the first update
 python -m benchmarks.feeding epochs RECIPE SYSTEM WORK    the cost of text in the first two epochs
@@ -9,35 +9,26 @@ WORK the training's inputs, which `epochs` needs.
 
 import argparse
 import json
-import os
 import random
 import signal
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import psutil
 
-_TICKS = os.sysconf("SC_CLK_TCK")
 
-
-def processes_under(root: int) -> dict[int, float]:
-    """Gives the processor seconds of a process and of each below it, with those of its ended children."""
-    children: dict[int, list[int]] = {}
-    seconds = {}
-    for file in Path("/proc").glob("[0-9]*/stat"):
-        with suppress(OSError):
-            fields, pid = file.read_text().rpartition(")")[2].split(), int(file.parent.name)
-            children.setdefault(int(fields[1]), []).append(pid)
-            seconds[pid] = sum(map(int, fields[11:15])) / _TICKS
-    tree = [root]
-    for pid in tree:
-        tree += children.get(pid, [])
-    return {pid: seconds[pid] for pid in tree if pid in seconds}
+def seconds_of(processes: Iterable[psutil.Process]) -> float:
+    """Gives their processor time, with that of their children that have ended."""
+    seconds = 0.0
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            seconds += sum(process.cpu_times()[:4])
+    return seconds
 
 
 def start(arguments: argparse.Namespace) -> None:
@@ -52,7 +43,7 @@ def start(arguments: argparse.Namespace) -> None:
     command = [arguments.program, "run", arguments.recipe, "--work", arguments.work, "--name", str(seed)]
     command += ["--threads", "1", *(f"--set={each}" for each in settings)]
     at_its_start, at_progress = None, None
-    with subprocess.Popen(command) as run:
+    with psutil.Popen(command) as run:
         try:
             while run.poll() is None:
                 time.sleep(0.2)
@@ -62,21 +53,18 @@ def start(arguments: argparse.Namespace) -> None:
                 steps = {step["name"]: step for status in statuses for step in status["steps"]}
                 if steps.get(f"train {system}", {}).get("state") != "running":
                     continue
-                seconds, progress = (
-                    sum(processes_under(run.pid).values()),
-                    steps[f"train {system}"]["progress"],
-                )
+                seconds = seconds_of([run, *run.children(recursive=True)])
+                progress = steps[f"train {system}"]["progress"]
                 at_its_start = at_its_start or seconds
                 at_progress = at_progress or (progress and seconds)
                 if progress and progress["unit"] == "updates":
-                    print(
-                        f"Processor seconds of the whole command, until update {progress['done']} was shown:"
-                    )
+                    print(f"The whole command's processor seconds until update {progress['done']}:")
                     print(f"  {at_its_start:.1f} when the training's step started")
                     print(f"  {at_progress:.1f} when it first showed progress\n  {seconds:.1f} in all")
                     return
         finally:
-            run.send_signal(signal.SIGINT)
+            with suppress(psutil.NoSuchProcess):
+                run.send_signal(signal.SIGINT)
     raise SystemExit("The run ended before an update was shown.")
 
 
@@ -157,7 +145,7 @@ class Meter:
 
     def __init__(self) -> None:
         self.tokens: dict[object, int] = {}
-        self._own_reading = self._ended_trainers = 0.0
+        self._own_reading = 0.0
 
     def start_training(self) -> None:
         self._clocks: list[tuple[float, float]] = []
@@ -171,8 +159,7 @@ class Meter:
             self._reads.append(read)
 
     def report(self, done: int, total: int | None, unit: str, note: str) -> None:
-        trainer = sum(seconds for pid, seconds in processes_under(os.getpid()).items() if not _is_ours(pid))
-        self._clocks.append((time.monotonic(), trainer))
+        self._clocks.append((time.monotonic(), seconds_of(_children(are_forks=False))))
 
     def warn(self, message: str) -> None:
         print(message, file=sys.stderr)
@@ -182,9 +169,7 @@ class Meter:
         return self._clocks[-1][1] - self._clocks[0][1]
 
     def producer_seconds(self) -> float:
-        tree = processes_under(os.getpid())
-        workers = sum(seconds for pid, seconds in tree.items() if pid != os.getpid() and _is_ours(pid))
-        return workers + time.process_time() - self._own_reading
+        return seconds_of(_children(are_forks=True)) + time.process_time() - self._own_reading
 
     def of_training(self) -> str:
         passed = self._clocks[-1][0] - self._clocks[0][0]
@@ -196,9 +181,10 @@ class Meter:
         )
 
 
-def _is_ours(pid: int) -> bool:
+def _children(are_forks: bool) -> list[psutil.Process]:
     """The processes that make the text are forks, and so have this one's command line."""
-    return Path(f"/proc/{pid}/cmdline").read_bytes() == Path("/proc/self/cmdline").read_bytes()
+    own = psutil.Process()
+    return [each for each in own.children() if (each.cmdline() == own.cmdline()) == are_forks]
 
 
 if __name__ == "__main__":

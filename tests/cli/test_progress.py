@@ -50,6 +50,12 @@ def test_a_quick_step_is_counted_but_gets_no_line(log):
     assert log.summary() == "Finished in 2.5 s: 1 step ran, and 1 was cached."
 
 
+def test_the_time_left_of_a_training_does_not_count_its_pairs_as_updates():
+    meter = progress.ProgressMeter()
+    assert meter.measure(0, 500, "pairs", "") and meter.measure(500, 500, "pairs", "").seconds_left == 0
+    assert meter.measure(600, 3000, "updates", "") == Progress(600, 3000, "updates")
+
+
 def test_verbose_gives_every_step_its_lines(monkeypatch, capsys):
     log = Watched(monkeypatch, capsys, verbose=True)
     assert log.at(0, StepStatus("clean", "running")) == ["[0 of 1 steps] start  clean"]
