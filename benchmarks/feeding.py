@@ -21,6 +21,18 @@ from pathlib import Path
 import numpy as np
 import psutil
 
+from jhu_robust.engines import get_engine
+from jhu_robust.engines.jobs import Part, TextFile
+from jhu_robust.engines.pairs import StoredPairs
+from jhu_robust.engines.settings import StoppingSettings
+from jhu_robust.recipe import load_recipe
+from jhu_robust.recipe.graph.graph import graph_of
+from jhu_robust.recipe.plan.systems import SystemPlans
+from jhu_robust.training.train import Train
+from jhu_robust.workflow import Context
+from jhu_robust.workflow.store import Store
+from jhu_robust.workflow.survey import Memory, Survey
+
 
 def seconds_of(processes: Iterable[psutil.Process]) -> float:
     """Gives their processor time, with that of their children that have ended."""
@@ -37,11 +49,12 @@ def start(arguments: argparse.Namespace) -> None:
         f"only=[{system}]",
         f"systems.{system}.against=null",
         "scoring.baseline=null",
+        "resources={cores: 1, threads: 1}",
         # No training with this seed is stored, so it starts from the beginning.
         f"systems.{system}.training.seed={seed}",
     ]
     command = [arguments.program, "run", arguments.recipe, "--work", arguments.work, "--name", str(seed)]
-    command += ["--threads", "1", *(f"--set={each}" for each in settings)]
+    command += [f"--set={each}" for each in settings]
     at_its_start, at_progress = None, None
     with psutil.Popen(command) as run:
         try:
@@ -70,17 +83,6 @@ def start(arguments: argparse.Namespace) -> None:
 
 def epochs(arguments: argparse.Namespace) -> None:
     """Trains in the first epoch, makes the rest of its text, and trains a new model on the second."""
-    from jhu_robust.engines import get_engine
-    from jhu_robust.engines.jobs import Part, TextFile
-    from jhu_robust.engines.pairs import StoredPairs
-    from jhu_robust.engines.settings import StoppingSettings
-    from jhu_robust.recipe import load_recipe
-    from jhu_robust.recipe.graph.graph import graph_of
-    from jhu_robust.recipe.plan.systems import SystemPlans
-    from jhu_robust.training.train import Train
-    from jhu_robust.workflow import Context
-    from jhu_robust.workflow.store import Store
-    from jhu_robust.workflow.survey import Memory, Survey
 
     planned = SystemPlans(graph_of(load_recipe(arguments.recipe))).named(arguments.system).training
     assert isinstance(planned, Train)
@@ -144,7 +146,7 @@ class Meter:
     """Listens to a training, and times it from its first update to its last."""
 
     def __init__(self) -> None:
-        self.tokens: dict[object, int] = {}
+        self.tokens: dict[Part, int] = {}
         self._own_reading = 0.0
 
     def start_training(self) -> None:

@@ -116,9 +116,8 @@ class Train(Step):
         vocabularies = TokenFiles(text.source.vocabulary_file, text.target.vocabulary_file)
         feed = self._feed(text, vocabularies, context) if self.sampling or self.epochs else None
         validation = tuple(token_files(corpus.path) for corpus in self.validation)
-        return TrainJob(
-            **self._job_fields(context, feed), vocabularies=vocabularies, validation=validation
-        ), feed
+        job = TrainJob(**self._job_fields(context, feed), vocabularies=vocabularies, validation=validation)
+        return job, feed
 
     def _shuffled(self, context: Context) -> "Shuffled":
         """Text that is the same in each epoch keeps its order, and the trainer shuffles it whole."""
@@ -144,12 +143,8 @@ class Train(Step):
         workers = max(1, context.cores - context.devices)
         maker = Maker(self._lines_of(shuffled, text, context), workers, _CHUNK_PAIRS)
         # Ids are read into memory, which a part fits in and a whole epoch may not.
-        return Feed(
-            shuffled,
-            maker if shuffled.keeps_its_order else maker._replace(store=as_ids),
-            self.training,
-            context,
-        )
+        maker = maker if shuffled.keeps_its_order else maker._replace(store=as_ids)
+        return Feed(shuffled, maker, self.training, context)
 
     def _lines_of(
         self, shuffled: "Shuffled", text: TextPipeline, context: Context
