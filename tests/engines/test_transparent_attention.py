@@ -44,9 +44,10 @@ def test_decoding_step_by_step_agrees_with_the_training_pass(built):
 
     network, batch = built
     with torch.no_grad():
-        decoder, rows = IncrementalDecoder(network, batch.source, 1), torch.arange(6)
-        steps = torch.stack([decoder.step(tokens, rows, rows) for tokens in batch.target.T], 1)
-        torch.testing.assert_close(steps[batch.labels != 0], probabilities(network, batch))
+        decoder, rows = IncrementalDecoder(network, batch.source, batch.target.numel()), torch.arange(6)
+        steps = torch.stack([decoder.step(tokens, rows) for tokens in batch.target.T], 1)
+        found = network.output_layer(steps[batch.labels != 0]).softmax(-1)
+        torch.testing.assert_close(found, probabilities(network, batch))
 
 
 def test_gradients_reach_every_mixing_weight(built):

@@ -4,7 +4,9 @@ An ended hypothesis keeps its place in the beam, with its score divided by the l
 """
 
 import math
+import warnings
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -16,6 +18,12 @@ from jhu_robust.engines.sockeye.dropout import Dropout
 from jhu_robust.engines.sockeye.forward import Layout, encoder_states, feed_forward, norm
 from jhu_robust.engines.sockeye.model_folder import SockeyeModel
 
+# On a CPU, the logits of so many hypotheses stay in the cache between the passes over them.
+_CPU_BLOCK_ROWS = 256
+_NO_DROPOUT = Dropout()
+
+warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
+
 
 @torch.inference_mode()
 def beam_search(
@@ -23,18 +31,16 @@ def beam_search(
 ) -> list[list[tuple[list[int], float]]]:
     """Gives each sentence's hypotheses with their scores, best first. An ensemble averages probabilities."""
     sentences, beam, device = len(source), settings.beam, source.device
-    decoders = [IncrementalDecoder(network, source, beam) for network in networks]
+    decoders = [IncrementalDecoder(network, source, beam * int(limits.sum())) for network in networks]
     scores = torch.full((sentences * beam,), math.inf, device=device)
     written = torch.full((sentences * beam, 1), BEGIN_ID, device=device)
     parents = torch.arange(sentences, device=device)
     first_slots = slots = parents * beam
     scores[slots] = 0
     while len(slots):
-        length = written.shape[1]
-        probabilities = decoders[0].step(written[slots, -1], slots, parents)
-        for decoder in decoders[1:]:
-            probabilities += decoder.step(written[slots, -1], slots, parents)
-        costs, tokens = _continuations(probabilities, len(decoders), beam, limits[slots // beam] <= length)
+        length, last = written.shape[1], written[slots, -1]
+        states = [decoder.step(last, parents) for decoder in decoders]
+        costs, tokens = _continuations(networks, states, beam, limits[slots // beam] <= length)
 
         # Each slot's candidates: its best continuations, or itself if it has ended.
         candidates = torch.full((len(scores), costs.shape[1]), math.inf, device=device)
@@ -60,69 +66,107 @@ def beam_search(
     ]
 
 
-def _continuations(summed: Tensor, models: int, beam: int, must_end: Tensor) -> tuple[Tensor, Tensor]:
+def _continuations(
+    networks: Sequence[SockeyeModel], states: Sequence[Tensor], beam: int, must_end: Tensor
+) -> tuple[Tensor, Tensor]:
     """Gives the costs and the ids of the likeliest next tokens. Only these few go through the logarithm."""
-    summed[:, :END_ID] = 0
-    summed[:, END_ID].clamp_(min=torch.finfo(summed.dtype).tiny * models)
-    summed[must_end.nonzero().flatten(), END_ID + 1 :] = 0
-    probabilities, tokens = summed.topk(min(beam, summed.shape[1]))
-    return -(probabilities / models).log(), tokens
-
-
-_NO_DROPOUT = Dropout()
+    blocks = -(-len(must_end) // _CPU_BLOCK_ROWS) if must_end.is_cpu else 1
+    likeliest = []
+    for ending, *own in zip(*(each.chunk(blocks) for each in (must_end, *states)), strict=True):
+        summed = networks[0].output_layer(own[0]).softmax(-1)
+        for network, rows in zip(networks[1:], own[1:], strict=True):
+            summed += network.output_layer(rows).softmax(-1)
+        summed[:, :END_ID] = 0
+        summed[:, END_ID].clamp_(min=torch.finfo(summed.dtype).tiny * len(networks))
+        summed[ending.nonzero().flatten(), END_ID + 1 :] = 0
+        likeliest.append(summed.topk(min(beam, summed.shape[1])))
+    probabilities, tokens = map(torch.cat, zip(*likeliest, strict=True))
+    return -(probabilities / len(networks)).log(), tokens
 
 
 class IncrementalDecoder:
     """Runs a model's decoder one position at a time, for the hypotheses that are still growing.
 
-    A hypothesis has a slot in a grid of sentences by beam. A sentence's slots share its source.
+    Each attention block has a table, with a row for every token's key and value in every head. Rows are never
+    moved or copied. A hypothesis has only the places of the keys that it attends to, as heads x positions.
     """
 
-    def __init__(self, network: SockeyeModel, source: Tensor, beam: int) -> None:
-        self._network, self._sentences, self._beam = network, len(source), beam
-        layout = Layout(source)
-        self._padding = layout.padding_bias
-        memories = encoder_states(network, layout, _NO_DROPOUT)
+    def __init__(self, network: SockeyeModel, source: Tensor, most_tokens: int) -> None:
+        """`most_tokens` is how many tokens `step` may be given in all."""
+        self._network, layout = network, Layout(source)
         blocks = [layer.enc_attention for layer in network.decoder.layers]
-        self._memory = [
-            layout.to_heads(block.ff_kv(memory), block)
-            for block, memory in zip(blocks, memories, strict=True)
+        self._heads, (sentences, longest) = blocks[0].heads, source.shape
+        # A sentence's padding stands for the tokens after it, so the last one needs some too.
+        self._source_tables = [
+            functional.pad(block.ff_kv(memory), (0, 0, 0, longest))
+            for block, memory in zip(blocks, encoder_states(network, layout, _NO_DROPOUT), strict=True)
         ]
-        self._past = [
-            memories[0].new_empty(0, len(source), 2, block.heads, block.depth_per_head) for block in blocks
-        ]
-        """For each layer: position x hypothesis x key and value x heads x depth."""
+        starts = (layout.positions == 0).nonzero()
+        self._source_places = self._places(starts + torch.arange(longest, device=source.device))
+        self._padding = layout.padding_bias[:, 0].expand_as(self._source_places)
+        self._past_tables = [table.new_empty(most_tokens, table.shape[1]) for table in self._source_tables]
+        self._past_places, self._tokens = source.new_empty(sentences, self._heads, 0), 0
 
-    def step(self, tokens: Tensor, slots: Tensor, parents: Tensor) -> Tensor:
-        """Gives the probabilities of each hypothesis's next token. `parents` are their earlier rows."""
-        network, table = self._network, self._network.decoder.pos_embedding.weight
-        position = table[min(len(self._past[0]), len(table) - 1)]
+    def step(self, tokens: Tensor, parents: Tensor) -> Tensor:
+        """Gives each hypothesis's input to the output layer.
+
+        `parents` are the hypotheses' rows in the step before, or at first their sentences.
+        """
+        network, positions = self._network, self._network.decoder.pos_embedding.weight
+        position = positions[min(self._past_places.shape[2], len(positions) - 1)]
         states = torch.add(
             position, network.embedding_target.embedding(tokens), alpha=math.sqrt(len(position))
         )
-        for index, layer in enumerate(network.decoder.layers):
-            change = self._attend_to_past(index, norm(layer.pre_autoregr_layer, states), parents)
+        start, self._tokens = self._tokens, self._tokens + len(tokens)
+        newest = self._places(torch.arange(start, self._tokens, device=tokens.device)[:, None])
+        self._past_places = torch.cat([self._past_places.index_select(0, parents), newest], 2)
+        self._source_places = self._source_places.index_select(0, parents)
+        self._padding = self._padding.index_select(0, parents)
+        to_past = _Attention(self._past_places, states.new_zeros(self._past_places.shape))
+        to_source = _Attention(self._source_places, self._padding)
+
+        tables = zip(network.decoder.layers, self._past_tables, self._source_tables, strict=True)
+        for layer, past, source in tables:
+            block = layer.autoregr_layer
+            projected = block.ff_in(norm(layer.pre_autoregr_layer, states))
+            past[start : self._tokens] = projected[:, block.depth :]
+            change = to_past(block, projected[:, : block.depth], past)
             states = norm(layer.post_autoregr_layer, states + change)
-            change = self._attend_to_source(index, norm(layer.pre_enc_attention, states), slots)
+
+            block = layer.enc_attention
+            change = to_source(block, block.ff_q(norm(layer.pre_enc_attention, states)), source)
             states = feed_forward(layer, norm(layer.post_enc_attention, states + change), _NO_DROPOUT)
-        logits: Tensor = network.output_layer(norm(network.decoder.final_process, states))
-        return logits.softmax(-1)
+        return norm(network.decoder.final_process, states)
 
-    def _attend_to_past(self, index: int, states: Tensor, parents: Tensor) -> Tensor:
-        block, earlier = self._network.decoder.layers[index].autoregr_layer, self._past[index]
-        projected = block.ff_in(states).view(len(states), 3, block.heads, block.depth_per_head)
-        past = self._past[index] = earlier.new_empty(len(earlier) + 1, len(states), *earlier.shape[2:])
-        torch.index_select(earlier, 1, parents, out=past[:-1])
-        past[-1] = projected[:, 1:]
-        keys, values = past.permute(2, 1, 3, 0, 4)
-        context = functional.scaled_dot_product_attention(projected[:, 0, :, None], keys, values)
-        return functional.linear(context.flatten(1), block.ff_out.weight)
+    def _places(self, tokens: Tensor) -> Tensor:
+        """From the numbers of each hypothesis's tokens, gives the rows of their keys in each head."""
+        return tokens[:, None] * (2 * self._heads) + torch.arange(self._heads, device=tokens.device)[:, None]
 
-    def _attend_to_source(self, index: int, states: Tensor, slots: Tensor) -> Tensor:
-        block = self._network.decoder.layers[index].enc_attention
-        grid = states.new_zeros(self._sentences * self._beam, block.depth)
-        grid.index_copy_(0, slots, block.ff_q(states))
-        queries = grid.view(self._sentences, self._beam, block.heads, -1).transpose(1, 2)
-        keys, values = self._memory[index]
-        context = functional.scaled_dot_product_attention(queries, keys, values, self._padding)
-        return functional.linear(context.transpose(1, 2).reshape(-1, block.depth)[slots], block.ff_out.weight)
+
+class _Attention:
+    """Attention in which each query has its own places in a table, with a bias for each."""
+
+    def __init__(self, places: Tensor, bias: Tensor) -> None:
+        self._places, self._bias = places.flatten(0, 1), bias.flatten(0, 1)
+
+    def __call__(self, block: Any, queries: Tensor, table: Tensor) -> Tensor:
+        depth = block.depth_per_head
+        rows = table.view(-1, depth)
+        weights = self._scores(queries.reshape(-1, depth), rows, depth**-0.5).softmax(-1)
+        # A token's values follow its keys.
+        context = functional.embedding_bag(
+            self._places, rows[block.heads :], mode="sum", per_sample_weights=weights
+        )
+        return functional.linear(context.view(len(queries), -1), block.ff_out.weight)
+
+    def _scores(self, queries: Tensor, keys: Tensor, scale: float) -> Tensor:
+        places = self._places
+        if not queries.is_cpu:
+            return torch.add(self._bias, torch.linalg.vecdot(keys[places], queries[:, None]), alpha=scale)
+        # This product reads each key where it lies, which is several times faster than gathering the keys.
+        starts = torch.arange(0, places.numel() + 1, places.shape[1])
+        wanted = torch.sparse_csr_tensor(
+            starts, places.flatten(), self._bias.flatten(), (len(queries), len(keys)), check_invariants=False
+        )
+        scores: Tensor = torch.sparse.sampled_addmm(wanted, queries, keys.t(), alpha=scale)
+        return scores.values().view(places.shape)
