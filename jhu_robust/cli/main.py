@@ -29,6 +29,8 @@ from jhu_robust.errors import JhuRobustError
 from jhu_robust.notices import forwarded_notices
 from jhu_robust.version import __version__
 
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
 app = typer.Typer(
     help="Machine translation that survives noisy text: from raw corpora to a scored WMT submission.",
     no_args_is_help=True,
@@ -84,6 +86,8 @@ def _terminate(number: int, _: object) -> None:
 
 
 def main() -> None:
+    # Imports and word lists make many lasting objects, which the collector would visit again and again.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for number in (signal.SIGTERM, signal.SIGHUP):
         # `nohup` has set SIGHUP to be ignored.
         if signal.getsignal(number) == signal.SIG_DFL:

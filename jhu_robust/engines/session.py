@@ -46,9 +46,9 @@ class Listener(Protocol):
 class Session:
     """Keeps a child process alive, and with it the models that the child has loaded.
 
-    The child starts at the first request. It ends when the session is closed or garbage-collected, or
-    when this process ends. After `close`, or after the child has died, the next request starts another.
-    Requests from several threads take turns.
+    The child starts at `start` or at the first request. It ends when the session is closed or
+    garbage-collected, or when this process ends. After `close`, or after the child has died, the next request
+    starts another. Requests from several threads take turns.
     """
 
     def __init__(self, name: str, program: Callable[[], Program]) -> None:
@@ -68,10 +68,15 @@ class Session:
         """The child's process id, or None while there is no child."""
         return self._child.process.pid if self._child else None
 
+    def start(self) -> None:
+        """Starts the child if there is none, and does not wait for it to be ready."""
+        with self._lock:
+            self._child = self._child or _Child(self._name, self._program())
+
     def request(self, action: str, job: BaseModel, listener: Listener | None = None) -> Any:
         """Returns the child's result, or raises its error."""
         with self._lock:
-            if self._child and self._child.process.poll() is not None:
+            if self._child and self._child.was_asked and self._child.process.poll() is not None:
                 death = self._child.death("between two requests, and is started again")
                 (listener.warn if listener else LOGGER.warning)(str(death))
                 self.close()
@@ -120,6 +125,7 @@ def run_once(
 class _Child:
     def __init__(self, name: str, program: Program, *arguments: str) -> None:
         self._name = name
+        self.was_asked = False
         self._kills_at_start = _out_of_memory_kills()
         self._log = tempfile.TemporaryFile("a+b")  # noqa: SIM115
         (stdin, requests), (messages, stdout) = os.pipe(), os.pipe()
@@ -136,6 +142,7 @@ class _Child:
         self._drop()
 
     def send(self, content: object) -> None:
+        self.was_asked = True
         # If the child has died, reading its answer says so.
         with suppress(BrokenPipeError):
             self._requests.write(json.dumps(content).encode() + b"\n")

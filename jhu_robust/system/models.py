@@ -19,7 +19,8 @@ from jhu_robust.temporary import temporary_file
 from jhu_robust.text import TextPipeline
 from jhu_robust.text.pipeline import tag_tokens
 
-_CACHED_PIECES = 256
+_CACHED_PIECES = 30_000
+"""Enough for a batch of lines and their sentences, which are all measured before any is translated."""
 _Result = TypeVar("_Result")
 
 
@@ -33,7 +34,6 @@ class SockeyeModels(Translator):
         self.limit = min(
             limit for each in self.description.models for limit in (each.max_length, each.max_input) if limit
         ) - len(self._tag)
-        # Splitting a line has just encoded its pieces.
         self._encode = lru_cache(_CACHED_PIECES)(self.text.source.encode_hidden)
         # What is asked for now outranks a stored choice that it contradicts.
         self._int8 = self.description.int8 and backend != "sockeye" if int8 is None else int8
@@ -132,6 +132,9 @@ class SockeyeModels(Translator):
 
     def ensure_installed(self, announce: Callable[[str], None]) -> None:
         self.engine.ensure_installed(announce)
+
+    def start_engine(self) -> None:
+        self._session.start()
 
     def load(self, listener: Listener | None) -> None:
         """Translating one word also loads both sides' tokenizers and subwords."""

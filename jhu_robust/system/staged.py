@@ -214,6 +214,8 @@ class Staged(Translator):
 
         def done(batch: list[_Item], listener: Listener | None) -> list[_Answer]:
             with self.lock:
+                if batch:
+                    self._plain.start_engine()
                 return work(batch, listener)
 
         left = iter(items)

@@ -152,6 +152,11 @@ class Translator(ABC):
         for member in self.members:
             member.ensure_installed(announce)
 
+    def start_engine(self) -> None:
+        """Starts its process without waiting for it, so that it gets ready while the stages prepare text."""
+        for member in self.members:
+            member.start_engine()
+
     def load(self, listener: Listener | None) -> None:
         """Loads its model now, so that the first piece is answered at once."""
         for member in self.members:

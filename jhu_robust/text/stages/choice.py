@@ -9,24 +9,16 @@ from jhu_robust.registry import Registry
 from jhu_robust.text.settings import Hardening, HardenSettings, LineCase, RareWordTreatment
 from jhu_robust.text.stages.case import Capitals, Case, Recaser
 from jhu_robust.text.stages.characters import Characters, Normalizing, composed, without_invisible
-from jhu_robust.text.stages.chat import Chat
-from jhu_robust.text.stages.commas import Commas
-from jhu_robust.text.stages.emphasis import Emphasis
-from jhu_robust.text.stages.japanese_variants import JapaneseVariants
 from jhu_robust.text.stages.lexicon_spelling import LexiconSpelling
-from jhu_robust.text.stages.listed import Kept, Listed, settled_words
 from jhu_robust.text.stages.literals import Literals
 from jhu_robust.text.stages.markup import Markup
 from jhu_robust.text.stages.messages import Messages
 from jhu_robust.text.stages.placeholders import Placeholders, StandIns
-from jhu_robust.text.stages.punctuation import Quotes, Spacing, Stop
 from jhu_robust.text.stages.rare_words import Lexicon, RareWords
 from jhu_robust.text.stages.retry import Recount, Retry
 from jhu_robust.text.stages.sentences import Length, Sentences
 from jhu_robust.text.stages.spans import Edges, Shown, Spans
-from jhu_robust.text.stages.spelling import Spelling
 from jhu_robust.text.stages.stage import Piece, Stage, prepared
-from jhu_robust.text.stages.subject import Subject
 from jhu_robust.text.stages.term_means import Means, TermStandIns
 from jhu_robust.text.stages.terms import Terms
 from jhu_robust.text.stages.usual_case import UsualCase, WordCosts
@@ -151,6 +143,16 @@ def _means_for_terms(preparation: Preparation) -> list[Means]:
 
 def _rewriting(model: Model, parts: HardenSettings, edges: Stage | None) -> list[object]:
     """The stages that only hardening adds. They work on whole sentences, without the spans around those."""
+    # Their patterns take a tenth of a second to compile, which only a hardened system should pay.
+    from jhu_robust.text.stages.chat import Chat
+    from jhu_robust.text.stages.commas import Commas
+    from jhu_robust.text.stages.emphasis import Emphasis
+    from jhu_robust.text.stages.japanese_variants import JapaneseVariants
+    from jhu_robust.text.stages.listed import Kept, Listed, settled_words
+    from jhu_robust.text.stages.punctuation import Quotes, Spacing, Stop
+    from jhu_robust.text.stages.spelling import Spelling
+    from jhu_robust.text.stages.subject import Subject
+
     pair, language = model.pair, standard_language(model.pair.source)
     usual_case = UsualCase(language, model.word_costs)
     recaser = Recaser(language, usual_case)

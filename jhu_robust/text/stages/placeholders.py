@@ -13,6 +13,7 @@ from jhu_robust.text.stages.spans import BEFORE_NO_SPACE, SPACED_WORD
 from jhu_robust.text.stages.stage import Change, Piece, Stage, TrainingPair
 
 _RUN_OF_MARKS = regex.compile(rf"[{MARKS}](?:\s*+[{MARKS}])*+")
+_PLACEHOLDER = regex.compile(PLACEHOLDER)
 _REPEATED = regex.compile(rf"{PLACEHOLDER}(?:\s*{PLACEHOLDER})+")
 _SPACED_PLACEHOLDER = regex.compile(rf" ?{PLACEHOLDER}")
 _WORD_END = regex.compile(rf"^|(?<=\S)(?=\s)|(?<={BEFORE_NO_SPACE})(?!\p{{M}})|$")
@@ -243,7 +244,7 @@ def _with_the_lost(translation: str, shares: list[float], written: set[int]) -> 
 
 
 def _places(text: str) -> list[float]:
-    return [match.start() / len(text) for match in regex.finditer(PLACEHOLDER, text)]
+    return [match.start() / len(text) for match in _PLACEHOLDER.finditer(text)]
 
 
 def _nearest(few: list[float], many: list[float]) -> set[int]:

@@ -3,12 +3,12 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import regex
 
-from jhu_robust.files import stored_lines, write_lines
+from jhu_robust.files import write_lines
 from jhu_robust.languages import Pair
 from jhu_robust.text.evidence.words import without_accents
 from jhu_robust.text.spans import LETTER, WORD, Found
@@ -17,6 +17,7 @@ from jhu_robust.text.stages.stage import Change, Piece, Stage, TrainingPair
 from jhu_robust.text.terms.inline import INLINE_TERM
 
 _COGNATE_LETTERS = 4
+_CACHED_WORDS = 100_000
 _DIGIT = regex.compile(r"\d")
 _NUMBER = regex.compile(
     rf"{LETTER}++(?:(?<=\d)(?:[.,:/'’-](?=\d)|[ \xa0\u202f](?=\d{{3}}(?!\d))){LETTER}++)++"
@@ -50,7 +51,7 @@ class RareWords(Stage):
 
     def __init__(self, pair: Pair, lexicon: Lexicon) -> None:
         super().__init__(pair)
-        self._is_rare = lexicon.is_rare
+        self._is_rare = lru_cache(_CACHED_WORDS)(lexicon.is_rare)
 
     def change(self, piece: Piece) -> Change | None:
         return _copying(piece, self._is_rare)
@@ -84,15 +85,19 @@ def read_lexicon(path: Path, rare_below: int, copy_numbers: bool = False) -> Lex
 
 
 def _read_counts(path: Path) -> dict[str, int]:
-    return {word: int(count) for word, count in (line.split("\t") for line in stored_lines(path))}
+    """A word has no white space in it."""
+    cells = path.read_text(encoding="utf-8").split()
+    return dict(zip(cells[::2], map(int, cells[1::2]), strict=True))
 
 
 def _copying(piece: Piece, is_copied: Callable[[str], bool]) -> Change | None:
     """A number such as `283,82` or `-5%` is copied whole or not at all."""
+    if not (copied := set(filter(is_copied, WORD.findall(piece.text)))):
+        return None
     if _DIGIT.search(piece.text):
-        units = [u for u in _NUMBER_OR_WORD.finditer(piece.text) if any(map(is_copied, WORD.findall(u[0])))]
+        units = [u for u in _NUMBER_OR_WORD.finditer(piece.text) if copied.intersection(WORD.findall(u[0]))]
     else:
-        units = [word for word in WORD.finditer(piece.text) if is_copied(word[0])]
+        units = [word for word in WORD.finditer(piece.text) if word[0] in copied]
     for term in INLINE_TERM.finditer(piece.text):
         units = [unit for unit in units if not term.start() < unit.start() < term.end()]
     return hidden(piece, [Found(*unit.span(), True) for unit in units])
