@@ -52,7 +52,7 @@ def decoding_bytes(models: Sequence[DecoderSize], beam: int, source_tokens: int,
     """Estimates the memory of one sentence's beam search. Each hypothesis has its own keys and values."""
     numbers = beam * _COPIES_OF_THE_LOGITS * max(model.vocabulary for model in models)
     for layers, size, _ in models:
-        # One layer's keys and values are copied at each step, so they count twice.
+        # A GPU gathers one layer's keys at each step, and multiplies them, which takes one layer more.
         numbers += beam * output_tokens * 2 * (layers + 1) * size
         numbers += source_tokens * (2 * layers + _ENCODER_ACTIVATIONS) * size
     return _BYTES_IN_A_NUMBER * numbers

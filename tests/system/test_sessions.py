@@ -89,6 +89,27 @@ def test_a_child_that_has_died_meanwhile_is_reported_and_replaced(general):
     assert "status -9 between two requests, and is started again" in warning
 
 
+def test_the_child_starts_before_the_stages_do(general, monkeypatch):
+    children = []
+    with System(general) as system:
+        assert list(system.translate([])) == [] and session_of(system).pid is None
+        monkeypatch.setattr(
+            system._staged.stages[0], "change", lambda _: children.append(session_of(system).pid)
+        )
+        list(system.translate(LINES[:1]))
+        assert children == [session_of(system).pid] != [None]
+
+
+def test_a_child_that_dies_as_it_starts_fails_the_first_call(general):
+    with System(general) as system:
+        system.translator.start_engine()
+        os.kill(session_of(system).pid, signal.SIGKILL)
+        wait_until(lambda: session_of(system)._child.process.poll() is not None)
+        with pytest.raises(EngineError, match="ended with status -9 during 'translate'"):
+            list(system.translate(LINES, listener=(heard := listener())))
+    assert not heard.warnings
+
+
 def test_no_answer_reaches_the_wrong_call(general):
     def interrupt(*_):
         raise KeyboardInterrupt

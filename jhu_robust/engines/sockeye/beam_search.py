@@ -6,6 +6,7 @@ An ended hypothesis keeps its place in the beam, with its score divided by the l
 import math
 import warnings
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
 import torch
@@ -19,7 +20,7 @@ from jhu_robust.engines.sockeye.forward import Layout, encoder_states, feed_forw
 from jhu_robust.engines.sockeye.model_folder import SockeyeModel
 
 # On a CPU, the logits of so many hypotheses stay in the cache between the passes over them.
-_CPU_BLOCK_ROWS = 256
+_CPU_BLOCK_ROWS = 128
 _NO_DROPOUT = Dropout()
 
 warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
@@ -73,15 +74,17 @@ def _continuations(
     blocks = -(-len(must_end) // _CPU_BLOCK_ROWS) if must_end.is_cpu else 1
     likeliest = []
     for ending, *own in zip(*(each.chunk(blocks) for each in (must_end, *states)), strict=True):
-        summed = networks[0].output_layer(own[0]).softmax(-1)
-        for network, rows in zip(networks[1:], own[1:], strict=True):
-            summed += network.output_layer(rows).softmax(-1)
+        summed = reduce(Tensor.add_, map(_probabilities, networks, own))
         summed[:, :END_ID] = 0
         summed[:, END_ID].clamp_(min=torch.finfo(summed.dtype).tiny * len(networks))
         summed[ending.nonzero().flatten(), END_ID + 1 :] = 0
         likeliest.append(summed.topk(min(beam, summed.shape[1])))
     probabilities, tokens = map(torch.cat, zip(*likeliest, strict=True))
     return -(probabilities / len(networks)).log(), tokens
+
+
+def _probabilities(network: SockeyeModel, states: Tensor) -> Tensor:
+    return functional.linear(states, network.output_layer.weight).add_(network.output_layer.bias).softmax(-1)
 
 
 class IncrementalDecoder:

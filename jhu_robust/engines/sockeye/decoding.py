@@ -36,6 +36,8 @@ from jhu_robust.engines.streaming import (
 
 _CPU_BATCH_TOKENS = 8000
 """Source tokens times the beam."""
+_CPU_BATCH_NUMBERS = 3_000_000
+"""The same times the model's size. A step of a narrow model is so brief that it gains from a larger batch."""
 # CUDA's attention kernels take at most 65,535 rows.
 _MOST_HYPOTHESES = 32768
 _SCORING_BATCH_TOKENS = {"cpu": 2048, "cuda": 16384}
@@ -75,7 +77,10 @@ def translate(job: TranslateJob, parent: Parent) -> None:
 
     def translate_window(sentences: list[Tokens]) -> Iterator[list[Hypothesis]]:
         if device.type == "cpu":
-            batches = plan_batches(sentences, lambda tokens: len(tokens) + 1, _CPU_BATCH_TOKENS // beam)
+            for_each_thread = beam * sum(len(tokens) + 1 for tokens in sentences) // job.threads
+            larger = min(_CPU_BATCH_NUMBERS // max(each.size for each in sizes), for_each_thread)
+            budget = max(_CPU_BATCH_TOKENS, larger) // beam
+            batches = plan_batches(sentences, lambda tokens: len(tokens) + 1, budget)
             return shrinking.results(translate_batch, batches, job.threads)
         batches = [
             part

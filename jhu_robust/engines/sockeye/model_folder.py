@@ -81,8 +81,16 @@ def load(folder: Path, device: torch.device) -> tuple[SockeyeModel, Vocabularies
     return network, Vocabularies(sources[0], targets[0])
 
 
-load_once = cache(load)
-"""For the actions of a session, which leave the model as it is."""
+@cache
+def load_once(folder: Path, device: torch.device) -> tuple[SockeyeModel, Vocabularies]:
+    """For the actions of a session, which neither change the model nor save it."""
+    network, vocabularies = load(folder, device)
+    if device.type == "cpu":
+        # A CPU multiplies few rows about a tenth faster by a matrix that is stored column by column.
+        for layer in network.modules():
+            if isinstance(layer, torch.nn.Linear) or layer is network.output_layer:
+                layer.weight = torch.nn.Parameter(layer.weight.t().contiguous().t())
+    return network, vocabularies
 
 
 def max_length(network: SockeyeModel) -> int:
