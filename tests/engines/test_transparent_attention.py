@@ -37,15 +37,18 @@ def probabilities(network, batch):
     return network.output_layer(forward.decoder_states(network, batch, dropout.Dropout())).softmax(-1)
 
 
-def test_decoding_step_by_step_agrees_with_the_training_pass(built):
+@pytest.mark.parametrize("as_on_a_gpu", [False, True])
+def test_decoding_step_by_step_agrees_with_the_training_pass(built, monkeypatch, as_on_a_gpu):
     import torch
 
-    from jhu_robust.engines.sockeye.beam_search import IncrementalDecoder
+    from jhu_robust.engines.sockeye import beam_search
 
+    if as_on_a_gpu:
+        monkeypatch.setattr(beam_search, "_MULTIPLY_IN_PLACE", ())
     network, batch = built
     with torch.no_grad():
-        decoder, rows = IncrementalDecoder(network, batch.source, batch.target.numel()), torch.arange(6)
-        steps = torch.stack([decoder.step(tokens, rows) for tokens in batch.target.T], 1)
+        decoder = beam_search.IncrementalDecoder(network, batch.source, batch.target.numel())
+        steps = torch.stack([decoder.step(tokens, torch.arange(6)) for tokens in batch.target.T], 1)
         found = network.output_layer(steps[batch.labels != 0]).softmax(-1)
         torch.testing.assert_close(found, probabilities(network, batch))
 

@@ -21,6 +21,8 @@ from jhu_robust.engines.sockeye.model_folder import SockeyeModel
 
 # On a CPU, the logits of so many hypotheses stay in the cache between the passes over them.
 _CPU_BLOCK_ROWS = 128
+_MULTIPLY_IN_PLACE = ("cpu",)
+"""The devices whose attention reads its keys through a sparse product."""
 _NO_DROPOUT = Dropout()
 
 warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
@@ -164,7 +166,7 @@ class _Attention:
 
     def _scores(self, queries: Tensor, keys: Tensor, scale: float) -> Tensor:
         places = self._places
-        if not queries.is_cpu:
+        if queries.device.type not in _MULTIPLY_IN_PLACE:
             return torch.add(self._bias, torch.linalg.vecdot(keys[places], queries[:, None]), alpha=scale)
         # This product reads each key where it lies, which is several times faster than gathering the keys.
         starts = torch.arange(0, places.numel() + 1, places.shape[1])

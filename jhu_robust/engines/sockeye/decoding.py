@@ -38,6 +38,8 @@ _CPU_BATCH_TOKENS = 8000
 """Source tokens times the beam."""
 _CPU_BATCH_NUMBERS = 3_000_000
 """The same times the model's size. A step of a narrow model is so brief that it gains from a larger batch."""
+_BATCHES_A_THREAD = 4
+"""With fewer, a thread would often wait long for the last batch of another."""
 # CUDA's attention kernels take at most 65,535 rows.
 _MOST_HYPOTHESES = 32768
 _SCORING_BATCH_TOKENS = {"cpu": 2048, "cuda": 16384}
@@ -77,8 +79,8 @@ def translate(job: TranslateJob, parent: Parent) -> None:
 
     def translate_window(sentences: list[Tokens]) -> Iterator[list[Hypothesis]]:
         if device.type == "cpu":
-            for_each_thread = beam * sum(len(tokens) + 1 for tokens in sentences) // job.threads
-            larger = min(_CPU_BATCH_NUMBERS // max(each.size for each in sizes), for_each_thread)
+            share = beam * sum(len(tokens) + 1 for tokens in sentences) // (job.threads * _BATCHES_A_THREAD)
+            larger = min(_CPU_BATCH_NUMBERS // max(each.size for each in sizes), share)
             budget = max(_CPU_BATCH_TOKENS, larger) // beam
             batches = plan_batches(sentences, lambda tokens: len(tokens) + 1, budget)
             return shrinking.results(translate_batch, batches, job.threads)

@@ -16,6 +16,9 @@ from jhu_robust.errors import EngineError, InputError
 
 SockeyeModel = Any
 
+_WIDE = 512
+"""A narrower model decodes about a tenth faster on a CPU if its matrices are stored column by column."""
+
 
 def new_model(
     settings: ModelSettings, dropout: float, vocabularies: Vocabularies, statistics: CorpusStatistics
@@ -85,8 +88,7 @@ def load(folder: Path, device: torch.device) -> tuple[SockeyeModel, Vocabularies
 def load_once(folder: Path, device: torch.device) -> tuple[SockeyeModel, Vocabularies]:
     """For the actions of a session, which neither change the model nor save it."""
     network, vocabularies = load(folder, device)
-    if device.type == "cpu":
-        # A CPU multiplies few rows about a tenth faster by a matrix that is stored column by column.
+    if device.type == "cpu" and network.config.config_decoder.model_size < _WIDE:
         for layer in network.modules():
             if isinstance(layer, torch.nn.Linear) or layer is network.output_layer:
                 layer.weight = torch.nn.Parameter(layer.weight.t().contiguous().t())
