@@ -16,6 +16,9 @@ from jhu_robust.errors import EngineError, InputError
 
 SockeyeModel = Any
 
+_WIDE = 512
+"""A narrower model decodes about a tenth faster on a CPU if its matrices are stored column by column."""
+
 
 def new_model(
     settings: ModelSettings, dropout: float, vocabularies: Vocabularies, statistics: CorpusStatistics
@@ -81,8 +84,15 @@ def load(folder: Path, device: torch.device) -> tuple[SockeyeModel, Vocabularies
     return network, Vocabularies(sources[0], targets[0])
 
 
-load_once = cache(load)
-"""For the actions of a session, which leave the model as it is."""
+@cache
+def load_once(folder: Path, device: torch.device) -> tuple[SockeyeModel, Vocabularies]:
+    """For the actions of a session, which neither change the model nor save it."""
+    network, vocabularies = load(folder, device)
+    if device.type == "cpu" and network.config.config_decoder.model_size < _WIDE:
+        for layer in network.modules():
+            if isinstance(layer, torch.nn.Linear) or layer is network.output_layer:
+                layer.weight = torch.nn.Parameter(layer.weight.t().contiguous().t())
+    return network, vocabularies
 
 
 def max_length(network: SockeyeModel) -> int:
