@@ -4,7 +4,7 @@ extends: ja-en
 scale: small
 
 corpora:
-  general: {source: kftt/train30k.tok.ja.gz, target: kftt/train30k.tok.en.gz, detokenize: true, sample: null}
+  general: {source: kyoto-ja-en/train.ja.gz, target: kyoto-ja-en/train.en.gz, lines: {first: 90000}, sample: null}
   general-valid: {source: kftt/kyoto-dev.ja, target: kftt/kyoto-dev.en, sample: {size: 300}}
   general-test: null
   kftt-test: {source: kftt/kyoto-test.ja, target: kftt/kyoto-test.en}
@@ -12,11 +12,16 @@ corpora:
   tatoeba: {file: tatoeba/en-ja.tsv.gz, columns: [2, 1], sample: {skip: 1300, size: 60000}}
   tatoeba-valid: {file: tatoeba/en-ja.tsv.gz, columns: [2, 1], sample: {skip: 1000, size: 300}}
   tatoeba-test: {file: tatoeba/en-ja.tsv.gz, columns: [2, 1], sample: {size: 1000}}
+  dialogue: {source: bsd/bsd.ja.gz, target: bsd/bsd.en.gz}
+  lectures: {source: lectures-ja-en/train.ja.gz, target: lectures-ja-en/train.en.gz, detokenize: true}
+  meetings: {file: lectures-ja-en/meetings.tsv, columns: [1, 2]}
   ted: null
   ted-valid: null
   jesc: null
   jesc-valid: null
   noisy: {file: mtnt-ja/train.ja-en.tsv}
+  # The other direction's test set, reversed.
+  noisy-2: {file: mtnt-ja/test.en-ja.tsv, columns: [3, 2], normalize_target: true}
   noisy-valid: {file: mtnt-ja/valid.ja-en.tsv}
   noisy-test: null
   mtnt-test: {file: mtnt-ja/test.ja-en.tsv}
@@ -30,7 +35,10 @@ kytea:
   test_on: ja-segmented/kyoto-test.tok.ja
 
 systems:
-  general: {train: [general, tatoeba, noisy]}
+  general:
+    train: [general, tatoeba, dialogue, lectures, meetings, noisy, noisy-2]
+    weights: {tatoeba: 2, dialogue: 3, meetings: 2, noisy: 2}
+  adapted: {train: [noisy, noisy-2]}
 
 submissions:
   blind: {source: mtnt-ja/blind.ja}

@@ -114,30 +114,34 @@ scales:
       blind: {corpus: blind}
     resources: {threads: 1}
 
-  # Tatoeba stands in for IWSLT: in an hour, a model this small learns short sentences only.
+  # Tatoeba and some commentary stand in for IWSLT. Each training takes an hour or more on one core.
   small:
     corpora:
-      low-train: {catalogue: tatoeba-de, sample: {skip: 1500, size: 15000}}
-      low-valid: {catalogue: tatoeba-de, sample: {skip: 1000, size: 500}}
-      low-test: {catalogue: tatoeba-de, sample: {size: 1000}}
+      low-train: {catalogue: tatoeba-de, sample: {skip: 4000, size: 170000}}
+      commentary: {catalogue: news-commentary-v10, sample: {size: 10000}}
+      low-valid: {catalogue: tatoeba-de, sample: {skip: 3000, size: 1000}}
+      low-test: {catalogue: tatoeba-de, sample: {size: 2000}}
       iwslt14: {catalogue: iwslt14-test, sample: {size: 500}}
       newstest2016: {sample: {size: 500}}
       wmt-it: {sample: {size: 500}}
     validation: {general: []}
     tests: {general: [iwslt14, wmt-it, newstest2016]}
-    text: {size: 1000}
-    model: {preset: small, norm: post}
-    training: {preset: cpu-epochs}
+    model: {preset: small}
+    training: {preset: characters-hour}
     decoding: {split_above: 30}
+    systems:
+      # The rate falls to zero, so the last checkpoint is the best.
+      low: {train: [low-train, commentary], average: 1}
     studies:
       high: null
       low:
-        tune: null
-        vocabulary: {vocabularies: &small [characters, 1000, 5000], seeds: 1}
-        noise: {vocabularies: *small, training: {vocabularies: *small, kinds: [all]}}
+        # Subwords see the text four times as often as characters do, and can overfit.
+        tune: {training: {dropout: [0, 0.15], learning_rate: null}}
+        vocabulary: {vocabularies: &small [characters, 1000, 5000, 30000], seeds: 2}
+        noise: {vocabularies: *small, training: {vocabularies: [characters, 5000], kinds: [all]}}
         domains: {vocabularies: *small}
-        depth: {vocabularies: [1000], layers: [2, 12], post_layers: [], tune: null}
-    search: {<<: *few, space: {preset: small}}
+        depth: {vocabularies: [characters], layers: [12], post_layers: [], tune: {training: {dropout: [0]}}}
+    search: {<<: *few, space: {preset: muon-small}}
     resources: {threads: 1}
 
   paper:

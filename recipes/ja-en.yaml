@@ -83,21 +83,21 @@ scales:
 
   small:
     corpora:
-      general: {sample: {size: 25000}}
+      general: {sample: {size: 90000}}
       # In place of TED, whose address may be dead.
-      tatoeba: {catalogue: tatoeba-ja, sample: {size: 20000}}
+      tatoeba: {catalogue: tatoeba-ja, sample: {size: 60000}}
       ted: null
       ted-valid: null
-      jesc: {sample: {size: 40000}}
+      jesc: {sample: {size: 100000}}
     validation: {general: [general-valid, jesc-valid]}
     text: {size: 4000}
     model: {preset: small, tying: target}
-    training: {preset: cpu-half-hour, warmup: 200, decay_updates: 2000, checkpoint_every: 200}
-    decoding: {split_above: 40}
+    training: {preset: muon-hour, warmup: 100, decay_updates: 2000, checkpoint_every: 200}
+    decoding: {split_above: 15}
     systems:
       general: {train: [general, tatoeba, jesc, noisy]}
-      adapted: {training: {preset: cpu-continued}}
-    search: {space: {preset: small}, trials: 8, batch: 4, rungs: [0.1, 0.3]}
+      adapted: {training: {preset: cpu-continued, learning_rate: 0.0004, label_smoothing: 0}}
+    search: {space: {preset: muon-small}, trials: 12, batch: 4, rungs: [0.1, 0.3]}
     resources: {threads: 1}
 
   paper:

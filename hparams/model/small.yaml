@@ -6,4 +6,5 @@ feed_forward: 512
 heads: 4
 tying: all
 embedding_init: normal
+head_start: true
 max_length: 99

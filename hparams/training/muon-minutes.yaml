@@ -6,6 +6,8 @@ schedule: linear
 warmup: 100
 decay_updates: 1200
 adam_betas: [0.9, 0.98]
+muon_scale: 0.2
+muon_momentum: 0.92
 # So short a training cannot overfit, and these two would only slow it.
 dropout: 0.0
 label_smoothing: 0.0

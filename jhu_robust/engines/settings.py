@@ -34,6 +34,10 @@ class ModelSettings(Settings):
     """How embeddings start. `normal` has a variance of 1 / `size`, with which short trainings learn much
     faster.
     """
+    head_start: bool = False
+    """Start with attention that follows the source, and with the frequencies of the tokens. A short training
+    then learns much more. MXNet ignores it.
+    """
     max_length: int = Field(99, ge=8, le=LONGEST_SENTENCE)
     """The longest sentence. Longer pairs are left out of training, and longer input is split. Unit: tokens.
     """
@@ -82,6 +86,8 @@ class TrainingSettings(Settings):
     """How slowly Muon's mean of the gradient changes. Unit: factor."""
     muon_decay: AmountOrZero = 0.03
     """How much each update shrinks Muon's matrices. Unit: multiple of the learning rate."""
+    muon_whitening: bool = True
+    """Under Muon, Adam trains the output layer along the principal directions of its gradient."""
     cpu_bfloat16: bool = False
     """On a CPU with bfloat16 instructions, multiply matrices in bfloat16, which is faster. Other CPUs keep
     float32, and so does MXNet.

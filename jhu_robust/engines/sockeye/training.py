@@ -17,6 +17,7 @@ from jhu_robust.engines.sockeye.decoding import sentence_losses
 from jhu_robust.engines.sockeye.device import mixed_precision
 from jhu_robust.engines.sockeye.dropout import Dropout
 from jhu_robust.engines.sockeye.forward import Batch, decoder_states
+from jhu_robust.engines.sockeye.head_start import expect_frequent_tokens, give_head_start
 from jhu_robust.engines.sockeye.learner import Replicas, TorchLearner
 from jhu_robust.engines.sockeye.loss import loss_by_autograd, loss_in_blocks
 from jhu_robust.engines.sockeye.transparent_attention import describe_mixtures
@@ -40,13 +41,22 @@ class _Learner(TorchLearner):
         self._vocabularies = vocabularies
         torch.manual_seed(job.training.seed)
         self._network = model_folder.new_model(job.model, job.training.dropout, vocabularies, statistics)
+        self._has_head_start = job.model.head_start and not job.continue_from
         if job.continue_from:
             model_folder.inherit_weights(self._network, vocabularies, job.continue_from)
+        elif self._has_head_start:
+            give_head_start(self._network)
         self._network.to(replicas.device)
-        super().__init__(dict(self._network.named_parameters()), job.training, replicas, parent)
+        weights = dict(self._network.named_parameters())
+        super().__init__(weights, job.training, replicas, parent, self._network.output_layer.weight)
 
     def plan_batches(self, data: Pairs, random: np.random.Generator) -> list[Rows]:
         return data.plan_batches(self._settings.batch_tokens, random)
+
+    def update(self, data: Pairs, batches: Sequence[Rows], number: int, seed: int, rate: float) -> float:
+        if self._has_head_start and number == 1:
+            expect_frequent_tokens(self._network, data.target)
+        return super().update(data, batches, number, seed, rate)
 
     def _training_losses(
         self, data: Pairs, batches: Sequence[Rows], seed: int
