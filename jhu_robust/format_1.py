@@ -48,7 +48,9 @@ def completed_facts(facts: dict[str, Any]) -> dict[str, Any]:
         section = _SECTIONS_IN_FACTS.get(key.rpartition(".")[2])
         return _defaults(section) | value if section and isinstance(value, dict) else value
 
-    added: dict[str, Any] = {"text.inline_terms": False} if "text.subwords" in facts else {}
+    added: dict[str, Any] = {}
+    if "text.subwords" in facts:
+        added = dict.fromkeys(("text.inline_terms", "model.head_start", "training.muon_whitening"), False)
     if "decoding.beam" in facts:
         added = {
             "decoding.patience": _defaults("DecodingSection")["patience"],

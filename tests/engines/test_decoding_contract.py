@@ -143,7 +143,8 @@ def test_an_ensemble_uses_every_member_and_needs_one_vocabulary(task, trained, t
 
 
 @pytest.mark.parametrize(
-    "architecture", [{"tying": "all"}, {"tying": "target", "norm": "post", "encoder_layers": 2}]
+    "architecture",
+    [{"tying": "all", "head_start": True}, {"tying": "target", "norm": "post", "encoder_layers": 2}],
 )
 def test_stock_sockeye_and_the_export_agree_with_us(task, tmp_path, architecture):
     tokens = [*stored_lines(task.vocabularies.source), *stored_lines(task.vocabularies.target)]

@@ -43,6 +43,7 @@ def test_resuming_is_exact_with_fresh_text_each_epoch(task, tmp_path, optimizer,
     def run(folder, output, updates, **options):
         settings = {
             "training": {"accumulate": 2, "optimizer": optimizer, "cpu_bfloat16": bfloat16},
+            "model": {"head_start": optimizer == "muon"},
             "stopping": {"max_updates": updates},
         }
         return task.run(tmp_path / folder, output, task.fresh, **settings, **options)
@@ -186,6 +187,19 @@ def test_a_damaged_state_starts_again_and_ends_the_same(task, tmp_path, file):
     assert task.run(tmp_path, "again", stopping={"max_updates": 10}, listener=listener) == first
     assert weights(tmp_path / "again") == weights(tmp_path / "first")
     assert "restarted from the beginning" in heard[0]
+
+
+def test_a_head_start_learns_sooner_and_leaves_a_continued_model_as_it_was(task, tmp_path):
+    needs(task.engine, "muon")
+    model = {"embedding_init": "normal", "head_start": True}
+    plain = task.run(tmp_path / "plain", model=model | {"head_start": False})
+    ahead = task.run(tmp_path / "ahead", model=model)
+    assert ahead.checkpoints[-1].perplexity < 0.8 * plain.checkpoints[-1].perplexity
+    still = {"training": {"learning_rate": 1e-9}, "stopping": {"max_updates": 1}}
+    continued = task.run(
+        tmp_path / "on", model=model, continue_from=tmp_path / "ahead/snapshot/model", **still
+    )
+    assert continued.checkpoints[-1].perplexity == pytest.approx(ahead.checkpoints[-1].perplexity, rel=1e-4)
 
 
 def test_muon_is_used_where_it_is_offered_and_refused_elsewhere(task, tmp_path):
