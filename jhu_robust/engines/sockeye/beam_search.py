@@ -145,7 +145,8 @@ class IncrementalDecoder:
 
     def _places(self, tokens: Tensor) -> Tensor:
         """From the numbers of each hypothesis's tokens, gives the rows of their keys in each head."""
-        return tokens[:, None] * (2 * self._heads) + torch.arange(self._heads, device=tokens.device)[:, None]
+        heads = torch.arange(self._heads, device=tokens.device)
+        return torch.add(heads[:, None], tokens[:, None], alpha=2 * self._heads)
 
 
 class _Attention:
