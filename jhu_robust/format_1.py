@@ -50,7 +50,7 @@ def completed_facts(facts: dict[str, Any]) -> dict[str, Any]:
 
     added: dict[str, Any] = {}
     if "text.subwords" in facts:
-        added = dict.fromkeys(("text.inline_terms", "model.head_start", "training.muon_whitening"), False)
+        added = {"text.inline_terms": False, "model.head_start": False}
     if "decoding.beam" in facts:
         added = {
             "decoding.patience": _defaults("DecodingSection")["patience"],

@@ -33,7 +33,7 @@ scales:
     systems:
       robust: &small
         train: [low-train, commentary]
-        text: {rare_below: 3}
+        text: {size: 5000, rare_below: 3}
       robust-sp: *small
     search: {space: {preset: muon-small}}
   paper:

@@ -6,8 +6,6 @@ schedule: linear
 warmup: 150
 decay_updates: 2800
 adam_betas: [0.9, 0.98]
-muon_scale: 0.2
-muon_momentum: 0.92
 dropout: 0.0
 label_smoothing: 0.0
 checkpoint_every: 400

@@ -6,7 +6,6 @@ schedule: linear
 warmup: 50
 decay_updates: 450
 adam_betas: [0.9, 0.98]
-muon_scale: 0.2
 dropout: 0.0
 label_smoothing: 0.0
 checkpoint_every: 90

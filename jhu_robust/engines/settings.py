@@ -1,6 +1,6 @@
 """Settings of models, training and decoding. The defaults are those of Sockeye 1.18."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -9,7 +9,6 @@ from jhu_robust.settings import Amount, AmountOrZero, Count, CountOrZero, Seed, 
 
 _Fraction = Annotated[float, Field(ge=0.0, lt=1.0)]
 Layers = Annotated[int, Field(gt=0, le=MOST_LAYERS)]
-_MUONS_DEFAULTS = {"muon_scale": 0.4, "muon_momentum": 0.9, "muon_whitening": True}
 
 
 class ModelSettings(Settings):
@@ -82,19 +81,11 @@ class TrainingSettings(Settings):
     3.
     """
     muon_scale: Amount = 0.2
-    """The root mean square of a Muon step. Under `optimizer: muon` the default is 0.4, which suits a rate
-    that was chosen for Adam. Unit: multiple of the learning rate.
-    """
+    """The root mean square of a Muon step. Adam's is about 0.2. Unit: multiple of the learning rate."""
     muon_momentum: _Fraction = 0.95
-    """How slowly Muon's mean of the gradient changes. Under `optimizer: muon` the default is 0.9. Unit:
-    factor.
-    """
+    """How slowly Muon's mean of the gradient changes. Unit: factor."""
     muon_decay: AmountOrZero = 0.03
     """How much each update shrinks Muon's matrices. Unit: multiple of the learning rate."""
-    muon_whitening: bool = False
-    """Adam trains the output layer along the principal directions of its gradient. Under `optimizer: muon`
-    the default is true.
-    """
     cpu_bfloat16: bool = False
     """On a CPU with bfloat16 instructions, multiply matrices in bfloat16, which is faster. Other CPUs keep
     float32, and so does MXNet.
@@ -113,14 +104,6 @@ class TrainingSettings(Settings):
     """
     seed: Seed = 13
     """The seed of the initial weights, the order of the batches and the dropout."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _with_muons_defaults(cls, given: Any) -> Any:
-        """They apply only under Muon, so that changing them never makes a training with Adam run again."""
-        return (
-            _MUONS_DEFAULTS | given if isinstance(given, dict) and given.get("optimizer") == "muon" else given
-        )
 
     @model_validator(mode="after")
     def _has_a_whole_schedule(self) -> Self:

@@ -207,27 +207,6 @@ def test_muon_keeps_the_singular_vectors_and_evens_out_their_values(sockeye_in_p
     assert 0.65 < values.diag().min() < values.diag().max() < 1.25
 
 
-def test_whitened_steps_do_not_depend_on_the_axes(sockeye_in_process):
-    """Adam's do, and it hardly moves along a weak direction that lies between them."""
-    import torch
-
-    from jhu_robust.engines.settings import TrainingSettings
-    from jhu_robust.engines.sockeye.optimizers import WhitenedAdam
-
-    torch.manual_seed(1)
-    turn, gradients = torch.linalg.qr(torch.randn(4, 4)).Q, torch.randn(25, 200, 4) * 5.0 ** -torch.arange(4)
-    moved = []
-    for axes in torch.eye(4), turn:
-        matrix = torch.zeros(200, 4)
-        optimizer = WhitenedAdam(matrix, TrainingSettings())
-        for gradient in gradients:
-            matrix.grad = gradient @ axes
-            optimizer.step(0.1)
-        moved.append(matrix @ axes.T)
-    assert torch.allclose(*moved, atol=0.02)
-    assert moved[1].norm(dim=0).min() > 0.7 * moved[1].norm(dim=0).max()
-
-
 def test_muons_steps_are_those_of_torchs_own(sockeye_in_process):
     """torch orthogonalises in bfloat16, and knows nothing of stacked queries, keys and values."""
     import torch

@@ -70,7 +70,7 @@ def test_an_override_reaches_a_shipped_row_that_has_a_preset_of_its_own():
 
 
 def test_a_users_preset_replaces_that_of_a_shipped_first_stage():
-    systems = load_recipe("de-en-robust", "small", ["training.preset=cpu-half-hour"]).systems
+    systems = load_recipe("de-en-robust", "demo", ["training.preset=cpu-half-hour"]).systems
     assert (systems["robust"].training.optimizer, systems["robust"].training.decay_updates) == ("adam", 7000)
 
 
@@ -142,9 +142,27 @@ def test_our_rows_have_the_safeguards_and_the_papers_rows_do_not(pair, scale):
         if system.train and not system.continue_from:
             is_ours = is_french and name.startswith("general")
             assert safeguards(system.text) == (is_ours,) * 3, name
-            assert is_ours or (system.training.optimizer, system.decoding.length_penalty) == ("adam", (1,))
+            # At small scale, Adam would not learn enough Japanese, or enough from characters, to compare.
+            optimizer = "muon" if scale == "small" and not is_french else "adam"
+            assert is_ours or (system.training.optimizer, system.decoding.length_penalty) == (optimizer, (1,))
+            assert system.model.head_start == (scale == "small")
             assert is_ours or not system.text.rare_below
             assert bool(system.training.sampling) == name.startswith("sp")
+
+
+@pytest.mark.parametrize(
+    ("training", "expected"),
+    [
+        ("{preset: cpu-half-hour}", (0.003, 400, 0.95)),
+        ("{preset: cpu-half-hour, optimizer: muon}", (0.009, 100, 0.9)),
+        ("{preset: cpu-half-hour, optimizer: muon, warmup: 50, muon_momentum: 0.8}", (0.009, 50, 0.8)),
+        ("{preset: cpu-half-hour, optimizer: muon, learning_rate: 0.003}", (0.003, 400, 0.95)),
+        ("{preset: muon-hour, optimizer: muon}", (0.008, 150, 0.95)),
+    ],
+)
+def test_muon_changes_only_what_a_preset_chose_for_adam(starter, training, expected):
+    found = starter(overrides=[f"training={training}"]).systems["general"].training
+    assert (found.learning_rate, found.warmup, found.muon_momentum) == expected
 
 
 def test_mxnet_takes_adam_where_only_a_preset_asked_for_muon(starter):

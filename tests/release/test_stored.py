@@ -37,7 +37,6 @@ EARLIER_DEFAULTS = {
     "text": {"protect": False, "faithful": False, "inline_casing": False, "copy_numbers": False},
     "decoding": {"patience": 1, "rare_words": ["mend", "copy"]},
     "search": {"stage_2_inherits": True},
-    "training": {"muon_scale": 0.2, "muon_momentum": 0.95, "muon_whitening": False},
 }
 
 WITH_SPANS = stored.LINES["fr"][2:4]

@@ -75,18 +75,13 @@ class TorchLearner(ABC):
     """A subclass builds its network, hands over the weights, and computes the losses."""
 
     def __init__(
-        self,
-        weights: Mapping[str, Tensor],
-        settings: TrainingSettings,
-        replicas: Replicas,
-        parent: Parent,
-        output_layer: Tensor | None = None,
+        self, weights: Mapping[str, Tensor], settings: TrainingSettings, replicas: Replicas, parent: Parent
     ) -> None:
         self._settings, self._replicas, self._device = settings, replicas, replicas.device
         self._shrinking = Shrinking(parent.warn, torch.cuda.empty_cache)
         self._trained = [each for each in weights.values() if each.requires_grad]
         is_muon = settings.optimizer == "muon"
-        self._optimizer = Muon(weights, settings, output_layer) if is_muon else Adam(self._trained, settings)
+        self._optimizer = Muon(weights, settings) if is_muon else Adam(self._trained, settings)
         self._tensors = dict(weights) | {
             f"adam.{kind}.{index}": tensor
             for kind, tensors in self._optimizer.state.items()

@@ -1,4 +1,4 @@
-"""The optimisers on torch. None is a `torch.optim.Optimizer`, whose first use imports the compiler."""
+"""The two optimisers on torch. Neither is a `torch.optim.Optimizer`, whose first use imports the compiler."""
 
 import math
 from collections import defaultdict
@@ -13,8 +13,7 @@ from jhu_robust.engines.settings import TrainingSettings
 # Each Newton-Schulz step maps a singular value s to a s + b s³ + c s⁵.
 _A, _B, _C = 3.4445, -4.7750, 2.0315
 _STEPS = 5
-_SMALLEST_NORM, _EPSILON = 1e-12, 1e-8
-_COVARIANCE_MOMENTUM, _STEPS_WITH_ONE_BASIS = 0.95, 10
+_SMALLEST_NORM = 1e-12
 # Sockeye keeps queries, keys and values in one matrix. Each is a map of its own.
 _STACKED = {"ff_in": 3, "ff_kv": 2}
 
@@ -48,7 +47,7 @@ class Adam:
             beta2=self._settings.adam_betas[1],
             lr=rate,
             weight_decay=0.0,
-            eps=_EPSILON,
+            eps=1e-8,
             maximize=False,
         )
         self.forget_gradients()
@@ -56,37 +55,6 @@ class Adam:
     def forget_gradients(self) -> None:
         for parameter in self._parameters:
             parameter.grad = None
-
-
-class WhitenedAdam:
-    """Adam along the principal directions of a gradient's rows: SOAP (Vyas et al., 2024) on one side.
-
-    The gradient of an output layer is made of the decoder's states, which all point much the same way. Along
-    the axes, Adam would learn the few strong directions and neglect the rest.
-    """
-
-    def __init__(self, matrix: Tensor, settings: TrainingSettings) -> None:
-        self._matrix, self._betas = matrix, settings.adam_betas
-        self._mean, self._square = torch.zeros_like(matrix), torch.zeros_like(matrix)
-        self._covariance, self._basis = (matrix.new_zeros(matrix.shape[1], matrix.shape[1]) for _ in range(2))
-        self._steps = torch.zeros((), dtype=torch.int64)
-        self.state = [self._mean, self._square, self._covariance, self._basis, self._steps]
-
-    def step(self, rate: float) -> None:
-        gradient, (first, second), steps = self._matrix.grad, self._betas, int(self._steps.add_(1))
-        assert gradient is not None
-        with torch.autocast(gradient.device.type, enabled=False):
-            self._covariance.lerp_(gradient.T @ gradient, 1 - _COVARIANCE_MOMENTUM)
-            # The matrix is small, so a GPU would spend longer on starting its solver than on solving.
-            if steps == 1:
-                self._basis.copy_(torch.linalg.eigh(self._covariance.cpu()).eigenvectors.flip(1))
-            elif steps % _STEPS_WITH_ONE_BASIS == 0:
-                self._basis.copy_(torch.linalg.qr((self._covariance @ self._basis).cpu()).Q)
-            self._mean.lerp_(gradient, 1 - first)
-            self._square.lerp_((gradient @ self._basis).square_(), 1 - second)
-            spread = (self._square / (1 - second**steps)).sqrt_().add_(_EPSILON)
-            whitened = (self._mean @ self._basis).div_(spread)
-            self._matrix.addmm_(whitened, self._basis.T, alpha=-rate / (1 - first**steps))
 
 
 def orthogonalized(matrices: Tensor) -> Tensor:
@@ -108,22 +76,16 @@ class Muon:
     both.
     """
 
-    def __init__(
-        self, weights: Mapping[str, Tensor], settings: TrainingSettings, output_layer: Tensor | None = None
-    ) -> None:
-        self._settings, whitened = settings, output_layer if settings.muon_whitening else None
+    def __init__(self, weights: Mapping[str, Tensor], settings: TrainingSettings) -> None:
+        self._settings = settings
         self._weights = [each for each in weights.values() if each.requires_grad]
         self._matrices = {
             name: each for name, each in weights.items() if ".layers." in name and each.dim() == 2
         }
-        others = (
-            each for name, each in weights.items() if name not in self._matrices and each is not whitened
-        )
+        others = (each for name, each in weights.items() if name not in self._matrices)
         self._adam = Adam(others, settings.model_copy(update={"clip_norm": None}))
         self._momenta = [torch.zeros_like(each) for each in self._matrices.values()]
-        self._whitened = None if whitened is None else WhitenedAdam(whitened, settings)
         self.state = self._adam.state | {"momenta": self._momenta}
-        self.state["whitened"] = self._whitened.state if self._whitened else []
 
     @torch.no_grad()
     def step(self, rate: float) -> None:
@@ -144,8 +106,6 @@ class Muon:
             for (part, _), step in zip(pairs, steps, strict=True):
                 part.mul_(1 - rate * settings.muon_decay).sub_(step, alpha=size)
         self._adam.step(rate)
-        if self._whitened:
-            self._whitened.step(rate)
         self.forget_gradients()
 
     def forget_gradients(self) -> None:

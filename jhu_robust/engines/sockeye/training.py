@@ -47,8 +47,7 @@ class _Learner(TorchLearner):
         elif self._has_head_start:
             give_head_start(self._network)
         self._network.to(replicas.device)
-        weights = dict(self._network.named_parameters())
-        super().__init__(weights, job.training, replicas, parent, self._network.output_layer.weight)
+        super().__init__(dict(self._network.named_parameters()), job.training, replicas, parent)
 
     def plan_batches(self, data: Pairs, random: np.random.Generator) -> list[Rows]:
         return data.plan_batches(self._settings.batch_tokens, random)

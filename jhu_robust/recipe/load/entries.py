@@ -32,6 +32,8 @@ class Entry(NamedTuple):
     is_default: bool = False
     """Whether it comes from a preset or a shipped recipe, and so was not written by the user."""
     is_of_a_preset: bool = False
+    is_for_muon: bool = False
+    """Whether it comes from a preset that was made for Muon."""
     layer: int = 0
     """The number of its file, counted from the one that is extended first. The overrides come last."""
 

@@ -1,15 +1,17 @@
 """Fits the values that a user has not written to the kind of system and to the engine."""
 
+import math
 from contextlib import suppress
 
 from jhu_robust.engines.pretrained.jobs import PATIENCE
 from jhu_robust.engines.settings import ModelSettings
-from jhu_robust.recipe.load.entries import Entries, Entry
+from jhu_robust.recipe.load.entries import Entries, Entry, under
 from jhu_robust.recipe.problems import Key
 from jhu_robust.studies.settings import CHARACTERS, CHARACTERS_PER_TOKEN
 
 _FAST_DECODING = {"beam": "1", "int8": "true"}
 _ADAMS_SHARE_OF_MUONS_RATE = 0.5
+_MUONS_RATE_FACTOR, _MUONS_WARMUP_FACTOR, _MUONS_MOMENTUM = 3, 0.25, "0.9"
 
 
 def fit_defaults(entries: Entries) -> None:
@@ -19,6 +21,8 @@ def fit_defaults(entries: Entries) -> None:
             _lengthen_limits(entries, system)
         if _value(entries, "engine") == "mxnet":
             _replace_muon(entries, (*system, "training"))
+        elif not _value(entries, *system, "continue_from"):
+            _suit_muon(entries, (*system, "training"))
         if _value(entries, *system, "pretrained") not in (None, []):
             _shorten_the_search(entries, system)
 
@@ -45,6 +49,22 @@ def _replace_muon(entries: Entries, training: Key) -> None:
     if optimizer and optimizer.is_default and optimizer.value == "muon":
         entries[*training, "optimizer"] = optimizer._replace(value="adam")
         _scale(entries, (*training, "learning_rate"), _ADAMS_SHARE_OF_MUONS_RATE)
+
+
+def _suit_muon(entries: Entries, training: Key) -> None:
+    """A preset for Adam has a low rate and a long warm-up, which keep Adam stable and only slow Muon."""
+    section = under(entries, training).values()
+    if _value(entries, *training, "optimizer") != "muon" or any(entry.is_for_muon for entry in section):
+        return
+    rate, warmup = (entries.get((*training, key)) for key in ("learning_rate", "warmup"))
+    if not (rate and rate.is_default):
+        return
+    _scale(entries, (*training, "learning_rate"), _MUONS_RATE_FACTOR)
+    entries.setdefault((*training, "muon_momentum"), rate._replace(value=_MUONS_MOMENTUM))
+    if warmup and warmup.is_default and str(warmup.value).isdecimal():
+        entries[*training, "warmup"] = warmup._replace(
+            value=math.ceil(_MUONS_WARMUP_FACTOR * int(warmup.value))
+        )
 
 
 def _scale(entries: Entries, key: Key, factor: float) -> None:

@@ -122,7 +122,11 @@ def _apply(entries: Entries, layer: Entries) -> None:
             drop(entries, key[:-1])
             preset = find_preset(key[-2], _word(entry), entry.folder, entry.place)
             values = as_defaults(_refuse_unknown_keys(read_entries(preset, key[:-1])))
-            presets |= {k: e._replace(is_of_a_preset=True) for k, e in values.items()} | kept
+            is_for_muon = any(k[-1:] == ("optimizer",) and e.value == "muon" for k, e in values.items())
+            presets |= {
+                k: e._replace(is_of_a_preset=True, is_for_muon=is_for_muon) for k, e in values.items()
+            }
+            presets |= kept
         elif entry.value is not None and _changes_origin(entries, key):
             # A corpus keeps its uses, and a submission its formats: they do not describe the old origin.
             own = [k for k in under(entries, key[:2]) if not _USES.intersection(k[2:3])]
