@@ -19,14 +19,14 @@ import sentencepiece
 import yaml
 
 from benchmarks.speed.bench import Bench, run
-from benchmarks.speed.training import SMALL, perplexity
+from benchmarks.speed.training import perplexity
 from jhu_robust.corpus import read_pairs
 from jhu_robust.corpus.sampling import sample
 from jhu_robust.corpus.settings import SampleSettings
 from jhu_robust.engines import get_engine
 from jhu_robust.engines.jobs import TokenFiles, TrainJob
 from jhu_robust.engines.model_files import VOCABULARIES, Vocabularies
-from jhu_robust.engines.settings import StoppingSettings, TrainingSettings
+from jhu_robust.engines.settings import ModelSettings, StoppingSettings, TrainingSettings
 from jhu_robust.files import remove, write_lines
 from jhu_robust.languages import Pair
 
@@ -34,7 +34,10 @@ _PAIR = Pair("fr", "en")
 _PIECES, _VALIDATION_PAIRS = 4000, 1000
 _STOCK_RATES, _STOCK_WARMUP = (0.002, 0.004, 0.008), 200
 _STOCK_SECONDS = 1800
-_PRESET = Path(__file__).parents[1] / "hparams/training/muon-minutes.yaml"
+_MODEL, _TRAINING = (
+    yaml.safe_load((Path(__file__).parents[1] / "hparams" / preset).read_text())
+    for preset in ("model/small.yaml", "training/muon-minutes.yaml")
+)
 
 
 def training_text(data: Path) -> Iterator[tuple[str, str]]:
@@ -70,14 +73,16 @@ def prepare(data: Path, work: Path) -> tuple[TrainJob, TokenFiles]:
         held_out = read_pairs([data / f"news/fr-en/newsdiscussdev2015.{side}" for side in _PAIR], _PAIR)
         for files, text in (train, pairs), (valid, islice(held_out, _VALIDATION_PAIRS)):
             encoded = (model.encode(list(pair), out_type=str) for pair in text)
-            fitting = [pair for pair in encoded if all(0 < len(side) <= SMALL.max_length for side in pair)]
+            fitting = [
+                pair for pair in encoded if all(0 < len(side) <= _MODEL["max_length"] for side in pair)
+            ]
             for side, file in enumerate(files):
                 write_lines(file, (" ".join(pair[side]) for pair in fitting))
         write_lines(vocabulary, map(model.id_to_piece, range(3, _PIECES)))
     job = TrainJob(
         state=work / "state",
         output=work / "ours",
-        model=SMALL,
+        model=ModelSettings(**_MODEL),
         training=TrainingSettings(),
         stopping=StoppingSettings(),
         vocabularies=TokenFiles(vocabulary, vocabulary),
@@ -110,7 +115,7 @@ def stock(bench: Bench, job: TrainJob, train: TokenFiles, rates: list[float]) ->
 
 
 def ours(job: TrainJob, train: TokenFiles, updates: int | None, bfloat16: bool) -> None:
-    preset = yaml.safe_load(_PRESET.read_text()) | ({"decay_updates": updates} if updates else {})
+    preset = _TRAINING | ({"decay_updates": updates} if updates else {})
     preset["cpu_bfloat16"] = bfloat16
     remove(job.state)
     remove(job.output)
