@@ -98,10 +98,10 @@ def best_sharing_a_vocabulary(trials: Iterable[Trial], size: int) -> list[Trial]
 
 
 def finalists(trials: Iterable[Trial], top: int, ensemble: int) -> list[Trial]:
-    """Gives the `top` best trials, and any more that it takes to have an ensemble among them."""
+    """Gives the `top` best trials, and any more that it takes to have both ensembles among them."""
     finished = ranked(trials)
     members = best_sharing_a_vocabulary(finished, ensemble)
-    return [trial for place, trial in enumerate(finished) if place < top or trial in members]
+    return [trial for place, trial in enumerate(finished) if place < max(top, ensemble) or trial in members]
 
 
 class Template(Protocol):

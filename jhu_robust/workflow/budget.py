@@ -29,7 +29,7 @@ class Budget(Settings):
     devices: int = Field(1, gt=0, le=MOST_THREADS)
     """Over how many GPUs each training is spread. Without GPUs, these are processes. Unit: GPUs."""
     steps_per_gpu: int = Field(1, gt=0, le=MOST_THREADS)
-    """How many steps may share a GPU. One small model leaves most of a GPU idle. Unit: steps."""
+    """How many steps may share a GPU. It is meant for small models. Unit: steps."""
 
 
 class Needs(NamedTuple):

@@ -50,6 +50,25 @@ search:
   ensemble: 2
 """
 
+MIXED_SEARCH = """\
+extends: de-en
+corpora:
+  low-train: {generate: {size: 600}}
+  low-valid: {generate: {size: 10}}
+  low-test: {generate: {size: 10}}
+tests: {general: []}
+model: {size: 32, feed_forward: 64, encoder_layers: 1, decoder_layers: 1}
+training: {preset: muon-tiny, batch_tokens: 256, decay_updates: 100, warmup: 10}
+systems: {low: {average: 1, optional: false}}
+studies: null
+submissions: null
+search:
+  enabled: true
+  enqueue: [{text: {size: 200}}, {text: {size: 300}}, {text: {size: 200}, training: {seed: 2}}]
+  trials: 3
+  ensemble: 3
+"""
+
 
 @pytest.fixture(scope="module")
 def search(cli, tmp_path_factory):
@@ -210,3 +229,15 @@ def test_the_report_has_tables_5_and_6_and_the_cost_on_general_text(search, page
         for role in ("in-domain", "general")
     ]
     assert page.locator("#importances th.name").all_inner_texts()[1:] == list(found["importances"]) != []
+
+
+def test_trials_with_different_vocabularies_are_combined(cli, tmp_path):
+    (tmp_path / "mixed.yaml").write_text(MIXED_SEARCH)
+    cli("run", "mixed.yaml", cwd=tmp_path)
+    run = tmp_path / "work/mixed-demo"
+    found = read_results(run)["search"]
+    assert sorted(found["ensemble"]) == ["trial-00", "trial-01", "trial-02"]
+    assert sorted(found["one_vocabulary_ensemble"]) == ["trial-00", "trial-02"]
+    assert len(list((run / "systems/ensemble/members").iterdir())) == 3
+    assert len(list((run / "systems/one-vocabulary-ensemble/models").iterdir())) == 2
+    assert all(stored_lines(run / "outputs/ensemble/low-test.en"))
