@@ -157,6 +157,7 @@ def test_our_rows_have_the_safeguards_and_the_papers_rows_do_not(pair, scale):
         ("{preset: cpu-half-hour, optimizer: muon}", (0.009, 100, 0.9)),
         ("{preset: cpu-half-hour, optimizer: muon, warmup: 50, muon_momentum: 0.8}", (0.009, 50, 0.8)),
         ("{preset: cpu-half-hour, optimizer: muon, learning_rate: 0.003}", (0.003, 400, 0.95)),
+        ("{preset: cpu-minutes, optimizer: muon}", (0.012, 38, 0.9)),
         ("{preset: muon-hour, optimizer: muon}", (0.008, 150, 0.95)),
     ],
 )

@@ -12,6 +12,7 @@ from jhu_robust.studies.settings import CHARACTERS, CHARACTERS_PER_TOKEN
 _FAST_DECODING = {"beam": "1", "int8": "true"}
 _ADAMS_SHARE_OF_MUONS_RATE = 0.5
 _MUONS_RATE_FACTOR, _MUONS_WARMUP_FACTOR, _MUONS_MOMENTUM = 3, 0.25, "0.9"
+_MUONS_HIGHEST_RATE = 0.012
 
 
 def fit_defaults(entries: Entries) -> None:
@@ -59,7 +60,7 @@ def _suit_muon(entries: Entries, training: Key) -> None:
     rate, warmup = (entries.get((*training, key)) for key in ("learning_rate", "warmup"))
     if not (rate and rate.is_default):
         return
-    _scale(entries, (*training, "learning_rate"), _MUONS_RATE_FACTOR)
+    _scale(entries, (*training, "learning_rate"), _MUONS_RATE_FACTOR, _MUONS_HIGHEST_RATE)
     entries.setdefault((*training, "muon_momentum"), rate._replace(value=_MUONS_MOMENTUM))
     if warmup and warmup.is_default and str(warmup.value).isdecimal():
         entries[*training, "warmup"] = warmup._replace(
@@ -67,12 +68,12 @@ def _suit_muon(entries: Entries, training: Key) -> None:
         )
 
 
-def _scale(entries: Entries, key: Key, factor: float) -> None:
+def _scale(entries: Entries, key: Key, factor: float, most: float = math.inf) -> None:
     entry = entries.get(key)
     # The schema reports a value that is no number.
     with suppress(ValueError, TypeError):
         if entry and entry.is_default:
-            entries[key] = entry._replace(value=f"{factor * float(entry.value):g}")
+            entries[key] = entry._replace(value=f"{min(most, factor * float(entry.value)):g}")
 
 
 def _value(entries: Entries, *key: str) -> object:
