@@ -103,7 +103,9 @@ def test_a_monolingual_table_may_have_any_number_of_columns(content, column, tmp
 
 
 @pytest.mark.parametrize(("weight", "is_fixed"), [(3, True), (2.5, False), (0.5, False)])
-def test_a_whole_weight_repeats_text_that_is_segmented_once(cli, tmp_path, weight, is_fixed):
-    overrides = ["--set", "search.enabled=false", "--set", f"systems.general.weights.general={weight}"]
-    plan = cli("run", "ja-en", "--dry-run", "--work", tmp_path, *overrides).stdout
-    assert ("segment general for general" in plan) == is_fixed
+def test_a_whole_weight_repeats_text_that_is_segmented_once(tmp_path, weight, is_fixed):
+    recipe = load_recipe(
+        "ja-en", overrides=["search.enabled=false", f"systems.general.weights.general={weight}"]
+    )
+    names = [step.name for step in Run(recipe, work=tmp_path).dry_run().steps]
+    assert ("segment general for general" in names) == is_fixed
