@@ -29,11 +29,11 @@ scales:
       robust-sp: {<<: *tiny, text: {rare_below: 3, size: 700}}
     search: {space: {preset: muon-tiny}}
   small:
-    training: {dropout: 0.1}
     systems:
       robust: &small
         train: [low-train, commentary]
         text: {size: 5000, rare_below: 3}
+        training: {dropout: 0.1}
       robust-sp: *small
     search: {space: {preset: muon-small}}
   paper:
