@@ -11,7 +11,7 @@ from jhu_robust.languages import Pair
 from jhu_robust.text.dictionary.alignment import links
 from jhu_robust.text.dictionary.dictionary import Dictionary, store_terms
 from jhu_robust.text.dictionary.steps import LearnDictionary
-from jhu_robust.text.dictionary.teaching import with_terms_taught
+from jhu_robust.text.dictionary.teaching import teachable_words, with_terms_taught
 from jhu_robust.text.terms.inline import INLINE_TERM, without_inline_terms
 
 ANIMALS = {"dog": "Hund", "horse": "Pferd", "rabbit": "Hase", "goat": "Ziege"}
@@ -118,7 +118,8 @@ def test_words_are_aligned_against_the_order_of_the_sentence():
 def test_training_text_gets_only_terms_that_its_target_has_also_as_lemmas(learned):
     dictionary, taught = learned("en-de", PAIRS), set()
     for seed, (source, target) in enumerate(PAIRS * 10):
-        text = with_terms_taught(source, target, dictionary, random.Random(seed))
+        words = teachable_words(source, target, dictionary)
+        text = with_terms_taught(source, target, words, dictionary.pair, random.Random(seed))
         assert without_inline_terms(text) == source
         assert text == with_terms_taught(source, target, dictionary, random.Random(seed))
         taught |= {(words.strip(), term.strip()) for words, term in INLINE_TERM.findall(text)}
