@@ -121,7 +121,7 @@ def test_training_text_gets_only_terms_that_its_target_has_also_as_lemmas(learne
         words = teachable_words(source, target, dictionary)
         text = with_terms_taught(source, target, words, dictionary.pair, random.Random(seed))
         assert without_inline_terms(text) == source
-        assert text == with_terms_taught(source, target, dictionary, random.Random(seed))
+        assert text == with_terms_taught(source, target, words, dictionary.pair, random.Random(seed))
         taught |= {(words.strip(), term.strip()) for words, term in INLINE_TERM.findall(text)}
     lemmas = {("sleeps", "schlafen"), ("jumps", "springen"), ("waits", "warten")}
     assert taught == {*ANIMALS.items(), *ACTIONS.items(), *lemmas}
