@@ -1,6 +1,5 @@
 """How fast a system's BLEU falls as noise is added to its input (Gupta et al. 2019, section 3.2)."""
 
-import json
 from collections.abc import Mapping, Sequence
 from operator import sub
 from statistics import linear_regression
@@ -8,7 +7,7 @@ from typing import NamedTuple
 
 from jhu_robust.corpus.stored import stored_pairs
 from jhu_robust.evaluation.measurement import Measurement, Pairs, sides, step_measurement
-from jhu_robust.files import write_json
+from jhu_robust.files import read_json, write_json
 from jhu_robust.metrics import ScoringSettings
 from jhu_robust.metrics.bootstrap import confidence_interval
 from jhu_robust.results.studies import Lead, NoiseCurve, NoiseSensitivity
@@ -95,10 +94,7 @@ class CompareUnderNoise(Step):
     """Both are `MeasureNoise`, with the same test set, noise and scoring."""
 
     def run(self, context: Context) -> Summary:
-        own, other = (
-            _Scores(**json.loads((each.path / _SCORES).read_bytes()))
-            for each in (self.measured, self.against)
-        )
+        own, other = (_Scores(**read_json(each.path / _SCORES)) for each in (self.measured, self.against))
 
         def lead(kind: str, level: float) -> Lead:
             name = _name(kind, level) if level else _CLEAN

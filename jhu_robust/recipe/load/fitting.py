@@ -54,11 +54,10 @@ def _replace_muon(entries: Entries, training: Key) -> None:
 
 def _suit_muon(entries: Entries, training: Key) -> None:
     """A preset for Adam has a low rate and a long warm-up, which keep Adam stable and only slow Muon."""
-    section = under(entries, training).values()
-    if _value(entries, *training, "optimizer") != "muon" or any(entry.is_for_muon for entry in section):
-        return
     rate, warmup = (entries.get((*training, key)) for key in ("learning_rate", "warmup"))
-    if not (rate and rate.is_default):
+    if _value(entries, *training, "optimizer") != "muon" or not (rate and rate.is_default):
+        return
+    if any(entry.is_for_muon for entry in under(entries, training).values()):
         return
     _scale(entries, (*training, "learning_rate"), _MUONS_RATE_FACTOR, _MUONS_HIGHEST_RATE)
     entries.setdefault((*training, "muon_momentum"), rate._replace(value=_MUONS_MOMENTUM))
