@@ -61,7 +61,8 @@ def test_without_with_the_child_ends_when_the_system_is_dropped(general):
     child = session_of(system).pid
     del system
     gc.collect()
-    assert has_ended(child)
+    # The collector does not wait for a fork server to end its child.
+    wait_until(lambda: has_ended(child))
 
 
 def test_a_child_that_dies_in_a_call_is_reported_with_its_log_and_replaced(general):
