@@ -131,6 +131,18 @@ class StoppingSettings(Settings):
     """Stop at this checkpoint. Raising it resumes the training. Unit: checkpoints."""
 
 
+class Sampling(Settings):
+    """How translations are drawn at random."""
+
+    temperature: float = Field(1.0, gt=0, le=10)
+    """The model's log-probabilities are divided by this, so a lower value gives safer samples. Unit: factor.
+    """
+    epsilon: _Fraction = 0.02
+    """A token that is less likely than this is never drawn, unless it is the likeliest. Unit: probability."""
+    seed: Seed = 13
+    """The seed of the samples."""
+
+
 class BeamSettings(Settings):
     beam: Count = 5
     """The width of the beam search. 1 is greedy decoding. Unit: hypotheses."""

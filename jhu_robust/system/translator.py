@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from jhu_robust.engines import Engine, Listener
 from jhu_robust.engines.session import Session
+from jhu_robust.engines.settings import Sampling
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 from jhu_robust.settings import Settings
@@ -16,10 +17,11 @@ from jhu_robust.system.description import Backend, Description
 from jhu_robust.text.stages.choice import Preparation as Preparation
 from jhu_robust.text.stages.stage import Translation as Translation
 
-TranslatorAbility = Literal["score", "rescore", "backends", "context"]
+TranslatorAbility = Literal["score", "rescore", "backends", "context", "sample", "instructions"]
 """With `score`, `losses` gives true probabilities. With only `rescore`, its values can still rank the
 candidates of a combination. With `backends`, the translator obeys `backend` and `int8`. With
-`context`, each piece has the attribute `line`, which knows its document and its place there."""
+`context`, each piece has the attribute `line`, which knows its document and its place there. With
+`instructions`, it also follows `line.instruction`. With `sample`, it obeys `Runtime.sampling`."""
 
 
 class Loss(NamedTuple):
@@ -37,6 +39,10 @@ class Runtime:
     backend: Backend | None = None
     int8: bool | None = None
     allow_commands: bool = False
+    sampling: Sampling | None = None
+    """With this, several candidates of a piece are independent samples, which may repeat. A single candidate
+    is still the best that the search finds.
+    """
     _sessions: dict[str, Session] = field(default_factory=dict, repr=False)
 
     def session(self, engine: Engine) -> Session:
