@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import ctranslate2
 from filelock import BaseFileLock, FileLock, Timeout
@@ -32,6 +32,14 @@ class Loader(NamedTuple):
     device: str
     threads: int
     int8: bool
+    half: Literal["float16", "bfloat16"] | None = None
+    """The precision on a GPU that has it. float16 is the more exact, and bfloat16 cannot overflow."""
+
+    @property
+    def compute_type(self) -> str:
+        full, half = ("int8", f"int8_{self.half}") if self.int8 else ("float32", self.half or "")
+        offered = ctranslate2.get_supported_compute_types("cuda") if self.device == "cuda" else ()
+        return half if half in offered else full
 
     @property
     def batches_at_once(self) -> int:
@@ -42,7 +50,7 @@ class Loader(NamedTuple):
         return kind(
             str(folder),
             device=self.device,
-            compute_type="int8" if self.int8 else "float32",
+            compute_type=self.compute_type,
             inter_threads=self.batches_at_once,
             intra_threads=1,
             max_queued_batches=-1,
