@@ -39,6 +39,7 @@ Ability = Literal[
     "interpolate",
     "export",
     "translate",
+    "sample",
     "ensemble",
     "score",
     "int8",
@@ -174,6 +175,8 @@ class Engine(ABC):
             self.require("ensemble")
         if job.int8:
             self.require("int8")
+        if job.sampling:
+            self.require("sample")
         if not 1 <= job.nbest <= job.decoding.beam:
             raise errors.InputError(
                 f"nbest ({job.nbest}) must be between 1 and the beam ({job.decoding.beam})."

@@ -11,7 +11,13 @@ from typing import NamedTuple
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt, RootModel
 
 from jhu_robust.engines.history import Checkpoint
-from jhu_robust.engines.settings import DecodingSettings, ModelSettings, StoppingSettings, TrainingSettings
+from jhu_robust.engines.settings import (
+    DecodingSettings,
+    ModelSettings,
+    Sampling,
+    StoppingSettings,
+    TrainingSettings,
+)
 from jhu_robust.files import stored_lines
 from jhu_robust.settings import Settings
 
@@ -180,6 +186,8 @@ class TranslateJob(Job):
     decoding: DecodingSettings = DecodingSettings()
     nbest: int = 1
     int8: bool = False
+    sampling: Sampling | None = None
+    """With this, as many samples as the beam is wide take the place of the search."""
 
     def results(self) -> Iterator[list[Hypothesis]]:
         """Gives the hypotheses for each source line, best first. An empty line has one empty hypothesis."""

@@ -1,21 +1,28 @@
-"""Combines systems whose vocabularies differ, by choosing among their pooled translations."""
+"""Chooses among the pooled translations of one or more systems, which may be samples."""
 
 import math
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from statistics import fmean
 
+from jhu_robust.corpus.lines import in_chunks
 from jhu_robust.engines import Listener
 from jhu_robust.languages import Pair
 from jhu_robust.metrics import MetricSetup, ScoringSettings
 from jhu_robust.metrics.neural import release_metric_models
 from jhu_robust.metrics.registry import require_usable
 from jhu_robust.system.description import CombinationSettings
-from jhu_robust.system.minimum_risk import minimum_bayes_risk, ranked_by_metric
-from jhu_robust.system.staged import Staged, checked_candidates, checked_losses
+from jhu_robust.system.minimum_risk import Pool, minimum_bayes_risk, ranked_by_metric
+from jhu_robust.system.staged import Staged, _Share, checked_candidates, checked_losses
 from jhu_robust.system.translator import Loss, Preparation, Translation, Translator, TranslatorSetup
 from jhu_robust.text.terms.inline import without_inline_terms
+
+SAMPLES = 32
+"""How many samples each member draws by default."""
+_TRANSLATIONS_AT_ONCE = 100_000
+"""A member is asked for no more than this, so that a long input's candidates are never all in memory."""
 
 
 def rescored(text: str, losses: Iterable[Loss | None], length_penalty: float) -> Translation:
@@ -82,35 +89,44 @@ class Combination(Translator):
         self, pieces: Iterable[str], size: int, beam: int | None, listener: Listener | None
     ) -> Iterator[list[Translation]]:
         sources, beam = list(pieces), beam or self._decoding.beam
-        offered = self._settings.candidates or beam
-        offers = [
-            checked_candidates(
-                each, [_for(each, source) for source in sources], offered, max(beam, offered), listener
-            )
-            for each in self._asked
-        ]
-        pools = [
-            [each.text for ranked in by_member for each in ranked] for by_member in zip(*offers, strict=True)
-        ]
-        rank = self._by_risk if self._settings.method == "mbr" else self._rescored
-        return (ranked[:size] for ranked in rank(sources, pools, listener))
+        offered = self._settings.candidates or (SAMPLES if self._settings.sample else beam)
+        at_once = _TRANSLATIONS_AT_ONCE // offered
 
-    def _by_risk(
-        self, sources: list[str], pools: list[list[str]], listener: Listener | None
-    ) -> Iterator[list[Translation]]:
+        def offers(member: Translator) -> Iterator[list[Translation]]:
+            given = [_for(member, source) for source in sources]
+            if not member.translates_any_text:
+                # Outputs that were made elsewhere are recognised by their whole set.
+                yield from checked_candidates(
+                    member, given, self._settings.candidates or sys.maxsize, beam, listener
+                )
+                return
+            for number, part in enumerate(in_chunks(given, at_once)):
+                is_all = len(part) == len(given)
+                share = (
+                    listener
+                    if is_all
+                    else listener and _Share(listener, number * at_once, len(part), len(given))
+                )
+                yield from checked_candidates(member, part, offered, max(beam, offered), share)
+
+        pools = (
+            (source, [each.text for ranked in by_member for each in ranked])
+            for source, *by_member in zip(sources, *map(offers, self._asked), strict=True)
+        )
+        rank = self._by_risk if self._settings.method == "mbr" else self._rescored
+        return (ranked[:size] for part in in_chunks(pools, at_once) for ranked in rank(part, listener))
+
+    def _by_risk(self, pools: list[Pool], listener: Listener | None) -> Iterator[list[Translation]]:
         if self._settings.metric == "chrf":
-            return map(minimum_bayes_risk, pools)
+            return (minimum_bayes_risk(pool) for _, pool in pools)
         require_usable([self._settings.metric])
         setup = MetricSetup((), self._scoring, threads=self.setup.runtime.threads, listener=listener)
-        return ranked_by_metric(
-            self._settings.metric, setup, zip(map(without_inline_terms, sources), pools, strict=True)
-        )
+        plain = ((without_inline_terms(source), pool) for source, pool in pools)
+        return ranked_by_metric(self._settings.metric, setup, plain)
 
-    def _rescored(
-        self, sources: list[str], pools: list[list[str]], listener: Listener | None
-    ) -> Iterator[list[Translation]]:
-        pools = [list(dict.fromkeys(pool)) for pool in pools]
-        pairs = [(source, text) for source, pool in zip(sources, pools, strict=True) for text in pool]
+    def _rescored(self, pools: list[Pool], listener: Listener | None) -> Iterator[list[Translation]]:
+        pools = [(source, list(dict.fromkeys(pool))) for source, pool in pools]
+        pairs = [(source, text) for source, pool in pools for text in pool]
         by_candidate = zip(
             *(
                 checked_losses(each, [(_for(each, source), text) for source, text in pairs], listener)
@@ -118,7 +134,7 @@ class Combination(Translator):
             ),
             strict=True,
         )
-        for pool in pools:
+        for _, pool in pools:
             losses = zip(pool, islice(by_candidate, len(pool)), strict=True)
             ranked = sorted(
                 (rescored(*each, self._decoding.length_penalty) for each in losses), key=lambda t: t.score

@@ -2,16 +2,16 @@
 
 import os
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, SerializationInfo, field_serializer, model_validator
+from pydantic import BeforeValidator, Field, SerializationInfo, field_serializer, model_validator
 
-from jhu_robust.engines.settings import DecodingSettings, ModelSettings
+from jhu_robust.engines.settings import DecodingSettings, ModelSettings, Sampling
 from jhu_robust.errors import InputError
 from jhu_robust.files import make_private
-from jhu_robust.limits import LARGEST_BEAM
+from jhu_robust.limits import MOST_CANDIDATES
 from jhu_robust.metrics.settings import ScoringSettings
-from jhu_robust.settings import FOR_ITS_OWN_FILE, Names, PairText, Settings, StoredSettings
+from jhu_robust.settings import FOR_ITS_OWN_FILE, Names, PairText, Settings, StoredSettings, switch
 from jhu_robust.system.arguments import without_arguments
 from jhu_robust.text.settings import Hardening, LineCase, RareWordTreatment
 
@@ -40,8 +40,12 @@ def option_file(option: str, file: Path) -> str:
 class CombinationSettings(Settings):
     method: Literal["mbr", "rescore"] = "mbr"
     """How `combine` chooses: by minimum Bayes risk, or by the members' mean log-probability per character."""
-    candidates: int | None = Field(None, gt=0, le=LARGEST_BEAM)
-    """How much each member of `combine` offers. The default is its whole beam. Unit: translations."""
+    candidates: int | None = Field(None, gt=0, le=MOST_CANDIDATES)
+    """How much each member of `combine` offers. The default is its whole beam, 32 samples, or all that its
+    files hold. With `outputs`, how many lines in a row belong to each source. Unit: translations.
+    """
+    sample: Annotated[Sampling | None, BeforeValidator(switch)] = None
+    """The members of `combine` draw their translations at random, if they can. `true` takes the defaults."""
     metric: str = "chrf"
     """The metric by which `mbr` compares the translations."""
 

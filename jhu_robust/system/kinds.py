@@ -58,6 +58,8 @@ def open_translator(folder: Path, runtime: Runtime, harden: Hardening = None) ->
     kind = TRANSLATORS[description.kind or ("combination" if description.combination else "models")]
     if description.combination and runtime.backend is None and runtime.int8 is None:
         runtime = replace(runtime, backend=description.backend, int8=description.int8)
+    if description.combination:
+        runtime = replace(runtime, sampling=description.combination.sample)
     of_members: Hardening = False if description.harden is False else None
     members = [
         open_translator(folder / member_folder(n), runtime, of_members) for n in range(description.members)

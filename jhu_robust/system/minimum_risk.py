@@ -3,36 +3,43 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from statistics import fmean
 
-from jhu_robust.corpus.lines import in_chunks
 from jhu_robust.metrics import MetricSetup
 from jhu_robust.metrics.registry import METRICS
 from jhu_robust.metrics.scoring import checked_statistics
 from jhu_robust.system.translator import Translation
 
-_POOLS_AT_ONCE = 50
+VERSION = "2"
+"""Raise it when the same pool may lead to another choice."""
+
+_COMPARISONS_AT_ONCE = 20_000
+
+Pool = tuple[str, Sequence[str]]
+"""A source and its translations."""
 
 
 def minimum_bayes_risk(pool: Sequence[str]) -> list[Translation]:
-    """The risk of a translation is 1 - its mean chrF against the whole pool, in which repeats count."""
-    from fastchrf import pairwise_chrf
+    """The risk of a translation is 1 - its chrF against the pool's mean n-gram counts. Repeats count.
+
+    This takes time linear in the size of the pool (Vamvas and Sennrich 2024).
+    """
+    from fastchrf import aggregate_chrf
 
     distinct = list(dict.fromkeys(pool))
-    (utilities,) = pairwise_chrf([distinct], [list(pool)])
-    risks = (1 - fmean(row) / 100 for row in utilities)
+    if len(distinct) == 1:
+        return [Translation(distinct[0], 0.0)]
+    (utilities,) = aggregate_chrf([distinct], [list(pool)])
+    risks = (1 - utility / 100 for utility in utilities)
     return sorted(map(Translation, distinct, risks), key=lambda each: each.score)
 
 
-def ranked_by_metric(
-    name: str, setup: MetricSetup, pools: Iterable[tuple[str, Sequence[str]]]
-) -> Iterator[list[Translation]]:
+def ranked_by_metric(name: str, setup: MetricSetup, pools: Iterable[Pool]) -> Iterator[list[Translation]]:
     """Ranks the pool of each source by the mean score against that pool, negated if higher is better.
 
     A metric that needs no reference ranks the translations by their own scores.
     """
     metric_type = METRICS[name]
-    for part in in_chunks(pools, _POOLS_AT_ONCE):
+    for part in _in_parts(pools, metric_type.needs_references):
         votes = [
             Counter(filter(str.strip, pool) if metric_type.needs_references else [""]) for _, pool in part
         ]
@@ -54,6 +61,19 @@ def ranked_by_metric(
                 text: sum(
                     sign * scores[source, text, each] * n / weights.total() for each, n in weights.items()
                 )
-                for text in pool
+                for text in dict.fromkeys(pool)
             }
             yield sorted(map(Translation._make, risks.items()), key=lambda each: each.score)
+
+
+def _in_parts(pools: Iterable[Pool], in_pairs: bool) -> Iterator[list[Pool]]:
+    """A metric keeps statistics for each comparison, so the larger the pools, the fewer it gets at once."""
+    part, comparisons = [], 0
+    for source, pool in pools:
+        part.append((source, pool))
+        comparisons += len(set(pool)) ** (2 if in_pairs else 1)
+        if comparisons >= _COMPARISONS_AT_ONCE:
+            yield part
+            part, comparisons = [], 0
+    if part:
+        yield part

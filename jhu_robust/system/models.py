@@ -14,7 +14,14 @@ from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.languages import Pair, uses_spaces
 from jhu_robust.notices import ABOUT_THE_MACHINE, LOGGER
 from jhu_robust.system.description import EXPORTED, TEXT, Backend, model_folder
-from jhu_robust.system.translator import Loss, Preparation, Translation, Translator, TranslatorSetup
+from jhu_robust.system.translator import (
+    Loss,
+    Preparation,
+    Translation,
+    Translator,
+    TranslatorAbility,
+    TranslatorSetup,
+)
 from jhu_robust.temporary import temporary_file
 from jhu_robust.text import TextPipeline
 from jhu_robust.text.pipeline import tag_tokens
@@ -22,6 +29,12 @@ from jhu_robust.text.pipeline import tag_tokens
 _CACHED_PIECES = 30_000
 """Enough for a batch of lines and their sentences, which are all measured before any is translated."""
 _Result = TypeVar("_Result")
+
+
+def abilities_of_models(engine: str, count: int) -> frozenset[TranslatorAbility]:
+    """What so many models of this engine can do together."""
+    abilities: frozenset[TranslatorAbility] = frozenset({"backends", "rescore" if count > 1 else "score"})
+    return abilities | {"sample"} if "sample" in get_engine(engine).abilities else abilities
 
 
 class SockeyeModels(Translator):
@@ -35,12 +48,14 @@ class SockeyeModels(Translator):
             limit for each in self.description.models for limit in (each.max_length, each.max_input) if limit
         ) - len(self._tag)
         self._encode = lru_cache(_CACHED_PIECES)(self.text.source.encode_hidden)
+        self.abilities = abilities_of_models(self.description.engine, len(self.description.models))
+        self._sampling = setup.runtime.sampling if "sample" in self.abilities else None
         # What is asked for now outranks a stored choice that it contradicts.
-        self._int8 = self.description.int8 and backend != "sockeye" if int8 is None else int8
-        self._backend = backend or ("auto" if int8 else self.description.backend)
+        keeps_int8 = self.description.int8 and backend != "sockeye" and not self._sampling
+        self._int8 = keeps_int8 if int8 is None else int8
+        self._backend = backend or ("auto" if int8 or self._sampling else self.description.backend)
         self.engine, self._models = self._choose(self._backend)
         self._session = setup.runtime.session(self.engine)
-        self.abilities = frozenset({"backends", "rescore" if len(self._models) > 1 else "score"})
 
     @property
     def pair(self) -> Pair:
@@ -77,6 +92,8 @@ class SockeyeModels(Translator):
         self, pieces: Iterable[str], size: int, beam: int | None, listener: Listener | None
     ) -> Iterator[list[Translation]]:
         decoding, decode = self.description.decoding, self.text.target.decode
+        sampling = self._sampling if size > 1 else None
+        width = size if sampling else beam or max(size, decoding.beam)
         with temporary_file() as source, ExitStack() as outputs:
             write_lines(source, (" ".join(self.tokens(piece)) for piece in pieces))
 
@@ -85,8 +102,9 @@ class SockeyeModels(Translator):
                     models=self._models,
                     source=source,
                     output=outputs.enter_context(temporary_file()),
-                    decoding=decoding.model_copy(update={"beam": beam or max(size, decoding.beam)}),
+                    decoding=decoding.model_copy(update={"beam": width}),
                     nbest=size,
+                    sampling=sampling,
                     int8=self._int8,
                     threads=self._threads,
                 )
@@ -144,7 +162,7 @@ class SockeyeModels(Translator):
         self._session.close()
 
     def _on_any_backend(self, work: Callable[[], _Result], listener: Listener | None) -> _Result:
-        """Where CTranslate2 cannot start on the GPU, torch takes over on the same one, in float32."""
+        """Where CTranslate2 cannot start on the GPU, torch takes over on the same one."""
         try:
             return work()
         except GpuUnusableError as error:
@@ -165,12 +183,14 @@ class SockeyeModels(Translator):
         if backend not in get_args(Backend):
             raise InputError(f"There is no backend '{backend}'. Use one of {', '.join(get_args(Backend))}.")
         models = tuple(self._folder / model_folder(index) for index in range(len(self.description.models)))
-        if backend != "sockeye" and self.description.exported:
+        if backend != "sockeye" and self.description.exported and not self._sampling:
             return get_engine("ctranslate2"), (self._folder / EXPORTED,)
         if backend == "ctranslate2" or self._int8:
             obstacle = "it is an ensemble" if len(models) > 1 else "its model was not exported"
             if self.description.models[0].transparent_attention:
                 obstacle = "it has transparent attention"
+            if self._sampling:
+                obstacle = "CTranslate2 has no epsilon sampling"
             if "export" not in get_engine(self.description.engine).abilities:
                 obstacle = f"the {self.description.engine} engine exports no model"
             obstacle = "the backend is sockeye" if backend == "sockeye" else obstacle

@@ -25,6 +25,8 @@ from jhu_robust.errors import EngineError, GpuUnusableError
 
 _BATCH_TOKENS = {"cpu": 4000, "cuda": 40000}
 """Source tokens times the beam."""
+_IMPOSSIBLE_COST = 30_000
+"""A hypothesis in which float16 has overflowed costs 65,504, the largest number of that type, or NaN."""
 
 
 def plan_translation(sentences: list[Tokens], device: str, beam: int) -> list[list[Tokens]]:
@@ -38,7 +40,8 @@ def plan_translation(sentences: list[Tokens], device: str, beam: int) -> list[li
 
 
 def translate(job: TranslateJob, parent: Parent) -> None:
-    loader, shrinking = Loader(usable_device(), job.threads, job.int8), Shrinking(parent.warn)
+    # CTranslate2 adds up a beam's scores in this type. bfloat16 would round a score of 16 to eighths.
+    loader, shrinking = Loader(usable_device(), job.threads, job.int8, "float16"), Shrinking(parent.warn)
     translator = _load(job.models[0], loader)
     max_length, ratio = read_limits(job.models[0])
 
@@ -46,6 +49,7 @@ def translate(job: TranslateJob, parent: Parent) -> None:
         return output_limit(len(tokens) + 1, ratio) - 1
 
     def translate_batch(batch: list[Tokens]) -> list[list[Hypothesis]]:
+        nonlocal loader, translator
         results = translator.translate_batch(
             batch,
             beam_size=job.decoding.beam,
@@ -58,6 +62,12 @@ def translate(job: TranslateJob, parent: Parent) -> None:
             suppress_sequences=[[PAD], [BEGIN]],
             return_scores=True,
         )
+        is_half = loader.compute_type.endswith("float16")
+        if is_half and not all(_is_sound(result, job.decoding.length_penalty) for result in results):
+            parent.warn("The model overflows in float16, so CTranslate2 decodes in float32.")
+            loader = loader._replace(half=None)
+            translator = _load(job.models[0], loader)
+            return translate_batch(batch)
         # A short sentence's runaway output is cut where it would have been stopped in a batch of its own.
         return [
             [
@@ -75,6 +85,13 @@ def translate(job: TranslateJob, parent: Parent) -> None:
         return len(written) >= limit(source)
 
     translate_file(job, max_length, translate_window, is_cut, parent)
+
+
+def _is_sound(result: Any, length_penalty: float) -> bool:
+    """Whether the search has found a translation in which nothing overflowed."""
+    if not result.hypotheses:
+        return False
+    return bool(-result.scores[0] * (len(result.hypotheses[0]) + 1) ** length_penalty < _IMPOSSIBLE_COST)
 
 
 def score(job: ScoreJob, parent: Parent) -> None:

@@ -17,6 +17,7 @@ class SockeyeEngine(Engine):
             "interpolate",
             "export",
             "translate",
+            "sample",
             "ensemble",
             "score",
             "muon",

@@ -5,7 +5,7 @@ An ended hypothesis keeps its place in the beam, with its score divided by the l
 
 import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import Any
 
@@ -25,14 +25,17 @@ _MULTIPLY_IN_PLACE = ("cpu",)
 """The devices whose attention reads its keys through a sparse product."""
 _NO_DROPOUT = Dropout()
 
+Ranked = list[tuple[list[int], float]]
+"""A sentence's hypotheses with their scores, best first."""
+
 warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
 
 
 @torch.inference_mode()
 def beam_search(
     networks: Sequence[SockeyeModel], source: Tensor, limits: Tensor, settings: DecodingSettings
-) -> list[list[tuple[list[int], float]]]:
-    """Gives each sentence's hypotheses with their scores, best first. An ensemble averages probabilities."""
+) -> list[Ranked]:
+    """An ensemble averages probabilities. The scores add up in float32, whatever the models compute in."""
     sentences, beam, device = len(source), settings.beam, source.device
     decoders = [IncrementalDecoder(network, source, beam * int(limits.sum())) for network in networks]
     scores = torch.full((sentences * beam,), math.inf, device=device)
@@ -73,20 +76,29 @@ def _continuations(
     networks: Sequence[SockeyeModel], states: Sequence[Tensor], beam: int, must_end: Tensor
 ) -> tuple[Tensor, Tensor]:
     """Gives the costs and the ids of the likeliest next tokens. Only these few go through the logarithm."""
-    blocks = -(-len(must_end) // _CPU_BLOCK_ROWS) if must_end.is_cpu else 1
-    likeliest = []
-    for ending, *own in zip(*(each.chunk(blocks) for each in (must_end, *states)), strict=True):
-        summed = reduce(Tensor.add_, map(_probabilities, networks, own))
-        summed[:, :END_ID] = 0
-        summed[:, END_ID].clamp_(min=torch.finfo(summed.dtype).tiny * len(networks))
-        summed[ending.nonzero().flatten(), END_ID + 1 :] = 0
-        likeliest.append(summed.topk(min(beam, summed.shape[1])))
+    blocks = next_probabilities(networks, states, must_end)
+    likeliest = [summed.topk(min(beam, summed.shape[1])) for _, summed in blocks]
     probabilities, tokens = map(torch.cat, zip(*likeliest, strict=True))
     return -(probabilities / len(networks)).log(), tokens
 
 
+def next_probabilities(
+    networks: Sequence[SockeyeModel], states: Sequence[Tensor], must_end: Tensor
+) -> Iterator[tuple[slice, Tensor]]:
+    """Gives blocks of rows, each with the sum of the models' probabilities of the tokens that may follow."""
+    blocks = -(-len(must_end) // _CPU_BLOCK_ROWS) if must_end.is_cpu else 1
+    size = -(-len(must_end) // blocks)
+    for rows in (slice(start, start + size) for start in range(0, len(must_end), size)):
+        summed = reduce(Tensor.add_, map(_probabilities, networks, (own[rows] for own in states)))
+        summed[:, :END_ID] = 0
+        summed[:, END_ID].clamp_(min=torch.finfo(summed.dtype).tiny * len(networks))
+        summed[must_end[rows].nonzero().flatten(), END_ID + 1 :] = 0
+        yield rows, summed
+
+
 def _probabilities(network: SockeyeModel, states: Tensor) -> Tensor:
-    return functional.linear(states, network.output_layer.weight).add_(network.output_layer.bias).softmax(-1)
+    logits = functional.linear(states, network.output_layer.weight).float()
+    return logits.add_(network.output_layer.bias).softmax(-1)
 
 
 class IncrementalDecoder:
@@ -161,7 +173,7 @@ class _Attention:
         weights = self._scores(queries.reshape(-1, depth), rows, depth**-0.5).softmax(-1)
         # A token's values follow its keys.
         context = functional.embedding_bag(
-            self._places, rows[block.heads :], mode="sum", per_sample_weights=weights
+            self._places, rows[block.heads :], mode="sum", per_sample_weights=weights.to(rows.dtype)
         )
         return functional.linear(context.view(len(queries), -1), block.ff_out.weight)
 

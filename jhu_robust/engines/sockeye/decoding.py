@@ -19,10 +19,11 @@ from jhu_robust.engines.model_files import require_one_vocabulary
 from jhu_robust.engines.pairs import Pairs, Rows
 from jhu_robust.engines.sockeye import model_folder
 from jhu_robust.engines.sockeye.beam_search import beam_search
-from jhu_robust.engines.sockeye.device import choose_device, free_bytes
+from jhu_robust.engines.sockeye.device import choose_device, free_bytes, mixed_precision, uses_bfloat16
 from jhu_robust.engines.sockeye.dropout import Dropout
 from jhu_robust.engines.sockeye.forward import Batch, decoder_states
 from jhu_robust.engines.sockeye.loss import token_losses
+from jhu_robust.engines.sockeye.sampling import draw_samples
 from jhu_robust.engines.streaming import (
     END,
     PAD,
@@ -47,9 +48,11 @@ _SCORING_BATCH_TOKENS = {"cpu": 2048, "cuda": 16384}
 
 def translate(job: TranslateJob, parent: Parent) -> None:
     device = choose_device(1, parent)
+    dtype = torch.bfloat16 if uses_bfloat16(device) else torch.float32
     networks, vocabularies = zip(
-        *(model_folder.load_once(model, device) for model in job.models), strict=True
+        *(model_folder.load_once(model, device, dtype) for model in job.models), strict=True
     )
+    search = partial(draw_samples, sampling=job.sampling) if job.sampling else beam_search
     require_one_vocabulary(job.models, vocabularies)
     ids, words = vocabularies[0].source, {index: word for word, index in vocabularies[0].target.items()}
     ratio = max(map(model_folder.output_ratio, networks))
@@ -63,9 +66,11 @@ def translate(job: TranslateJob, parent: Parent) -> None:
             [[ids.get(token, ids[UNKNOWN]) for token in row] for row in padded], device=device
         )
         limits = torch.tensor([output_limit(len(tokens) + 1, ratio) for tokens in batch], device=device)
+        with mixed_precision(device):
+            found = search(networks, source, limits, job.decoding)
         return [
             [Hypothesis([words[index] for index in written], score) for written, score in ranked[: job.nbest]]
-            for ranked in beam_search(networks, source, limits, job.decoding)
+            for ranked in found
         ]
 
     shrinking, beam = Shrinking(parent.warn, torch.cuda.empty_cache), job.decoding.beam
@@ -99,8 +104,9 @@ def translate(job: TranslateJob, parent: Parent) -> None:
 
 
 def score(job: ScoreJob, parent: Parent) -> None:
+    """Losses decide which pairs a filter keeps, so they are computed in float32 on any device."""
     device = choose_device(job.threads, parent)
-    network, vocabularies = model_folder.load_once(job.model, device)
+    network, vocabularies = model_folder.load_once(job.model, device, torch.float32)
     limit, shrinking = model_folder.max_length(network), Shrinking(parent.warn, torch.cuda.empty_cache)
 
     def per_token(window: list[TokenPair]) -> list[float]:

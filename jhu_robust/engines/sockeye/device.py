@@ -37,16 +37,16 @@ def choose_device(threads: int, parent: Parent, devices: int = 1) -> torch.devic
     return torch.device("cuda")
 
 
-def mixed_precision(device: torch.device, cpu_bfloat16: bool = False) -> torch.autocast:
-    """bfloat16 has the range of float32, so it needs no loss scale that a resume would have to restore.
-
-    A device that only emulates it, such as the T4, the V100 or most CPUs, trains in float32.
-    """
+def uses_bfloat16(device: torch.device, cpu_bfloat16: bool = False) -> bool:
+    """A device that only emulates it, such as the T4, the V100 or most CPUs, works in float32."""
     if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = cpu_bfloat16 and any(map(torch.cpu.get_capabilities().get, _BFLOAT16_INSTRUCTIONS))
-    return torch.autocast(device.type, torch.bfloat16, enabled=native)
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return cpu_bfloat16 and any(map(torch.cpu.get_capabilities().get, _BFLOAT16_INSTRUCTIONS))
+
+
+def mixed_precision(device: torch.device, cpu_bfloat16: bool = False) -> torch.autocast:
+    """bfloat16 has the range of float32, so nothing overflows, and a training needs no loss scale."""
+    return torch.autocast(device.type, torch.bfloat16, enabled=uses_bfloat16(device, cpu_bfloat16))
 
 
 def free_bytes(device: torch.device) -> int:

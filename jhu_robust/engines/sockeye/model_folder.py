@@ -85,13 +85,17 @@ def load(folder: Path, device: torch.device) -> tuple[SockeyeModel, Vocabularies
 
 
 @cache
-def load_once(folder: Path, device: torch.device) -> tuple[SockeyeModel, Vocabularies]:
-    """For the actions of a session, which neither change the model nor save it."""
+def load_once(folder: Path, device: torch.device, dtype: torch.dtype) -> tuple[SockeyeModel, Vocabularies]:
+    """For the actions of a session, which neither change the model nor save it.
+
+    The matrices get `dtype`, or else autocast would convert them at each step. All else stays in float32.
+    """
     network, vocabularies = load(folder, device)
-    if device.type == "cpu" and network.config.config_decoder.model_size < _WIDE:
-        for layer in network.modules():
-            if isinstance(layer, torch.nn.Linear) or layer is network.output_layer:
-                layer.weight = torch.nn.Parameter(layer.weight.t().contiguous().t())
+    by_column = device.type == "cpu" and network.config.config_decoder.model_size < _WIDE
+    for layer in network.modules():
+        if isinstance(layer, torch.nn.Linear) or layer is network.output_layer:
+            weight = layer.weight.to(dtype)
+            layer.weight = torch.nn.Parameter(weight.t().contiguous().t() if by_column else weight)
     return network, vocabularies
 
 

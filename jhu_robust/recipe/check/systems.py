@@ -110,8 +110,16 @@ def _ctranslate2_problems(node: SystemNode, key: Key) -> Iterator[Problem]:
         yield Problem(place, f"needs CTranslate2, which cannot run the ensemble '{key[-1]}'.")
     elif unable := [name for name in engines if "export" not in get_engine(name).abilities]:
         yield Problem(place, f"needs CTranslate2, but the {unable[0]} engine exports no model for it.{note}")
+    elif samplers := list(_sampling_sockeye_models(node)):
+        yield Problem(place, f"needs CTranslate2, which cannot draw the samples of '{samplers[0]}'.{note}")
     elif decoding.backend == "sockeye":
         yield Problem(place, f"needs CTranslate2, but the backend is sockeye.{note}")
+
+
+def _sampling_sockeye_models(node: SystemNode) -> Iterator[str]:
+    for each in node.lineage:
+        if each.combination and each.combination.sample:
+            yield from (member.name for member in each.parents if member.models)
 
 
 def _training_text_problems(node: SystemNode, recipe: Recipe) -> Iterator[Problem]:
@@ -167,6 +175,15 @@ def _combination_problems(node: SystemNode) -> Iterator[Problem]:
         yield Problem(
             (*node.key, "metric"),
             "this key is only for `method: mbr`. Rescoring uses probabilities, not a metric.",
+        )
+    if node.section.sample and not any("sample" in member.abilities for member in node.parents):
+        yield Problem(
+            (*node.key, "sample"),
+            "none of its members can draw samples. Sockeye 3 models, pretrained models and servers can.",
+        )
+    if node.section.sample and node.section.candidates == 1:
+        yield Problem(
+            (*node.key, "candidates"), "must be 2 or more, or there are no samples to choose among."
         )
     for member in node.parents:
         if member.combination:
