@@ -42,7 +42,7 @@ _NEEDS = {
     "mix_from": "mix",
     "interpolate": "continue_from",
     "method": "combine",
-    "candidates": "combine",
+    "sample": "combine",
     "metric": "combine",
 }
 MetricName = Annotated[str, refused_by(lambda name: further_metrics([name]))]
@@ -197,7 +197,7 @@ class SystemSection(CombinationSettings):
     """Systems of any kind, among whose translations one is chosen for each sentence."""
     method: Literal["mbr", "rescore"] = "rescore"
     """How `combine` chooses: by the members' mean log-probability per character, or by minimum Bayes risk.
-    The default is `mbr` with a `metric`, a single member, or one that gives no probabilities.
+    The default is `mbr` with `sample`, a `metric`, a single member, or one that gives no probabilities.
     """
     metric: MetricName = "chrf"
     """The metric by which `mbr` compares the translations."""
@@ -206,7 +206,7 @@ class SystemSection(CombinationSettings):
     based_on: str | None = None
     """Another system. This one is the same, but has its own `decoding` and `harden`."""
     outputs: dict[str, Path] = Field(default_factory=dict)
-    """Files of translations that were made elsewhere, by test set, validation set or submission."""
+    """Files of translations or n-best lists that were made elsewhere, by test set, validation set or submission."""
     reversed: bool = False
     """This system from outside translates in the other direction, and is there only for `back_translate`."""
     harden: Annotated[Hardening, BeforeValidator(_level)] = None
@@ -303,6 +303,8 @@ class SystemSection(CombinationSettings):
         for key, needed in _NEEDS.items():
             if key in given and needed not in given:
                 raise ValueError(f"`{key}` can be used only with `{needed}`")
+        if self.candidates and not (self.combine or self.outputs):
+            raise ValueError("`candidates` can be used only with `combine` or `outputs`")
         if self.reversed and kinds[0] in ("train", "ensemble", "combine", "based_on", "outputs"):
             raise ValueError(
                 "`reversed` is for a system from outside, such as a pretrained model or a command"
@@ -328,6 +330,7 @@ def keys_in_force(system: dict[str, Any]) -> dict[str, Any]:
     """Leaves out of a system's full settings those that its kind does not use."""
     unused = _unused_keys(system.get("train"), system.get("continue_from"))
     unused |= {key for key, needed in _NEEDS.items() if not system.get(needed)}
+    unused |= set() if system.get("combine") or system.get("candidates") else {"candidates"}
     return {key: value for key, value in system.items() if key not in unused}
 
 

@@ -26,6 +26,7 @@ from jhu_robust.system import System
 from jhu_robust.system.combination import Combination
 from jhu_robust.system.description import TEXT, CombinationSettings
 from jhu_robust.system.kinds import TRANSLATORS, has_a_command
+from jhu_robust.system.models import abilities_of_models
 from jhu_robust.system.outputs import SETS
 from jhu_robust.system.outside import is_from_outside
 from jhu_robust.system.pretrained import Pretrained
@@ -94,7 +95,7 @@ def _trained(node: SystemNode, recipe: Recipe) -> SystemNode:
     return replace(
         node,
         in_words=_training_in_words(origin, section),
-        abilities=frozenset({"backends", "score"}),
+        abilities=abilities_of_models(recipe.engine, 1),
         engine=recipe.engine,
         models=(section.model,),
         vocabulary=Vocabulary(text, identity, sizes),
@@ -122,12 +123,12 @@ def _combined(node: SystemNode, recipe: Recipe) -> SystemNode:
     section, stated = node.section, node.section.model_fields_set
     # Rescoring has given the better translations, so it is the default wherever it is possible.
     can_rescore = len(node.parents) > 1 and all(map(gives_probabilities, node.parents))
-    usual = "rescore" if can_rescore and "metric" not in stated else "mbr"
+    usual = "rescore" if can_rescore and "metric" not in stated and not section.sample else "mbr"
     method = section.method if "method" in stated else usual
     by = "" if section.metric == "chrf" else f" by {metric_info(section.metric)['label']}"
     return replace(
         node,
-        in_words=f"{_METHODS[method]}{by} over {', '.join(section.combine)}",
+        in_words=f"{_METHODS[method]}{by} over {'samples of ' * bool(section.sample)}{', '.join(section.combine)}",
         abilities=Combination.abilities,
         **_over_members(node),
         combination=part(section, CombinationSettings).model_copy(update={"method": method}),
@@ -262,7 +263,7 @@ def _of_the_parents_models(node: SystemNode, words: str) -> SystemNode:
     return replace(
         node,
         in_words=words,
-        abilities=frozenset({"backends", "rescore" if len(node.models) > 1 else "score"}),
+        abilities=abilities_of_models(node.engine, len(node.models)),
         vocabulary=node.parents[0].vocabulary,
     )
 

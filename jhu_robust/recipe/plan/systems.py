@@ -26,7 +26,7 @@ from jhu_robust.recipe.plan.pretrained import model_files
 from jhu_robust.recipe.plan.text import Teaching, TextPlans
 from jhu_robust.recipe.plan.words import WordPlans
 from jhu_robust.settings import part
-from jhu_robust.system import System
+from jhu_robust.system import System, minimum_risk
 from jhu_robust.system.description import (
     DESCRIPTION_FILE,
     EXPORTED,
@@ -163,7 +163,8 @@ def _ensemble(plans: SystemPlans, node: SystemNode) -> PlannedSystem:
 def _combined(plans: SystemPlans, node: SystemNode) -> PlannedSystem:
     assert node.combination
     members, scoring = list(map(plans.of, node.parents)), None
-    tools = package_versions("fastchrf") if node.combination.method == "mbr" else {}
+    by_risk = package_versions("fastchrf") | {"minimum-risk": minimum_risk.VERSION}
+    tools = by_risk if node.combination.method == "mbr" else {}
     if node.combination.metric != "chrf":
         scoring = part(plans.recipe.scoring, ScoringSettings)
         # A combination has no KyTea model, so its metric sees Japanese as characters.
@@ -173,7 +174,7 @@ def _combined(plans: SystemPlans, node: SystemNode) -> PlannedSystem:
         tools = metric_versions([node.combination.metric], scoring)
     for member in members:
         tools |= member.versions
-        if member.node.models and node.decoding.backend == "sockeye":
+        if member.node.models and (node.decoding.backend == "sockeye" or node.combination.sample):
             tools |= get_engine(member.node.engine).tools()
     folder = _store(
         node,
@@ -227,6 +228,7 @@ def _outputs(plans: SystemPlans, node: SystemNode) -> PlannedSystem:
             File(file),
             file.name,
             plans.corpora.labels(name) if name in of_some_domains else None,
+            node.section.candidates,
         )
         for name, file in node.section.outputs.items()
     }
