@@ -16,6 +16,12 @@ from jhu_robust.records import damage
 FOR_ITS_OWN_FILE = {"is_stored": True}
 """The context in which settings are dumped for their own file. Any other dump leaves secrets out."""
 
+INTERNAL = "internal"
+"""As in `Annotated[bool, INTERNAL]`, this marks a key that only the program writes, into a stored system.
+
+The reference and the recipe's JSON Schema leave such a key out, and a recipe may not have it.
+"""
+
 
 def listed(value: Any) -> Any:
     """Lets one value stand for a list of one."""
@@ -53,6 +59,10 @@ class Settings(BaseModel):
     """Immutable, and an unknown key is an error."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+def internal_keys(section: type[BaseModel]) -> set[str]:
+    return {name for name, field in section.model_fields.items() if INTERNAL in field.metadata}
 
 
 _Part = TypeVar("_Part", bound=Settings)

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from jhu_robust.recipe.system_section import SystemSection
+from jhu_robust.settings import internal_keys
 from jhu_robust.system.command import Command
 from jhu_robust.system.pretrained import Pretrained
 
@@ -59,6 +60,8 @@ class Key(NamedTuple):
 def keys_of(section: type[BaseModel]) -> list[Key]:
     keys = []
     for name, field in section.model_fields.items():
+        if name in internal_keys(section):
+            continue
         meaning, _, unit = _docstring(section, name).partition(" Unit: ")
         keys.append(Key(field.alias or name, field, meaning, unit.removesuffix(".")))
     if section is SystemSection:

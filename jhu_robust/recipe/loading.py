@@ -24,6 +24,7 @@ from jhu_robust.recipe.load.refusals import refusal, unknown_keys
 from jhu_robust.recipe.problems import Key, Problem, ProblemError, schema_problems, unknown_names
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.schema import RecipeFile
+from jhu_robust.settings import internal_keys
 from jhu_robust.system.kinds import recipe_kinds
 from jhu_robust.workflow.slurm import Site
 from jhu_robust.workflow.step import step_kinds
@@ -141,7 +142,9 @@ def _option_problems(recipe: Recipe) -> Iterator[Problem]:
         key = ("systems", name, system.kind)
         try:
             if system.kind in recipe_kinds():
-                system.options()
+                options = system.options()
+                for inner in sorted(options.model_fields_set & internal_keys(type(options))):
+                    yield Problem((*key, inner), "only a stored system has this key. Remove it.")
         except ValidationError as error:
             yield from (Problem((*key, *inner), message) for inner, message in schema_problems(error))
         except InputError as error:
