@@ -25,6 +25,10 @@ class Counted(str):
         return message
 
 
+class Reported(str):
+    """A note that every command prints. Other notes are shown only by a run."""
+
+
 class Once:
     """Passes each message on only once. Those that are `Counted` are added up until `say_totals`."""
 
@@ -53,7 +57,7 @@ class _Forwarder(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         messages = self.warnings if record.levelno >= logging.WARNING else self.notes
-        messages.say(record.msg if isinstance(record.msg, Counted) else record.getMessage())
+        messages.say(record.msg if isinstance(record.msg, Counted | Reported) else record.getMessage())
 
 
 @contextmanager
@@ -66,8 +70,9 @@ def forwarded_notices(
     LOGGER.setLevel(logging.INFO)
     try:
         yield
-        forwarder.warnings.say_totals()
     finally:
+        # A command always ends by raising SystemExit.
+        forwarder.warnings.say_totals()
         LOGGER.removeHandler(forwarder)
         LOGGER.setLevel(level)
 

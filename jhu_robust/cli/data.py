@@ -98,12 +98,28 @@ def lines(
     source: Annotated[Path, typer.Argument(metavar="FILE", help="A test set in any format.")],
     pair: PairOption,
     columns: ColumnsOption = None,
+    as_json: Annotated[
+        bool,
+        typer.Option(
+            "--json",
+            help="Print a JSON record for each line, with its doc_id, its place in that document, its "
+            "record's instruction and its text.",
+        ),
+    ] = False,
 ) -> None:
     """Print the lines to translate for a submission. `submit` takes their translations, line for line."""
+    from jhu_robust.corpus.documents.splitting import LineInDocument
     from jhu_robust.corpus.term_lists import NO_TERMS
     from jhu_robust.submission import source_segments
+    from jhu_robust.submission.records import json_line
 
-    print_lines(source_segments(source, Pair.parse(pair), columns=parse_columns(columns), term_list=NO_TERMS))
+    def as_a_record(line: str) -> str:
+        assert isinstance(line, LineInDocument)
+        document, _, instruction = line.origin
+        return json_line({"doc_id": document, "place": line.place, "instruction": instruction, "text": line})
+
+    texts = source_segments(source, Pair.parse(pair), columns=parse_columns(columns), term_list=NO_TERMS)
+    print_lines(map(as_a_record, texts) if as_json else texts)
 
 
 @app.command()

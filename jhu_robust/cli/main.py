@@ -26,7 +26,7 @@ from jhu_robust.cli import (
     wrap,
 )
 from jhu_robust.errors import JhuRobustError
-from jhu_robust.notices import forwarded_notices
+from jhu_robust.notices import Reported, forwarded_notices
 from jhu_robust.version import __version__
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
@@ -80,6 +80,11 @@ class _Terminated(BaseException):
     """Unwinds the program as Ctrl-C does, so that it leaves no temporary file."""
 
 
+def _print_note(note: str) -> None:
+    if isinstance(note, Reported):
+        typer.echo(note, err=True)
+
+
 def _terminate(number: int, _: object) -> None:
     signal.signal(number, signal.SIG_DFL)
     raise _Terminated(number)
@@ -93,7 +98,7 @@ def main() -> None:
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _terminate)
     try:
-        with forwarded_notices(warn=lambda message: typer.echo(f"warning: {message}", err=True)):
+        with forwarded_notices(lambda message: typer.echo(f"warning: {message}", err=True), _print_note):
             app(prog_name="jhu-robust")
     except SystemExit as ending:
         if not ending.code:

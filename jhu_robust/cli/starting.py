@@ -5,18 +5,31 @@ from typing import Annotated
 
 import typer
 
-from jhu_robust.cli.options import PairOption
+from jhu_robust.cli.options import PairOption, SettingsOption, parse_settings
+from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 
 
 def init(
     pair: PairOption,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The recipe to write.")],
+    start: Annotated[
+        str | None,
+        typer.Option(
+            "--from",
+            metavar="SYSTEM",
+            help="Start from this system. A pretrained model, such as hf:NAME, is trained further. "
+            "A server, api:URL, or a system of ours becomes the teacher of a Sockeye model.",
+        ),
+    ] = None,
+    settings: SettingsOption = None,
 ) -> None:
     """Write a commented recipe for your own data, in any language pair."""
     from jhu_robust.recipe.starter import write_starter
 
-    write_starter(Pair.parse(pair), output)
+    if settings and not start:
+        raise InputError("--set is for the system that --from names.")
+    write_starter(Pair.parse(pair), output, start, parse_settings(settings))
     typer.echo(f"Wrote {output}. Point its corpora at your files, then: jhu-robust run {output}")
 
 

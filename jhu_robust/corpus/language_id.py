@@ -13,6 +13,10 @@ SLOW_IMPORTS = ("jhu_robust.corpus.language_model",)
 CLEAR_MARGIN = 10.0
 """How much likelier, as a logarithm, another language must be. At 10, under 0.1% of Tatoeba's short
 sentences are rejected wrongly, and 99% of those in another language rightly."""
+WIDE_MARGIN = 25.0
+"""A margin that even close relatives stay below."""
+IN_SEVERAL_SCRIPTS = ("az", "bs", "kk", "ku", "ms", "sr", "uz")
+"""The identifier may know only one of their scripts, and take the other for a neighbour's language."""
 
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 # Japanese names and headings have no kana, and cannot be told from Chinese.

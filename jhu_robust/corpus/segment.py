@@ -36,6 +36,8 @@ class Segment(NamedTuple):
     with_breaks: str = ""
     # A record's lists of terms by their names, as they were written. `term_lists.py` reads them.
     term_lists: Mapping[str, Any] = MappingProxyType({})
+    # What a record asks of its translator.
+    instruction: str = ""
 
     @property
     def whole_text(self) -> str:

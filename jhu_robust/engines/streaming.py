@@ -40,10 +40,14 @@ def output_limit(source_tokens: int, ratio: float) -> int:
     return math.ceil(ratio * source_tokens) + _SPARE_OUTPUT_TOKENS
 
 
+def cut_outputs(count: int) -> Counted:
+    fault = "reached the length limit, and may lack an end. Most often the model was repeating itself."
+    return Counted(count, "translation", fault)
+
+
 def warn_of_cut_outputs(count: int, parent: Parent) -> None:
     if count:
-        fault = "reached the length limit, and may lack an end. Most often the model was repeating itself."
-        parent.warn(Counted(count, "translation", fault))
+        parent.warn(cut_outputs(count))
 
 
 def translate_file(

@@ -7,7 +7,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Self
 
-from jhu_robust.corpus.documents.splitting import terms_of
+from jhu_robust.corpus.documents.splitting import carrying, terms_of
+from jhu_robust.corpus.segment import on_one_line
 from jhu_robust.engines import Listener
 from jhu_robust.evaluation.test_sets import segmenter
 from jhu_robust.metrics import ScoringSettings
@@ -59,9 +60,13 @@ class Measurement:
         return list(add_noise(sources, NoiseSettings(kind=kind, prob=prob, seed=self.seed), self.words))
 
     def translated(self, texts: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
-        """Translates the named texts in one call. A line with the same terms is translated only once."""
-        distinct = {(line, terms_of(line)): line for line in chain.from_iterable(texts.values())}
-        translations = self.system.translate(list(distinct.values()), listener=self.listener)
+        """Translates the named texts in one call. A line with the same terms is translated only once.
+
+        Each line stands alone, without its document, as its noised forms do.
+        """
+        distinct = dict.fromkeys((line, terms_of(line)) for line in chain.from_iterable(texts.values()))
+        alone = [carrying(on_one_line(str(line)), terms) for line, terms in distinct]
+        translations = self.system.translate(alone, listener=self.listener)
         found = dict(zip(distinct, translations, strict=True))
         return {name: [found[line, terms_of(line)] for line in lines] for name, lines in texts.items()}
 

@@ -5,8 +5,16 @@ from collections.abc import Iterable, Mapping
 from itertools import chain, islice
 
 from jhu_robust.corpus.cleaning import HeldOutText
+from jhu_robust.corpus.documents.splitting import DocumentLines
 from jhu_robust.corpus.labelled import Labels
-from jhu_robust.corpus.stored import store_pairs, stored_pairs, stored_sources
+from jhu_robust.corpus.segment import on_one_line
+from jhu_robust.corpus.stored import (
+    has_whole_documents,
+    store_pairs,
+    stored_pairs,
+    stored_segments,
+    stored_sources,
+)
 from jhu_robust.errors import InputError
 from jhu_robust.evaluation.scored_files import ScoredText
 from jhu_robust.files import stored_lines, write_lines
@@ -52,14 +60,28 @@ class Translate(Step):
         return tokenizer_imports(self.versions)
 
     def run(self, context: Context) -> None:
-        lines = chain.from_iterable(stored_sources(source.path) for source in self.sources.values())
+        files = {name: source.path for name, source in self.sources.items()}
         with System(self.system.path, threads=context.cores, allow_commands=True) as system:
-            translations = system.translate(
-                lines, listener=_AboutTheMachine(context) if self.only_chooses else context
-            )
-            for name, source in self.sources.items():
-                count = sum(1 for _ in stored_lines(source.path))
-                write_lines(context.output / name, islice(translations, count))
+            # Outputs that were made elsewhere are those of the segments as they stand.
+            is_live = system.translator.translates_any_text
+            documents = {
+                name: DocumentLines(list(stored_sources(file)))
+                for name, file in files.items()
+                if is_live and has_whole_documents(file)
+            }
+
+            def lines(name: str) -> Iterable[str]:
+                if own := documents.get(name):
+                    return own.lines + own.phrases
+                return (stored_sources if is_live else stored_segments)(files[name])
+
+            listener = _AboutTheMachine(context) if self.only_chooses else context
+            translations = system.translate(chain.from_iterable(map(lines, files)), listener=listener)
+            for name in files:
+                own: Iterable[str] = islice(translations, sum(1 for _ in lines(name)))
+                if name in documents:
+                    own = map(on_one_line, documents[name].translated(list(own)))
+                write_lines(context.output / name, own)
 
 
 class _AboutTheMachine:
@@ -104,7 +126,7 @@ class ScoreTest(Step):
     def run(self, context: Context) -> Summary:
         hypotheses = {name: list(stored_lines(file.path)) for name, file in self.hypotheses.items()}
         references = list(stored_lines(self.reference.path))
-        sources = list(stored_sources(self.source.path)) if self.source else None
+        sources = list(stored_segments(self.source.path)) if self.source else None
         groups = []
         if self.pair:
             labels = Labels.read(self.labels.path) if self.labels else Labels([], [])

@@ -117,7 +117,7 @@ class Recipe(RecipeFile):
             uses |= dict.fromkeys(study.domains.train if study.domains else (), "training")
         for system in self.systems.values():
             uses |= {name: "subwords" for name in system.text.learn_from if uses.get(name) != "training"}
-            uses |= dict.fromkeys(system.train + system.mix_from, "training")
+            uses |= dict.fromkeys(system.train + system.mix_from + system.example_corpora, "training")
         uses |= dict.fromkeys(self.validation.roles, "validation") | dict.fromkeys(self.tests.roles, "test")
         for pollution in [self.corpora[name].pollute for name in uses]:
             if pollution and pollution.foreign:

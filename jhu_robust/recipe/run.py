@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
+from typing import cast
 
 from jhu_robust.engines import get_engine
 from jhu_robust.errors import RecipeError
@@ -16,8 +17,10 @@ from jhu_robust.recipe.plan.whole import Plan
 from jhu_robust.recipe.recipe import Recipe
 from jhu_robust.recipe.steering import Steering
 from jhu_robust.recipe.stored import require_own_folder, write_recipe
+from jhu_robust.recipe.system_section import SystemSection
 from jhu_robust.recipe.tensorboard import CurveWriter
 from jhu_robust.report import Results, read_results
+from jhu_robust.system.server import Server
 from jhu_robust.workflow import Bundle, Observer, RunStatus, Workflow
 from jhu_robust.workflow.slurm import Site, SlurmExecutor
 
@@ -74,8 +77,9 @@ class Run:
         # Steps run whatever they are given, so this is the only check.
         commands = [name for name, node in self.graph.systems.items() if node.runs_commands]
         if commands and not self._allows_commands:
+            does = _what_it_does(self.graph.systems[commands[0]].section)
             raise RecipeError(
-                f"The system '{commands[0]}' runs a command. If you trust this recipe, give --allow-commands."
+                f"The system '{commands[0]}' {does}. If you trust this recipe, give --allow-commands."
             )
 
         def run(workflow: Workflow, observe: Observer | None, on_start: Callable[[], None]) -> None:
@@ -144,3 +148,11 @@ class Run:
         history = self._steering.history if self._steering else None
         self._plan = Plan(SystemPlans(self.graph), self._submissions_folder, history)
         self._workflow = Workflow(self._plan.targets, self.folder.parent, self.recipe.run_name)
+
+
+def _what_it_does(system: SystemSection) -> str:
+    if system.kind != "api":
+        return "runs a command or calls a server" if system.folder else "runs a command"
+    server = cast(Server.Options, system.options())
+    key = f", with the key in {server.key_variable}" if server.key_variable else ""
+    return f"sends your text to {server.url}{key}"

@@ -26,6 +26,7 @@ from jhu_robust.text import SamplingSettings, TextSettings
 from jhu_robust.text.dictionary.settings import DictionarySection, TermsSection
 from jhu_robust.text.noise import NoiseSettings
 from jhu_robust.text.noise.settings import Probability, RealisticNoise, SyntheticKind
+from jhu_robust.text.prompts.settings import ChatSettings
 from jhu_robust.text.settings import Hardening, HardenSettings, LineCase, RareWordTreatment
 from jhu_robust.text.stages.choice import added_versions
 from jhu_robust.text.word_lists import with_lists_read
@@ -254,6 +255,13 @@ class SystemSection(CombinationSettings):
             return tuple(TRANSLATORS[self.kind].member_names(self.options()))
         single = self.continue_from or self.distil_from or self.based_on
         return (single,) if single else self.ensemble + self.combine
+
+    @property
+    def example_corpora(self) -> tuple[str, ...]:
+        """The corpus whose pairs a chat model is shown, if there is one."""
+        options = self.options() if self.kind in (self.model_extra or ()) else None
+        shown = options.examples if isinstance(options, ChatSettings) else None
+        return (shown.corpus,) if shown and shown.corpus else ()
 
     @property
     def files(self) -> dict[Key, Path]:

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import regex
@@ -16,6 +17,7 @@ from jhu_robust.corpus.language_check import doubt_about_side
 from jhu_robust.languages import Pair, standard_language
 from jhu_robust.submission.problems import Problem
 from jhu_robust.submission.shapes import shape_doubt
+from jhu_robust.text.prompts.answers import has_chatter
 from jhu_robust.text.spans import find_spans, without_spans
 from jhu_robust.text.stages.retry import units_of
 from jhu_robust.text.terms.finding import distinct_terms, missing_terms, with_terms
@@ -123,6 +125,14 @@ def doubts(rows: Sequence[Row]) -> Iterator[str]:
     for doubt, each in places.items():
         yield f"there is {doubt} in {count_of(len(each), 'document')}; the first is {each[0]}"
     by_pair = _lines_by_pair(rows)
+    judged = [*(row for row in rows if row.is_document), *chain(*by_pair.values())]
+    if chatty := dict.fromkeys(
+        row.place for row in judged if has_chatter(row.translation, row.source, row.pair)
+    ):
+        yield (
+            f"a chat model's reasoning, preamble or remark seems to stand in {count_of(len(chatty), 'translation')}; "
+            f"the first is {next(iter(chatty))}"
+        )
     yield from _lost_parts([line for lines in by_pair.values() for line in lines])
     yield from filter(None, (_language_doubt(lines, pair) for pair, lines in by_pair.items()))
 

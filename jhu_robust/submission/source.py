@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
 from pathlib import Path
 
-from jhu_robust.corpus.corpus_file import RECORD_FORMATS, CorpusFile, CorpusFormat
+from jhu_robust.corpus.corpus_file import CorpusFile, CorpusFormat
+from jhu_robust.corpus.documents.placing import are_whole_documents, placed
 from jhu_robust.corpus.documents.shape import Shape, is_json
-from jhu_robust.corpus.documents.splitting import DocumentLines, LineInDocument, carrying
-from jhu_robust.corpus.documents.tags import is_html
+from jhu_robust.corpus.documents.splitting import DocumentLines
 from jhu_robust.corpus.reading import one_side
 from jhu_robust.corpus.segment import Segment
 from jhu_robust.corpus.term_lists import Terms, chosen_list, is_of_the_terminology_task, terms_of_records
@@ -43,11 +42,7 @@ class Source:
 
     @cached_property
     def has_documents(self) -> bool:
-        """Only a record can hold a whole document."""
-        shaped = (
-            segment.with_breaks or is_html(segment.text) or is_json(segment.text) for segment in self.segments
-        )
-        return self.format in RECORD_FORMATS and any(shaped)
+        return are_whole_documents(self.segments, self.format)
 
     @cached_property
     def is_of_the_terminology_task(self) -> bool:
@@ -55,19 +50,14 @@ class Source:
 
     @cached_property
     def documents(self) -> DocumentLines | None:
-        texts = (segment.whole_text for segment in self.segments)
-        return DocumentLines(list(map(carrying, texts, self.terms))) if self.has_documents else None
+        return DocumentLines(placed(self.segments, self.terms, True)) if self.has_documents else None
 
     @property
     def lines(self) -> list[str]:
         """What a system is given: the segments, or the lines of documents and then their marked phrases."""
         if self.documents is not None:
             return self.documents.lines + self.documents.phrases
-        lines: list[str] = []
-        for name, segments in groupby(self.segments, key=lambda segment: segment.document.id):
-            texts = tuple(segment.text for segment in segments)
-            lines += [LineInDocument.of(text, texts, n) for n, text in enumerate(texts)] if name else texts
-        return list(map(carrying, lines, self.terms))
+        return placed(self.segments, self.terms, False)
 
     @property
     def declared_set_id(self) -> str:
@@ -89,8 +79,8 @@ def source_segments(
     """The lines to translate, in the order in which `write_submission` expects their translations.
 
     A document gives each of its lines without HTML, and with a stand-in such as `{X1}` for a piece of code.
-    The phrases that inline tags mark come last. Each line carries the terms of its record, which a `System`
-    follows. `term_list` names the list of terms, where the records have several.
+    The phrases that inline tags mark come last. Each line carries its document, and the instruction and the
+    terms of its record, which a `System` follows. `term_list` names the list of terms, where the records have several.
     """
     return Source.read(Path(source), Pair.parse(str(pair)), columns, term_list).lines
 

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 
 from jhu_robust.corpus.language_check import warn_about_language
 from jhu_robust.corpus.language_id import SLOW_IMPORTS
-from jhu_robust.corpus.stored import SOURCE, store_with_terms
-from jhu_robust.corpus.term_lists import NO_TERMS
+from jhu_robust.corpus.stored import SOURCE, store_in_context
 from jhu_robust.files import link_or_copy, stored_lines, write_lines
 from jhu_robust.languages import Pair
 from jhu_robust.notices import without_notes
@@ -22,34 +21,23 @@ class ReadSource(Step):
     """Needs no system, so a source that cannot be read is reported at the start of a run."""
 
     kind = "source"
-    version = 5
+    version = 6
     needs = BESIDE_DRIVER
     precedes_training = True
 
     pair: Pair
     source: Input
     file_name: str
+    term_list: str | None
 
     def slow_imports(self) -> Iterable[str]:
         return SLOW_IMPORTS
 
     def run(self, context: Context) -> Summary:
-        return self._store(context, source_segments(self.source.path, self.pair, term_list=NO_TERMS))
-
-    def _store(self, context: Context, segments: list[str]) -> Summary:
-        warn_about_language(self.file_name, segments, self.pair, "source")
-        return {"segments": write_lines(context.output / SOURCE, segments)}
-
-
-class ReadSourceWithTerms(ReadSource):
-    kind = "source-with-terms"
-
-    term_list: str | None
-
-    def run(self, context: Context) -> Summary:
         segments = source_segments(self.source.path, self.pair, term_list=self.term_list)
-        store_with_terms(context.output, segments)
-        return self._store(context, segments)
+        warn_about_language(self.file_name, segments, self.pair, "source")
+        store_in_context(context.output, segments)
+        return {"segments": write_lines(context.output / SOURCE, segments)}
 
 
 class Package(Step):

@@ -9,6 +9,7 @@ from typing import Any
 from jhu_robust.workflow.fingerprint import digest
 
 COMMAND = "cmd:"
+SERVER = "api:"
 
 _LEFT_OUT = re.compile(r"\(arguments left out, checksum \w+\)")
 # The first word may be a mistake, such as `KEY=hush` or a whole command line in one pair of quotes.
@@ -40,6 +41,9 @@ def are_left_out(words: Sequence[str]) -> bool:
 def shown_name(system: object) -> str:
     """The name under which a system was given, for a message. `cmd:curl -u me:hush` is `cmd:curl`."""
     name = str(system)
+    if name.startswith(SERVER):
+        # A password or a query is refused, and the refusal must not print it.
+        return re.sub(r"[?#].*", "", re.sub(r"(?<=^api:)(\w+://)?.*@", r"\1", name, flags=re.S), flags=re.S)
     if not name.startswith(COMMAND):
         return name
     return COMMAND + (program_of(name.removeprefix(COMMAND).split()) or "...")

@@ -15,7 +15,7 @@ from jhu_robust.metrics.neural import release_metric_models
 from jhu_robust.metrics.registry import require_usable
 from jhu_robust.system.description import CombinationSettings
 from jhu_robust.system.minimum_risk import Pool, minimum_bayes_risk, ranked_by_metric
-from jhu_robust.system.staged import Staged, _Share, checked_candidates, checked_losses
+from jhu_robust.system.staged import Share, Staged, checked_candidates, checked_losses
 from jhu_robust.system.translator import Loss, Preparation, Translation, Translator, TranslatorSetup
 from jhu_robust.text.terms.inline import without_inline_terms
 
@@ -105,7 +105,7 @@ class Combination(Translator):
                 share = (
                     listener
                     if is_all
-                    else listener and _Share(listener, number * at_once, len(part), len(given))
+                    else listener and Share(listener, number * at_once, len(part), len(given))
                 )
                 yield from checked_candidates(member, part, offered, max(beam, offered), share)
 

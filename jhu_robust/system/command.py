@@ -5,6 +5,7 @@ import shlex
 import subprocess
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -113,12 +114,23 @@ class Command(Translator):
         self, pieces: Iterable[str], size: int, beam: int | None, listener: Listener | None
     ) -> Iterator[list[Translation]]:
         self.ensure_installed(print)
-        done = 0
+        done, kept = 0, self.setup.runtime.answers
         for batch in in_chunks(pieces, self.options.batch):
-            yield from ([Translation(line, 0.0)] for line in self._answers(batch))
+            # Only a whole batch shows that no line is missing or shifted.
+            if not (lines := kept.find(request := [self._identity, batch])):
+                kept.keep(request, lines := self._answers(batch))
+            yield from ([Translation(line, 0.0)] for line in lines)
             done += len(batch)
             if listener:
                 listener.report(done, None, "sentences", "")
+
+    @cached_property
+    def _identity(self) -> list[object]:
+        return [
+            self.options.arguments,
+            str(Path(self.options.directory).absolute()),
+            self.tools(self.options),
+        ]
 
     def _answers(self, batch: list[str]) -> list[str]:
         # With files for its streams, a process that it leaves behind cannot keep us waiting.

@@ -23,6 +23,7 @@ TEXT = "text"
 EXPORTED = "ctranslate2"
 TERMS = "terms.jsonl"
 DICTIONARY = "dictionary"
+EXAMPLES = "examples"
 
 
 def model_folder(index: int) -> str:

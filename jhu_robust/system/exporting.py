@@ -45,7 +45,7 @@ def _export_pretrained(system: System, translator: Pretrained, folder: Path) -> 
     facts: dict[str, object] = {"usage": usage, "origin": origin, "is_tuned": options.is_tuned}
     facts["base_model"] = origin and hub.name_and_revision(origin)[0]
     facts["options"] = [
-        f"--set {shlex.quote(f'{key}={value}')}" for key, value in options.prompting if value is not None
+        f"--set {shlex.quote(f'{key}={value}')}" for key, value in options.prompting if isinstance(value, str)
     ]
     _write_card(system, folder, "ctranslate2", facts)
     if options.is_tuned:

@@ -15,6 +15,7 @@ from jhu_robust.system.description import DESCRIPTION_FILE, Description, member_
 from jhu_robust.system.models import SockeyeModels
 from jhu_robust.system.outputs import Outputs
 from jhu_robust.system.pretrained import Pretrained
+from jhu_robust.system.server import Server
 from jhu_robust.system.staged import Staged
 from jhu_robust.system.translator import Runtime, Translator, TranslatorSetup
 from jhu_robust.text.settings import Hardening
@@ -28,6 +29,7 @@ TRANSLATORS: Registry[Translator] = Registry(
         "combination": Combination,
         "pretrained": Pretrained,
         "command": Command,
+        "api": Server,
         "outputs": Outputs,
     },
 )
@@ -64,15 +66,19 @@ def open_translator(folder: Path, runtime: Runtime, harden: Hardening = None) ->
     members = [
         open_translator(folder / member_folder(n), runtime, of_members) for n in range(description.members)
     ]
-    members = [
-        Staged(each) if _has_own_stages(each.setup.description, description) else each for each in members
-    ]
+    members = [Staged(each) if _has_own_stages(each, description) else each for each in members]
     setup = TranslatorSetup(folder, description, _options(kind, description, folder), members, runtime)
     return kind(setup)
 
 
-def _has_own_stages(member: Description, whole: Description) -> bool:
-    """The stages of the whole system serve its members too. A combination also takes over their words."""
+def _has_own_stages(translator: Translator, whole: Description) -> bool:
+    """The stages of the whole system serve its members too. A combination also takes over their words.
+
+    A chat model reads whole paragraphs, and only its own answers are checked for chatter.
+    """
+    member = translator.setup.description
+    if translator.is_a_chat_model and whole.combination:
+        return True
     has_words = member.has_terms or member.looks_up_below
     return bool(member.harden or member.stages or (has_words and not whole.combination))
 

@@ -1,5 +1,6 @@
-"""Systems that have no folder of ours: `hf:NAME`, a folder of Transformers, and `cmd:COMMAND`."""
+"""Systems that have no folder of ours: `hf:NAME`, a folder of Transformers, `api:URL` and `cmd:COMMAND`."""
 
+import re
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,24 +8,27 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from jhu_robust.corpus.reading import read_pairs
+from jhu_robust.corpus.stored import store_pairs
 from jhu_robust.engines.pretrained import PretrainedEngine, hub
-from jhu_robust.engines.pretrained.jobs import PATIENCE
+from jhu_robust.engines.pretrained.jobs import CHAT_BEAM, PATIENCE
 from jhu_robust.engines.settings import DecodingSettings
 from jhu_robust.errors import InputError, suggestion
-from jhu_robust.files import require_unused, written_aside
+from jhu_robust.files import require_unused, with_home, written_aside
 from jhu_robust.languages import Pair
 from jhu_robust.limits import LARGEST_BEAM
-from jhu_robust.settings import Settings
-from jhu_robust.system.arguments import COMMAND, shown_name
-from jhu_robust.system.description import Description, option_file
+from jhu_robust.settings import Settings, internal_keys
+from jhu_robust.system.arguments import COMMAND, SERVER, shown_name
+from jhu_robust.system.description import EXAMPLES, Description, option_file
 from jhu_robust.system.kinds import TRANSLATORS
 from jhu_robust.system.pretrained import Pretrained
 from jhu_robust.system.translator import Runtime, TranslatorSetup
+from jhu_robust.text.prompts.settings import ChatSettings
 from jhu_robust.text.settings import Hardening
 
 
 def is_from_outside(name: Path | str) -> bool:
-    if str(name).startswith((hub.PREFIX, COMMAND)):
+    if str(name).startswith((hub.PREFIX, COMMAND, SERVER)):
         return True
     return Path(name, hub.CONFIG).is_file() and not Description.is_in(Path(name))
 
@@ -41,12 +45,16 @@ def describe(
     origin: Any
     if name.startswith(COMMAND):
         kind, origin, title = "command", name.removeprefix(COMMAND), "command"
+    elif name.startswith(SERVER):
+        title = re.sub(r"[^\w.+-]", "-", str(settings.get("model", "")).rpartition("/")[2]) or "server"
+        kind, origin = "api", {"url": name.removeprefix(SERVER)}
     elif name.startswith(hub.PREFIX):
         kind, origin, title = "pretrained", name, hub.name_and_revision(name)[0].rpartition("/")[2]
     else:
         kind, origin, title = "pretrained", {"folder": Path(name).absolute()}, Path(name).resolve().name
-    translator = TRANSLATORS[kind]
+    translator, settings = TRANSLATORS[kind], _with_examples_nested(settings)
     known = [*translator.Options.model_fields, *DecodingSettings.model_fields, "stages"]
+    known = [key for key in known if key not in internal_keys(translator.Options)]
     for key in set(settings) - set(known):
         raise InputError(f"{shown_name(name)} has no setting '{key}'. {suggestion(key, known)}")
     settings = {"patience": PATIENCE, **settings} if kind == "pretrained" else dict(settings)
@@ -54,9 +62,8 @@ def describe(
     stages = stages.replace(",", " ").split() if isinstance(stages, str) else stages
     own = {key: value for key, value in settings.items() if key in translator.Options.model_fields}
     try:
-        options = translator.Options.model_validate(
-            translator.Options.model_validate(origin).model_dump() | own
-        )
+        given = origin if isinstance(origin, dict) else translator.Options.model_validate(origin).model_dump()
+        options = translator.Options.model_validate(given | own)
         decoding = DecodingSettings(**{key: value for key, value in settings.items() if key not in own})
     except ValidationError as error:
         first = error.errors()[0]
@@ -65,10 +72,24 @@ def describe(
     if decoding.beam > LARGEST_BEAM:
         raise InputError(f"The beam must be 1 or more and at most {LARGEST_BEAM:,}, not {decoding.beam}.")
     options = translator.pinned(options)
+    if isinstance(options, Pretrained.Options) and "beam" not in settings and options.is_a_chat_model():
+        decoding = decoding.model_copy(update={"beam": CHAT_BEAM})
     stored = options.model_dump(mode="json")
     return Description(
         name=title, decoding=decoding, kind=kind, pair=str(pair), options=stored, stages=stages
     ), options
+
+
+def _with_examples_nested(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Reads `--set examples=FILE --set examples.count=3`."""
+    nested = {key.partition(".")[2]: value for key, value in settings.items() if key.startswith("examples.")}
+    flat = {key: value for key, value in settings.items() if not key.startswith("examples.")}
+    named = {"from": flat["examples"]} if isinstance(flat.get("examples"), str | Path) else {}
+    return (
+        flat | {"examples": {key: str(each) for key, each in (named | nested).items()}}
+        if named or nested
+        else flat
+    )
 
 
 def store(
@@ -92,6 +113,10 @@ def store(
                     stored["origin"] = f"{stored.pop('name')}@{stored.pop('revision')}"
                 stored["folder"] = option_file("folder", Path("model"))
                 PretrainedEngine().store(model.files, folder / stored["folder"], may_link=False)
+        if isinstance(options, ChatSettings) and options.examples and options.examples.corpus:
+            (folder / EXAMPLES).mkdir(parents=True)
+            store_pairs(folder / EXAMPLES, read_pairs(with_home(options.examples.corpus), pair))
+            stored["examples"] = stored["examples"] | {"from": Path(options.examples.corpus).name}
         description.model_copy(update={"options": stored, "harden": harden}).write(folder)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import model_validator
 
@@ -17,13 +17,18 @@ from jhu_robust.engines.pretrained.direction import (
 )
 from jhu_robust.engines.pretrained.jobs import MOST_TOKENS, Model, Prompting, TextJob
 from jhu_robust.errors import InputError
-from jhu_robust.settings import part
+from jhu_robust.settings import INTERNAL, part
 from jhu_robust.system.description import Description
-from jhu_robust.system.translator import Loss, Translation, Translator, TranslatorSetup
+from jhu_robust.system.prompter import Prompter
+from jhu_robust.system.translator import Loss, Translation, Translator, TranslatorAbility, TranslatorSetup
+from jhu_robust.text.prompts import answers
+from jhu_robust.text.prompts.messages import Request
 from jhu_robust.workflow import package_versions
 
-VERSION = 2
+VERSION = 3
 """Raise it when the same model translates or scores differently, and runs do so again."""
+
+ABILITIES: frozenset[TranslatorAbility] = frozenset({"score", "backends", "sample"})
 
 _ENGINE = PretrainedEngine()
 _PIECES_IN_A_REQUEST = 5000
@@ -44,14 +49,19 @@ class Pretrained(Translator):
         """Load weights that exist only as `pytorch_model.bin`. Even then, torch reads only tensors."""
         check_language: bool = True
         """Stop if the model clearly does not write the target language."""
-        origin: str | None = None
+        origin: Annotated[str | None, INTERNAL] = None
         """A stored system records here the NAME@COMMIT that its folder came from."""
-        is_tuned: bool = False
+        is_tuned: Annotated[bool, INTERNAL] = False
         """A stored system records here that it has been trained further since."""
 
         @property
         def prompting(self) -> Prompting:
             return part(self, Prompting)
+
+        def is_a_chat_model(self) -> bool:
+            return hub.is_a_chat_model(
+                hub.read_config(self.folder or hub.config_folder(self.name, self.revision))
+            )
 
         @model_validator(mode="before")
         @classmethod
@@ -67,9 +77,7 @@ class Pretrained(Translator):
                 raise ValueError("a pretrained model needs either `name`, with any `revision`, or `folder`")
             return self
 
-    abilities = frozenset({"score", "backends"})
     can_be_reversed = True
-    limit = MOST_TOKENS
     in_words = "a pretrained model"
 
     def __init__(self, setup: TranslatorSetup) -> None:
@@ -78,6 +86,7 @@ class Pretrained(Translator):
         self._tokens = lru_cache(_CACHED_PIECES)(
             lambda piece: self._ask("tokenize", None, sources=[piece])[0]
         )
+        self._prompter = Prompter(self.options, self.pair, setup.folder)
         self._must_test_language = self.options.check_language
         if self.options.allow_pickle and Description.is_in(setup.folder):
             # A system may come from anyone, so it cannot allow this itself.
@@ -106,7 +115,9 @@ class Pretrained(Translator):
     @staticmethod
     def library_versions() -> dict[str, str]:
         _require_transformers()
-        return _ENGINE.tools() | package_versions("ctranslate2") | {"pretrained": str(VERSION)}
+        return (
+            _ENGINE.tools() | package_versions("ctranslate2") | {"pretrained": f"{VERSION}.{answers.VERSION}"}
+        )
 
     def ensure_installed(self, announce: Callable[[str], None]) -> None:
         name = self.options.name or str(self.files)
@@ -115,8 +126,28 @@ class Pretrained(Translator):
             require_direction(self.files, name, self.pair)
 
     @cached_property
+    def is_a_chat_model(self) -> bool:  # type: ignore[override]
+        return bool(self.options.is_a_chat_model())
+
+    @property
     def reads_casual_text(self) -> bool:  # type: ignore[override]
-        return hub.is_a_chat_model(hub.read_config(self.files))
+        return self.is_a_chat_model
+
+    @cached_property
+    def follows_instructions(self) -> bool:
+        return self.is_a_chat_model and not hub.takes_language_codes(hub.chat_template_in(self.files))
+
+    @property
+    def abilities(self) -> frozenset[TranslatorAbility]:  # type: ignore[override]
+        return ABILITIES | {"context"} if self.is_a_chat_model else ABILITIES
+
+    @property
+    def earlier_lines(self) -> int:  # type: ignore[override]
+        return int(self.options.context) if self.follows_instructions else 0
+
+    @cached_property
+    def limit(self) -> int:  # type: ignore[override]
+        return int(self._ask("longest", None, sources=[])[0]) if self.is_a_chat_model else MOST_TOKENS
 
     def load(self, listener: Listener | None) -> None:
         self._ask("translate", listener, sources=[])
@@ -128,7 +159,7 @@ class Pretrained(Translator):
         return list(self._tokens(piece))
 
     def model_input(self, piece: str) -> list[str]:
-        return list(self._ask("frame", None, sources=[piece])[0])
+        return list(self._ask("frame", None, sources=self._requests([piece]))[0])
 
     def word_costs(self, words: Sequence[str]) -> Sequence[float | None]:
         return self._ask("costs", None, sources=words)
@@ -138,24 +169,25 @@ class Pretrained(Translator):
     ) -> Iterator[list[Translation]]:
         decoding = self.setup.description.decoding
         beam = beam or max(size, decoding.beam)
-        if size > beam:
+        sampling = self.setup.runtime.sampling if size > 1 else None
+        if size > beam and not sampling:
             raise InputError(f"nbest ({size}) must be between 1 and the beam ({beam}).")
+        options = {"beam": 1 if sampling else beam, "nbest": size, "sampling": sampling}
+        options |= {"length_penalty": decoding.length_penalty, "patience": decoding.patience}
         for sources in in_chunks(pieces, _PIECES_IN_A_REQUEST):
-            options = {"beam": beam, "nbest": size, "length_penalty": decoding.length_penalty}
-            options["patience"] = decoding.patience
-            answers = self._ask("translate", listener, sources=sources, **options)
-            if self._must_test_language and not look_like_the_target([a[0][0] for a in answers], self.pair):
+            found = self._ask("translate", listener, sources=self._requests(sources), **options)
+            if self._must_test_language and not look_like_the_target([a[0][0] for a in found], self.pair):
                 self._test_language()
-            for ranked in answers:
+            for ranked in found:
                 yield [Translation(text, score) for text, score in ranked]
 
     def losses(self, pairs: Iterable[tuple[str, str]], listener: Listener | None) -> Iterator[Loss | None]:
         for window in in_chunks(pairs, _PIECES_IN_A_REQUEST):
             sources, targets = zip(*window, strict=True)
-            answers = self._ask("score", listener, sources=sources, targets=targets)
+            found = self._ask("score", listener, sources=self._requests(sources), targets=targets)
             if self._must_test_language:
                 self._test_language()
-            yield from (each and Loss(*each) for each in answers)
+            yield from (each and Loss(*each) for each in found)
 
     @cached_property
     def files(self) -> Path:
@@ -172,7 +204,8 @@ class Pretrained(Translator):
             folder=self.files.absolute(),
             pair=str(self.pair),
             prompting=options.prompting,
-            decoder=options.decoder,
+            # CTranslate2 has no epsilon, and its samples depend on their batch.
+            decoder="transformers" if runtime.sampling else options.decoder,
             int8=self.setup.description.int8 if runtime.int8 is None else runtime.int8,
             allow_pickle=options.allow_pickle,
             threads=runtime.threads,
@@ -180,11 +213,15 @@ class Pretrained(Translator):
 
     def _test_language(self) -> None:
         def translate(sentences: Sequence[str]) -> list[str]:
-            return [text for ((text, _),) in self._ask("translate", None, sources=sentences, is_a_test=True)]
+            found = self._ask("translate", None, sources=self._requests(sentences), is_a_test=True)
+            return [text for ((text, _),) in found]
 
         name = self.options.name or self.setup.description.name
         require_target_language(name, self.pair, translate)
         self._must_test_language = False
+
+    def _requests(self, pieces: Sequence[str]) -> list[str | Request]:
+        return [self._prompter.request(each) if self.is_a_chat_model else str(each) for each in pieces]
 
     def _ask(self, action: str, listener: Listener | None, **content: Any) -> list[Any]:
         return list(self._session.request(action, TextJob(model=self.model, **content), listener))

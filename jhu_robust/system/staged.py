@@ -10,14 +10,16 @@ from functools import cached_property, partial
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
-from jhu_robust.corpus.documents.splitting import LineInDocument
+from jhu_robust.corpus.documents.splitting import LineInDocument, origin_of
 from jhu_robust.corpus.lines import in_chunks
 from jhu_robust.engines import Listener
 from jhu_robust.errors import EngineError, InputError
 from jhu_robust.languages import Pair
 from jhu_robust.notices import LOGGER
 from jhu_robust.system.asked_words import AskedWords
+from jhu_robust.system.shortfalls import shortfalls
 from jhu_robust.system.translator import Loss, Translation, Translator
+from jhu_robust.system.turns import Turns
 from jhu_robust.temporary import temporary_file
 from jhu_robust.text.markers import GAP
 from jhu_robust.text.stages.characters import Characters, without_invisible
@@ -89,6 +91,7 @@ class Staged(Translator):
             limit=plain.limit,
             split_above=description.decoding.split_above,
             word_costs=plain.word_costs,
+            is_a_chat_model=plain.is_a_chat_model,
         )
         harden = description.harden
         return stage_list(
@@ -114,16 +117,19 @@ class Staged(Translator):
     def candidates(
         self, pieces: Iterable[str], size: int, beam: int | None, listener: Listener | None
     ) -> Iterator[Ranked]:
-        return self._in_batches(pieces, partial(self._translated, size=size, beam=beam), listener)
+        translated = partial(self._translated, turns=self._turns(), size=size, beam=beam)
+        return self._in_batches(pieces, translated, listener)
 
     def explained(
         self, texts: Iterable[str], beam: int | None, listener: Listener | None
     ) -> Iterator[Explanation]:
+        turns = self._turns()
+
         def explain(batch: list[str], listener: Listener | None) -> list[Explanation]:
             records = [
                 Explanation(source=each, before=[], model=[], after=[], translation="") for each in batch
             ]
-            translated = self._translated(batch, listener, 1, beam, records)
+            translated = self._translated(batch, listener, turns, 1, beam, records)
             for record, (best,) in zip(records, translated, strict=True):
                 record["translation"] = best.text
             return records
@@ -144,6 +150,7 @@ class Staged(Translator):
         self,
         texts: list[str],
         listener: Listener | None,
+        turns: Turns | None,
         size: int,
         beam: int | None,
         records: Sequence[Explanation] = (),
@@ -155,14 +162,23 @@ class Staged(Translator):
             # The lines of an open file each end in a break, which is no part of their text.
             parts = parts[:1] if parts[2:] == [""] else parts
             document, record = tuple(parts[::2]), records[number] if records else None
-            lines = [Line(line, document, place, record) for place, line in enumerate(document)]
+            asked = origin_of(text).instruction
+            lines = [Line(line, document, n, record, instruction=asked) for n, line in enumerate(document)]
             if isinstance(text, _InContext):  # a combination has passed on one of its own lines
                 lines = [text.line._replace(text=document[0])]
             elif isinstance(text, LineInDocument) and len(lines) == 1:
-                lines = [Line(document[0], text.document, text.place, record)]
+                lines = [Line(document[0], text.document, text.place, record, instruction=asked)]
             pieces += [Piece(line.text, self._words.for_line(line, text)) for line in lines]
             breaks.append(parts[1::2])
-        answers = iter(through(self.stages, partial(self._ask, beam=beam, listener=listener))(pieces, size))
+
+        def translate(part: list[Piece], done: int) -> list[Ranked]:
+            is_all = len(part) == len(pieces)
+            share = listener if is_all else listener and Share(listener, done, len(part), len(pieces))
+            return through(self.stages, partial(self._ask, beam=beam, listener=share))(part, size)
+
+        # The lines of a combination come with their context already.
+        takes_turns = turns and not any(isinstance(text, _InContext) for text in texts)
+        answers = iter(turns.translated(pieces, translate) if turns and takes_turns else translate(pieces, 0))
         translated = [
             joined_by_rank(list(islice(answers, len(own) + 1)), partial(_with_breaks, own))
             if own
@@ -175,9 +191,17 @@ class Staged(Translator):
             for text, ranked in zip(texts, translated, strict=True)
             if not isinstance(text, _InContext)
         ]
-        if warning := self._words.still_missing(own):
+        for warning in filter(None, [self._words.still_missing(own), *shortfalls(self._translators, own)]):
             (listener.warn if listener else LOGGER.warning)(warning)
         return translated
+
+    @property
+    def _translators(self) -> list[Translator]:
+        return list(_with_members(self._plain))
+
+    def _turns(self) -> Turns | None:
+        most = max(each.earlier_lines for each in self._translators)
+        return Turns(most, self.pair) if most else None
 
     def _ask(
         self, pieces: Sequence[Piece], size: int, beam: int | None, listener: Listener | None
@@ -197,7 +221,8 @@ class Staged(Translator):
         for key, piece in zip(keys, pieces, strict=True):
             if piece.line.explanation and key in answers and not passes_on:
                 asked_of = {"system": self._description.name, "given": piece.text}
-                exchange = {"tokens": self._plain.model_input(piece.text), "answer": answers[key][0].text}
+                tokens = self._plain.model_input(_InContext(piece) if reads_context else piece.text)
+                exchange = {"tokens": tokens, "answer": answers[key][0].text}
                 piece.line.explanation["model"].append({**asked_of, **exchange})
         return [answers.get(key) or [Translation("", 0.0)] for key in keys]
 
@@ -227,7 +252,7 @@ class Staged(Translator):
             return
         with _on_disk(chain([first, second], batches)) as (count, given):
             worked = (
-                done(batch, listener and _Share(listener, number * _TEXTS_IN_A_BATCH, len(batch), count))
+                done(batch, listener and Share(listener, number * _TEXTS_IN_A_BATCH, len(batch), count))
                 for number, batch in enumerate(given)
             )
             with _on_disk(worked) as (_, answers):
@@ -275,7 +300,7 @@ class _InContext(str):
         return text
 
 
-class _Share(NamedTuple):
+class Share(NamedTuple):
     """Reports the progress within one batch as progress through all of them."""
 
     listener: Listener
@@ -321,6 +346,12 @@ def counted(answers: Iterable[_Answer], expected: int, name: str) -> list[_Answe
         count = f"more than {expected}" if len(found) > expected else f"only {len(found)}"
         raise EngineError(f"{name} gave {count} answers for {expected} inputs.")
     return found
+
+
+def _with_members(translator: Translator) -> Iterator[Translator]:
+    yield translator
+    for member in translator.members:
+        yield from _with_members(member)
 
 
 def _without_gaps(text: str) -> str:

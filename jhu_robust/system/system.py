@@ -1,8 +1,10 @@
 """Raw text in, raw text out."""
 
+import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from jhu_robust.corpus.lines import text_lines, text_pairs
 from jhu_robust.corpus.term_lists import terms_in
@@ -13,7 +15,7 @@ from jhu_robust.files import sha256, with_home
 from jhu_robust.languages import Pair
 from jhu_robust.limits import LARGEST_BEAM
 from jhu_robust.notices import LOGGER
-from jhu_robust.system.arguments import COMMAND, shown_name
+from jhu_robust.system.arguments import COMMAND, SERVER, shown_name
 from jhu_robust.system.description import Backend
 from jhu_robust.system.kinds import TRANSLATORS, open_translator
 from jhu_robust.system.models import SockeyeModels
@@ -27,6 +29,8 @@ from jhu_robust.text.terms.table import read_terms
 from jhu_robust.workflow.budget import available_cores
 from jhu_robust.workflow.store import files_under
 
+_Result = TypeVar("_Result")
+
 
 class System:
     """Translates raw text with the model, ensemble, combination or other translator in a folder.
@@ -35,8 +39,9 @@ class System:
     end of the program. Several threads may share a system; their calls take turns. A long input is kept
     on disk, not in memory. `backend` and `int8` default to what the system's recipe said.
 
-    In place of a folder of ours it takes `hf:NAME[@REVISION]`, a folder of Transformers, or `cmd:COMMAND`.
-    These need `pair`, and take further `settings`. A stored command runs only with `allow_commands`.
+    In place of a folder of ours it takes `hf:NAME[@REVISION]`, a folder of Transformers, `api:URL` or
+    `cmd:COMMAND`. These need `pair`, and take further `settings`. A stored system runs a command or calls a
+    server only with `allow_commands`.
 
     By default, links, emoji, markup and characters that the model lacks are carried through it. With
     `harden=True`, noisy text is repaired too, and a mapping such as `{"spelling": False}` switches parts of
@@ -71,13 +76,14 @@ class System:
         self.description = self.translator.setup.description
         self.name, self.pair = self.description.name, self.translator.pair
         self._staged = Staged(self.translator, _checked_terms(terms, self.pair) if terms is not None else ())
-        self._lock = self._staged.lock
+        self._lock, self._answers = self._staged.lock, runtime.answers
+        weakref.finalize(self, runtime.answers.end_job)
         if pair and Pair.parse(str(pair)) != self.pair:
             raise InputError(f"{self.folder} translates {self.pair}, not {pair}.")
         if settings and not is_outside:
             raise InputError(
                 f"{folder} is a stored system, whose settings are fixed. "
-                "--set is for a pretrained model or a command."
+                "--set is for a pretrained model, a server or a command."
             )
         if (int8 or backend not in (None, "auto")) and "backends" not in self.translator.abilities:
             raise InputError(
@@ -87,7 +93,8 @@ class System:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, error: object, *_: object) -> None:
+        self._answers.is_interrupted |= error is not None
         self.close()
 
     def load(self, listener: Listener | None = None) -> None:
@@ -99,6 +106,7 @@ class System:
         """Frees the model and ends its process. A later call loads it again."""
         with self._lock:
             self.translator.close()
+            self._answers.end_job()
 
     def ensure_installed(self, announce: Callable[[str], None] = LOGGER.warning) -> None:
         """Installs any engine that the system needs and this machine lacks."""
@@ -120,13 +128,20 @@ class System:
         """Gives up to `size` translations of each line, best first. A long line's sentences are joined rank
         by rank.
         """
-        yield from self._staged.candidates(_checked(lines, size, beam), size, beam, listener)
+        yield from self._as_a_call(self._staged.candidates(_checked(lines, size, beam), size, beam, listener))
 
     def explain(
         self, lines: Iterable[str], beam: int | None = None, listener: Listener | None = None
     ) -> Iterator[Explanation]:
         """Translates each line, and gives what each stage changed and what the model was given."""
-        yield from self._staged.explained(_checked(lines, 1, beam), beam, listener)
+        yield from self._as_a_call(self._staged.explained(_checked(lines, 1, beam), beam, listener))
+
+    def _as_a_call(self, results: Iterator[_Result]) -> Iterator[_Result]:
+        """All the work is done once there is a first result. Until then, its answers may be needed again."""
+        self._answers.is_interrupted = True
+        first = list(islice(results, 1))
+        self._answers.end_call()
+        yield from chain(first, results)
 
     def training_text(self, pairs: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
         """Gives pairs as its model should learn them, apart from the stages that other packages add."""
@@ -157,8 +172,8 @@ class System:
         return self._staged.pieces(line)
 
     def checksums(self) -> dict[str, str]:
-        """Gives the SHA-256 of each of its files, by name. A command or a model on the hub has none."""
-        if str(self.folder).startswith((hub.PREFIX, COMMAND)):
+        """Gives the SHA-256 of each of its files, by name. A system without a folder has none."""
+        if str(self.folder).startswith((hub.PREFIX, COMMAND, SERVER)):
             return {}
         return {name: sha256(path) for name, path in files_under(self.folder)}
 

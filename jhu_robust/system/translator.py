@@ -14,6 +14,7 @@ from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 from jhu_robust.settings import Settings
 from jhu_robust.system.description import Backend, Description
+from jhu_robust.system.kept_answers import KeptAnswers
 from jhu_robust.text.stages.choice import Preparation as Preparation
 from jhu_robust.text.stages.stage import Translation as Translation
 
@@ -43,6 +44,8 @@ class Runtime:
     """With this, several candidates of a piece are independent samples, which may repeat. A single candidate
     is still the best that the search finds.
     """
+    answers: KeptAnswers = field(default_factory=KeptAnswers, repr=False)
+    """The answers that cost money or much time, which an interrupted job finds again."""
     _sessions: dict[str, Session] = field(default_factory=dict, repr=False)
 
     def session(self, engine: Engine) -> Session:
@@ -82,13 +85,17 @@ class Translator(ABC):
     can_be_reversed = False
     """Whether the same options also serve the opposite direction, as back-translation needs."""
     runs_commands = False
-    """Whether its options name a program, so that a recipe runs it only under --allow-commands."""
+    """Whether its options name a program or a server, so that a recipe runs it only under --allow-commands."""
     takes_whole_lines = False
     """Whether each piece is a line just as it was given, and each answer is passed on unchanged."""
     translates_any_text = True
     """Whether it can translate new text. It is false if it only looks up translations made elsewhere."""
     reads_casual_text = False
     """Whether it knows chat and run-on sentences, as a chat model does. Hardening then leaves those alone."""
+    is_a_chat_model = False
+    """Whether it may refuse or chatter. Its answers are then checked, and it gets no piece without words."""
+    earlier_lines = 0
+    """With `context`, how many lines before a piece it wants in `line.earlier`, with their translations."""
 
     def __init__(self, setup: TranslatorSetup) -> None:
         self.setup, self.options, self.members = setup, setup.options, setup.members
@@ -111,6 +118,10 @@ class Translator(ABC):
     @property
     def pair(self) -> Pair:
         return Pair.parse(self.setup.description.pair or "")
+
+    @property
+    def follows_instructions(self) -> bool:
+        return "instructions" in self.abilities
 
     @property
     def in_words(self) -> str:

@@ -19,7 +19,7 @@ from jhu_robust.text.parallel import CHUNK_LINES
 from jhu_robust.text.settings import Hardening, HardenSettings
 from jhu_robust.training.feed import Feed, Lines, Maker, as_token_files
 from jhu_robust.training.train import Train, TrainTrial
-from jhu_robust.workflow import Context, package_versions
+from jhu_robust.workflow import Context, Input, package_versions
 
 if TYPE_CHECKING:
     from jhu_robust.training.shuffling import Row
@@ -31,7 +31,7 @@ class Tune(Train):
     """Its `text` is the model that it starts from, which has its own tokenizer, so all corpora are raw."""
 
     kind = "tune"
-    version = 2
+    version = 3
 
     pair: str
     prompting: Prompting
@@ -39,6 +39,8 @@ class Tune(Train):
     harden: Hardening
     """The model learns from text that has gone through the same stages as its input will."""
     epochs: EpochSettings = field(kw_only=True)
+    examples: Input | None = field(default=None, kw_only=True)
+    """The corpus from which a chat model's examples come."""
 
     def tools(self) -> Mapping[str, str]:
         lora = package_versions("peft") if self.lora_rank else {}
@@ -55,7 +57,8 @@ class Tune(Train):
         words = read_word_list(self.misspellings.path) if self.misspellings else {}
         shuffled, language = self._shuffled(context), Pair.parse(self.pair).source
         harden = self.harden.model_dump() if isinstance(self.harden, HardenSettings) else self.harden
-        settings = self.prompting.model_dump()
+        # The stages only try the model on a few sentences, which need no examples.
+        settings = self.prompting.model_dump(exclude={"examples"})
         system = System(
             self.text.path, threads=context.cores, pair=self.pair, settings=settings, harden=harden
         )
@@ -77,6 +80,7 @@ class Tune(Train):
             validation=(as_token_files(staged(held_out), context.scratch / "validation"),),
             pretrained=model,
             lora_rank=self.lora_rank,
+            examples=self.examples and self.examples.path,
         )
         return job, feed
 

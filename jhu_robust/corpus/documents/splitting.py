@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from jhu_robust.corpus.documents.line import has_the_tags_of
 from jhu_robust.corpus.documents.shape import Shape
@@ -15,6 +16,19 @@ class WholeTexts(list[str]):
     """Translations that are known to be of whole documents, however many lines those have."""
 
 
+class Origin(NamedTuple):
+    """The record that a line comes from."""
+
+    id: str = ""
+    """The id of its document, if it has one."""
+    line: int = 0
+    """Where it stands in its file."""
+    instruction: str = ""
+
+
+_UNKNOWN = Origin()
+
+
 class LineInDocument(str):
     """A text to translate, which tells a system's stages where it stands."""
 
@@ -23,11 +37,14 @@ class LineInDocument(str):
     place: int
     terms: Terms = ()
     """The terms that came with its record."""
+    origin = _UNKNOWN
 
     @classmethod
-    def of(cls, text: str, document: Sequence[str], place: int, terms: Terms = ()) -> "LineInDocument":
+    def of(
+        cls, text: str, document: Sequence[str], place: int, terms: Terms = (), origin: Origin = _UNKNOWN
+    ) -> "LineInDocument":
         line = cls(text)
-        line.document, line.place, line.terms = document, place, terms
+        line.document, line.place, line.terms, line.origin = document, place, terms, origin
         return line
 
 
@@ -35,25 +52,29 @@ def terms_of(line: str) -> Terms:
     return line.terms if isinstance(line, LineInDocument) else ()
 
 
+def origin_of(line: str) -> Origin:
+    return line.origin if isinstance(line, LineInDocument) else _UNKNOWN
+
+
 def carrying(line: str, terms: Terms) -> str:
     """Gives the line with these terms in place of its own. It keeps its place in its document."""
     if isinstance(line, LineInDocument):
-        return LineInDocument.of(line, line.document, line.place, terms)
+        return LineInDocument.of(line, line.document, line.place, terms, line.origin)
     return LineInDocument.of(line, (line,), 0, terms) if terms else line
 
 
 class DocumentLines:
     def __init__(self, documents: Sequence[str]) -> None:
-        """Each line and each phrase gets the terms that its document carries."""
+        """Each line and each phrase gets the terms and the instruction that its document carries."""
         self._documents, self._shapes = documents, list(map(Shape.of, documents))
         self.lines: list[str] = []
         phrases: list[str] = []
-        for shape, terms in zip(self._shapes, map(terms_of, documents), strict=True):
-            lines = shape.lines
+        for shape, document in zip(self._shapes, documents, strict=True):
+            lines, asked = shape.lines, (terms_of(document), origin_of(document))
             texts = tuple(line.text.strip() for line in lines)
             for place, line in enumerate(lines):
-                self.lines.append(LineInDocument.of(texts[place], texts, place, terms))
-                phrases += [LineInDocument.of(phrase, texts, place, terms) for phrase in line.phrases]
+                self.lines.append(LineInDocument.of(texts[place], texts, place, *asked))
+                phrases += [LineInDocument.of(phrase, texts, place, *asked) for phrase in line.phrases]
         distinct: dict[tuple[str, Terms], str] = {}
         for phrase in phrases:
             distinct.setdefault((phrase, terms_of(phrase)), phrase)
@@ -87,6 +108,10 @@ class DocumentLines:
                 "The source text is kept in %s whose translation is empty. The first is line %d: %r",
                 *(count_of(len(empty), "line"), empty[0], self.lines[empty[0] - 1][:60]),
             )
+        return self.translated(translations)
+
+    def translated(self, translations: Sequence[str]) -> list[str]:
+        """Gives the documents, from the translations of their lines and then those of any phrases."""
         lines = iter(translations)
         phrases: dict[Terms, dict[str, str]] = defaultdict(dict)
         for phrase, translation in zip(self.phrases, translations[len(self.lines) :], strict=False):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from jhu_robust.corpus import instructions
 from jhu_robust.corpus.corpus_file import CorpusFile
 from jhu_robust.corpus.formats.directions import Entry, in_direction
 from jhu_robust.corpus.formats.layout import (
@@ -16,6 +17,8 @@ from jhu_robust.corpus.formats.layout import (
     titled_layout,
     turned_by_name,
 )
+from jhu_robust.corpus.formats.titles import read_title
+from jhu_robust.corpus.instructions import direction_in, instruction_of
 from jhu_robust.corpus.language_id import CLEAR_MARGIN, label_of, likeliest_rival
 from jhu_robust.corpus.lines import open_bytes
 from jhu_robust.corpus.segment import Document, Role, Segment, on_one_line
@@ -160,6 +163,8 @@ def _segments(file: CorpusFile, entry: Entry, is_turned: bool) -> list[Segment]:
     roles += [(layout.hypothesis, "hypothesis"), (layout.lone_text, None)]
     keys, found = list(fields), []
     term_lists = {key: value for key, value in fields.items() if is_term_list(key, value) and not is_turned}
+    # A turned record's instruction is for the other direction.
+    instruction = "" if is_turned else _instruction(file, line, fields)
     for field, role in roles:
         if field is None:
             continue
@@ -169,8 +174,18 @@ def _segments(file: CorpusFile, entry: Entry, is_turned: bool) -> list[Segment]:
         text = _require_text(file, line, role or "text", value)
         with_breaks = value if text != value else ""
         segment = Segment(text, line, document, role=role, author=author, with_breaks=with_breaks)
-        found.append(segment._replace(term_lists=term_lists) if term_lists else segment)
+        is_asked_more = term_lists or instruction
+        found.append(
+            segment._replace(term_lists=term_lists, instruction=instruction) if is_asked_more else segment
+        )
     return found
+
+
+def _instruction(file: CorpusFile, line: int, fields: Record) -> str:
+    for key in instructions.KEYS:
+        if fields.get(key):
+            _require_text(file, line, key, fields[key])
+    return instruction_of(fields)
 
 
 def _require_text(file: CorpusFile, line: int, what: str, value: Any) -> str:
@@ -225,6 +240,7 @@ def names_its_source(record: Record) -> bool:
     return (
         "source_doc" not in record
         or "src_lang" in record
+        or bool(direction_in(instruction_of(record))[0])
         or bool(_IN_DOC_ID.search(str(record.get("doc_id"))))
     )
 
@@ -237,16 +253,29 @@ def doubt_about_source(text: str, language: str) -> tuple[str, float]:
 
 
 def _with_languages(record: Record, pair: Pair) -> Record:
-    """Published outputs name their languages only in `doc_id`, and WMT26's blind set only the target."""
-    if "src_lang" in record:
-        return record
-    if named := _IN_DOC_ID.search(str(record.get("doc_id", ""))):
+    """Published outputs name their languages only in `doc_id`. WMT26's blind set has a field only for the
+    target, and names the source in the instruction or nowhere.
+    """
+    if "src_lang" not in record and (named := _IN_DOC_ID.search(str(record.get("doc_id", "")))):
         source, target = filter(None, named.groups())
         return record | {"src_lang": source, "tgt_lang": record.get("tgt_lang") or target}
-    if not isinstance(text := record.get("source_doc"), str):
+    record = record | _languages_from_instruction(record, pair)
+    if "src_lang" in record or not isinstance(text := record.get("source_doc"), str):
         return record
     rival, lead = doubt_about_source(text, pair.source)
     return record | {"src_lang": rival if lead > _MARGIN else ""}
+
+
+def _languages_from_instruction(record: Record, pair: Pair) -> Record:
+    """Gives the language fields that the record lacks. Keys such as `text_en` say enough by themselves."""
+    if not (instruction := instruction_of(record)):
+        return {}
+    titles = [read_title(key, pair) for key, value in _flattened(record).fields.items() if value]
+    if any(title.language or title.kind == "pair" for title in titles):
+        return {}
+    source, target = direction_in(instruction)
+    named = (("src_lang", "source language", source), ("tgt_lang", "target language", target))
+    return {key: code for key, kind, code in named if code and all(each.kind != kind for each in titles)}
 
 
 def _domain_of(record: Record) -> str:

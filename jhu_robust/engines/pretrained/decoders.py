@@ -1,14 +1,15 @@
 """Two ways to run a pretrained model on ids: converted for CTranslate2, or as it is with Transformers."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import torch
 
+from jhu_robust.engines.pretrained.choosing import Chooser, IsOver
+from jhu_robust.engines.pretrained.choosing import Ids as Ids
 from jhu_robust.engines.pretrained.families import Framing
 from jhu_robust.engines.pretrained.jobs import TextJob
-
-Ids = list[int]
 
 
 class Written(NamedTuple):
@@ -21,7 +22,9 @@ class Written(NamedTuple):
 class Decoder(Protocol):
     batches_at_once: int
 
-    def write(self, sources: Sequence[Ids], limit: int, job: TextJob) -> list[list[Written]]:
+    def write(
+        self, sources: Sequence[Ids], limit: int, job: TextJob, is_over: IsOver | None
+    ) -> list[list[Written]]:
         """Each source's best translations, of at most `limit` ids, without the ids that start them."""
 
     def log_probabilities(self, sources: Sequence[Ids], targets: Sequence[Ids]) -> list[list[float]]:
@@ -33,11 +36,15 @@ class Converted:
         self._model, self._framing, self._stops = model, framing, stops
         self._tokens, self.batches_at_once = framing.tokenizer.convert_ids_to_tokens, batches_at_once
 
-    def write(self, sources: Sequence[Ids], limit: int, job: TextJob) -> list[list[Written]]:
+    def write(
+        self, sources: Sequence[Ids], limit: int, job: TextJob, is_over: IsOver | None
+    ) -> list[list[Written]]:
         options = {"beam_size": job.beam, "num_hypotheses": job.nbest, "length_penalty": job.length_penalty}
         options |= {"patience": job.patience, "return_scores": True, "end_token": self._stops}  # type: ignore[dict-item]
         batch, forced = list(map(self._tokens, sources)), self._tokens(self._framing.start[1:])
         if self._framing.is_chat:
+            if is_over and job.beam == 1:
+                options["callback"] = _ending(is_over)  # type: ignore[assignment]
             results = self._model.generate_batch(
                 batch, max_length=limit, include_prompt_in_result=False, **options
             )
@@ -73,6 +80,16 @@ class Converted:
         return [result.log_probs[-len(target) :] for result, target in zip(results, targets, strict=True)]
 
 
+def _ending(is_over: IsOver) -> Callable[[Any], bool]:
+    written: dict[int, Ids] = defaultdict(list)
+
+    def after_a_token(step: Any) -> bool:
+        written[step.batch_id].append(step.token_id)
+        return is_over(step.batch_id, written[step.batch_id])
+
+    return after_a_token
+
+
 class Unconverted:
     batches_at_once = 1
     """torch puts all cores on each batch."""
@@ -83,32 +100,50 @@ class Unconverted:
         self._padding = stops[0] if padding is None else padding
 
     @torch.inference_mode()
-    def write(self, sources: Sequence[Ids], limit: int, job: TextJob) -> list[list[Written]]:
-        inputs, start = self._padded(sources, left=self._framing.is_chat), self._framing.start
-        if start:
-            inputs["decoder_input_ids"] = self._padded([start] * len(sources))["input_ids"]
-        penalty = {"length_penalty": job.length_penalty} if job.beam > 1 else {}
-        rows = self._network.generate(
-            **inputs,
-            **penalty,
-            num_beams=job.beam,
-            num_return_sequences=job.nbest,
-            do_sample=False,
-            max_new_tokens=limit,
-            eos_token_id=self._stops,
-            pad_token_id=self._padding,
-        )[:, len(start) or inputs["input_ids"].shape[1] :].tolist()
+    def write(
+        self, sources: Sequence[Ids], limit: int, job: TextJob, is_over: IsOver | None
+    ) -> list[list[Written]]:
+        if job.beam > 1 and not job.sampling:
+            written = self._by_beam(sources, limit, job)
+        else:
+            chooser = Chooser(sources, job.nbest, self._stops, job.sampling, is_over)
+            self._generate(sources, job.nbest, limit, logits_processor=[chooser])
+            written = [
+                Written(
+                    ids, -chooser.log_probabilities[row] / len(ids) ** job.length_penalty, chooser.is_cut(row)
+                )
+                for row, ids in enumerate(chooser.written)
+            ]
+        ranked = (written[first : first + job.nbest] for first in range(0, len(written), job.nbest))
+        return [sorted(each, key=lambda one: one.score) for each in ranked]
+
+    def _by_beam(self, sources: Sequence[Ids], limit: int, job: TextJob) -> list[Written]:
+        search = {
+            "num_beams": job.beam,
+            "num_return_sequences": job.nbest,
+            "length_penalty": job.length_penalty,
+        }
         ended = [
-            row[: next((n + 1 for n, each in enumerate(row) if each in self._stops), None)] for row in rows
+            row[: next((n + 1 for n, each in enumerate(row) if each in self._stops), None)]
+            for row in self._generate(sources, 1, limit, **search)
         ]
-        # Only beam search reports scores, so both searches get theirs in the same way.
+        # Transformers reports the scores only together with the logits of every step.
         scores = self.log_probabilities([each for each in sources for _ in range(job.nbest)], ended)
-        written = [
+        return [
             Written(ids, -sum(own) / len(ids) ** job.length_penalty, ids[-1] not in self._stops)
             for ids, own in zip(ended, scores, strict=True)
         ]
-        ranked = (written[first : first + job.nbest] for first in range(0, len(written), job.nbest))
-        return [sorted(each, key=lambda one: one.score) for each in ranked]
+
+    def _generate(self, sources: Sequence[Ids], copies: int, limit: int, **search: Any) -> list[Ids]:
+        once, start = self._padded(sources, left=self._framing.is_chat), self._framing.start
+        inputs: dict[str, Any] = {name: each.repeat_interleave(copies, 0) for name, each in once.items()}
+        if start:
+            inputs["decoder_input_ids"] = self._padded([start] * copies * len(sources))["input_ids"]
+            encoded = inputs["encoder_outputs"] = self._network.get_encoder()(**once)
+            encoded["last_hidden_state"] = encoded.last_hidden_state.repeat_interleave(copies, 0)
+        ends = {"eos_token_id": self._stops, "pad_token_id": self._padding}
+        rows = self._network.generate(**inputs, **search, **ends, do_sample=False, max_new_tokens=limit)
+        return list(rows[:, len(start) or once["input_ids"].shape[1] :].tolist())
 
     @torch.inference_mode()
     def log_probabilities(self, sources: Sequence[Ids], targets: Sequence[Ids]) -> list[list[float]]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from jhu_robust.corpus.declared_languages import same_language
-from jhu_robust.corpus.language_id import label_of, likeliest_rival
+from jhu_robust.corpus.language_id import IN_SEVERAL_SCRIPTS, WIDE_MARGIN, label_of, likeliest_rival
 from jhu_robust.engines.pretrained.hub import read_config, read_settings
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair, standard_language
@@ -40,11 +40,7 @@ _TEST_SENTENCES = {
 _FEWEST_FAILURES = 5
 _LONGEST_ANSWER = 150
 """In characters. A longer answer to a test sentence is no translation, and says nothing of a language."""
-_WIDE_MARGIN = 25.0
-"""How much likelier, as a logarithm, another language must be. Close relatives stay below it."""
 _LINES_JUDGED = 20
-# The identifier may know only one of their scripts, and take the other for a neighbour's language.
-_IN_SEVERAL_SCRIPTS = ("az", "bs", "kk", "ku", "ms", "sr", "uz")
 
 
 def require_direction(folder: Path, name: str, pair: Pair) -> None:
@@ -87,7 +83,7 @@ def require_target_language(name: str, pair: Pair, translate: Callable[[Sequence
         written, margin = likeliest_rival(answer, target, None)
         if written == "en" and not own:
             return False  # The model was given English for want of its source language, and may just copy it.
-        return margin > _WIDE_MARGIN and (written in _TEST_SENTENCES or target not in _IN_SEVERAL_SCRIPTS)
+        return margin > WIDE_MARGIN and (written in _TEST_SENTENCES or target not in IN_SEVERAL_SCRIPTS)
 
     sentences = own or _TEST_SENTENCES["en"]
     answers = zip(sentences, translate(sentences), strict=True)

@@ -8,16 +8,16 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
-from langcodes import Language
-
-from jhu_robust.corpus.declared_languages import closest, same_language, variety_of
+from jhu_robust.corpus.declared_languages import closest, same_language
+from jhu_robust.engines.pretrained.chat_template import ChatTemplate
 from jhu_robust.engines.pretrained.jobs import Prompting
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 from jhu_robust.text.markers import GAP, SPACE
+from jhu_robust.text.prompts.answers import REASONING_TOKEN
+from jhu_robust.text.prompts.language_names import language_name
+from jhu_robust.text.prompts.messages import Request
 from jhu_robust.wording import first_few
-
-DEFAULT_PROMPT = "Translate this text from {source} to {target}. Answer with the translation alone.\n\n{text}"
 
 _WITH_A_PREFIX = ("t5", "mt5", "umt5")
 _WITH_CODES = ("m2m_100", "mbart", "nllb-moe")
@@ -27,8 +27,6 @@ _CODE = re.compile(
 )
 # Such as `<2en>` and `<2zh_Hant>`. `<2NL>` is a region, and `<2Latn>` a script.
 _MADLAD_LANGUAGE = re.compile(r"<2[a-z]{2,3}(_\w+)?>")
-# A model that can think aloud would do so before every translation.
-_CHAT_OPTIONS = {"add_generation_prompt": True, "enable_thinking": False}
 _CODES_SHOWN = 8
 _ZIPF = 10
 
@@ -38,10 +36,11 @@ class Framing:
 
     def __init__(self, tokenizer: Any, config: Any, pair: Pair, asked: Prompting) -> None:
         self.tokenizer, self.is_chat = tokenizer, not config.is_encoder_decoder
-        self._pair, self._prefix = pair, asked.prefix or ""
+        self._prefix = asked.prefix or ""
         self._code = ""
         """The token that stands first in a source, and names the target language."""
-        self._prompt = asked.prompt or DEFAULT_PROMPT
+        self._chat = ChatTemplate(tokenizer, config, pair, asked) if self.is_chat else None
+        self._fixed_examples = asked.examples.pairs if asked.examples else ()
         self._special = set(tokenizer.all_special_ids) | {
             number for number, token in tokenizer.added_tokens_decoder.items() if token.special
         }
@@ -51,12 +50,8 @@ class Framing:
         self.start: list[int] = []
         """The decoder is given these ids, and writes the rest."""
         if self.is_chat:
-            _require_a_chat_model(tokenizer, config, self._prompt)
             return
-        if asked.prompt:
-            raise InputError(
-                "`prompt` is for chat models. This one is an encoder-decoder, which takes `prefix`."
-            )
+        asked.refuse_chat_settings()
         self.start = [config.decoder_start_token_id]
         if config.model_type in _WITH_CODES:
             self._use_codes(pair, asked)
@@ -71,24 +66,36 @@ class Framing:
                 "be empty."
             )
 
-    def model_input(self, text: str) -> str:
-        """The text after its code and prefix. For a chat model, it is the user's message."""
-        if not self.is_chat:
-            return (self._code and f"{self._code} ") + self._prefix + text
-        source, target = map(_variety_name, self._pair)
-        fields = {"source": source, "target": target, "text": self._prefix + text}
-        return re.sub(r"\{(source|target|text)\}", lambda field: fields[field[1]], self._prompt)
+    def model_input(self, text: str) -> Any:
+        """The text after its code and prefix. For a chat model, it is the list of messages."""
+        if self._chat:
+            return self._chat.messages(Request(self._prefix + text, examples=self._fixed_examples))
+        return (self._code and f"{self._code} ") + self._prefix + text
 
-    def source_ids(self, text: str) -> list[int]:
+    def source_ids(self, source: str | Request) -> list[int]:
         """All that the model reads in order to translate the text."""
-        if self.is_chat:
-            return self._chat_ids(text)
+        request = source if isinstance(source, Request) else Request(source)
+        if self._chat:
+            return self._chat.ids(request._replace(text=self._prefix + request.text))
         before, after = self._around_a_source
-        return [*before, *self.text_ids(text, self._prefix), *after]
+        return [*before, *self.text_ids(request.text, self._prefix), *after]
 
     def target_ids(self, text: str) -> list[int]:
         """What follows `start`, with the end of the sentence."""
-        return [*self.text_ids(text, side="text_target"), self.tokenizer.eos_token_id]
+        return [*self.text_ids(text, side="text_target"), self.end]
+
+    @property
+    def end(self) -> int:
+        return self._chat.end_of_answer if self._chat else int(self.tokenizer.eos_token_id)
+
+    def answer(self, ids: list[int]) -> str:
+        """All that a chat model has written, with its line breaks and the tags around any reasoning."""
+        return str(self.tokenizer.decode([each for each in ids if each not in self._left_out_of_answers]))
+
+    @cached_property
+    def _left_out_of_answers(self) -> set[int]:
+        token_of = self.tokenizer.convert_ids_to_tokens
+        return {each for each in self._special if not REASONING_TOKEN.fullmatch(token_of(each))}
 
     def text_ids(self, text: str, prefix: str = "", side: str = "text") -> list[int]:
         """The ids of a user's text. A literal `</s>` or `<2de>` in it is spelt out, as other text would be.
@@ -112,7 +119,7 @@ class Framing:
 
     def text(self, ids: list[int]) -> str:
         """It has a `GAP` where the model wrote its unknown token, for a character that it cannot spell."""
-        unknown = None if self.is_chat else self.tokenizer.unk_token_id
+        unknown = self.tokenizer.unk_token_id
         kept = [each for each in ids if each == unknown or each not in self._special]
         if unknown not in kept:
             return " ".join(self.tokenizer.decode(kept).split())
@@ -158,17 +165,6 @@ class Framing:
             return {token: math.log(_ZIPF * (1 + abs(rank))) for token, rank in scores.items()}
         return {token: -score for token, score in scores.items()}
 
-    def _chat_ids(self, text: str) -> list[int]:
-        """Only the template's own special tokens count, so that `<|im_end|>` in a line ends no turn."""
-        messages = [{"role": "user", "content": self.model_input(text)}]
-        try:
-            found = self.tokenizer.apply_chat_template(
-                messages, sanitize_control_tokens=True, **_CHAT_OPTIONS
-            )
-        except ValueError as error:
-            raise InputError(f"The model cannot be given a line as plain text. {error}.") from error
-        return list(found["input_ids"])
-
     @cached_property
     def _around_a_source(self) -> tuple[list[int], list[int]]:
         """The ids before and after every source, such as a language's code and the end of the sentence."""
@@ -185,7 +181,7 @@ class Framing:
         if codes and (asked.prefix is None or asked.target_code):
             self._code = _code_for(pair.target, codes, asked.target_code, "target_code")
         elif asked.prefix is None:
-            self._prefix = "translate {} to {}: ".format(*map(_language_name, pair))
+            self._prefix = "translate {} to {}: ".format(*map(language_name, pair))
 
     def _use_codes(self, pair: Pair, asked: Prompting) -> None:
         # M2M100 keeps its codes apart from its vocabulary.
@@ -245,31 +241,3 @@ def _language_in(code: str) -> str:
     """mBART's regions, as in `pt_XX` and `de_DE`, do not name a variety."""
     match = _CODE.fullmatch(code)
     return (match and (match["m2m"] or match["marian"] or match["madlad"] or match["mbart"])) or code
-
-
-def _language_name(language: str) -> str:
-    """T5 knows only bare names, so both `pt` and `pt_BR` are `Portuguese`."""
-    variety = variety_of(language)
-    return Language.get(variety.language if variety else language).language_name()
-
-
-def _variety_name(language: str) -> str:
-    """Such as `Portuguese (Brazil)`, `Serbian (Latin)` or, for `zh_TW`, `Chinese (Traditional, Taiwan)`."""
-    if not (variety := variety_of(language)):
-        return _language_name(language)
-    bare = Language.get(variety.code.partition("_")[0])
-    has_several_scripts = not bare.assume_script().script
-    script = variety.likely_script if has_several_scripts else variety.script
-    return Language.make(
-        language=bare.language, script=script.title() or None, territory=variety.region.upper() or None
-    ).display_name()
-
-
-def _require_a_chat_model(tokenizer: Any, config: Any, prompt: str) -> None:
-    if not tokenizer.chat_template:
-        raise InputError(
-            f"This model, of the type '{config.model_type}', is not an encoder-decoder and has no chat "
-            "template, so it cannot be asked to translate."
-        )
-    if "{text}" not in prompt:
-        raise InputError("`prompt` must have the field {text}, where the source goes.")

@@ -140,7 +140,21 @@ def require_usable(folder: Path, name: str, allow_pickle: bool) -> None:
 def is_a_chat_model(config: dict[str, Any]) -> bool:
     """Tells from a model's configuration that it has only a decoder."""
     names = " ".join(config.get("architectures") or ())
-    return "ForCausalLM" in names or "LMHead" in names or config.get("is_encoder_decoder") is False
+    if "ForCausalLM" in names or "LMHead" in names or config.get("is_encoder_decoder") is False:
+        return True
+    # A model that also reads images, such as Gemma 3, describes its language model apart.
+    return "text_config" in config and not config.get("is_encoder_decoder")
+
+
+def takes_language_codes(template: str) -> bool:
+    """Whether a chat template writes the request itself, from two codes, as TranslateGemma's does."""
+    return "source_lang_code" in template
+
+
+def chat_template_in(folder: Path) -> str:
+    """Gives the text of each file that can hold the template."""
+    files = (folder / name for name in ("chat_template.jinja", "chat_template.json", "tokenizer_config.json"))
+    return "".join(file.read_text("utf-8", errors="replace") for file in files if file.is_file())
 
 
 def read_config(folder: Path) -> dict[str, Any]:

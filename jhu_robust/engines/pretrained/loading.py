@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -23,10 +23,11 @@ from jhu_robust.engines.child import Parent
 from jhu_robust.engines.ctranslate2.loading import Loader, usable_device
 from jhu_robust.engines.pretrained.decoders import Converted, Decoder, Unconverted
 from jhu_robust.engines.pretrained.families import Framing
-from jhu_robust.engines.pretrained.jobs import Model
-from jhu_robust.engines.sockeye.device import choose_device
+from jhu_robust.engines.pretrained.jobs import MOST_TOKENS, MOST_TOKENS_OF_A_PARAGRAPH, Model
+from jhu_robust.engines.sockeye.device import choose_device, uses_bfloat16
 from jhu_robust.errors import GpuUnusableError, InputError
 from jhu_robust.languages import Pair
+from jhu_robust.text.prompts.messages import Request
 
 CONVERSION_ERRORS = (RuntimeError, ValueError, AttributeError, KeyError, TypeError)
 
@@ -34,6 +35,7 @@ _NEARLY_ZERO = 0.1
 # T5's positions are relative, so it has no limit of its own.
 _T5_POSITIONS = 1024
 _SPARE_POSITIONS = 2
+_ANSWER_RATIO, _SHORTEST_LIMIT = 2, 16
 FROM_THE_FOLDER = {"trust_remote_code": False, "local_files_only": True}
 
 
@@ -64,13 +66,15 @@ def load_tokenizer(folder: Path, **options: Any) -> Any:
         return transformers.AutoTokenizer.from_pretrained(folder, **options, **FROM_THE_FOLDER)
 
 
-def load_weights(kind: Any, folder: Path, config: Any, allow_pickle: bool) -> Any:
-    """Gives a network of the class `kind`, in float32."""
+def load_weights(
+    kind: Any, folder: Path, config: Any, allow_pickle: bool, precision: Any = torch.float32
+) -> Any:
+    """Gives a network of the class `kind`. The precision `auto` is the checkpoint's own."""
     with reading(folder):
         network, report = kind.from_pretrained(
             folder,
             config=config,
-            dtype=torch.float32,
+            dtype=precision,
             use_safetensors=None if allow_pickle else True,
             output_loading_info=True,
             **FROM_THE_FOLDER,
@@ -81,17 +85,29 @@ def load_weights(kind: Any, folder: Path, config: Any, allow_pickle: bool) -> An
     return network
 
 
-def load_network(folder: Path, allow_pickle: bool, **changes: Any) -> Any:
+def load_network(folder: Path, allow_pickle: bool, precision: Any, **changes: Any) -> Any:
     """Loads a model that translates. `changes` are made to its configuration."""
     config = load_config(folder, **changes)
     kind = (
         transformers.AutoModelForSeq2SeqLM if config.is_encoder_decoder else transformers.AutoModelForCausalLM
     )
-    network = load_weights(kind, folder, config, allow_pickle)
+    network = load_weights(kind, folder, config, allow_pickle, precision)
     if config.model_type == "marian" and config.tie_word_embeddings:
         # Some converted checkpoints hold a stale output layer, which Transformers would leave untied.
         network.lm_head.weight = network.get_decoder().embed_tokens.weight
     return network
+
+
+def working_precision(config: Any, device: torch.device, cpu_bfloat16: bool = True) -> torch.dtype:
+    """Gives half precision on a GPU, and the checkpoint's own on a CPU that computes in it.
+
+    Only a checkpoint in float16 runs in that, since others, such as T5 and Gemma, overflow there.
+    """
+    own = getattr(config, "dtype", None) or getattr(config.get_text_config(), "dtype", None)
+    if device.type == "cuda" and own == torch.float16:
+        return torch.float16
+    is_half = device.type == "cuda" or own == torch.bfloat16
+    return torch.bfloat16 if is_half and uses_bfloat16(device, cpu_bfloat16) else torch.float32
 
 
 class Loaded:
@@ -111,15 +127,13 @@ class Loaded:
                 if is_out_of_memory(error):
                     raise
                 cause = str(error).partition("(supported configurations")[0].strip()[:200]
-                self._parent.warn(
-                    f"CTranslate2 cannot run this model ({cause}), so Transformers decodes, in float32."
-                )
+                self._parent.warn(f"CTranslate2 cannot run this model ({cause}), so Transformers decodes.")
         device = choose_device(self._model.threads, self._parent)
-        return Unconverted(self._network.to(device), self.framing, self.stops)
+        network = self._network(working_precision(self.config, device))
+        return Unconverted(network.to(device), self.framing, self.stops)
 
-    @cached_property
-    def _network(self) -> Any:
-        network = load_network(self._model.folder, self._model.allow_pickle)
+    def _network(self, precision: Any) -> Any:
+        network = load_network(self._model.folder, self._model.allow_pickle, precision)
         # A model's own settings, such as sampling or a forced language, would override the user's.
         banned = network.generation_config.bad_words_ids
         network.generation_config = transformers.GenerationConfig(
@@ -130,7 +144,8 @@ class Loaded:
     @cached_property
     def stops(self) -> list[int]:
         """A chat model may end its turn with another token than the end of a text."""
-        stops, file = [self.framing.tokenizer.eos_token_id], self._model.folder / "generation_config.json"
+        stops = [self.framing.tokenizer.eos_token_id, self.framing.end]
+        file = self._model.folder / "generation_config.json"
         own = json.loads(file.read_bytes()).get("eos_token_id") if file.is_file() else None
         return list(
             dict.fromkeys(
@@ -143,13 +158,48 @@ class Loaded:
         positions = getattr(self.config.get_text_config(), "max_position_embeddings", None) or _T5_POSITIONS
         return max(1, positions - len(self.framing.start or source) - _SPARE_POSITIONS)
 
-    def convert(self, output: Path) -> None:
-        _Converter(self).convert(str(output), force=True)
+    @cached_property
+    def longest_piece(self) -> int:
+        """A chat model's context must hold its prompt, the piece, and an answer that is twice as long."""
+        if not self.framing.is_chat:
+            return MOST_TOKENS
+        room = self.room_for_output(self.framing.source_ids(""))
+        return min(MOST_TOKENS_OF_A_PARAGRAPH, max(_SHORTEST_LIMIT, room // (1 + _ANSWER_RATIO)))
+
+    def fits(self, source: str, target: str) -> bool:
+        """Whether a pair can be scored or learned: neither side is blank or too long."""
+        lengths = len(self.framing.text_ids(source)), len(self.framing.target_ids(target)) - 1
+        return bool(source.strip() and target.strip()) and max(lengths) <= self.longest_piece
+
+    def fitted(self, source: str | Request) -> list[int]:
+        """Gives all that the model reads, with as much of the examples and the context as leaves it room."""
+        ids = self.framing.source_ids(source)
+        if isinstance(source, str):
+            return ids
+        length = len(self.framing.text_ids(source.text))
+        if self.room_for_output(ids) < _ANSWER_RATIO * length + _SHORTEST_LIMIT and (
+            less := source.shortened()
+        ):
+            return self.fitted(less)
+        if self.room_for_output(ids) == 1:
+            raise InputError(
+                f"The request for {source.text[:40]!r} has {len(ids):,} tokens with its prompt, instruction and "
+                "terms, which is more than the model can read. Shorten those, or choose another model."
+            )
+        return ids
+
+    def convert(self, output: Path, precision: Any) -> None:
+        _Converter(self, precision).convert(str(output), force=True)
 
     def _converted(self) -> Converted:
-        loader = Loader(usable_device(), self._model.threads, self._model.int8)
+        device = usable_device()
+        half: Any = "float16" if getattr(self.config, "dtype", None) == torch.float16 else "bfloat16"
+        loader = Loader(device, self._model.threads, self._model.int8, half)
+        # On a CPU, CTranslate2 has no half precision.
+        precision = "auto" if device == "cuda" else torch.float32
         kind = ctranslate2.Generator if self.framing.is_chat else ctranslate2.Translator
-        model = loader.load_converted(kind, self._model.folder, self.framing.start[:1], self.convert)
+        variant, convert = [self.framing.start[:1], device], partial(self.convert, precision=precision)
+        model = loader.load_converted(kind, self._model.folder, variant, convert)
         decoder = Converted(model, self.framing, self.stops, loader.batches_at_once)
         # Only running it shows whether its kernels suit the device.
         decoder.log_probabilities([self.framing.source_ids("a")], [self.framing.target_ids("a")])
@@ -159,9 +209,9 @@ class Loaded:
 class _Converter(ctranslate2.converters.TransformersConverter):  # type: ignore[misc]
     """It is given the weights that were loaded under our rules, and loads none of its own."""
 
-    def __init__(self, loaded: Loaded) -> None:
+    def __init__(self, loaded: Loaded, precision: Any) -> None:
         super().__init__(str(loaded._model.folder))
-        self._loaded = loaded
+        self._loaded, self._precision = loaded, precision
 
     def _load(self) -> Any:
         spec, framing = super()._load(), self._loaded.framing
@@ -172,9 +222,7 @@ class _Converter(ctranslate2.converters.TransformersConverter):  # type: ignore[
         return spec
 
     def load_model(self, *_: Any, **__: Any) -> Any:
-        # The converter rewrites the weights, so a fall back to Transformers must load them anew.
-        network = self._loaded._network
-        del self._loaded._network
+        network = self._loaded._network(self._precision)
         network.config.decoder_start_token_id = next(iter(self._loaded.framing.start), None)
         if network.config.model_type == "marian":
             lengths = network.get_decoder().embed_tokens.weight.norm(dim=1)

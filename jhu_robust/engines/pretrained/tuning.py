@@ -1,4 +1,4 @@
-"""One update of a pretrained encoder-decoder, in full or through LoRA, for our own training loop."""
+"""One update of a pretrained model, in full or through LoRA, for our own training loop."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 import torch
+from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional
 
+from jhu_robust.corpus.stored import stored_pairs
 from jhu_robust.engines.child import Parent
 from jhu_robust.engines.jobs import TrainResult
 from jhu_robust.engines.model_files import WEIGHTS, Vocabularies
@@ -16,37 +18,43 @@ from jhu_robust.engines.pairs import PAD_ID, Pairs, Rows
 from jhu_robust.engines.pretrained import weights
 from jhu_robust.engines.pretrained.decoders import padded
 from jhu_robust.engines.pretrained.jobs import TuneJob
-from jhu_robust.engines.pretrained.loading import Loaded, load_network
+from jhu_robust.engines.pretrained.loading import Loaded, load_network, working_precision
+from jhu_robust.engines.pretrained.lora import add_adapters, merged
 from jhu_robust.engines.sockeye.device import mixed_precision
 from jhu_robust.engines.sockeye.learner import Replicas, TorchLearner
 from jhu_robust.engines.sockeye.loss import smoothed_and_true
 from jhu_robust.engines.streaming import RESERVED, TokenPair
 from jhu_robust.engines.training_loop import Encoding, run_training
-from jhu_robust.errors import InputError
+from jhu_robust.text.prompts.examples import Examples
+from jhu_robust.text.prompts.messages import Request
 
 _IGNORED = -100
 _DROPOUTS = ("dropout", "dropout_rate")
+_MOST_STATES_KEPT = 25_000_000
+"""A batch's tokens times the layers times their width. Training keeps about 200 bytes for each."""
 _LAYER_DROPOUTS = ("encoder_layerdrop", "decoder_layerdrop")
 
 
 def train(job: TuneJob, parent: Parent) -> TrainResult | None:
     loaded = Loaded(job.pretrained, parent)
-    if loaded.framing.is_chat:
-        raise InputError("Only an encoder-decoder can be trained further, and this is a chat model.")
     replicas = Replicas(job, parent)
     return run_training(
-        job, parent, lambda *_: _Learner(job, loaded, replicas, parent), replicas, _encoding(loaded)
+        job, parent, lambda *_: _Learner(job, loaded, replicas, parent), replicas, _encoding(job, loaded)
     )
 
 
-def _encoding(loaded: Loaded) -> Encoding:
+def _encoding(job: TuneJob, loaded: Loaded) -> Encoding:
     """The loop's tokens are the model's ids, written out. The loop ends each side with a token of its own."""
-    framing = loaded.framing
-    names = [*RESERVED, *map(str, range(max(loaded.config.vocab_size, len(framing.tokenizer))))]
+    framing, shown = loaded.framing, job.pretrained.prompting.examples
+    examples = shown and Examples(shown, stored_pairs(job.examples) if job.examples else ())
+    size = max(loaded.config.get_text_config().vocab_size, len(framing.tokenizer))
+    names = [*RESERVED, *map(str, range(size))]
     vocabulary = {name: number for number, name in enumerate(names)}
 
     def tokens(source: str, target: str) -> TokenPair:
-        given = framing.source_ids(source) if source.strip() else []
+        if not source.strip() or (framing.is_chat and not loaded.fits(source, target)):
+            return [], []
+        given = loaded.fitted(Request(source, examples=examples.for_text(source, target) if examples else ()))
         return list(map(str, given)), list(map(str, framing.target_ids(target)[:-1]))
 
     return Encoding(Vocabularies(vocabulary, vocabulary), tokens)
@@ -58,12 +66,17 @@ class _Learner(TorchLearner):
         torch.manual_seed(job.training.seed)
         dropouts = dict.fromkeys(_DROPOUTS, job.training.dropout) | dict.fromkeys(_LAYER_DROPOUTS, 0.0)
         dropouts = {name: rate for name, rate in dropouts.items() if hasattr(loaded.config, name)}
-        self._network = load_network(job.pretrained.folder, allow_pickle=False, **dropouts)
-        self._names = weights.stored_names(self._network)
+        # Weights that are trained need float32, and so does a gradient that is not scaled.
+        frozen = working_precision(loaded.config, replicas.device, job.training.cpu_bfloat16)
+        precision = torch.bfloat16 if job.lora_rank and frozen == torch.bfloat16 else torch.float32
+        self._network = load_network(job.pretrained.folder, False, precision, **dropouts)
         if job.lora_rank:
-            _add_lora(self._network, job.lora_rank)
+            add_adapters(self._network, job.lora_rank)
+        if _recomputes_activations(loaded.config, job.training.batch_tokens):
+            self._network.gradient_checkpointing_enable({"use_reentrant": False})
         self._network.to(replicas.device)
         trained = {name: each for name, each in self._network.named_parameters() if each.requires_grad}
+        self._stored_names = list(trained) if job.lora_rank else weights.stored_names(self._network)
         super().__init__(trained, job.training, replicas, parent)
 
     def plan_batches(self, data: Pairs, random: np.random.Generator) -> list[Rows]:
@@ -97,20 +110,27 @@ class _Learner(TorchLearner):
 
     @torch.no_grad()
     def write_weights(self, path: Path) -> None:
-        """LoRA's products are added in, so that every checkpoint is an ordinary model."""
-        current = {name.replace(".base_layer", ""): each for name, each in self._network.state_dict().items()}
-        for name, module in self._network.named_modules():
-            if hasattr(module, "get_delta_weight"):
-                current[f"{name}.weight"] = current[f"{name}.weight"] + module.get_delta_weight("default")
-        weights.save({name: current[name] for name in self._names}, path)
+        """With LoRA, a checkpoint has only the adapters."""
+        current = self._network.state_dict()
+        weights.save({name: current[name] for name in self._stored_names}, path)
 
     def describe(self, folder: Path) -> None:
-        (folder / WEIGHTS).rename(folder / weights.FILE)
-        weights.copy_all_but_weights(self._job.pretrained.folder, folder)
+        """LoRA's products are added in, so that the result is an ordinary model."""
+        original = self._job.pretrained.folder
+        if not self._job.lora_rank:
+            (folder / WEIGHTS).rename(folder / weights.FILE)
+            weights.copy_all_but_weights(original, folder, torch.float32)
+            return
+        # The network in memory may have another precision than the checkpoint.
+        start = load_network(original, allow_pickle=False, precision="auto")
+        tensors, adapters = start.state_dict(), load_file(folder / WEIGHTS)
+        frozen = {name: tensors[name] for name in weights.stored_names(start)}
+        weights.write_model(merged(frozen, (1, adapters)), original, folder)
+        (folder / WEIGHTS).unlink()
 
     def _predictions(self, data: Pairs, rows: Rows) -> tuple[Tensor, Tensor, list[int]]:
         """The log-probabilities and the label of each target token, and the number of each pair's tokens."""
-        start, end = self._framing.start, self._framing.tokenizer.eos_token_id
+        framing, device = self._framing, self._device
         sources, targets = (
             [
                 [each - len(RESERVED) for each in row if each != PAD_ID][:-1]
@@ -118,25 +138,31 @@ class _Learner(TorchLearner):
             ]
             for side in (data.source, data.target)
         )
-        padding = self._framing.tokenizer.pad_token_id
-        read = padded([start + target for target in targets], padding, self._device)["input_ids"]
-        given = [_IGNORED] * (len(start) - 1)
-        labels = padded([[*given, *target, end] for target in targets], _IGNORED, self._device)["input_ids"]
+        # A chat model writes on after its prompt, which is read but not learned.
+        both = list(zip(sources if framing.is_chat else [framing.start] * len(rows), targets, strict=True))
+        padding = framing.end if framing.tokenizer.pad_token_id is None else framing.tokenizer.pad_token_id
+        read = padded([start + target for start, target in both], padding, device)["input_ids"]
+        wanted = [[_IGNORED] * (len(start) - 1) + [*target, framing.end] for start, target in both]
+        labels = padded(wanted, _IGNORED, device)["input_ids"]
         is_real = labels != _IGNORED
-        # The output layer is the largest, so it is spared the padding.
+        # The output layer is the largest, so it is spared the padding and the prompt.
         hook = self._network.get_output_embeddings().register_forward_pre_hook(
             lambda _, states: states[0][is_real]
         )
-        with hook, mixed_precision(self._device, self._settings.cpu_bfloat16):
-            inputs = padded(sources, padding, self._device)
-            logits = self._network(**inputs, decoder_input_ids=read, use_cache=False).logits
+        # Padding stands after the text, where no token of a decoder sees it.
+        inputs = (
+            {"input_ids": read}
+            if framing.is_chat
+            else padded(sources, padding, device) | {"decoder_input_ids": read}
+        )
+        with hook, mixed_precision(device, self._settings.cpu_bfloat16):
+            logits = self._network(**inputs, use_cache=False).logits
         return logits.float().log_softmax(-1), labels[is_real], [len(target) + 1 for target in targets]
 
 
-def _add_lora(network: Any, rank: int) -> None:
-    """To every matrix of the attention and feed-forward layers. All other weights are frozen."""
-    import peft
-
-    peft.inject_adapter_in_model(
-        peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear"), network
+def _recomputes_activations(config: Any, batch_tokens: int) -> bool:
+    """Gradient checkpointing takes a third longer, so it is used only where it saves gigabytes."""
+    text = config.get_text_config()
+    return not config.is_encoder_decoder and bool(
+        batch_tokens * text.num_hidden_layers * text.hidden_size > _MOST_STATES_KEPT
     )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
+import torch
 import transformers
 
 from jhu_robust.engines.batching import Shrinking, plan_batches
@@ -12,7 +13,6 @@ from jhu_robust.engines.pretrained.bertscore import bertscore
 from jhu_robust.engines.pretrained.blank import blank
 from jhu_robust.engines.pretrained.decoders import Ids, Written
 from jhu_robust.engines.pretrained.jobs import (
-    MOST_TOKENS,
     Answers,
     ConvertJob,
     TextJob,
@@ -24,6 +24,8 @@ from jhu_robust.engines.pretrained.tuning import train
 from jhu_robust.engines.pretrained.weights import average, interpolate, unpickle
 from jhu_robust.engines.streaming import warn_of_cut_outputs
 from jhu_robust.errors import InputError
+from jhu_robust.languages import Pair
+from jhu_robust.text.prompts import answers
 
 _BATCH_TOKENS = {False: 6000, True: 16000}
 """Tokens times the beam, on a CPU and on a GPU."""
@@ -31,59 +33,88 @@ _LONGEST_OUTPUT = 4096
 _OUTPUT_RATIOS = (3, 9, 27)
 """How many tokens a translation may have for each token of its source, at each attempt."""
 _SPARE_OUTPUT_TOKENS = 20
+_TOKENS_BETWEEN_CHECKS = 8
 
 _loaded = cache(Loaded)
 
 
 def tokenize(job: TextJob, parent: Parent) -> Answers:
     framing = _loaded(job.model, parent).framing
-    return Answers([framing.tokenizer.convert_ids_to_tokens(framing.text_ids(each)) for each in job.sources])
+    return Answers([framing.tokenizer.convert_ids_to_tokens(framing.text_ids(each)) for each in job.texts])
 
 
 def frame(job: TextJob, parent: Parent) -> Answers:
-    framing = _loaded(job.model, parent).framing
+    loaded = _loaded(job.model, parent)
     return Answers(
-        [framing.tokenizer.convert_ids_to_tokens(framing.source_ids(each)) for each in job.sources]
+        [loaded.framing.tokenizer.convert_ids_to_tokens(loaded.fitted(each)) for each in job.sources]
     )
 
 
+def longest(job: TextJob, parent: Parent) -> Answers:
+    return Answers([_loaded(job.model, parent).longest_piece])
+
+
 def costs(job: TextJob, parent: Parent) -> Answers:
-    return Answers(list(map(_loaded(job.model, parent).framing.word_cost, job.sources)))
+    return Answers(list(map(_loaded(job.model, parent).framing.word_cost, job.texts)))
 
 
 def translate(job: TextJob, parent: Parent) -> Answers:
     """A tokenizer can need many times more tokens for one language than for another. So a translation that
-    reaches its limit is written again with a higher one, unless it is a loop.
+    reaches its limit is written again with a higher one, unless it has run away.
     """
-    loaded = _loaded(job.model, parent)
+    loaded, pair, texts = _loaded(job.model, parent), Pair.parse(job.model.pair), job.texts
     framing, decoder = loaded.framing, loaded.decoder
-    sources, overhead = list(map(framing.source_ids, job.sources)), len(framing.source_ids(""))
+    sources, lengths = list(map(loaded.fitted, job.sources)), [len(framing.text_ids(each)) for each in texts]
 
-    def write(sources: list[Ids], ratio: int) -> list[Any]:
-        def limit(place: int) -> int:
+    def room(place: int) -> int:
+        return min(_LONGEST_OUTPUT, loaded.room_for_output(sources[place]))
+
+    def has_run_away(place: int, ids: Ids) -> bool:
+        return (
+            answers.has_run_away(framing.answer(ids), texts[place], pair)
+            if framing.is_chat
+            else _is_a_loop(ids)
+        )
+
+    def write(places: list[int], ratio: int) -> list[Any]:
+        def limit(number: int) -> int:
             """Lengths are rounded up, so that sources share a batch and yet none has a neighbour's limit."""
-            rounded = 1 << max(3, (len(sources[place]) - overhead).bit_length())
-            usual = ratio * rounded * 3 // 4 + _SPARE_OUTPUT_TOKENS
-            return min(usual, _LONGEST_OUTPUT, loaded.room_for_output(sources[place]))
+            rounded = 1 << max(3, lengths[places[number]].bit_length())
+            return min(ratio * rounded * 3 // 4 + _SPARE_OUTPUT_TOKENS, room(places[number]))
 
-        def of_batch(places: Sequence[int]) -> list[Any]:
-            return decoder.write([sources[place] for place in places], limit(places[0]), job)
+        def of_batch(numbers: Sequence[int]) -> list[Any]:
+            def is_over(row: int, ids: Ids) -> bool:
+                return len(ids) % _TOKENS_BETWEEN_CHECKS == 0 and has_run_away(places[numbers[row]], ids)
 
-        return _in_batches(of_batch, [len(ids) * job.beam for ids in sources], limit, job, parent).root
+            batch = [sources[places[number]] for number in numbers]
+            return decoder.write(batch, limit(numbers[0]), job, is_over if framing.is_chat else None)
+
+        sizes = [len(sources[place]) * max(job.beam, job.nbest) for place in places]
+        return _in_batches(of_batch, sizes, limit, job, parent).root
 
     def needs_more_room(place: int) -> bool:
         best = written[place][0]
-        has_room = len(best.ids) < min(_LONGEST_OUTPUT, loaded.room_for_output(sources[place]))
-        return best.is_cut and has_room and not _is_a_loop(best.ids)
+        return best.is_cut and len(best.ids) < room(place) and not has_run_away(place, best.ids)
+
+    def text(place: int, ids: Ids) -> str:
+        return (
+            answers.translation_in(framing.answer(ids), texts[place], pair)
+            if framing.is_chat
+            else framing.text(ids)
+        )
 
     written: dict[int, list[Written]] = {}
     places = list(range(len(sources)))
     for ratio in _OUTPUT_RATIOS[:1] if job.is_a_test else _OUTPUT_RATIOS:
-        written.update(zip(places, write([sources[place] for place in places], ratio), strict=True))
+        written.update(zip(places, write(places, ratio), strict=True))
         places = list(filter(needs_more_room, places))
     if not job.is_a_test:
-        warn_of_cut_outputs(sum(ranked[0].is_cut for ranked in written.values()), parent)
-    return Answers([[(framing.text(each.ids), each.score) for each in ranked] for ranked in written.values()])
+        cut = [place for place, ranked in written.items() if ranked[0].is_cut]
+        # A chat model's runaway answer is counted only if no further try mends it.
+        warn_of_cut_outputs(
+            sum(not (framing.is_chat and has_run_away(n, written[n][0].ids)) for n in cut), parent
+        )
+    return Answers([[(text(n, each.ids), each.score) for each in ranked] for n, ranked in written.items()])
 
 
 def _is_a_loop(ids: Ids) -> bool:
@@ -96,12 +127,12 @@ def score(job: TextJob, parent: Parent) -> Answers:
     """Each target's loss per token and its number of tokens, or None where a side is empty or too long."""
     loaded = _loaded(job.model, parent)
     framing, decoder = loaded.framing, loaded.decoder
-    sources, targets = list(map(framing.source_ids, job.sources)), list(map(framing.target_ids, job.targets))
-    overhead = len(framing.source_ids(""))
-
-    def is_scored(place: int) -> bool:
-        fits = max(len(sources[place]) - overhead, len(targets[place]) - 1) <= MOST_TOKENS
-        return bool(job.sources[place].strip() and job.targets[place].strip() and fits)
+    targets, texts = list(map(framing.target_ids, job.targets)), job.texts
+    usable = [loaded.fits(*pair) for pair in zip(texts, job.targets, strict=True)]
+    sources = [
+        loaded.fitted(source) if fits else [0] for source, fits in zip(job.sources, usable, strict=True)
+    ]
+    is_scored = usable.__getitem__
 
     def of_batch(places: Sequence[int]) -> list[Any]:
         if not is_scored(places[0]):
@@ -116,7 +147,7 @@ def score(job: TextJob, parent: Parent) -> Answers:
 def convert(job: ConvertJob, parent: Parent) -> Usage:
     loaded = Loaded(job.model, parent)
     try:
-        loaded.convert(job.output)
+        loaded.convert(job.output, "auto" if loaded.framing.is_chat else torch.float32)
     except CONVERSION_ERRORS as error:
         raise InputError(
             f"CTranslate2 cannot convert this model: {str(error).partition('(supported')[0]}"
@@ -146,8 +177,8 @@ def _in_batches(
     # A small request is spread over the cores too.
     budget = min(_BATCH_TOKENS[is_given_a_gpu()], sum(lengths) // at_once + 1)
     batches = plan_batches(places, lengths.__getitem__, budget, group)
-    answers = Shrinking(parent.warn).by_item(compute, batches, at_once=at_once, report=parent.report)
-    return Answers([answers[place] for place in places])
+    found = Shrinking(parent.warn).by_item(compute, batches, at_once=at_once, report=parent.report)
+    return Answers([found[place] for place in places])
 
 
 if __name__ == "__main__":
@@ -155,6 +186,7 @@ if __name__ == "__main__":
     serve(
         tokenize,
         frame,
+        longest,
         costs,
         translate,
         score,

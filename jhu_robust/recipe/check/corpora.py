@@ -30,7 +30,7 @@ def _use_problems(recipe: Recipe) -> Iterator[Problem]:
     learned = {
         name
         for system in recipe.systems.values()
-        for name in system.train + system.mix_from + system.text.learn_from
+        for name in system.train + system.mix_from + system.text.learn_from + system.example_corpora
     }
     learned |= {name for study in recipe.studies.values() if study.domains for name in study.domains.train}
     uses = {
@@ -104,6 +104,7 @@ def _readers_without_a_teacher(graph: Graph, name: str) -> list[str]:
         node
         for node in graph.systems.values()
         if name in (*node.section.train, *node.section.mix_from, *node.section.text.learn_from)
+        or name in node.section.example_corpora
         or (node.section.mix and not node.section.mix_from and name in node.trained_on)
     ]
     return [each.name for each in readers if not (each.section.distil_from and name in each.section.train)]

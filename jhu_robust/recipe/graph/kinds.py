@@ -13,6 +13,7 @@ from jhu_robust.corpus.demo import generate
 from jhu_robust.engines.pretrained import PretrainedEngine, hub
 from jhu_robust.engines.pretrained.direction import require_direction
 from jhu_robust.engines.pretrained.hub import is_a_chat_model
+from jhu_robust.engines.pretrained.jobs import CHAT_BEAM
 from jhu_robust.errors import InputError, JhuRobustError
 from jhu_robust.files import stored_lines
 from jhu_robust.languages import Pair
@@ -29,9 +30,11 @@ from jhu_robust.system.kinds import TRANSLATORS, has_a_command
 from jhu_robust.system.models import abilities_of_models
 from jhu_robust.system.outputs import SETS
 from jhu_robust.system.outside import is_from_outside
-from jhu_robust.system.pretrained import Pretrained
+from jhu_robust.system.pretrained import ABILITIES, Pretrained
+from jhu_robust.system.server import Server
 from jhu_robust.text import TextPipeline
 from jhu_robust.text.dictionary.settings import dictionary_versions
+from jhu_robust.text.prompts.settings import ChatSettings
 
 DEMO_MODEL = "demo"
 """As the name of a pretrained model, it has the run train a tiny one on generated text."""
@@ -39,6 +42,9 @@ DEMO_MODEL = "demo"
 # The sizes of the vocabularies of a character model, which also has tokens for bytes.
 _OF_CHARACTERS = (400, 400)
 _TREATMENT_OF_INPUT = ("tag", "keep_case", "rare_words")
+_FOR_ONE_DIRECTION = (
+    "its `prefix`, `prompt` or fixed `examples` are for one direction, so it cannot be reversed."
+)
 _METHODS = {"mbr": "minimum Bayes risk", "rescore": "rescoring"}
 
 
@@ -107,11 +113,7 @@ def _continued(node: SystemNode, recipe: Recipe) -> SystemNode:
     words = _training_in_words(f"{node.section.continue_from}, continued", node.section)
     if not (model := node.parents[0].pretrained):
         return _of_the_parents_models(node, words)
-    if is_a_chat_model(model_config(model)):
-        raise InputError("names a chat model. Only an encoder-decoder can be trained.")
-    return replace(
-        node, in_words=words, abilities=Pretrained.abilities, engine=PretrainedEngine.name, pretrained=model
-    )
+    return replace(_of_a_pretrained_model(node, model, words), engine=PretrainedEngine.name)
 
 
 def _ensemble(node: SystemNode, recipe: Recipe) -> SystemNode:
@@ -195,14 +197,23 @@ def _pretrained(node: SystemNode, recipe: Recipe) -> SystemNode:
     if model.name != DEMO_MODEL:
         model = Pretrained.pinned(model)
     if node.is_reverse and not node.section.reversed:
-        if model.prefix or (model.prompt and "{target}" not in model.prompt):
-            raise InputError("its `prefix` or `prompt` is for one direction, so it cannot be reversed.")
+        if model.prefix or model.is_for_one_direction:
+            raise InputError(_FOR_ONE_DIRECTION)
         model = model.model_copy(update={"source_code": model.target_code, "target_code": model.source_code})
     _require_usable(model, node.pair)
     words = f"the pretrained model {model.folder.name if model.folder else model.name}"
     if model.name == DEMO_MODEL:
         words = "a tiny stand-in for a pretrained model, trained on generated text"
-    return replace(node, in_words=words, abilities=Pretrained.abilities, pretrained=model)
+    return _of_a_pretrained_model(node, model, words)
+
+
+def _of_a_pretrained_model(node: SystemNode, model: Pretrained.Options, words: str) -> SystemNode:
+    decoding = node.decoding
+    if not is_a_chat_model(model_config(model)):
+        model.refuse_chat_settings()
+    elif "beam" not in node.section.decoding.model_fields_set:
+        decoding = decoding.model_copy(update={"beam": CHAT_BEAM})
+    return replace(node, in_words=words, abilities=ABILITIES, pretrained=model, decoding=decoding)
 
 
 def _registered(node: SystemNode, recipe: Recipe) -> SystemNode:
@@ -210,10 +221,19 @@ def _registered(node: SystemNode, recipe: Recipe) -> SystemNode:
     section, translator = node.section, TRANSLATORS[node.section.kind]
     if not translator.can_be_reversed:
         _refuse_reversing(node, f"a system of the kind '{section.kind}'")
-    translator.tools(translator.pinned(section.options()))  # fails if a program or a library is missing
+    options = section.options()
+    if (
+        node.is_reverse
+        and not section.reversed
+        and isinstance(options, ChatSettings)
+        and options.is_for_one_direction
+    ):
+        raise InputError(_FOR_ONE_DIRECTION)
+    translator.tools(translator.pinned(options))  # fails if a program or a library is missing
+    words = section.kind + (f" over {', '.join(section.origins)}" if section.origins else "")
     return replace(
         node,
-        in_words=section.kind + (f" over {', '.join(section.origins)}" if section.origins else ""),
+        in_words=f"the served model {options.model}" if isinstance(options, Server.Options) else words,
         abilities=translator.abilities,
         runs_commands=translator.runs_commands,
         **_over_members(node),

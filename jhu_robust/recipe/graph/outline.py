@@ -49,6 +49,7 @@ class Outline:
             (("train",), section.train),
             (("mix_from",), section.mix_from),
             (("text", "learn_from"), section.text.learn_from),
+            ((section.kind, "examples"), section.example_corpora),
         ):
             yield from (Reference("corpus", name, key=(*key, *place)) for name in names)
 

@@ -9,7 +9,8 @@ from jhu_robust.corpus.catalogue import Listing, load_catalogue
 from jhu_robust.corpus.catalogue.fetching import member_files
 from jhu_robust.corpus.labelled import LABELS_FILE, ReadLabelled
 from jhu_robust.corpus.steps import CleanCorpus, PolluteCorpus, ReadCorpus, ReverseCorpus, corpus_step
-from jhu_robust.corpus.stored import SOURCE, TARGET, WITH_TERMS
+from jhu_robust.corpus.stored import IN_CONTEXT, SOURCE, TARGET
+from jhu_robust.evaluation.sources import AddContext, knows_its_documents
 from jhu_robust.evaluation.test_sets import SeparateValidation
 from jhu_robust.filtering import EncoderSettings, PassSettings
 from jhu_robust.filtering.steps import SelectPairs, scores_of
@@ -18,10 +19,10 @@ from jhu_robust.recipe.graph.node import SystemNode
 from jhu_robust.recipe.graph.outline import Reference
 from jhu_robust.recipe.plan.planned import PlannedSystem
 from jhu_robust.settings import part
-from jhu_robust.submission.steps import ReadSource, ReadSourceWithTerms
+from jhu_robust.submission.steps import ReadSource
 from jhu_robust.text.kytea.steps import kytea_step
 from jhu_robust.text.steps import Detokenize, NormalizeTarget
-from jhu_robust.text.terms.steps import AddListedTerms, AddRecordTerms, gives_terms
+from jhu_robust.text.terms.steps import AddListedTerms
 from jhu_robust.training.translating import SHARD_LINES, translated_corpus
 from jhu_robust.workflow import File, Input, Step
 
@@ -32,7 +33,7 @@ class SubmissionSource(NamedTuple):
     text: Input
     """Its segments as plain text."""
     to_translate: Input
-    """The same, with the terms of their records, if any."""
+    """The same, with their documents, and the instructions and terms of their records."""
 
 
 class CorpusPlans:
@@ -49,7 +50,7 @@ class CorpusPlans:
             for name in recipe.validation.roles
         }
         held_out = sorted(recipe.validation.roles | recipe.tests.roles)
-        self._held_out = tuple(self.read[n] for n in held_out if not recipe.corpora[n].allow_overlap)
+        self.held_out = tuple(self.read[n] for n in held_out if not recipe.corpora[n].allow_overlap)
         self._learned = [name for name in recipe.learned_corpora if not recipe.has_only_sources(name)]
         self._cleaned = cache(self._cleaning)
         self._reversed = cache(lambda name: ReverseCorpus(f"reverse {name}", self.ready(name)))
@@ -104,18 +105,19 @@ class CorpusPlans:
         return ReadLabelled.instead_of(plain, settings, f"read the labels of {name}") / LABELS_FILE
 
     def _to_translate(self, name: str) -> Input:
-        """Gives the sources of a validation or test set, with the terms of their records, if any."""
-        return self._with_record_terms(name, self.ready(name) / SOURCE, name)
+        """Gives the sources of a validation or test set, with any documents, instructions and terms."""
+        return self._in_context(name, self.ready(name) / SOURCE, name)
 
-    def _with_record_terms(self, name: str, sources: Input, title: str) -> Input:
+    def _in_context(self, name: str, sources: Input, title: str) -> Input:
         settings = self.recipe.corpora[name]
-        if not (file := self.recipe.records_with_terms(name)):
+        read = corpus_step(name, settings, self._pair, self.recipe.data)
+        if type(read) is not ReadCorpus or not knows_its_documents(read, settings.paths):
             return sources
-        reading = file.name, settings.format, settings.columns, settings.lines, settings.term_list
-        return (
-            AddRecordTerms(f"read the terms of {title}", self._pair, sources, File(file), *reading)
-            / WITH_TERMS
-        )
+        of_sources = slice(None, None, len(read.files) // read.sets)
+        files, names = read.files[of_sources], read.file_names[of_sources]
+        reading = read.format, read.columns, read.lines, settings.term_list
+        step = AddContext(f"read the documents of {title}", self._pair, sources, files, names, *reading)
+        return step / IN_CONTEXT
 
     def _to_score(self, test: str) -> Input:
         """Gives the sources of a test set with all their terms: their records', and the recipe's."""
@@ -125,7 +127,7 @@ class CorpusPlans:
         step = AddListedTerms(
             f"find the terms in {test}", self._pair, sources, File(terms.file), terms.file.name
         )
-        return step / WITH_TERMS
+        return step / IN_CONTEXT
 
     def _reading(self, name: str) -> Step:
         settings = self.recipe.corpora[name]
@@ -155,11 +157,11 @@ class CorpusPlans:
         if writer := self._graph.back_translator(name):
             system = self.helper(writer)
             corpus = translated_corpus(name, corpus, TARGET, system.folder, system.versions, SHARD_LINES)
-        return CleanCorpus(f"clean {name}", self._pair, corpus, self._held_out, settings)
+        return CleanCorpus(f"clean {name}", self._pair, corpus, self.held_out, settings)
 
     def _distilling(self, name: str, teacher: PlannedSystem, shard_lines: int) -> Input:
         """A validation set is not cleaned, because cleaning drops every held-out sentence."""
-        node, held_out = teacher.node, self._held_out
+        node, held_out = teacher.node, self.held_out
         title, corpus = f"{name} by {node.step_name}", self.ready(name, node.is_reverse)
         translated = translated_corpus(title, corpus, SOURCE, teacher.folder, teacher.versions, shard_lines)
         if name in self.recipe.validation.roles:
@@ -196,7 +198,7 @@ class CorpusPlans:
         if corpus := settings.corpus:
             text = self.read[corpus] / SOURCE
             return SubmissionSource(
-                text, f"{corpus}.txt", text, self._with_record_terms(corpus, text, f"the submission {name}")
+                text, f"{corpus}.txt", text, self._in_context(corpus, text, f"the submission {name}")
             )
         file: Input
         if settings.source:
@@ -204,12 +206,8 @@ class CorpusPlans:
         else:
             listing = load_catalogue().listing(settings.catalogue or "", self.recipe.languages)
             file, file_name = self._only_file(listing), Path(listing.members[0]).name
-        reading = f"read the source of {name}", self.recipe.languages, file, file_name
-        if gives_terms(settings.source, settings.term_list):
-            with_terms = ReadSourceWithTerms(*reading, settings.term_list)
-            return SubmissionSource(file, file_name, with_terms / SOURCE, with_terms / WITH_TERMS)
-        text = ReadSource(*reading) / SOURCE
-        return SubmissionSource(file, file_name, text, text)
+        read = ReadSource(f"read the source of {name}", self._pair, file, file_name, settings.term_list)
+        return SubmissionSource(file, file_name, read / SOURCE, read / IN_CONTEXT)
 
     def _only_file(self, listing: Listing) -> Input:
         return member_files(listing, self.recipe.data)[listing.members[0]]

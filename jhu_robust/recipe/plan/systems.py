@@ -11,13 +11,16 @@ from pathlib import Path
 from typing import Any
 
 from jhu_robust.engines import get_engine
+from jhu_robust.engines.pretrained.hub import is_a_chat_model
 from jhu_robust.engines.pretrained.jobs import MOST_TOKENS
 from jhu_robust.engines.settings import ModelSettings, StoppingSettings, TrainingSettings
 from jhu_robust.evaluation.selection import ChooseLengthPenalty
 from jhu_robust.languages import is_japanese
+from jhu_robust.limits import LONGEST_SENTENCE
 from jhu_robust.metrics.registry import metric_versions
 from jhu_robust.metrics.settings import ScoringSettings, usual_tokenizer
 from jhu_robust.recipe.graph.graph import Graph
+from jhu_robust.recipe.graph.kinds import model_config
 from jhu_robust.recipe.graph.node import SystemNode
 from jhu_robust.recipe.plan.corpora import CorpusPlans
 from jhu_robust.recipe.plan.held_out import HeldOutPlans
@@ -25,10 +28,11 @@ from jhu_robust.recipe.plan.planned import PlannedSystem, PlannedText
 from jhu_robust.recipe.plan.pretrained import model_files
 from jhu_robust.recipe.plan.text import Teaching, TextPlans
 from jhu_robust.recipe.plan.words import WordPlans
-from jhu_robust.settings import part
+from jhu_robust.settings import Settings, part
 from jhu_robust.system import System, minimum_risk
 from jhu_robust.system.description import (
     DESCRIPTION_FILE,
+    EXAMPLES,
     EXPORTED,
     TEXT,
     Description,
@@ -39,8 +43,10 @@ from jhu_robust.system.description import (
 from jhu_robust.system.kinds import TRANSLATORS, file_options
 from jhu_robust.system.outputs import SETS, ReadOutputs
 from jhu_robust.system.pretrained import Pretrained
+from jhu_robust.text.prompts.settings import ChatSettings
 from jhu_robust.text.subwords import subword_packages
 from jhu_robust.text.tokenizers import tokenizer_packages
+from jhu_robust.training.examples import StoreExamples
 from jhu_robust.training.storing import StoreSystem
 from jhu_robust.training.train import ContinuedTraining, Train
 from jhu_robust.training.tuning import Tune
@@ -126,10 +132,13 @@ def _trained(plans: SystemPlans, node: SystemNode) -> PlannedSystem:
 def _continued(plans: SystemPlans, node: SystemNode) -> PlannedSystem:
     parent, texts = plans.of(node.parents[0]), plans.texts_of(node)
     if node.pretrained:
+        is_chat = is_a_chat_model(model_config(node.pretrained))
         tuning = Tune(
             **_training_fields(node),
             text=parent.weights[0],
-            model=ModelSettings(max_length=MOST_TOKENS),
+            # A chat model's prompt counts as a part of its source, so the engine sees to its limit.
+            model=ModelSettings(max_length=LONGEST_SENTENCE if is_chat else MOST_TOKENS),
+            examples=parent.folder.parts.get(EXAMPLES),
             pair=str(node.pair),
             prompting=node.pretrained.prompting,
             lora_rank=node.section.training.lora_rank,
@@ -237,7 +246,7 @@ def _outputs(plans: SystemPlans, node: SystemNode) -> PlannedSystem:
 
 def _pretrained(plans: SystemPlans, node: SystemNode) -> PlannedSystem:
     assert node.pretrained
-    return _of_a_pretrained_model(node, plans.pretrained_files(node.pretrained, node.pair))
+    return _of_a_pretrained_model(plans, node, plans.pretrained_files(node.pretrained, node.pair))
 
 
 def _registered(plans: SystemPlans, node: SystemNode) -> PlannedSystem:
@@ -249,7 +258,9 @@ def _registered(plans: SystemPlans, node: SystemNode) -> PlannedSystem:
     parts: dict[str, Input] = {places[name]: File(file) for name, file in files.items()}
     folder = _store(
         node,
-        parts | {member_folder(index): member.folder for index, member in enumerate(members)},
+        parts
+        | _examples(plans, node, options)
+        | {member_folder(index): member.folder for index, member in enumerate(members)},
         kind=kind,
         pair=str(node.pair),
         options=options.model_dump(mode="json", by_alias=True) | places,
@@ -292,7 +303,9 @@ def _after_training(
     """Averages and interpolates the trained weights, where the recipe says so, and makes a system of them."""
 
     def system_of(node: SystemNode, weights: Input) -> PlannedSystem:
-        return _of_sockeye_models(node, text, weights) if text else _of_a_pretrained_model(node, weights)
+        return (
+            _of_sockeye_models(node, text, weights) if text else _of_a_pretrained_model(plans, node, weights)
+        )
 
     section = node.section
     if node.is_trial:
@@ -337,7 +350,7 @@ def _of_sockeye_models(node: SystemNode, text: PlannedText, *weights: Input) -> 
     return PlannedSystem(node, folder, decoder.tools() | package_versions(*packages), weights, text)
 
 
-def _of_a_pretrained_model(node: SystemNode, weights: Input) -> PlannedSystem:
+def _of_a_pretrained_model(plans: SystemPlans, node: SystemNode, weights: Input) -> PlannedSystem:
     """The system's folder holds the model, so it translates where there is no network."""
     model, place = node.pretrained, option_file("folder", Path("model"))
     assert model
@@ -347,9 +360,24 @@ def _of_a_pretrained_model(node: SystemNode, weights: Input) -> PlannedSystem:
     if model.name and model.revision:
         options["origin"] = f"{model.name}@{model.revision}"
     own = {"kind": "pretrained", "pair": str(node.pair), "options": options, "int8": node.decoding.int8}
-    return PlannedSystem(
-        node, _store(node, {place: weights}, **own), Pretrained.library_versions(), (weights,)
+    parts = {place: weights} | _examples(plans, node, model)
+    return PlannedSystem(node, _store(node, parts, **own), Pretrained.library_versions(), (weights,))
+
+
+def _examples(plans: SystemPlans, node: SystemNode, options: Settings) -> dict[str, Input]:
+    """Gives the part of a chat model's folder that has its examples. A further training keeps them."""
+    if not (isinstance(options, ChatSettings) and options.examples):
+        return {}
+    if node.parents:
+        inherited = plans.of(node.parents[0]).folder.parts.get(EXAMPLES)
+        return {EXAMPLES: inherited} if inherited else {}
+    is_reverse, name = node.pair != plans.recipe.languages, options.examples.corpus
+    corpus = plans.corpora.ready(name, is_reverse) if name else None
+    held_out = plans.corpora.held_out
+    step = StoreExamples(
+        f"store the examples of {node.step_name}", corpus, options.examples.pairs, held_out, is_reverse
     )
+    return {EXAMPLES: step}
 
 
 def _store(node: SystemNode, parts: dict[str, Input], **own_fields: object) -> StoreSystem:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from jhu_robust.languages import Pair, standard_language
@@ -22,6 +23,7 @@ from jhu_robust.text.stages.stage import Piece, Stage, prepared
 from jhu_robust.text.stages.term_means import Means, TermStandIns
 from jhu_robust.text.stages.terms import Terms
 from jhu_robust.text.stages.usual_case import UsualCase, WordCosts
+from jhu_robust.text.stages.wordless import Wordless
 from jhu_robust.workflow import package_versions
 
 VERSION = 5
@@ -65,6 +67,7 @@ class Model(NamedTuple):
     """Translates a few sentences greedily, with no stage around it."""
     has_own_stages: bool = False
     """Whether it takes whole lines through stages of its own, which then see to the terms."""
+    is_a_chat_model: bool = False
 
 
 def stage_list(model: Model, harden: Hardening, added: Sequence[Stage] = ()) -> list[Stage]:
@@ -109,9 +112,10 @@ def stage_list(model: Model, harden: Hardening, added: Sequence[Stage] = ()) -> 
         (is_tokenized or not is_bare) and Literals(pair),
         characters,
         Length(pair, length, limit, model.split_above),
-        not is_bare and carries.retry and Retry(pair, rejects_copies=bool(harden)),
+        not is_bare and carries.retry and _retry(model, rejects_copies=bool(harden)),
         not harden and edges,
         not harden and evens_case and protects and Capitals(pair),
+        model.is_a_chat_model and Wordless(pair),
         *last,
     ]
     return [stage for stage in stages if isinstance(stage, Stage)]
@@ -132,6 +136,14 @@ def stage_versions(harden: Hardening, added: Sequence[str] = ()) -> dict[str, st
 
 def added_versions(names: Sequence[str]) -> dict[str, str]:
     return {package: v for name in names for package, v in ADDED_STAGES.package_version(name).items()}
+
+
+def _retry(model: Model, rejects_copies: bool) -> Stage:
+    if not model.is_a_chat_model:
+        return Retry(model.pair, rejects_copies)
+    from jhu_robust.text.prompts.answers import fault_of  # its patterns are slow to compile
+
+    return Retry(model.pair, rejects_copies, partial(fault_of, pair=model.pair))
 
 
 def _means_for_terms(preparation: Preparation) -> list[Means]:

@@ -29,10 +29,15 @@ class Retry(Stage):
     name = "retry"
     shapes_training = False
 
-    def __init__(self, pair: Pair, rejects_copies: bool) -> None:
-        """A copy may be a name or a title, so only hardening looks for another translation of it."""
+    def __init__(
+        self, pair: Pair, rejects_copies: bool, fault_of: Callable[[str, str], object] = lambda *_: None
+    ) -> None:
+        """A copy may be a name or a title, so only hardening looks for another translation of it.
+
+        `fault_of` takes a translation and its source, and finds the faults that only some models have.
+        """
         super().__init__(pair)
-        self._rejects_copies = rejects_copies
+        self._rejects_copies, self._fault_of = rejects_copies, fault_of
 
     def translate(self, pieces: Sequence[Piece], size: int, onward: Onward) -> list[Ranked]:
         def without_faults(pieces: Sequence[Piece], size: int) -> list[Ranked]:
@@ -105,7 +110,7 @@ class Retry(Stage):
         )
 
     def _is_faulty(self, source: str, translation: str) -> bool:
-        if is_broken(source, translation):
+        if is_broken(source, translation) or self._fault_of(translation, source):
             return True
         return self._rejects_copies and is_copy(units_of(translation), units_of(source))
 

@@ -49,6 +49,10 @@ class Line(NamedTuple):
     """The lists of terms that hold for it, of which an earlier one outranks a later."""
     look_up: Callable[[str], list[FoundTerm]] | None = None
     """Finds the rare words of a text in the system's dictionary."""
+    instruction: str = ""
+    """What its record asks of the translator."""
+    earlier: tuple[tuple[str, str], ...] = ()
+    """For a chat model, the lines before it with their translations."""
 
     def terms_in(self, text: str) -> list[FoundTerm]:
         """Gives the terms in this line's text or in a part of it, but none inside a link or another span."""

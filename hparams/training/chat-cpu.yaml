@@ -1,0 +1,13 @@
+# LoRA for a chat model of some 150 million weights, in about half an hour on one core.
+lora_rank: 16
+batch_tokens: 512
+learning_rate: 0.0015
+schedule: linear
+warmup: 10
+decay_updates: 400
+clip_norm: 1.0
+dropout: 0.0
+label_smoothing: 0.0
+checkpoint_every: 100
+keep_best: 1
+cpu_bfloat16: true
