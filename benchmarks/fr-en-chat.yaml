@@ -15,6 +15,8 @@ validation: {in-domain: [valid]}
 tests: {in-domain: [test]}
 
 training: {preset: chat-cpu}
+# So small a model loses its way in a long post.
+decoding: {split_above: 100}
 
 systems:
   base: {pretrained: HuggingFaceTB/SmolLM2-135M-Instruct}

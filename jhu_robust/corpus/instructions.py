@@ -18,7 +18,7 @@ _DIRECTIONS = [
     re.compile(rf"[Tt]ranslat[^.:\n]{{0,80}}?{_FROM_AND_TO}"),
     re.compile(rf"(?P<source>{_NAME})[ -](?:in)?to[ -](?P<target>{_NAME}) [Tt]ranslat"),
     re.compile(
-        rf"[Tt]ranslate (?:th\w+ )?(?:following )?(?:(?P<source>{_NAME}) )?(?:[a-z]+ ){{0,2}}"
+        rf"[Tt]ranslate (?:th\w+ )?(?:following )?(?:(?P<source>{_NAME}) )?(?:(?!from )[a-z]+ ){{0,2}}"
         rf"(?:in)?to (?P<target>{_LANGUAGE})"
     ),
 ]

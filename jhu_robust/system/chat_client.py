@@ -58,11 +58,8 @@ class ChatClient:
         """The client itself tries again after a 429, a server's error or a timeout, and obeys Retry-After."""
         import openai
 
-        others = {key: value for key, value in body.items() if key not in ("model", "messages")}
         try:
-            response = self._client.chat.completions.with_raw_response.create(
-                model=body["model"], messages=body["messages"], extra_body=others
-            )
+            response = self._client.post("/chat/completions", body=body, cast_to=str)
         except openai.APITimeoutError:
             fault = f"did not answer within {self._seconds:g} seconds. If it needs longer, raise `seconds`."
         except openai.APIConnectionError as error:
@@ -73,7 +70,7 @@ class ChatClient:
             if error.status_code in _REFUSALS_OF_A_REQUEST and _ABOUT_THE_LENGTH.search(error.response.text):
                 raise TooLongError(f"The server {self._url} {fault}".strip()) from None
         else:
-            return self._answer_in(response.text)
+            return self._answer_in(response)
         # The original error holds the request, and with it the key.
         raise EngineError(f"The server {self._url} {fault}".strip())
 
