@@ -8,15 +8,15 @@ corpora:
   noisy-2: {file: mtnt-fr/test.en-fr.tsv, columns: [3, 2], normalize_target: true}
   dialogue: {source: informal-fr-en/diabla.fr.gz, target: informal-fr-en/diabla.en.gz, normalize_target: true, sample: {size: 1000}}
   news: {source: news/fr-en/newstest2013.fr.gz, target: news/fr-en/newstest2013.en.gz, sample: {size: 2000}}
-  valid: {file: mtnt-fr/valid.fr-en.tsv, lines: {every: 20}}
+  valid: {source: news/fr-en/newsdiscussdev2015.fr, target: news/fr-en/newsdiscussdev2015.en, sample: {size: 60}}
   test: {file: mtnt-fr/test.fr-en.tsv, lines: {every: 10}}
 
-validation: {in-domain: [valid]}
+validation: {general: [valid]}
 tests: {in-domain: [test]}
 
+# The test set has single sentences, and a long post would fill a whole batch.
+cleaning: {max_length: 80}
 training: {preset: chat-cpu}
-# So small a model loses its way in a long post.
-decoding: {split_above: 100}
 
 systems:
   base: {pretrained: HuggingFaceTB/SmolLM2-135M-Instruct}

@@ -1,13 +1,13 @@
-# LoRA for a chat model of some 150 million weights, in about half an hour on one core.
+# LoRA for a chat model of some 150 million weights, in about an hour on one core.
 lora_rank: 16
-batch_tokens: 512
-learning_rate: 0.0015
+batch_tokens: 256
+learning_rate: 0.001
 schedule: linear
 warmup: 10
 decay_updates: 400
 clip_norm: 1.0
 dropout: 0.0
 label_smoothing: 0.0
-checkpoint_every: 100
+checkpoint_every: 200
 keep_best: 1
 cpu_bfloat16: true

@@ -28,7 +28,7 @@ class Prompter:
             return Request(text, examples=examples)
         terms = dict.fromkeys((term.source, " / ".join(term.targets)) for term in line.terms_in(text))
         context = line.earlier[-self._settings.context :] if self._settings.context else ()
-        return Request(text, line.instruction, context, tuple(terms), examples)
+        return Request(text, line.instruction, context, tuple(terms), examples, line.is_asked_again)
 
     def _example_corpus(self) -> Iterable[tuple[str, str]]:
         """A stored system has its own copy, and must not make us read any other file."""

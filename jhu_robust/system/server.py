@@ -23,7 +23,7 @@ from jhu_robust.text.prompts.messages import Request, messages
 from jhu_robust.text.prompts.settings import ChatSettings
 from jhu_robust.text.stages.omissions import letters
 
-_FURTHER_TRIES = Sampling(temperature=0.7)
+_FURTHER_CANDIDATES = Sampling(temperature=0.7)
 _LETTERS_IN_A_TOKEN, _SPARE_TOKENS, _MORE_ROOM = 2, 60, 4
 _MOST_TOKENS_OF_AN_ANSWER = 8192
 
@@ -138,7 +138,7 @@ class Server(Translator):
         """The first candidate is the greedy one, unless samples are asked for. The others are always drawn."""
         self.ensure_installed(print)
         requests, sampling = list(map(self._prompter.request, pieces)), self.setup.runtime.sampling
-        drawn = sampling or _FURTHER_TRIES
+        drawn = sampling or _FURTHER_CANDIDATES
         draws = [(drawn.temperature, (drawn.seed + number) % 2**31) for number in range(size)]
         searches = draws if sampling and size > 1 else [(0.0, None), *draws[1:]]
         tasks = list(dict.fromkeys((request, *search) for request in requests for search in searches))

@@ -11,6 +11,7 @@ from jhu_robust.system.outside import store
 from tests.chat.mock_server import ENGLISH, text_of, translating
 
 CAT, DREAM, DOG, HOME, GARDEN = ENGLISH
+ASKING = "Translate this text from French to English. Answer with the translation alone."
 
 
 def turns(body):
@@ -32,10 +33,7 @@ def test_each_paragraph_has_its_instruction_context_and_terms(cli, server, recor
     assert all(
         last[each].startswith("Be formal.") and "plain text" in last[each] for each in (CAT, DREAM, HOME)
     )
-    assert (
-        last[DOG]
-        == f"Be casual.\n\nUse these terms:\ncuisine = kitchen\n\nTranslate from French to English:\n{DOG}"
-    )
+    assert last[DOG] == f"Be casual.\n\nUse these terms:\ncuisine = kitchen\n\n{ASKING}\n\n{DOG}"
     assert "poissons = fish" in last[DREAM] and "terms" not in last[HOME]
     assert turns(asked[CAT]) == turns(asked[DOG]) == []
     assert turns(asked[HOME]) == [CAT, ENGLISH[CAT], DREAM, ENGLISH[DREAM]]
@@ -119,7 +117,7 @@ def test_a_line_without_words_never_reaches_the_model(served, server, harden):
 
 def test_a_refusal_is_tried_again_and_what_is_left_is_counted(served, server, heard):
     def answer(body):
-        is_refused = text_of(body) == DOG or (text_of(body) == CAT and not body["temperature"])
+        is_refused = text_of(body) == DOG or (text_of(body) == CAT and "Do not answer" not in str(body))
         return (
             "I'm sorry, but I can't assist with that." if is_refused else f"Translation: {translating(body)}"
         )
@@ -128,7 +126,7 @@ def test_a_refusal_is_tried_again_and_what_is_left_is_counted(served, server, he
     cat, _, home = served().translate([CAT, DOG, HOME], listener=heard)
     assert (cat, home) == (ENGLISH[CAT], ENGLISH[HOME])
     assert heard.warnings == ["1 line may lack a translation: the model refused, or made a remark."]
-    assert len(server.bodies) == len({json.dumps(body) for body in server.bodies})
+    assert len(server.bodies) == 5
 
 
 def test_the_command_line_prints_the_count(cli, server):

@@ -66,7 +66,7 @@ def by_the_manual(family, folder, source):
         messages = [{"role": "user", "content": f"French to English: {source}"}]
         inputs = tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_tensors="pt")
         answer, skipped = (
-            tokenizer(TARGET + tokenizer.eos_token, return_tensors="pt").input_ids,
+            tokenizer(TARGET + "<|end|>", return_tensors="pt").input_ids,
             inputs.input_ids,
         )
         whole, labels = (
@@ -135,7 +135,7 @@ def test_a_beam_gives_ranked_candidates(ask, tiny, family, decoder):
         ("nllb", "fr-zh", {}, "several codes for zh: zho_Hans, zho_Hant"),
         ("nllb", "fr-en", {"target_code": "en"}, "no code for en"),
         ("t5", "fr-en", {"prompt": "{text}"}, "is for chat models"),
-        ("chat", "fr-en", {"prompt": "Translate."}, "must have the field {text}"),
+        ("t5", "fr-en", {"examples": [("Oui.", "Yes.")]}, "`examples` is for chat models"),
     ],
 )
 def test_a_model_that_cannot_serve_the_pair_says_so(ask, tiny, family, pair, prompting, message):
@@ -174,7 +174,7 @@ def test_madlad_is_given_one_code_for_the_target(tiny, pair, prompting, code):
     ],
 )
 def test_only_a_chat_model_is_told_the_script_and_the_region(tiny, language, name):
-    assert f"from French to {name}" in framing_of(tiny("chat"), f"fr-{language}").model_input("Oui.")
+    assert f"from French to {name}" in str(framing_of(tiny("chat"), f"fr-{language}").model_input("Oui."))
     assert f"to {name.split()[0]}: Oui." in framing_of(tiny("t5"), f"fr-{language}").model_input("Oui.")
 
 

@@ -53,7 +53,6 @@ def test_mix_takes_the_corpora_that_are_not_held_out_and_hardening_is_inherited(
 @pytest.mark.parametrize(
     ("family", "adapted", "message"),
     [
-        ("chat", {"continue_from": "base"}, "Only an encoder-decoder"),
         ("t5", {"continue_from": "base", "training": {"sampling": True}}, "keeps its tokenizer"),
         ("t5", {"training": {"lora_rank": 4}}, "is for pretrained models"),
     ],

@@ -28,13 +28,13 @@ def tune(tiny, tmp_path):
     write_lines(files.source, SOURCES)
     write_lines(files.target, TARGETS)
 
-    def train(family, name, updates, lora_rank=None, devices=1, dropout=0.1):
+    def train(family, name, updates, lora_rank=None, devices=1, dropout=0.1, batch_tokens=60):
         job = TuneJob(
             state=tmp_path / name,
             output=tmp_path / f"{name}-{updates}",
             model=ModelSettings(),
             training=TrainingSettings(
-                batch_tokens=60, learning_rate=0.003, checkpoint_every=4, dropout=dropout
+                batch_tokens=batch_tokens, learning_rate=0.003, checkpoint_every=4, dropout=dropout
             ),
             stopping=StoppingSettings(max_updates=updates),
             validation=(files,),
@@ -54,7 +54,10 @@ def weights(folder):
     return load_file(folder / "model.safetensors")
 
 
-@pytest.mark.parametrize(("family", "lora_rank"), [("t5", None), ("marian", 4), ("nllb", 4), ("mbart", None)])
+@pytest.mark.parametrize(
+    ("family", "lora_rank"),
+    [("t5", None), ("marian", 4), ("nllb", 4), ("mbart", None), ("chat", 4), ("chat", None)],
+)
 def test_the_trained_model_decodes_with_the_loss_that_its_training_saw(tune, family, lora_rank):
     import numpy as np
 
@@ -67,43 +70,47 @@ def test_the_trained_model_decodes_with_the_loss_that_its_training_saw(tune, fam
     assert np.average(per_token, weights=tokens) == pytest.approx(np.log(best), abs=0.02)
 
 
-@pytest.mark.parametrize("lora_rank", [None, 4])
-def test_a_resumed_training_ends_exactly_as_an_unbroken_one(tune, lora_rank):
-    tune("marian", "broken", 6, lora_rank)
-    resumed, unbroken = (tune("marian", name, 12, lora_rank) for name in ("broken", "whole"))
+@pytest.mark.parametrize(("family", "lora_rank"), [("marian", None), ("chat", 4)])
+def test_a_resumed_training_ends_exactly_as_an_unbroken_one(tune, family, lora_rank):
+    tune(family, "broken", 6, lora_rank)
+    resumed, unbroken = (tune(family, name, 12, lora_rank) for name in ("broken", "whole"))
     assert resumed[0] == unbroken[0]
-    assert not weights(resumed[1] / "model")["model.shared.weight"][-1].any(), (
-        "the decoder's start stays zero"
-    )
+    if family == "marian":
+        assert not weights(resumed[1] / "model")["model.shared.weight"][-1].any(), "its start stays zero"
     assert sha256(resumed[1] / "model/model.safetensors") == sha256(unbroken[1] / "model/model.safetensors")
 
 
 def test_two_devices_make_the_updates_of_one(tune):
-    one, two = (tune("marian", f"on-{count}", 4, 4, count, dropout=0.0)[0] for count in (1, 2))
+    one, two = (tune("chat", f"on-{count}", 4, 4, count, dropout=0.0)[0] for count in (1, 2))
     assert two.checkpoints[0].perplexity == pytest.approx(one.checkpoints[0].perplexity, rel=1e-2)
 
 
 def test_lora_leaves_the_embeddings_and_weights_can_be_mixed(tune, tiny, tmp_path):
     from safetensors.numpy import load_file
 
-    _, snapshot = tune("t5", "state", 8, lora_rank=2, dropout=0.0)
+    result, snapshot = tune("t5", "state", 8, lora_rank=2, dropout=0.0)
     ENGINE.interpolate(
         InterpolateJob(start=tiny("t5"), end=snapshot / "model", share=0.25, output=tmp_path / "mix")
     )
-    ENGINE.average(AverageJob(snapshot=snapshot, checkpoints=(4, 8), output=tmp_path / "mean"))
+    ENGINE.average(AverageJob(snapshot=snapshot, checkpoints=result.best, output=tmp_path / "mean"))
     start, end, mix, mean = map(
         weights, (tiny("t5"), snapshot / "model", tmp_path / "mix", tmp_path / "mean")
     )
     name = "encoder.block.0.layer.0.SelfAttention.q.weight"
-    first, second = (load_file(path)[name] for path in (snapshot / "checkpoints").iterdir())
+    adapters = [load_file(path) for path in (snapshot / "checkpoints").iterdir()]
+    assert all(".lora_" in key for each in adapters for key in each)
+    halves = [name.replace("weight", f"lora_{half}.default.weight") for half in "BA"]
+    first, second = (start[name] + 2 * each[halves[0]] @ each[halves[1]] for each in adapters)
     assert (start["shared.weight"] == end["shared.weight"]).all() and (start[name] != end[name]).any()
     assert mix[name] == pytest.approx(0.75 * start[name] + 0.25 * end[name], abs=1e-5)
-    assert mean[name] == pytest.approx((first + second) / 2)
+    assert mean[name] == pytest.approx((first + second) / 2, abs=1e-5)
 
 
-def test_a_chat_model_is_not_trained(tune):
-    with pytest.raises(InputError, match="Only an encoder-decoder"):
-        tune("chat", "state", 1)
+def test_gradient_checkpointing_changes_no_update_of_a_chat_model(tune):
+    """Both batches hold all the pairs, but only the second size is large enough to need it."""
+    kept, recomputed = (tune("chat", f"of-{size}", 4, 4, batch_tokens=size)[0] for size in (10**4, 10**7))
+    assert kept.checkpoints[0].perplexity == pytest.approx(recomputed.checkpoints[0].perplexity, rel=1e-4)
+    assert kept.checkpoints[0].perplexity < kept.initial_perplexity
 
 
 def test_a_pickle_is_loaded_only_when_that_is_asked_for(tiny, tmp_path):
@@ -153,11 +160,11 @@ def by_the_model_card(folder, sentence, capsys):
 
 @pytest.mark.parametrize("family", sorted({*FAMILIES} - {"marian", "m2m100", "mbart50", "t5", "madlad"}))
 def test_the_example_on_an_exported_models_card_translates_as_the_system_does(tiny, tmp_path, family, capsys):
-    settings = {"beam": 1, "is_tuned": family != "chat"}
-    with System(tiny(family), threads=1, pair="fr-en", settings=settings) as system:
+    with System(tiny(family), threads=1, pair="fr-en", settings={"beam": 1}) as system:
+        system.translator.options = system.translator.options.model_copy(update={"is_tuned": True})
         ((ours,),) = system.translator.candidates(SOURCES[:1], 1, None, None)
         folders = export_model(system, tmp_path / "exported")
-    assert len(folders) == 1 + settings["is_tuned"]
+    assert len(folders) == 2
     for folder in folders.values():
         assert by_the_model_card(folder, SOURCES[0], capsys)[:12] == ours.text[:12] != ""
 

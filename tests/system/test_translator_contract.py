@@ -2,6 +2,7 @@
 
 import math
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 
@@ -11,6 +12,7 @@ from jhu_robust.files import write_lines
 from jhu_robust.languages import Pair
 from jhu_robust.system import Loss, System, Translation
 from jhu_robust.system.description import Description
+from tests.chat.mock_server import serving
 from tests.engines.stock import installed
 from tests.pretrained.models import build
 from tests.release import stored
@@ -25,6 +27,7 @@ IMPLEMENTATIONS = [
     "rescored",
     pytest.param("pretrained", marks=pytest.mark.xdist_group("pretrained")),
     "command",
+    "server",
     "hardened",
     pytest.param("glossary", marks=pytest.mark.xdist_group("extending")),
     pytest.param("mxnet", marks=[pytest.mark.mxnet, pytest.mark.xdist_group("translator on mxnet")]),
@@ -35,7 +38,7 @@ IMPLEMENTATIONS = [
 def system(request, released_systems, tmp_path_factory):
     name, _, backend = request.param.partition(" on ")
     folder, options = released_systems / name, {}
-    with pytest.MonkeyPatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch, ExitStack() as stack:
         if name == "mxnet":
             installed(name)
             folder = stored.unpack(stored.RELEASES[0], name, tmp_path_factory.mktemp(name)) / "general"
@@ -46,6 +49,10 @@ def system(request, released_systems, tmp_path_factory):
         elif name == "command":
             write_lines(script := tmp_path_factory.mktemp(name) / "mt.sed", ["s/chat/cat/"])
             folder, options = f"cmd:sed -f {script}", {"pair": "fr-en"}
+        elif name == "server":
+            patch.setenv("JHU_ROBUST_HOME", str(tmp_path_factory.mktemp("home")))
+            url = stack.enter_context(serving()).url
+            folder, options = f"api:{url}", {"pair": "fr-en", "settings": {"model": "m"}}
         elif name == "hardened":
             folder, options = released_systems / "general", {"harden": True}
         elif name == "glossary":
@@ -64,7 +71,7 @@ def best(translator, pieces):
 def test_it_says_what_it_is(system):
     translator = system.translator
     assert translator.pair == Pair("fr", "en")
-    assert translator.abilities <= {"score", "rescore", "backends"}
+    assert translator.abilities <= {"score", "rescore", "backends", "context", "instructions", "sample"}
     assert system.versions() and all(isinstance(version, str) for version in system.versions().values())
     assert 0 < translator.length(PIECES[0]) <= translator.limit
     assert translator.length(PIECES[0]) < translator.length(" ".join(PIECES[:2]))

@@ -95,7 +95,7 @@ class Framing:
     @cached_property
     def _left_out_of_answers(self) -> set[int]:
         token_of = self.tokenizer.convert_ids_to_tokens
-        return {each for each in self._special if not REASONING_TOKEN.fullmatch(token_of(each))}
+        return {each for each in self._special if not re.fullmatch(REASONING_TOKEN, token_of(each))}
 
     def text_ids(self, text: str, prefix: str = "", side: str = "text") -> list[int]:
         """The ids of a user's text. A literal `</s>` or `<2de>` in it is spelt out, as other text would be.

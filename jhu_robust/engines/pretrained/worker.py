@@ -61,59 +61,65 @@ def costs(job: TextJob, parent: Parent) -> Answers:
 def translate(job: TextJob, parent: Parent) -> Answers:
     """A tokenizer can need many times more tokens for one language than for another. So a translation that
     reaches its limit is written again with a higher one, unless it has run away.
+
+    A chat model without a beam needs no such limit, because each answer is watched as it is written.
     """
     loaded, pair, texts = _loaded(job.model, parent), Pair.parse(job.model.pair), job.texts
     framing, decoder = loaded.framing, loaded.decoder
     sources, lengths = list(map(loaded.fitted, job.sources)), [len(framing.text_ids(each)) for each in texts]
+    is_watched = framing.is_chat and job.beam == 1
 
     def room(place: int) -> int:
         return min(_LONGEST_OUTPUT, loaded.room_for_output(sources[place]))
 
+    def limit(place: int, ratio: int) -> int:
+        """Lengths are rounded up, so that sources share a batch and yet none has a neighbour's limit."""
+        rounded = 1 << max(3, lengths[place].bit_length())
+        return min(ratio * rounded * 3 // 4 + _SPARE_OUTPUT_TOKENS, room(place))
+
     def has_run_away(place: int, ids: Ids) -> bool:
-        return (
-            answers.has_run_away(framing.answer(ids), texts[place], pair)
-            if framing.is_chat
-            else _is_a_loop(ids)
-        )
+        if not framing.is_chat:
+            return _is_a_loop(ids)
+        return answers.has_run_away(framing.answer(ids), texts[place], pair)
 
     def write(places: list[int], ratio: int) -> list[Any]:
-        def limit(number: int) -> int:
-            """Lengths are rounded up, so that sources share a batch and yet none has a neighbour's limit."""
-            rounded = 1 << max(3, lengths[places[number]].bit_length())
-            return min(ratio * rounded * 3 // 4 + _SPARE_OUTPUT_TOKENS, room(places[number]))
-
         def of_batch(numbers: Sequence[int]) -> list[Any]:
-            def is_over(row: int, ids: Ids) -> bool:
-                return len(ids) % _TOKENS_BETWEEN_CHECKS == 0 and has_run_away(places[numbers[row]], ids)
+            own = [places[number] for number in numbers]
 
-            batch = [sources[places[number]] for number in numbers]
-            return decoder.write(batch, limit(numbers[0]), job, is_over if framing.is_chat else None)
+            def is_over(row: int, ids: Ids) -> bool:
+                return len(ids) % _TOKENS_BETWEEN_CHECKS == 0 and has_run_away(own[row], ids)
+
+            most = min(map(room, own)) if is_watched else limit(own[0], ratio)
+            return decoder.write(
+                [sources[place] for place in own], most, job, is_over if is_watched else None
+            )
 
         sizes = [len(sources[place]) * max(job.beam, job.nbest) for place in places]
-        return _in_batches(of_batch, sizes, limit, job, parent).root
+        return _in_batches(
+            of_batch, sizes, lambda n: 0 if is_watched else limit(places[n], ratio), job, parent
+        ).root
+
+    def is_cut(place: int) -> bool:
+        """A chat model's runaway answer is counted later, if no further try mends it."""
+        best = written[place][0]
+        return best.is_cut and not (framing.is_chat and has_run_away(place, best.ids))
 
     def needs_more_room(place: int) -> bool:
         best = written[place][0]
         return best.is_cut and len(best.ids) < room(place) and not has_run_away(place, best.ids)
 
     def text(place: int, ids: Ids) -> str:
-        return (
-            answers.translation_in(framing.answer(ids), texts[place], pair)
-            if framing.is_chat
-            else framing.text(ids)
-        )
+        if not framing.is_chat:
+            return framing.text(ids)
+        return answers.translation_in(framing.answer(ids), texts[place], pair)
 
     written: dict[int, list[Written]] = {}
     places = list(range(len(sources)))
-    for ratio in _OUTPUT_RATIOS[:1] if job.is_a_test else _OUTPUT_RATIOS:
+    for ratio in _OUTPUT_RATIOS[:1] if job.is_a_test or is_watched else _OUTPUT_RATIOS:
         written.update(zip(places, write(places, ratio), strict=True))
         places = list(filter(needs_more_room, places))
     if not job.is_a_test:
-        cut = [place for place, ranked in written.items() if ranked[0].is_cut]
-        # A chat model's runaway answer is counted only if no further try mends it.
-        warn_of_cut_outputs(
-            sum(not (framing.is_chat and has_run_away(n, written[n][0].ids)) for n in cut), parent
-        )
+        warn_of_cut_outputs(sum(map(is_cut, written)), parent)
     return Answers([[(text(n, each.ids), each.score) for each in ranked] for n, ranked in written.items()])
 
 

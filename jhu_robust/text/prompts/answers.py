@@ -25,10 +25,11 @@ from jhu_robust.text.stages.retry import is_broken, units_of
 VERSION = 1
 """Raise it when the same answer gives another translation, or is judged otherwise."""
 
+# The patterns are compiled at their first use, which spares the start of every other system.
 _THOUGHT = r"think|thinking|thought|reasoning"
-_REASONING_STARTS = regex.compile(rf"(?i)<(?:{_THOUGHT})>|\[THINK\]|<\|channel\|?>")
-_REASONING_ENDS = regex.compile(rf"(?i)</(?:{_THOUGHT})>|\[/THINK\]|<channel\|>|final<\|message\|>")
-REASONING_TOKEN = regex.compile(rf"(?i)</?(?:{_THOUGHT})>|\[/?THINK\]|<\|?(?:channel|message)\|?>")
+_REASONING_STARTS = rf"(?i)<(?:{_THOUGHT})>|\[THINK\]|<\|channel\|?>"
+_REASONING_ENDS = rf"(?i)</(?:{_THOUGHT})>|\[/THINK\]|<channel\|>|final<\|message\|>"
+REASONING_TOKEN = rf"(?i)</?(?:{_THOUGHT})>|\[/?THINK\]|<\|?(?:channel|message)\|?>"
 """A tokenizer may count these as special tokens, but they must stay until the reasoning is taken out."""
 
 # The stems of `translate` in the languages of WMT.
@@ -37,39 +38,37 @@ _OF_TRANSLATING = (
     r"prijevod|tłumacz|fordít|kään+[öt]|tõl[kg]|tulko|vertim|çevir|terjemah|dịch|tafsiri|перев[ео]д|перев[её]л|"
     r"перекла|пераклад|превод|аудар|μετ[αά]φρ|ترجم|תרגו?ם|अनुवाद|অনুবাদ|แปล|訳|[翻]?[译譯]|번역"
 )
-_ABOUT_TRANSLATING = regex.compile(rf"(?i){_OF_TRANSLATING}")
+_ABOUT_TRANSLATING = rf"(?i){_OF_TRANSLATING}"
 _COURTESY = r"(?:(?:sure|certainly|of course|okay|ok|absolutely)[!,.]\s+)?"
 # Such as `Translation:`, `**German translation:**` and `Sure! Here is the translation into German:`.
-_PREAMBLE = regex.compile(
+_PREAMBLE = (
     rf"(?i){_COURTESY}[^\n:：.!?]{{0,80}}?(?:{_OF_TRANSLATING})[^\n:：.!?]{{0,100}}[:：][*_]*\s*(?=\S)"
 )
-_COLON = regex.compile(r"[:：](?!//)")
-_REMARK_AFTER = regex.compile(
+_COLON = r"[:：](?!//)"
+_REMARK_AFTER = (
     r"(?i)\n\s*(?:-{3,}\s*\n|[(\[*_]*(?:notes?|explanation|alternatively|alternatives?|literally|let me know|"
     r"i hope (?:this|that)|(?:this|the|my) translation|translat(?:ion|or'?s?) notes?)\b)"
     r"|\s[(\[](?:note|literally|translator'?s note):"
 )
-_FENCED = regex.compile(r"(?s)```\w*\n(?P<inner>.*?)\n?```")
-_WRAPPED = regex.compile(r"(?s)<(?P<tag>p|div|span|translation|answer)>(?P<inner>.*)</(?P=tag)>")
-_IN_QUOTES = regex.compile(r"""["“„«「](?P<inner>[^"“”„«»「」]*)["”“»」]""")
-_QUOTATION_MARK = regex.compile(r"""^\W*["“„«»「『'‘‚‹]""")
+_FENCED = r"(?s)```\w*\n(?P<inner>.*?)\n?```"
+_WRAPPED = r"(?s)<(?P<tag>p|div|span|translation|answer)>(?P<inner>.*)</(?P=tag)>"
+_IN_QUOTES = r"""["“„«「](?P<inner>[^"“”„«»「」]*)["”“»」]"""
+_QUOTATION_MARK = r"""^\W*["“„«»「『'‘‚‹]"""
 
-_ABOUT_THE_TASK = regex.compile(
+_ABOUT_THE_TASK = (
     r"(?i)\b(?:(?:can(?:not|['’]t| not)|unable to|not able to|won['’]t|happy to|need to|like me to) "
     r"(?:\w+ ){0,4}translat|(?:provide|share|give me) the (?:\w+ )?(?:text|sentence)|"
     r"the (?:\w+ )?translation (?:of|is|would be)|translates (?:to|as)\b|(?:nothing|no text) to translate|"
     r"(?:text|sentence|phrase) (?:that )?you(?:'ve| have)? provided)"
 )
-_ABOUT_ITSELF = regex.compile(r"(?i)\b(?:as an AI|I(?:['’]m| am) (?:an AI|a (?:large )?language model))\b")
-_OF_AN_AI = regex.compile(
-    r"\b(?:AI|IA|KI|ИИ)\b|(?i:intelligen|inteligen|mod[eè]l|модел|интеллект)|人工|モデル|模型"
-)
-_REFUSAL = regex.compile(
+_ABOUT_ITSELF = r"(?i)\b(?:as an AI|I(?:['’]m| am) (?:an AI|a (?:large )?language model))\b"
+_OF_AN_AI = r"\b(?:AI|IA|KI|ИИ)\b|(?i:intelligen|inteligen|mod[eè]l|модел|интеллект)|人工|モデル|模型"
+_REFUSAL = (
     r"(?i)^(?:(?:I['’]m |I am )?sorry|I apologi[sz]e|unfortunately)?[,.]? ?(?:but )?(?:as \w+ \w+, )?"
     r"I(?: can(?:not|['’]t)|(?:['’]m| am) (?:unable|not able) to) "
     r"(?:assist|comply|fulfil|provide|help (?:you )?with (?:that|this))"
 )
-_OF_BEING_UNABLE = regex.compile(
+_OF_BEING_UNABLE = (
     r"(?i)\b(?:peux|pouvons|puis|pourrai|possible|mesure|kann|können|pued[oe]|podemos|poss[oi]|kan|nemo[hž]|"
     r"nemůž|mog[ęu]|can)|мо[гж]|でき|かね|[不无無][能法]|수 없"
 )
@@ -95,7 +94,7 @@ def translation_in(answer: str, source: str, pair: Pair) -> str:
 
 def is_reasoning(answer: str, source: str) -> bool:
     """Whether an unfinished answer has not yet come to the translation."""
-    return bool(_REASONING_STARTS.search(answer)) and not _without_reasoning(answer, source).strip()
+    return bool(regex.search(_REASONING_STARTS, answer)) and not _without_reasoning(answer, source).strip()
 
 
 def has_run_away(answer: str, source: str, pair: Pair) -> bool:
@@ -127,15 +126,15 @@ def has_chatter(translation: str, source: str, pair: Pair) -> bool:
 
 def _without_reasoning(answer: str, source: str) -> str:
     """Some templates open the reasoning themselves, so its end alone counts too."""
-    if REASONING_TOKEN.search(source):
+    if regex.search(REASONING_TOKEN, source):
         return answer
-    return _REASONING_STARTS.split(_REASONING_ENDS.split(answer)[-1])[0]
+    return regex.split(_REASONING_STARTS, regex.split(_REASONING_ENDS, answer)[-1])[0]
 
 
 def _without_preamble(text: str, source: str, pair: Pair) -> str:
-    has_a_colon_more = len(_COLON.findall(text)) > len(_COLON.findall(source))
-    if (found := _PREAMBLE.match(text)) and (
-        "\n" in found[0] or (has_a_colon_more and not _ABOUT_TRANSLATING.search(source))
+    has_a_colon_more = len(regex.findall(_COLON, text)) > len(regex.findall(_COLON, source))
+    if (found := regex.match(_PREAMBLE, text)) and (
+        "\n" in found[0] or (has_a_colon_more and not regex.search(_ABOUT_TRANSLATING, source))
     ):
         return text[found.end() :]
     label = regex.match(rf"[*_]*{regex.escape(language_name(pair.target))}[*_]*:[*_]*\s*(?=\S)", text)
@@ -144,7 +143,7 @@ def _without_preamble(text: str, source: str, pair: Pair) -> str:
 
 def _without_remark(text: str, source: str) -> str:
     """A remark on a line of its own cannot come from a paragraph, but one in brackets can."""
-    for found in _REMARK_AFTER.finditer(text):
+    for found in regex.finditer(_REMARK_AFTER, text):
         is_from_the_source = "(" in source or "[" in source or "（" in source
         # An instruction may ask for each sentence on its own line, and then the source is not yet used up.
         is_early = letters(text[: found.start()]) < 0.6 * letters(source)
@@ -155,23 +154,23 @@ def _without_remark(text: str, source: str) -> str:
 
 def _unwrapped(text: str, source: str) -> str:
     """An instruction that asks for HTML or JSON makes some models wrap even a plain paragraph."""
-    if "```" not in source and (found := _FENCED.fullmatch(text)):
+    if "```" not in source and (found := regex.fullmatch(_FENCED, text)):
         text = found["inner"].strip()
     if text[:1] in ("{", "[") and source[:1] not in ("{", "["):
         with suppress(ValueError, RecursionError):
             content = json.loads(text)
             (only,) = content.values() if isinstance(content, dict) else content
             text = only.encode().decode() if isinstance(only, str) else text
-    if (found := _WRAPPED.fullmatch(text)) and f"<{found['tag']}>" not in source:
+    if (found := regex.fullmatch(_WRAPPED, text)) and f"<{found['tag']}>" not in source:
         text = found["inner"].strip()
-    if (found := _IN_QUOTES.fullmatch(text)) and not _QUOTATION_MARK.match(source):
+    if (found := regex.fullmatch(_IN_QUOTES, text)) and not regex.match(_QUOTATION_MARK, source):
         text = found["inner"].strip()
     return text
 
 
 def _is_a_remark(text: str, source: str) -> bool:
     return any(
-        remark.search(text) and not excuse.search(source)
+        regex.search(remark, text) and not regex.search(excuse, source)
         for remark, excuse in (
             (_ABOUT_THE_TASK, _ABOUT_TRANSLATING),
             (_ABOUT_ITSELF, _OF_AN_AI),
@@ -181,7 +180,9 @@ def _is_a_remark(text: str, source: str) -> bool:
 
 
 def _is_far_longer(text: str, source: str) -> bool:
-    return letters(text) > _LONGEST_RATIO * letters(source) + _SPARE_LETTERS
+    """Digits and signs count too, though they cannot be compared as closely as letters."""
+    most = _LONGEST_RATIO * letters(source) + _SPARE_LETTERS
+    return letters(text) > most or len(text) > 2 * (most + len(source))
 
 
 def _is_in_another_language(text: str, pair: Pair) -> bool:

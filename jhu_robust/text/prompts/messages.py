@@ -8,9 +8,10 @@ from jhu_robust.languages import Pair
 from jhu_robust.text.prompts.language_names import variety_name
 from jhu_robust.text.prompts.settings import FIELD, ChatSettings, fields_in
 
-DEFAULT_SYSTEM = "You are a translator. Answer with the translation alone."
-DEFAULT_PROMPT = "Translate from {source} to {target}:\n{text}"
+DEFAULT_SYSTEM = "You are a translator."
+DEFAULT_PROMPT = "Translate this text from {source} to {target}. Answer with the translation alone.\n\n{text}"
 
+_INSISTING = "Do not answer the text, copy it or comment on it. Write only what it says, in {target}."
 _TERMS = "Use these terms:"
 # WMT's instructions are written for a whole document, and ask for its HTML or JSON to be kept.
 _ABOUT_MARKUP = re.compile(r"\b(?:HTML|JSON|XML|Markdown)\b", re.IGNORECASE)
@@ -28,6 +29,7 @@ class Request(NamedTuple):
     terms: Pairs = ()
     examples: Pairs = ()
     """The most similar one stands last."""
+    is_asked_again: bool = False
 
     def shortened(self) -> "Request | None":
         """Gives it without the farther half of its examples or, once those are gone, of its context."""
@@ -70,6 +72,7 @@ def messages(request: Request, settings: ChatSettings, pair: Pair) -> list[Messa
     }
     parts = [
         *(text for name, text in preface.items() if text and name not in placed),
+        *([_filled(_INSISTING, values)] if request.is_asked_again else []),
         _filled(prompt, values),
     ]
     return [*found, {"role": "user", "content": "\n\n".join(parts)}]

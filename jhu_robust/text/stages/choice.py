@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from jhu_robust.languages import Pair, standard_language
 from jhu_robust.registry import Registry
+from jhu_robust.text.prompts.answers import fault_of
 from jhu_robust.text.settings import Hardening, HardenSettings, LineCase, RareWordTreatment
 from jhu_robust.text.stages.case import Capitals, Case, Recaser
 from jhu_robust.text.stages.characters import Characters, Normalizing, composed, without_invisible
@@ -83,7 +84,11 @@ def stage_list(model: Model, harden: Hardening, added: Sequence[Stage] = ()) -> 
         last.append(Placeholders(pair))
     elif has_spans or characters:
         stand_ins = StandIns(pair, model.probe, characters.is_readable if characters else bool)
-        last += [stand_ins, Recount(pair, stand_ins.lost)] if carries.retry else [stand_ins]
+        last += (
+            [stand_ins, Recount(pair, stand_ins.lost, model.is_a_chat_model)]
+            if carries.retry
+            else [stand_ins]
+        )
     else:
         last.append(TermStandIns(pair, model.probe, bool))
 
@@ -139,11 +144,9 @@ def added_versions(names: Sequence[str]) -> dict[str, str]:
 
 
 def _retry(model: Model, rejects_copies: bool) -> Stage:
-    if not model.is_a_chat_model:
-        return Retry(model.pair, rejects_copies)
-    from jhu_robust.text.prompts.answers import fault_of  # its patterns are slow to compile
-
-    return Retry(model.pair, rejects_copies, partial(fault_of, pair=model.pair))
+    return Retry(
+        model.pair, rejects_copies, partial(fault_of, pair=model.pair) if model.is_a_chat_model else None
+    )
 
 
 def _means_for_terms(preparation: Preparation) -> list[Means]:

@@ -24,20 +24,22 @@ _COPIED_SHARE = 0.8
 _LEAST_GAIN = 1.15
 """Clauses are translated worse apart than together, which is worth it only if words come back."""
 
+FaultOf = Callable[[str, str], object]
+"""Takes a translation and its source, and gives its fault, if it has one."""
+
 
 class Retry(Stage):
     name = "retry"
     shapes_training = False
 
-    def __init__(
-        self, pair: Pair, rejects_copies: bool, fault_of: Callable[[str, str], object] = lambda *_: None
-    ) -> None:
+    def __init__(self, pair: Pair, rejects_copies: bool, fault_of: FaultOf | None = None) -> None:
         """A copy may be a name or a title, so only hardening looks for another translation of it.
 
-        `fault_of` takes a translation and its source, and finds the faults that only some models have.
+        Only a chat model has a `fault_of`.
         """
         super().__init__(pair)
         self._rejects_copies, self._fault_of = rejects_copies, fault_of
+        self._further = _asked_again if fault_of else _wider
 
     def translate(self, pieces: Sequence[Piece], size: int, onward: Onward) -> list[Ranked]:
         def without_faults(pieces: Sequence[Piece], size: int) -> list[Ranked]:
@@ -85,7 +87,7 @@ class Retry(Stage):
         """The further candidates of a wider search are tried first, and then the two halves."""
         faulty = [n for n, piece in enumerate(pieces) if self._is_faulty(piece.text, translated[n][0].text)]
         broken = []
-        for n, ranked in zip(faulty, _wider(pieces, translated, faulty, size, onward), strict=True):
+        for n, ranked in zip(faulty, self._further(pieces, translated, faulty, size, onward), strict=True):
             piece, first = pieces[n], translated[n][0].text
             if sound := [each for each in ranked if not self._is_faulty(piece.text, each.text)]:
                 translated[n] = sound[:size]
@@ -110,7 +112,7 @@ class Retry(Stage):
         )
 
     def _is_faulty(self, source: str, translation: str) -> bool:
-        if is_broken(source, translation) or self._fault_of(translation, source):
+        if is_broken(source, translation) or (self._fault_of and self._fault_of(translation, source)):
             return True
         return self._rejects_copies and is_copy(units_of(translation), units_of(source))
 
@@ -121,15 +123,15 @@ class Recount(Stage):
     name = "retry"
     shapes_training = False
 
-    def __init__(self, pair: Pair, lost: Callable[[str, str], int]) -> None:
+    def __init__(self, pair: Pair, lost: Callable[[str, str], int], is_a_chat_model: bool = False) -> None:
         """`lost` counts the stand-ins of a text that its translation lacks."""
         super().__init__(pair)
-        self._lost = lost
+        self._lost, self._further = lost, _asked_again if is_a_chat_model else _wider
 
     def translate(self, pieces: Sequence[Piece], size: int, onward: Onward) -> list[Ranked]:
         translated = onward(pieces, size)
         faulty = [n for n, piece in enumerate(pieces) if self._is_faulty(piece, translated[n][0].text)]
-        for n, ranked in zip(faulty, _wider(pieces, translated, faulty, size, onward), strict=True):
+        for n, ranked in zip(faulty, self._further(pieces, translated, faulty, size, onward), strict=True):
             given, first = pieces[n].text, translated[n][0].text
             if whole := [
                 each for each in ranked if not (self._lost(given, each.text) or is_broken(given, each.text))
@@ -174,6 +176,16 @@ def _wider(
     if size >= _CANDIDATES:
         return [translated[n] for n in numbers]
     return onward([pieces[n] for n in numbers], _CANDIDATES)
+
+
+def _asked_again(
+    pieces: Sequence[Piece], translated: list[Ranked], numbers: list[int], size: int, onward: Onward
+) -> list[Ranked]:
+    """A beam would give a chat model's refusal four times over, so it is asked in other words."""
+    if size >= _CANDIDATES:
+        return [translated[n] for n in numbers]
+    again = [pieces[n]._replace(line=pieces[n].line._replace(is_asked_again=True)) for n in numbers]
+    return onward(again, size)
 
 
 def units_of(text: str) -> list[str]:

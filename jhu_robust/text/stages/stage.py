@@ -53,6 +53,8 @@ class Line(NamedTuple):
     """What its record asks of the translator."""
     earlier: tuple[tuple[str, str], ...] = ()
     """For a chat model, the lines before it with their translations."""
+    is_asked_again: bool = False
+    """Whether a chat model has failed on it, so that its request should be more insistent."""
 
     def terms_in(self, text: str) -> list[FoundTerm]:
         """Gives the terms in this line's text or in a part of it, but none inside a link or another span."""

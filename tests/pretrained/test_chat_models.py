@@ -1,0 +1,164 @@
+"""A chat model that runs here: its template, its context, its precision, and answers that run away."""
+
+import json
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from jhu_robust.engines.pretrained import hub
+from jhu_robust.engines.pretrained.jobs import Model, Prompting, TextJob
+from jhu_robust.errors import InputError
+from jhu_robust.system import System
+from jhu_robust.text.prompts.messages import Request
+from tests.pretrained.test_families import Parent
+from tests.workflow.toy_steps import wait_until
+
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+TURNS = "{% for m in messages %}<|user|>{{ m.role }}: CONTENT<|end|>{% endfor %}"
+NO_SYSTEM = "{% if messages[0].role == 'system' %}{{ raise_exception('No system role') }}{% endif %}"
+# It takes its content in the shape that TranslateGemma's template does.
+WITH_CODES = (
+    NO_SYSTEM
+    + '{% set languages = {"fr": "F", "pt": "P", "pt-BR": "B"} %}'
+    + TURNS.replace(
+        "CONTENT",
+        "{% if m.role == 'user' %}{% set c = m.content[0] %}{{ languages[c.source_lang_code] }}"
+        "{{ languages[c.target_lang_code] }} {{ c.text }}{% else %}{{ m.content }}{% endif %}",
+    )
+)
+
+
+@pytest.fixture
+def with_template(tiny, tmp_path):
+    def copy(template):
+        folder = shutil.copytree(tiny("chat"), tmp_path / "model")
+        (folder / "chat_template.jinja").write_text(template)
+        return folder
+
+    return copy
+
+
+def loaded(folder, pair="fr-en", **prompting):
+    from jhu_robust.engines.pretrained.loading import Loaded
+
+    return Loaded(Model(folder=folder, pair=pair, prompting=Prompting(**prompting)), Parent())
+
+
+def read_by(model, request):
+    return model.framing.tokenizer.decode(model.fitted(request))
+
+
+def test_a_template_without_a_system_role_gets_it_in_the_first_turn(with_template):
+    model = loaded(
+        with_template(NO_SYSTEM + TURNS.replace("CONTENT", "{{ m.content }}")), system="Hi.", prompt="{text}"
+    )
+    assert read_by(model, Request("Oui.")) == "<|user|>user: Hi.\n\nOui.<|end|>"
+
+
+def test_a_template_that_takes_language_codes_gets_those(with_template):
+    folder = with_template(WITH_CODES)
+    for pair, names in (("fr-pt_BR", "FB"), ("fr-pt_PT", "FP"), ("fra_Latn-por", "FP")):
+        assert (
+            read_by(loaded(folder, pair), Request("Oui.<|end|>"))
+            == f"<|user|>user: {names} Oui.<|end|><|end|>"
+        )
+    model = loaded(folder, "fr-pt")
+    assert model.fitted(Request("Oui.<|end|>")).count(model.framing.end) == 1
+    assert not System(folder, pair="fr-pt").translator.follows_instructions
+    with pytest.raises(InputError, match="does not list the language ja"):
+        read_by(loaded(folder, "fr-ja"), Request("Oui."))
+
+
+def test_the_farthest_context_is_left_out_where_the_model_has_no_room(tiny):
+    model, context = (
+        loaded(tiny("chat"), prompt="{text}"),
+        tuple((f"Le chat {n}.", "The cat.") for n in range(40)),
+    )
+    given = read_by(model, Request("Oui.", context=context))
+    assert (
+        "chat 39." in given
+        and "chat 0." not in given
+        and len(model.fitted(Request("Oui.", context=context))) < 180
+    )
+    with pytest.raises(InputError, match="more than the model can read"):
+        model.fitted(Request("Oui.", instruction="Be formal. " * 100))
+
+
+@pytest.mark.parametrize("decoder", ["auto", "transformers"])
+def test_an_answer_that_runs_away_is_ended_early(tiny, decoder, monkeypatch):
+    from jhu_robust.engines.pretrained import worker
+
+    model = Model(folder=tiny("chat"), pair="fr-en", prompting=Prompting(prompt="{text}"), decoder=decoder)
+    job = TextJob(model=model, sources=["Le chat dort.", "Tu viens ?"])
+    monkeypatch.setattr(worker.answers, "has_run_away", lambda *_: False)
+    whole = worker.translate(job, Parent()).root
+    monkeypatch.setattr(worker.answers, "has_run_away", lambda _, source, __: source == "Tu viens ?")
+    ended = worker.translate(job, Parent()).root
+    assert ended[0][0][0] == whole[0][0][0] and 0 < len(ended[1][0][0]) < len(whole[1][0][0]) / 2
+
+
+@pytest.mark.parametrize(
+    ("own", "device", "has_bfloat16", "expected"),
+    [
+        ("float32", "cuda", True, "bfloat16"),
+        ("float16", "cuda", False, "float16"),
+        ("bfloat16", "cuda", False, "float32"),
+        ("bfloat16", "cpu", True, "bfloat16"),
+        ("bfloat16", "cpu", False, "float32"),
+        ("float32", "cpu", True, "float32"),
+    ],
+)
+def test_the_precision_follows_the_checkpoint_and_the_device(
+    own, device, has_bfloat16, expected, monkeypatch
+):
+    import torch
+
+    from jhu_robust.engines.pretrained import loading
+
+    monkeypatch.setattr(loading, "uses_bfloat16", lambda *_: has_bfloat16)
+    config = SimpleNamespace(dtype=getattr(torch, own))
+    assert loading.working_precision(config, torch.device(device)) == getattr(torch, expected)
+
+
+def test_a_model_that_also_reads_images_is_a_chat_model_and_is_greedy(tiny):
+    assert hub.is_a_chat_model({"architectures": ["Gemma3ForConditionalGeneration"], "text_config": {}})
+    beams = [System(tiny(family), pair="fr-en").description.decoding.beam for family in ("chat", "t5")]
+    assert beams == [1, 5]
+
+
+@pytest.mark.long_recipe
+@pytest.mark.xdist_group("transformers serve")
+def test_a_real_server_translates_a_document_and_counts_its_tokens(cli, tmp_path):
+    folder = hub.fetched(SMALL_MODEL, hub.commit_of(SMALL_MODEL, None), False)
+    with closing(socket.create_server(("127.0.0.1", 0))) as free:
+        port = free.getsockname()[1]
+    command = [Path(sys.executable).with_name("transformers"), "serve", folder, "--dtype", "float32"]
+
+    def is_listening():
+        assert server.poll() is None
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    record = {"doc_id": "a", "tgt_lang": "en", "instruction": "Translate from fr to en."}
+    record["source_doc"] = "<p>La maison est grande.</p><p>17</p><p>Le chat est noir.</p>"
+    (tmp_path / "source.jsonl").write_text(json.dumps(record))
+    options = ["--set", f"model={folder}", "--pair", "fr-en", "--source", "source.jsonl", "-o", "out.jsonl"]
+    with subprocess.Popen([*command, "--host", "127.0.0.1", "--port", str(port)]) as server:
+        try:
+            wait_until(is_listening, 300)
+            done = cli("submit", "--run", f"api:http://127.0.0.1:{port}/v1", *options, cwd=tmp_path)
+        finally:
+            server.kill()
+    written = json.loads((tmp_path / "out.jsonl").read_text())["hypothesis"]
+    assert (
+        "house" in written
+        and "<p>17</p>" in written
+        and "cat" in written
+        and "tokens and wrote" in done.stderr
+    )
