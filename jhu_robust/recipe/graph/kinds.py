@@ -297,7 +297,7 @@ def _training_in_words(origin: str, section: SystemSection) -> str:
         words += " with fresh noise"
     if section.average > 1:
         words += f"; mean of {section.average} checkpoints"
-    return f"{words}; interpolated" if section.interpolate else words
+    return words
 
 
 def _stored_vocabulary(text: TextPipeline) -> Vocabulary:
