@@ -2,7 +2,6 @@
 
 import json
 import threading
-import time
 from pathlib import Path
 from typing import Annotated
 
@@ -12,8 +11,8 @@ from jhu_robust.cli.options import SeedOption
 from jhu_robust.errors import InputError
 
 _USUAL_PORT = 8080
-_SECONDS_BETWEEN_LOOKS = 0.5
 _MOST = 1_000_000
+_ADVICE = "Start one with `make ja-en`, or with --set search.enabled=true."
 
 
 def dashboard(
@@ -37,24 +36,26 @@ def dashboard(
 ) -> None:
     """Show a search in optuna-dashboard, which only this machine can reach.
 
-    It waits for the search to begin, and follows it as it runs.
+    It opens at once, also before the search has begun, and follows the search as it runs.
     """
     import webbrowser
 
-    from jhu_robust.search.dashboard import LOOPBACK, dashboard_server
+    from jhu_robust.search.dashboard import LOOPBACK, dashboard_server, latest_journal
 
-    journal = _journal(run)
+    if not (journal := latest_journal(run)):
+        _require_room_for_a_search(run)
     try:
-        server = dashboard_server(journal, _USUAL_PORT if port is None else port)
+        server = dashboard_server(run, _USUAL_PORT if port is None else port)
     except OSError as error:
         if port is not None:
             raise InputError(
                 f"Port {port} cannot be used: {error.strerror}. Choose another --port."
             ) from error
-        server = dashboard_server(journal, 0)
-    address = f"http://{LOOPBACK}:{server.server_port}/dashboard"
+        server = dashboard_server(run, 0)
+    address = f"http://{LOOPBACK}:{server.server_port}/"
     typer.echo(address)
-    typer.echo(f"Showing {journal.parent}. Ctrl-C ends it.", err=True)
+    state = f"Showing {journal.parent}." if journal else f"Waiting for a search to begin in {run}. {_ADVICE}"
+    typer.echo(f"{state} Ctrl-C ends the dashboard.", err=True)
     if browser:
         # A text browser does not return until it is closed.
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
@@ -62,22 +63,12 @@ def dashboard(
         server.serve_forever()
 
 
-def _journal(run: Path) -> Path:
+def _require_room_for_a_search(run: Path) -> None:
     from jhu_robust.recipe.stored import RECIPE_FILE, recipe_of
-    from jhu_robust.search.study import JOURNAL_FILE
 
-    def journals() -> list[Path]:
-        return [*run.glob(JOURNAL_FILE), *run.glob(f"*/{JOURNAL_FILE}")]
-
-    advice = "Start one with `make ja-en`, or with --set search.enabled=true."
-    if not journals():
-        is_plain_run = (run / RECIPE_FILE).is_file() and not recipe_of(run).get("search", {}).get("enabled")
-        if is_plain_run or run.is_file():
-            raise InputError(f"There is no search in {run}. {advice}")
-        typer.echo(f"Waiting for a search to begin in {run}. {advice} Ctrl-C ends the wait.", err=True)
-    while not journals():
-        time.sleep(_SECONDS_BETWEEN_LOOKS)
-    return max(journals(), key=lambda journal: journal.stat().st_mtime)
+    is_plain_run = (run / RECIPE_FILE).is_file() and not recipe_of(run).get("search", {}).get("enabled")
+    if is_plain_run or run.is_file():
+        raise InputError(f"There is no search in {run}. {_ADVICE}")
 
 
 def replay(

@@ -1,9 +1,11 @@
 """optuna-dashboard on loopback, reading a run's journal."""
 
+import html
 import json
 import re
 import threading
 from collections.abc import Iterable
+from contextlib import suppress
 from copy import deepcopy
 from datetime import timedelta
 from functools import cache
@@ -18,6 +20,8 @@ import optuna_dashboard
 from optuna.storages import BaseStorage, InMemoryStorage
 from optuna.trial import FrozenTrial, TrialState
 
+from jhu_robust.errors import InputError
+from jhu_robust.results.run import RESULTS_FILE, read_results
 from jhu_robust.search.journal import (
     FIRST_BLEU,
     FIRST_CHECKPOINT,
@@ -26,6 +30,8 @@ from jhu_robust.search.journal import (
     Journal,
     create_study,
 )
+from jhu_robust.search.study import JOURNAL_FILE
+from jhu_robust.workflow import read_status
 
 LOOPBACK = "127.0.0.1"
 
@@ -39,32 +45,44 @@ SCRIPT_EDITS = {
     r'("Pruned"===(\w+)\.state)&&\2\.values&&\2\.values\.length>0': r"\1",
     # It never fetches a trial again once that has ended, but a grown search may take one up.
     r'findIndex\((\w+)=>\["Running","Waiting"\]\.includes\(\1\.state\)\)': "findIndex(()=>!0)",
+    # The trial that leads at the first rung may well lose in the end, so the heading says where it is best.
+    r"(\(\{studyDetail:(\w+)\}\)=>[^`]{0,400}`Best Trial \(number=\$\{\w+\.number\}\))`": (
+        r"\1 by ${\2.metric_names[0]}`"
+    ),
 }
 
 
 class _Application:
-    """Serves the dashboard on a view of the journal, which is made again whenever that has grown."""
+    """Serves the dashboard on a view of the journal, which is made again whenever the run has gone on."""
 
-    def __init__(self, path: Path) -> None:
-        self._path, self._lock = path, threading.Lock()
-        self._stamp: tuple[int, int] | None = None
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._lock = folder, threading.Lock()
+        self._path: Path | None = None
+        self._stamp: object = None
+        self._show(InMemoryStorage())
         self._refresh()
 
     def __call__(self, environment: WSGIEnvironment, respond: StartResponse) -> Iterable[bytes]:
-        def answer(status: str, kind: str, content: str) -> list[bytes]:
-            respond(status, [("Content-Type", f"{kind}; charset=utf-8")])
+        def answer(status: str, kind: str, content: str, *headers: tuple[str, str]) -> list[bytes]:
+            respond(status, [("Content-Type", f"{kind}; charset=utf-8"), *headers])
             return [content.encode()]
 
+        path = environment["PATH_INFO"]
         if environment["REQUEST_METHOD"] not in ("GET", "HEAD"):
             return answer("403 Forbidden", "application/json", '{"reason": "This dashboard only reads."}')
-        if environment["PATH_INFO"] == "/static/bundle.js":
+        if path == "/static/bundle.js":
             return answer("200 OK", "text/javascript", _script())
         with self._lock:
-            if self._path.exists():
-                self._refresh()
+            self._refresh()
             view, application = self._view, self._dashboard
-        study = _IMPORTANCES_PATH.fullmatch(environment["PATH_INFO"])
-        if study and int(study[1]) in [each._study_id for each in view.get_all_studies()]:
+        studies = [each._study_id for each in view.get_all_studies()]
+        if not studies and (path == "/" or path.startswith("/dashboard")):
+            page = files("jhu_robust.search").joinpath("waiting.html.jinja").read_text(encoding="utf-8")
+            return answer("200 OK", "text/html", page.replace("{{ run }}", html.escape(str(self._folder))))
+        if path == "/":
+            return answer("302 Found", "text/plain", "", ("Location", f"/dashboard/studies/{max(studies)}"))
+        study = _IMPORTANCES_PATH.fullmatch(path)
+        if study and int(study[1]) in studies:
             # The dashboard's own would rest on the few finished trials, and contradict the report's.
             shares = view.get_study_user_attrs(int(study[1])).get(IMPORTANCES, {})
             rows = [{"name": key, "importance": share, "distribution": ""} for key, share in shares.items()]
@@ -73,11 +91,31 @@ class _Application:
         return response
 
     def _refresh(self) -> None:
-        stat = self._path.stat()
-        if self._stamp != (stat.st_ino, stat.st_size):
-            self._view = view_of(Journal(self._path))
-            self._dashboard = optuna_dashboard.wsgi(self._view)
-            self._stamp = stat.st_ino, stat.st_size
+        # Once it has a search it stays with it, or two that run at once would take turns.
+        self._path = self._path or latest_journal(self._folder)
+        if not (self._path and self._path.exists()):
+            return
+        stat, winner = self._path.stat(), _winner(self._path.parent)
+        if self._stamp != (stamp := (stat.st_ino, stat.st_size, winner)):
+            self._show(view_of(Journal(self._path), winner))
+            self._stamp = stamp
+
+    def _show(self, view: BaseStorage) -> None:
+        self._view, self._dashboard = view, optuna_dashboard.wsgi(view)
+
+
+def latest_journal(folder: Path) -> Path | None:
+    """Finds the journal of a run folder, or that of the latest search in a work folder."""
+    journals = [*folder.glob(JOURNAL_FILE), *folder.glob(f"*/{JOURNAL_FILE}")]
+    return max(journals, key=lambda journal: journal.stat().st_mtime, default=None)
+
+
+def _winner(run: Path) -> str | None:
+    """Names the system that a finished search has chosen. After stage 2 it may rest on another trial."""
+    with suppress(InputError):
+        if RESULTS_FILE in read_status(run).published and "search" in (results := read_results(run)):
+            return results["best"]
+    return None
 
 
 class _Server(ThreadingMixIn, WSGIServer):
@@ -91,9 +129,9 @@ class _QuietHandler(WSGIRequestHandler):
         pass
 
 
-def dashboard_server(journal: Path, port: int) -> WSGIServer:
-    """Makes a server for the studies of a journal. Port 0 takes any free one."""
-    return make_server(LOOPBACK, port, _Application(journal), _Server, _QuietHandler)
+def dashboard_server(folder: Path, port: int) -> WSGIServer:
+    """Makes a server for the search in a run or work folder, which need not have begun. Port 0 takes any."""
+    return make_server(LOOPBACK, port, _Application(folder), _Server, _QuietHandler)
 
 
 @cache
@@ -104,26 +142,29 @@ def _script() -> str:
     return script
 
 
-def view_of(journal: Journal) -> BaseStorage:
+def view_of(journal: Journal, winner: str | None) -> BaseStorage:
     """Gives the studies as the dashboard shows them, so that only comparable values stand side by side.
 
-    Each study is followed by one in which every trial is complete, with its BLEU at the first rung.
+    Each study has a twin in which every trial is complete, with its BLEU at the first rung. The dashboard
+    lists the last study first, and that is the present one, with the trials' final scores.
     """
-    view = InMemoryStorage()
+    view, names = InMemoryStorage(), sorted(journal.names, key=lambda name: (len(name), name))
     # A study that was written anew keeps its place, and so its address in the browser.
-    for number, name in enumerate(sorted(journal.names, key=lambda name: (len(name), name)), 1):
+    for number, name in enumerate(names, 1):
         trials = journal.trials(name)
         notes = journal.notes(name)
         rungs = [trial.user_attrs[FIRST_CHECKPOINT] for trial in trials if FIRST_BLEU in trial.user_attrs]
         rung = rungs[-1] if rungs else None
-        title = "All trials at the first rung" + (f" ({number})" if number > 1 else "")
-        hint = {"see also": f"Only finished trials have a value here. The study '{title}' compares them all."}
-        final = list(map(_valued_if_finished, trials))
-        _add(view, name, "validation BLEU at the end", final, (hint if rung else {}) | notes)
+        title = "Early scores: all trials at the first rung" + (f" ({number})" if number > 1 else "")
         early = [_at_first_rung(trial, rung) for trial in trials]
-        study = _add(view, title, f"validation BLEU at checkpoint {rung}", early, notes)
+        hint = {"see also": f"The leader here may lose in the end. The study '{name}' has the result."}
+        study = _add(view, title, f"validation BLEU at checkpoint {rung}", early, hint | notes)
+        hint = {"see also": f"Only finished trials have a value here. The study '{title}' compares them all."}
         if not rung:
             view.delete_study(study)
+        shown = f"{winner} has won {name}" if winner and name == names[-1] else name
+        final = list(map(_valued_if_finished, trials))
+        _add(view, shown, "validation BLEU after stage 1", final, (hint if rung else {}) | notes)
     return view
 
 

@@ -80,7 +80,7 @@ def search(cli, tmp_path_factory):
         wait_until(lambda: (run / "study.journal").exists() and studies(run))
         with started("dashboard", "--no-browser", "--port", "0", cwd=folder) as dashboard:
             address = dashboard.stdout.readline().strip()
-            api = address.replace("/dashboard", "/api/studies/0")
+            api = f"{address}api/studies/1"
 
             def live():
                 return [
@@ -198,7 +198,6 @@ def test_a_second_stage_that_diverges_is_a_result_too(search, cli, tmp_path):
 
 def test_a_browser_shows_the_dashboards_curves_and_bleu(search, page):
     page.goto(search.address)
-    page.get_by_text("short-demo").click()
     page.wait_for_function("document.querySelector('#graph-intermediate-values')?.data?.length >= 3")
     trials = search.results["search"]["trials"]
     drawn = page.evaluate("document.querySelector('#graph-intermediate-values').data.map(line => line.y)")

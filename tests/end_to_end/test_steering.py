@@ -105,8 +105,8 @@ def look_in_the_middle(page, address, week):
     states = Counter(trial.state.name for trial in study.trials)
     assert (states["RUNNING"], states["PRUNED"]) == (1, 2)
     assert all(0 < trial.duration.total_seconds() < 60 for trial in study.trials if trial.duration)
-    page.goto(address)
-    page.get_by_text("All trials at the first rung").click()
+    page.goto(f"{address}dashboard")
+    page.get_by_text("all trials at the first rung").click()
     early = [trial.user_attrs["BLEU at the first rung"] for trial in study.trials]
     assert drawn(page, "#plot-history", HISTORY) == early
     page.get_by_text(f"Best Trial (number={early.index(max(early))})").wait_for()
@@ -115,7 +115,6 @@ def look_in_the_middle(page, address, week):
 
 def look_afterwards(page, address, week):
     page.goto(address)
-    page.get_by_text("week-demo").click()
     assert drawn(page, "#graph-intermediate-values", "data.map(line => line.y)") == [
         t["curve"] for t in week.trials
     ]
