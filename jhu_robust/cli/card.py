@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -13,10 +13,6 @@ from jhu_robust.cli.measure import BITEXT, NaturalOption, bitext_files, read_bit
 from jhu_robust.cli.scoring_options import ScoringOption, parse_metrics, parse_scoring, require_outputs
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
-from jhu_robust.wording import aligned, wrapped
-
-if TYPE_CHECKING:
-    from jhu_robust.report.exhibits import Exhibit
 
 
 def card(
@@ -76,13 +72,13 @@ def card(
 ) -> None:
     """Measure how well a system copes with typos, changed case, missing accents, links and emoji.
 
-    The result, a robustness card, also counts empty, looping and untranslated outputs.
+    The result, a robustness card, says where the system breaks, worst first and with examples.
     With --harden, the card shows the system bare and hardened. --no-harden holds for --against too.
     """
     from jhu_robust.cli.progress import display
     from jhu_robust.evaluation.card import phemt_alone, robustness_card
     from jhu_robust.files import write_lines
-    from jhu_robust.report.card import card_exhibits, phemt_exhibits, render_card
+    from jhu_robust.report.card import CardPage, phemt_exhibits
     from jhu_robust.system import System
     from jhu_robust.system.arguments import shown_name
 
@@ -108,7 +104,7 @@ def card(
         assert which
         with display() as progress:
             scores = phemt_alone(systems, which, data, scoring, progress, progress.say)
-        _show({"phemt": scores}, phemt_exhibits(scores), as_json)
+        _show({"phemt": scores}, "\n\n".join(each.text for each in phemt_exhibits(scores)), as_json)
         return
     with display() as progress:
         compared = robustness_card(
@@ -127,9 +123,10 @@ def card(
             listener=progress,
             announce=progress.say,
         )
-    _show(compared, card_exhibits(compared), as_json)
+    page = CardPage(compared)
+    _show(compared, page.text(), as_json)
     if output:
-        write_lines(output, [render_card(compared)])
+        write_lines(output, [page.html()])
 
 
 def _with_record_terms(
@@ -145,6 +142,5 @@ def _with_record_terms(
     return [(carrying(source, terms), reference) for (source, reference), terms in both]
 
 
-def _show(results: object, exhibits: Iterable["Exhibit"], as_json: bool) -> None:
-    tables = (f"{wrapped(each.caption)}\n{aligned(each.table)}" for each in exhibits)
-    typer.echo(json.dumps(results, indent=1, ensure_ascii=False) if as_json else "\n\n".join(tables))
+def _show(results: object, text: str, as_json: bool) -> None:
+    typer.echo(json.dumps(results, indent=1, ensure_ascii=False) if as_json else text)

@@ -20,7 +20,7 @@ _SAMPLES = 5
 class CollectResults(Step):
     kind = "results"
     needs = BESIDE_DRIVER
-    version = 2
+    version = 3
 
     heading: dict[str, str]
     """The recipe, scale, pair and baseline."""
@@ -60,6 +60,7 @@ class CollectResults(Step):
     def run(self, context: Context) -> None:
         scores = [self._score(system, test) for system in self.systems for test in self.roles]
         copied = [self._score(COPY_SOURCE, test) for test in self.roles]
+        shares = {name: step.summary["share"] for name, step in (self.interpolations or {}).items()}
         results: Results = {
             "format": RESULTS_FORMAT,
             "recipe": self.heading["recipe"],
@@ -68,7 +69,11 @@ class CollectResults(Step):
             "baseline": self.heading["baseline"],
             "best": self.choice.summary["system"],
             "systems": [
-                {"system": name, "label": self.labels.get(name), "description": text}
+                {
+                    "system": name,
+                    "label": self.labels.get(name),
+                    "description": text + share_in_words(shares.get(name, 1)),
+                }
                 for name, text in self.systems.items()
             ],
             "scores": scores,
@@ -173,6 +178,13 @@ class CollectResults(Step):
 
 def _by_system(steps: Mapping[str, Input] | None) -> list[Any]:
     return [{"system": name, **step.summary} for name, step in (steps or {}).items()]
+
+
+def share_in_words(share: float) -> str:
+    """Says how much of stage 2 a system has, if validation chose less than all of it."""
+    if share == 1:
+        return ""
+    return f"; interpolated, with {share:.0%} of stage 2" if share else "; it kept the weights of stage 1"
 
 
 def trade_offs(scores: Sequence[ScoreRow], against: Mapping[str, str]) -> list[TradeOff]:

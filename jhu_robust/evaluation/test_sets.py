@@ -20,10 +20,12 @@ from jhu_robust.evaluation.scored_files import ScoredText
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.languages import Pair
 from jhu_robust.metrics import MetricSetup, ScoringSettings
+from jhu_robust.metrics.bootstrap import p_value
+from jhu_robust.metrics.groups import FEWEST_TO_TEST
 from jhu_robust.metrics.registry import METRICS, STANDARD_METRICS, metric_versions
 from jhu_robust.metrics.scoring import Evaluation
 from jhu_robust.notices import ABOUT_THE_MACHINE
-from jhu_robust.results.scores import Breakdown, Speed
+from jhu_robust.results.scores import SIGNIFICANT, Breakdown, Speed
 from jhu_robust.system import System
 from jhu_robust.system.description import EXPORTED
 from jhu_robust.text.kytea import KyTea, model_in
@@ -97,7 +99,7 @@ class ScoreTest(Step):
     """Every system on one test set, with the same resamples for all."""
 
     kind = "score"
-    version = 4
+    version = 5
 
     reference: Input
     hypotheses: dict[str, Input]
@@ -140,9 +142,18 @@ class ScoreTest(Step):
         setup = MetricSetup(
             references, self.settings, (), sources, segmenter(self.kytea), context.cores, context, self.pair
         )
-        return Evaluation(hypotheses, setup, [*STANDARD_METRICS, *self.metrics]).to_json(
-            self.baseline, groups
-        )
+        evaluation = Evaluation(hypotheses, setup, [*STANDARD_METRICS, *self.metrics])
+        rows, resamples = evaluation.to_json(self.baseline, groups), evaluation.resamples("bleu")
+        for system, row in rows.items():
+            leads = {other: theirs["bleu"] - row["bleu"] for other, theirs in rows.items()}
+            row["bleu_below"] = [
+                other
+                for other, lead in leads.items()
+                if lead > 0
+                and row["segments"] >= FEWEST_TO_TEST
+                and p_value(resamples[other], resamples[system], lead) < SIGNIFICANT
+            ]
+        return rows
 
 
 def scoring_needs(metrics: Iterable[str]) -> Needs:

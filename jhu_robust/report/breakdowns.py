@@ -36,7 +36,12 @@ def whole_exhibit(rows: Mapping[str, Row], metrics: Sequence[ShownMetric], basel
     table += [[system, *(metric.cell(row, len(rows)) for metric in metrics)] for system, row in rows.items()]
     caption = f"Scores on {next(iter(rows.values()))['segments']:,} segments.{_legend(rows, baseline)}"
     records = [record for record in score_records(rows, metrics) if not record["by"]]
-    return Exhibit("scores", caption, records, table)
+    signatures = signatures_of(next(iter(rows.values())), metrics)
+    return Exhibit("scores", caption, records, table, signatures=signatures)
+
+
+def signatures_of(row: Row, metrics: Sequence[ShownMetric]) -> list[str]:
+    return [f"{metric.title} {metric.score(row).signature}" for metric in metrics if metric.is_in(row)]
 
 
 def breakdown_exhibits(

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 
 from jhu_robust.metrics.groups import FEWEST_TO_TEST, TOO_FEW_TO_TEST
-from jhu_robust.report.breakdowns import score_records
+from jhu_robust.report.breakdowns import score_records, signatures_of
 from jhu_robust.report.exhibits import Bold, Exhibit, Record, render_page
 from jhu_robust.report.tables import NO_SCORE, Row, ShownMetric
 from jhu_robust.results.comparison import Comparison, RunComparison
@@ -16,7 +16,6 @@ _LONGEST_VALUE = 60
 def render_comparison(comparison: Comparison) -> str:
     """The comparison as one HTML page, which fetches nothing."""
     # The page's script draws the segments a few at a time, so that thousands open at once.
-    first = next(iter(comparison["scores"].values()))
     return render_page(
         "comparison.html.jinja",
         comparison=comparison,
@@ -24,7 +23,6 @@ def render_comparison(comparison: Comparison) -> str:
         overall=overall_exhibit(comparison),
         groups=list(group_exhibits(comparison)),
         words=list(word_exhibits(comparison)),
-        signatures={each.title: each.score(first).signature for each in _metrics(comparison)},
         for_script={key: value for key, value in comparison.items() if key != "scores"},
     )
 
@@ -43,22 +41,23 @@ def overall_exhibit(comparison: Comparison) -> Exhibit:
         f"Scores on {rows[0]['segments']:,} segments, with their 95% intervals. The difference is {second} "
         f"minus {first}. Bold marks a significantly better score (paired bootstrap, p < {SIGNIFICANT})."
     )
-    return Exhibit("scores", caption, _records(comparison, ""), table)
+    signatures = signatures_of(rows[0], _metrics(comparison))
+    return Exhibit("scores", caption, _records(comparison, ""), table, signatures=signatures)
 
 
 def group_exhibits(comparison: Comparison) -> Iterator[Exhibit]:
     (first, second), metrics = comparison["systems"], _metrics(comparison)
     by_system = [row.get("by", {}) for row in comparison["scores"].values()]
     for kind in dict.fromkeys(kind for kind, _ in comparison["groups"]):
-        table = [[kind, "segments", *("A", "B", "B − A", "p") * len(metrics)]]
+        table = [[kind, "segments", *(first, second, "difference", "p") * len(metrics)]]
         for name in (name for name, row in by_system[0].items() if row["kind"] == kind):
             rows = [own[name] for own in by_system]
             cells = (cell for metric in metrics for cell in _cells(metric, rows))
             table.append([name, f"{rows[0]['segments']:,}", *cells])
         caption = (
-            f"Scores by {kind}. A is {first}, and B is {second}. Bold marks a significantly better score. "
-            f"Parts with fewer than {FEWEST_TO_TEST} segments are not tested. Expect one test in twenty to "
-            "be significant by chance."
+            f"Scores by {kind}. The difference is {second} minus {first}. Bold marks a significantly better "
+            f"score. Parts with fewer than {FEWEST_TO_TEST} segments are not tested. Expect one test in "
+            "twenty to be significant by chance."
         )
         spans = [("", 2), *((metric.label, 4) for metric in metrics)]
         yield Exhibit(f"by-{kind}", caption, _records(comparison, kind), table, spans=spans)
@@ -71,11 +70,11 @@ def word_exhibits(comparison: Comparison) -> Iterator[Exhibit]:
         records: list[Record] = [
             dict(zip(("word", "in_references", *systems), row, strict=True)) for row in rows
         ]
-        table = [["word", "reference", "A", "B"], *([*map(str, row)] for row in rows)]
+        table = [["word", "reference", *systems], *([*map(str, row)] for row in rows)]
         caption = (
             f"Words of the reference that {systems[side]} gets right more often than {systems[1 - side]}. "
-            f"The columns show how often the reference has each word, and how often A ({systems[0]}) and B "
-            f"({systems[1]}) have it in the same segment."
+            "The columns show how often the reference has each word, and how often each system has it in "
+            "the same segment."
         )
         yield Exhibit(f"words-{letter}", caption, records, table)
 
@@ -131,9 +130,13 @@ def run_comparison_exhibits(comparison: RunComparison) -> list[Exhibit]:
     first, second = comparison["runs"]
     legend = f"A is {first}, and B is {second}."
     rows = [[each["key"], *map(_shown, each["values"])] for each in comparison["settings"]]
+    if any(key.startswith("systems.(") for key, *_ in rows):
+        note = " Two names in brackets are the chosen systems of A and B, or systems that those are built on."
+    else:
+        note = ""
     settings = Exhibit(
         "settings",
-        f"The settings that differ. {legend}" if rows else "The runs have the same settings.",
+        f"The settings that differ. {legend}{note}" if rows else "The runs have the same settings.",
         [dict(zip(("setting", "a", "b"), row, strict=True)) for row in rows],
         [["setting", "A", "B"], *([key, *map(_shortened, values)] for key, *values in rows)],
     )

@@ -2,10 +2,11 @@
 
 import csv
 import io
+import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +21,8 @@ Record = Mapping[str, object]
 
 _SHARE_OF_THE_LINE_FOR_TEXT = 0.7
 # These are for the narrow page of LaTeX's `article`.
-_CHARACTERS_THAT_SURELY_FIT, _CHARACTERS_IN_A_WRAPPED_LINE, _LINES_ON_A_PAGE = 55, 48, 36
+_CHARACTERS_THAT_SURELY_FIT, _CHARACTERS_IN_A_WRAPPED_LINE, _LINES_ON_A_PAGE = 55, 48, 42
+_CHARACTERS_IN_A_CAPTION_LINE, _CHARACTERS_IN_SMALL_PRINT = 70, 30
 _EXAMPLES_SHOWN = 3
 
 
@@ -36,12 +38,14 @@ class Exhibit:
     records: Sequence[Record]
     """Its numbers, unrounded, for the CSV file."""
     table: Sequence[Sequence[str]] = ()
-    """As printed, the header first. In HTML, what follows a line break in a cell is set in small print."""
+    """As printed, the header first. What follows a line break in a cell is set below, in small print."""
     figure: "Figure | None" = None
     spans: Sequence[tuple[str, int]] = ()
     """Titles above the header, each with the number of columns that it covers."""
     text_columns: int = 0
     """So many of its last columns hold sentences, which are wrapped."""
+    signatures: Sequence[str] = ()
+    """Those of its metrics. A page and LaTeX give them after the caption."""
 
     @cached_property
     def svg(self) -> str:
@@ -78,21 +82,34 @@ class Exhibit:
             picture = rf"\includegraphics[width=\linewidth]{{{self.name}.pdf}}"
             return _float("figure*", [picture], self.caption, self.name)
         first, *others = (list(self._tabular(rows)) for rows in self._pages())
-        lines = _float("table*", first, self.caption, self.name)
+        lines = _float("table*", first, self._whole_caption, self.name)
         for number, body in enumerate(others, 2):
             lines += _float("table*", body, f"Part {number} of the table before.", f"{self.name}-{number}")
         return lines
 
+    @property
+    def _whole_caption(self) -> str:
+        return " ".join([self.caption, *(f"{signature}." for signature in self.signatures)])
+
+    def _is_text(self, column: int) -> bool:
+        return column >= len(self.table[0]) - self.text_columns
+
+    def _is_stacked(self, number: int) -> bool:
+        return any("\n" in cell for cell in self.table[number])
+
     def _pages(self) -> list[list[int]]:
         """The numbers of the rows in each part of a table, since a float cannot go over a page."""
         pages: list[list[int]] = [[]]
-        used = 0
+        header = max(len(_lines(cell)) for cell in self.table[0]) + 2 * bool(self.spans)
+        used = header + len(self._whole_caption) // _CHARACTERS_IN_A_CAPTION_LINE
         for number, row in enumerate(self.table[1:], 1):
             longest = max(map(len, row[len(row) - self.text_columns :]), default=0)
-            lines = 1 + longest * self.text_columns // _CHARACTERS_IN_A_WRAPPED_LINE
+            stacked = (len(_lines(cell)) for column, cell in enumerate(row) if not self._is_text(column))
+            lines = max([1 + longest * self.text_columns // _CHARACTERS_IN_A_WRAPPED_LINE, *stacked])
+            lines += self._is_stacked(number)
             if pages[-1] and used + lines > _LINES_ON_A_PAGE:
                 pages.append([])
-                used = 0
+                used = header
             pages[-1].append(number)
             used += lines
         return pages
@@ -106,23 +123,45 @@ class Exhibit:
             yield r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
         yield from (rf"\begin{{tabular}}{{{columns}}}", r"\toprule")
         if self.spans:
-            yield (
-                " & ".join(rf"\multicolumn{{{n}}}{{c}}{{{escaped(title)}}}" for title, n in self.spans)
-                + r" \\"
+            titles = (rf"\multicolumn{{{n}}}{{c}}{{{_latex_cell(title, 'c')}}}" for title, n in self.spans)
+            yield " & ".join(titles) + r" \\"
+            ends = accumulate(n for _, n in self.spans)
+            yield "".join(
+                rf"\cmidrule(lr){{{end - n + 1}-{end}}}"
+                for (title, n), end in zip(self.spans, ends, strict=True)
+                if title
             )
         for number in (0, *rows):
-            yield " & ".join(map(_latex_cell, self.table[number])) + r" \\"
+            if number in rows[1:] and self._is_stacked(number - 1):
+                yield r"\addlinespace"
+            cells = (
+                escaped(cell) if self._is_text(column) else _latex_cell(cell, "r" if column else "l")
+                for column, cell in enumerate(self.table[number])
+            )
+            yield " & ".join(cells) + r" \\"
             if not number:
                 yield r"\midrule"
         yield from (r"\bottomrule", r"\end{tabular}" + "}" * may_be_too_wide)
 
 
-def _latex_cell(cell: str) -> str:
-    return rf"\textbf{{{escaped(cell)}}}" if isinstance(cell, Bold) else escaped(cell)
+def _lines(cell: str) -> list[str]:
+    first, *rest = cell.split("\n")
+    return [first, *(part for line in rest for part in textwrap.wrap(line, _CHARACTERS_IN_SMALL_PRINT))]
+
+
+def _latex_cell(cell: str, alignment: str) -> str:
+    first, *rest = map(escaped, _lines(cell))
+    first = rf"\textbf{{{first}}}" if isinstance(cell, Bold) else first
+    if not rest:
+        return first
+    lines = r"\\".join([first, *(rf"\scriptsize {line}" for line in rest)])
+    return rf"\begin{{tabular}}[t]{{@{{}}{alignment}@{{}}}}{lines}\end{{tabular}}"
 
 
 def _float(kind: str, content: Sequence[str], caption: str, label: str) -> list[str]:
-    body = [*content, rf"\caption{{{escaped(caption)}}}", rf"\label{{{label}}}"]
+    # A signature is wider than a line, and has no space.
+    breakable = escaped(caption).replace(r"\textbar{}", r"\textbar\hspace{0pt}")
+    body = [*content, rf"\caption{{{breakable}}}", rf"\label{{{label}}}"]
     definitions = [UNICODE_DEFINITION] if any(UNICODE_COMMAND in line for line in body) else []
     return [rf"\begin{{{kind}}}", r"\centering", *definitions, *body, rf"\end{{{kind}}}"]
 

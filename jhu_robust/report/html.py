@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from jhu_robust.metrics.groups import FEWEST_TO_TEST
 from jhu_robust.report import figures, run_tables, studies
-from jhu_robust.report.card import card_exhibits, worst_segments_exhibit
+from jhu_robust.report.card import CardPage
 from jhu_robust.report.exhibits import Exhibit, render_page
 from jhu_robust.report.search_tables import stage_1_exhibits, stage_2_exhibits
 from jhu_robust.report.tables import ScoreTable
@@ -38,8 +37,7 @@ class RunReport:
             "Speed and size": list(figures.speed_exhibits(results)),
             "Adaptation without forgetting": list(figures.trade_off_exhibits(results)),
         }
-        card = results.get("card")
-        self.card = [*card_exhibits(card), worst_segments_exhibit(card)] if card else []
+        self.card = CardPage(results["card"]) if "card" in results else None
         self.validation = list(run_tables.validation_exhibits(results))
         self.data, self.samples = run_tables.data_exhibit(results), run_tables.sample_exhibit(results)
         self.filters = [
@@ -52,7 +50,7 @@ class RunReport:
         return [
             self.scores,
             *in_sections,
-            *self.card,
+            *(self.card.exhibits if self.card else ()),
             *self.validation,
             self.data,
             *self.filters,
@@ -68,7 +66,6 @@ class RunReport:
             warnings=warnings,
             first_study=next((title for title in _STUDIES if self.sections[title]), None),
             significant=SIGNIFICANT,
-            fewest_to_test=FEWEST_TO_TEST,
             learning_curve=figures.learning_curve,
             score_histogram=figures.score_histogram,
         )

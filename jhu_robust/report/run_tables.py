@@ -1,30 +1,61 @@
 """A run's tables of scores, validation, data and samples."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 
 from jhu_robust.report.breakdowns import BOLD_MEANS, breakdown_exhibits
 from jhu_robust.report.exhibits import Exhibit, Record, text_exhibit
-from jhu_robust.report.tables import NO_SCORE, ScoreTable, ShownMetric
+from jhu_robust.report.tables import NO_SCORE, Row, ScoreTable, ShownMetric
 from jhu_robust.results.filtering import FilteredCorpus, PairGroup
 from jhu_robust.results.run import Results
+from jhu_robust.results.scores import MetricScore
 
 
 def score_exhibit(results: Results, scores: ScoreTable) -> Exhibit:
-    """The report has a fuller form of it."""
-    header, spans = _header(scores)
-    table = [["system", *header]]
+    """The report draws this table itself. The exhibit gives the same as CSV and LaTeX."""
+    labels = {each["system"]: each.get("label") for each in results["systems"]}
+    published = ["published\nBLEU"] * bool(scores.published)
+    header, spans = _header(scores, published)
+    table, records = [["system", *header]], list[Record]()
     for system, rows in scores.rows.items():
-        table.append([system, *(each.cell(row, len(scores.rows)) for row in rows for each in scores.metrics)])
-    keys = ("system", "test", "role", "generated", *(metric.name for metric in scores.metrics), "signature")
-    records = [{key: dict(row).get(key) for key in keys} for rows in scores.rows.values() for row in rows]
-    caption = (
-        f"Scores for {results['pair']}. {BOLD_MEANS} * marks a significant difference from "
-        f"{results['baseline']}."
-    )
+        title = f"{system} (chosen)" if system == results["best"] else system
+        table.append(["\n".join(filter(None, [title, labels.get(system)]))])
+        for row in rows:
+            bleu = scores.published.get((system, row["test"]))
+            table[-1] += [_full_cell(row, metric, len(scores.rows)) for metric in scores.metrics]
+            table[-1] += [str(bleu or "") for _ in published]
+            record = _score_record(row, scores) | {"chosen": int(system == results["best"])}
+            record |= {"baseline": results["baseline"], "label": labels.get(system)}
+            records.append(record | ({"published_bleu": bleu} if published else {}))
+    caption = [
+        f"Scores for {results['pair']}. {results['best']} was chosen on validation data.",
+        *scores.doubts,
+        f"{BOLD_MEANS} Below each score are its 95% interval and a paired test against "
+        f"{results['baseline']}; * marks a significant difference.",
+        *scores.flags.values(),
+        *scores.notes.values(),
+    ]
+    if published:
+        caption.append(f"Published figures are from {results['published'][0]['source']}.")
     if any(record["generated"] for record in records):
-        caption += " Some of the text is generated."
-    return Exhibit("scores", caption, records, table, spans=spans)
+        caption.append("Some of the text is generated.")
+    return Exhibit("scores", " ".join(caption), records, table, spans=spans, signatures=scores.signatures)
+
+
+def _full_cell(row: Row, metric: ShownMetric, systems: int) -> str:
+    cell = metric.cell(row, systems)
+    return type(cell)("\n".join([cell, *metric.small_print(row)])) if metric.is_in(row) else cell
+
+
+def _score_record(row: Row, scores: ScoreTable) -> dict[str, object]:
+    keys = ("system", "test", "role", "generated", *(each.name for each in scores.metrics), "signature")
+    record = {key: row.get(key) for key in (*keys, "segments")}
+    for metric in (each for each in scores.metrics if each.is_in(row)):
+        _, (low, high), p, signature = metric.score(row)
+        figures = {"low": low, "high": high, "p": p, "among_best": int(metric.is_best(row, len(scores.rows)))}
+        record |= {f"{metric.name}_{key}": value for key, value in figures.items()}
+        record[MetricScore.keys(metric.name)[-1]] = signature
+    return record
 
 
 def seed_exhibits(scores: ScoreTable) -> Iterator[Exhibit]:
@@ -49,12 +80,12 @@ def seed_exhibits(scores: ScoreTable) -> Iterator[Exhibit]:
     yield Exhibit("seeds", caption, records, table, spans=spans)
 
 
-def _header(scores: ScoreTable) -> tuple[list[str], list[tuple[str, int]]]:
+def _header(scores: ScoreTable, further: Sequence[str] = ()) -> tuple[list[str], list[tuple[str, int]]]:
     """Gives the titles of the metrics, and of the test sets above them."""
-    metrics = [metric.label for metric in scores.metrics]
+    metrics = [*(metric.label for metric in scores.metrics), *further]
     return metrics * len(scores.columns), [
         ("", 1),
-        *((column.test, len(metrics)) for column in scores.columns),
+        *((f"{column.test}\n{column.label}", len(metrics)) for column in scores.columns),
     ]
 
 

@@ -19,11 +19,12 @@ def stage_1_exhibits(results: Results) -> Iterator[Exhibit]:
         reached = len(trial["curve"]) if trial["state"] == "pruned" else 0
         return _ORDER.index(trial["state"]), -reached, -(trial["bleu"] or 0)
 
-    bleu, columns = _test_bleu(results), ScoreTable(results).columns
+    bleu, scored = _test_bleu(results), ScoreTable(results)
+    columns = scored.columns
     keys = sorted({key for trial in search["trials"] for key in trial["settings"]})
     origins = [] if _has_one_origin(search) else ["origin"]
     table = [["trial", *origins, *map(_title, keys)]]
-    table[0] += ["outcome\ncheckpoints", "validation\nranks", "valid-ALL\nall sets"]
+    table[0] += ["outcome\ncheckpoints", "validation\nranks the trials", "valid-ALL\nall sets"]
     table[0] += [f"{column.test}\n{column.label}" for column in columns]
     records: list[Record] = []
     for trial in sorted(search["trials"], key=rank):
@@ -36,14 +37,15 @@ def stage_1_exhibits(results: Results) -> Iterator[Exhibit]:
         table.append([name, *cells, *("" if each is None else f"{each:.1f}" for each in scores.values())])
         how = {"state": trial["state"], "checkpoints": len(trial["curve"]), "failure": trial["failure"]}
         records.append({"trial": name, "origin": origin, **trial["settings"], **how, **scores})
-    yield Exhibit("stage-1", _stage_1_caption(search), records, table)
+    caption = f"{_stage_1_caption(search)} In the end, {results['best']} was chosen."
+    yield Exhibit("stage-1", caption, records, table, signatures=scored.signatures[:1])
 
     if shares := search["importances"].items():
         caption = (
             "The importance of each setting, which is how well it separates the best quarter of the trials "
             "from the rest (PED-ANOVA). With few trials this is mostly chance."
         )
-        if search["rungs"]:
+        if _stops(search) and any(key.startswith("text.") for key, _ in shares):
             caption += (
                 " The importance of the text settings is understated, because halving trains one trial of "
                 "every vocabulary to its end."
@@ -57,7 +59,8 @@ def stage_1_exhibits(results: Results) -> Iterator[Exhibit]:
 def stage_2_exhibits(results: Results) -> Iterator[Exhibit]:
     if not (search := results.get("search")):
         return
-    bleu, columns = _test_bleu(results), ScoreTable(results).columns
+    bleu, scored = _test_bleu(results), ScoreTable(results)
+    columns = scored.columns
     table = [["trial", *("stage 1", "stage 2", "change") * len(columns)]]
     records: list[Record] = []
     for trial, continued in (each for each in search["finalists"].items() if each[0] != each[1]):
@@ -72,12 +75,15 @@ def stage_2_exhibits(results: Results) -> Iterator[Exhibit]:
         f" Stage 2 failed for {trial}. {cause}" for trial, cause in search["stage_2_failures"].items()
     )
     if records:
-        caption = (
-            "BLEU before and after continued training, as in Table 6 of Post and Duh. The general test sets "
-            f"show what the in-domain gain has cost. † marks the members of the ensemble.{failures}"
-        )
+        caption = "BLEU before and after continued training, as in Table 6 of Post and Duh."
+        if len({row["role"] for row in results["copy_source"]}) > 1:
+            caption += " The general test sets show what any in-domain gain has cost."
+        if any(record["in_ensemble"] for record in records):
+            caption += " † marks the members of the ensemble."
         spans = [("", 1), *((f"{column.test}\n{column.label}", 3) for column in columns)]
-        yield Exhibit("stage-2", caption, records, table, spans=spans)
+        yield Exhibit(
+            "stage-2", caption + failures, records, table, spans=spans, signatures=scored.signatures[:1]
+        )
     if used := search.get("stage_2_settings"):
         table = [["trial", *map(_title, next(iter(used.values())))]]
         table += [[trial, *map(str, settings.values())] for trial, settings in used.items()]
@@ -96,9 +102,14 @@ def _stage_1_caption(search: Search) -> str:
         "The BLEU of each trial, as in Table 5 of Post and Duh, but ranked on validation data. "
         f"{len(search['trials'])} trials{drawn} took {checkpoints:,} checkpoints."
     )
-    if rungs := " or ".join(map(str, search["rungs"])):
+    if rungs := " or ".join(map(str, _stops(search))):
         caption += f" Poor trials were stopped at checkpoint {rungs}, and their BLEU was measured there."
     return caption
+
+
+def _stops(search: Search) -> list[int]:
+    """Gives the checkpoints at which a trial was stopped, which need not be all the rungs."""
+    return sorted({len(trial["curve"]) for trial in search["trials"] if trial["state"] == "pruned"})
 
 
 def _has_one_origin(search: Search) -> bool:

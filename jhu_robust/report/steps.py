@@ -19,7 +19,7 @@ EXHIBITS = "exhibits"
 class WriteReport(Step):
     kind = "report"
     needs = BESIDE_DRIVER
-    version = 7
+    version = 8
 
     results: Input
     warnings: Input = field(default_factory=EarlierWarnings)
@@ -42,7 +42,7 @@ class WriteFilterReport(Step):
     """For one corpus that is filtered outside a recipe."""
 
     kind = "filter-report"
-    version = 4
+    version = 5
     needs = BESIDE_DRIVER
 
     corpus: str

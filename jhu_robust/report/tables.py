@@ -52,6 +52,17 @@ class ShownMetric:
         text = self.rounded(self.score(row).value) + self.star(row)
         return Bold(text) if self.is_best(row, systems) else text
 
+    def small_print(self, row: Row) -> list[str]:
+        """Gives a score's interval, and its test against the baseline."""
+        _, (low, high), p, _ = self.score(row)
+        if row["bleu_p"] is None:
+            test = "baseline"
+        elif p is None or row["segments"] < FEWEST_TO_TEST:
+            test = "too few segments to test"
+        else:
+            test = f"p = {p:.3f}"
+        return [f"{self.rounded(low)}–{self.rounded(high)}", test]
+
     def rounded(self, value: float) -> str:
         return f"{value:.{self.decimals}f}"
 
@@ -97,12 +108,28 @@ class ScoreTable:
             for row in islice(filter(metric.is_in, first), 1)
         ]
         self.published = {(s["system"], s["test"]): s["bleu"] for s in results.get("published", [])}
-        self.flags = {flag["system"]: _in_words(flag) for flag in results.get("trade_offs", [])}
-        """For each system that gained in-domain and lost on general text, by how much."""
+        self.flags: dict[str, str] = {}
+        """For each system that gained in-domain and lost significantly on general text, by how much."""
+        self.notes: dict[str, str] = {}
+        """The same for the systems whose loss may be chance."""
+        for found in results.get("trade_offs", []):
+            is_shown = {test: self._is_below(found, test, results["baseline"]) for test in found["losses"]}
+            listed = self.flags if any(is_shown.values()) else self.notes
+            listed[found["system"]] = _in_words(found, is_shown)
         self.doubts = _doubts(results, self.rows)
         """Why the test sets do not show the chosen system to be the best, in sentences."""
         self.spreads = {tuple(systems): list(self._spreads(systems)) for systems in results.get("seeds", [])}
         """For each group of systems that differ only in their seeds, the spread of every score."""
+
+    def _is_below(self, found: TradeOff, test: str, baseline: str) -> bool | None:
+        """Whether a loss is significant. None stands for one that was not tested."""
+        rows = {name: row for name, own in self.rows.items() for row in own if row["test"] == test}
+        if not (row := rows.get(found["system"])) or row["segments"] < FEWEST_TO_TEST:
+            return None
+        if "bleu_below" in row:
+            return found["against"] in row["bleu_below"]
+        # An earlier release tested a system only against the baseline.
+        return row["bleu_p"] < SIGNIFICANT if found["against"] == baseline and row["bleu_p"] else None
 
     def _spreads(self, systems: list[str]) -> Iterator[Spread]:
         for place, (test, _) in enumerate(self.columns):
@@ -134,12 +161,13 @@ def _doubts(results: ScoreResults, rows: dict[str, list[ScoreRow]]) -> list[str]
     return doubts
 
 
-def _in_words(flag: TradeOff) -> str:
-    gains, losses = (
-        " and ".join(f"{abs(change):.1f} on {test}" for test, change in side.items())
-        for side in (flag["gains"], flag["losses"])
+def _in_words(found: TradeOff, is_significant: Mapping[str, bool | None]) -> str:
+    remarks = {True: "", False: " (not significant)", None: " (not tested)"}
+    gains = " and ".join(f"{change:.1f} on {test}" for test, change in found["gains"].items())
+    losses = " and ".join(
+        f"{-change:.1f} on {test}{remarks[is_significant[test]]}" for test, change in found["losses"].items()
     )
-    return f"Against {flag['against']}, {flag['system']} gains BLEU {gains}, but loses {losses}."
+    return f"Against {found['against']}, {found['system']} gains BLEU {gains}, but loses {losses}."
 
 
 def score_table_text(results: ScoreResults) -> str:
@@ -187,7 +215,7 @@ def score_table_text(results: ScoreResults) -> str:
         f"bootstrap, p < {SIGNIFICANT}).\n{results['best'] if table.doubts else 'The best system'} was "
         "chosen on validation data."
     )
-    notes = [f"! {flag}" for flag in table.flags.values()]
+    notes = [f"! {flag}" for flag in table.flags.values()] + list(table.notes.values())
     if any(row["segments"] < FEWEST_TO_TEST for row in every_row):
         notes.append(TOO_FEW_TO_TEST)
     for metric in table.metrics:

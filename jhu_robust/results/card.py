@@ -15,7 +15,25 @@ class Faults(TypedDict):
     untranslated: int
 
 
-class Condition(Faults):
+class Example(TypedDict):
+    """One segment and its translation, with the noise and without."""
+
+    line: int
+    source: str
+    translation: str
+    usual_source: str
+    usual_translation: str
+    reference: str
+
+
+class Evidence(TypedDict):
+    p: NotRequired[float | None]
+    """Of BLEU's paired test against the same text without the noise, if there are enough segments."""
+    examples: NotRequired[dict[str, Example]]
+    """A segment for each finding: `loss` of score, a fault such as `looping`, or a span that is `lost`."""
+
+
+class Condition(Faults, Evidence):
     condition: str
     segments: int
     ignores_case: bool
@@ -24,9 +42,10 @@ class Condition(Faults):
     """BLEU on the same text without the noise."""
     chrf: float
     case_kept: int | None
+    usual_chrf: NotRequired[float]
 
 
-class Spans(TypedDict):
+class Spans(Evidence):
     sentences: int
     planted: int
     kept: int

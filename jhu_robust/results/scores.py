@@ -88,6 +88,8 @@ class ScoreRow(ScoreFields):
     among_best: NotRequired[list[str]]
     """The metrics by which no system is significantly better."""
     by: NotRequired[dict[str, GroupScores]]
+    bleu_below: NotRequired[list[str]]
+    """The systems whose BLEU is significantly higher."""
 
 
 class PublishedScore(TypedDict):

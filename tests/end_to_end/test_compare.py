@@ -81,21 +81,31 @@ def test_segments_can_be_sorted_filtered_and_searched(french, page, tmp_path):
     assert lines_shown(page) == [7]
 
     page.select_option("#order", "line")
+    page.select_option("#outcome", "b")
     page.click("#words-b button >> nth=0")
     changed = [line for line, text in enumerate(references, 1) if " the " in text and line != 7]
     assert page.inner_text("#any-word").startswith("Only “the”") and lines_shown(page) == changed[:50]
     first = page.locator(".segment").first
     assert set(first.locator("mark.other").all_inner_texts()) == {"zis"}
     assert set(first.locator("mark.right").all_inner_texts()) == {"the"}
+    assert set(page.locator(".segment mark.found").all_inner_texts()) == {"the"}
+    assert [title.split()[0] for title in first.locator("dt").all_inner_texts()[2:]] == ["base", "tuned"]
+    assert page.locator("#outcome option:checked").inner_text() == "tuned scores better"
+    page.click("#next")
+    page.click("#to-segments")
+    page.reload()
+    assert page.input_value("#outcome") == "b" and lines_shown(page) == changed[50:100]
     page.click("#any-word")
 
     page.select_option("#group", label="domain: news")
     page.fill("#search", "ZIS ")
     in_news = [line for line, text in enumerate(references, 1) if " the " in text and line % 4 == 1]
+    page.reload()
     assert lines_shown(page) == in_news[:50]
+    assert set(page.locator(".segment mark.found").all_inner_texts()) == {"zis"}
     with page.expect_download() as download:
         page.click("#export")
-    with download.value.path().open(encoding="utf-8") as stream:
+    with download.value.path().open(encoding="utf-8-sig") as stream:
         assert [int(row["line"]) for row in csv.DictReader(stream)] == in_news
 
 
@@ -113,6 +123,25 @@ def test_japanese_on_a_phone(cli, kytea, page, tmp_path):
     page.fill("#search", "ｦ")
     assert lines_shown(page) == [line for line, text in enumerate(first, 1) if "ヲ" in text]
     assert set(page.locator("dd[lang=ja] mark.other").all_inner_texts()) == {"ヲ"}
+    assert set(page.locator(".segment mark.found").all_inner_texts()) == {"ヲ"}
+
+
+def test_the_segments_are_downloaded_safe_for_a_spreadsheet_and_exact_for_a_script(cli, page, tmp_path):
+    texts = ["@user3 said so", '=1+1, "she" said', MARKUP]
+    write_lines(tmp_path / "second.txt", ["+1 for that", "other words", "a tag"])
+    _, address = compared(cli, tmp_path, "fr-en", texts, texts, texts, texts[::-1], "--ref", "second.txt")
+    page.goto(f"{address}#outcome=gone&page=9")
+    saved = []
+    for button in "#export", "#export-exact":
+        with page.expect_download() as download:
+            page.click(button)
+        saved.append(download.value.path().read_text(encoding="utf-8-sig").splitlines())
+    rows, records = list(csv.DictReader(saved[0])), list(map(json.loads, saved[1]))
+    assert [row["base"] for row in rows] == [f"'{texts[0]}", f"'{texts[1]}", MARKUP]
+    assert [rows[0][key] for key in ("domain", "reference 2", "chrf base")] == ["news", "'+1 for that", "100"]
+    assert [each["translations"]["base"] for each in records] == texts == [each["source"] for each in records]
+    assert (records[0]["domain"], records[0]["references"]) == ("news", [texts[0], "+1 for that"])
+    assert records[0]["scores"]["chrf"]["base"] == 100
 
 
 def test_equal_outputs_have_no_winner_and_three_are_refused(cli, tmp_path):

@@ -131,6 +131,13 @@ def test_a_system_is_not_called_best_while_another_is_as_good(runs):
     assert " ".join(bold).split() == ["clipped", "twin", "mbr"]
 
 
+def test_each_system_is_tested_against_every_other(runs):
+    below = {
+        r["system"]: r["bleu_below"] for r in read_results(runs.first)["scores"] if r["test"] == "social"
+    }
+    assert below == {"clipped": [], "twin": [], "mbr": [], "padded": ["clipped", "twin", "mbr"]}
+
+
 def test_every_table_is_exported_and_compiles(runs, tmp_path):
     page, exhibits = lxml.html.parse(runs.second / "report.html"), runs.second / "exhibits"
     offered = set(page.xpath("//a/@download"))
@@ -145,7 +152,11 @@ def test_every_table_is_exported_and_compiles(runs, tmp_path):
 
 def test_two_runs_are_compared(runs, cli, tmp_path):
     found = compare_runs(runs.first, runs.second)
-    assert {each["key"]: each["values"] for each in found["settings"]} == {
+    chosen = {
+        f"systems.(clipped / padded).outputs.{name}": [f"clipped.{name}", f"padded.{name}"]
+        for name in ("valid", "social", "whole")
+    }
+    assert {each["key"]: each["values"] for each in found["settings"]} == chosen | {
         "scoring.choose_by": ["bleu", "chrf"],
         "scoring.metrics": [["bleu", "chrf"], ["ter"]],
         "systems.mbr.combine": [["padded", "clipped", "twin"], ["padded", "twin", "padded"]],

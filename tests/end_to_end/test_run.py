@@ -30,8 +30,11 @@ def test_the_scores_show_learning_and_adaptation(demo):
     validation = {row["system"]: row["bleu"] for row in results["validation"] if row["role"] == "in-domain"}
     assert results["best"] == max(validation, key=validation.get)
     assert re.search(rf"(?m)^{results['best']} \((best|chosen)\)", demo.first.stdout)
-    flagged = bleu["adapted", "general"] < bleu["general", "general"] - 0.1
-    assert ("! Against general, adapted gains BLEU" in demo.first.stdout) == flagged
+    lost = next(s for s in results["scores"] if (s["system"], s["role"]) == ("adapted", "general"))
+    is_lower = bleu["adapted", "general"] < bleu["general", "general"] - 0.1
+    assert ("Against general, adapted gains BLEU" in demo.first.stdout) == is_lower
+    assert ("! Against general" in demo.first.stdout) == (is_lower and lost["bleu_p"] < 0.05)
+    assert not any("interpolated" in each["description"] for each in results["systems"]), "its share is 100%"
     assert "(in-domain, generated)" in demo.first.stdout
     assert "done   train general" in demo.first.stderr
     assert re.search(r"(?m)^Finished in .*: \d+ steps ran, and \d+ \w+ cached\.$", demo.first.stderr)

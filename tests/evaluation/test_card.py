@@ -1,6 +1,7 @@
 import pytest
 
-from jhu_robust.evaluation.card import compare_cards, count_faults
+from jhu_robust.evaluation.card.comparing import compare_cards
+from jhu_robust.evaluation.card.faults import find_faults
 from jhu_robust.evaluation.planted_spans import found_in_order, plant_spans, without
 
 SOURCE, REFERENCE = "Le chat dort dans le jardin.", "The cat sleeps in the garden."
@@ -22,7 +23,7 @@ SOURCE, REFERENCE = "Le chat dort dans le jardin.", "The cat sleeps in the garde
     ],
 )
 def test_faults(source, reference, output, fault):
-    assert [name for name, count in count_faults([source], [reference], [output]).items() if count] == (
+    assert [name for name, places in find_faults([source], [reference], [output]).items() if places] == (
         [fault] if fault else []
     )
 

@@ -1,6 +1,6 @@
 import pytest
 
-from jhu_robust.evaluation.card import count_faults
+from jhu_robust.evaluation.card.faults import find_faults
 
 
 @pytest.mark.parametrize(
@@ -16,5 +16,5 @@ from jhu_robust.evaluation.card import count_faults
     ],
 )
 def test_a_loop_is_found_whatever_it_is_made_of(output, loops):
-    assert count_faults(["Non."], ["No."], [output])["looping"] == loops
-    assert count_faults([output], ["No."], [output])["looping"] == 0
+    assert find_faults(["Non."], ["No."], [output])["looping"] == [0] * loops
+    assert find_faults([output], ["No."], [output])["looping"] == []

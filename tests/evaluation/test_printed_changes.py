@@ -1,6 +1,6 @@
 import pytest
 
-from jhu_robust.report.card import card_exhibits
+from jhu_robust.report.card import scores_exhibit
 from jhu_robust.results.scores import printed_change
 
 
@@ -20,4 +20,4 @@ def test_a_card_prints_no_negative_zero(bleu, printed):
     faults = {"segments": 9, "empty": 0, "looping": 0, "untranslated": 0, "case_kept": None}
     spans = {"planted": 5, "kept": 5, "in_order": 5, "rest_bleu": 39.0, "usual_bleu": 40.0}
     card = {"systems": [{"system": "general", "conditions": [scores | faults], "spans": spans}]}
-    assert next(card_exhibits(card)).table[1] == ["typos", printed]
+    assert scores_exhibit(card).table[1] == ["typos", printed]

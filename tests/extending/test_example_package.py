@@ -66,7 +66,7 @@ def test_the_system_is_scored_by_the_metric_through_to_the_report(run):
     assert results["best"] in ("words", "both") and "Copied ↓" in run.printed and "14.3 ±12.5" in run.printed
     report = (run.published / "report.html").read_text()
     assert "Copied ↓</th>" in report and ">14.3</span>" in report and "<small>glossary</small>" in report
-    assert (run.published / "exhibits/scores.csv").read_text().partition("\n")[0].endswith("copied,signature")
+    assert ",copied,signature," in (run.published / "exhibits/scores.csv").read_text().partition("\n")[0]
     assert score_table_text(results) in run.printed, "it is read back where the package is not installed"
 
 

@@ -10,6 +10,7 @@ from tests.latex import require_compiling
 
 TEXT = st.lists(st.sampled_from([*'\\{}%&$#^_~[]*=+-@,"\r\n\t é猫', r"\input{x}", r"\\"])).map("".join)
 OWN_COMMANDS = r"\\unicodetext\{猫+\}|\\text(backslash|asciitilde|asciicircum)\{\}|\\[&%$#_{}]|\{[][*]\}"
+SMALL_PRINT = r"\\begin\{tabular\}\[t\]\{@\{\}l@\{\}\}|\\\\\\scriptsize |\\end\{tabular\}"
 
 
 @given(text=TEXT)
@@ -21,7 +22,9 @@ def test_text_stays_one_cell_and_is_neither_a_formula_nor_a_command(tmp_path_fac
     assert cell.removeprefix("'") == re.sub(r"\s", " ", text) and number == "-1.5"
     assert not re.match(r"\s*[-=+@]", cell)
     row = (folder / "cell.tex").read_text(encoding="utf-8").split("\n")[-7]
-    assert re.fullmatch(r"[^][\\{}%&$#^_~*]* & 1 \\\\", re.sub(OWN_COMMANDS, "", row))
+    assert re.fullmatch(
+        r"[^][\\{}%&$#^_~*]* & 1 \\\\", re.sub(OWN_COMMANDS, "", re.sub(SMALL_PRINT, "", row))
+    )
 
 
 def figure_with(label):
