@@ -143,11 +143,13 @@ def _loss(change: _Change, others: Sequence[SystemCard]) -> Finding:
 
 
 def _faults(conditions: Sequence[Condition]) -> Iterator[Finding]:
-    """Each fault is shown under the condition that has most of it."""
+    """Each fault is shown under the noise that has most of it, unless clean text has half as much."""
     for fault, words in _FAULTS.items():
         clean, worst = conditions[0], max(conditions, key=lambda row: row[fault] / row["segments"])
         if not worst[fault]:
             continue
+        if clean[fault] / clean["segments"] >= worst[fault] / worst["segments"] / 2:
+            worst = clean
         text = f"the output {words} in {worst[fault]:,} of {worst['segments']:,} segments"
         if worst is clean:
             text = f"Even on clean text, {text}."

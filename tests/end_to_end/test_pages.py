@@ -146,6 +146,13 @@ def test_the_card_opens_with_its_findings_worst_first_and_shows_each(page, tmp_p
     assert texts[0] in CardPage(card).text() and lines[0].upper() in CardPage(card).text()
 
 
+def test_a_fault_that_clean_text_has_nearly_as_often_is_not_blamed_on_a_noise(released_systems):
+    card = read_results(released_systems.parent)["card"]
+    for row, count in zip(card["systems"][0]["conditions"], [7, *[9] * 20], strict=False):
+        row |= {"segments": 60, "looping": count}
+    assert "Even on clean text, the output loops in 7 of 60 segments." in CardPage(card).text()
+
+
 def test_a_stored_report_keeps_its_names_on_a_phone_and_its_exports_say_what_it_does(page, tmp_path):
     results = read_results(unpacked("robust", tmp_path))
     report = RunReport(results)
