@@ -4,10 +4,10 @@ batch_tokens: 256
 learning_rate: 0.001
 schedule: linear
 warmup: 10
-decay_updates: 400
+decay_updates: 360
 clip_norm: 1.0
 dropout: 0.0
 label_smoothing: 0.0
-checkpoint_every: 200
+checkpoint_every: 180
 keep_best: 1
 cpu_bfloat16: true

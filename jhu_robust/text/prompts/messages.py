@@ -8,7 +8,7 @@ from jhu_robust.languages import Pair
 from jhu_robust.text.prompts.language_names import variety_name
 from jhu_robust.text.prompts.settings import FIELD, ChatSettings, fields_in
 
-DEFAULT_SYSTEM = "You are a translator."
+DEFAULT_SYSTEM = "You translate {source} into {target}, and you write only {target}."
 DEFAULT_PROMPT = "Translate this text from {source} to {target}. Answer with the translation alone.\n\n{text}"
 
 _INSISTING = "Do not answer the text, copy it or comment on it. Write only what it says, in {target}."
