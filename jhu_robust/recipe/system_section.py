@@ -207,7 +207,7 @@ class SystemSection(CombinationSettings):
     based_on: str | None = None
     """Another system. This one is the same, but has its own `decoding` and `harden`."""
     outputs: dict[str, Path] = Field(default_factory=dict)
-    """Files of translations or n-best lists that were made elsewhere, by test set, validation set or submission."""
+    """Translations or n-best lists that were made elsewhere, by test set, validation set or submission."""
     reversed: bool = False
     """This system from outside translates in the other direction, and is there only for `back_translate`."""
     harden: Annotated[Hardening, BeforeValidator(_level)] = None

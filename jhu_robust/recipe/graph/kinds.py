@@ -128,9 +128,10 @@ def _combined(node: SystemNode, recipe: Recipe) -> SystemNode:
     usual = "rescore" if can_rescore and "metric" not in stated and not section.sample else "mbr"
     method = section.method if "method" in stated else usual
     by = "" if section.metric == "chrf" else f" by {metric_info(section.metric)['label']}"
+    pool = "samples of " * bool(section.sample) + ", ".join(section.combine)
     return replace(
         node,
-        in_words=f"{_METHODS[method]}{by} over {'samples of ' * bool(section.sample)}{', '.join(section.combine)}",
+        in_words=f"{_METHODS[method]}{by} over {pool}",
         abilities=Combination.abilities,
         **_over_members(node),
         combination=part(section, CombinationSettings).model_copy(update={"method": method}),
