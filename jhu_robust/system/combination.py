@@ -2,14 +2,21 @@
 
 import math
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from statistics import fmean
+from typing import Any
+
+from pydantic import ValidationError
 
 from jhu_robust.corpus.lines import in_chunks
 from jhu_robust.engines import Listener
+from jhu_robust.engines.settings import Sampling
+from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
+from jhu_robust.limits import MOST_CANDIDATES
 from jhu_robust.metrics import MetricSetup, ScoringSettings
 from jhu_robust.metrics.neural import release_metric_models
 from jhu_robust.metrics.registry import require_usable
@@ -140,6 +147,30 @@ class Combination(Translator):
                 (rescored(*each, self._decoding.length_penalty) for each in losses), key=lambda t: t.score
             )
             yield [each for each in ranked if each.score < math.inf] or [Translation(pool[0], 0.0)]
+
+
+def take_sampling(samples: int, settings: Mapping[str, Any]) -> tuple[Sampling, dict[str, Any]]:
+    """Parts a caller's settings into those of its samples, and the rest."""
+    if not 2 <= samples <= MOST_CANDIDATES:
+        raise InputError(f"The number of samples must be between 2 and {MOST_CANDIDATES:,}, not {samples}.")
+    own = {key: value for key, value in settings.items() if key in Sampling.model_fields}
+    try:
+        return Sampling(**own), {key: value for key, value in settings.items() if key not in own}
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(
+            f"The samples cannot be drawn with this {first['loc'][0]}: {first['msg']}."
+        ) from error
+
+
+def among_samples(member: Translator, samples: int) -> Combination:
+    """Gives minimum Bayes risk decoding with a translator that was opened with `Runtime.sampling`."""
+    setup = member.setup
+    if "sample" not in member.abilities:
+        raise InputError(f"{setup.description.name} is {member.in_words}, which cannot draw samples.")
+    settings = CombinationSettings(candidates=samples, sample=setup.runtime.sampling)
+    description = setup.description.model_copy(update={"combination": settings})
+    return Combination(replace(setup, description=description, members=[member]))
 
 
 def _for(member: Translator, piece: str) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from jhu_robust.corpus.alignment import aligned_to, is_padding
 from jhu_robust.corpus.labelled import Labels
 from jhu_robust.corpus.lines import in_chunks, read_lines
-from jhu_robust.corpus.segment import Segment
+from jhu_robust.corpus.segment import Segment, on_one_line
 from jhu_robust.corpus.stored import store_pairs, stored_pairs
 from jhu_robust.corpus.translations import read_hypotheses
 from jhu_robust.engines import Listener
@@ -27,7 +27,7 @@ _CANDIDATES = "candidates.jsonl"
 """Beside such a corpus, this lists all the outputs of each source, if any source has several."""
 _BETWEEN = "\n"
 """While a source's outputs are aligned and looked up, they are one text with this between them."""
-_MOSES_ENTRY = re.compile(r"(\d+) \|\|\| (.*?) ?\|\|\| ")
+_MOSES_ENTRY = re.compile(r"(\d+) \|\|\|(.*?)(?:\|\|\||$)")
 
 
 class Outputs(Translator):
@@ -176,13 +176,11 @@ def _read_nbest(path: Path) -> list[Segment]:
             groups[-1][1].append(entry[2].strip())
         else:
             raise InputError(f"{path}, line {number}: this is no entry of an n-best list, as the first is.")
-    return [
-        Segment(_BETWEEN.join(" ".join(text.split(_BETWEEN)) for text in texts), n) for n, texts in groups
-    ]
+    return [Segment(_BETWEEN.join(map(on_one_line, texts)), number) for number, texts in groups]
 
 
 def _texts_in_json(line: str) -> list[str]:
-    """Reads `[{"text": "Yes."}]`, `["Yes."]` or `{"translations": ["Yes."]}`. Anything else gives no texts."""
+    """Reads `[{"text": "Yes."}]`, `["Yes."]` or `{"translations": ["Yes."]}`, and nothing else."""
     try:
         entry = json.loads(line)
     except (ValueError, RecursionError):
