@@ -202,6 +202,7 @@ def open_system(
     backend: "Backend | None" = None,
     int8: bool | None = None,
     terms: Path | None = None,
+    samples: int | None = None,
 ) -> "System":
     """Opens SYSTEM with the values of the options that go with it."""
     from jhu_robust.system import System
@@ -216,6 +217,7 @@ def open_system(
         harden=harden,
         settings=parse_settings(settings),
         terms=terms,
+        samples=samples,
     )
 
 

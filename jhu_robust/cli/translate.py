@@ -15,7 +15,7 @@ from jhu_robust.cli import options
 from jhu_robust.cli.output import print_batches, require_standard_input, standard_input
 from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
-from jhu_robust.limits import LARGEST_BEAM
+from jhu_robust.limits import LARGEST_BEAM, MOST_CANDIDATES
 
 if TYPE_CHECKING:
     from jhu_robust.cli.progress import Display
@@ -68,6 +68,16 @@ def translate(
             metavar="N", min=1, max=LARGEST_BEAM, help="Write a JSON list of N translations for each line."
         ),
     ] = None,
+    samples: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=2,
+            max=MOST_CANDIDATES,
+            help="Draw N samples of each sentence, and choose by minimum Bayes risk. "
+            "--set can change their temperature, epsilon and seed.",
+        ),
+    ] = None,
     explain: Annotated[
         bool,
         typer.Option(
@@ -102,6 +112,8 @@ def translate(
         raise InputError(f"{output} is a folder. Give -o the name of a file.")
     if explain and nbest:
         raise InputError("--explain shows the best translation, so it cannot go with --nbest.")
+    if samples and beam:
+        raise InputError("--samples takes the place of the beam search, so it cannot go with --beam.")
     as_json = partial(json.dumps, ensure_ascii=False)
 
     def translated(lines: Iterable[str], progress: "Display") -> Iterator[str]:
@@ -114,7 +126,7 @@ def translate(
 
     asked = options.parse_hardening(harden, without, word_lists)
     translator = options.open_system(
-        system, pair, allow_commands, asked, settings, threads, backend, int8, terms
+        system, pair, allow_commands, asked, settings, threads, backend, int8, terms, samples
     )
     with translator:
         is_live = _is_live(input_file)

@@ -16,6 +16,7 @@ from jhu_robust.languages import Pair
 from jhu_robust.limits import LARGEST_BEAM
 from jhu_robust.notices import LOGGER
 from jhu_robust.system.arguments import COMMAND, SERVER, shown_name
+from jhu_robust.system.combination import among_samples, take_sampling
 from jhu_robust.system.description import Backend
 from jhu_robust.system.kinds import TRANSLATORS, open_translator
 from jhu_robust.system.models import SockeyeModels
@@ -48,6 +49,9 @@ class System:
     that off. `harden=False` gives the bare model. Without `harden`, a stored system runs as it was stored.
 
     `terms` is a file of terms, or a mapping from source terms to the target terms that translations must use.
+
+    With `samples`, it draws so many translations of each sentence, and gives the one of minimum Bayes risk by
+    chrF. `settings` may then have their `temperature`, `epsilon` and `seed`.
     """
 
     def __init__(
@@ -62,10 +66,12 @@ class System:
         allow_commands: bool = False,
         harden: bool | Mapping[str, Any] | None = None,
         terms: Path | str | Mapping[str, str] | Iterable[tuple[str, str]] | None = None,
+        samples: int | None = None,
     ) -> None:
         self.folder = Path(shown_name(folder))
         is_outside = is_from_outside(folder)
-        runtime = Runtime(threads or available_cores(), backend, int8, allow_commands or is_outside)
+        sampling, settings = (None, settings) if samples is None else take_sampling(samples, settings or {})
+        runtime = Runtime(threads or available_cores(), backend, int8, allow_commands or is_outside, sampling)
         if is_outside:
             description, options = describe(folder, pair, settings or {})
             description = description.model_copy(update={"harden": hardening(harden)})
@@ -73,6 +79,8 @@ class System:
             self.translator = TRANSLATORS[description.kind or ""](setup)
         else:
             self.translator = open_translator(self.folder.absolute(), runtime, hardening(harden))
+        if samples:
+            self.translator = among_samples(self.translator, samples)
         self.description = self.translator.setup.description
         self.name, self.pair = self.description.name, self.translator.pair
         self._staged = Staged(self.translator, _checked_terms(terms, self.pair) if terms is not None else ())
