@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from statistics import median_high
 
 from jhu_robust.metrics import MetricSetup
 from jhu_robust.metrics.registry import METRICS
@@ -13,6 +14,8 @@ VERSION = "2"
 """Raise it when the same pool may lead to another choice."""
 
 _COMPARISONS_AT_ONCE = 20_000
+_LONGEST_REFERENCE = 2
+"""In multiples of the pool's median length. A runaway would fill the mean counts, and so choose itself."""
 
 Pool = tuple[str, Sequence[str]]
 """A source and its translations."""
@@ -28,7 +31,8 @@ def minimum_bayes_risk(pool: Sequence[str]) -> list[Translation]:
     distinct = list(dict.fromkeys(pool))
     if len(distinct) == 1:
         return [Translation(distinct[0], 0.0)]
-    (utilities,) = aggregate_chrf([distinct], [list(pool)])
+    longest = _LONGEST_REFERENCE * median_high(map(len, filter(None, pool)))
+    (utilities,) = aggregate_chrf([distinct], [[text for text in pool if len(text) <= longest]])
     risks = (1 - utility / 100 for utility in utilities)
     return sorted(map(Translation, distinct, risks), key=lambda each: each.score)
 

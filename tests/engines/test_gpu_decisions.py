@@ -1,17 +1,20 @@
 """What is decided for a GPU, tested on the CPU."""
 
 import re
+import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from jhu_robust.engines import get_engine
 from jhu_robust.engines.batching import DecoderSize, Shrinking, decoding_bytes, plan_batches
-from jhu_robust.engines.jobs import Job
+from jhu_robust.engines.jobs import Job, TranslateJob
+from jhu_robust.engines.settings import Sampling
 from jhu_robust.errors import GpuUnusableError, WorkflowError
-from jhu_robust.files import write_lines
+from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.system import System
 from jhu_robust.workflow import Budget, Needs
 from jhu_robust.workflow.budget import Allocator
@@ -245,6 +248,83 @@ def test_a_gpu_trains_in_bfloat16_if_it_has_that_and_without_cudnns_attention(
     torch.backends.cuda.enable_cudnn_sdp(True)
     device.mixed_precision(device.choose_device(1, None))
     assert asked == [has_bfloat16] and not torch.backends.cuda.cudnn_sdp_enabled()
+
+
+@pytest.mark.parametrize(
+    ("device", "int8", "offered", "chosen"),
+    [
+        ("cuda", False, {"float16", "int8_float16"}, "float16"),
+        ("cuda", True, {"float16", "int8_float16"}, "int8_float16"),
+        ("cuda", False, {"float32"}, "float32"),
+        ("cpu", False, {"float16"}, "float32"),
+        ("cpu", True, {"int8_float16"}, "int8"),
+    ],
+)
+def test_ctranslate2_takes_half_precision_on_a_gpu_that_has_it(monkeypatch, device, int8, offered, chosen):
+    from jhu_robust.engines.ctranslate2.loading import Loader, ctranslate2
+
+    monkeypatch.setattr(ctranslate2, "get_supported_compute_types", lambda _: offered)
+    assert Loader(device, 1, int8, "float16").compute_type == chosen
+
+
+def decoded(action, model, folder, **options):
+    """Runs a worker's action in this process, and gives its results and warnings."""
+    words = list(stored_lines(model.parent / "text/shared.vocab"))[10:70]
+    write_lines(folder / "source", (" ".join(words[start : start + 5]) for start in range(0, 60, 5)))
+    job = TranslateJob(models=(model,), source=folder / "source", output=folder / "output", **options)
+    action(job, parent := Parent(None))
+    return list(job.results()), parent.warnings
+
+
+@pytest.mark.parametrize("score", [-65504 / 4, float("nan"), -0.5])
+def test_ctranslate2_decodes_again_in_float32_if_float16_overflows(
+    released_systems, tmp_path, monkeypatch, score
+):
+    from jhu_robust.engines.ctranslate2 import worker
+
+    model, load = released_systems / "general/ctranslate2", worker._load
+    exact, _ = decoded(worker.translate, model, tmp_path)
+    result = SimpleNamespace(hypotheses=[["x"] * 4], scores=[score])
+    in_half = SimpleNamespace(translate_batch=lambda batch, **_: [result] * len(batch))
+    monkeypatch.setattr(worker, "usable_device", lambda: "cuda")
+    monkeypatch.setattr(worker.ctranslate2, "get_supported_compute_types", lambda _: {"float16"})
+    monkeypatch.setattr(
+        worker, "_load", lambda folder, own: in_half if own.half else load(folder, own._replace(device="cpu"))
+    )
+    found, warnings = decoded(worker.translate, model, tmp_path)
+    overflows = score != -0.5
+    assert (found == exact, sum("overflows in float16" in each for each in warnings)) == (
+        overflows,
+        overflows,
+    )
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize("sampling", [None, Sampling(temperature=0.1)])
+def test_torch_decodes_in_bfloat16_with_scores_in_float32_and_does_not_overflow(
+    as_a_worker, released_systems, tmp_path, monkeypatch, sampling
+):
+    import torch
+
+    from jhu_robust.engines.sockeye import beam_search, decoding, device, model_folder
+
+    # These activations lie far beyond float16, and the layer's second matrix scales them back.
+    network, vocabularies = model_folder.load(released_systems / "general/models/1", torch.device("cpu"))
+    block = network.decoder.layers[0].ff
+    for weights, factor in (block.ff1.weight, 2**24), (block.ff1.bias, 2**24), (block.ff2.weight, 2**-24):
+        weights.data *= factor
+    shutil.copytree(released_systems / "general/text", tmp_path / "text")
+    model_folder.save_description(network, vocabularies, model := tmp_path / "model")
+    model_folder.save_weights(network, model / "params.best")
+
+    exact, _ = decoded(decoding.translate, model, tmp_path, sampling=sampling)
+    monkeypatch.setattr(beam_search, "_MULTIPLY_IN_PLACE", ())
+    for module in decoding, device:
+        monkeypatch.setattr(module, "uses_bfloat16", lambda *_: True)
+    half, _ = decoded(decoding.translate, model, tmp_path, sampling=sampling)
+    same = [(a.score, b.score) for (a,), (b,) in zip(exact, half, strict=True) if a.tokens == b.tokens]
+    assert len(same) >= 9 and all(0 < abs(a - b) < 0.03 for a, b in same)
+    assert any(torch.tensor(b).bfloat16().item() != b for _, b in same)
 
 
 def test_a_run_says_at_once_that_it_works_on_the_cpu_and_stops_if_it_asked_for_gpus(

@@ -82,6 +82,11 @@ def test_minimum_bayes_risk_takes_the_consensus_and_counts_repeats():
     assert [each.text for each in minimum_bayes_risk(pool)][-1] == pool[0]
     assert minimum_bayes_risk(pool + pool[:1] * 3)[0].text == pool[0]
     assert minimum_bayes_risk(["Yes.", "Yes."]) == [("Yes.", 0)]
+    assert [each.text for each in minimum_bayes_risk(["", " ", "Ja", "Ja"])] == ["Ja", "", " "]
+    assert (
+        minimum_bayes_risk(["It rains. Note: " + "the source is short. " * 5, *["It rains."] * 2])[0].text
+        == "It rains."
+    )
 
 
 def test_rescoring_does_not_depend_on_how_many_tokens_a_member_makes():

@@ -1,11 +1,14 @@
 """What must hold on a GPU, within the tolerance of bfloat16. A fall back to the CPU is an error here."""
 
 import os
+import shutil
+from types import SimpleNamespace
 
 import pytest
 
-from jhu_robust.engines.jobs import ScoreJob, TranslateJob
-from jhu_robust.engines.settings import DecodingSettings
+from jhu_robust.engines import get_engine
+from jhu_robust.engines.jobs import ExportJob, ScoreJob, TranslateJob
+from jhu_robust.engines.settings import DecodingSettings, Sampling
 from jhu_robust.files import stored_lines
 from jhu_robust.system import System
 from jhu_robust.system.probe import try_device
@@ -36,6 +39,42 @@ def test_an_ensemble_translates(task, models, tmp_path):
     task.engine.translate(job)
     written = [" ".join(ranked[0].tokens) for ranked in job.results()]
     assert sum(map(str.__eq__, written, stored_lines(task.valid.target))) >= 0.9 * len(written)
+
+
+def decoded(task, name, model, folder, on_the_cpu=False, **options):
+    engine, warnings = get_engine(name), []
+    if name == "ctranslate2":
+        task.engine.export(ExportJob(model=model, output=(model := folder / "exported")))
+    job = TranslateJob(models=(model,), source=task.valid.source, output=folder / "out", **options)
+    listener = SimpleNamespace(report=lambda *_: None, warn=warnings.append)
+    (engine.with_gpus("") if on_the_cpu else engine).translate(job, listener)
+    return list(job.results()), warnings
+
+
+@pytest.mark.parametrize("name", ["sockeye", "ctranslate2"])
+@pytest.mark.parametrize("factor", [1, 2**24], ids=["as trained", "beyond float16"])
+def test_half_precision_finds_what_the_cpu_does(task, models, tmp_path, name, factor):
+    """The factor leaves the model's function as it is, and scales up the activations within one layer."""
+    import torch
+
+    shutil.copytree(models[1][0], model := tmp_path / "model")
+    weights = torch.load(model / "params.best", map_location="cpu")
+    for part, scale in ("ff1.weight", factor), ("ff1.bias", factor), ("ff2.weight", 1 / factor):
+        weights[f"decoder.layers.0.ff.{part}"] *= scale
+    torch.save(weights, model / "params.best")
+    (found, warnings), (exact, _) = (decoded(task, name, model, tmp_path, on_cpu) for on_cpu in (False, True))
+    same = [(a.score, b.score) for (a,), (b,) in zip(found, exact, strict=True) if a.tokens == b.tokens]
+    assert len(same) >= 0.9 * len(exact) and all(abs(a - b) < 0.03 for a, b in same)
+    overflows = factor > 1 and name == "ctranslate2" and bool(os.environ["CUDA_VISIBLE_DEVICES"])
+    assert any("overflows in float16" in each for each in warnings) == overflows
+
+
+def test_samples_are_mostly_right_and_come_again_with_their_seed(task, models, tmp_path):
+    options = {"decoding": DecodingSettings(beam=16), "nbest": 16, "sampling": Sampling(epsilon=0)}
+    first, second = (decoded(task, "sockeye", models[1][0], tmp_path, **options)[0] for _ in range(2))
+    pools = [[" ".join(each.tokens) for each in ranked] for ranked in first]
+    assert first == second and any(len(set(pool)) > 1 for pool in pools)
+    assert sum(map(list.count, pools, stored_lines(task.valid.target))) > 0.4 * 16 * len(pools)
 
 
 def test_the_cpu_scores_the_weights_as_the_device_does(task, models, tmp_path):

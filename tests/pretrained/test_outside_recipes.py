@@ -8,6 +8,7 @@ import yaml
 from jhu_robust.errors import JhuRobustError, RecipeError
 from jhu_robust.files import stored_lines, write_lines
 from jhu_robust.recipe import Run, load_recipe
+from jhu_robust.system import System
 
 SOURCES = ["Le chat dort ici.", "Oui.", "Il pleut. Nous restons à la maison.", "Oui."]
 REFERENCES = ["The cat sleeps here.", "Yes.", "It rains. We stay at home.", "Indeed."]
@@ -51,6 +52,25 @@ def test_outputs_and_a_command_are_rows_and_members_of_a_combination(recipe, tmp
     write_lines(tmp_path / "mt.py", ["import sys", "print(sys.stdin.read(), end='')"])
     waiting = {step.name for step in Run(recipe(systems), tmp_path / "work").dry_run().having("waiting")}
     assert "translate test sets with online" in waiting and "translate test sets with first" not in waiting
+
+
+def test_a_combination_chooses_among_samples_and_all_the_candidates_of_a_file(
+    recipe, tmp_path, released_systems
+):
+    write_lines(tmp_path / "many.en", (text for line in REFERENCES for text in ["?"] * 5 + [line] * 9))
+    systems = {
+        "ours": {"folder": str(released_systems / "general"), "optional": True},
+        "many": {"outputs": {"test": "many.en"}, "candidates": 14},
+        "chosen": {"combine": ["many"]},
+        "mixed": {"combine": ["ours", "many"], "sample": {"seed": 3}, "candidates": 12},
+    }
+    run = Run(recipe(systems), tmp_path / "work")
+    run.execute()
+    many, chosen, mixed = (list(stored_lines(run.folder / "outputs" / n / "test.en")) for n in [*systems][1:])
+    assert (many, chosen) == (["?"] * 4, REFERENCES) and mixed[2] == REFERENCES[2]
+    ours, theirs = System(run.folder / "systems/mixed").translator.members
+    assert ours.setup.runtime.sampling.seed == 3 and ours.engine.name == "sockeye"
+    assert "sample" not in theirs.abilities
 
 
 def test_a_command_gets_the_users_pythonpath_and_not_our_packages(recipe, tmp_path, monkeypatch):

@@ -180,11 +180,30 @@ def test_mxnet_takes_adam_where_only_a_preset_asked_for_muon(starter):
         ("{combine: [general]}", "mbr"),
         ("{combine: [general, other], metric: ter}", "mbr"),
         ("{combine: [general, shell]}", "mbr"),
+        ("{combine: [general, other], sample: true}", "mbr"),
+        ("{combine: [general, other], sample: false}", "rescore"),
+        ("{combine: [general, shell], sample: {epsilon: 0}, candidates: 1024}", "mbr"),
     ],
 )
 def test_a_combination_rescores_where_it_can(starter, section, method):
     systems = ["systems.other={train: [train]}", "systems.shell={command: [cat]}", f"systems.both={section}"]
     assert graph_of(starter(overrides=systems)).systems["both"].combination.method == method
+
+
+@pytest.mark.parametrize(
+    ("section", "engine", "message"),
+    [
+        ("{combine: [shell], sample: true}", "sockeye", "none of its members can draw samples"),
+        ("{combine: [general], sample: true}", "mxnet", "none of its members can draw samples"),
+        ("{combine: [general], sample: true, candidates: 1}", "sockeye", "must be 2 or more"),
+        ("{combine: [general], sample: true, decoding: {int8: true}}", "sockeye", "cannot draw the samples"),
+        ("{based_on: general, sample: true}", "sockeye", "`sample` can be used only with `combine`"),
+        ("{based_on: general, candidates: 2}", "sockeye", "only with `combine` or `outputs`"),
+    ],
+)
+def test_samples_that_cannot_be_drawn_are_refused_when_the_recipe_is_read(starter, section, engine, message):
+    with pytest.raises(RecipeError, match=message):
+        starter(overrides=[f"engine={engine}", "systems.shell={command: [cat]}", f"systems.both={section}"])
 
 
 def test_a_stored_system_keeps_its_decoding_unless_the_recipe_states_another(starter, released_systems):
