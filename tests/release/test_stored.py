@@ -46,6 +46,9 @@ WEIGHTS = ("params.best", "model.safetensors")
 CORRECTED_LINES = {("noisy-test", 4), ("noisy-test", 5)}
 
 
+# These releases compared each pair of a pool by chrF, where the pool's mean counts now choose.
+CHOOSES_ANEW = "mbr"
+
 # The trainings that a correction repeats, each with the cause that the run gives.
 CORRECTED_TRAININGS = {
     ("ed3ae0a", "systems"): {"adapted": "clean posts"},
@@ -112,12 +115,13 @@ def translations_in(run):
         (file.parent.name, file.stem, number): line
         for file in run.glob("outputs/*/*.en")
         for number, line in enumerate(stored_lines(file), 1)
-        if (file.stem, number) not in CORRECTED_LINES
+        if (file.stem, number) not in CORRECTED_LINES and file.parent.name != CHOOSES_ANEW
     }
 
 
 def uncorrected_scores(results):
-    return [each["bleu"] for each in results["scores"] if each["test"] not in dict(CORRECTED_LINES)]
+    rows = (each for each in results["scores"] if each["system"] != CHOOSES_ANEW)
+    return [each["bleu"] for each in rows if each["test"] not in dict(CORRECTED_LINES)]
 
 
 @for_each(ARCHIVES)
@@ -148,6 +152,13 @@ def test_each_kind_of_system_translates_and_scores_as_it_did(release, name, tmp_
         if is_hardened and has_sockeye_models:
             # The release showed these pieces as they were before their rare words became placeholders.
             del now["pieces"], then["pieces"]
+        if then["name"] == CHOOSES_ANEW and name == "systems":
+            with System(tmp_path / folder, threads=1, harden=False) as system:
+                pools = system.nbest(stored.LINES["fr"], 10)
+                for ranked, earlier in zip(pools, then["translations"], strict=True):
+                    assert earlier in dict(ranked)
+            assert now["pieces"] == then["pieces"]
+            continue
         assert now == then, folder
         # By default, clean text changes only where the release's translation looped or lost a character.
         system = System(tmp_path / folder, threads=1, allow_commands=True)
