@@ -39,10 +39,10 @@ def networks(sockeye_in_process):
 def samples(networks, sources, count, limit=6, **sampling):
     import torch
 
-    from jhu_robust.engines.sockeye.sampling import draw_samples
+    from jhu_robust.engines.sockeye.beam_search import sampled
 
     limits, decoding = torch.full((len(sources),), limit), DecodingSettings(beam=count, length_penalty=0.7)
-    found = draw_samples(networks, torch.tensor(sources), limits, decoding, Sampling(**sampling))
+    found = sampled(networks, torch.tensor(sources), limits, decoding, Sampling(**sampling))
     return [[(tuple(filter(None, ids[1:])), score) for ids, score in ranked] for ranked in found]
 
 

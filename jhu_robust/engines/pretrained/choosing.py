@@ -1,41 +1,30 @@
 """Chooses each next token where Transformers decodes without a beam: the likeliest, or a sample."""
 
-from collections.abc import Callable, Sequence
+import inspect
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-import numpy as np
 import torch
+from torch.nn import functional
 
-from jhu_robust.engines.settings import Sampling
-
-Ids = list[int]
-IsOver = Callable[[int, Ids], bool]
-"""Takes the number of a source in its batch, and what is written so far. It ends a runaway answer."""
+from jhu_robust.engines.sampling import Hypotheses, Ids, IsOver
+from jhu_robust.errors import InputError
 
 
-class Chooser:
-    """A logits processor, which leaves each row one token, and notes that token's log-probability.
+class Likeliest:
+    """A logits processor, which leaves each row its likeliest token, and notes its log-probability."""
 
-    A row's random numbers follow from the seed and its source, so no sample depends on the rest of its batch.
-    """
-
-    def __init__(
-        self, sources: Sequence[Ids], each: int, stops: Ids, sampling: Sampling | None, is_over: IsOver | None
-    ) -> None:
-        """Each source has `each` rows in a row."""
-        self._each, self._stops, self._sampling, self._is_over = each, stops, sampling, is_over
-        seed, rows = sampling.seed if sampling else 0, [(ids, n) for ids in sources for n in range(each)]
-        self._random = [np.random.default_rng([seed, number, *ids]) for ids, number in rows]
-        self._open = list(range(len(rows)))
-        self.written: list[Ids] = [[] for _ in rows]
-        self.log_probabilities = [0.0] * len(rows)
+    def __init__(self, rows: int, stops: Ids, is_over: IsOver | None) -> None:
+        self._stops, self._is_over, self._open = stops, is_over, list(range(rows))
+        self.written: list[Ids] = [[] for _ in range(rows)]
+        self.log_probabilities = [0.0] * rows
 
     def __call__(self, _: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
         tokens = torch.full((len(logits),), self._stops[0], device=logits.device)
         if rows := self._open:
-            scores = logits[rows].float().log_softmax(-1)
-            tokens[rows] = chosen = self._drawn(scores, rows) if self._sampling else scores.argmax(-1)
-            gains = scores.gather(1, chosen[:, None])[:, 0].tolist()
-            for row, token, gain in zip(rows, chosen.tolist(), gains, strict=True):
+            gains, chosen = logits[rows].float().log_softmax(-1).max(-1)
+            tokens[rows] = chosen
+            for row, token, gain in zip(rows, chosen.tolist(), gains.tolist(), strict=True):
                 self.written[row].append(token)
                 self.log_probabilities[row] += gain
             self._open = [row for row in rows if not self._has_ended(row)]
@@ -46,18 +35,43 @@ class Chooser:
 
     def _has_ended(self, row: int) -> bool:
         ids = self.written[row]
-        return ids[-1] in self._stops or bool(self._is_over and self._is_over(row // self._each, ids))
+        return ids[-1] in self._stops or bool(self._is_over and self._is_over(row, ids))
 
-    def _drawn(self, scores: torch.Tensor, rows: list[int]) -> torch.Tensor:
-        assert self._sampling
-        epsilon, width = self._sampling.epsilon, scores.shape[1]
-        # No more than 1 / epsilon tokens can each be that likely.
-        best, tokens = scores.topk(min(width, int(1 / epsilon) + 1) if epsilon else width)
-        is_allowed = best.exp() >= epsilon
-        is_allowed[:, 0] = True
-        bounds = (
-            (best / self._sampling.temperature).masked_fill(~is_allowed, -torch.inf).softmax(-1).cumsum(-1)
-        )
-        points = torch.tensor([self._random[row].random() for row in rows], device=scores.device)
-        places = (bounds < points[:, None] * bounds[:, -1:]).sum(-1, keepdim=True)
-        return tokens.gather(1, places.minimum(is_allowed.sum(-1, keepdim=True) - 1))[:, 0]
+
+class SamplingStep:
+    """Runs a model for `draw_samples`. `generate` would keep each sample's row until the last has ended."""
+
+    def __init__(self, network: Any, inputs: dict[str, torch.Tensor], start: Sequence[int]) -> None:
+        """`start` has the decoder's first ids. A chat model has none, and is padded on the left."""
+        self._network, self._mask, self._first = network, inputs["attention_mask"], inputs["input_ids"]
+        self._cache: Any = None
+        self._encoded = network.get_encoder()(**inputs).last_hidden_state if start else None
+        if start:
+            self._first = self._first.new_tensor([start] * len(self._first))
+        self._banned = [ids[0] for ids in network.generation_config.bad_words_ids or () if len(ids) == 1]
+        self._parameters = inspect.signature(network.forward).parameters
+
+    def __call__(self, growing: Hypotheses) -> Iterator[torch.Tensor]:
+        length, mask = growing.written.shape[1], self._mask[growing.sources]
+        ids = growing.written[:, -1:] if length else self._first
+        if length:
+            self._cache.reorder_cache(growing.parents)
+        inputs: dict[str, Any]
+        if self._encoded is not None:
+            inputs = {"decoder_input_ids": ids, "encoder_outputs": (self._encoded[growing.sources],)}
+        else:
+            mask = functional.pad(mask, (0, length), value=1)
+            optional = {
+                "position_ids": (mask.cumsum(1) - 1).clamp(min=0)[:, -ids.shape[1] :],
+                "logits_to_keep": 1,
+            }
+            inputs = {"input_ids": ids} | {key: optional[key] for key in optional if key in self._parameters}
+        # Transformers has renamed it.
+        inputs["cache" if "cache" in self._parameters else "past_key_values"] = self._cache
+        output = self._network(**inputs, attention_mask=mask, use_cache=True)
+        self._cache = output.get("cache", output.get("past_key_values"))
+        if self._cache is None:
+            raise InputError("This model keeps no cache between its steps, so it cannot draw samples.")
+        logits = output.logits[:, -1].float()
+        logits[:, self._banned] = -torch.inf
+        yield logits.softmax(-1)

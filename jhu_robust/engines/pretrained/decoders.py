@@ -6,10 +6,11 @@ from typing import Any, NamedTuple, Protocol
 
 import torch
 
-from jhu_robust.engines.pretrained.choosing import Chooser, IsOver
-from jhu_robust.engines.pretrained.choosing import Ids as Ids
+from jhu_robust.engines.pretrained.choosing import Likeliest, SamplingStep
 from jhu_robust.engines.pretrained.families import Framing
 from jhu_robust.engines.pretrained.jobs import TextJob
+from jhu_robust.engines.sampling import Ids as Ids
+from jhu_robust.engines.sampling import IsOver, draw_samples
 
 
 class Written(NamedTuple):
@@ -103,11 +104,25 @@ class Unconverted:
     def write(
         self, sources: Sequence[Ids], limit: int, job: TextJob, is_over: IsOver | None
     ) -> list[list[Written]]:
-        if job.beam > 1 and not job.sampling:
+        if job.sampling:
+            inputs = self._padded(sources, left=self._framing.is_chat)
+            step, stops = (
+                SamplingStep(self._network, inputs, self._framing.start),
+                inputs["input_ids"].new_tensor(self._stops),
+            )
+            drawn = draw_samples(
+                step, sources, job.nbest, job.sampling, stops=stops, limit=limit, is_over=is_over
+            )
+            written = [
+                Written(ids, cost / len(ids) ** job.length_penalty, is_cut)
+                for own in drawn
+                for ids, cost, is_cut in own
+            ]
+        elif job.beam > 1:
             written = self._by_beam(sources, limit, job)
         else:
-            chooser = Chooser(sources, job.nbest, self._stops, job.sampling, is_over)
-            self._generate(sources, job.nbest, limit, logits_processor=[chooser])
+            chooser = Likeliest(len(sources), self._stops, is_over)
+            self._generate(sources, limit, logits_processor=[chooser])
             written = [
                 Written(
                     ids, -chooser.log_probabilities[row] / len(ids) ** job.length_penalty, chooser.is_cut(row)
@@ -125,7 +140,7 @@ class Unconverted:
         }
         ended = [
             row[: next((n + 1 for n, each in enumerate(row) if each in self._stops), None)]
-            for row in self._generate(sources, 1, limit, **search)
+            for row in self._generate(sources, limit, **search)
         ]
         # Transformers reports the scores only together with the logits of every step.
         scores = self.log_probabilities([each for each in sources for _ in range(job.nbest)], ended)
@@ -134,16 +149,13 @@ class Unconverted:
             for ids, own in zip(ended, scores, strict=True)
         ]
 
-    def _generate(self, sources: Sequence[Ids], copies: int, limit: int, **search: Any) -> list[Ids]:
-        once, start = self._padded(sources, left=self._framing.is_chat), self._framing.start
-        inputs: dict[str, Any] = {name: each.repeat_interleave(copies, 0) for name, each in once.items()}
+    def _generate(self, sources: Sequence[Ids], limit: int, **search: Any) -> list[Ids]:
+        inputs, start = self._padded(sources, left=self._framing.is_chat), self._framing.start
         if start:
-            inputs["decoder_input_ids"] = self._padded([start] * copies * len(sources))["input_ids"]
-            encoded = inputs["encoder_outputs"] = self._network.get_encoder()(**once)
-            encoded["last_hidden_state"] = encoded.last_hidden_state.repeat_interleave(copies, 0)
+            inputs["decoder_input_ids"] = self._padded([start] * len(sources))["input_ids"]
         ends = {"eos_token_id": self._stops, "pad_token_id": self._padding}
         rows = self._network.generate(**inputs, **search, **ends, do_sample=False, max_new_tokens=limit)
-        return list(rows[:, len(start) or once["input_ids"].shape[1] :].tolist())
+        return list(rows[:, len(start) or inputs["input_ids"].shape[1] :].tolist())
 
     @torch.inference_mode()
     def log_probabilities(self, sources: Sequence[Ids], targets: Sequence[Ids]) -> list[list[float]]:

@@ -1,4 +1,4 @@
-"""Beam search by Sockeye's rules, which spends nothing on a hypothesis once it has ended.
+"""Beam search by Sockeye's rules, which spends nothing on a hypothesis once it has ended, and sampling.
 
 An ended hypothesis keeps its place in the beam, with its score divided by the length penalty.
 """
@@ -14,7 +14,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from jhu_robust.engines.pairs import BEGIN_ID, END_ID, PAD_ID
-from jhu_robust.engines.settings import DecodingSettings
+from jhu_robust.engines.sampling import Hypotheses, draw_samples
+from jhu_robust.engines.settings import DecodingSettings, Sampling
 from jhu_robust.engines.sockeye.dropout import Dropout
 from jhu_robust.engines.sockeye.forward import Layout, encoder_states, feed_forward, norm
 from jhu_robust.engines.sockeye.model_folder import SockeyeModel
@@ -72,28 +73,55 @@ def beam_search(
     ]
 
 
+@torch.inference_mode()
+def sampled(
+    networks: Sequence[SockeyeModel],
+    source: Tensor,
+    limits: Tensor,
+    settings: DecodingSettings,
+    sampling: Sampling,
+) -> list[Ranked]:
+    """Gives `settings.beam` samples of each sentence, scored and ranked as by the beam search."""
+    decoders = [
+        IncrementalDecoder(network, source, settings.beam * int(limits.sum())) for network in networks
+    ]
+
+    def step(growing: Hypotheses) -> Iterator[Tensor]:
+        written = functional.pad(growing.written, (1, 0), value=BEGIN_ID)
+        states = [decoder.step(written[:, -1], growing.parents) for decoder in decoders]
+        blocks = _next_probabilities(networks, states, limits[growing.sources] <= written.shape[1])
+        return (summed.div_(len(networks)) for summed in blocks)
+
+    unpadded = [[each for each in ids if each != PAD_ID] for ids in source.tolist()]
+    stops, limit = source.new_tensor([END_ID]), int(limits.max())
+    scored = (
+        [([BEGIN_ID, *ids], cost / len(ids) ** settings.length_penalty) for ids, cost, _ in samples]
+        for samples in draw_samples(step, unpadded, settings.beam, sampling, stops=stops, limit=limit)
+    )
+    return [sorted(each, key=lambda h: h[1]) for each in scored]
+
+
 def _continuations(
     networks: Sequence[SockeyeModel], states: Sequence[Tensor], beam: int, must_end: Tensor
 ) -> tuple[Tensor, Tensor]:
     """Gives the costs and the ids of the likeliest next tokens. Only these few go through the logarithm."""
-    blocks = next_probabilities(networks, states, must_end)
-    likeliest = [summed.topk(min(beam, summed.shape[1])) for _, summed in blocks]
+    blocks = _next_probabilities(networks, states, must_end)
+    likeliest = [summed.topk(min(beam, summed.shape[1])) for summed in blocks]
     probabilities, tokens = map(torch.cat, zip(*likeliest, strict=True))
     return -(probabilities / len(networks)).log(), tokens
 
 
-def next_probabilities(
+def _next_probabilities(
     networks: Sequence[SockeyeModel], states: Sequence[Tensor], must_end: Tensor
-) -> Iterator[tuple[slice, Tensor]]:
+) -> Iterator[Tensor]:
     """Gives blocks of rows, each with the sum of the models' probabilities of the tokens that may follow."""
     blocks = -(-len(must_end) // _CPU_BLOCK_ROWS) if must_end.is_cpu else 1
-    size = -(-len(must_end) // blocks)
-    for rows in (slice(start, start + size) for start in range(0, len(must_end), size)):
-        summed = reduce(Tensor.add_, map(_probabilities, networks, (own[rows] for own in states)))
+    for ending, *own in zip(*(each.chunk(blocks) for each in (must_end, *states)), strict=True):
+        summed = reduce(Tensor.add_, map(_probabilities, networks, own))
         summed[:, :END_ID] = 0
         summed[:, END_ID].clamp_(min=torch.finfo(summed.dtype).tiny * len(networks))
-        summed[must_end[rows].nonzero().flatten(), END_ID + 1 :] = 0
-        yield rows, summed
+        summed[ending.nonzero().flatten(), END_ID + 1 :] = 0
+        yield summed
 
 
 def _probabilities(network: SockeyeModel, states: Tensor) -> Tensor:

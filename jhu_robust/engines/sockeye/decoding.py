@@ -18,12 +18,11 @@ from jhu_robust.engines.jobs import Hypothesis, ScoreJob, TranslateJob
 from jhu_robust.engines.model_files import require_one_vocabulary
 from jhu_robust.engines.pairs import Pairs, Rows
 from jhu_robust.engines.sockeye import model_folder
-from jhu_robust.engines.sockeye.beam_search import beam_search
+from jhu_robust.engines.sockeye.beam_search import beam_search, sampled
 from jhu_robust.engines.sockeye.device import choose_device, free_bytes, mixed_precision, uses_bfloat16
 from jhu_robust.engines.sockeye.dropout import Dropout
 from jhu_robust.engines.sockeye.forward import Batch, decoder_states
 from jhu_robust.engines.sockeye.loss import token_losses
-from jhu_robust.engines.sockeye.sampling import draw_samples
 from jhu_robust.engines.streaming import (
     END,
     PAD,
@@ -52,7 +51,7 @@ def translate(job: TranslateJob, parent: Parent) -> None:
     networks, vocabularies = zip(
         *(model_folder.load_once(model, device, dtype) for model in job.models), strict=True
     )
-    search = partial(draw_samples, sampling=job.sampling) if job.sampling else beam_search
+    search = partial(sampled, sampling=job.sampling) if job.sampling else beam_search
     require_one_vocabulary(job.models, vocabularies)
     ids, words = vocabularies[0].source, {index: word for word, index in vocabularies[0].target.items()}
     ratio = max(map(model_folder.output_ratio, networks))
