@@ -170,7 +170,13 @@ def among_samples(member: Translator, samples: int) -> Combination:
         raise InputError(f"{setup.description.name} is {member.in_words}, which cannot draw samples.")
     settings = CombinationSettings(candidates=samples, sample=setup.runtime.sampling)
     description = setup.description.model_copy(update={"combination": settings})
-    return Combination(replace(setup, description=description, members=[member]))
+    if member.is_a_chat_model:
+        # As in any combination, it has its stages to itself, so that each of its answers is checked.
+        member, harden = Staged(member), False if description.harden is False else None
+        description = description.model_copy(update={"harden": harden, "stages": ()})
+    whole = Combination(replace(setup, description=description, members=[member]))
+    whole.abilities &= member.abilities
+    return whole
 
 
 def _for(member: Translator, piece: str) -> str:
