@@ -27,7 +27,7 @@ _FORMATS = ("wmt-xml", *SGML_FORMATS, *RECORD_FORMATS)
 
 
 def knows_its_documents(corpus: ReadCorpus, paths: Sequence[Path]) -> bool:
-    """Whether its format can have documents or records. A file that is not yet fetched is known by its name."""
+    """Whether its format can have documents or records. A catalogue's file is known by its name."""
     if not paths:
         return corpus.format in _FORMATS or corpus.file_names[0].endswith((".sgm", ".xml", ".jsonl"))
     # A fault of the file is left to the step that reads it.

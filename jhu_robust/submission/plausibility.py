@@ -129,10 +129,8 @@ def doubts(rows: Sequence[Row]) -> Iterator[str]:
     if chatty := dict.fromkeys(
         row.place for row in judged if has_chatter(row.translation, row.source, row.pair)
     ):
-        yield (
-            f"a chat model's reasoning, preamble or remark seems to stand in {count_of(len(chatty), 'translation')}; "
-            f"the first is {next(iter(chatty))}"
-        )
+        where = f"{count_of(len(chatty), 'translation')}; the first is {next(iter(chatty))}"
+        yield f"a chat model's reasoning, preamble or remark seems to stand in {where}"
     yield from _lost_parts([line for lines in by_pair.values() for line in lines])
     yield from filter(None, (_language_doubt(lines, pair) for pair, lines in by_pair.items()))
 

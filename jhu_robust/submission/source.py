@@ -80,7 +80,8 @@ def source_segments(
 
     A document gives each of its lines without HTML, and with a stand-in such as `{X1}` for a piece of code.
     The phrases that inline tags mark come last. Each line carries its document, and the instruction and the
-    terms of its record, which a `System` follows. `term_list` names the list of terms, where the records have several.
+    terms of its record, which a `System` follows. `term_list` names the list of terms, where the records
+    have several.
     """
     return Source.read(Path(source), Pair.parse(str(pair)), columns, term_list).lines
 

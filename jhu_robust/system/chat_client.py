@@ -13,7 +13,8 @@ from jhu_robust.wording import count_of
 # The client would add headers from the variables OPENAI_*, which are meant for another address.
 _HEADERS_SENT = ("host", "accept", "accept-encoding", "content-type", "content-length", "user-agent")
 _ABOUT_THE_LENGTH = re.compile(
-    r"(?i)context[ _](?:length|size|window)|maximum (?:\w+ )?length|too (?:long|large|many tokens)|max_model_len"
+    r"(?i)context[ _](?:length|size|window)|maximum (?:\w+ )?length|too (?:long|large|many tokens)|"
+    r"max_model_len"
 )
 _REFUSALS_OF_A_REQUEST = (400, 413, 422)
 _LONGEST_MESSAGE = 300

@@ -135,7 +135,7 @@ class Server(Translator):
     def candidates(
         self, pieces: Iterable[str], size: int, beam: int | None, listener: Listener | None
     ) -> Iterator[list[Translation]]:
-        """The first candidate is the greedy one, unless samples are asked for. The others are always drawn."""
+        """The first candidate is the greedy one, unless samples are asked for. The others are drawn."""
         self.ensure_installed(print)
         requests, sampling = list(map(self._prompter.request, pieces)), self.setup.runtime.sampling
         drawn = sampling or _FURTHER_CANDIDATES

@@ -85,7 +85,7 @@ class Translator(ABC):
     can_be_reversed = False
     """Whether the same options also serve the opposite direction, as back-translation needs."""
     runs_commands = False
-    """Whether its options name a program or a server, so that a recipe runs it only under --allow-commands."""
+    """Whether its options name a program or a server, so that a recipe needs --allow-commands."""
     takes_whole_lines = False
     """Whether each piece is a line just as it was given, and each answer is passed on unchanged."""
     translates_any_text = True

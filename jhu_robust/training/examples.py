@@ -25,8 +25,8 @@ class StoreExamples(Step):
         )
         for source, _ in (pair for pair in self.fixed if pair in held_out):
             raise InputError(
-                f"The example {source[:60]!r} is in a validation or test set, which would then score too well. "
-                "Choose another example."
+                f"The example {source[:60]!r} is in a validation or test set, which would then score too "
+                "well. Choose another example."
             )
         offered = stored_pairs(self.corpus.path) if self.corpus else ()
         return {"pairs": store_pairs(context.output, (pair for pair in offered if pair not in held_out))}

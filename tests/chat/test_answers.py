@@ -65,7 +65,8 @@ def test_what_the_source_says_is_no_chatter(source, translation):
         ("The cat the cat the cat the cat the cat", Fault.LOOP),
         ("", Fault.LOOP),
         (
-            "Cats sleep for up to sixteen hours a day, mostly in short naps, and many of them seem to dream of hunting mice or birds.",
+            "Cats sleep for up to sixteen hours a day, mostly in short naps, "
+            "and many of them seem to dream of hunting mice or birds.",
             Fault.TOO_LONG,
         ),
         ("Le chat dort dans le jardin, et il rêve.", Fault.LANGUAGE),

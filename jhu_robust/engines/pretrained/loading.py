@@ -183,8 +183,8 @@ class Loaded:
             return self.fitted(less)
         if self.room_for_output(ids) == 1:
             raise InputError(
-                f"The request for {source.text[:40]!r} has {len(ids):,} tokens with its prompt, instruction and "
-                "terms, which is more than the model can read. Shorten those, or choose another model."
+                f"The request for {source.text[:40]!r} has {len(ids):,} tokens with its prompt, "
+                "instruction and terms, which is more than the model can read. Shorten those."
             )
         return ids
 
