@@ -21,7 +21,7 @@ SystemArgument = Annotated[
     typer.Argument(
         metavar="SYSTEM",
         help="A system's folder, such as work/fr-en-demo/systems/best, or else hf:NAME, the folder of a "
-        "Transformers model, or cmd:COMMAND.",
+        "Transformers model, api:URL, or cmd:COMMAND.",
     ),
 ]
 SystemPairOption = Annotated[
@@ -36,7 +36,10 @@ SystemPairOption = Annotated[
 AskedHardening = bool | dict[str, bool | str] | None
 AllowCommandsOption = Annotated[
     bool,
-    typer.Option("--allow-commands", help="Let a recipe or a stored system run the command that it names."),
+    typer.Option(
+        "--allow-commands",
+        help="Let a recipe or a stored system run the command or call the server that it names.",
+    ),
 ]
 HardenOption = Annotated[
     bool | None,

@@ -17,7 +17,7 @@ def wrap(
         typer.Argument(
             metavar="MODEL",
             help="The folder of a model from Sockeye 1.18 or 3, or else hf:NAME, the folder of a "
-            "Transformers model, or cmd:COMMAND.",
+            "Transformers model, api:URL, or cmd:COMMAND.",
         ),
     ],
     pair: options.PairOption,
@@ -70,7 +70,7 @@ def wrap(
     without: options.WithoutOption = None,
     word_lists: options.WordListOption = None,
 ) -> None:
-    """Turn a Sockeye model and its subword files, a pretrained model, or a command into a system.
+    """Turn a Sockeye model and its subword files, a pretrained model, a server or a command into a system.
 
     If MODEL is a system already, it is copied, with hardening as --harden, --without and --word-list say.
     """
@@ -97,7 +97,7 @@ def wrap(
         typer.echo(f"{output}: {pair}, {System(output).in_words}")
         return
     if settings:
-        raise InputError("--set is for a pretrained model or a command.")
+        raise InputError("--set is for a pretrained model, a server or a command.")
     segmenter = kytea and open_model(
         None if kytea == "default" else Path(kytea), "Name the model's file with --kytea."
     )

@@ -1,9 +1,10 @@
 """The step that gives the sources of a validation or test set what their file says about them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import reduce
 from pathlib import Path
+from typing import cast
 
 from jhu_robust.corpus.corpus_file import RECORD_FORMATS, CorpusFile, CorpusFormat
 from jhu_robust.corpus.documents.placing import are_whole_documents, placed
@@ -57,7 +58,7 @@ class AddContext(Step):
     def run(self, context: Context) -> None:
         files, sources = [CorpusFile(each.path, self.format) for each in self.files], self.sources.path
         try:
-            records = list(reduce(chosen_lines, self.lines, iter(self._records(files))))
+            records = list(reduce(chosen_lines, self.lines, cast(Iterable[_Record], self._records(files))))
         except InputError:
             if files[0].format in RECORD_FORMATS:
                 raise

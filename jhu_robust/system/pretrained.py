@@ -172,7 +172,7 @@ class Pretrained(Translator):
         sampling = self.setup.runtime.sampling if size > 1 else None
         if size > beam and not sampling:
             raise InputError(f"nbest ({size}) must be between 1 and the beam ({beam}).")
-        options = {"beam": 1 if sampling else beam, "nbest": size, "sampling": sampling}
+        options: dict[str, Any] = {"beam": 1 if sampling else beam, "nbest": size, "sampling": sampling}
         options |= {"length_penalty": decoding.length_penalty, "patience": decoding.patience}
         for sources in in_chunks(pieces, _PIECES_IN_A_REQUEST):
             found = self._ask("translate", listener, sources=self._requests(sources), **options)

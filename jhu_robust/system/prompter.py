@@ -40,4 +40,5 @@ class Prompter:
 
     @cached_property
     def _examples(self) -> Examples | None:
-        return self._settings.examples and Examples(self._settings.examples, self._example_corpus())
+        shown = self._settings.examples
+        return Examples(shown, self._example_corpus()) if shown else None

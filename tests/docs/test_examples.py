@@ -31,7 +31,8 @@ def followed(tmp_path_factory):
 
 def test_every_guide_has_a_test():
     tests = "".join(
-        (ROOT / "tests" / file).read_text() for file in ("docs/test_examples.py", "slurm/test_guide.py")
+        (ROOT / "tests" / file).read_text()
+        for file in ("docs/test_examples.py", "docs/test_language_model_guide.py", "slurm/test_guide.py")
     )
     assert set(re.findall(r'follow(?:ed)?\("([\w-]+)"', tests)) == {guide.stem for guide in GUIDES.iterdir()}
 

@@ -1,12 +1,6 @@
 """A chat model that runs here: its template, its context, its precision, and answers that run away."""
 
-import json
 import shutil
-import socket
-import subprocess
-import sys
-from contextlib import closing
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -17,9 +11,7 @@ from jhu_robust.errors import InputError
 from jhu_robust.system import System
 from jhu_robust.text.prompts.messages import Request
 from tests.pretrained.test_families import Parent
-from tests.workflow.toy_steps import wait_until
 
-SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TURNS = "{% for m in messages %}<|user|>{{ m.role }}: CONTENT<|end|>{% endfor %}"
 NO_SYSTEM = "{% if messages[0].role == 'system' %}{{ raise_exception('No system role') }}{% endif %}"
 # It takes its content in the shape that TranslateGemma's template does.
@@ -130,35 +122,3 @@ def test_a_model_that_also_reads_images_is_a_chat_model_and_is_greedy(tiny):
     assert hub.is_a_chat_model({"architectures": ["Gemma3ForConditionalGeneration"], "text_config": {}})
     beams = [System(tiny(family), pair="fr-en").description.decoding.beam for family in ("chat", "t5")]
     assert beams == [1, 5]
-
-
-@pytest.mark.long_recipe
-@pytest.mark.xdist_group("transformers serve")
-def test_a_real_server_translates_a_document_and_counts_its_tokens(cli, tmp_path):
-    folder = hub.fetched(SMALL_MODEL, hub.commit_of(SMALL_MODEL, None), False)
-    with closing(socket.create_server(("127.0.0.1", 0))) as free:
-        port = free.getsockname()[1]
-    command = [Path(sys.executable).with_name("transformers"), "serve", folder, "--dtype", "float32"]
-
-    def is_listening():
-        assert server.poll() is None
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
-
-    record = {"doc_id": "a", "tgt_lang": "en", "instruction": "Translate from fr to en."}
-    record["source_doc"] = "<p>La maison est grande.</p><p>17</p><p>Le chat est noir.</p>"
-    (tmp_path / "source.jsonl").write_text(json.dumps(record))
-    options = ["--set", f"model={folder}", "--pair", "fr-en", "--source", "source.jsonl", "-o", "out.jsonl"]
-    with subprocess.Popen([*command, "--host", "127.0.0.1", "--port", str(port)]) as server:
-        try:
-            wait_until(is_listening, 300)
-            done = cli("submit", "--run", f"api:http://127.0.0.1:{port}/v1", *options, cwd=tmp_path)
-        finally:
-            server.kill()
-    written = json.loads((tmp_path / "out.jsonl").read_text())["hypothesis"]
-    assert (
-        "house" in written
-        and "<p>17</p>" in written
-        and "cat" in written
-        and "tokens and wrote" in done.stderr
-    )

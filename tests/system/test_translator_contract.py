@@ -71,11 +71,7 @@ def best(translator, pieces):
 def test_it_says_what_it_is(system):
     translator = system.translator
     assert translator.pair == Pair("fr", "en")
-<<<<<<< HEAD
     assert translator.abilities <= {"score", "rescore", "backends", "context", "instructions", "sample"}
-=======
-    assert translator.abilities <= {"score", "rescore", "backends", "sample"}
->>>>>>> samples
     assert system.versions() and all(isinstance(version, str) for version in system.versions().values())
     assert 0 < translator.length(PIECES[0]) <= translator.limit
     assert translator.length(PIECES[0]) < translator.length(" ".join(PIECES[:2]))

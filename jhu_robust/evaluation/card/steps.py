@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import cast
 
-from jhu_robust.corpus.stored import stored_pairs, stored_sources
+from jhu_robust.corpus.stored import stored_pairs, stored_segments
 from jhu_robust.evaluation.card.comparing import compare_cards
 from jhu_robust.evaluation.card.measuring import measure_card
 from jhu_robust.evaluation.measurement import sides, step_measurement
@@ -51,7 +51,7 @@ class MeasureCard(Step):
         pairs, *real = (list(stored_pairs(corpus.path)) for corpus in (self.test, *self.real))
         asked: list[str] = []
         if self.with_terms:
-            given, asked = (list(stored_sources(sources.path)) for sources in self.with_terms)
+            given, asked = (list(stored_segments(sources.path)) for sources in self.with_terms)
             pairs = list(zip(given, sides(pairs)[1], strict=True))
         with step_measurement(context, self.system, self.scoring, self.kytea, self.misspellings) as own:
             card = measure_card(own, pairs, real, self.metrics, asked)
