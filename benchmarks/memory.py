@@ -5,7 +5,7 @@ are on torch's meta device, which gives their true sizes and holds no numbers, s
 """
 
 from collections.abc import Iterable
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -50,7 +50,7 @@ def kept_for_gradients(network: Any, tokens: int, answered: int) -> int:
 
 
 def main() -> None:
-    preset = yaml.safe_load(files("jhu_robust._hparams").joinpath("training/chat.yaml").read_text())
+    preset = yaml.safe_load((Path(__file__).parents[1] / "hparams/training/chat.yaml").read_text())
     rank, answered = preset["lora_rank"], preset["batch_tokens"]
     tokens, whole = TOKENS_READ_PER_TARGET_TOKEN * answered, network_of(LAYERS, rank)
     one, two = (kept_for_gradients(network_of(layers, rank), tokens, answered) for layers in (1, 2))

@@ -1,5 +1,6 @@
 import gc
 import os
+import uuid
 from contextlib import ExitStack
 from contextvars import Context
 from pathlib import Path
@@ -59,6 +60,14 @@ def pytest_collection_modifyitems(items):
 def pytest_make_parametrize_id(val, argname):
     """Bytes stay out of test names: an archive holds the time, and all workers must find the same names."""
     return argname if isinstance(val, bytes) else None
+
+
+@pytest.fixture(autouse=True)
+def kept_answers(tmp_path_factory, monkeypatch):
+    """A command that a test interrupts must not answer for another test."""
+    folder = tmp_path_factory.getbasetemp() / "answers" / uuid.uuid4().hex
+    monkeypatch.setenv("JHU_ROBUST_ANSWERS", str(folder))
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -13,12 +13,14 @@ from jhu_robust.recipe.system_section import SystemSection
 from jhu_robust.settings import internal_keys
 from jhu_robust.system.command import Command
 from jhu_robust.system.pretrained import Pretrained
+from jhu_robust.system.server import Server
 
 _SYSTEMS_FROM_OUTSIDE = {
     "pretrained": (
         Pretrained.Options,
         "A pretrained model: its name on Hugging Face, its folder, or these keys.",
     ),
+    "api": (Server.Options, "A chat model behind a server with OpenAI's chat interface."),
     "command": (
         Command.Options,
         "A program that writes a line for each line: a list of its arguments, or these keys.",

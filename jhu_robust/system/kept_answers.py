@@ -13,9 +13,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TextIO
 
-from jhu_robust.files import data_home
+from jhu_robust.files import data_home, with_home
 from jhu_robust.notices import LOGGER, Reported
 from jhu_robust.workflow.fingerprint import digest
+
+FOLDER_VARIABLE = "JHU_ROBUST_ANSWERS"
 
 _SECONDS_KEPT = 14 * 24 * 3600
 
@@ -24,8 +26,6 @@ class KeptAnswers:
     """Each job appends to a file of its own, and locks it. A file without a lock is an interrupted job's."""
 
     def __init__(self) -> None:
-        self.is_interrupted = False
-        """Whether the job's last work has failed, so that its answers will be needed again."""
         self._lock, self._process = threading.Lock(), os.getpid()
         self._reset()
 
@@ -34,7 +34,6 @@ class KeptAnswers:
         self._is_unwritable = False
         self._unused: dict[Path, set[str]] | None = None
         self._earlier: dict[str, Any] = {}
-        self._of_this_call: dict[str, Any] = {}
 
     def find(self, request: object) -> Any:
         """Gives the answer that is kept for a request, or None. Only the request's checksum is stored."""
@@ -43,7 +42,8 @@ class KeptAnswers:
             if self._unused is None:
                 self._unused = self._read_interrupted_jobs()
             if key not in self._earlier:
-                return self._of_this_call.get(key)
+                return None
+            answer = self._earlier[key]
             for keys in self._unused.values():
                 keys.discard(key)
         LOGGER.info(
@@ -51,12 +51,11 @@ class KeptAnswers:
                 f"Answers of an interrupted job are used again. If the model has changed, delete {_folder()}."
             )
         )
-        return self._earlier[key]
+        return answer
 
     def keep(self, request: object, answer: Any) -> None:
         key = digest(request)
         with self._lock:
-            self._of_this_call[key] = answer
             if self._is_unwritable:
                 return
             try:
@@ -66,18 +65,13 @@ class KeptAnswers:
                 self._is_unwritable = True
                 LOGGER.warning(f"Answers cannot be kept in {_folder()} ({error.strerror}).")
 
-    def end_call(self) -> None:
-        """The caller has all its answers, so the same request will be a new one."""
-        with self._lock:
-            self.is_interrupted, self._of_this_call = False, {}
-
-    def end_job(self) -> None:
-        """Unless the job was interrupted, deletes its answers, and the earlier files that it has used up."""
+    def end_job(self, is_interrupted: bool = False) -> None:
+        """A job that is whole deletes its answers, and the earlier files that it has used up."""
         if os.getpid() != self._process:
             return
         with self._lock:
             done = [file for file, keys in (self._unused or {}).items() if not keys]
-            for file in [] if self.is_interrupted else done + ([Path(self._own.name)] if self._own else []):
+            for file in [] if is_interrupted else done + ([Path(self._own.name)] if self._own else []):
                 with suppress(OSError):
                     file.unlink()
             with suppress(OSError):
@@ -99,7 +93,7 @@ class KeptAnswers:
 
 
 def _folder() -> Path:
-    return data_home() / "answers"
+    return with_home(os.environ.get(FOLDER_VARIABLE) or str(data_home() / "answers"))
 
 
 def _new_file() -> Any:

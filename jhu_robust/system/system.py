@@ -102,7 +102,7 @@ class System:
         return self
 
     def __exit__(self, error: object, *_: object) -> None:
-        self._answers.is_interrupted |= error is not None
+        self._answers.end_job(is_interrupted=error is not None)
         self.close()
 
     def load(self, listener: Listener | None = None) -> None:
@@ -146,9 +146,11 @@ class System:
 
     def _as_a_call(self, results: Iterator[_Result]) -> Iterator[_Result]:
         """All the work is done once there is a first result. Until then, its answers may be needed again."""
-        self._answers.is_interrupted = True
-        first = list(islice(results, 1))
-        self._answers.end_call()
+        try:
+            first = list(islice(results, 1))
+        except BaseException:
+            self._answers.end_job(is_interrupted=True)
+            raise
         yield from chain(first, results)
 
     def training_text(self, pairs: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:

@@ -3,18 +3,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from jhu_robust.files import data_home, write_lines
+from jhu_robust.files import write_lines
 from jhu_robust.system import System
 from tests.chat.mock_server import serving
-
-
-@pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    """Answers are kept there."""
-    (folder := tmp_path / "home").mkdir()
-    (folder / "engines").symlink_to(data_home() / "engines")
-    monkeypatch.setenv("JHU_ROBUST_HOME", str(folder))
-    return folder
 
 
 @pytest.fixture

@@ -116,6 +116,7 @@ def test_only_the_named_key_is_sent_and_only_to_its_address(served, server, monk
 
 
 def test_a_key_is_never_printed_or_stored(cli, server, tmp_path, monkeypatch):
+    monkeypatch.setenv("JHU_ROBUST_ANSWERS", str(tmp_path / "answers"))
     monkeypatch.setenv("MY_KEY", KEY)
     write_lines(tmp_path / "s.fr", [CAT, DOG])
     options = ["--set", "model=m", "--pair", "fr-en"]
@@ -143,7 +144,9 @@ def test_a_stored_system_calls_its_server_only_if_that_is_allowed(server, tmp_pa
     assert not server.bodies
 
 
-def test_a_job_that_is_killed_and_run_again_asks_for_no_finished_answer_twice(cli, server, home, tmp_path):
+def test_a_job_that_is_killed_and_run_again_asks_for_no_finished_answer_twice(
+    cli, server, kept_answers, tmp_path
+):
     write_lines(tmp_path / "s.fr", [CAT, DREAM, DOG, HOME])
     options = [
         "translate",
@@ -165,7 +168,7 @@ def test_a_job_that_is_killed_and_run_again_asks_for_no_finished_answer_twice(cl
     server.answer = kill_at_the_dog
     job = subprocess.Popen([sys.executable, "-m", "jhu_robust", *options], cwd=tmp_path)
     assert job.wait() == -signal.SIGKILL
-    (kept,) = (home / "answers").iterdir()
+    (kept,) = kept_answers.iterdir()
     assert kept.stat().st_mode & 0o077 == 0
     with kept.open("a") as stream:
         stream.write('["half a li')
@@ -174,11 +177,11 @@ def test_a_job_that_is_killed_and_run_again_asks_for_no_finished_answer_twice(cl
     assert list(map(text_of, server.bodies)) == [CAT, DREAM, DOG, DOG, HOME]
     assert list(stored_lines(tmp_path / "s.en")) == list(ENGLISH.values())[:4]
     # Once the job has ended, nothing is kept, so another model at that address is asked anew.
-    assert not list((home / "answers").iterdir())
+    assert not list(kept_answers.iterdir())
 
 
 @pytest.mark.parametrize("is_changed", [False, True])
-def test_a_command_is_not_given_a_finished_batch_twice_unless_it_has_changed(home, tmp_path, is_changed):
+def test_a_command_is_not_given_a_finished_batch_twice_unless_it_has_changed(tmp_path, is_changed):
     script = ["import sys", "lines = sys.stdin.read()", "open('given' + '.log', 'a').write(lines)"]
     script += [
         "import os; assert 'trois' not in lines or 'MENDED' in os.environ",
@@ -198,3 +201,12 @@ def test_a_command_is_not_given_a_finished_batch_twice_unless_it_has_changed(hom
         patch.setenv("MENDED", "1")
         assert translate() == ["UN", "DEUX", "TROIS"]
     assert list(stored_lines(tmp_path / "given.log"))[3:] == ["un", "deux"] * is_changed + ["trois"]
+
+
+def test_a_call_that_has_failed_is_not_paid_twice_by_the_same_system(served, server):
+    server.answer = in_turn(None, (401, {}, {}))
+    with served(concurrency=1) as system:
+        with pytest.raises(EngineError):
+            list(system.translate([CAT, DOG]))
+        assert list(system.translate([CAT, DOG])) == [ENGLISH[CAT], ENGLISH[DOG]]
+    assert list(map(text_of, server.bodies)) == [CAT, DOG, DOG]

@@ -1,5 +1,6 @@
 """A chat model that runs here: its template, its context, its precision, and answers that run away."""
 
+import json
 import shutil
 from types import SimpleNamespace
 
@@ -8,6 +9,7 @@ import pytest
 from jhu_robust.engines.pretrained import hub
 from jhu_robust.engines.pretrained.jobs import Model, Prompting, TextJob
 from jhu_robust.errors import InputError
+from jhu_robust.recipe import Run, load_recipe
 from jhu_robust.system import System
 from jhu_robust.text.prompts.messages import Request
 from tests.pretrained.test_families import Parent
@@ -122,3 +124,40 @@ def test_a_model_that_also_reads_images_is_a_chat_model_and_is_greedy(tiny):
     assert hub.is_a_chat_model({"architectures": ["Gemma3ForConditionalGeneration"], "text_config": {}})
     beams = [System(tiny(family), pair="fr-en").description.decoding.beam for family in ("chat", "t5")]
     assert beams == [1, 5]
+
+
+@pytest.mark.long_recipe
+def test_a_search_trains_a_chat_model_with_examples_mixing_noise_and_interpolation(tiny, tmp_path):
+    corpora = {
+        name: {"generate": {"domain": domain, "split": split, "size": size, "max_words": 5}}
+        for name, domain, split, size in (
+            ("general", "plain", "train", 30),
+            ("noisy", "chat", "train", 30),
+            ("valid", "plain", "valid", 2),
+            ("test", "plain", "test", 2),
+        )
+    }
+    base = {"folder": str(tiny("chat")), "prompt": "{text}", "check_language": False}
+    tuned = {"continue_from": "base", "train": ["noisy"], "mix": 1, "interpolate": [0.5]}
+    tuned["training"] = {"lora_rank": 2, "max_updates": 2, "batch_tokens": 100, "fresh_noise": True}
+    systems = {"base": {"pretrained": base | {"examples": {"from": "general", "count": 1}}, "harden": False}}
+    content = {"pair": "fr-en", "corpora": corpora, "systems": systems | {"tuned": tuned}}
+    content |= {
+        "validation": {"general": "valid"},
+        "tests": {"general": "test"},
+        "scoring": {"resamples": 10},
+    }
+    space = {"training": {"learning_rate": [0.01, 0.02]}}
+    content["search"] = {
+        "enabled": True,
+        "space": space,
+        "trials": 2,
+        "top": 2,
+        "ensemble": 2,
+        "halving": False,
+    }
+    (tmp_path / "mine.yaml").write_text(json.dumps(content))
+    run = Run(load_recipe(tmp_path / "mine.yaml"), tmp_path / "work", tmp_path / "submissions")
+    assert [each["system"] for each in run.execute()["trainings"]] == ["trial-00", "trial-01"]
+    with System(run.folder / "systems/trial-00", threads=1) as system:
+        assert system.translator.model_input("Oui.").count("<|user|>") == 3

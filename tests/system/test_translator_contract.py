@@ -50,7 +50,6 @@ def system(request, released_systems, tmp_path_factory):
             write_lines(script := tmp_path_factory.mktemp(name) / "mt.sed", ["s/chat/cat/"])
             folder, options = f"cmd:sed -f {script}", {"pair": "fr-en"}
         elif name == "server":
-            patch.setenv("JHU_ROBUST_HOME", str(tmp_path_factory.mktemp("home")))
             url = stack.enter_context(serving()).url
             folder, options = f"api:{url}", {"pair": "fr-en", "settings": {"model": "m"}}
         elif name == "hardened":
