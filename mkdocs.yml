@@ -11,9 +11,11 @@ nav:
   - Install: install.md
   - Guides:
       - guides/shared-task.md
-      - guides/robust-model.md
       - guides/own-data.md
       - guides/search.md
+      - guides/robust-model.md
+      - guides/language-model.md
+      - guides/terms.md
       - guides/compare.md
       - guides/papers.md
       - guides/gpus-and-slurm.md
@@ -21,9 +23,8 @@ nav:
       - reference/commands.md
       - reference/keys.md
       - reference/python.md
-      - Experiments: [recipes.md, runs.md, search.md, studies.md]
-      - Data: [formats.md, data.md, filtering.md, demo-corpus.md]
-      - Models: [text.md, japanese.md, robust.md, terms.md, training.md, pretrained.md, existing-models.md, engines.md]
-      - Output: [scoring.md, submissions.md]
-      - Programming: [python.md, extending.md, guarantees.md, architecture.md]
+      - Experiments: [recipes.md, runs.md, scoring.md]
+      - Data: [formats.md, data.md, filtering.md]
+      - Models: [text.md, robust.md, training.md, pretrained.md, engines.md]
+      - Programming: [python.md, guarantees.md, architecture.md]
   - Results: results.md

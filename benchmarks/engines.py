@@ -1,4 +1,8 @@
-"""One model on both engines and on stock Sockeye 1.18. Run it as `python -m benchmarks.engines`."""
+"""One model on both engines and on stock Sockeye 1.18. Run it as `python -m benchmarks.engines`.
+
+engines.yaml has the model and the data. Stock Sockeye is told only the settings that the paper states, keeps
+its other defaults, and is then wrapped. Speeds are of one thread. One seed takes an hour.
+"""
 
 import argparse
 import os

@@ -1,6 +1,13 @@
-"""Prints the tables of docs/results.md: a pretrained model bare, by default and hardened, and the ablation.
+"""Scores a pretrained model bare, by default and hardened, with greedy decoding. docs/results.md has figures.
 
 python -m benchmarks.hardening --data DATA [--model NAME --pair P] [--every N] [--ablation]
+
+The published ablation is t5-small's, on every fourth line of newsdiscussdev2015 and of MTNT's validation set,
+and on the first third of RoCS-MT. A small chat model is too weak for BLEU, so give it
+`--every 8 --longest 200 --chrf`.
+
+RoCS-MT's normalised text writes every apostrophe curly, as the French references mostly do, and the model
+copies them. That accounts for some of the gap that hardening leaves.
 """
 
 import argparse

@@ -4,7 +4,8 @@ python -m benchmarks.learning DATA WORK stock     trains Sockeye for 30 minutes 
 python -m benchmarks.learning DATA WORK ours      trains with our preset; takes --updates and --bfloat16
 
 Each has one thread, and is timed by the processor's clock from the start of its process, so the two can run
-side by side.
+side by side. Stock Sockeye's published figure has a peak rate of 0.002, which was the best of 0.001, 0.002
+and 0.004 on a faster processor. Our head start and rate were chosen on the same validation text.
 """
 
 import argparse

@@ -3,6 +3,8 @@
 python -m benchmarks.repairs --data DATA [--validation]
 
 It prints each clean line that was changed, to be read and judged, and the word counts on annotated tweets.
+Their error reduction rate is the right corrections less the kept words that were replaced, as a share of all
+that the annotators corrected. The annotators keep many abbreviations that `chat` writes out.
 """
 
 import argparse

@@ -1,4 +1,9 @@
-"""Time and peak memory of each step at two corpus sizes. Run it as `python -m benchmarks.size`."""
+"""Time and peak memory of each step at two corpus sizes. Run it as `python -m benchmarks.size`.
+
+Each step runs in its own process on one core. The text is Tatoeba's short sentences, repeated with made-up
+names, so as many pairs of news take longer. The filter's scores are random, since real scoring holds only one
+shard, whatever the corpus.
+"""
 
 import argparse
 import json

@@ -20,7 +20,7 @@ and a non-zero exit. This page is made from `--help` by `make docs`.
 | `JHU_ROBUST_DATA` | The default of `--data`. |
 | `JHU_ROBUST_SITE` | The default of `--site`. |
 
-The pages on [the catalogue](../data.md) and on [Japanese](../japanese.md) have those that redirect downloads.
+Further variables redirect the downloads of [corpora](../data.md) and of [KyTea's model](../text.md#japanese).
 """
 
 

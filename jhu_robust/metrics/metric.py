@@ -1,4 +1,4 @@
-"""What a metric is. docs/extending.md shows how to add one."""
+"""What a metric is. docs/python.md shows how to add one."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence

@@ -77,7 +77,22 @@ class ScoreResults(TypedDict):
 
 
 class Results(ScoreResults):
-    """The content of results.json."""
+    """The content of results.json. Beside the fields below, it has those of the table of scores.
+
+    `best` and `baseline` name systems. `scores` has a row for each system and test set, with `system`,
+    `test`, `role` (`in-domain` or `general`), `generated`, the fields of `score --json`, and `bleu_below`,
+    which lists the systems whose BLEU is significantly higher. `copy_source` has the same for the
+    untranslated source. A difference between systems that score below it means nothing.
+
+    These fields are there only where they apply:
+
+    - `metrics` has each further metric's `name`, `label`, `decimals` and `higher_is_better`.
+    - `choice` has the validation scores by `choose_by`.
+    - `seeds` has the lists of systems that differ only in their seeds.
+    - `trade_offs` has each system that gained in-domain and lost on a general set, `against` which other,
+      with its `gains` and `losses`.
+    - `published` has a paper's BLEU by `system` and `test`, with its `source`.
+    """
 
     format: int
     recipe: str
@@ -85,15 +100,29 @@ class Results(ScoreResults):
     pair: str
     systems: list[SystemRow]
     validation: list[ValidationRow]
+    """BLEU by system and validation set."""
     trainings: list[TrainingRow]
+    """Each checkpoint's perplexity and rate, what ended the training, and how many pairs it used."""
     corpora: list[CorpusRow]
+    """The pairs that were read, kept, and dropped by each rule."""
     filters: list[FilteredCorpus]
+    """For each filtered corpus, its counts, the `cut`, and sample pairs by `levels` and `rejected`."""
     samples: list[Sample]
+    """Evenly spaced translations."""
     search: NotRequired[Search]
+    """The `trials`, `finalists`, `stage_2_settings`, `stage_2_failures`, `ensemble`, `importances` and
+    `rungs`.
+    """
     kytea: NotRequired[KyTeaModel]
+    """The model's name, and the word F1 of a trained one."""
     studies: NotRequired[list[Findings]]
+    """For each studied system, `tuning`, `vocabulary`, `noise`, `noised_training`, `domains` and `depth`. The
+    `leads` under noise compare each vocabulary with characters, and noised with clean training.
+    """
     interpolations: NotRequired[list[InterpolationRow]]
+    """Each share that was given to stage 2, with its `merit` and `general_loss`."""
     speeds: NotRequired[list[SpeedRow]]
+    """In a run with a student, each system's lines a second and its size."""
     card: NotRequired[CardComparison]
 
 

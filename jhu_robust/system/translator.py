@@ -68,7 +68,7 @@ class TranslatorSetup:
 
 
 class Translator(ABC):
-    """Translates pieces of text. Only `candidates` must be written; see docs/extending.md.
+    """Translates pieces of text. Only `candidates` must be written; see docs/python.md.
 
     A piece is a line or a part of one. It is never blank, and its `length` is at most `limit`.
     `System` never calls a translator from two threads at once. Making a translator should be cheap:

@@ -76,6 +76,13 @@ def test_compare(followed):
 
 
 @shares_a_system
+def test_terms(followed):
+    folder, done = followed("terms")
+    assert "tomcat" in (folder / "terms.en").read_text() and "tomcat" not in (folder / "plain.en").read_text()
+    assert "terms: " in done.stdout.lower()
+
+
+@shares_a_system
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name
 )

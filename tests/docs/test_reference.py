@@ -116,3 +116,9 @@ def test_the_readme_and_the_code_name_only_pages_that_exist():
     }:
         headings = re.findall(r"(?m)^#+ (.*)", (ROOT / page).read_text())
         assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_manual_is_short():
+    written_by_hand = [page for page in PAGES if page.parent.name != "reference"]
+    assert len(written_by_hand) <= 27
+    assert sum(len(page.read_text().split()) for page in written_by_hand) <= 22_000

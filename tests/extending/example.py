@@ -1,4 +1,4 @@
-"""The example package of docs/extending.md, and further classes that only the tests need."""
+"""The example package of docs/python.md, and further classes that only the tests need."""
 
 import re
 import subprocess
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from jhu_robust.files import write_lines
 
-PAGE = Path(__file__).parents[2] / "docs/extending.md"
+PAGE = Path(__file__).parents[2] / "docs/python.md"
 
 
 def blocks(language):
