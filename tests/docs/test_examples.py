@@ -79,7 +79,7 @@ def test_compare(followed):
 def test_terms(followed):
     folder, done = followed("terms")
     assert "tomcat" in (folder / "terms.en").read_text() and "tomcat" not in (folder / "plain.en").read_text()
-    assert "terms: " in done.stdout.lower()
+    assert re.search(r"plain\.en .* 0\.00-0\.00\nterms\.en .* 100\.00-100\.00\n", done.stdout)
 
 
 @shares_a_system
