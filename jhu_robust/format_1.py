@@ -63,7 +63,7 @@ def completed_facts(facts: dict[str, Any]) -> dict[str, Any]:
 def shortened(settings: BaseModel) -> dict[str, Any]:
     """The settings as format 1 wrote them, which is what its cache keys were made of."""
     defaults, short = _defaults(type(settings).__qualname__), {}
-    for name, dumped in settings.model_dump(mode="json").items():
+    for name, dumped in settings.model_dump(mode="json", by_alias=False).items():
         value = _shortened_value(getattr(settings, name), dumped)
         if name not in defaults or value != defaults[name]:
             short[name] = value

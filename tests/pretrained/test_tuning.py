@@ -22,6 +22,11 @@ ENGINE = get_engine("transformers")
 SOURCES, TARGETS = TEXT[:16:2], TEXT[1:16:2]
 
 
+def asking(family):
+    """The tiny chat model has no room for the usual prompt."""
+    return {"prompt": "{text}"} if family == "chat" else {}
+
+
 @pytest.fixture
 def tune(tiny, tmp_path):
     files = TokenFiles(tmp_path / "source", tmp_path / "target")
@@ -39,7 +44,7 @@ def tune(tiny, tmp_path):
             stopping=StoppingSettings(max_updates=updates),
             validation=(files,),
             continue_from=tiny(family),
-            pretrained=Model(folder=tiny(family), pair="fr-en", prompting=Prompting()),
+            pretrained=Model(folder=tiny(family), pair="fr-en", prompting=Prompting(**asking(family))),
             lora_rank=lora_rank,
             devices=devices,
         )
@@ -63,7 +68,7 @@ def test_the_trained_model_decodes_with_the_loss_that_its_training_saw(tune, fam
 
     result, snapshot = tune(family, "state", 8, lora_rank, dropout=0.0)
     best = min(each.perplexity for each in result.checkpoints)
-    with System(snapshot / "model", threads=1, pair="fr-en") as system:
+    with System(snapshot / "model", threads=1, pair="fr-en", settings=asking(family)) as system:
         losses = list(system.translator.losses(zip(SOURCES, TARGETS, strict=True), None))
     per_token, tokens = zip(*losses, strict=True)
     assert best < result.initial_perplexity
