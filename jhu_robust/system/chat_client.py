@@ -69,7 +69,7 @@ class ChatClient:
             said = self._quoted(error.response.text)
             fault = f"answered with the status {error.status_code}: {said} {self._advice(error.status_code)}"
             if error.status_code in _REFUSALS_OF_A_REQUEST and _ABOUT_THE_LENGTH.search(error.response.text):
-                raise TooLongError(f"The server {self._url} {fault}".strip()) from None
+                raise TooLongError(f"The server {self._url} {fault}Lower `longest_piece`.") from None
         else:
             return self._answer_in(response)
         # The original error holds the request, and with it the key.

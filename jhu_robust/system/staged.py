@@ -210,7 +210,9 @@ class Staged(Translator):
         reads_context = "context" in self._plain.abilities
         passes_on = self._passes_lines_on
         # Single sentences often repeat, and need decoding only once, unless their context counts.
-        is_shared = bool(self._description.harden) and not reads_context
+        is_shared = self._description.harden and all(
+            "context" not in each.abilities for each in self._translators
+        )
         keys = [piece.text if is_shared else number for number, piece in enumerate(pieces)]
         asked = {key: piece for key, piece in zip(keys, pieces, strict=True) if not is_blank(piece.text)}
         given = [_InContext(piece) if reads_context or passes_on else piece.text for piece in asked.values()]

@@ -6,6 +6,7 @@ import pytest
 
 from jhu_robust.errors import InputError
 from jhu_robust.files import write_lines
+from jhu_robust.submission import source_segments
 from jhu_robust.system import System
 from jhu_robust.system.outside import store
 from tests.chat.mock_server import ENGLISH, text_of, translating
@@ -48,8 +49,6 @@ def test_each_paragraph_has_its_instruction_context_and_terms(cli, server, recor
 def test_context_is_limited_reaches_over_batches_and_leaves_out_a_failure(
     served, server, records, monkeypatch
 ):
-    from jhu_robust.submission import source_segments
-
     monkeypatch.setattr("jhu_robust.system.staged._TEXTS_IN_A_BATCH", 2)
     server.answer = lambda body: "I cannot translate this." if text_of(body) == DOG else translating(body)
     source = records({"doc_id": "a", "src_lang": "fr", "tgt_lang": "en", "src_text": "\n\n".join(ENGLISH)})
@@ -135,3 +134,16 @@ def test_the_command_line_prints_the_count(cli, server):
         "translate", f"api:{server.url}", "--set", "model=m", "--pair", "fr-en", stdin=f"{CAT}\n{DOG}\n"
     )
     assert "warning: 2 lines may lack a translation: the model refused" in done.stderr
+
+
+def test_a_hardened_choice_among_samples_keeps_equal_lines_apart_if_their_instructions_differ(
+    server, records
+):
+    fields = {"source_doc": f"<p>{CAT}</p>", "tgt_lang": "en"}
+    source = records(
+        *(fields | {"doc_id": each, "instruction": each} for each in ("Be formal.", "Be brief."))
+    )
+    with System(f"api:{server.url}", pair="fr-en", settings={"model": "m"}, harden=True, samples=2) as system:
+        list(system.translate(source_segments(source, "fr-en")))
+    asked = [body["messages"][-1]["content"].partition("\n")[0] for body in server.bodies]
+    assert sorted(asked) == ["Be brief."] * 2 + ["Be formal."] * 2

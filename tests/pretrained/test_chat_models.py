@@ -128,6 +128,11 @@ def test_a_model_that_also_reads_images_is_a_chat_model_and_is_greedy(tiny):
 
 @pytest.mark.long_recipe
 def test_a_search_trains_a_chat_model_with_examples_mixing_noise_and_interpolation(tiny, tmp_path):
+    from safetensors.numpy import load_file, save_file
+
+    # With its random output layer it would be worse than guessing, which counts as having diverged.
+    weights = load_file(file := shutil.copytree(tiny("chat"), tmp_path / "model") / "model.safetensors")
+    save_file(weights | {"lm_head.weight": weights["lm_head.weight"] / 20}, file, {"format": "pt"})
     corpora = {
         name: {"generate": {"domain": domain, "split": split, "size": size, "max_words": 5}}
         for name, domain, split, size in (
@@ -137,7 +142,7 @@ def test_a_search_trains_a_chat_model_with_examples_mixing_noise_and_interpolati
             ("test", "plain", "test", 2),
         )
     }
-    base = {"folder": str(tiny("chat")), "prompt": "{text}", "check_language": False}
+    base = {"folder": "model", "prompt": "{text}", "check_language": False}
     tuned = {"continue_from": "base", "train": ["noisy"], "mix": 1, "interpolate": [0.5]}
     tuned["training"] = {"lora_rank": 2, "max_updates": 2, "batch_tokens": 100, "fresh_noise": True}
     systems = {"base": {"pretrained": base | {"examples": {"from": "general", "count": 1}}, "harden": False}}
@@ -147,7 +152,7 @@ def test_a_search_trains_a_chat_model_with_examples_mixing_noise_and_interpolati
         "tests": {"general": "test"},
         "scoring": {"resamples": 10},
     }
-    space = {"training": {"learning_rate": [0.01, 0.02]}}
+    space = {"training": {"learning_rate": [0.001, 0.002]}}
     content["search"] = {
         "enabled": True,
         "space": space,

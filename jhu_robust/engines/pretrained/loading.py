@@ -103,11 +103,15 @@ def working_precision(config: Any, device: torch.device, cpu_bfloat16: bool = Tr
 
     Only a checkpoint in float16 runs in that, since others, such as T5 and Gemma, overflow there.
     """
-    own = getattr(config, "dtype", None) or getattr(config.get_text_config(), "dtype", None)
+    own = _own_precision(config)
     if device.type == "cuda" and own == torch.float16:
         return torch.float16
     is_half = device.type == "cuda" or own == torch.bfloat16
     return torch.bfloat16 if is_half and uses_bfloat16(device, cpu_bfloat16) else torch.float32
+
+
+def _own_precision(config: Any) -> Any:
+    return getattr(config, "dtype", None) or getattr(config.get_text_config(), "dtype", None)
 
 
 class Loaded:
@@ -193,8 +197,9 @@ class Loaded:
 
     def _converted(self) -> Converted:
         device = usable_device()
-        half: Any = "float16" if getattr(self.config, "dtype", None) == torch.float16 else "bfloat16"
-        loader = Loader(device, self._model.threads, self._model.int8, half)
+        # float16 keeps a beam's scores more exactly, but T5 and models that came in bfloat16 overflow in it.
+        overflows = "t5" in self.config.model_type or _own_precision(self.config) == torch.bfloat16
+        loader = Loader(device, self._model.threads, self._model.int8, "bfloat16" if overflows else "float16")
         # On a CPU, CTranslate2 has no half precision.
         precision = "auto" if device == "cuda" else torch.float32
         kind = ctranslate2.Generator if self.framing.is_chat else ctranslate2.Translator
