@@ -134,11 +134,13 @@ class StoppingSettings(Settings):
 class Sampling(Settings):
     """How translations are drawn at random."""
 
-    temperature: float = Field(1.0, gt=0, le=10)
+    temperature: float = Field(0.7, gt=0, le=10)
     """The model's log-probabilities are divided by this, so a lower value gives safer samples. Unit: factor.
     """
     epsilon: _Fraction = 0.02
-    """A token that is less likely than this is never drawn, unless it is the likeliest. Unit: probability."""
+    """A token that the model finds less likely than this is never drawn, unless it is the likeliest. Unit:
+    probability.
+    """
     seed: Seed = 13
     """The seed of the samples."""
 

@@ -108,12 +108,9 @@ class Combination(Translator):
                 )
                 return
             for number, part in enumerate(in_chunks(given, at_once)):
-                is_all = len(part) == len(given)
-                share = (
-                    listener
-                    if is_all
-                    else listener and Share(listener, number * at_once, len(part), len(given))
-                )
+                share = listener
+                if listener and len(part) < len(given):
+                    share = Share(listener, number * at_once, len(part), len(given))
                 yield from checked_candidates(member, part, offered, max(beam, offered), share)
 
         pools = (

@@ -70,7 +70,11 @@ def test_half_precision_finds_what_the_cpu_does(task, models, tmp_path, name, fa
 
 
 def test_samples_are_mostly_right_and_come_again_with_their_seed(task, models, tmp_path):
-    options = {"decoding": DecodingSettings(beam=16), "nbest": 16, "sampling": Sampling(epsilon=0)}
+    options = {
+        "decoding": DecodingSettings(beam=16),
+        "nbest": 16,
+        "sampling": Sampling(epsilon=0, temperature=1),
+    }
     first, second = (decoded(task, "sockeye", models[1][0], tmp_path, **options)[0] for _ in range(2))
     pools = [[" ".join(each.tokens) for each in ranked] for ranked in first]
     assert first == second and any(len(set(pool)) > 1 for pool in pools)
