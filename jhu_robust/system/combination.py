@@ -113,7 +113,7 @@ class Combination(Translator):
                     share = Share(listener, number * at_once, len(part), len(given))
                 yield from checked_candidates(member, part, offered, max(beam, offered), share)
 
-        pools = (
+        pools: Iterator[Pool] = (
             (source, [each.text for ranked in by_member for each in ranked])
             for source, *by_member in zip(sources, *map(offers, self._asked), strict=True)
         )

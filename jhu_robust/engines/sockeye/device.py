@@ -40,7 +40,7 @@ def choose_device(threads: int, parent: Parent, devices: int = 1) -> torch.devic
 def uses_bfloat16(device: torch.device, cpu_bfloat16: bool = False) -> bool:
     """A device that only emulates it, such as the T4, the V100 or most CPUs, works in float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return cpu_bfloat16 and any(map(torch.cpu.get_capabilities().get, _BFLOAT16_INSTRUCTIONS))
 
 
