@@ -323,7 +323,8 @@ def test_torch_decodes_in_bfloat16_with_scores_in_float32_and_does_not_overflow(
         monkeypatch.setattr(module, "uses_bfloat16", lambda *_: True)
     half, _ = decoded(decoding.translate, model, tmp_path, sampling=sampling)
     same = [(a.score, b.score) for (a,), (b,) in zip(exact, half, strict=True) if a.tokens == b.tokens]
-    assert len(same) >= 9 and all(0 < abs(a - b) < 0.03 for a, b in same)
+    # This model has hardly been trained, so near ties are common.
+    assert len(same) >= len(exact) / 2 and all(0 < abs(a - b) < 0.03 for a, b in same)
     assert any(torch.tensor(b).bfloat16().item() != b for _, b in same)
 
 
