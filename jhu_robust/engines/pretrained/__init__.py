@@ -3,12 +3,16 @@
 import shutil
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from jhu_robust.engines.engine import Engine, releases
 from jhu_robust.engines.pretrained import hub
-from jhu_robust.engines.pretrained.jobs import BlankJob, ConvertJob, UnpickleJob, Usage
 from jhu_robust.engines.session import run_once
 from jhu_robust.files import link_or_copy
+
+# The jobs need the package `text`, whose libraries the environments of COMET and MXNet lack.
+if TYPE_CHECKING:
+    from jhu_robust.engines.pretrained.jobs import BlankJob, ConvertJob, Usage
 
 
 class PretrainedEngine(Engine):
@@ -28,11 +32,13 @@ class PretrainedEngine(Engine):
         # The parent has fetched all that the model may use.
         return super().environment(threads) | {"HF_HUB_OFFLINE": "1", "TOKENIZERS_PARALLELISM": "false"}
 
-    def make_blank(self, job: BlankJob) -> None:
+    def make_blank(self, job: "BlankJob") -> None:
         run_once(self.name, self._program(job), "blank", job)
 
     def store(self, model: Path, output: Path, may_link: bool) -> None:
         """Copies a model's files. A pickle becomes safetensors, so that the copy is safe to pass on."""
+        from jhu_robust.engines.pretrained.jobs import UnpickleJob
+
         if hub.has_only_a_pickle(model):
             job = UnpickleJob(model=model, output=output)
             run_once(self.name, self._program(job), "unpickle", job)
@@ -41,5 +47,7 @@ class PretrainedEngine(Engine):
         for file in hub.model_files(model):
             (link_or_copy if may_link else shutil.copyfile)(file.resolve(), output / file.name)
 
-    def convert(self, job: ConvertJob) -> Usage:
+    def convert(self, job: "ConvertJob") -> "Usage":
+        from jhu_robust.engines.pretrained.jobs import Usage
+
         return Usage.model_validate(run_once(self.name, self._program(job), "convert", job))
