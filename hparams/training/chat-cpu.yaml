@@ -1,4 +1,4 @@
-# LoRA for a chat model of some 150 million weights, in about an hour on one core.
+# LoRA for a chat model of some 150 million weights, in about 45 minutes on one core.
 lora_rank: 16
 batch_tokens: 256
 learning_rate: 0.001
