@@ -10,9 +10,10 @@ corpora:
   news: {source: news/fr-en/newstest2013.fr.gz, target: news/fr-en/newstest2013.en.gz, sample: {size: 2000}}
   valid: {source: news/fr-en/newsdiscussdev2015.fr, target: news/fr-en/newsdiscussdev2015.en, sample: {size: 60}}
   test: {file: mtnt-fr/test.fr-en.tsv, lines: {every: 10}}
+  general-test: {source: news/fr-en/newsdiscusstest2015.fr, target: news/fr-en/newsdiscusstest2015.en, lines: {every: 30}}
 
 validation: {general: [valid]}
-tests: {in-domain: [test]}
+tests: {in-domain: [test], general: [general-test]}
 
 # The test set has single sentences, and a long post would fill a whole batch.
 cleaning: {max_length: 80}

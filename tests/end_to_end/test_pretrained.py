@@ -52,6 +52,9 @@ def test_the_exported_transformers_folder_is_the_same_model(cli, run, tmp_path):
 def test_a_search_combines_its_trials_and_its_winner_is_not_trained_again(run, work):
     search = ["search.enabled=true", "search.trials=3", "systems.adapted.interpolate=[]"]
     search += ["training.decay_updates=30", "training.checkpoint_every=10"]
+    search += [
+        f"corpora.{name}-{use}.generate.size=12" for name in ("noisy", "general") for use in ("valid", "test")
+    ]
     searched = Run(load_recipe("fr-en-pretrained", overrides=SHORTER + search), work, work / "submissions")
     results = searched.execute()
     assert sorted(trial["state"] for trial in results["search"]["trials"]) == [

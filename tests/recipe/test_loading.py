@@ -226,7 +226,7 @@ def test_every_preset_loads_and_changes_its_section(load, preset):
     section = preset.parent.name
     if section == "space":
         assert load(f"search: {{enabled: true, space: {{preset: {preset.stem}}}}}").search.space.choices
-    elif preset.stem.startswith("pretrained"):
+    elif preset.stem.startswith(("pretrained", "chat")):
         recipe = load_recipe("fr-en-pretrained", overrides=[f"systems.adapted.training.preset={preset.stem}"])
         assert recipe.systems["adapted"].training.clip_norm
     else:

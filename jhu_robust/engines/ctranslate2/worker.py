@@ -40,8 +40,11 @@ def plan_translation(sentences: list[Tokens], device: str, beam: int) -> list[li
 
 
 def translate(job: TranslateJob, parent: Parent) -> None:
-    # CTranslate2 adds up a beam's scores in this type. bfloat16 would round a score of 16 to eighths.
-    loader, shrinking = Loader(usable_device(), job.threads, job.int8, "float16"), Shrinking(parent.warn)
+    # A CPU translates with the same copy of the model that scores.
+    loader, shrinking = Loader(usable_device(), job.threads, job.int8), Shrinking(parent.warn)
+    if loader.device == "cuda":
+        # CTranslate2 adds up a beam's scores in this type. bfloat16 would round a score of 16 to eighths.
+        loader = loader._replace(half="float16")
     translator = _load(job.models[0], loader)
     max_length, ratio = read_limits(job.models[0])
 
