@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import NamedTuple
 
-from jhu_robust.corpus.corpus_file import RECORD_FORMATS, CorpusFile
+from jhu_robust.corpus.corpus_file import CorpusFile
 from jhu_robust.corpus.labels import declared_domains, read_domains, read_noise, standard_domain
-from jhu_robust.corpus.reading import SGML_FORMATS, all_segments
+from jhu_robust.corpus.reading import DOCUMENT_FORMATS, SGML_FORMATS, all_segments
 from jhu_robust.corpus.segment import Segment
 from jhu_robust.corpus.settings import CorpusSettings
 from jhu_robust.corpus.steps import ReadCorpus
@@ -114,7 +114,7 @@ class ReadLabelled(ReadCorpus):
             segments = [
                 segment
                 for file in files
-                if file.format in ("wmt-xml", *SGML_FORMATS, *RECORD_FORMATS)
+                if file.format in DOCUMENT_FORMATS
                 for segment in all_segments(file, self.pair, self.columns)
                 if segment.role == "source" or file.format in SGML_FORMATS
             ]

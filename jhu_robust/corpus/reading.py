@@ -15,6 +15,8 @@ from jhu_robust.errors import InputError
 from jhu_robust.languages import Pair
 
 SGML_FORMATS = ("sgml", "iwslt-xml")
+DOCUMENT_FORMATS = ("wmt-xml", *SGML_FORMATS, *RECORD_FORMATS)
+"""In these, a segment can know its document."""
 _ONE_SIDED_FORMATS = ("text", "train-tags", *SGML_FORMATS)
 _ROLES: dict[Side, Role] = {"source": "source", "target": "reference"}
 

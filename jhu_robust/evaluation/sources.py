@@ -9,7 +9,7 @@ from typing import cast
 from jhu_robust.corpus.corpus_file import RECORD_FORMATS, CorpusFile, CorpusFormat
 from jhu_robust.corpus.documents.placing import are_whole_documents, placed
 from jhu_robust.corpus.escapes import unescaped_line
-from jhu_robust.corpus.reading import SGML_FORMATS, one_side
+from jhu_robust.corpus.reading import DOCUMENT_FORMATS, one_side
 from jhu_robust.corpus.sampling import chosen_lines
 from jhu_robust.corpus.segment import Segment
 from jhu_robust.corpus.settings import LineSettings
@@ -24,16 +24,14 @@ from jhu_robust.workflow import BESIDE_DRIVER, Context, Input, Step
 
 _Record = tuple[Segment, Terms]
 
-_FORMATS = ("wmt-xml", *SGML_FORMATS, *RECORD_FORMATS)
-
 
 def knows_its_documents(corpus: ReadCorpus, paths: Sequence[Path]) -> bool:
     """Whether its format can have documents or records. A catalogue's file is known by its name."""
     if not paths:
-        return corpus.format in _FORMATS or corpus.file_names[0].endswith((".sgm", ".xml", ".jsonl"))
+        return corpus.format in DOCUMENT_FORMATS or corpus.file_names[0].endswith((".sgm", ".xml", ".jsonl"))
     # A fault of the file is left to the step that reads it.
     with suppress(InputError, OSError):
-        return paths[0].is_file() and CorpusFile(paths[0], corpus.format).format in _FORMATS
+        return paths[0].is_file() and CorpusFile(paths[0], corpus.format).format in DOCUMENT_FORMATS
     return False
 
 

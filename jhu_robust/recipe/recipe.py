@@ -74,14 +74,11 @@ class Recipe(RecipeFile):
         """The validation sets by which systems and trials are chosen."""
         return self.scoring.choose_on or self.validation.in_domain or self.validation.general
 
-    def records_with_terms(self, corpus: str) -> Path | None:
-        """Gives the corpus's file, if its records have terms."""
-        settings = self.corpora[corpus]
-        file = settings.file or settings.source
-        return file if gives_terms(file, settings.term_list) else None
-
     def has_terms(self, *tests: str) -> bool:
-        return bool(self.terms) or any(map(self.records_with_terms, tests))
+        corpora = (self.corpora[name] for name in tests)
+        return bool(self.terms) or any(
+            gives_terms(each.file or each.source, each.term_list) for each in corpora
+        )
 
     def further_metrics(self, *tests: str) -> tuple[str, ...]:
         """Gives the metrics of these test sets beside BLEU and chrF. Any terms are scored unasked."""

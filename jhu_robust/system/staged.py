@@ -55,7 +55,7 @@ class Staged(Translator):
         super().__init__(replace(plain.setup, members=[plain]))
         self._plain, self._description = plain, plain.setup.description
         self.abilities, self.translates_any_text = plain.abilities - {"context"}, plain.translates_any_text
-        self.lock = threading.RLock()
+        self.lock, self._translators = threading.RLock(), list(_with_members(plain))
         if not plain.translates_any_text and (self._description.harden or self._description.stages):
             raise InputError(f"{self._description.name} is {plain.in_words}, which cannot be hardened.")
         if terms and not plain.translates_any_text:
@@ -194,10 +194,6 @@ class Staged(Translator):
         for warning in filter(None, [self._words.still_missing(own), *shortfalls(self._translators, own)]):
             (listener.warn if listener else LOGGER.warning)(warning)
         return translated
-
-    @property
-    def _translators(self) -> list[Translator]:
-        return list(_with_members(self._plain))
 
     def _turns(self) -> Turns | None:
         most = max(each.earlier_lines for each in self._translators)

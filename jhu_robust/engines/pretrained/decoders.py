@@ -44,7 +44,7 @@ class Converted:
         options |= {"patience": job.patience, "return_scores": True, "end_token": self._stops}  # type: ignore[dict-item]
         batch, forced = list(map(self._tokens, sources)), self._tokens(self._framing.start[1:])
         if self._framing.is_chat:
-            if is_over and job.beam == 1:
+            if is_over:
                 options["callback"] = _ending(is_over)  # type: ignore[assignment]
             results = self._model.generate_batch(
                 batch, max_length=limit, include_prompt_in_result=False, **options

@@ -31,7 +31,7 @@ from jhu_robust.text.prompts.messages import Request
 _IGNORED = -100
 _DROPOUTS = ("dropout", "dropout_rate")
 _MOST_STATES_KEPT = 25_000_000
-"""A batch's tokens times the layers times their width. Training keeps about 200 bytes for each."""
+"""A batch's tokens times the layers times their width. Training keeps hundreds of bytes for each."""
 _LAYER_DROPOUTS = ("encoder_layerdrop", "decoder_layerdrop")
 
 
@@ -161,7 +161,7 @@ class _Learner(TorchLearner):
 
 
 def _recomputes_activations(config: Any, batch_tokens: int) -> bool:
-    """Gradient checkpointing takes a third longer, so it is used only where it saves gigabytes."""
+    """Gradient checkpointing runs each layer twice, so it is used only where it saves gigabytes."""
     text = config.get_text_config()
     return not config.is_encoder_decoder and bool(
         batch_tokens * text.num_hidden_layers * text.hidden_size > _MOST_STATES_KEPT
