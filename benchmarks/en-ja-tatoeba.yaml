@@ -25,6 +25,13 @@ systems:
   general: {train: [general, tatoeba, dialogue, lectures, meetings, noisy]}
   adapted: {train: [noisy]}
 
+# A narrower search than the recipe's, whose time goes into longer trainings.
+training: {decay_updates: 1500, checkpoint_every: 150}
+search:
+  trials: 8
+  top: 4
+  space: {text: {size: null}, model: {layers: null, size: null}}
+
 submissions:
   blind: null
   mtnt-test: {corpus: mtnt-test, formats: [txt, sgm]}

@@ -4,10 +4,10 @@ extends: ja-en
 scale: small
 
 corpora:
-  general: {source: kyoto-ja-en/train.ja.gz, target: kyoto-ja-en/train.en.gz, lines: {first: 90000}, sample: null}
+  general: {source: kyoto-ja-en/train.ja.gz, target: kyoto-ja-en/train.en.gz, lines: {first: 45000}, sample: null}
   general-valid: {source: kftt/kyoto-dev.ja, target: kftt/kyoto-dev.en, sample: {size: 300}}
   general-test: null
-  kftt-test: {source: kftt/kyoto-test.ja, target: kftt/kyoto-test.en}
+  kftt-test: {source: kftt/kyoto-test.ja, target: kftt/kyoto-test.en, sample: {size: 400}}
   # Cleaning drops every pair that shares either side with the held-out samples.
   tatoeba: {file: tatoeba/en-ja.tsv.gz, columns: [2, 1], sample: {skip: 1300, size: 60000}}
   tatoeba-valid: {file: tatoeba/en-ja.tsv.gz, columns: [2, 1], sample: {skip: 1000, size: 300}}

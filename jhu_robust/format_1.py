@@ -50,7 +50,7 @@ def completed_facts(facts: dict[str, Any]) -> dict[str, Any]:
 
     added: dict[str, Any] = {}
     if "text.subwords" in facts:
-        added = {"text.inline_terms": False, "model.head_start": False}
+        added = {"text.inline_terms": False, "model.head_start": False, "training.sampled_softmax": False}
     if "decoding.beam" in facts:
         added = {
             "decoding.patience": _defaults("DecodingSection")["patience"],

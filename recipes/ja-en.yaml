@@ -92,12 +92,13 @@ scales:
     validation: {general: [general-valid, jesc-valid]}
     text: {size: 4000}
     model: {preset: small, tying: target}
-    training: {preset: muon-hour, warmup: 100, decay_updates: 2000, checkpoint_every: 200}
+    training: {preset: muon-hour, warmup: 40, decay_updates: 1200, checkpoint_every: 120}
     decoding: {split_above: 15}
     systems:
       general: {train: [general, tatoeba, jesc, noisy]}
-      adapted: {training: {preset: cpu-continued, learning_rate: 0.0004, label_smoothing: 0}}
-    search: {space: {preset: muon-small}, trials: 12, batch: 4, rungs: [0.1, 0.3]}
+      adapted:
+        training: {preset: cpu-continued, learning_rate: 0.0004, label_smoothing: 0, sampled_softmax: true}
+    search: {space: {preset: muon-small}, trials: 12, batch: 4, rungs: [0.1]}
     resources: {threads: 1}
 
   paper:

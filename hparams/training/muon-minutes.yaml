@@ -12,3 +12,4 @@ dropout: 0.0
 label_smoothing: 0.0
 checkpoint_every: 400
 cpu_bfloat16: true
+sampled_softmax: true

@@ -1,9 +1,11 @@
 """Token files as arrays of ids, cut into batches of similar length."""
 
+import math
 import tempfile
 from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
@@ -25,6 +27,7 @@ _PADDED_TOKENS_PER_TARGET_TOKEN = 3
 # each gave a tenth more perplexity after the same tokens, and padding costs only inside attention.
 _LENGTH_BLUR = 0.5
 _EVENED_BATCHES = 4
+_COUNTED_TOKENS = 3_000_000
 
 
 class Sentences(NamedTuple):
@@ -40,6 +43,17 @@ class Sentences(NamedTuple):
         positions = np.arange(lengths.max())
         ids = self.ids[self.starts[rows, None] + np.minimum(positions, lengths - 1)]
         return np.where(positions < lengths, ids, PAD_ID).astype(np.int64)
+
+    def joined(self, rows: Rows) -> Ids:
+        """Gives the ids of these sentences, one after another."""
+        return self.ids[np.repeat(self.starts[rows], self.lengths[rows]) + self.positions(rows)].astype(
+            np.int64
+        )
+
+    def positions(self, rows: Rows) -> Ids:
+        """Gives the place of each of the `joined` ids in its sentence."""
+        lengths = self.lengths[rows]
+        return np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
 
 
 class _Collected:
@@ -99,6 +113,16 @@ class Pairs:
 
     def target_tokens(self, batches: Iterable[Rows]) -> int:
         return sum(int(self.target.lengths[rows].sum()) for rows in batches)
+
+    def some_rows(self, tokens: int) -> Rows:
+        """Gives pairs from all over the text, with about so many target tokens if it has them."""
+        wanted = math.ceil(tokens / self.target.lengths.mean())
+        return np.sort(np.random.default_rng(0).choice(len(self), min(wanted, len(self)), replace=False))
+
+    @cached_property
+    def target_counts(self) -> Ids:
+        """How often each id stands in a sample of the targets. The last one is the highest that does."""
+        return np.bincount(self.target.joined(self.some_rows(_COUNTED_TOKENS)))
 
     def statistics(self) -> CorpusStatistics:
         source, target = self.source.lengths, self.target.lengths

@@ -35,8 +35,8 @@ class ModelSettings(Settings):
     faster.
     """
     head_start: bool = False
-    """Start with attention that follows the source, and with the frequencies of the tokens. A short training
-    then learns much more. MXNet ignores it.
+    """Start with attention that follows the source, and with embeddings made from counts of the training
+    text. A short training then learns much more. MXNet ignores it.
     """
     max_length: int = Field(99, ge=8, le=LONGEST_SENTENCE)
     """The longest sentence. Longer pairs are left out of training, and longer input is split. Unit: tokens.
@@ -89,6 +89,10 @@ class TrainingSettings(Settings):
     cpu_bfloat16: bool = False
     """On a CPU with bfloat16 instructions, multiply matrices in bfloat16, which is faster. Other CPUs keep
     float32, and so does MXNet.
+    """
+    sampled_softmax: bool = False
+    """Leave most rare tokens out of each batch's softmax, which speeds up a small model. Validation and
+    decoding use all tokens. MXNet and pretrained models ignore it.
     """
     clip_norm: Amount | None = None
     """Scale the gradient down if its norm is above this. Unit: norm."""

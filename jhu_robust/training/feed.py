@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 _BYTES_PER_TOKEN = 4
 _FEWEST_PAIRS, _FEWEST_UPDATES = 500, 3
 _GROWTH = 32
+_HEAD_START_TOKENS = 100_000
+"""A head start counts the first part. More text would help it a little, but the trainer would wait for it."""
 
 Lines = list[tuple[str, str]]
 
@@ -50,11 +52,18 @@ class Maker(NamedTuple):
 class Feed:
     """A chunk's text depends only on the seed and its place, so neither the cores nor a resume change it."""
 
-    def __init__(self, text: "Shuffled", maker: Maker, training: TrainingSettings, context: Context) -> None:
+    def __init__(
+        self,
+        text: "Shuffled",
+        maker: Maker,
+        training: TrainingSettings,
+        context: Context,
+        has_head_start: bool = False,
+    ) -> None:
         if not text.pairs:
             raise InputError("There is no training pair to use: the corpora are empty.")
         self._text, self._maker, self._seed, self._context = text, maker, training.seed, context
-        self.parts = None if text.keeps_its_order else _parts(text, training)
+        self.parts = None if text.keeps_its_order else _parts(text, training, has_head_start)
         """Without them, all epochs have the same text, which is made once."""
         self._given: Part | None = None
         self._ordered: dict[Part, Future[TextFile]] = {}
@@ -119,9 +128,12 @@ class Feed:
         return self._context.scratch / f"text-{chunk.epoch}-{chunk.start}"
 
 
-def _parts(text: "Shuffled", training: TrainingSettings) -> EpochParts:
+def _parts(text: "Shuffled", training: TrainingSettings, has_head_start: bool) -> EpochParts:
     """The largest part lasts about a hundred updates, so that a resume has little to make again."""
     tokens_per_pair = 1 + text.target_bytes / text.pairs / _BYTES_PER_TOKEN
     tokens = _FEWEST_UPDATES * training.batch_tokens * training.accumulate
     smallest = max(_FEWEST_PAIRS, round(tokens / tokens_per_pair))
-    return EpochParts(pairs=text.pairs, smallest=smallest, largest=_GROWTH * smallest)
+    largest = _GROWTH * smallest
+    if has_head_start:
+        smallest = min(largest, max(smallest, round(_HEAD_START_TOKENS / tokens_per_pair)))
+    return EpochParts(pairs=text.pairs, smallest=smallest, largest=largest)

@@ -144,7 +144,8 @@ class Train(Step):
         maker = Maker(self._lines_of(shuffled, text, context), workers, _CHUNK_PAIRS)
         # Ids are read into memory, which a part fits in and a whole epoch may not.
         maker = maker if shuffled.keeps_its_order else maker._replace(store=as_ids)
-        return Feed(shuffled, maker, self.training, context)
+        has_head_start = self.model.head_start and not self.initial_model()
+        return Feed(shuffled, maker, self.training, context, has_head_start)
 
     def _lines_of(
         self, shuffled: "Shuffled", text: TextPipeline, context: Context

@@ -80,6 +80,12 @@ def test_parts_grow_at_the_start_and_cover_each_epoch():
     assert EpochParts(pairs=410, smallest=50, largest=200).part(1, 200) == (1, 200, 410)
 
 
+def test_a_head_start_gets_a_first_part_that_is_worth_counting(tmp_path):
+    text, context = shuffled(tmp_path, [2000], [50]), Context(tmp_path, tmp_path, tmp_path, 1, 1, tmp_path)
+    plain, ahead = (Feed(text, None, TrainingSettings(), context, each).parts for each in (False, True))
+    assert 5 * plain.smallest < ahead.smallest < ahead.largest == plain.largest
+
+
 def test_text_is_the_same_on_any_cores_and_a_resume_makes_only_what_is_ahead(tmp_path):
     def made(name, workers, start, count):
         text = shuffled(folder := tmp_path / name, [2200], [1])

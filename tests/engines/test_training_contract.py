@@ -42,7 +42,12 @@ def test_resuming_is_exact_with_fresh_text_each_epoch(task, tmp_path, optimizer,
 
     def run(folder, output, updates, **options):
         settings = {
-            "training": {"accumulate": 2, "optimizer": optimizer, "cpu_bfloat16": bfloat16},
+            "training": {
+                "accumulate": 2,
+                "optimizer": optimizer,
+                "cpu_bfloat16": bfloat16,
+                "sampled_softmax": optimizer == "muon",
+            },
             "model": {"head_start": optimizer == "muon"},
             "stopping": {"max_updates": updates},
         }

@@ -23,7 +23,8 @@ def token_losses(output_layer: Any, states: Tensor, labels: Tensor) -> Tensor:
 def loss_by_autograd(
     output_layer: Any, states: Tensor, labels: Tensor, smoothing: float
 ) -> tuple[Tensor, Tensor]:
-    return smoothed_and_true(output_layer(states).float().log_softmax(-1), labels, smoothing)
+    logits = functional.linear(states, output_layer.weight, output_layer.bias)
+    return smoothed_and_true(logits.float().log_softmax(-1), labels, smoothing)
 
 
 def smoothed_and_true(log_probabilities: Tensor, labels: Tensor, smoothing: float) -> tuple[Tensor, Tensor]:

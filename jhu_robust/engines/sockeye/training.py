@@ -17,9 +17,10 @@ from jhu_robust.engines.sockeye.decoding import sentence_losses
 from jhu_robust.engines.sockeye.device import mixed_precision
 from jhu_robust.engines.sockeye.dropout import Dropout
 from jhu_robust.engines.sockeye.forward import Batch, decoder_states
-from jhu_robust.engines.sockeye.head_start import expect_frequent_tokens, give_head_start
+from jhu_robust.engines.sockeye.head_start import give_head_start, learn_from_counts
 from jhu_robust.engines.sockeye.learner import Replicas, TorchLearner
 from jhu_robust.engines.sockeye.loss import loss_by_autograd, loss_in_blocks
+from jhu_robust.engines.sockeye.sampled_softmax import sampled_output
 from jhu_robust.engines.sockeye.transparent_attention import describe_mixtures
 from jhu_robust.engines.training_loop import run_training
 
@@ -54,7 +55,7 @@ class _Learner(TorchLearner):
 
     def update(self, data: Pairs, batches: Sequence[Rows], number: int, seed: int, rate: float) -> float:
         if self._has_head_start and number == 1:
-            expect_frequent_tokens(self._network, data.target)
+            learn_from_counts(self._network, self._vocabularies, data)
         return super().update(data, batches, number, seed, rate)
 
     def _training_losses(
@@ -64,13 +65,15 @@ class _Learner(TorchLearner):
             torch.cuda.manual_seed(seed)
         dropout = Dropout(self._settings.dropout, seed)
         loss_function = loss_in_blocks if self._device.type == "cpu" else loss_by_autograd
+        random = np.random.default_rng(seed)
         for rows in batches:
             batch = Batch.of(data, rows, self._device)
+            output, labels = self._network.output_layer, batch.real_labels
+            if self._settings.sampled_softmax:
+                output, labels = sampled_output(output, labels, data.target_counts, random)
             with mixed_precision(self._device, self._settings.cpu_bfloat16):
                 states = decoder_states(self._network, batch, dropout)
-                losses = loss_function(
-                    self._network.output_layer, states, batch.real_labels, self._settings.label_smoothing
-                )
+                losses = loss_function(output, states, labels, self._settings.label_smoothing)
             yield losses
 
     def _sentence_losses(self, data: Pairs, rows: Rows) -> list[float]:
