@@ -197,7 +197,21 @@ def _from_one_file(
 
 
 def _from_two_files(first: CorpusFile, second: CorpusFile, pair: Pair) -> Iterator[tuple[str, str]]:
-    files = [first, second]
+    (source, sources), (target, targets) = _both_sides([first, second], pair)
+    return side_by_side(sources, targets, str(source.path), str(target.path))
+
+
+def source_side(
+    files: Sequence[CorpusFile], pair: Pair, columns: tuple[int, int] | None = None
+) -> tuple[CorpusFile, Iterator[Segment]]:
+    """Of a corpus's one or two files, gives the one with the sources of `read_pairs`, and those sources."""
+    if len(files) == 1:
+        return files[0], one_side(files[0], pair, "source", columns)
+    return _both_sides(list(files), pair)[0]
+
+
+def _both_sides(files: list[CorpusFile], pair: Pair) -> list[tuple[CorpusFile, Iterator[Segment]]]:
+    """The source comes first, even if the files declare the other order."""
     opened = [_open_one_sided(file, pair) for file in files]
     for file, other in (files, files[::-1]):
         if file.has_columns and not is_table(file, pair) and len(other.first_columns) == 1:
@@ -221,7 +235,7 @@ def _from_two_files(first: CorpusFile, second: CorpusFile, pair: Pair) -> Iterat
         else _first_versions(file, in_language(file, segments, getattr(pair, side)), pair, side)
         for file, (_, segments), side in zip(files, opened, sides, strict=True)
     )
-    return side_by_side(sources, targets, str(files[0].path), str(files[1].path))
+    return [(files[0], sources), (files[1], targets)]
 
 
 def _open_one_sided(file: CorpusFile, pair: Pair) -> tuple[str | None, Iterator[Segment] | None]:

@@ -6,10 +6,10 @@ from functools import reduce
 from pathlib import Path
 from typing import cast
 
-from jhu_robust.corpus.corpus_file import RECORD_FORMATS, CorpusFile, CorpusFormat
+from jhu_robust.corpus.corpus_file import CorpusFile, CorpusFormat
 from jhu_robust.corpus.documents.placing import are_whole_documents, placed
 from jhu_robust.corpus.escapes import unescaped_line
-from jhu_robust.corpus.reading import DOCUMENT_FORMATS, one_side
+from jhu_robust.corpus.reading import DOCUMENT_FORMATS, source_side
 from jhu_robust.corpus.sampling import chosen_lines
 from jhu_robust.corpus.segment import Segment
 from jhu_robust.corpus.settings import LineSettings
@@ -30,8 +30,10 @@ def knows_its_documents(corpus: ReadCorpus, paths: Sequence[Path]) -> bool:
     if not paths:
         return corpus.format in DOCUMENT_FORMATS or corpus.file_names[0].endswith((".sgm", ".xml", ".jsonl"))
     # A fault of the file is left to the step that reads it.
-    with suppress(InputError, OSError):
-        return paths[0].is_file() and CorpusFile(paths[0], corpus.format).format in DOCUMENT_FORMATS
+    with suppress(InputError, OSError), without_notes():
+        if all(path.is_file() for path in paths):
+            files = [CorpusFile(path, corpus.format) for path in paths]
+            return source_side(files, corpus.pair, corpus.columns)[0].format in DOCUMENT_FORMATS
     return False
 
 
@@ -45,7 +47,8 @@ class AddContext(Step):
     pair: Pair
     sources: Input
     files: tuple[Input, ...]
-    """The files that the sources were read from, one after another."""
+    """The files of the corpus, as in `ReadCorpus`."""
+    sets: int
     file_names: tuple[str, ...]
     """In the key, because a name can declare a format."""
     format: CorpusFormat | None
@@ -54,33 +57,29 @@ class AddContext(Step):
     term_list: str | None
 
     def run(self, context: Context) -> None:
-        files, sources = [CorpusFile(each.path, self.format) for each in self.files], self.sources.path
-        try:
-            records = list(reduce(chosen_lines, self.lines, cast(Iterable[_Record], self._records(files))))
-        except InputError:
-            if files[0].format in RECORD_FORMATS:
-                raise
-            records = []  # The two files were named in the other order, and this one has the references.
+        given, sources = [CorpusFile(each.path, self.format) for each in self.files], self.sources.path
+        per_set = len(given) // self.sets
+        with without_notes():
+            starts = range(0, len(given), per_set)
+            sides = [source_side(given[at : at + per_set], self.pair, self.columns) for at in starts]
+            read = [record for side in sides for record in self._records(*side)]
+        first, records = sides[0][0], list(reduce(chosen_lines, self.lines, cast(Iterable[_Record], read)))
         found = _records_of(list(stored_lines(sources)), records)
         if found is None:
             if any(terms or segment.instruction for segment, terms in records):
                 raise InputError(
-                    f"The sources no longer match the records of {self.file_names[0]}, so their terms and "
+                    f"The sources no longer match the records of {first.path.name}, so their terms and "
                     "instructions are not known. Leave the text of this corpus unchanged."
                 )
             store_in_context(context.output, stored_lines(sources))
             return
         segments, terms = zip(*found, strict=True)
-        are_whole = are_whole_documents(segments, files[0].format)
+        are_whole = are_whole_documents(segments, first.format)
         store_in_context(context.output, placed(segments, terms, are_whole), are_whole)
 
-    def _records(self, files: Sequence[CorpusFile]) -> list[_Record]:
-        records: list[_Record] = []
-        for file in files:
-            with without_notes():
-                segments = list(one_side(file, self.pair, "source", self.columns))
-            records += zip(segments, terms_of_records(segments, file.path, self.term_list), strict=True)
-        return records
+    def _records(self, file: CorpusFile, sources: Iterable[Segment]) -> Iterable[_Record]:
+        segments = list(sources)
+        return zip(segments, terms_of_records(segments, file.path, self.term_list), strict=True)
 
 
 def _records_of(sources: Sequence[str], records: Sequence[_Record]) -> list[_Record] | None:

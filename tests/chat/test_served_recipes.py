@@ -30,9 +30,9 @@ def recipe(server, records, tmp_path):
         tmp_path / "train.tsv", [f"{DOG}\t{ENGLISH[DOG]}", "Le chien dort ici.\tThe dog sleeps here."]
     )
 
-    def load(systems=(), **options):
+    def load(systems=(), valid=("fr", "en"), **options):
         corpora = {"train": {"file": "train.tsv"}, "test": {"file": "source.jsonl"}}
-        corpora["valid"] = {"source": "valid.fr.sgm", "target": "valid.en.sgm"}
+        corpora["valid"] = {"source": f"valid.{valid[0]}.sgm", "target": f"valid.{valid[1]}.sgm"}
         content = {
             "pair": "fr-en",
             "corpora": corpora,
@@ -71,6 +71,12 @@ def test_held_out_sets_keep_their_documents_and_give_no_examples(recipe, server,
     assert {round(row["bleu"]) for row in read_results(run)["scores"] if row["system"] != "copy-source"} == {
         100
     }
+
+
+def test_two_files_in_the_other_order_keep_their_documents(recipe, server, tmp_path):
+    execute(recipe(valid=("en", "fr")), tmp_path)
+    (messages,) = (each["messages"] for each in server.bodies if text_of(each) == HOME)
+    assert [each["content"] for each in messages[2::2]] == [ENGLISH[DOG]]
 
 
 def test_a_recipe_is_refused_before_it_asks_anything(recipe, server, tmp_path):

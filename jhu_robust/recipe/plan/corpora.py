@@ -113,10 +113,9 @@ class CorpusPlans:
         read = corpus_step(name, settings, self._pair, self.recipe.data)
         if type(read) is not ReadCorpus or not knows_its_documents(read, settings.paths):
             return sources
-        of_sources = slice(None, None, len(read.files) // read.sets)
-        files, names = read.files[of_sources], read.file_names[of_sources]
+        files = read.files, read.sets, read.file_names
         reading = read.format, read.columns, read.lines, settings.term_list
-        step = AddContext(f"read the documents of {title}", self._pair, sources, files, names, *reading)
+        step = AddContext(f"read the documents of {title}", self._pair, sources, *files, *reading)
         return step / IN_CONTEXT
 
     def _to_score(self, test: str) -> Input:
