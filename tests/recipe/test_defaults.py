@@ -50,6 +50,7 @@ def test_a_key_that_is_added_beside_a_preset_holds_at_every_scale(starter, scale
     assert (system.training.seed, system.model.encoder_layers) == (7, 3)
     assert system.model.size == {"demo": 64, "small": 128, "paper": 512}[scale]
     assert system.training.optimizer == ("adam" if scale == "paper" else "muon")
+    assert system.model.head_start == (scale != "paper")
 
 
 def test_a_setting_that_no_system_would_get_is_refused_with_both_lines(starter):
