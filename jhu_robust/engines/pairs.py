@@ -46,14 +46,14 @@ class Sentences(NamedTuple):
 
     def joined(self, rows: Rows) -> Ids:
         """Gives the ids of these sentences, one after another."""
-        return self.ids[np.repeat(self.starts[rows], self.lengths[rows]) + self.positions(rows)].astype(
-            np.int64
-        )
+        places = np.repeat(self.starts[rows], self.lengths[rows]) + self.positions(rows)
+        return np.asarray(self.ids[places], np.int64)
 
     def positions(self, rows: Rows) -> Ids:
         """Gives the place of each of the `joined` ids in its sentence."""
         lengths = self.lengths[rows]
-        return np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
+        starts: Ids = np.repeat(lengths.cumsum() - lengths, lengths)
+        return np.arange(len(starts)) - starts
 
 
 class _Collected:

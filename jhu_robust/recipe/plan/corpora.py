@@ -113,9 +113,16 @@ class CorpusPlans:
         read = corpus_step(name, settings, self._pair, self.recipe.data)
         if type(read) is not ReadCorpus or not knows_its_documents(read, settings.paths):
             return sources
-        files = read.files, read.sets, read.file_names
-        reading = read.format, read.columns, read.lines, settings.term_list
-        step = AddContext(f"read the documents of {title}", self._pair, sources, *files, *reading)
+        reading = (
+            read.files,
+            read.sets,
+            read.file_names,
+            read.format,
+            read.columns,
+            read.lines,
+            settings.term_list,
+        )
+        step = AddContext(f"read the documents of {title}", self._pair, sources, *reading)
         return step / IN_CONTEXT
 
     def _to_score(self, test: str) -> Input:
