@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt, RootModel
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, RootModel
 
 from jhu_robust.engines.history import Checkpoint
 from jhu_robust.engines.settings import (
@@ -48,10 +48,13 @@ class EpochParts(Settings):
     """The size of each epoch."""
     smallest: PositiveInt
     largest: PositiveInt
+    extra_at_first: NonNegativeInt = 0
+    """How much larger than `smallest` the very first part is."""
 
     def part(self, epoch: int, start: int) -> Part:
         """A training begins with small parts, so that it soon starts. No short rest is left for the end."""
-        size = self.largest if epoch else min(max(start, self.smallest), self.largest)
+        growing = max(start - self.extra_at_first, self.smallest)
+        size = self.largest if epoch else min(growing + (0 if start else self.extra_at_first), self.largest)
         return Part(epoch, start, start + size if start + 1.5 * size <= self.pairs else self.pairs)
 
     def after(self, part: Part) -> Part:

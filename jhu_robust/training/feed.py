@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _BYTES_PER_TOKEN = 4
 _FEWEST_PAIRS, _FEWEST_UPDATES = 500, 3
 _GROWTH = 32
-_HEAD_START_TOKENS = 100_000
+_HEAD_START_TOKENS = 60_000
 """A head start counts the first part. More text would help it a little, but the trainer would wait for it."""
 
 Lines = list[tuple[str, str]]
@@ -134,6 +134,6 @@ def _parts(text: "Shuffled", training: TrainingSettings, has_head_start: bool) -
     tokens = _FEWEST_UPDATES * training.batch_tokens * training.accumulate
     smallest = max(_FEWEST_PAIRS, round(tokens / tokens_per_pair))
     largest = _GROWTH * smallest
-    if has_head_start:
-        smallest = min(largest, max(smallest, round(_HEAD_START_TOKENS / tokens_per_pair)))
-    return EpochParts(pairs=text.pairs, smallest=smallest, largest=largest)
+    first = min(round(_HEAD_START_TOKENS / tokens_per_pair), largest) if has_head_start else 0
+    extra = max(0, first - smallest)
+    return EpochParts(pairs=text.pairs, smallest=smallest, largest=largest, extra_at_first=extra)

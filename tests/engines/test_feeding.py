@@ -83,7 +83,10 @@ def test_parts_grow_at_the_start_and_cover_each_epoch():
 def test_a_head_start_gets_a_first_part_that_is_worth_counting(tmp_path):
     text, context = shuffled(tmp_path, [2000], [50]), Context(tmp_path, tmp_path, tmp_path, 1, 1, tmp_path)
     plain, ahead = (Feed(text, None, TrainingSettings(), context, each).parts for each in (False, True))
-    assert 5 * plain.smallest < ahead.smallest < ahead.largest == plain.largest
+    usual, sizes = (
+        [part.end - part.start for part in islice(parts_from(each), 4)] for each in (plain, ahead)
+    )
+    assert sizes[0] > 4 * usual[0] and sizes[1:] == usual[1:]
 
 
 def test_text_is_the_same_on_any_cores_and_a_resume_makes_only_what_is_ahead(tmp_path):
