@@ -25,8 +25,7 @@ systems:
   general: {train: [general, tatoeba, dialogue, lectures, meetings, noisy]}
   adapted: {train: [noisy]}
 
-# A narrower search than the recipe's, whose time goes into longer trainings.
-training: {decay_updates: 1500, checkpoint_every: 150}
+# A narrower search than the recipe's, with one vocabulary and the small model's own depth and width.
 search:
   trials: 8
   top: 4

@@ -6,7 +6,7 @@ winners are trained to the end, and BLEU decides between them.
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from jhu_robust.search.trial import Order, Trial, by_vocabulary, ranked
 
@@ -33,7 +33,13 @@ class SuccessiveHalving:
     def orders(self, trials: Sequence[Trial]) -> list[Order]:
         """What to do next, side by side. With none, the trials that are still paused have lost."""
         groups = _contenders(trials)
-        return [order for group in groups for order in self._race(group)] or self._fill_up(groups)
+        racing = [order for group in groups for order in self._race(group)]
+        if len(groups) > 1 or any(order.checkpoints for order in racing):
+            return racing or self._fill_up(groups)
+        # With one vocabulary, the others to finish are known already, and need not wait for the winner.
+        ending = {order.number for order in racing}
+        later = [[replace(t, state="finished") if t.number in ending else t for t in each] for each in groups]
+        return racing + self._fill_up(later)
 
     def losers(self, trials: Sequence[Trial]) -> list[Trial]:
         """The paused trials that no further order will be given to, unless a better one fails."""

@@ -42,6 +42,11 @@ def test_it_settles_on_the_best_vocabulary_that_can_fill_the_ensemble():
     assert lengths(search(SuccessiveHalving((1, 2), keep=3), drawn)) == [10, 1, 10, 10, 10, 10, 2, 1]
 
 
+def test_with_one_vocabulary_the_whole_ensemble_is_finished_side_by_side():
+    trials = [Trial(n, {}, "a").trained(Order(n, 1), [9 - n]) for n in range(6)]
+    assert SuccessiveHalving((1,), keep=3).orders(trials) == [Order(n, None, scored=True) for n in (5, 4, 3)]
+
+
 def test_the_runner_up_takes_over_from_a_winner_that_fails():
     trials = search(SuccessiveHalving((1,)), [flat("a", p) for p in (1, 2, 3, 4)])
     trials[0] = trials[0].failed("diverged")
