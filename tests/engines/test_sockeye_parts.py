@@ -1,6 +1,7 @@
 """Our training loop's parts, each against Sockeye's or torch's own."""
 
 import random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -61,6 +62,24 @@ def test_gradients_equal_those_of_sockeyes_pass_and_loss(architecture, loss_name
     torch.testing.assert_close(
         torch.autograd.grad(smoothed / tokens, parameters), torch.autograd.grad(expected, parameters)
     )
+
+
+@pytest.mark.parametrize("longest", [1, 12, 29, 90])
+def test_sentences_that_share_a_sequence_see_only_their_own_tokens(longest):
+    import torch
+
+    from jhu_robust.engines.sockeye.forward import Batch
+    from jhu_robust.engines.sockeye.layout import Layout
+
+    data, _ = corpus(200, longest)
+    batch = Batch.of(data, np.arange(200), torch.device("cpu"))
+    source, target = Layout.packed(batch.source, batch.target)
+    one_head = SimpleNamespace(depth=1, depth_per_head=1, heads=1)
+    (ids,) = source.to_heads(source.ids[:, None].float(), one_head)
+    is_seen = (target.bias_towards(source) == 0).float()
+    seen = target.from_heads(is_seen @ ids)[: target.tokens, 0]
+    assert seen.tolist() == np.repeat(batch.source.sum(1).numpy(), data.target.lengths).tolist()
+    assert source.tokens > 0.7 * ids.numel()
 
 
 @pytest.mark.parametrize("rate", [0.0, 0.1], ids=["no dropout", "dropout"])

@@ -17,7 +17,8 @@ from jhu_robust.engines.pairs import BEGIN_ID, END_ID, PAD_ID
 from jhu_robust.engines.sampling import Hypotheses, draw_samples
 from jhu_robust.engines.settings import DecodingSettings, Sampling
 from jhu_robust.engines.sockeye.dropout import Dropout
-from jhu_robust.engines.sockeye.forward import Layout, encoder_states, feed_forward, norm
+from jhu_robust.engines.sockeye.forward import encoder_states, feed_forward, norm
+from jhu_robust.engines.sockeye.layout import Layout, bias_hiding
 from jhu_robust.engines.sockeye.model_folder import SockeyeModel
 
 # On a CPU, the logits of so many hypotheses stay in the cache between the passes over them.
@@ -138,7 +139,7 @@ class IncrementalDecoder:
 
     def __init__(self, network: SockeyeModel, source: Tensor, most_tokens: int) -> None:
         """`most_tokens` is how many tokens `step` may be given in all."""
-        self._network, layout = network, Layout(source)
+        self._network, layout = network, Layout.unpacked(source)
         blocks = [layer.enc_attention for layer in network.decoder.layers]
         self._heads, (sentences, longest) = blocks[0].heads, source.shape
         # A sentence's padding stands for the tokens after it, so the last one needs some too.
@@ -148,7 +149,7 @@ class IncrementalDecoder:
         ]
         starts = (layout.positions == 0).nonzero()
         self._source_places = self._places(starts + torch.arange(longest, device=source.device))
-        self._padding = layout.padding_bias[:, 0].expand_as(self._source_places)
+        self._padding = bias_hiding(source[:, None] == PAD_ID).expand_as(self._source_places)
         self._past_tables = [table.new_empty(most_tokens, table.shape[1]) for table in self._source_tables]
         self._past_places, self._tokens = source.new_empty(sentences, self._heads, 0), 0
 

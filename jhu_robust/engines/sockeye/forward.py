@@ -4,7 +4,6 @@ Activations have one row for each real token. They are padded only inside attent
 """
 
 import math
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import torch
@@ -13,6 +12,7 @@ from torch.nn import functional
 
 from jhu_robust.engines.pairs import PAD_ID, Pairs, Rows
 from jhu_robust.engines.sockeye.dropout import Dropout
+from jhu_robust.engines.sockeye.layout import Layout
 from jhu_robust.engines.sockeye.model_folder import SockeyeModel
 from jhu_robust.engines.sockeye.transparent_attention import is_transparent, mix
 
@@ -33,72 +33,6 @@ class Batch(NamedTuple):
         return self.labels[self.labels != PAD_ID]
 
 
-class Layout:
-    """Moves activations between one row for each real token and the padded shape that attention needs."""
-
-    def __init__(self, padded_ids: Tensor) -> None:
-        self._padded = padded_ids
-        self.sentences, self._length = padded_ids.shape
-        real = (padded_ids != PAD_ID).flatten()
-        self._places = real.nonzero().squeeze(1)
-        # Padding repeats the token before it, which nothing attends to and no gradient reaches.
-        self._rows = real.cumsum(0) - 1
-        self.ids, self.positions = padded_ids.flatten()[self._places], self._places % self._length
-        self._orders: dict[tuple[int, int], tuple[Tensor, Tensor]] = {}
-
-    @cached_property
-    def padding_bias(self) -> Tensor:
-        return _bias((self._padded == PAD_ID)[:, None, None, :])
-
-    @cached_property
-    def future_bias(self) -> Tensor:
-        return _bias(self._padded.new_ones(self._length, self._length, dtype=torch.bool).triu(1))
-
-    def to_heads(self, projected: Tensor, block: Any) -> tuple[Tensor, ...]:
-        """One tensor of sentences x heads x length x depth for each projection that stands side by side."""
-        parts, depth = projected.shape[1] // block.depth, block.depth_per_head
-        spread, gather = self._order(parts, block.heads)
-        padded: Tensor = _Spread.apply(projected.view(-1, depth), spread, gather)  # type: ignore[no-untyped-call]
-        padded = padded.view(parts, self.sentences, block.heads, self._length, depth)
-        return padded.unbind() if parts > 1 else (padded.squeeze(0),)
-
-    def from_heads(self, context: Tensor) -> Tensor:
-        _, gather = self._order(1, context.shape[1])
-        return context.reshape(-1, context.shape[3]).index_select(0, gather).view(len(self.ids), -1)
-
-    def _order(self, parts: int, heads: int) -> tuple[Tensor, Tensor]:
-        """With a row for each token and head, one copy both pads and transposes."""
-        if (parts, heads) not in self._orders:
-            length, sentence = self._length, self._places // self._length
-            part, head = (torch.arange(count, device=sentence.device) for count in (parts, heads))
-            spread = (self._rows.view(-1, 1, length) * parts + part[:, None, None, None]) * heads + head[
-                :, None
-            ]
-            blocks = (part[:, None] * self.sentences + sentence[:, None, None]) * heads + head
-            self._orders[parts, heads] = (
-                spread.flatten(),
-                (blocks * length + self.positions[:, None, None]).flatten(),
-            )
-        return self._orders[parts, heads]
-
-
-class _Spread(torch.autograd.Function):
-    """Autograd would add up the gradients of the repeats, which are known to be zero."""
-
-    @staticmethod
-    def forward(context: Any, rows: Tensor, spread: Tensor, gather: Tensor) -> Tensor:
-        context.gather = gather
-        return rows.index_select(0, spread)
-
-    @staticmethod
-    def backward(context: Any, *outer: Tensor) -> tuple[Tensor | None, ...]:
-        return outer[0].index_select(0, context.gather), None, None
-
-
-def _bias(hidden: Tensor) -> Tensor:
-    return torch.zeros(hidden.shape, device=hidden.device).masked_fill_(hidden, -math.inf)
-
-
 def encoder_states(network: SockeyeModel, source: Layout, dropout: Dropout) -> list[Tensor]:
     """Gives the states that each decoder layer attends to."""
     assert network.training, "in evaluation mode Sockeye interleaves the weights of keys and values"
@@ -107,7 +41,7 @@ def encoder_states(network: SockeyeModel, source: Layout, dropout: Dropout) -> l
     for layer in network.encoder.layers:
         block = layer.self_attention
         heads = source.to_heads(block.ff_in(norm(layer.pre_self_attention, states)), block)
-        change = _attend(block, source, heads, source.padding_bias, dropout)
+        change = _attend(block, source, heads, source.own_bias, dropout)
         states = feed_forward(layer, norm(layer.post_self_attention, dropout.add(states, change)), dropout)
         outputs = [*outputs, states] if is_transparent(network) else []
     if is_transparent(network):
@@ -118,8 +52,8 @@ def encoder_states(network: SockeyeModel, source: Layout, dropout: Dropout) -> l
 
 def decoder_states(network: SockeyeModel, batch: Batch, dropout: Dropout) -> Tensor:
     """Gives the input of the output layer, with a row for each of `batch.real_labels`."""
-    source, target = Layout(batch.source), Layout(batch.target)
-    memories = encoder_states(network, source, dropout)
+    source, target = Layout.packed(batch.source, batch.target)
+    memories, source_bias = encoder_states(network, source, dropout), target.bias_towards(source)
     states = dropout(_embed(network.embedding_target, network.decoder, target))
     for layer, memory in zip(network.decoder.layers, memories, strict=True):
         block = layer.autoregr_layer
@@ -130,9 +64,9 @@ def decoder_states(network: SockeyeModel, batch: Batch, dropout: Dropout) -> Ten
         block = layer.enc_attention
         heads = target.to_heads(block.ff_q(norm(layer.pre_enc_attention, states)), block)
         heads += source.to_heads(block.ff_kv(memory), block)
-        change = _attend(block, target, heads, source.padding_bias, dropout)
+        change = _attend(block, target, heads, source_bias, dropout)
         states = feed_forward(layer, norm(layer.post_enc_attention, dropout.add(states, change)), dropout)
-    return norm(network.decoder.final_process, states)
+    return norm(network.decoder.final_process, states[: target.tokens])
 
 
 def feed_forward(layer: Any, states: Tensor, dropout: Dropout) -> Tensor:
@@ -155,7 +89,9 @@ def _attend(block: Any, layout: Layout, heads: tuple[Tensor, ...], bias: Tensor,
     bias = bias.to(queries.dtype)
     # On the CPU, torch's fused attention has no dropout, and is several times slower in bfloat16.
     if dropout.applies_own_masks(queries) or (queries.is_cpu and queries.dtype == torch.bfloat16):
-        scores = torch.add(bias, queries @ keys.transpose(2, 3), alpha=block.depth_per_head**-0.5)
+        scores = (queries * block.depth_per_head**-0.5) @ keys.transpose(2, 3)
+        # The bias needs no gradient, and changes none.
+        scores.detach().add_(bias)
         context = dropout(scores.softmax(-1)) @ values
     else:
         context = functional.scaled_dot_product_attention(queries, keys, values, bias, dropout.rate)
