@@ -9,12 +9,22 @@ corpora:
   commentary: {source: de-en-domains/news-commentary10k.de.gz, target: de-en-domains/news-commentary10k.en.gz}
   low-valid: {file: tatoeba/en-de.tsv.gz, columns: [2, 1], sample: {skip: 3000, size: 1000}}
   low-test: {file: tatoeba/en-de.tsv.gz, columns: [2, 1], sample: {size: 2000}}
-  iwslt14: {sample: {size: 1000}}
-  newstest2016: {source: news/de-en/newstest2016.de, target: news/de-en/newstest2016.en, sample: {size: 1000}}
-  medline: {source: de-en-domains/wmt18.medline.de-en.de, target: de-en-domains/wmt18.medline.de-en.en}
-  europarl-3k: {source: de-en-domains/europarl3k.de, target: de-en-domains/europarl3k.en, sample: {size: 1000}}
+  iwslt14: {sample: {size: 500}}
+  newstest2016: {source: news/de-en/newstest2016.de, target: news/de-en/newstest2016.en, sample: {size: 400}}
+  medline: {source: de-en-domains/wmt18.medline.de-en.de, target: de-en-domains/wmt18.medline.de-en.en, sample: {size: 300}}
+  europarl-3k: {source: de-en-domains/europarl3k.de, target: de-en-domains/europarl3k.en, sample: {size: 300}}
 
 tests: {general: [iwslt14, newstest2016, europarl-3k, medline]}
+
+# One seed, and fewer kinds of noise. de-en-brief.yaml has the characters' further trainings.
+studies:
+  low:
+    vocabulary: {seeds: 1}
+    noise:
+      kinds: [all]
+      natural_levels: [0.25, 0.5, 1]
+      training: {vocabularies: [5000]}
+    depth: null
 
 submissions:
   blind: {corpus: newstest2016}

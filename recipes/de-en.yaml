@@ -114,7 +114,7 @@ scales:
       blind: {corpus: blind}
     resources: {threads: 1}
 
-  # Tatoeba and some commentary stand in for IWSLT. Each training takes an hour or more on one core.
+  # Tatoeba and some commentary stand in for IWSLT. Characters take an hour of one core, or three when deep.
   small:
     corpora:
       low-train: {catalogue: tatoeba-de, sample: {skip: 4000, size: 170000}}
@@ -135,12 +135,13 @@ scales:
     studies:
       high: null
       low:
-        # Subwords see the text four times as often as characters do, and can overfit.
-        tune: {training: {dropout: [0, 0.15], learning_rate: null}}
+        # Subwords see the text as often in a quarter of the updates.
+        tune: {training: {decay_updates: [3200], dropout: [0.1], sampled_softmax: [true], learning_rate: null}}
+        character_tune: {}
         vocabulary: {vocabularies: &small [characters, 1000, 5000, 30000], seeds: 2}
         noise: {vocabularies: *small, training: {vocabularies: [characters, 5000], kinds: [all]}}
         domains: {vocabularies: *small}
-        depth: {vocabularies: [characters], layers: [12], post_layers: [], tune: {training: {dropout: [0]}}}
+        depth: {vocabularies: [characters], layers: [12], post_layers: [], tune: null}
     search: {<<: *few, space: {preset: muon-small}}
     resources: {threads: 1}
 

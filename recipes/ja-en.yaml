@@ -97,7 +97,8 @@ scales:
     systems:
       general: {train: [general, tatoeba, jesc, noisy]}
       adapted:
-        training: {preset: cpu-continued, learning_rate: 0.0004, label_smoothing: 0, sampled_softmax: true}
+        training:
+          {preset: cpu-continued, learning_rate: 0.0004, label_smoothing: 0, sampled_softmax: true, cpu_bfloat16: true}
     search: {space: {preset: muon-small}, trials: 12, batch: 4, rungs: [0.1]}
     resources: {threads: 1}
 

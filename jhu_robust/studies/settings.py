@@ -121,6 +121,8 @@ class StudySettings(Settings):
     """A space of lists. Every combination is trained for each vocabulary, and the best on validation data is
     kept.
     """
+    character_tune: Space | None = None
+    """A space that replaces `tune` for characters, which need more updates to see the text as often."""
     character_length: int = Field(CHARACTERS_PER_TOKEN, gt=0, le=100)
     """The length limits of a character model. Unit: multiple of the studied system's limits."""
     vocabulary: VocabularyStudy | None = None

@@ -57,6 +57,21 @@ def test_the_high_resource_setting_is_the_papers_and_de_en_only():
     assert (low.depth, low.noise.natural_catalogue, low.vocabulary.seeds) == (None, None, 5)
 
 
+def test_characters_can_have_a_space_of_their_own_at_every_depth():
+    overrides = ["studies.low.character_tune={training: {max_epochs: [7, 9]}}", "studies.low.depth.tune=null"]
+    made = StudySystems(load_recipe("de-en", "paper", overrides=overrides), "low")
+    tuned = {(v.vocabulary == "characters", *v.space.choices) for v in (*made.bases(), *made.depths())}
+    assert tuned == {(True, "training.max_epochs"), (False, "training.dropout", "training.learning_rate")}
+
+
+def test_at_small_scale_characters_have_their_whole_preset_and_subwords_fewer_updates():
+    recipe = load_recipe("de-en", "small")
+    trained = dict(studied_systems(recipe, "low"))
+    characters, subwords = (trained[name].training for name in ("low-chars", "low-5000"))
+    assert characters == recipe.training
+    assert characters.decay_updates > 4 * subwords.decay_updates
+
+
 @pytest.mark.parametrize("name", ["de-en", "en-de"])
 @pytest.mark.parametrize("scale", ["demo", "small", "paper"])
 def test_every_scale_plans_without_a_download(name, scale, tmp_path):
@@ -103,6 +118,8 @@ def test_studies_go_with_a_search_and_with_any_recipe(tmp_path):
         ("studies.low.tune.training.dropuot=[0]", "Did you mean 'dropout'"),
         ("studies.low.tune.training.dropout=[2]", "impossible choice"),
         ("studies.low.tune.text.size=[5]", "the studies themselves vary it"),
+        ("studies.low.character_tune={training: {dropuot: [0]}}", "Did you mean 'dropout'"),
+        ("studies.low.character_tune={training: {dropout: [2]}}", "impossible choice"),
         ("studies.low.vocabulary.vocabularies=[chars]", "`characters` or a size"),
         ("studies.low.vocabulary.vocabularies=[5, 05]", "a value twice"),
         ("studies.low.noise.levels=[5, 10]", "less than or equal to 1"),

@@ -89,6 +89,7 @@ def _tuning_problems(recipe: Recipe, template: str, key: Key) -> Iterator[Proble
     settings = recipe.studies[template]
     for place, space in (
         ((*key, "tune"), settings.tune),
+        ((*key, "character_tune"), settings.character_tune),
         ((*key, "depth", "tune"), settings.depth and settings.depth.tune),
     ):
         if space and (found := list(space_problems(space, place)) or list(_candidate_problems(space, place))):

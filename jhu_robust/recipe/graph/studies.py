@@ -55,7 +55,7 @@ class StudySystems:
             Variant(
                 self.name(vocabulary),
                 self._with_vocabulary(vocabulary).model_copy(update={"against": self.name(ordered[0])}),
-                self.settings.tune,
+                self._space(vocabulary),
                 vocabulary,
             )
             for vocabulary in ordered
@@ -73,7 +73,8 @@ class StudySystems:
                 }
                 system = with_settings(self._with_vocabulary(vocabulary), model)
                 system = system.model_copy(update={"against": self.name(vocabulary)})
-                name, space = self.name(vocabulary, architecture, layers), depth.tune or self.settings.tune
+                name = self.name(vocabulary, architecture, layers)
+                space = depth.tune or self._space(vocabulary)
                 yield Variant(name, system, space, vocabulary, layers, architecture)
 
     def further_seeds(self, vocabulary: str | None, tuned: SystemSection) -> dict[str, SystemSection]:
@@ -101,6 +102,10 @@ class StudySystems:
             ).model_copy(update={"against": self.name(vocabulary)})
             for each in draws
         }
+
+    def _space(self, vocabulary: str | None) -> Space:
+        own = self.settings.character_tune if vocabulary == CHARACTERS else None
+        return own or self.settings.tune
 
     def _with_vocabulary(self, vocabulary: str | None) -> SystemSection:
         system = self._system.model_copy(update={"label": None})
