@@ -137,6 +137,9 @@ def test_dropout_has_the_right_rate_mean_and_gradient():
         assert dropped.mean() == pytest.approx(1, abs=0.01)
     assert ((first == 0) & (second == 0)).float().mean() == pytest.approx(0.09, abs=0.005)
 
+    halved = Dropout(0.3, seed=1)(ones.bfloat16())
+    assert halved.dtype == torch.bfloat16 and halved.equal(first.bfloat16())
+
     values, weight, bias = (torch.randn(shape, requires_grad=True) for shape in [(9, 8), (4, 8), (4,)])
     fused = Dropout(0.3, seed=2).relu_then_linear(values * 1, weight, bias)
     plain = torch.nn.functional.linear(Dropout(0.3, seed=2)(values.relu()), weight, bias)

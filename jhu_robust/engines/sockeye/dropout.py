@@ -20,12 +20,12 @@ class Dropout:
     def __call__(self, values: Tensor) -> Tensor:
         if not self.applies_own_masks(values):
             return functional.dropout(values, self.rate)
-        return values * self._mask(values).mul_(self._scale)
+        return values * self._mask(values, self._scale)
 
     def add(self, residual: Tensor, values: Tensor) -> Tensor:
         if not self.applies_own_masks(values):
             return residual + self(values)
-        return torch.addcmul(residual, values, self._mask(values), value=self._scale)
+        return torch.addcmul(residual, values, self._mask(residual), value=self._scale)
 
     def relu_then_linear(self, values: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
         """Overwrites `values`."""
@@ -38,6 +38,8 @@ class Dropout:
     def applies_own_masks(self, values: Tensor) -> bool:
         return self.rate > 0 and values.device.type == "cpu"
 
-    def _mask(self, values: Tensor) -> Tensor:
+    def _mask(self, values: Tensor, kept: float = 1.0) -> Tensor:
         draws = self._bits.random_raw((values.numel() + 3) // 4).view(np.uint16)[: values.numel()]
-        return torch.from_numpy((draws >= self._threshold).astype(np.float32)).view(values.shape)
+        # numpy has no bfloat16, and converting to it would take most of the time. So this multiplies bits.
+        bits = values.new_tensor([kept]).view(torch.uint8).numpy().view(f"i{values.itemsize}")
+        return torch.from_numpy((draws >= self._threshold) * bits).view(values.dtype).view(values.shape)
