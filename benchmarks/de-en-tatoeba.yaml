@@ -16,11 +16,13 @@ corpora:
 
 tests: {general: [iwslt14, newstest2016, europarl-3k, medline]}
 
-# One seed, and fewer kinds of noise. de-en-brief.yaml has the characters' further trainings.
+# One seed, and fewer vocabularies and kinds of noise. de-en-brief.yaml has the characters' further trainings.
 studies:
   low:
-    vocabulary: {seeds: 1}
+    vocabulary: {vocabularies: &three [characters, 5000, 30000], seeds: 1}
+    domains: {vocabularies: *three}
     noise:
+      vocabularies: *three
       kinds: [all]
       natural_levels: [0.25, 0.5, 1]
       training: {vocabularies: [5000]}
