@@ -1,9 +1,18 @@
-# Depth and noised training with characters. Each model sees the text of de-en-tatoeba.yaml about once, because
-# a deep one would take three hours with the whole of `characters-hour`.
+# Depth and noised training with characters. A deep model would take three hours with the text and settings
+# of de-en-tatoeba.yaml, so these are half as wide, and learn only the shortest pairs, which come first.
 extends: de-en-tatoeba.yaml
 
+corpora:
+  low-train: &shortest {lines: {first: 40000}}
+  low-valid: {<<: *shortest, sample: {size: 300}}
+  low-test: *shortest
+
 tests: {general: []}
-training: {learning_rate: 0.008, muon_momentum: 0.92, decay_updates: 1800, checkpoint_every: 300}
+model: {size: 64, feed_forward: 256}
+training: {batch_tokens: 2048, learning_rate: 0.008, muon_momentum: 0.92, decay_updates: 2400, checkpoint_every: 400}
+
+systems:
+  low: {train: [low-train]}
 
 studies:
   low:
