@@ -1,4 +1,4 @@
-# Depth and noised training with characters. A deep model would take three hours with the text and settings
+# Noised training, and depth with characters. A deep model would take three hours with the text and settings
 # of de-en-tatoeba.yaml, so these are half as wide, and learn only the shortest pairs, which come first.
 extends: de-en-tatoeba.yaml
 
@@ -16,13 +16,14 @@ systems:
 
 studies:
   low:
+    tune: {training: {decay_updates: [1200]}}
     vocabulary: null
     domains: null
     noise:
-      vocabularies: [characters]
+      vocabularies: &two [characters, 2000]
       levels: [0.05, 0.1]
       natural_catalogue: null
-      training: {vocabularies: [characters]}
+      training: {vocabularies: *two, kinds: [all]}
     depth: {vocabularies: [characters], layers: [12]}
 
 submissions:

@@ -1,10 +1,10 @@
-# For the small model with characters, in about an hour on one core.
+# For the small model with characters: an hour on one core in bfloat16, and two hours in float32.
 optimizer: muon
 batch_tokens: 4096
 learning_rate: 0.006
 schedule: linear
 warmup: 150
-decay_updates: 14400
+decay_updates: 11200
 adam_betas: [0.9, 0.98]
 muon_scale: 0.25
 muon_momentum: 0.95
