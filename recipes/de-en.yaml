@@ -114,7 +114,7 @@ scales:
       blind: {corpus: blind}
     resources: {threads: 1}
 
-  # Tatoeba and some commentary stand in for IWSLT. Characters take an hour of one core, or three when deep.
+  # Tatoeba and some commentary stand in for IWSLT. Characters take an hour of one core in bfloat16, or three when deep.
   small:
     corpora:
       low-train: {catalogue: tatoeba-de, sample: {skip: 4000, size: 170000}}
@@ -135,7 +135,7 @@ scales:
     studies:
       high: null
       low:
-        # Subwords see the text as often in a quarter of the updates.
+        # Subwords see the text as often in far fewer updates.
         tune: {training: {decay_updates: [3200], dropout: [0.1], sampled_softmax: [true], learning_rate: null}}
         character_tune: {}
         vocabulary: {vocabularies: &small [characters, 1000, 5000, 30000], seeds: 2}

@@ -256,4 +256,5 @@ def test_the_starter_recipe_loads_at_every_scale(tmp_path, pair, noisy):
 @pytest.mark.parametrize("recipe", sorted(ROOT.glob("benchmarks/*.yaml")), ids=lambda path: path.stem)
 def test_benchmark_recipes_find_their_data(data, recipe):
     roles = load_recipe(recipe, data=data).tests.roles
-    assert set(roles.values()) == ({"general"} if recipe.stem == "en-de-muon" else {"in-domain", "general"})
+    one_role = {"en-de-muon": {"general"}, "de-en-brief": {"in-domain"}}
+    assert set(roles.values()) == one_role.get(recipe.stem, {"in-domain", "general"})

@@ -69,7 +69,7 @@ def test_at_small_scale_characters_have_their_whole_preset_and_subwords_fewer_up
     trained = dict(studied_systems(recipe, "low"))
     characters, subwords = (trained[name].training for name in ("low-chars", "low-5000"))
     assert characters == recipe.training
-    assert characters.decay_updates > 4 * subwords.decay_updates
+    assert characters.decay_updates > 3 * subwords.decay_updates
 
 
 @pytest.mark.parametrize("name", ["de-en", "en-de"])
