@@ -137,7 +137,9 @@ def test_each_kind_of_system_translates_and_scores_as_it_did(release, name, tmp_
         # The release mended the links that a command wrote, which a bare command no longer has done.
         is_bare = not is_hardened and not any(each.get("kind") == "command" for each in described)
         now = stored.behaviour(tmp_path / folder, False if is_bare else None)
-        assert now.pop("loss", None) == pytest.approx(then.pop("loss", None), abs=1e-3)
+        # int8 weights have 8 bits on a processor with VNNI, and 7 on any other.
+        rounding = 0.02 if any(each.get("int8") for each in described) else 1e-3
+        assert now.pop("loss", None) == pytest.approx(then.pop("loss", None), abs=rounding)
         if name == "outside":
             # The release showed a character that a pretrained model lacks as itself, not as <unk>.
             now["pieces"], then["pieces"] = (
