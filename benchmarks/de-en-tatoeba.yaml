@@ -16,7 +16,7 @@ corpora:
 
 tests: {general: [iwslt14, newstest2016, europarl-3k, medline]}
 
-# One seed, and fewer vocabularies and kinds of noise. de-en-brief.yaml has noised training and depth.
+# One seed, and fewer vocabularies and kinds of noise. de-en-brief.yaml has depth, and noised characters.
 studies:
   low:
     vocabulary: {vocabularies: &three [characters, 5000, 30000], seeds: 1}
@@ -25,7 +25,7 @@ studies:
       vocabularies: *three
       kinds: [all]
       natural_levels: [0.25, 0.5, 1]
-      training: null
+      training: {vocabularies: [30000], kinds: [all]}
     depth: null
 
 submissions:

@@ -9,4 +9,4 @@ studies:
   low:
     vocabulary: null
     domains: {vocabularies: [characters]}
-    noise: {vocabularies: [characters]}
+    noise: {vocabularies: [characters], training: null}
