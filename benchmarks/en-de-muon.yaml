@@ -1,5 +1,4 @@
-# The plain switch to Muon, with two thirds of Adam's updates. docs/results.md has the figures and the layout
-# of the data folder.
+# The plain switch to Muon. docs/results.md has the figures and the layout of the data folder.
 pair: en-de
 
 corpora:
@@ -19,4 +18,4 @@ resources: {threads: 1}
 
 systems:
   adam: &bare {train: [tatoeba, news], harden: false}
-  muon: {<<: *bare, training: {optimizer: muon, decay_updates: 1000}}
+  muon: {<<: *bare, training: {optimizer: muon}}

@@ -1,4 +1,4 @@
-# For the small model with characters: an hour on one core in bfloat16, and two hours in float32.
+# For the small model with characters: up to an hour on one core in bfloat16, and two hours in float32.
 optimizer: muon
 batch_tokens: 4096
 learning_rate: 0.006
