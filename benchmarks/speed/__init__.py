@@ -3,7 +3,7 @@
 - Decoding is MTNT's fr-en test set with a beam of 5: the whole of `jhu-robust translate`, against
   `sockeye-translate --batch-size 32`. Sockeye is handed the same pieces already segmented, so only we pay for
   text processing. The untrained base model runs on to each decoder's length limit, where we write 13 to 14%
-  more.
+  more. The published figure for the ensemble is of a single run, with a training on the other core.
 - One short line is the median of 200 MTNT lines of up to 12 words, on which the two take turns. CTranslate2
   is handed tokens, so the difference is our text processing and the trip to the child process.
 - t5-small translates every third line of MTNT's en-fr test set with a beam of 4, in float32. Both sides have
